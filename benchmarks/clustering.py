@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from benchmarks import corpus
 from benchmarks.clustering_stm import Forest
 from benchmarks.clustering_trials import BLOGS, MIXED, SHOPS, WITHIN, Trial, trials, within
-from webharvest.page import Page
+from webharvest.document.page import Page
 from webharvest.templates import Measure, Templates
 from webharvest.templates.fitting import Layout, gather
 

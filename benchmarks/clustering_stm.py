@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from webharvest.page import Element
+from webharvest.document.page import Element
 
 
 class Tree(NamedTuple):

@@ -7,8 +7,8 @@ from math import sqrt
 from pathlib import Path
 
 from benchmarks import corpus
+from webharvest.document.page import Page
 from webharvest.learning.groups import sample
-from webharvest.page import Page
 
 SHOPS, BLOGS = "shops", "blogs"
 WITHIN, MIXED = "within a site", "sites mixed"

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
-from webharvest.page import Page
+from webharvest.document.page import Page
 
 SCORE = Path(__file__).resolve().parents[2] / "shared" / "corpus" / "score"
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from webharvest.document.page import Element, Page
 from webharvest.learning.features.concepts import Step, common_path
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.selection import elements
-from webharvest.page import Element, Page
 from webharvest.rules.sources import strings_of, wording
 
 Record = dict[str, list[str]]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from webharvest.page import Element
+from webharvest.document.page import Element
 
 _OTHER_TAGS = {"div": "section", "span": "small", "h1": "h2", "h2": "h3", "p": "div", "ul": "ol", "article": "div"}
 _BLOCKS = ("div", "article", "section", "header", "footer", "aside", "main", "nav")

@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError, PageRefused
 from webharvest.learning.learner import learn_saved
 from webharvest.learning.teaching import Teaching
-from webharvest.page import Page
 from webharvest.rows import Row
 from webharvest.rules import RuleSet, extract, file
 from webharvest.sitefile import site_from

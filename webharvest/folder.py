@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 from urllib.parse import unquote, urlsplit
 
+from webharvest.document.page import MAX_BYTES, Page
 from webharvest.errors import HarvestError, PageRefused
-from webharvest.page import MAX_BYTES, Page
 
 T = TypeVar("T")
 Mapper: TypeAlias = Callable[[Callable[[str], Any], Sequence[str]], Iterable[Any]]

@@ -2,7 +2,7 @@ import re
 
 from benchmarks.extraction import METHODS, on_stand_in
 from benchmarks.extraction_published import Published
-from webharvest.page import Page
+from webharvest.document.page import Page
 
 
 def test_regions_keep_a_sidebars_values_out_of_the_last_record():

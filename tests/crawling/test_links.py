@@ -8,7 +8,7 @@ from webharvest.crawling import links
 from webharvest.crawling.queue import IN_MEMORY, SpillingQueue
 from webharvest.crawling.scope import Scope
 from webharvest.crawling.urls import normalised
-from webharvest.page import Page
+from webharvest.document.page import Page
 
 
 def test_the_quick_way_to_resolve_a_link_agrees_with_the_standard_library():

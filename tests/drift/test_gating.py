@@ -1,8 +1,8 @@
 from collections import Counter
 
+from webharvest.document.page import Page
 from webharvest.drift.comparison import Comparison
 from webharvest.drift.gating import intruders, outcasts, regated
-from webharvest.page import Page
 from webharvest.rules import Concept, FieldRule, Rule, RuleSet, extract
 
 PAGES = {

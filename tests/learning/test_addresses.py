@@ -1,5 +1,5 @@
+from webharvest.document.page import Page
 from webharvest.learning.addresses import with_addresses
-from webharvest.page import Page
 from webharvest.rules import extract
 from webharvest.rules.rule import Concept, FieldRule, Rule, RuleSet
 

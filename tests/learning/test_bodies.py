@@ -3,11 +3,11 @@ import random
 
 import pytest
 
+from webharvest.document.page import Page
 from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.fields.bodies import is_body, learn_body, quotes
 from webharvest.learning.fields.clutter import clutter_in
-from webharvest.page import Page
 from webharvest.rules.apply import read_field
 
 

@@ -3,9 +3,9 @@ from decimal import Decimal
 
 import pytest
 
+from webharvest.document.page import Page
 from webharvest.learning.columns import type_columns
 from webharvest.learning.teaching import Example, Teaching
-from webharvest.page import Page
 from webharvest.rows import FieldType
 from webharvest.rules import Concept, FieldRule, Rule, RuleSet, extract
 

@@ -10,12 +10,12 @@ import pytest
 
 from tests.support.commands import run
 from webharvest.demo import Blog, Shop, serve
+from webharvest.document.page import Page
 from webharvest.learning.discovery import discover, examples_for
 from webharvest.learning.discovery.names import identifier, unused
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.learner import extend, learn, learn_saved
 from webharvest.learning.teaching import Teaching
-from webharvest.page import Page
 from webharvest.rules import extract, tables
 from webharvest.rules.rule import RuleSet
 

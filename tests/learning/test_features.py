@@ -1,10 +1,10 @@
 import pytest
 
 from webharvest.demo import PaperSearch
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.learning.features.learn import learn_features
 from webharvest.learning.teaching import Features
-from webharvest.page import Page
 from webharvest.rules import extract
 from webharvest.rules.rule import RuleSet
 

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests.support.layouts import framed, gift, listing, name_of, notice, post, price_of, product, words
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.learning.gates.learn import learn_gate
 from webharvest.learning.gates.sightings import sightings
@@ -12,7 +13,6 @@ from webharvest.learning.groups import PageGroup, sample
 from webharvest.learning.learned import Untaught
 from webharvest.learning.learner import extend, learn, learn_saved
 from webharvest.learning.teaching import Example, Features, Teaching
-from webharvest.page import Page
 from webharvest.rules import extract
 from webharvest.rules.rule import Concept, FieldRule, Rule
 from webharvest.rules.xpath import evaluate

@@ -3,12 +3,12 @@ import re
 
 import pytest
 
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.learner import learn
 from webharvest.learning.lists.learn import learn_list
 from webharvest.learning.teaching import Example, Teaching
-from webharvest.page import Page
 from webharvest.rules import extract
 from webharvest.rules.rule import RuleSet
 

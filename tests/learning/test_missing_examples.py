@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.teaching import SITE, page, teach
+from webharvest.document.obstacles import Obstacle, obstacle
 from webharvest.errors import HarvestError
 from webharvest.learning.examples.diagnosis import ExampleNotFound
-from webharvest.learning.markup.obstacles import Obstacle, obstacle
 
 IDENTIFIED = {
     "label": "<table><tr><th>Price</th><td>£{0}</td></tr><tr><th>Postage</th><td>£2.00</td></tr></table>",

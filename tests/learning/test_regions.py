@@ -2,9 +2,9 @@ import random
 
 import pytest
 
+from webharvest.document.page import Page
 from webharvest.learning.markup.regions import repeated_groups
 from webharvest.learning.markup.selection import elements, region_path
-from webharvest.page import Page
 
 
 def groups(html):

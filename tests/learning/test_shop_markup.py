@@ -6,10 +6,10 @@ import pytest
 
 from tests.support.teaching import page, teach
 from webharvest.demo import Shop
+from webharvest.document.page import Page
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.learner import learn, learn_saved
 from webharvest.learning.teaching import Teaching
-from webharvest.page import Page
 from webharvest.rules import extract
 
 NAMES = "Kettle Teapot Grinder Skillet Colander Whisk Ladle Toaster".split()

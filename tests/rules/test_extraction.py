@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from webharvest.page import Page
+from webharvest.document.page import Page
 from webharvest.rows import Column, FieldType
 from webharvest.rules import Concept, FieldRule, Rule, RuleSet, extract, tables
 from webharvest.rules.apply import read_field

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.page import Page
 from webharvest.rows import FieldType
 from webharvest.rules import Concept, FieldRule, Rule, RuleSet, extract, file
 from webharvest.values import Convention

@@ -3,8 +3,8 @@ import random
 import parsel
 import pytest
 
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.page import Page
 from webharvest.rules.xpath import select
 
 PREDICATES = [

@@ -2,7 +2,7 @@
 
 import random
 
-from webharvest.page import Page
+from webharvest.document.page import Page
 
 WORDS = "amber birch cedar delta ember fjord grove harbour iris juniper kelp linen moss nettle oak pine".split()
 MENU = "".join(f'<li><a href="/{word}"><span>{word}</span></a></li>' for word in WORDS[:6])

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from webharvest.document.page import Page
 from webharvest.learning.details import learn_detail
 from webharvest.learning.teaching import Example
-from webharvest.page import Page
 from webharvest.rules.apply import read_field
 from webharvest.rules.rule import Rule
 

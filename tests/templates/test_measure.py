@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from tests.support.layouts import listing, post, product
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.page import Page
 from webharvest.templates import Measure
 from webharvest.templates.signature import MAX_SYMBOLS
 
@@ -62,7 +62,7 @@ def test_the_body_class_counts_without_its_serial_number():
 
 def test_signatures_are_the_same_in_another_process():
     code = (
-        "import sys; from webharvest.page import Page; from webharvest.templates import *;"
+        "import sys; from webharvest.document.page import Page; from webharvest.templates import *;"
         "print(ascii(Measure().signature(Page('', sys.stdin.buffer.read().decode()))))"
     )
     page = product(1, related=True)

@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.clustering_stm import Forest
-from webharvest.page import Page
+from webharvest.document.page import Page
 
 
 @pytest.mark.parametrize("remember", [True, False])

@@ -1,6 +1,6 @@
 import pytest
 
-from webharvest.page import Page
+from webharvest.document.page import Page
 from webharvest.rows import FieldType
 from webharvest.rules import Concept, FieldRule, Rule, RuleSet, extract
 

@@ -1,8 +1,8 @@
 import pytest
 
-from webharvest.page import Page
+from webharvest.document.page import Page
+from webharvest.document.text import joined_text, parse_fragment, storable, text_of
 from webharvest.rules.xpath import select
-from webharvest.values.text import joined_text, parse_fragment, storable, text_of
 
 
 @pytest.mark.parametrize(

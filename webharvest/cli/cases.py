@@ -12,9 +12,9 @@ from webharvest.cli.options import open_database
 from webharvest.cli.targets import Crawl, site_name_of
 from webharvest.crawling.scope import Scope
 from webharvest.crawling.urls import normalised, origin_of
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.folder import PageFolder
-from webharvest.page import Page
 from webharvest.rules import RuleSet, file
 from webharvest.sitefile import Render, Site, load_site, read_site, site_from, site_names
 from webharvest.store import models, overview, runs

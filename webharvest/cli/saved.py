@@ -93,7 +93,7 @@ def _stored_rules(site: "Site", db: str | None) -> RuleSet | None:
 
 
 def _obstacles(folder: PageFolder, names: list[str]) -> str:
-    from webharvest.learning.markup.obstacles import obstacle
+    from webharvest.document.obstacles import obstacle
 
     pages = filter(None, map(folder.load, names[:_PAGES_LOOKED_AT]))
     found = {kind: page.name for page in pages if (kind := obstacle(page))}

@@ -8,10 +8,10 @@ from webharvest.cli import samples
 from webharvest.cli.targets import Crawl
 from webharvest.cli.terminal import emit, say
 from webharvest.cli.verdicts import aligned, quoted
+from webharvest.document.obstacles import obstacle
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.learning.markup.obstacles import obstacle
 from webharvest.middlewares.sampling import Sampling
-from webharvest.page import Page
 from webharvest.rows import Row, Table
 from webharvest.rules import RuleSet, extract, tables
 

@@ -14,7 +14,7 @@ from urllib.parse import unquote_plus
 
 from webharvest.crawling.gists import WORD, gist, texts_of
 from webharvest.crawling.urls import origin_of
-from webharvest.page import Page
+from webharvest.document.page import Page
 
 Kind: TypeAlias = Literal["calendar", "filters", "pager", "repetition"]
 

@@ -14,9 +14,9 @@ from webharvest.crawling.scope import Scope
 from webharvest.crawling.sessions import SessionFinder
 from webharvest.crawling.traps import Traps
 from webharvest.crawling.urls import key_of, origin_of
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.harvest.omissions import TRAPS
-from webharvest.page import Page
 
 DOUBTED = "webharvest_doubted"
 """The meta key that holds a request's Family, if the request is to be dropped should that family be given up."""

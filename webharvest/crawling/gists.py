@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from lxml import etree
 
-from webharvest.page import Page
+from webharvest.document.page import Page
 
 MOMENT = re.compile(
     r"(?<!\d)(?:\d{4}(?:[-/年]\d\d?(?:[-/月]\d\d?)?|\.\d\d?\.\d\d?)"

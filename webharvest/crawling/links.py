@@ -12,7 +12,7 @@ from lxml import etree
 from w3lib.url import safe_url_string
 
 from webharvest.crawling.urls import normalised, origin_of
-from webharvest.page import Page
+from webharvest.document.page import Page
 
 _ANCHORS = etree.XPath("//a/@href", smart_strings=False)
 _REFRESH_TARGET = re.compile(r"""[\d.\s]*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)

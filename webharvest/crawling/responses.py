@@ -7,8 +7,8 @@ from scrapy.http import Response
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
 from webharvest.crawling.urls import normalised
+from webharvest.document.page import Page
 from webharvest.errors import PageRefused
-from webharvest.page import Page
 
 MAX_LINKS = 50_000
 NOT_A_PAGE = "webharvest_not_a_page"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from webharvest.crawling.gists import MOMENT, texts_of
-from webharvest.page import Page
+from webharvest.document.page import Page
 
 MIN_PAGES = 3
 """How many different pages must each have come back the same under two values."""

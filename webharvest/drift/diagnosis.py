@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from enum import Enum
 from statistics import fmean
 
+from webharvest.document.page import Page
 from webharvest.drift.comparison import Comparison, values_of
 from webharvest.drift.standing import Witness
 from webharvest.learning.groups import sample
-from webharvest.page import Page
 from webharvest.rules import FieldRule, RuleSet
 
 _FEW = 3

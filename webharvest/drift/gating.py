@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
+from webharvest.document.page import Page
 from webharvest.drift.comparison import Comparison, values_of
 from webharvest.drift.diagnosis import scattered
 from webharvest.learning.gates.learn import OPEN, learn_gate
 from webharvest.learning.gates.sightings import sightings
-from webharvest.page import Page
 from webharvest.rules import Rule, RuleSet, extract
 from webharvest.rules.apply import admits
 

@@ -5,25 +5,19 @@ from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
+from webharvest.document.page import Element, Page
+from webharvest.document.roles import is_former
+from webharvest.document.text import text_of
 from webharvest.learning.examples.lessons import Region, Taught
 from webharvest.learning.examples.locate import Spot, locate
 from webharvest.learning.examples.passages import letters
-from webharvest.learning.markup.labels import label_of
-from webharvest.learning.markup.struck import is_struck
-from webharvest.page import Element, Page
 from webharvest.rows import FieldType, Scalar
 from webharvest.rules import FieldRule
-from webharvest.values.text import text_of
 
 _LONG = 300  # characters, past which a text is known by its two ends
 _END = 60
 _CARD_DEPTH = 5
 _MARKDOWN = re.compile(r"!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|^```.*$|^\s*\d+\. ", re.MULTILINE)
-_FORMERLY = re.compile(
-    r"\b(?:was|before|regular|original|list price|retail|rrp|msrp|uvp|statt|vorher|avant|antes|prima)\b"
-    r"|原价|定价|市场价",
-    re.IGNORECASE,
-)
 
 
 class Witness:
@@ -46,7 +40,7 @@ class Witness:
             text = letters(self._region(page).contents.shown.text)
             return all(letters(end) in text for end in str(as_taught(value, field)).split(" … "))
         spots = (spot for spot in self._spots(value, field, page) if (spot.whole and spot.exact) or not whole)
-        return any(not (as_current and _is_former(spot)) for spot in spots)
+        return any(not (as_current and is_former(spot.node, spot.text[: spot.start])) for spot in spots)
 
     def _find(self, value: Scalar, field: FieldRule, page: Page) -> list[Spot]:
         spots = locate(value, self._region(page))
@@ -75,11 +69,6 @@ def is_shown(field: FieldRule) -> bool:
 
 def is_long(value: Scalar, field: FieldRule) -> bool:
     return field.join or field.concept.type in (FieldType.HTML, FieldType.MARKDOWN) or len(str(value)) > _LONG
-
-
-def _is_former(spot: Spot) -> bool:
-    label = label_of(spot.node)
-    return is_struck(spot.node) or bool(_FORMERLY.search(f"{label.text if label else ''} {spot.text[: spot.start]}"))
 
 
 def _is_in_card(node: Element) -> bool:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from webharvest.document.page import Page
 from webharvest.learning.teaching import Teaching
-from webharvest.page import Page
 from webharvest.rows import Row
 from webharvest.rules import RuleSet
 from webharvest.store.copies import Validators

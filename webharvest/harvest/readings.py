@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
+from webharvest.document.page import Page
 from webharvest.harvest.shelf import Shelf
-from webharvest.page import Page
 from webharvest.rows import Row
 from webharvest.rules import extract
 from webharvest.store.models import Model

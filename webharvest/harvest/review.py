@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from webharvest.document.obstacles import Obstacle, obstacle
 from webharvest.drift.comparison import Comparison
 from webharvest.drift.diagnosis import Drift, Sound, Symptom, diagnose
 from webharvest.drift.gating import intruders, outcasts, regated
@@ -16,7 +17,6 @@ from webharvest.harvest.study import ENOUGH_PAGES
 from webharvest.harvest.tutor import Tutor
 from webharvest.harvest.verdict import Verdict
 from webharvest.learning.groups import SAMPLE_SIZE
-from webharvest.learning.markup.obstacles import Obstacle, obstacle
 from webharvest.store.models import Model, Origin
 
 _SHRUNK = 0.8

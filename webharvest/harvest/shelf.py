@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from webharvest.document.page import Page
 from webharvest.learning.groups import PageGroup, sample, sample_sizes
-from webharvest.page import Page
 from webharvest.store.copies import Copies
 from webharvest.store.database import Database
 from webharvest.store.ledger import Ledger

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from webharvest.document.page import Page
 from webharvest.harvest.wording import known_fields
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.examples.passages import ELLIPSIS
 from webharvest.learning.teaching import Example, Teaching
-from webharvest.page import Page
 from webharvest.rules import RuleSet, extract
 
 

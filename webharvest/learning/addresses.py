@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from webharvest.document.page import Element, Page
+from webharvest.document.text import one_line
 from webharvest.learning.examples.lessons import Region
 from webharvest.learning.fields.paths import paths_to
-from webharvest.page import Element, Page
 from webharvest.rules.apply import admits, read_address
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.rules.xpath import select
 from webharvest.urls import address_of
-from webharvest.values.text import one_line
 
 # The first is far quicker, but a stray tag ends a page's head early.
 _CANONICAL = ("head/link[@rel='canonical']/@href", ".//link[@rel='canonical']/@href")

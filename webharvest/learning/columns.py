@@ -8,8 +8,9 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from webharvest.document.page import Page
+from webharvest.document.text import one_line
 from webharvest.learning.teaching import Teaching, Typed
-from webharvest.page import Page
 from webharvest.rows import FieldType
 from webharvest.rules.apply import admits
 from webharvest.rules.extraction import records
@@ -18,7 +19,6 @@ from webharvest.values.convention import Convention, consensus
 from webharvest.values.currencies import stated_currencies
 from webharvest.values.inference import Known, infer_convention, infer_type
 from webharvest.values.locale import Locale
-from webharvest.values.text import one_line
 
 _ENOUGH_RECORDS = 300
 _SAMPLE_LENGTH = 80

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from webharvest.document.page import Page
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.fields.learn import learn_fields
 from webharvest.learning.teaching import Example
-from webharvest.page import Page
 from webharvest.rules.rule import Rule
 
 

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from webharvest.page import Page
+from webharvest.document.page import Page
 
 SAMPLE_SIZE = 30
 _PAGES_SHARED = 400

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
+from webharvest.document.page import Page
 from webharvest.learning.addresses import with_addresses
 from webharvest.learning.columns import type_columns
 from webharvest.learning.gates.admission import Admission, admit
@@ -10,7 +11,6 @@ from webharvest.learning.groups import PageGroup, sample, sample_sizes
 from webharvest.learning.learned import Learned, Untaught
 from webharvest.learning.taught import from_examples, from_features, reaching
 from webharvest.learning.teaching import Teaching
-from webharvest.page import Page
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.templates import Measure, cluster
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.learning.details import learn_detail
 from webharvest.learning.examples.lessons import Lesson, Region
@@ -14,7 +15,6 @@ from webharvest.learning.gates.markers import markers_in, usual
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.lists.learn import learn_list, teaches_list
 from webharvest.learning.teaching import Example, Features
-from webharvest.page import Page
 from webharvest.rules.apply import read_field
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule

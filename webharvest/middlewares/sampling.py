@@ -15,7 +15,7 @@ from webharvest.crawling.jobs import site_of
 from webharvest.crawling.responses import pages_of
 from webharvest.crawling.signals import page_failed
 from webharvest.crawling.urls import normalised
-from webharvest.page import Page
+from webharvest.document.page import Page
 from webharvest.spiders.site import SiteSpider
 
 PAGES_SETTING = "WEBHARVEST_SAMPLE_PAGES"

@@ -9,8 +9,8 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.page import Page
 from webharvest.templates import Measure, Signature
 
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import sqlalchemy as sa
 
-from webharvest.learning.markup.obstacles import obstacle
-from webharvest.page import Page
+from webharvest.document.obstacles import obstacle
+from webharvest.document.page import Page
 from webharvest.rules import RuleSet
 from webharvest.rules.apply import admits
 from webharvest.rules.explain import Excerpt, excerpt, explain

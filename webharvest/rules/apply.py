@@ -6,13 +6,13 @@ from math import inf
 from time import thread_time
 from typing import NamedTuple
 
-from webharvest.page import Element, Page
+from webharvest.document.page import Element, Page
+from webharvest.document.text import Node, joined_text
 from webharvest.rules.expression import spans
 from webharvest.rules.rule import FieldRule, Rule
 from webharvest.rules.sources import strings_of, wording
 from webharvest.rules.xpath import evaluate, select
 from webharvest.values.links import read_link
-from webharvest.values.text import Node, joined_text
 
 # Nodes that nest in one another each offer the same text again, up to 2048 times over.
 _SECONDS_FOR_SOURCES = 2

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from webharvest.page import Element, Page
+from webharvest.document.page import Element, Page
+from webharvest.document.text import holder, one_line, text_of
 from webharvest.rows import Value
 from webharvest.rules.apply import Hit, admits, hits, regions, sources
 from webharvest.rules.extraction import records
 from webharvest.rules.reader import Reader
 from webharvest.rules.rule import FieldRule, Rule
 from webharvest.rules.xpath import select
-from webharvest.values.text import holder, one_line, text_of
 
 _CONTEXT = 60
 _LONGEST_VALUE = 160

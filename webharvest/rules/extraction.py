@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from webharvest.page import Element, Page
+from webharvest.document.page import Element, Page
 from webharvest.rows import Column, FieldType, Row, Table, currency_column
 from webharvest.rules.apply import Hit, admits, hits, read_address, regions, worded
 from webharvest.rules.reader import Reader

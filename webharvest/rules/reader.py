@@ -6,7 +6,8 @@ from html import escape
 from itertools import islice
 from typing import NamedTuple
 
-from webharvest.page import Page
+from webharvest.document.page import Page
+from webharvest.document.text import holder, parse_fragment
 from webharvest.rows import FieldType, Scalar, Value
 from webharvest.rules.apply import Hit, excluded
 from webharvest.rules.rule import FieldRule
@@ -18,7 +19,6 @@ from webharvest.values.locale import Locale
 from webharvest.values.markup import html_of, markdown_of
 from webharvest.values.money import currencies_near, find_amount, read_amount
 from webharvest.values.numbers import read_integer, read_number
-from webharvest.values.text import holder, parse_fragment
 
 _BY_CONVENTION = {
     FieldType.INTEGER: read_integer,

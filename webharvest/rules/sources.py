@@ -8,8 +8,8 @@ from typing import Any
 
 from lxml import etree
 
+from webharvest.document.text import Node, one_line, storable, text_of, text_of_markup, without_entities
 from webharvest.values.links import image_address
-from webharvest.values.text import Node, one_line, storable, text_of, text_of_markup, without_entities
 
 JSON = "json:"
 NAMED_SOURCES = ("text", "markup", "script", "image")

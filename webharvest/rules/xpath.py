@@ -6,9 +6,9 @@ from typing import Any
 
 from lxml import etree
 
+from webharvest.document.page import Element
+from webharvest.document.text import Node
 from webharvest.errors import HarvestError
-from webharvest.page import Element
-from webharvest.values.text import Node
 
 _LITERAL = r"""'[^']*'|"[^"]*\""""
 _STRING = rf"{_LITERAL}|concat\((?:(?:{_LITERAL})[\s,]*+)++\)"

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from webharvest.page import MAX_BYTES
+from webharvest.document.page import MAX_BYTES
 
 BOT_NAME = "webharvest"
 ADDONS = {"webharvest.crawling.addon.Addon": 500}

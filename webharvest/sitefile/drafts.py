@@ -5,8 +5,8 @@ from pathlib import Path
 
 import tomli_w
 
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.page import Page
 from webharvest.rules import RuleSet
 
 _HEADING = """\

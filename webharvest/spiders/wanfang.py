@@ -17,9 +17,9 @@ from webharvest.crawling.failures import NoPage, explained, first_url
 from webharvest.crawling.responses import pages_of, refusal_of
 from webharvest.crawling.urls import normalised
 from webharvest.demo import PaperSearch, serve
+from webharvest.document.obstacles import Obstacle, obstacle
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.learning.markup.obstacles import Obstacle, obstacle
-from webharvest.page import Page
 from webharvest.pipelines.queries import QueriesPipeline
 from webharvest.sitefile import Site
 from webharvest.spiders.site import SiteSpider

@@ -7,7 +7,7 @@ from typing import Self
 
 import sqlalchemy as sa
 
-from webharvest.page import Page
+from webharvest.document.page import Page
 from webharvest.store.ledger import PAGES
 from webharvest.store.schema import DIGEST, LONG_BYTES, LONG_TEXT, NAME, digest, metadata
 from webharvest.store.statements import batches, upsert

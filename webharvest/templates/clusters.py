@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Self
 
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.page import Page
 from webharvest.templates.fitting import Layout, fit, frame_of, size_of, without
 from webharvest.templates.index import Index
 from webharvest.templates.measure import Measure

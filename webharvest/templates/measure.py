@@ -6,8 +6,8 @@ from typing import Self
 
 from rapidfuzz.distance import Levenshtein
 
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.page import Page
 from webharvest.templates.signature import Layers, Signature, outline, tag_layers
 
 MAX_LAYERS = 64

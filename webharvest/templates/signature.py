@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
-from webharvest.page import Element
+from webharvest.document.page import Element
 
 Layers: TypeAlias = tuple[str, ...]
 """One character, a symbol, stands for each node. The first string is the layer below the root."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from webharvest.page import Page
+from webharvest.document.page import Page
 from webharvest.values.locale import Locale
 
 # A currency's code, the countries that use it, and its signs.

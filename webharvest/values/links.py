@@ -2,7 +2,7 @@
 
 import re
 
-from webharvest.page import Element, Page
+from webharvest.document.page import Element, Page
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 _IGNORED = re.compile(r"^[\x00-\x20]+|[\t\r\n]")  # by browsers, also in the middle of "javascript:"

@@ -6,7 +6,7 @@ from typing import Self
 
 from lxml import etree
 
-from webharvest.page import Page
+from webharvest.document.page import Page
 
 _COMMA_LANGUAGES = frozenset(
     "af az be bg bs ca cs da de el es et eu fi fr gl hr hu hy id is it ka kk ky lb lt lv mk nb nl nn no pl pt ro ru sk"

@@ -6,9 +6,9 @@ from html import escape
 
 from lxml import etree
 
-from webharvest.page import Element, Page
+from webharvest.document.page import Element, Page
+from webharvest.document.text import BLOCKS, UNSHOWN, Node, spaced, storable
 from webharvest.values.links import image_address, read_link
-from webharvest.values.text import BLOCKS, UNSHOWN, Node, spaced, storable
 
 # Any other element leaves only its content.
 _KEPT = frozenset(

@@ -15,8 +15,8 @@ from playwright.async_api import TimeoutError as BrowserTimeout
 from webharvest.crawling.failures import NoPage
 from webharvest.crawling.rendering.relay import Relay
 from webharvest.crawling.urls import normalised
+from webharvest.document.page import MAX_BYTES
 from webharvest.errors import HarvestError
-from webharvest.page import MAX_BYTES
 from webharvest.sitefile import Render
 
 T = TypeVar("T")

@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import chain, takewhile
 from statistics import median
 
+from webharvest.document.labels import label_of, text_nodes
+from webharvest.document.page import Element
+from webharvest.document.text import BLOCKS, HEADINGS, Node, holder, one_line, text_of
 from webharvest.learning.discovery.survey import Piece, Survey, length, name_words
-from webharvest.learning.markup.labels import label_of, text_nodes
 from webharvest.learning.markup.steps import classes_of, is_generated
-from webharvest.page import Element
 from webharvest.values.links import image_address
 from webharvest.values.money import find_amount
-from webharvest.values.text import BLOCKS, HEADINGS, Node, holder, one_line, text_of
 
 PROSE = 80
 """A text of this length is a sentence or more."""

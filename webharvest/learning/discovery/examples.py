@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
+from webharvest.document.page import Page
+from webharvest.document.text import one_line
 from webharvest.learning.teaching import Example
-from webharvest.page import Page
 from webharvest.rules.apply import admits, worded
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
-from webharvest.values.text import one_line
 
 _Values: TypeAlias = Mapping[str, str | tuple[str, ...]]
 

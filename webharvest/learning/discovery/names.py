@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from itertools import chain, count
 
+from webharvest.document.labels import label_of
+from webharvest.document.page import Element
+from webharvest.document.text import HEADINGS
 from webharvest.learning.discovery.cells import PROSE, Cell, Form, is_money
 from webharvest.learning.discovery.slots import Slot
-from webharvest.learning.markup.labels import label_of
 from webharvest.learning.markup.naming import split_words
 from webharvest.learning.markup.steps import steps
-from webharvest.page import Element
 from webharvest.values.dates import find_date
-from webharvest.values.text import HEADINGS
 
 _MAX_BYTES = 50  # of 63, which leaves room for a number and `_currency`
 _MAX_WORDS = 5

@@ -6,6 +6,7 @@ from dataclasses import replace
 from math import sqrt
 from statistics import fmean, median
 
+from webharvest.document.text import HEADINGS
 from webharvest.learning.discovery.cells import INNER_LABEL, PROSE, Cell, Form
 from webharvest.learning.discovery.sheet import MOST, Finding, Sheet
 from webharvest.learning.discovery.slots import Slot
@@ -15,7 +16,6 @@ from webharvest.learning.markup.naming import split_words
 from webharvest.learning.markup.steps import literal
 from webharvest.rules.rule import Concept
 from webharvest.values.dates import find_date
-from webharvest.values.text import HEADINGS
 
 _REVISED = re.compile(r"updat|modif|edited|expir|更新|修改", re.IGNORECASE)
 _PUBLISHED = re.compile(r"publish|posted|creat|发表|发布", re.IGNORECASE)

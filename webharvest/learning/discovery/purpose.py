@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from statistics import median
 
+from webharvest.document.page import Element
 from webharvest.learning.discovery.cells import Cell, Form
 from webharvest.learning.discovery.columns import specifications
 from webharvest.learning.discovery.sheet import MOST, Finding, Sheet
@@ -11,7 +12,6 @@ from webharvest.learning.discovery.survey import name_words
 from webharvest.learning.discovery.titles import is_page_title
 from webharvest.learning.examples.lessons import Region
 from webharvest.learning.examples.matching import amounts_of
-from webharvest.page import Element
 
 _NEAR = 20  # values
 _FACTS = 3

@@ -7,6 +7,8 @@ from math import pow
 from statistics import fmean, quantiles
 from typing import TypeVar
 
+from webharvest.document.page import Element
+from webharvest.document.text import HEADINGS
 from webharvest.learning.discovery.cells import EMPHASIS, PROSE
 from webharvest.learning.discovery.sheet import MOST
 from webharvest.learning.discovery.survey import Survey, length
@@ -15,9 +17,7 @@ from webharvest.learning.markup.regions import Group, common_ancestor, repeated_
 from webharvest.learning.markup.selection import elements, place_of, predicates, region_path
 from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.markup.strays import advert_marks, headings
-from webharvest.page import Element
 from webharvest.rules.apply import outermost
-from webharvest.values.text import HEADINGS
 
 T = TypeVar("T")
 

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from webharvest.document.page import Page
 from webharvest.learning.discovery.names import identifier
 from webharvest.learning.discovery.sheet import Finding, Sheet
 from webharvest.learning.markup.structured import LINKED_DATA, leaves_in, linked_data_path
-from webharvest.page import Page
 from webharvest.rules.rule import Concept, FieldRule
 from webharvest.rules.sources import JSON
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from webharvest.document.text import Node, holder
 from webharvest.learning.discovery.cells import INNER_LABEL, OPENING_LABEL, Cell, Form, cells_of
 from webharvest.learning.discovery.slots import Alignment, Slot
 from webharvest.learning.discovery.survey import Survey
@@ -16,7 +17,6 @@ from webharvest.learning.fields.paths import paths_to
 from webharvest.rules.apply import Hit, hits
 from webharvest.rules.rule import Concept, FieldRule
 from webharvest.values.dates import find_date
-from webharvest.values.text import Node, holder
 
 MOST = 0.85
 """The share of the regions in which something must be so for it to be so of the layout."""

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from webharvest.document.page import Element
 from webharvest.learning.discovery.cells import OPENING_LABEL, Cell, Form
 from webharvest.learning.discovery.survey import Outline, Survey
 from webharvest.learning.markup.steps import GENERATED, UNNAMED, Step, literal, steps, tag_test
-from webharvest.page import Element
 
 Hooks: TypeAlias = Mapping[Element, Sequence[Step]]
 """The ways to name each element."""

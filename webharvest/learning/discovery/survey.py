@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from webharvest.document.page import Element
+from webharvest.document.text import UNSHOWN, one_line
 from webharvest.learning.examples.lessons import Region
 from webharvest.learning.markup.naming import split_words
-from webharvest.page import Element
-from webharvest.values.text import UNSHOWN, one_line
 
 _TEMPLATE_SHARE = 0.95
 _NO_DATA = UNSHOWN | {"select", "svg", "textarea"}

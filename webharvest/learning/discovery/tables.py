@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from webharvest.document.page import Page
 from webharvest.learning.discovery.drafts import are_for_list, draft, surveyed
 from webharvest.learning.discovery.kinds import UNNAMED
 from webharvest.learning.discovery.sheet import MOST
@@ -14,7 +15,6 @@ from webharvest.learning.discovery.survey import Outline
 from webharvest.learning.examples.lessons import Region
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.groups import PageGroup
-from webharvest.page import Page
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
 

@@ -8,15 +8,15 @@ from statistics import fmean
 
 from rapidfuzz.distance import Prefix
 
+from webharvest.document.page import Element, Page
+from webharvest.document.text import HEADINGS
 from webharvest.learning.discovery.cells import PROSE, Cell, Form, is_money, is_one_line
 from webharvest.learning.discovery.sheet import MOST, Finding, Sheet
 from webharvest.learning.discovery.slots import Slot
 from webharvest.learning.discovery.survey import name_words
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.fields.foresight import tooltips_complete
-from webharvest.page import Element, Page
 from webharvest.rules.rule import Concept, FieldRule
-from webharvest.values.text import HEADINGS
 
 _TITLE_WORDS = frozenset({"title", "name", "headline", "heading", "tit"})
 _ENOUGH_EVIDENCE = 0.9

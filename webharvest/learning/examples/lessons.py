@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import islice
 from typing import Self, TypeAlias
 
+from webharvest.document.page import Element, Page
 from webharvest.learning.markup.contents import Contents
 from webharvest.learning.teaching import Placement
-from webharvest.page import Element, Page
 
 Taught: TypeAlias = str | int | float | Decimal | date
 """One value, as a user typed it or as the store kept it."""

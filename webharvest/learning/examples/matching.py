@@ -11,13 +11,13 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from webharvest.document.page import Page
+from webharvest.document.text import without_entities
 from webharvest.learning.examples.lessons import Taught
-from webharvest.page import Page
 from webharvest.values.currencies import signs_in
 from webharvest.values.dates import dates_in
 from webharvest.values.money import find_amount
 from webharvest.values.numbers import numbers_in
-from webharvest.values.text import without_entities
 
 _LOOKALIKES = ("'\"`´‘’‚“”„«»′″", "-‐‑‒–—―−", ".。")
 _GAP = r"[\s\x00-\x1f\x7f\u00ad\u200b-\u200f\ufeff]*+"

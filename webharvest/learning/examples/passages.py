@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 
 from lxml import etree
 
-from webharvest.page import Element
-from webharvest.values.text import BLOCKS, UNSHOWN
+from webharvest.document.page import Element
+from webharvest.document.text import BLOCKS, UNSHOWN
 
 ELLIPSIS = re.compile(r"\s+(?:…+|\.{3}|\[…\]|\[\.{3}\])\s+|(?<=[^\x00-\u2e7f])…+(?=\S)")
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from webharvest.document.page import Element
 from webharvest.learning.markup.regions import shared_classes
-from webharvest.page import Element
 from webharvest.rules.rule import Concept
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cssselect
 from cssselect.xpath import XPathExpr
 
+from webharvest.document.page import Element, Page
 from webharvest.errors import HarvestError
 from webharvest.learning.markup.selection import has_class
-from webharvest.page import Element, Page
 from webharvest.rules.xpath import select
 
 _COMPOUND = r"[a-z][a-z0-9]*(?:\.[\w-]+)?"

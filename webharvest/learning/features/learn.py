@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from webharvest.document.page import Element, Page
+from webharvest.document.text import text_of
 from webharvest.errors import HarvestError
 from webharvest.learning.features.concepts import Step, common_path, concept_of
 from webharvest.learning.features.css import Selector, compile_selector
@@ -13,10 +15,8 @@ from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.selection import elements, holds, place_of, predicates, region_path
 from webharvest.learning.markup.strays import advert_marks
 from webharvest.learning.teaching import Features
-from webharvest.page import Element, Page
 from webharvest.rules.apply import hits
 from webharvest.rules.rule import Concept, FieldRule, Rule
-from webharvest.values.text import text_of
 
 # Any record that was not sampled may nest one of these in itself, which would end `(.*?)</div>` early.
 _NESTING = frozenset({"div", "span", "font", "ul", "ol", "table", "section", "blockquote"})

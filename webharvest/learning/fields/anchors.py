@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from webharvest.document.page import Element
 from webharvest.learning.markup.steps import UNNAMED, Step, steps
-from webharvest.page import Element
 
 _MAX_ANCHORS = 5
 

@@ -8,17 +8,17 @@ from math import inf
 from statistics import fmean
 from typing import NamedTuple
 
+from webharvest.document.page import Element
+from webharvest.document.text import BLOCKS
 from webharvest.learning.examples.diagnosis import not_found
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.examples.passages import ELLIPSIS, Letters, Passage, Quotation, Stretch, find_passage, letters
 from webharvest.learning.fields.clutter import PROSE, Body, exclusions
 from webharvest.learning.fields.paths import Path, paths_to
 from webharvest.learning.markup.structured import declared
-from webharvest.page import Element
 from webharvest.rules.apply import outermost, read_field
 from webharvest.rules.rule import Concept, FieldRule
 from webharvest.rules.xpath import select
-from webharvest.values.text import BLOCKS
 
 _LONG = 300
 _MAX_UNLABELLED = 16

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
 
+from webharvest.document.labels import MAX_LABEL
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.examples.locate import Spot
 from webharvest.learning.fields.cuts import Cut, cuts_for, list_cuts_for
 from webharvest.learning.fields.paths import Path, paths_to
-from webharvest.learning.markup.labels import MAX_LABEL
 from webharvest.learning.markup.steps import NAMED, UNNAMED, is_generated, is_xml_name, literal
 from webharvest.learning.markup.structured import LINKED_DATA, linked_data_path
 from webharvest.rules.rule import FieldRule

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from webharvest.document.labels import MAX_LABEL, label_of, text_nodes
+from webharvest.document.roles import is_struck
+from webharvest.document.text import one_line
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.examples.locate import Spot
 from webharvest.learning.examples.matching import amounts_of, matcher_for
 from webharvest.learning.fields.trials import Reading
-from webharvest.learning.markup.labels import MAX_LABEL, label_of, text_nodes
 from webharvest.learning.markup.naming import affinity, words_of
-from webharvest.learning.markup.struck import is_struck
 from webharvest.learning.markup.structured import declared
-from webharvest.values.text import one_line
 
 _FILLERS = frozenset({"amount", "our", "your", "current"})
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 
+from webharvest.document.page import Element
+from webharvest.document.text import BLOCKS, HEADINGS, text_of
 from webharvest.learning.examples.passages import Letters, Passage
 from webharvest.learning.markup.steps import literal, steps, tag_test
-from webharvest.page import Element
 from webharvest.rules.xpath import select
-from webharvest.values.text import BLOCKS, HEADINGS, text_of
 
 _FURNITURE_TAGS = frozenset("aside button form nav".split())
 _FURNITURE_NAMES = re.compile(

@@ -11,16 +11,17 @@ from decimal import Decimal
 from math import sqrt
 from statistics import fmean
 
+from webharvest.document.labels import text_nodes
+from webharvest.document.page import Element
+from webharvest.document.roles import is_hidden
+from webharvest.document.text import Node, holder
 from webharvest.learning.examples.lessons import Region
 from webharvest.learning.examples.locate import DISTINCT, Spot
 from webharvest.learning.fields.candidates import Candidate
 from webharvest.learning.fields.likeness import Likeness, essence, is_aside
 from webharvest.learning.fields.trials import Bench, Reading, Trial
-from webharvest.learning.markup.labels import text_nodes
 from webharvest.learning.markup.naming import affinity, is_price
 from webharvest.learning.markup.struck import names_list_price
-from webharvest.page import Element
-from webharvest.values.text import Node, holder
 
 _REVISED = re.compile(r"updated|modified|edited", re.IGNORECASE)
 _LONG_CONTEXT = 100
@@ -45,7 +46,7 @@ class Finding:
 
 def hidden(spot: Spot) -> float:
     """What a page shows is what its owner keeps right. Next best is what it declares to search engines."""
-    if spot.shown and any(map(_is_invisible, (spot.node, *spot.node.iterancestors()))):
+    if spot.shown and is_hidden(spot.node):
         return 0.6
     if spot.shown or (spot.source in ("image", "@href", "@datetime") and spot.whole):
         return 0
@@ -232,7 +233,3 @@ def _outermost(node: Node | None) -> Element | None:
     while element is not None and (parent := element.getparent()) is not None and len(parent) == 1:
         element = parent
     return element
-
-
-def _is_invisible(element: Element) -> bool:
-    return "hidden" in element.attrib or "display:none" in element.get("style", "").replace(" ", "")

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from webharvest.document.roles import is_struck
+from webharvest.document.text import text_of
 from webharvest.learning.fields.evidence import Finding
 from webharvest.learning.fields.trials import Bench
 from webharvest.learning.markup.naming import affinity, is_price
-from webharvest.learning.markup.struck import is_struck, ready_for_sales
+from webharvest.learning.markup.struck import ready_for_sales
 from webharvest.rules.rule import FieldRule
 from webharvest.values.currencies import signs_in
-from webharvest.values.text import text_of
 
 _DASH = "node()[normalize-space()='–' or normalize-space()='-']"
 _SPOKEN = ".//*[has-class('screen-reader-text')]"  # says the amounts once more

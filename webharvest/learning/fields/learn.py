@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from webharvest.document.page import Element
 from webharvest.learning.examples.diagnosis import ExampleNotFound, not_found
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.examples.locate import locate
@@ -13,7 +14,6 @@ from webharvest.learning.fields.foresight import ready
 from webharvest.learning.fields.search import Located, Ranked, search
 from webharvest.learning.fields.trials import Bench
 from webharvest.learning.fields.unions import search_union
-from webharvest.page import Element
 from webharvest.rules.rule import Concept, FieldRule
 
 _MAX_UNLABELLED_PAGES = 24

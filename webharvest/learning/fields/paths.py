@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from webharvest.document.labels import Label, label_of, text_nodes
+from webharvest.document.page import Element
+from webharvest.document.text import Node, holder, text_of
 from webharvest.learning.examples.lessons import Region
 from webharvest.learning.fields.anchors import anchors_in, heading_block
-from webharvest.learning.markup.labels import Label, label_of, text_nodes
 from webharvest.learning.markup.steps import (
     NAMED,
     Step,
@@ -17,10 +19,8 @@ from webharvest.learning.markup.steps import (
     steps,
     tag_test,
 )
-from webharvest.page import Element
 from webharvest.rules.sources import strings_of
 from webharvest.rules.xpath import select
-from webharvest.values.text import Node, holder, text_of
 
 _CHILD = 0.1
 _POSITION = 0.25

@@ -7,16 +7,17 @@ from itertools import chain
 from math import inf
 from typing import NamedTuple, TypeVar
 
+from webharvest.document.page import Element
+from webharvest.document.roles import is_struck
+from webharvest.document.text import holder
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.examples.locate import Spot, wrappers
 from webharvest.learning.fields import evidence
 from webharvest.learning.fields.candidates import Candidate, candidates_for
 from webharvest.learning.fields.evidence import Finding
 from webharvest.learning.fields.trials import MAX_NODES, Bench, Trial
-from webharvest.learning.markup.struck import avoiding_struck, is_struck
-from webharvest.page import Element
+from webharvest.learning.markup.struck import avoiding_struck
 from webharvest.rules.rule import FieldRule
-from webharvest.values.text import holder
 
 _T = TypeVar("_T")
 _Weighed = TypeVar("_Weighed", bound=tuple[float, object])

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
+from webharvest.document.text import Node
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.examples.locate import is_shown
 from webharvest.learning.examples.matching import Matcher, matcher_for
 from webharvest.rules.apply import Source, hits_in, sources_of
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.xpath import select
-from webharvest.values.text import Node
 
 _MAX_MATCHES = 3
 """More than one match is already a fault in a single value, so there is no need to read them all."""

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
+from webharvest.document.page import Element
 from webharvest.learning.markup.steps import is_generated, is_xml_name, literal
-from webharvest.page import Element
 
 Markers: TypeAlias = dict[str, float]
 """Each marker's XPath, and how surely it says what kind of thing an element is."""

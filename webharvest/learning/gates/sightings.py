@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from webharvest.document.page import Element, Page
+from webharvest.document.text import holder, text_of
 from webharvest.learning.gates.markers import Markers, markers_above, markers_in
-from webharvest.page import Element, Page
 from webharvest.rules.apply import Hit
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
 from webharvest.rules.xpath import select
-from webharvest.values.text import holder, text_of
 
 _RECORDS_READ = 5
 

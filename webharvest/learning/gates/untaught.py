@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from webharvest.document.page import Page
+from webharvest.document.text import text_of
 from webharvest.learning.gates.markers import usual
 from webharvest.learning.gates.sisters import Kind
 from webharvest.learning.markup.structured import declared
-from webharvest.page import Page
-from webharvest.values.text import text_of
 
 _PAGES_READ = 6
 _MAX_LOOKALIKES = 3  # a page with more prices or dates than this lists records

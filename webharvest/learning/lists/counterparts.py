@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from webharvest.document.page import Element
+from webharvest.document.roles import is_struck
+from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.examples.lessons import Region
 from webharvest.learning.examples.locate import Spot
 from webharvest.learning.examples.matching import amounts_of, days_of
@@ -11,11 +14,8 @@ from webharvest.learning.lists.listings import holder_of
 from webharvest.learning.markup.naming import words_of
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.steps import classes_of
-from webharvest.learning.markup.struck import is_struck
-from webharvest.page import Element
 from webharvest.rules.apply import read_field
 from webharvest.rules.rule import FieldRule, Rule
-from webharvest.values.text import HEADINGS, text_of
 
 _PROSE = 30  # characters
 

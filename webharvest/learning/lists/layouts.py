@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from webharvest.document.page import Element, Page
 from webharvest.learning.examples.lessons import Region
 from webharvest.learning.lists.levels import listings
 from webharvest.learning.lists.listings import ExamplePage, Listing
@@ -11,7 +12,6 @@ from webharvest.learning.markup.regions import route, within
 from webharvest.learning.markup.selection import Selection, elements, selection_of
 from webharvest.learning.markup.strays import advert_marks, headings
 from webharvest.learning.teaching import Example
-from webharvest.page import Element, Page
 
 _OTHER_PAGES = 16
 

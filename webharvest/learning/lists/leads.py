@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from webharvest.document.page import Element, Page
+from webharvest.document.text import HEADINGS
 from webharvest.errors import HarvestError
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.fields.learn import learn_fields
@@ -22,10 +24,8 @@ from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.selection import region_path
 from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.markup.strays import is_advert
-from webharvest.page import Element, Page
 from webharvest.rules.apply import read_field
 from webharvest.rules.rule import Rule
-from webharvest.values.text import HEADINGS
 
 _LEADING = re.compile(r"\b(?:featured?|hero|lead|pinned|sticky|top-?story)\b")
 _LEVELS = 3  # how far above the list its lead may stand

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from html import escape
 
+from webharvest.document.page import Page
+from webharvest.document.text import parse_fragment
 from webharvest.learning.examples.diagnosis import ExampleNotFound, not_found
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.fields.learn import LearnedField, learn_fields
@@ -15,11 +17,9 @@ from webharvest.learning.lists.parts import hop_to, hop_to_text, run_from
 from webharvest.learning.lists.subjects import teaches_list
 from webharvest.learning.markup.selection import elements
 from webharvest.learning.teaching import Example
-from webharvest.page import Page
 from webharvest.rules.apply import read_field
 from webharvest.rules.rule import FieldRule, Rule
 from webharvest.rules.xpath import select
-from webharvest.values.text import parse_fragment
 
 __all__ = ["learn_list", "teaches_list"]
 

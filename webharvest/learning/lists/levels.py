@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import islice
 from math import sqrt
 
+from webharvest.document.page import Element, Page
 from webharvest.learning.examples.locate import Spot
 from webharvest.learning.lists.listings import ExamplePage, Listing, element_before, holder_of, is_bare
 from webharvest.learning.lists.peers import completed, heads_among
 from webharvest.learning.markup.kinship import resemblance, shape
 from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route
 from webharvest.learning.teaching import Example
-from webharvest.page import Element, Page
 
 _ANCHORS = 8  # the places of an example's rarest value that are looked into
 _REACH = 2 * MAX_SPAN  # how many siblings away a value of the same record may stand

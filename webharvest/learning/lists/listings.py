@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from webharvest.document.page import Element, Page
+from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.examples.lessons import Lesson, Region, Taught
 from webharvest.learning.examples.locate import Spot, locate
 from webharvest.learning.examples.passages import ELLIPSIS
 from webharvest.learning.markup.kinship import Kinship
 from webharvest.learning.markup.regions import route
 from webharvest.learning.teaching import Example
-from webharvest.page import Element, Page
-from webharvest.values.text import HEADINGS, text_of
 
 _COMMON = 40
 _EMPHASIS = frozenset({"b", "em", "font", "i", "mark", "span", "strong"})

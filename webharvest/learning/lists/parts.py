@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from webharvest.document.page import Element
 from webharvest.learning.lists.listings import element_before
 from webharvest.learning.markup.regions import MAX_SPAN
 from webharvest.learning.markup.selection import holds, predicates, record_step, telling
-from webharvest.page import Element
 
 _NEXT = "following-sibling::*[1]"
 _TEXT = "node()[1]/self::text()"

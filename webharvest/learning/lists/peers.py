@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
+from webharvest.document.page import Element
+from webharvest.document.text import text_of
 from webharvest.learning.lists.listings import Listing, holder_of
 from webharvest.learning.markup.kinship import asides, resemblance, same_place, shape, surroundings
 from webharvest.learning.markup.regions import homes_of, route, same_inside, taking_turns, within
-from webharvest.page import Element
-from webharvest.values.text import text_of
 
 
 def heads_among(listing: Listing, kin: Sequence[Element]) -> list[Element]:

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations, islice
 from statistics import median
 
+from webharvest.document.page import Element, Page
+from webharvest.document.text import text_of
 from webharvest.learning.examples.locate import Spot
 from webharvest.learning.lists.levels import listings
 from webharvest.learning.lists.listings import NAMING, ExamplePage, Listing, holder_of, is_bare
 from webharvest.learning.markup.kinship import resemblance, shape
 from webharvest.learning.markup.regions import common_ancestor, route, taking_turns, within
 from webharvest.learning.teaching import Example
-from webharvest.page import Element, Page
-from webharvest.values.text import text_of
 
 _EXAMPLES = 3
 _OTHER_PAGES = 16

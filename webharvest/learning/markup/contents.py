@@ -7,8 +7,8 @@ from itertools import accumulate
 
 from lxml import etree
 
+from webharvest.document.page import Element
 from webharvest.learning.markup.structured import Leaf, leaves_in
-from webharvest.page import Element
 
 # These say how an element is drawn or what it is for, and their short values match examples by chance.
 _NOT_DATA = frozenset(

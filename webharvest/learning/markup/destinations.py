@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 from urllib.parse import parse_qsl, urlsplit
 
-from webharvest.page import Element, Page
-from webharvest.values.text import HEADINGS
+from webharvest.document.page import Element, Page
+from webharvest.document.text import HEADINGS
 
 PageKind: TypeAlias = tuple[object, ...]
 

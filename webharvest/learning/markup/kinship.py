@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from webharvest.document.page import Element
+from webharvest.document.text import HEADINGS
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.steps import classes_of, is_generated, steps
-from webharvest.page import Element
-from webharvest.values.text import HEADINGS
 
 _STATES = frozenset("active alt current even first last odd selected".split())
 _OTHER_RECORDS = re.compile(r"^(?:aside|nav) |crumb|related|recommend|similar|upsell|cross-?sell|carousel|recently")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import TypeAlias
 
+from webharvest.document.page import Element
+from webharvest.document.text import UNSHOWN
 from webharvest.learning.markup.steps import classes_of, is_generated
-from webharvest.page import Element
-from webharvest.values.text import UNSHOWN
 
 MAX_SPAN = 4
 """The most siblings that one record is taken to cover when no example says otherwise."""

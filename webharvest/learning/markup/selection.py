@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from webharvest.document.page import Element, Page
 from webharvest.learning.markup.regions import MAX_SPAN, homes_of, route, shared_classes
 from webharvest.learning.markup.steps import classes_of, is_generated, is_xml_name, literal, position_of
-from webharvest.page import Element, Page
 from webharvest.rules.xpath import select
 
 _LANDMARKS = frozenset({"article", "aside", "body", "main"})

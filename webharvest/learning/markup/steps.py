@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from webharvest.page import Element
-from webharvest.values.text import storable
+from webharvest.document.page import Element
+from webharvest.document.text import storable
 
 # What a way of naming costs. A path costs the sum of its steps; `evidence` weighs that against all else.
 DECLARED = 0.0

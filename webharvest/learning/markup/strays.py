@@ -4,11 +4,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from webharvest.document.page import Element
+from webharvest.document.text import one_line, text_of
 from webharvest.learning.markup.naming import split_words
 from webharvest.learning.markup.selection import elements, has_class, holds
 from webharvest.learning.markup.steps import classes_of, is_xml_name, literal
-from webharvest.page import Element
-from webharvest.values.text import one_line, text_of
 
 _PAID_WORDS = frozenset("ad ads advert advertisement adverts promoted sponsor sponsored".split())
 _PAID_LABELS = frozenset(

@@ -5,18 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from webharvest.learning.markup.steps import classes_of, literal
-from webharvest.page import Element
+from webharvest.document.page import Element
+from webharvest.document.roles import strikes, striking_class
+from webharvest.document.text import Node, holder
+from webharvest.learning.markup.steps import literal
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.xpath import evaluate
-from webharvest.values.text import Node, holder
 
-_TAGS = ("del", "s", "strike")
-_CLASS = re.compile(
-    r"strike|line-?through|crossed|(?<![a-z])(?:old|was)(?:(?![a-z])|price)|price(?:old|was)|compare[-_]?at",
-    re.IGNORECASE,
-)
-_HOLDS_BOTH = re.compile(r"(?<![a-z])(?:has|with|no)[-_]")
 _LIST_PRICE = re.compile(
     r"(?:original|regular|full|list|old|was|previous|compare\W?_?at)[-_ ]?price|^was\b", re.IGNORECASE
 )
@@ -25,17 +20,13 @@ _MAX_INSIDE = 30
 _REACH = 3  # ancestors
 
 
-def is_struck(node: Node) -> bool:
-    return any(True for _ in _striking(node))
-
-
 def names_list_price(wording: str) -> bool:
     """Such a price is the former one during a sale, and equals the price at other times."""
     return bool(_LIST_PRICE.search(wording))
 
 
 def struck_inside(element: Element) -> list[Element]:
-    return list(filter(_strikes, islice(element.iterdescendants(), _MAX_INSIDE)))
+    return list(filter(strikes, islice(element.iterdescendants(), _MAX_INSIDE)))
 
 
 def avoiding_struck(rule: FieldRule, nodes: Iterable[Node]) -> FieldRule:
@@ -63,20 +54,11 @@ def _avoiding(rule: FieldRule, above: set[str], inside: set[str]) -> FieldRule:
 
 def _striking(node: Node) -> Iterator[Element]:
     element = holder(node)
-    return filter(_strikes, () if element is None else (element, *islice(element.iterancestors(), _REACH)))
-
-
-def _strikes(element: Element) -> bool:
-    return element.tag in _TAGS or "line-through" in element.get("style", "") or bool(_striking_class(element))
-
-
-def _striking_class(element: Element) -> str:
-    names = classes_of(element) if _CLASS.search(element.get("class", "")) else ()
-    return next((name for name in names if _CLASS.search(name) and not _HOLDS_BOTH.search(name)), "")
+    return filter(strikes, () if element is None else (element, *islice(element.iterancestors(), _REACH)))
 
 
 def _test(striking: Element) -> str:
     """An XPath condition that is true of the element and of what it holds."""
     if evaluate(_PLAINLY, striking):
         return _PLAINLY
-    return f"ancestor-or-self::*[has-class({literal(_striking_class(striking))})]"
+    return f"ancestor-or-self::*[has-class({literal(striking_class(striking))})]"

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from webharvest.document.page import Element, Page
 from webharvest.learning.markup.steps import is_generated, literal
-from webharvest.page import Element, Page
 from webharvest.rules.sources import JSON, json_in, plain_text, strings_of
 
 LINKED_DATA = "application/ld+json"

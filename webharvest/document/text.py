@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from webharvest.page import Element
+from webharvest.document.page import Element
 
 Node: TypeAlias = Element | str
 """What an XPath selects: an element, or the string of a text node or an attribute."""

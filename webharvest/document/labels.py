@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from webharvest.page import Element
-from webharvest.values.text import UNSHOWN, Node, holder, one_line
+from webharvest.document.page import Element
+from webharvest.document.text import UNSHOWN, Node, holder, one_line
 
 MAX_LABEL = 40
 

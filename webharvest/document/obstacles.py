@@ -3,8 +3,8 @@
 import re
 from enum import Enum
 
-from webharvest.page import Page
-from webharvest.values.text import text_of
+from webharvest.document.page import Page
+from webharvest.document.text import text_of
 
 _SHORT = 1500  # characters of text: a real page that only mentions a CAPTCHA has more
 _EMPTY = 200
