@@ -6,8 +6,8 @@ from collections import Counter
 from parsel import Selector
 
 from tests.support.stores import START
-from webharvest.harvest.summary import Summary, table_summaries
 from webharvest.report import render
+from webharvest.run.summary import Summary, table_summaries
 from webharvest.store import overview, runs
 from webharvest.store.database import Database
 from webharvest.store.ledger import Entry, Ledger, State

@@ -10,7 +10,7 @@ from tests.support.server import Reply
 
 DIES_WHILE_LEARNING = """
 import os, signal
-from webharvest.harvest.tutor import Tutor
+from webharvest.run.tutor import Tutor
 
 class Addon:
     def update_settings(self, settings):

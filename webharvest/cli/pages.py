@@ -88,7 +88,7 @@ def extract(
             emit(rows)
             yield saved.placed(rows, folder)
 
-    from webharvest.harvest.saved import store_pages
+    from webharvest.run.saved import store_pages
 
     with open_database(db, create=True) as database:
         say("\n".join(store_pages(database, taught, printed()).lines()))

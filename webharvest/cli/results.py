@@ -14,7 +14,7 @@ from webharvest.crawling import outcome
 from webharvest.crawling.harvest import Harvest
 from webharvest.crawling.jobs import database_url, site_of
 from webharvest.errors import HarvestError
-from webharvest.harvest.shelf import Shelf
+from webharvest.run.shelf import Shelf
 from webharvest.sitefile import drafts
 from webharvest.store import queries
 from webharvest.store.database import Database

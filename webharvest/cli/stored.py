@@ -63,7 +63,7 @@ def rules(
       webharvest rules books --save books.rules
       webharvest rules books --rollback 2
     """
-    from webharvest.harvest.versions import Versions
+    from webharvest.run.versions import Versions
 
     with open_database(db) as database:
         versions = Versions.of(database, site)

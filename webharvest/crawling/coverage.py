@@ -7,7 +7,7 @@ from w3lib.url import safe_url_string
 
 from webharvest.crawling.signals import page_failed
 from webharvest.crawling.urls import key_of
-from webharvest.harvest.omissions import LEFT_OUT
+from webharvest.run.omissions import LEFT_OUT
 
 logger = logging.getLogger(__name__)
 

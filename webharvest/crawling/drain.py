@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from scrapy.pipelines import ItemPipelineManager
 
 from webharvest.crawling.harvest import Harvest
-from webharvest.harvest.job import Batch
 from webharvest.rows import Row
+from webharvest.run.job import Batch
 
 
 class DrainingItemProcessor(ItemPipelineManager):

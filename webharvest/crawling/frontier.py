@@ -16,7 +16,7 @@ from webharvest.crawling.traps import Traps
 from webharvest.crawling.urls import key_of, origin_of
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.harvest.omissions import TRAPS
+from webharvest.run.omissions import TRAPS
 
 DOUBTED = "webharvest_doubted"
 """The meta key that holds a request's Family, if the request is to be dropped should that family be given up."""

@@ -17,13 +17,13 @@ from twisted.internet.defer import DeferredLock
 from webharvest.crawling import outcome
 from webharvest.crawling.jobs import anchored, database_url, job_of, site_of
 from webharvest.errors import HarvestError
-from webharvest.harvest.crew import SharedSession
-from webharvest.harvest.ending import Ending
-from webharvest.harvest.job import Batch
-from webharvest.harvest.session import Session
-from webharvest.harvest.summary import Summary
 from webharvest.pipelines.clustering import ClusteringPipeline
 from webharvest.rows import Row
+from webharvest.run.crew import SharedSession
+from webharvest.run.ending import Ending
+from webharvest.run.job import Batch
+from webharvest.run.session import Session
+from webharvest.run.summary import Summary
 from webharvest.spiders.site import SiteSpider
 from webharvest.store.database import PATIENCE, Database, DatabaseFailed
 

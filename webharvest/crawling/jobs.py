@@ -10,7 +10,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from webharvest import DEFAULT_DATABASE
 from webharvest.crawling.urls import normalised
 from webharvest.errors import HarvestError
-from webharvest.harvest.job import Job
+from webharvest.run.job import Job
 from webharvest.sitefile import Site, users_site
 from webharvest.spiders.site import SiteSpider
 from webharvest.templates import Measure

@@ -8,8 +8,8 @@ from scrapy.http import Response
 
 from webharvest.crawling.harvest import Harvest
 from webharvest.crawling.responses import page_name, pages_of
-from webharvest.harvest.job import Failure, Visit
 from webharvest.middlewares.conditional import STORED
+from webharvest.run.job import Failure, Visit
 from webharvest.store.copies import Validators
 
 

@@ -13,8 +13,8 @@ from scrapy.utils.asyncio import run_in_thread
 from webharvest.crawling.harvest import Harvest
 from webharvest.crawling.signals import page_failed, page_moved
 from webharvest.crawling.urls import origin_of
-from webharvest.harvest.ending import Ending
-from webharvest.harvest.job import Failure
+from webharvest.run.ending import Ending
+from webharvest.run.job import Failure
 from webharvest.spiders.site import SiteSpider
 
 logger = logging.getLogger(__name__)

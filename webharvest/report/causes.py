@@ -2,7 +2,7 @@
 
 from http import HTTPStatus
 
-from webharvest.harvest.omissions import LEFT_OUT
+from webharvest.run.omissions import LEFT_OUT
 
 _SLOW_DOWN = "Crawl again later, or raise `DOWNLOAD_DELAY`."
 _LOGIN = "If these pages need a login, give its headers or cookies in the site file."

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Self
 
-from webharvest.harvest.session import RESUME_WITHIN
 from webharvest.report.findings import Findings
 from webharvest.report.tables import TableView
+from webharvest.run.session import RESUME_WITHIN
 from webharvest.store.models import Origin
 from webharvest.store.runs import Outcome
 

@@ -6,12 +6,12 @@ from itertools import islice
 
 import sqlalchemy as sa
 
-from webharvest.harvest.summary import Summary, TableSummary
 from webharvest.jsontext import to_json
 from webharvest.report.witnesses import Witnesses
 from webharvest.rows import Column, FieldType, Row, currency_column
 from webharvest.rules.explain import Excerpt
 from webharvest.rules.rule import FieldRule, Rule
+from webharvest.run.summary import Summary, TableSummary
 from webharvest.store import overview, queries
 from webharvest.store.layout import Layout
 from webharvest.store.runs import Run

@@ -14,8 +14,8 @@ from webharvest.crawling import outcome
 from webharvest.crawling.drain import DrainingItemProcessor
 from webharvest.crawling.workers.scheduler import RedisScheduler
 from webharvest.errors import HarvestError
-from webharvest.harvest.crew import SharedSession, Step
 from webharvest.middlewares.ledger import LedgerMiddleware
+from webharvest.run.crew import SharedSession, Step
 
 logger = logging.getLogger(__name__)
 

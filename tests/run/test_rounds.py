@@ -2,9 +2,9 @@ from collections import Counter
 
 from webharvest.demo import Shop
 from webharvest.document.page import Page
-from webharvest.harvest.ending import Ending
-from webharvest.harvest.job import Batch, Job, Visit
-from webharvest.harvest.session import Session
+from webharvest.run.ending import Ending
+from webharvest.run.job import Batch, Job, Visit
+from webharvest.run.session import Session
 from webharvest.sitefile import site_from
 from webharvest.store.database import Database
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from webharvest.document.page import Page
-from webharvest.harvest.wording import known_fields
 from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.examples.passages import ELLIPSIS
 from webharvest.learning.teaching import Example, Teaching
 from webharvest.rules import RuleSet, extract
+from webharvest.run.wording import known_fields
 
 
 def refreshed(teaching: Teaching, earlier: str, rules: RuleSet, pages: Mapping[str, Page]) -> Teaching:

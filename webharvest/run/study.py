@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from webharvest.harvest.job import Job
-from webharvest.harvest.shelf import Shelf
-from webharvest.harvest.tutor import Tutor
 from webharvest.learning.groups import PageGroup
+from webharvest.run.job import Job
+from webharvest.run.shelf import Shelf
+from webharvest.run.tutor import Tutor
 from webharvest.store.database import Database
 from webharvest.store.ledger import Entry, Ledger, State
 from webharvest.store.models import Model, Origin

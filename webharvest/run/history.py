@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from webharvest.harvest.journal import Journal
 from webharvest.rows import Row
+from webharvest.run.journal import Journal
 from webharvest.store.database import Database
 from webharvest.store.ledger import Entry
 from webharvest.store.models import Model, Origin

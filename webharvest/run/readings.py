@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from webharvest.document.page import Page
-from webharvest.harvest.shelf import Shelf
 from webharvest.rows import Row
 from webharvest.rules import extract
+from webharvest.run.shelf import Shelf
 from webharvest.store.models import Model
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Self
 
 from webharvest.errors import HarvestError
-from webharvest.harvest.session import sole_run
+from webharvest.run.session import sole_run
 from webharvest.store import models, runs
 from webharvest.store.database import Database
 from webharvest.store.models import Model, Origin, Version

@@ -14,14 +14,14 @@ from functools import cached_property
 
 import sqlalchemy as sa
 
-from webharvest.harvest.accounts import joint_account
-from webharvest.harvest.ending import Ending
-from webharvest.harvest.harvester import LOCK_WAIT
-from webharvest.harvest.job import Batch, Job
-from webharvest.harvest.rounds import SharedHarvester
-from webharvest.harvest.session import Session, sole_run, turned_away
-from webharvest.harvest.summary import Summary
 from webharvest.rows import Row
+from webharvest.run.accounts import joint_account
+from webharvest.run.ending import Ending
+from webharvest.run.harvester import LOCK_WAIT
+from webharvest.run.job import Batch, Job
+from webharvest.run.rounds import SharedHarvester
+from webharvest.run.session import Session, sole_run, turned_away
+from webharvest.run.summary import Summary
 from webharvest.store import runs, workers
 from webharvest.store.database import Database
 from webharvest.store.ledger import Entry, State

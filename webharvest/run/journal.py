@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from webharvest.harvest.job import Batch, Failure, Job
 from webharvest.rows import Row
+from webharvest.run.job import Batch, Failure, Job
 from webharvest.store import runs
 from webharvest.store.copies import Copies, Copy
 from webharvest.store.database import Database

@@ -9,14 +9,14 @@ from webharvest.drift.comparison import Comparison
 from webharvest.drift.diagnosis import Drift, Sound, Symptom, diagnose
 from webharvest.drift.gating import intruders, outcasts, regated
 from webharvest.drift.repair import repair
-from webharvest.harvest.history import History, Past
-from webharvest.harvest.notes import Notes
-from webharvest.harvest.readings import Readings
-from webharvest.harvest.shelf import Shelf
-from webharvest.harvest.study import ENOUGH_PAGES
-from webharvest.harvest.tutor import Tutor
-from webharvest.harvest.verdict import Verdict
 from webharvest.learning.groups import SAMPLE_SIZE
+from webharvest.run.history import History, Past
+from webharvest.run.notes import Notes
+from webharvest.run.readings import Readings
+from webharvest.run.shelf import Shelf
+from webharvest.run.study import ENOUGH_PAGES
+from webharvest.run.tutor import Tutor
+from webharvest.run.verdict import Verdict
 from webharvest.store.models import Model, Origin
 
 _SHRUNK = 0.8

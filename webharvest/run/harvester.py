@@ -6,16 +6,16 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from webharvest.drift.comparison import Comparison
-from webharvest.harvest.history import History, Past
-from webharvest.harvest.job import Batch, Job, Visit
-from webharvest.harvest.journal import Journal
-from webharvest.harvest.notes import Notes
-from webharvest.harvest.readings import Reading, Readings
-from webharvest.harvest.shelf import Shelf
-from webharvest.harvest.study import Study
-from webharvest.harvest.tutor import Tutor
-from webharvest.harvest.verdict import Verdict
 from webharvest.rows import Row
+from webharvest.run.history import History, Past
+from webharvest.run.job import Batch, Job, Visit
+from webharvest.run.journal import Journal
+from webharvest.run.notes import Notes
+from webharvest.run.readings import Reading, Readings
+from webharvest.run.shelf import Shelf
+from webharvest.run.study import Study
+from webharvest.run.tutor import Tutor
+from webharvest.run.verdict import Verdict
 from webharvest.store import models
 from webharvest.store.copies import Copy
 from webharvest.store.database import Database
@@ -141,7 +141,7 @@ class Harvester:
         return Verdict(model, cleared={name: None for name, template in held.items() if template in model.studied})
 
     def _reviewed(self, model: Model, held: Mapping[str, str], pasts: Mapping[str, Past], hurry: bool) -> Verdict:
-        from webharvest.harvest.review import Review  # which brings the whole learner with it
+        from webharvest.run.review import Review  # which brings the whole learner with it
 
         sizes, known = Counter(held.values()), Counter(held[name] for name in pasts)
         redesigned = {template for template, count in known.items() if 2 * count >= sizes[template]}

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from webharvest.harvest.accounts import joint_account
-from webharvest.harvest.harvester import LOCK_WAIT, Harvester
-from webharvest.harvest.job import Batch, Job
 from webharvest.rows import Row
+from webharvest.run.accounts import joint_account
+from webharvest.run.harvester import LOCK_WAIT, Harvester
+from webharvest.run.job import Batch, Job
 from webharvest.store.database import Database
 from webharvest.store.ledger import State
 from webharvest.store.locks import LockHeld

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import partial
 
-from webharvest.harvest.session import sole_run
-from webharvest.harvest.summary import Summary, table_summaries
 from webharvest.rows import Row
+from webharvest.run.session import sole_run
+from webharvest.run.summary import Summary, table_summaries
 from webharvest.sitefile import Site
 from webharvest.store import runs
 from webharvest.store.database import Database

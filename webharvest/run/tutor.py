@@ -9,13 +9,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from webharvest.errors import HarvestError
-from webharvest.harvest.job import Job
-from webharvest.harvest.notes import Notes
-from webharvest.harvest.wording import known_fields, wording_of
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.learned import Learned
 from webharvest.learning.teaching import Teaching
 from webharvest.rules import RuleSet, file
+from webharvest.run.job import Job
+from webharvest.run.notes import Notes
+from webharvest.run.wording import known_fields, wording_of
 from webharvest.store.ledger import Entry
 from webharvest.store.models import Model, Origin, Version
 
@@ -100,7 +100,7 @@ class Tutor:
 
     def _teaching(self, model: Model, groups: Sequence[PageGroup], entries: Mapping[str, Entry]) -> Teaching:
         """The teaching for the pages as they are now, under the names that redirects gave them."""
-        from webharvest.harvest.stale import refreshed
+        from webharvest.run.stale import refreshed
 
         teaching = self._job.teaching
         if model.version and teaching.examples:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from webharvest.harvest.job import Job
+from webharvest.run.job import Job
 from webharvest.store.ledger import Entry, State
 from webharvest.store.runs import Outcome
 

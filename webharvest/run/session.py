@@ -9,13 +9,13 @@ from datetime import UTC, datetime, timedelta
 import sqlalchemy as sa
 
 from webharvest.errors import HarvestError
-from webharvest.harvest.accounts import Account, joint_account
-from webharvest.harvest.ending import GONE, Ending, complaints, gaps_of
-from webharvest.harvest.harvester import Harvester
-from webharvest.harvest.job import Batch, Failure, Job
-from webharvest.harvest.summary import Summary, table_summaries
-from webharvest.harvest.wording import wording_of
 from webharvest.rows import Row
+from webharvest.run.accounts import Account, joint_account
+from webharvest.run.ending import GONE, Ending, complaints, gaps_of
+from webharvest.run.harvester import Harvester
+from webharvest.run.job import Batch, Failure, Job
+from webharvest.run.summary import Summary, table_summaries
+from webharvest.run.wording import wording_of
 from webharvest.store import models, runs, workers
 from webharvest.store.copies import Copy
 from webharvest.store.database import Database
