@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import TypeAlias
 
 Scalar: TypeAlias = str | int | Decimal | date | datetime
-Value: TypeAlias = Scalar | list[Scalar] | dict[str, str] | None
+Value: TypeAlias = Scalar | list[Scalar] | list["Row"] | dict[str, str] | None
 
 
 class FieldType(StrEnum):
@@ -41,13 +41,30 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     """Every column of a row but the product's own, so a money field is followed by `NAME_currency`."""
+    children: tuple["Child", ...] = ()
+
+
+@dataclass(frozen=True)
+class Child:
+    """Records that belong to each row of a table, such as a product's variants."""
+
+    name: str
+    """The parent's field that holds them."""
+    table: Table
+
+
+def child_table(parent: str, field: str) -> str:
+    """The name of the table that holds a field's children."""
+    return f"{parent}_{field}"
 
 
 class Row(dict[str, Value]):
-    """A flat record: `_page`, `_table`, a value or None for each column, and `_unparsed` if any text had no value.
+    """A record: `_page`, `_table`, a value or None for each column, and `_unparsed` if any text had no value.
 
     `_unparsed` maps a field to the text that could not be read as its type. What only the store needs
     is kept in attributes, so feeds and printed rows do not show it.
+
+    Each of the table's children is one more field: a list of rows in page order, which have no `_page` or `_table`.
     """
 
     table: Table
@@ -58,3 +75,9 @@ class Row(dict[str, Value]):
     reads: frozenset[str] | None = None
     """The columns that the row's rule reads, or None for all. A null in another column says nothing."""
     rules_version: int | None = None
+    reply_to: int | None = None
+    """For a child, the index among its siblings of the one that it answers."""
+
+    def children(self, name: str) -> list["Row"]:
+        found = self.get(name)
+        return [child for child in found if isinstance(child, Row)] if isinstance(found, list) else []

@@ -5,7 +5,7 @@ from typing import Any
 
 from w3lib.url import url_query_parameter
 
-from webharvest.rows import Column, Row
+from webharvest.rows import Column, Row, Scalar
 
 QUERIES = Column("queries", many=True, accumulates=True)
 
@@ -14,7 +14,7 @@ class QueriesPipeline:
     def process_item(self, item: Any) -> Any:
         # From the page's address, not the spider: a run may release rows that an interrupted one held back.
         if isinstance(item, Row) and (query := url_query_parameter(str(item["_page"]), "q")):
-            item[QUERIES.name] = [query]
+            item[QUERIES.name] = list[Scalar]([query])
             item.table = replace(item.table, columns=(*item.table.columns, QUERIES))
             if item.reads is not None:
                 item.reads |= {QUERIES.name}

@@ -42,7 +42,7 @@ def comparable(value: Value) -> str:
     if isinstance(value, str):
         return address_of(value) if is_web(value) and " " not in value else value
     if isinstance(value, list):
-        return "\1".join(map(comparable, value))
+        return "\1".join(comparable(to_text(item)) for item in value)
     return "" if value is None else to_text(value)
 
 

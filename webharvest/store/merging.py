@@ -166,5 +166,7 @@ def _is_empty(value: Value) -> bool:
 
 def _united(stored: Value, seen: Value) -> Value:
     """Sorted, so that the list does not depend on which sighting came first."""
-    items = {item for value in (stored, seen) if isinstance(value, list) for item in value}
+    items = {
+        item for value in (stored, seen) if isinstance(value, list) for item in value if not isinstance(item, dict)
+    }
     return sorted(items, key=to_text) or None
