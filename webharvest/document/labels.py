@@ -7,13 +7,13 @@ from itertools import islice
 
 from webharvest.document.page import Element
 from webharvest.document.text import UNSHOWN, Node, holder, one_line
+from webharvest.document.vocabulary import names
 
 MAX_LABEL = 40
 
 _REACH = 4  # ancestors
 _MAX_GAP = 12  # siblings
 _LABELLING_TAGS = frozenset({"th", "dt", "label"})
-_LABELLING_CLASS = re.compile(r"label|key|term", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -34,12 +34,12 @@ class Label:
         return None if isinstance(self.node, str) else self.node
 
 
-def label_of(node: Node) -> Label | None:
+def label_of(node: Node, longest: int = MAX_LABEL) -> Label | None:
     """The short text that comes last before an element or a text node."""
     for inner in islice(_outwards(node), _REACH):
         colon = False
         for sibling in islice(_siblings_before(inner), _MAX_GAP):
-            text = _short_text(sibling)
+            text = _short_text(sibling, longest)
             if text is None or (not _LETTER.search(text) and any(map(str.isdigit, text))):
                 return None
             if _LETTER.search(text):
@@ -78,14 +78,14 @@ def _siblings_before(node: Node) -> Iterator[Node]:
         yield from parent.xpath("node()[1]")  # type: ignore[misc]
 
 
-def _short_text(node: Node) -> str | None:
+def _short_text(node: Node, longest: int) -> str | None:
     """None if it is too long for a label. A large element is not read to its end."""
     if not isinstance(node, str) and node.tag in UNSHOWN:
         return ""
     text = ""
     for piece in [node] if isinstance(node, str) else node.itertext():
         text += str(piece)
-        if len(one_line(text)) > MAX_LABEL:
+        if len(one_line(text)) > longest:
             return None
     return one_line(text)
 
@@ -96,4 +96,4 @@ def _is_marked(node: Node, text: str) -> bool:
     if isinstance(node, str):
         return False
     is_first_of_two = node.tag == "td" and node.getprevious() is None and len(list(node.itersiblings())) == 1
-    return is_first_of_two or node.tag in _LABELLING_TAGS or bool(_LABELLING_CLASS.search(node.get("class", "")))
+    return is_first_of_two or node.tag in _LABELLING_TAGS or bool(names("label").search(node.get("class", "")))

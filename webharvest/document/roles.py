@@ -1,70 +1,180 @@
-"""What a node is to a reader, whatever its text says. Learning, applying a rule and drift all ask here."""
+"""What a node is to a reader. Learning, applying a rule and drift all ask here.
 
-import re
+`is_…` asks about a node and what is around it. The other tests ask about one element alone.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
-from webharvest.document.labels import label_of
+from webharvest.document.amounts import ShownAmount, shown_amount, words_after, words_before
+from webharvest.document.labels import Label
 from webharvest.document.page import Element
-from webharvest.document.text import Node, holder
+from webharvest.document.text import HEADINGS, Node, holder
+from webharvest.document.visibility import hides
+from webharvest.document.vocabulary import names, words
 
 _STRIKING_TAGS = ("del", "s", "strike")
-_STRIKING_CLASS = re.compile(
-    r"strike|line-?through|crossed|(?<![a-z])(?:old|was)(?:(?![a-z])|price)|price(?:old|was)|compare[-_]?at",
-    re.IGNORECASE,
-)
-_HOLDS_BOTH = re.compile(r"(?<![a-z])(?:has|with|no)[-_]")
-_FORMERLY = re.compile(
-    r"\b(?:was|before|regular|original|list price|retail|rrp|msrp|uvp|statt|vorher|avant|antes|prima)\b"
-    r"|原价|定价|市场价",
-    re.IGNORECASE,
-)
-_RELATED = re.compile(r"related|recommend|similar|upsell|cross-?sell|carousel|recently")
-_BOILERPLATE = re.compile(r"^(?:aside|nav|footer) |crumb")
-_REACH = 3  # ancestors
+_REACH = 3  # ancestors that may say what an amount is
+_CARD_REACH = 5
+_MAX_DEPTH = 64
+_MAX_IN_BOX = 40  # elements around a price
+
+
+# What is seen.
 
 
 def is_hidden(node: Node) -> bool:
-    """Whether a reader does not see it."""
-    return any(
-        "hidden" in element.attrib or "display:none" in element.get("style", "").replace(" ", "")
-        for element in _outwards(node)
-    )
+    """Whether a reader does not see it as the page opens. It may yet be real, as the text of a closed tab is."""
+    return any(map(hides, _outwards(node)))
 
 
 def is_struck(node: Node) -> bool:
     """Whether it is drawn or named as crossed out."""
-    return any(map(strikes, _outwards(node)[: _REACH + 1]))
+    return any(map(strikes, _outwards(node, _REACH)))
+
+
+def strikes(element: Element) -> bool:
+    return element.tag in _STRIKING_TAGS or "line-through" in element.get("style", "") or _has_class(element, "struck")
+
+
+def struck_inside(element: Element) -> list[Element]:
+    return list(filter(strikes, islice(element.iterdescendants(), _MAX_IN_BOX)))
+
+
+# Amounts that are not the price.
 
 
 def is_former(node: Node, lead: str = "") -> bool:
-    """Whether an amount is a former or reference price. `lead` is the text before it in its own node."""
-    label = label_of(node)
-    return is_struck(node) or bool(_FORMERLY.search(f"{label.text if label else ''} {lead}"))
+    """Whether an amount is a former or reference price: struck out, called so, or undercut by its twin.
+
+    `lead` is the text before it in its own node, where the node holds more than this amount.
+    """
+    if is_struck(node) or _is_called("former", node, lead):
+        return True
+    element, amount = holder(node), shown_amount(node)
+    if element is None or amount is None:
+        return False
+    if _is_called("reference", node, lead):
+        return any(_undercuts(other, amount) for other in _box(element))
+    return any(_undercuts(twin, amount) for twin in _twin(element))
+
+
+def is_side_amount(node: Node, lead: str = "") -> bool:
+    """Whether an amount is an instalment, a saving, a price by the unit, or the cost of shipping."""
+    return _is_called("side_amount", node, lead) or bool(words("side_suffix").match(words_after(node)))
+
+
+def names_list_price(name: str) -> bool:
+    """Such a price is the former one during a sale, and equals the price at other times."""
+    return bool(names("reference").search(name))
+
+
+# Where it stands.
 
 
 def is_boilerplate(node: Node) -> bool:
     """Whether it belongs to the site's frame: a menu, a breadcrumb, a sidebar or a footer."""
-    return any(_BOILERPLATE.search(_wording(element)) for element in _outwards(node)[:-2])
+    return any(names("boilerplate").search(wording(element)) for element in _below_body(node))
 
 
 def is_related(node: Node) -> bool:
-    """Whether it belongs to another record than the page's own, as in a strip of similar products."""
-    return any(_RELATED.search(_wording(element)) for element in _outwards(node)[:-2])
+    """Whether it is named as part of another record than the page's own, as a strip of similar products is."""
+    return any(names("related").search(wording(element)) for element in _below_body(node))
 
 
-def strikes(element: Element) -> bool:
-    return element.tag in _STRIKING_TAGS or "line-through" in element.get("style", "") or bool(striking_class(element))
+def is_in_card(node: Node) -> bool:
+    """Whether it is in one of several linked blocks of one build. On a detail page, those are other records."""
+    for block in _outwards(node, _CARD_REACH):
+        if block.find(".//h1") is not None:
+            return False
+        neighbours = (other for other in (block.getprevious(), block.getnext()) if other is not None)
+        if next(block.iter("a"), None) is not None and any(_build(other) == _build(block) for other in neighbours):
+            return True
+    return False
 
 
-def striking_class(element: Element) -> str:
-    names = element.get("class", "").split() if _STRIKING_CLASS.search(element.get("class", "")) else ()
-    return next((name for name in names if _STRIKING_CLASS.search(name) and not _HOLDS_BOTH.search(name)), "")
+def shows_other_records(element: Element) -> bool:
+    """Whether it is named as a menu, a breadcrumb or a strip of related items."""
+    return bool(names("navigation", "related").search(wording(element)))
 
 
-def _outwards(node: Node) -> list[Element]:
-    element = holder(node)
-    return [] if element is None else [element, *islice(element.iterancestors(), 64)]
+def is_named_aside(element: Element) -> bool:
+    """Whether it is named as no page's main content is."""
+    return bool(names("navigation", "related", "margin").search(wording(element)))
 
 
-def _wording(element: Element) -> str:
+def asides(element: Element) -> int:
+    """How many of an element's ancestors are named aside."""
+    return sum(map(is_named_aside, _below_body(element)[1:]))
+
+
+def wording(element: Element) -> str:
+    """An element's tag, classes and id, to look for names in."""
     return f"{element.tag} {element.get('class', '')} {element.get('id', '')}".lower().replace("_", "-")
+
+
+def _outwards(node: Node, reach: int = _MAX_DEPTH) -> list[Element]:
+    element = holder(node)
+    return [] if element is None else [element, *islice(element.iterancestors(), reach)]
+
+
+def _below_body(node: Node) -> list[Element]:
+    return [element for element in _outwards(node) if element.tag not in ("body", "html")]
+
+
+def _has_class(element: Element, key: str) -> bool:
+    return _names(element.get("class", ""), key)
+
+
+@lru_cache(maxsize=8192)
+def _names(classes: str, key: str) -> bool:
+    return any(names(key).search(name) and not names("about_a_part").search(name) for name in classes.split())
+
+
+def _is_called(key: str, node: Node, lead: str) -> bool:
+    """By the class of an element that holds no other amount, or by the words before it."""
+    if any(_has_class(element, key) and shown_amount(element) for element in _outwards(node, _REACH)):
+        return True
+    before = words_before(node, lead)
+    if before is None or words("free").search(before.text):
+        return False
+    if before.marked:
+        return bool(words(key).search(before.text))
+    # Unmarked words may be a name, such as "The Night Before", so they must say this and no more.
+    said = before.text.strip(" .*(-–+")
+    bare = words("price").sub("", said).strip()
+    return not _is_name(before) and bool(words(key).fullmatch(said) or words(key).fullmatch(bare))
+
+
+def _is_name(label: Label) -> bool:
+    """A heading names the record, and a link or a button an action: "Save"."""
+    return label.element is not None and next(label.element.iter("a", "button", *HEADINGS), None) is not None
+
+
+def _undercuts(other: Element, amount: ShownAmount) -> bool:
+    theirs = shown_amount(other)
+    is_lower = theirs is not None and theirs.unit == amount.unit and 0 < theirs.size < amount.size
+    return is_lower and not (is_struck(other) or is_hidden(other) or is_side_amount(other))
+
+
+def _box(element: Element) -> Iterator[Element]:
+    """The elements near a price: those of the widest small ancestor."""
+    around = (list(islice(above.iter(), _MAX_IN_BOX + 1)) for above in reversed(_outwards(element, _REACH)))
+    return iter(next((elements for elements in around if len(elements) <= _MAX_IN_BOX), ()))
+
+
+def _twin(element: Element) -> Iterator[Element]:
+    """The one other bare amount beside it, set apart by a class alone. Only a style sheet says which is struck."""
+    parent = element.getparent()
+    if parent is None or len(parent) > _REACH or element.tag in ("td", "li", "option"):
+        return
+    pair = [child for child in parent if (amount := shown_amount(child)) and amount.is_bare]
+    if len(pair) == 2 and element in pair and pair[0].getnext() is pair[1] and not (pair[0].tail or "").strip():
+        ours, theirs = (set(each.get("class", "").split()) for each in pair)
+        if ours != theirs and (ours & theirs or not ours or not theirs):
+            yield pair[pair[0] is element]
+
+
+def _build(block: Element) -> list[object]:
+    return [element.tag for element in islice(block.iter(), 4)]

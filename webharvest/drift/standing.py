@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from itertools import islice
 
-from webharvest.document.page import Element, Page
-from webharvest.document.roles import is_former
+from webharvest.document.page import Page
+from webharvest.document.roles import is_former, is_in_card
 from webharvest.document.text import text_of
 from webharvest.learning.examples.lessons import Region, Taught
 from webharvest.learning.examples.locate import Spot, locate
@@ -16,7 +15,6 @@ from webharvest.rules import FieldRule
 
 _LONG = 300  # characters, past which a text is known by its two ends
 _END = 60
-_CARD_DEPTH = 5
 _MARKDOWN = re.compile(r"!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|^```.*$|^\s*\d+\. ", re.MULTILINE)
 
 
@@ -47,7 +45,7 @@ class Witness:
         if is_shown(field):  # hidden data may lag behind what the page shows
             spots = [spot for spot in spots if spot.shown]
         if field.concept.type is FieldType.MONEY and not self._listed:
-            spots = [spot for spot in spots if not _is_in_card(spot.node)]
+            spots = [spot for spot in spots if not is_in_card(spot.node)]
         return spots
 
 
@@ -69,18 +67,3 @@ def is_shown(field: FieldRule) -> bool:
 
 def is_long(value: Scalar, field: FieldRule) -> bool:
     return field.join or field.concept.type in (FieldType.HTML, FieldType.MARKDOWN) or len(str(value)) > _LONG
-
-
-def _is_in_card(node: Element) -> bool:
-    """In one of several linked blocks of one build, as a related item's price is."""
-    for block in islice((node, *node.iterancestors()), _CARD_DEPTH + 1):
-        if block.find(".//h1") is not None:
-            return False
-        neighbours = (other for other in (block.getprevious(), block.getnext()) if other is not None)
-        if next(block.iter("a"), None) is not None and any(_build(other) == _build(block) for other in neighbours):
-            return True
-    return False
-
-
-def _build(block: Element) -> list[object]:
-    return [element.tag for element in islice(block.iter(), 4)]

@@ -1,4 +1,4 @@
-"""XPath 1.0 with `has-class` and `is-struck`, compiled once."""
+"""XPath 1.0 with `has-class` and a test for each role, such as `is-struck`, compiled once."""
 
 import re
 from functools import lru_cache
@@ -6,6 +6,7 @@ from typing import Any
 
 from lxml import etree
 
+from webharvest.document import roles
 from webharvest.document.page import Element
 from webharvest.document.text import Node
 from webharvest.errors import HarvestError
@@ -13,35 +14,35 @@ from webharvest.errors import HarvestError
 _LITERAL = r"""'[^']*'|"[^"]*\""""
 _STRING = rf"{_LITERAL}|concat\((?:(?:{_LITERAL})[\s,]*+)++\)"
 _HAS_CLASS = re.compile(rf"{_LITERAL}|has-class\(\s*((?:(?:{_STRING})[\s,]*+)++)\)")
-_IS_STRUCK = re.compile(rf"{_LITERAL}|(is-struck\(\s*\))")
-_CLASS_WORDS = "translate(concat(' ',.,' '),'_-','  ')"
-_FORMER_PRICE = " or ".join(
-    f"contains({_CLASS_WORDS},' {words} ')" for words in ("old price", "price old", "was price", "price was")
-)
-_STRUCK = (
-    "boolean(ancestor-or-self::*[position()<5][self::del or self::s or self::strike"
-    " or contains(@style,'line-through') or @class[contains(.,'line-through') or contains(.,'strikethrough')"
-    f" or (contains(.,'old') or contains(.,'was')) and ({_FORMER_PRICE}) and not(contains({_CLASS_WORDS},' has '))]])"
-)
+_ROLES = {
+    "is-hidden": roles.is_hidden,
+    "is-struck": roles.is_struck,
+    "is-former": roles.is_former,
+    "is-side-amount": roles.is_side_amount,
+    "is-boilerplate": roles.is_boilerplate,
+    "is-related": roles.is_related,
+}
+_ROLE_TEST = re.compile(rf"{_LITERAL}|({'|'.join(_ROLES)})\(\s*\)")
 _DESCENT = re.compile(rf"{_LITERAL}|//(?=(.*))", re.DOTALL)
 _NODE_TEST = re.compile(r"(?:text\(\)|node\(\)|\*|[A-Za-z_][\w.-]*+)(?!\s*[:(])")
 # A test, a string or a path, perhaps compared or combined with more. Anything else may be a position.
 _NO_NUMBER = re.compile(
-    r"(?:(?:has-class|is-struck|contains|starts-with|not|normalize-space|text|name)\((?:[^()]|\((?:[^()]|\(\))*\))*\)"
+    r"(?:(?:has-class|is-[a-z-]+|contains|starts-with|not|normalize-space|text|name)\((?:[^()]|\((?:[^()]|\(\))*\))*\)"
     r"|[@.A-Za-z](?!\d)[\w@./:-]*)\s*(?:(?:!?=|and\b|or\b).*)?",
     re.DOTALL,
 )
 _CALL = re.compile(rf"{_LITERAL}|(?P<name>[A-Za-z_][\w:.-]*)\s*\(|(?P<variable>\$)")
 _CALLABLE = frozenset(
-    "and boolean ceiling comment concat contains count div false floor id lang last local-name mod name namespace-uri"
-    " node normalize-space not number or position processing-instruction round starts-with string string-length"
-    " substring substring-after substring-before sum text translate true".split()
+    "and boolean ceiling comment concat contains count div false floor has-role id lang last local-name mod name"
+    " namespace-uri node normalize-space not number or position processing-instruction round starts-with string"
+    " string-length substring substring-after substring-before sum text translate true".split()
 )
 
 
 @lru_cache(maxsize=8192)
 def xpath(path: str) -> etree.XPath:
-    return etree.XPath(_expanded(path), regexp=False)  # EXSLT's expressions would run without a time limit
+    # EXSLT's expressions would run without a time limit.
+    return etree.XPath(_expanded(path), regexp=False, extensions={(None, "has-role"): _has_role})
 
 
 def evaluate(path: str, context: Element) -> Any:
@@ -72,15 +73,19 @@ def mistake_in(path: str) -> str | None:
             return f"{call['name']}() is not a function of XPath 1.0, or has the wrong arguments"
     try:
         xpath(path)(etree.Element("html"))
-    except (etree.XPathError, ValueError) as error:
+    except (etree.XPathError, ValueError, TypeError, KeyError) as error:
         return str(error).lower()
     return None
+
+
+def _has_role(_context: object, test: str, nodes: list[Node]) -> bool:
+    return any(map(_ROLES[test], nodes))
 
 
 def _expanded(path: str) -> str:
     """The same XPath as libxml2 runs it fastest."""
     path = _DESCENT.sub(lambda match: "/descendant::" if match[1] and _ignores_position(match[1]) else match[0], path)
-    path = _IS_STRUCK.sub(lambda match: _STRUCK if match[1] else match[0], path)
+    path = _ROLE_TEST.sub(lambda match: f"has-role('{match[1]}', .)" if match[1] else match[0], path)
     return _HAS_CLASS.sub(lambda match: _class_test(match[1]) if match[1] else match[0], path)
 
 

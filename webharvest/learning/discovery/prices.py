@@ -7,12 +7,12 @@ from decimal import Decimal
 from itertools import islice
 
 from webharvest.document.page import Page
-from webharvest.document.roles import is_struck
+from webharvest.document.roles import is_struck, names_list_price
 from webharvest.learning.discovery.cells import OPENING_LABEL, Cell, Form, is_money
 from webharvest.learning.discovery.sheet import MOST, Finding, Sheet
 from webharvest.learning.discovery.survey import name_words
 from webharvest.learning.examples.matching import amounts_of
-from webharvest.learning.markup.struck import names_list_price, ready_for_sales
+from webharvest.learning.markup.struck import ready_for_sales
 from webharvest.learning.markup.structured import declared
 from webharvest.values.money import find_amount
 

@@ -8,11 +8,10 @@ from itertools import islice
 
 from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
-from webharvest.document.roles import is_struck
+from webharvest.document.roles import is_struck, struck_inside
 from webharvest.document.text import UNSHOWN, one_line, text_of
 from webharvest.learning.examples.lessons import Region, Taught
 from webharvest.learning.examples.matching import Matcher, Span, matcher_for
-from webharvest.learning.markup.struck import struck_inside
 from webharvest.learning.markup.structured import Leaf
 from webharvest.rules.sources import JSON, plain_text, wording
 from webharvest.values.links import image_address

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from webharvest.document.page import Element, Page
+from webharvest.document.roles import asides
 from webharvest.document.text import text_of
 from webharvest.errors import HarvestError
 from webharvest.learning.features.concepts import Step, common_path, concept_of
 from webharvest.learning.features.css import Selector, compile_selector
-from webharvest.learning.markup.kinship import asides, same_place
+from webharvest.learning.markup.kinship import same_place
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.selection import elements, holds, place_of, predicates, region_path
 from webharvest.learning.markup.strays import advert_marks

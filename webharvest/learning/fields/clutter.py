@@ -9,20 +9,14 @@ from itertools import chain, islice
 
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS, HEADINGS, text_of
+from webharvest.document.vocabulary import names, words
 from webharvest.learning.examples.passages import Letters, Passage
 from webharvest.learning.markup.steps import literal, steps, tag_test
 from webharvest.rules.xpath import select
 
 _FURNITURE_TAGS = frozenset("aside button form nav".split())
-_FURNITURE_NAMES = re.compile(
-    r"(?<![a-z])(?:ads?|advert\w*|banner|breadcrumbs?|comments?|cta|donat\w+|newsletter|outbrain|promo\w*|recirc\w*"
-    r"|recommend\w*|related|share|sharing|sidebar|sign-?up|social|sponsor\w*|subscri\w+|taboola|teaser|widget)(?![a-z])"
-)
-_CAPTION_NAMES = re.compile(r"caption|credit")
 PROSE = frozenset("blockquote dd dl dt li ol p pre table tr ul".split()).union(HEADINGS)
 _BOLD_LINK = ".//p[a//strong or .//strong//a][normalize-space()=normalize-space(.//strong)]"
-_POINTER = re.compile(r"(?:see also|read (?:more|next|also)|also read|related(?: \w+)?) ?[:|]", re.IGNORECASE)
-_UNSEEN_NAMES = re.compile(r"sr-only|visually-?hidden|screen-?reader", re.IGNORECASE)
 
 _MAX_PROPOSALS = 60
 _LINKED = 0.5
@@ -125,9 +119,9 @@ def _furniture(bodies: Sequence[Body]) -> Proposals:
         elif part.tag not in HEADINGS and part.tag not in ("a", "pre", "code"):
             for step in steps(part) if part.attrib else ():
                 name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", step.xpath.partition("[")[2]).lower()
-                if part.tag in BLOCKS and _FURNITURE_NAMES.search(name) and "@id=" not in name:
+                if part.tag in BLOCKS and names("insert").search(name) and "@id=" not in name:
                     yield part, [f".//{step.xpath}"]
-                elif _CAPTION_NAMES.search(name):
+                elif names("caption").search(name):
                     yield part, [f".//{step.xpath}[not(.//img)]"]
 
 
@@ -136,9 +130,9 @@ def _link_boxes(bodies: Sequence[Body]) -> Proposals:
     boxes = defaultdict(list)
     for body in bodies:
         for part in body.parts:
-            if part.tag in BLOCKS and part.tag not in PROSE and (names := _by_name(part, "@id=")):
+            if part.tag in BLOCKS and part.tag not in PROSE and (paths := _by_name(part, "@id=")):
                 linked = sum(body.shown.stretch(link).size for link in part.iter("a") if link.get("href"))
-                boxes[names[0]].append((part, linked > _LINKED * body.shown.stretch(part).size))
+                boxes[paths[0]].append((part, linked > _LINKED * body.shown.stretch(part).size))
     for name, parts in boxes.items():
         if all(is_linked for _, is_linked in parts):
             yield parts[0][0], [name]
@@ -148,7 +142,7 @@ def _pointers(bodies: Sequence[Body]) -> Proposals:
     """It is a paragraph that leads to another article: "See also:" and a link, or a bold link where those are usual."""
     for body in bodies:
         for part in body.matching(".//p[.//a]"):
-            if label := _POINTER.match(text_of(part)):
+            if label := re.match(rf"{words('pointer').pattern} ?[:|]", text_of(part), re.IGNORECASE):
                 yield part, [f".//p[.//a][starts-with(normalize-space(), {literal(label[0])})]"]
     bold = [parts for body in bodies if (parts := body.matching(_BOLD_LINK))]
     if len(bold) >= max(2, len(bodies) / 3):
@@ -160,8 +154,8 @@ def _unseen(bodies: Sequence[Body]) -> Proposals:
     for part in (part for body in bodies for part in body.parts):
         if "clip:" in part.get("style", ""):
             yield part, [f".//{tag_test(part)}[contains(@style, 'clip:')]"]
-        elif _UNSEEN_NAMES.search(part.get("class", "")):
-            yield part, filter(_UNSEEN_NAMES.search, _by_name(part))
+        elif names("spoken").search(part.get("class", "")):
+            yield part, filter(names("spoken").search, _by_name(part))
 
 
 def _notices(bodies: Sequence[Body]) -> Proposals:

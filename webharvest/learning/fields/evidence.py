@@ -13,7 +13,7 @@ from statistics import fmean
 
 from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
-from webharvest.document.roles import is_hidden
+from webharvest.document.roles import is_hidden, names_list_price
 from webharvest.document.text import Node, holder
 from webharvest.learning.examples.lessons import Region
 from webharvest.learning.examples.locate import DISTINCT, Spot
@@ -21,7 +21,6 @@ from webharvest.learning.fields.candidates import Candidate
 from webharvest.learning.fields.likeness import Likeness, essence, is_aside
 from webharvest.learning.fields.trials import Bench, Reading, Trial
 from webharvest.learning.markup.naming import affinity, is_price
-from webharvest.learning.markup.struck import names_list_price
 
 _REVISED = re.compile(r"updated|modified|edited", re.IGNORECASE)
 _LONG_CONTEXT = 100

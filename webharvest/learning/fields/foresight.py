@@ -57,7 +57,9 @@ def _for_sales(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     if not _is_current_price(finding, bench):
         return rule
     reads_box = len(finding.candidate.spot.node) > 0 or _DASH in rule.path
-    return ready_for_sales(replace(rule, exclude=(*rule.exclude, _SPOKEN)) if reads_box else rule)
+    return ready_for_sales(
+        replace(rule, exclude=(*rule.exclude, _SPOKEN)) if reads_box else rule, [finding.candidate.spot.node]
+    )
 
 
 def _is_current_price(finding: Finding, bench: Bench) -> bool:

@@ -9,16 +9,14 @@ from rapidfuzz.distance import LCSseq
 
 from webharvest.document.labels import label_of
 from webharvest.document.page import Element
-from webharvest.document.roles import is_struck
+from webharvest.document.roles import is_struck, names_list_price, shows_other_records
 from webharvest.document.text import Node, holder
 from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
 from webharvest.learning.fields.cuts import SEPARATORS
 from webharvest.learning.fields.trials import Bench, Reading, Trial
-from webharvest.learning.markup.kinship import shows_other_records
 from webharvest.learning.markup.naming import is_price, words_of
 from webharvest.learning.markup.steps import classes_of, is_generated
-from webharvest.learning.markup.struck import names_list_price
 from webharvest.rules.sources import strings_of
 
 _RANGE = re.compile(r"(?<=\S)\s*[-–—~]\s*(?=\S*\s?\d)")

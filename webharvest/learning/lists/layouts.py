@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from webharvest.document.page import Element, Page
+from webharvest.document.roles import asides
 from webharvest.learning.examples.lessons import Region
 from webharvest.learning.lists.levels import listings
 from webharvest.learning.lists.listings import ExamplePage, Listing
-from webharvest.learning.markup.kinship import asides
 from webharvest.learning.markup.regions import route, within
 from webharvest.learning.markup.selection import Selection, elements, selection_of
 from webharvest.learning.markup.strays import advert_marks, headings

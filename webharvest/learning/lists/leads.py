@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import islice
 
 from webharvest.document.page import Element, Page
+from webharvest.document.roles import is_named_aside, wording
 from webharvest.document.text import HEADINGS
 from webharvest.errors import HarvestError
 from webharvest.learning.examples.lessons import Lesson, Region
@@ -19,7 +20,6 @@ from webharvest.learning.lists.counterparts import counterparts
 from webharvest.learning.lists.layouts import Layout, Member
 from webharvest.learning.lists.listings import holder_of
 from webharvest.learning.markup.destinations import headlines_of, kind_of, links_of, usual_kind
-from webharvest.learning.markup.kinship import is_named_aside, wording
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.selection import region_path
 from webharvest.learning.markup.steps import classes_of

@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import islice
 
 from webharvest.document.page import Element
+from webharvest.document.roles import asides
 from webharvest.document.text import text_of
 from webharvest.learning.lists.listings import Listing, holder_of
-from webharvest.learning.markup.kinship import asides, resemblance, same_place, shape, surroundings
+from webharvest.learning.markup.kinship import resemblance, same_place, shape, surroundings
 from webharvest.learning.markup.regions import homes_of, route, same_inside, taking_turns, within
 
 

@@ -1,12 +1,9 @@
 """Everything in a region that can hold a value, indexed once for all the values that are looked for."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
 
-from lxml import etree
-
+from webharvest.document.index import ShownText
 from webharvest.document.page import Element
 from webharvest.learning.markup.structured import Leaf, leaves_in
 
@@ -22,7 +19,7 @@ class Contents:
         self._elements = elements
 
     @cached_property
-    def shown(self) -> "ShownText":
+    def shown(self) -> ShownText:
         return ShownText(self._elements)
 
     @cached_property
@@ -45,36 +42,3 @@ class Contents:
         texts = [(script, "", script.text or "") for script in self.scripts]
         texts += [(element, name, value) for element, name, value in self.attributes if value.startswith(("{", "[{"))]
         return [(element, name, leaves) for element, name, text in texts if (leaves := leaves_in(text))]
-
-
-class ShownText:
-    """The text nodes, run together, so that a value is found across any markup that cuts it."""
-
-    def __init__(self, elements: Sequence[Element]) -> None:
-        pieces = [piece for top in elements for piece in _pieces(top)]
-        self.pieces = [text for text, _ in pieces]
-        self.text = "".join(self.pieces)
-        self._holders = [holder for _, holder in pieces]
-        self._starts = [0, *accumulate(map(len, self.pieces))]
-
-    def around(self, start: int, end: int) -> Element | None:
-        """The innermost element that holds all of a stretch of the text."""
-        first, last = (self._holders[bisect_right(self._starts, offset) - 1] for offset in (start, end - 1))
-        if first is last:
-            return first
-        above = {first, *first.iterancestors()}
-        return next((element for element in (last, *last.iterancestors()) if element in above), None)
-
-
-def _pieces(top: Element) -> list[tuple[str, Element]]:
-    pieces = []
-    walk = etree.iterwalk(top, events=("start", "end"))
-    for event, element in walk:
-        if event == "end":
-            if element.tail and element is not top:
-                pieces.append((element.tail, element.getparent()))
-        elif element.tag in ("script", "style"):
-            walk.skip_subtree()
-        elif element.text:
-            pieces.append((element.text, element))
-    return pieces

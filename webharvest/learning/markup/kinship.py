@@ -1,19 +1,16 @@
 """Which elements of a site's pages play the same part as a given one."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from webharvest.document.page import Element
+from webharvest.document.roles import is_named_aside
 from webharvest.document.text import HEADINGS
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.steps import classes_of, is_generated, steps
 
 _STATES = frozenset("active alt current even first last odd selected".split())
-_OTHER_RECORDS = re.compile(r"^(?:aside|nav) |crumb|related|recommend|similar|upsell|cross-?sell|carousel|recently")
-_MARGINS = re.compile(r"aside|banner|best|footer|\bnav\b|popular|promo|recent|\bside|trending|viewed")
-"""A list that stands there is not the page's main one, but a single value may well be the subject's."""
 _SECTIONS = frozenset({"dl", "ol", "section", "table", "tbody", "ul"})
 _SHAPE_DEPTH = 3
 
@@ -86,25 +83,6 @@ def same_place(one: Element, other: Element) -> bool:
 def surroundings(element: Element) -> set[str]:
     """The names of everything around an element."""
     return {name for above in list(element.iterancestors())[:-2] for name in (above.tag, *_words(above))}
-
-
-def asides(element: Element) -> int:
-    """How many of an element's ancestors are named as no page's main content is."""
-    return sum(map(is_named_aside, list(element.iterancestors())[:-2]))
-
-
-def is_named_aside(element: Element) -> bool:
-    return shows_other_records(element) or bool(_MARGINS.search(wording(element)))
-
-
-def shows_other_records(element: Element) -> bool:
-    """Whether it is named as a menu, a breadcrumb or a strip of related items."""
-    return bool(_OTHER_RECORDS.search(wording(element)))
-
-
-def wording(element: Element) -> str:
-    """An element's tag, classes and id, to look for words in."""
-    return f"{element.tag} {element.get('class', '')} {element.get('id', '')}".lower().replace("_", "-")
 
 
 def shape(element: Element) -> frozenset[str]:

@@ -1,64 +1,35 @@
-"""Struck-out prices, which look like the current one in every other way."""
+"""Guards that keep a price's rule off the amounts which look like the price in every other way."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
 
-from webharvest.document.page import Element
-from webharvest.document.roles import strikes, striking_class
-from webharvest.document.text import Node, holder
-from webharvest.learning.markup.steps import literal
+from webharvest.document.roles import is_former, is_side_amount, is_struck, names_list_price, struck_inside
+from webharvest.document.text import Node
 from webharvest.rules.rule import FieldRule
-from webharvest.rules.xpath import evaluate
 
-_LIST_PRICE = re.compile(
-    r"(?:original|regular|full|list|old|was|previous|compare\W?_?at)[-_ ]?price|^was\b", re.IGNORECASE
-)
-_PLAINLY = "is-struck()"
-_MAX_INSIDE = 30
-_REACH = 3  # ancestors
-
-
-def names_list_price(wording: str) -> bool:
-    """Such a price is the former one during a sale, and equals the price at other times."""
-    return bool(_LIST_PRICE.search(wording))
-
-
-def struck_inside(element: Element) -> list[Element]:
-    return list(filter(strikes, islice(element.iterdescendants(), _MAX_INSIDE)))
+_STRUCK = "is-struck()"
+_NOT_THE_PRICE = {"is-former()": is_former, "is-side-amount()": is_side_amount}
 
 
 def avoiding_struck(rule: FieldRule, nodes: Iterable[Node]) -> FieldRule:
     """The rule, made to pass over whatever is struck out among the nodes that it selects, or inside them."""
-    above: set[str] = set()
-    inside: set[str] = set()
-    for node in nodes:
-        above.update(map(_test, _striking(node)))
-        if not isinstance(node, str):
-            inside.update(map(_test, struck_inside(node)))
-    return _avoiding(rule, above, inside)
+    nodes = list(nodes)
+    inside = any(struck_inside(node) for node in nodes if not isinstance(node, str))
+    return _avoiding(rule, [_STRUCK] * any(map(is_struck, nodes)), [_STRUCK] * inside)
 
 
-def ready_for_sales(rule: FieldRule) -> FieldRule:
-    """No sampled page may show a sale, yet next week's will. The usual ways to strike text are guarded against."""
-    return _avoiding(rule, {_PLAINLY}, {_PLAINLY})
+def ready_for_sales(rule: FieldRule, taught: Iterable[Node] = ()) -> FieldRule:
+    """No sampled page may show a sale or an instalment, yet next week's will. A role that was `taught` is wanted."""
+    taught = list(taught)
+    tests = [test for test, has_role in _NOT_THE_PRICE.items() if not any(map(has_role, taught))]
+    if names_list_price(rule.name) or "is-former()" not in tests:
+        tests = [_STRUCK, *(test for test in tests if test != "is-former()")]
+    return _avoiding(rule, tests, tests)
 
 
-def _avoiding(rule: FieldRule, above: set[str], inside: set[str]) -> FieldRule:
-    tests = sorted(test for test in above if test not in rule.path)
+def _avoiding(rule: FieldRule, above: list[str], inside: list[str]) -> FieldRule:
+    tests = [test for test in above if test not in rule.path]
     nodes = f"({rule.path})" if " | " in rule.path else rule.path
     path = f"{nodes}[not({' or '.join(tests)})]" if tests and rule.path != "." else rule.path
-    return replace(rule, path=path, exclude=tuple(sorted({*rule.exclude, *(f".//*[{test}]" for test in inside)})))
-
-
-def _striking(node: Node) -> Iterator[Element]:
-    element = holder(node)
-    return filter(strikes, () if element is None else (element, *islice(element.iterancestors(), _REACH)))
-
-
-def _test(striking: Element) -> str:
-    """An XPath condition that is true of the element and of what it holds."""
-    if evaluate(_PLAINLY, striking):
-        return _PLAINLY
-    return f"ancestor-or-self::*[has-class({literal(striking_class(striking))})]"
+    exclude = {*rule.exclude, f".//*[{' or '.join(inside)}]"} if inside else set(rule.exclude)
+    return replace(rule, path=path, exclude=tuple(sorted(exclude)))
