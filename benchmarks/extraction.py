@@ -25,6 +25,7 @@ from webharvest.learning.features.learn import compile_features, learn_features
 from webharvest.learning.learner import learn_saved
 from webharvest.learning.lists.layouts import layouts_of
 from webharvest.learning.lists.listings import ExamplePage, holder_of
+from webharvest.learning.markup.regions import within
 from webharvest.learning.markup.selection import elements, has_class
 from webharvest.learning.teaching import Example, Features, Teaching
 from webharvest.rules import extract
@@ -152,9 +153,11 @@ def _from_examples(examples: Sequence[Example], pages: Mapping[str, Page]) -> Pu
     (layout, *_), _ = layouts_of(examples, sources, [], tolerant=False)
     samples = defaultdict(list)
     for member in layout.members:
-        for name, spot in member.listing.found:
-            samples[name].append((member.parts_with(name)[0], holder_of(spot)))
-    (step,) = common_path([[member.listing.head] for member in layout.members])
+        for name, spot in member.found:
+            samples[name].append(
+                (next((p for p in member.parts if within(spot.node, p)), member.head), holder_of(spot))
+            )
+    (step,) = common_path([[member.head] for member in layout.members])
     return Published.learn(f"//{step.tag}" + "".join(f"[{has_class(name)}]" for name in step.classes[:1]), samples)
 
 

@@ -3,9 +3,10 @@ import random
 
 import pytest
 
+from tests.support.teaching import teach
 from webharvest.document.page import Page
+from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.diagnosis import ExampleNotFound
-from webharvest.learning.examples.lessons import Lesson, Region
 from webharvest.learning.fields.bodies import is_body, learn_body, quotes
 from webharvest.learning.fields.clutter import clutter_in
 from webharvest.rules.apply import read_field
@@ -32,7 +33,7 @@ def abridged(texts):
 def taught_by_first(layout, typed=abridged):
     """Teaches by one page, and gives a function that reads any other."""
     regions = [region(layout(prose(seed))) for seed in range(4)]
-    rule = learn_body("body", [Lesson(regions[0], typed(prose(0)))], regions[1:])
+    rule = learn_body([Annotation.of(regions[0], "body", typed(prose(0)))], regions[1:])
 
     def read(content):
         other = region(content)
@@ -80,7 +81,7 @@ def test_headings_lists_and_code_are_kept_though_the_example_has_none():
 
 def test_an_example_of_one_paragraph_teaches_all_paragraphs():
     regions = [region(LAYOUTS["chunks"](prose(seed, count))) for seed, count in enumerate((1, 3, 4))]
-    rule = learn_body("body", [Lesson(regions[0], abridged(prose(0, 1)))], regions[1:])
+    rule = learn_body([Annotation.of(regions[0], "body", abridged(prose(0, 1)))], regions[1:])
     assert read_field(rule, regions[2].element, regions[2].page) == "\n\n".join(prose(2, 4))
 
 
@@ -98,24 +99,26 @@ def test_a_body_that_only_structured_data_holds():
 
 
 def test_a_text_that_is_not_on_its_page_gives_no_rule():
-    assert learn_body("body", [Lesson(region(paragraphs(prose(0))), abridged(prose(1)))]) is None
+    assert learn_body([Annotation.of(region(paragraphs(prose(0))), "body", abridged(prose(1)))]) is None
 
 
 def test_a_second_example_that_is_not_on_its_page_is_an_error_unless_stale_ones_are_expected():
-    lessons = [Lesson(region(paragraphs(prose(page))), abridged(prose(text))) for page, text in ((0, 0), (1, 2))]
+    examples = [(paragraphs(prose(page)), {"body": abridged(prose(text))}) for page, text in ((0, 0), (1, 2), (3, 3))]
     with pytest.raises(ExampleNotFound, match="body"):
-        learn_body("body", lessons)
-    assert learn_body("body", lessons, tolerant=True)
+        teach(*examples)
+    assert teach(*examples, tolerant=True).rule.fields
 
 
 def test_a_snippet_with_an_ellipsis_of_its_own_is_no_body():
-    assert not is_body([Lesson(region("<p>Lamps for sale ... from £5</p>"), "Lamps for sale ... from £5")])
+    assert not is_body(
+        [Annotation.of(region("<p>Lamps for sale ... from £5</p>"), "body", "Lamps for sale ... from £5")]
+    )
 
 
 def test_what_counts_as_a_body_and_as_its_text():
     page = region("")
     values = ["start … end", "开头…结尾", "x" * 301, "Wait… what", 5]
-    assert [is_body([Lesson(page, value)]) for value in values] == [True, True, True, False, False]
+    assert [is_body([Annotation.of(page, "body", value)]) for value in values] == [True, True, True, False, False]
     assert quotes(abridged(prose(0)), "\n".join(prose(0)))
     assert not quotes(abridged(prose(0)), "\n".join(prose(0) + prose(1)))
 

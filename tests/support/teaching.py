@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from webharvest.document.page import Page
-from webharvest.learning.details import learn_detail
+from webharvest.learning.annotation import Region
+from webharvest.learning.examples import annotator
 from webharvest.learning.teaching import Example
 from webharvest.rules.apply import read_field
 from webharvest.rules.rule import Rule
@@ -36,4 +37,6 @@ def teach(*examples, unlabelled=(), tolerant=False):
     pages = {f"example{n}": _named(given, f"example{n}") for n, (given, _) in enumerate(examples)}
     taught = [Example(name, "items", fields) for name, (_, fields) in zip(pages, examples, strict=True)]
     others = [_named(given, f"unlabelled{n}") for n, given in enumerate(unlabelled)]
-    return Taught(*learn_detail("items", taught, pages, others, tolerant=tolerant))
+    annotations = [a for e in taught for a in annotator.annotate(e, Region.of(pages[e.page]), tolerant=tolerant)]
+    rule, warnings = annotator.teach("items", annotations, others)
+    return Taught(rule, tuple(warnings))

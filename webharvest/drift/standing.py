@@ -7,8 +7,8 @@ from functools import cache
 from webharvest.document.page import Page
 from webharvest.document.roles import is_former, is_in_card
 from webharvest.document.text import text_of
-from webharvest.learning.examples.lessons import Region, Taught
-from webharvest.learning.examples.locate import Spot, locate
+from webharvest.learning.annotation import Region, Spot, Taught
+from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.passages import letters
 from webharvest.rows import FieldType, Scalar
 from webharvest.rules import FieldRule

@@ -8,7 +8,7 @@ from itertools import islice
 
 from webharvest.document.page import Element, Page
 from webharvest.document.text import one_line
-from webharvest.learning.examples.lessons import Region
+from webharvest.learning.annotation import Region
 from webharvest.learning.fields.paths import paths_to
 from webharvest.rules.apply import admits, read_address
 from webharvest.rules.extraction import records

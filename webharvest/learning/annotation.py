@@ -1,21 +1,124 @@
-"""What annotators say and the inducer learns from."""
+"""What annotators say and the inducer learns from: this text is that field of that record."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from itertools import islice
+from typing import Self, TypeAlias
 
-from webharvest.learning.examples.lessons import Region, Taught
-from webharvest.learning.examples.locate import Spot
+from webharvest.document.page import Element, Page
+from webharvest.document.text import UNSHOWN
+from webharvest.learning.markup.contents import Contents
+from webharvest.learning.markup.structured import Leaf
+from webharvest.rules.sources import strings_of
+
+Taught: TypeAlias = str | int | float | Decimal | date
+"""One value, as a user typed it, as the store kept it or as the page words it."""
+
+WORDED = ("alt", "aria-label", "title")
+"""Attributes that are written for people, as in `4.5 out of 5 stars`."""
 
 
 @dataclass(frozen=True)
+class Region:
+    """The part of a page that shows one record: `element`, and the siblings after it if `span` is over 1."""
+
+    page: Page
+    element: Element
+    span: int = 1
+
+    @classmethod
+    def of(cls, page: Page) -> Self:
+        return cls(page, page.root)
+
+    @property
+    def is_page(self) -> bool:
+        return self.element is self.page.root
+
+    @cached_property
+    def elements(self) -> tuple[Element, ...]:
+        return (self.element, *islice(self.element.itersiblings(), self.span - 1))
+
+    @cached_property
+    def contents(self) -> Contents:
+        return Contents(self.elements)
+
+
+@dataclass(frozen=True)
+class Spot:
+    """One place where a value stands."""
+
+    node: Element
+    source: str
+    """As in a FieldRule."""
+    text: str
+    """What the source gives; the value is `text[start:end]`."""
+    start: int
+    end: int
+    exact: bool
+    """The value stands letter for letter as it was typed."""
+    text_node: str | None = None
+    """Set if `text` is one of the node's own text nodes, and not all its text."""
+    attribute: str = ""
+    leaf: Leaf | None = None
+
+    @classmethod
+    def of(cls, node: Element, source: str = "text") -> Self:
+        """All of an element's text, of its `@ATTRIBUTE`, or of its `image`."""
+        text = "".join(strings_of(node, source)[:1])
+        return cls(node, source, text, 0, len(text), True, attribute=source[1:] if source.startswith("@") else "")
+
+    @property
+    def value(self) -> str:
+        return self.text[self.start : self.end]
+
+    @cached_property
+    def shown(self) -> bool:
+        return (
+            self.source == "text"
+            and self.node.tag not in UNSHOWN
+            and next(self.node.iterancestors(*UNSHOWN), None) is None
+        )
+
+    @property
+    def worded(self) -> bool:
+        """Whether a reader may meet the value: on the page, in a tooltip, or spoken."""
+        return self.shown or self.attribute in WORDED
+
+    @property
+    def whole(self) -> bool:
+        return (self.start, self.end) == (0, len(self.text))
+
+
+@dataclass(frozen=True, eq=False)
 class Annotation:
-    """This text is that field of that record. An annotator may be wrong now and then: the inducer outvotes it."""
+    """An annotator may be wrong now and then, and two may disagree: the inducer outvotes the slips."""
 
     record: Region
     field: str
     values: tuple[Taught, ...]
-    """Several for a list, and none if the record lacks the field."""
+    """Several for a list, and none if the record lacks the field. A body may be abridged: `its start … its end`."""
     places: tuple[Spot, ...] = ()
-    """Where the first value stands. With none, the inducer looks for it in the record."""
+    """Where the first value may be read. With none, the inducer looks for it in the record."""
     many: bool = False
     confidence: float = 1
-    """1 for what a user has typed."""
+    """1 for what a user has typed. A field with no such annotation is dropped unless a rule fits most of them."""
+
+    @classmethod
+    def of(cls, record: Region, field: str, given: Taught | Sequence[Taught] | None, confidence: float = 1) -> Self:
+        """From a value or a list of values. An empty one says that the record has none."""
+        items = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+        values = tuple(value for value in items if value is not None and str(value).strip())
+        return cls(record, field, values, (), isinstance(given, list | tuple), confidence)
+
+    @classmethod
+    def at(cls, record: Region, field: str, place: Spot, confidence: float = 1) -> Self:
+        """From the place where the value stands."""
+        return cls(record, field, (place.value,), (place,), False, confidence)
+
+    @property
+    def text(self) -> str:
+        """The value, if it is one text."""
+        return self.values[0] if not self.many and self.values and isinstance(self.values[0], str) else ""

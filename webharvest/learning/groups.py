@@ -3,8 +3,11 @@
 import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from webharvest.document.page import Page
+
+_T = TypeVar("_T")
 
 SAMPLE_SIZE = 30
 _PAGES_SHARED = 400
@@ -33,3 +36,9 @@ def sample_sizes(sizes: Mapping[str, int], favoured: Collection[str]) -> dict[st
     share = max(_SMALLEST_SAMPLE, min(SAMPLE_SIZE, _PAGES_SHARED // max(1, len(sizes))))
     largest = sorted(sizes, key=lambda template: -sizes[template])[:_FULL_SAMPLES]
     return {template: SAMPLE_SIZE if template in favoured or template in largest else share for template in sizes}
+
+
+def spread(items: Sequence[_T], count: int) -> list[_T]:
+    """At most so many of the items, at even distances."""
+    count = min(count, len(items))
+    return [items[index * len(items) // count] for index in range(count)]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.learning.details import learn_detail
-from webharvest.learning.examples.lessons import Lesson, Region
+from webharvest.learning.annotation import Annotation, Region
+from webharvest.learning.examples.annotator import annotate, teach
 from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.features.learn import learn_features
 from webharvest.learning.gates.markers import markers_in, usual
@@ -88,7 +88,9 @@ class _Site:
 
     def _detail(self, examples: Sequence[Example]) -> Outcome:
         templates, unlabelled = self._around(examples)
-        rule, warnings = learn_detail(examples[0].table, examples, self.pages, unlabelled, tolerant=self._tolerant)
+        regions = {example.page: Region.of(self.pages[example.page]) for example in examples}
+        annotations = [each for e in examples for each in annotate(e, regions[e.page], tolerant=self._tolerant)]
+        rule, warnings = teach(examples[0].table, annotations, unlabelled)
         return Outcome([replace(rule, templates=templates)], list(warnings))
 
     def _by_template(self, examples: Iterable[Example]) -> list[list[Example]]:
@@ -121,17 +123,17 @@ class _Site:
             page = self.pages[example.page]
             for field in outcome.rules[0].fields:
                 if field.name in example.fields:
-                    lesson = Lesson(Region.of(page), example.fields[field.name])
-                    missed += not _agrees(lesson, read_field(field, page.root, page))
+                    annotation = Annotation.of(Region.of(page), field.name, example.fields[field.name])
+                    missed += not _agrees(annotation, read_field(field, page.root, page))
         return missed
 
 
-def _agrees(lesson: Lesson, found: str | list[str] | None) -> bool:
-    if not (lesson.values and found):
-        return not (lesson.values or found)
-    value, text = lesson.values[0], found if isinstance(found, str) else found[0]
+def _agrees(annotation: Annotation, found: str | list[str] | None) -> bool:
+    if not (annotation.values and found):
+        return not (annotation.values or found)
+    value, text = annotation.values[0], found if isinstance(found, str) else found[0]
     is_abridged = isinstance(value, str) and ("…" in value or "..." in value)
-    return is_abridged or matcher_for(value, lesson.region.page).matches(text)
+    return is_abridged or matcher_for(value, annotation.record.page).matches(text)
 
 
 def _grouped(examples: Iterable[Example], key: Callable[[Example], str]) -> list[list[Example]]:

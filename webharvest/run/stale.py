@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from webharvest.document.page import Page
-from webharvest.learning.examples.lessons import Lesson, Region
+from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.examples.passages import ELLIPSIS
@@ -33,25 +33,25 @@ def _stale(example: Example, known: list[str], rules: RuleSet, page: Page | None
         return known
     rows = [row for row in extract(rules, page, raw=True) if row.table.name == example.table]
     region = Region.of(page)
-    lessons = {name: Lesson(region, example.fields[name]) for name in known}
+    lessons = {name: Annotation.of(region, name, example.fields[name]) for name in known}
     if len(rows) == 1 and not rows[0].listed:
         return [name for name, lesson in lessons.items() if not _stands(lesson) or _differs(lesson, rows[0].get(name))]
     # Half a list row could be matched to another row.
     return [] if all(map(_stands, lessons.values())) else known
 
 
-def _stands(lesson: Lesson) -> bool:
+def _stands(lesson: Annotation) -> bool:
     parts = (part for value in lesson.values for part in (ELLIPSIS.split(value) if isinstance(value, str) else [value]))
-    return all(locate(part, lesson.region) for part in parts)
+    return all(locate(part, lesson.record) for part in parts)
 
 
-def _differs(lesson: Lesson, reading: object) -> bool:
+def _differs(lesson: Annotation, reading: object) -> bool:
     """A former price may still stand on the page, struck out, and a value that was absent may have come."""
     if not isinstance(reading, str) or lesson.many:
         return False
     if not lesson.values:
         return True
-    matcher = matcher_for(lesson.values[0], lesson.region.page)
+    matcher = matcher_for(lesson.values[0], lesson.record.page)
     return bool(matcher.amounts) and not matcher.find(reading)
 
 

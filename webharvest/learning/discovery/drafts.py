@@ -5,6 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from webharvest.document.page import Page
+from webharvest.learning.annotation import Region
 from webharvest.learning.discovery.columns import take_essentials, take_rest
 from webharvest.learning.discovery.kinds import detail_table, is_writing, list_table
 from webharvest.learning.discovery.names import unused
@@ -13,7 +14,6 @@ from webharvest.learning.discovery.records import MainList, main_list
 from webharvest.learning.discovery.schema import declared_kind
 from webharvest.learning.discovery.sheet import MOST, Finding, Sheet
 from webharvest.learning.discovery.survey import Outline, Survey, survey
-from webharvest.learning.examples.lessons import Region
 from webharvest.rules.rule import WHOLE_PAGE, Rule
 
 _MAX_PAGES = 20

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from statistics import median
 
 from webharvest.document.page import Element
+from webharvest.learning.annotation import Region
 from webharvest.learning.discovery.cells import Cell, Form
 from webharvest.learning.discovery.columns import specifications
 from webharvest.learning.discovery.sheet import MOST, Finding, Sheet
 from webharvest.learning.discovery.survey import name_words
 from webharvest.learning.discovery.titles import is_page_title
-from webharvest.learning.examples.lessons import Region
 from webharvest.learning.examples.matching import amounts_of
 
 _NEAR = 20  # values

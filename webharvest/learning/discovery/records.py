@@ -9,10 +9,10 @@ from typing import TypeVar
 
 from webharvest.document.page import Element
 from webharvest.document.text import HEADINGS
+from webharvest.learning.annotation import Region
 from webharvest.learning.discovery.cells import EMPHASIS, PROSE
 from webharvest.learning.discovery.sheet import MOST
 from webharvest.learning.discovery.survey import Survey, length
-from webharvest.learning.examples.lessons import Region
 from webharvest.learning.markup.regions import Group, common_ancestor, repeated_groups
 from webharvest.learning.markup.selection import elements, place_of, predicates, region_path
 from webharvest.learning.markup.steps import classes_of

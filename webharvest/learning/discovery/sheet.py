@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from webharvest.document.text import Node, holder
+from webharvest.learning.annotation import Region
 from webharvest.learning.discovery.cells import INNER_LABEL, OPENING_LABEL, Cell, Form, cells_of
 from webharvest.learning.discovery.slots import Alignment, Slot
 from webharvest.learning.discovery.survey import Survey
-from webharvest.learning.examples.lessons import Region
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.fields.cuts import escape
 from webharvest.learning.fields.paths import paths_to

@@ -12,7 +12,7 @@ from lxml import etree
 
 from webharvest.document.page import Element
 from webharvest.document.text import UNSHOWN, one_line
-from webharvest.learning.examples.lessons import Region
+from webharvest.learning.annotation import Region
 from webharvest.learning.markup.naming import split_words
 
 _TEMPLATE_SHARE = 0.95

@@ -8,11 +8,11 @@ from functools import cached_property
 from urllib.parse import urlsplit
 
 from webharvest.document.page import Page
+from webharvest.learning.annotation import Region
 from webharvest.learning.discovery.drafts import are_for_list, draft, surveyed
 from webharvest.learning.discovery.kinds import UNNAMED
 from webharvest.learning.discovery.sheet import MOST
 from webharvest.learning.discovery.survey import Outline
-from webharvest.learning.examples.lessons import Region
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.groups import PageGroup
 from webharvest.rules.extraction import records

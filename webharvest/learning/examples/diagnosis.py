@@ -5,7 +5,7 @@ from rapidfuzz import fuzz, process, utils
 from webharvest.document.obstacles import Obstacle, obstacle
 from webharvest.document.text import text_of
 from webharvest.errors import HarvestError
-from webharvest.learning.examples.lessons import Region, Taught
+from webharvest.learning.annotation import Region, Taught
 from webharvest.learning.examples.matching import amounts_of, matcher_for
 
 _MAX_SHOWN = 100

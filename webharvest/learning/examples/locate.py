@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 
 from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import is_struck, struck_inside
-from webharvest.document.text import UNSHOWN, one_line, text_of
-from webharvest.learning.examples.lessons import Region, Taught
+from webharvest.document.text import one_line, text_of
+from webharvest.learning.annotation import WORDED, Annotation, Region, Spot, Taught
 from webharvest.learning.examples.matching import Matcher, Span, matcher_for
 from webharvest.learning.markup.structured import Leaf
 from webharvest.rules.sources import JSON, plain_text, wording
@@ -26,44 +24,8 @@ _MAX_WRAPPED = 4  # children
 _LONG = 1000  # characters of a container, where a text node of its own serves better
 _MAX_IN_ONE_TEXT = 4
 
-_WORDED = ("alt", "aria-label", "title")
-"""Attributes that are written for people, as in `4.5 out of 5 stars`."""
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"')
 _ASSIGNED = re.compile(r"""[:=(,]\s*\\?["']?$""")
-
-
-@dataclass(frozen=True)
-class Spot:
-    node: Element
-    source: str
-    """As in a FieldRule."""
-    text: str
-    """What the source gives; the value is `text[start:end]`."""
-    start: int
-    end: int
-    exact: bool
-    """The value stands letter for letter as it was typed."""
-    text_node: str | None = None
-    """Set if `text` is one of the node's own text nodes, and not all its text."""
-    attribute: str = ""
-    leaf: Leaf | None = None
-
-    @cached_property
-    def shown(self) -> bool:
-        return (
-            self.source == "text"
-            and self.node.tag not in UNSHOWN
-            and next(self.node.iterancestors(*UNSHOWN), None) is None
-        )
-
-    @property
-    def worded(self) -> bool:
-        """Whether a reader may meet the value: on the page, in a tooltip, or spoken."""
-        return self.shown or self.attribute in _WORDED
-
-    @property
-    def whole(self) -> bool:
-        return (self.start, self.end) == (0, len(self.text))
 
 
 def locate(value: Taught, region: Region) -> list[Spot]:
@@ -71,6 +33,13 @@ def locate(value: Taught, region: Region) -> list[Spot]:
     matcher = matcher_for(value, region.page)
     searches = (_in_text, _in_attributes, _in_json, _in_scripts)
     return [spot for search in searches for spot in islice(search(matcher, region), _MAX_SPOTS)]
+
+
+def places_of(annotation: Annotation) -> tuple[Spot, ...]:
+    """Those that its annotator gave, or else every spot of its first value."""
+    if annotation.places or not annotation.values:
+        return annotation.places
+    return tuple(locate(annotation.values[0], annotation.record))
 
 
 def is_shown(value: Taught, region: Region) -> bool:
@@ -126,7 +95,7 @@ def _in_attributes(matcher: Matcher, region: Region) -> Iterator[Spot]:
         if is_link and matcher.is_link(text):
             spans = [Span(0, len(text))]
         elif matcher.may_be_in(text):
-            spans = _spans(matcher, text) if name in _WORDED else _hidden_spans(matcher, text)
+            spans = _spans(matcher, text) if name in WORDED else _hidden_spans(matcher, text)
         else:
             continue
         if spans and element.tag == "img" and (address := image_address(element)) and matcher.matches(address):

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from webharvest.document.page import Page
 from webharvest.document.text import without_entities
-from webharvest.learning.examples.lessons import Taught
+from webharvest.learning.annotation import Taught
 from webharvest.values.currencies import signs_in
 from webharvest.values.dates import dates_in
 from webharvest.values.money import find_amount

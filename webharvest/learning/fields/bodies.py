@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from math import inf
 from statistics import fmean
 from typing import NamedTuple
 
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS
-from webharvest.learning.examples.diagnosis import not_found
-from webharvest.learning.examples.lessons import Lesson, Region
+from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.passages import ELLIPSIS, Letters, Passage, Quotation, Stretch, find_passage, letters
 from webharvest.learning.fields.clutter import PROSE, Body, exclusions
 from webharvest.learning.fields.paths import Path, paths_to
@@ -21,6 +21,7 @@ from webharvest.rules.rule import Concept, FieldRule
 from webharvest.rules.xpath import select
 
 _LONG = 300
+_MAX_PASSAGES = 4
 _MAX_UNLABELLED = 16
 _LEVELS = 4  # of containers tried, from the closest outward
 _SHORTLIST = 6
@@ -50,29 +51,29 @@ class _Choice:
         )
 
 
-def is_body(lessons: Sequence[Lesson]) -> bool:
+def is_body(annotations: Sequence[Annotation]) -> bool:
     """An example is abridged, or is a page's long text. A snippet's own ellipsis does not make it a body."""
     return any(
-        (lesson.region.is_page and len(lesson.value) > _LONG) or _is_abridged(lesson.value, lesson.region)
-        for lesson in lessons
-        if isinstance(lesson.value, str)
+        (each.record.is_page and len(each.text) > _LONG) or _is_abridged(each.text, each.record) for each in annotations
     )
 
 
-def learn_body(
-    name: str, lessons: Sequence[Lesson], unlabelled: Sequence[Region] = (), *, tolerant: bool = False
-) -> FieldRule | None:
-    """None if no example's text is on its page. Unless `tolerant`, raises ExampleNotFound if only some are."""
-    located = [(lesson, _taught(lesson)) for lesson in lessons if lesson.values]
-    taught = [sample for _, sample in located if sample.passage]
+def is_quoted(annotation: Annotation) -> bool:
+    """Whether a body's text is on its page, or in the page's structured data."""
+    return bool(_taught(annotation).passage or _from_data([annotation]))
+
+
+def learn_body(annotations: Sequence[Annotation], unlabelled: Sequence[Region] = ()) -> FieldRule | None:
+    """None if no annotation's text is on its page."""
+    name, located = annotations[0].field, (_taught(annotation) for annotation in annotations if annotation.text)
+    taught = list(islice((sample for sample in located if sample.passage), _MAX_PASSAGES))
     if not taught:
-        return _from_data(name, lessons)
-    for lesson, sample in located:
-        if sample.passage is None and not tolerant:
-            raise not_found(name, lesson.values[0], lesson.region)
+        return _from_data(annotations)
+    quoted = {sample.region for sample in taught}
+    unlabelled = [*unlabelled, *(each.record for each in annotations if each.values and each.record not in quoted)]
     others = unlabelled[:: len(unlabelled) // _MAX_UNLABELLED + 1]
     samples = taught + [_Sample(region, Letters(region.elements)) for region in others]
-    empty = [lesson.region for lesson in lessons if not lesson.values]
+    empty = [annotation.record for annotation in annotations if not annotation.values]
     choices = _choices(samples)
     promises = {choice.path: _promise(choice, choices) for choice in choices}
     best, best_score = None, -inf
@@ -94,9 +95,9 @@ def _is_abridged(typed: str, region: Region) -> bool:
     return bool(ELLIPSIS.search(typed)) and letters(typed) not in letters(region.contents.shown.text)
 
 
-def _taught(lesson: Lesson) -> _Sample:
-    shown = Letters(lesson.region.elements)
-    return _Sample(lesson.region, shown, find_passage(lesson.value, shown) if isinstance(lesson.value, str) else None)
+def _taught(annotation: Annotation) -> _Sample:
+    shown = Letters(annotation.record.elements)
+    return _Sample(annotation.record, shown, find_passage(annotation.text, shown))
 
 
 def _choices(samples: Sequence[_Sample]) -> list[_Choice]:
@@ -216,12 +217,12 @@ def _mark(line: str) -> str:
     return f"(?m:^{words}{'' if label else '$'})"
 
 
-def _from_data(name: str, lessons: Sequence[Lesson]) -> FieldRule | None:
+def _from_data(annotations: Sequence[Annotation]) -> FieldRule | None:
     """A text that the page does not show may be in its structured data."""
-    for lesson in lessons:
-        for item in declared(lesson.region.page) if lesson.region.is_page and isinstance(lesson.value, str) else ():
-            rule = FieldRule(Concept(name), item.path, item.source)
-            if quotes(str(lesson.value), _read(rule, lesson.region)):
+    for annotation in annotations:
+        for item in declared(annotation.record.page) if annotation.record.is_page and annotation.text else ():
+            rule = FieldRule(Concept(annotation.field), item.path, item.source)
+            if quotes(annotation.text, _read(rule, annotation.record)):
                 return rule
     return None
 

@@ -1,4 +1,4 @@
-"""The rules that could have given a lesson's value: every spot, by every path, with every cut."""
+"""The rules that could have given an annotation's value: every spot, by every path, with every cut."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from heapq import merge
 
 from webharvest.document.labels import MAX_LABEL
-from webharvest.learning.examples.lessons import Lesson, Region
-from webharvest.learning.examples.locate import Spot
+from webharvest.learning.annotation import Annotation, Region, Spot
 from webharvest.learning.fields.cuts import Cut, cuts_for, list_cuts_for
 from webharvest.learning.fields.paths import Path, paths_to
 from webharvest.learning.markup.steps import NAMED, UNNAMED, is_generated, is_xml_name, literal
@@ -34,16 +33,16 @@ class Candidate:
         return self.path.cost + self.cut.cost
 
 
-def candidates_for(name: str, spot: Spot, lesson: Lesson, many: bool, choosy: bool) -> Iterator[Candidate]:
+def candidates_for(spot: Spot, annotation: Annotation, many: bool, choosy: bool) -> Iterator[Candidate]:
     """The sturdiest first, and made only when asked for: a spot may have thousands.
 
-    `choosy` asks for cuts that can refuse a whole text, for a field that some lesson says is absent.
+    `choosy` asks for cuts that can refuse a whole text, for a field that some annotation says is absent.
     """
-    cuts = cuts_for(spot, choosy) + (list_cuts_for(spot, len(lesson.values) > 1) if many else [])
-    readings = sorted(_readings(spot, lesson.region, many), key=lambda reading: round(reading[0].cost, 6))
+    cuts = cuts_for(spot, choosy) + (list_cuts_for(spot, len(annotation.values) > 1) if many else [])
+    readings = sorted(_readings(spot, annotation.record, many), key=lambda reading: round(reading[0].cost, 6))
 
     def with_cut(cut: Cut) -> Iterator[Candidate]:
-        concept = cut.concept(name)
+        concept = cut.concept(annotation.field)
         # A script's own words find it, and the lead has one.
         in_script = [(_script_with(re.sub(r"\\.", " ", cut.lead), spot), "script")] if spot.source == "script" else []
         for path, source in in_script or readings:

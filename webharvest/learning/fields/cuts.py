@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from webharvest.learning.examples.locate import Spot
+from webharvest.learning.annotation import Spot
 from webharvest.rules.expression import spans
 from webharvest.rules.rule import ANYTHING, Concept
 

@@ -15,8 +15,8 @@ from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import is_hidden, names_list_price
 from webharvest.document.text import Node, holder
-from webharvest.learning.examples.lessons import Region
-from webharvest.learning.examples.locate import DISTINCT, Spot
+from webharvest.learning.annotation import Region, Spot
+from webharvest.learning.examples.locate import DISTINCT
 from webharvest.learning.fields.candidates import Candidate
 from webharvest.learning.fields.likeness import Likeness, essence, is_aside
 from webharvest.learning.fields.trials import Bench, Reading, Trial
@@ -28,16 +28,19 @@ _LONG_CONTEXT = 100
 
 @dataclass(frozen=True)
 class Finding:
-    """A trial, with its readings of the unlabelled regions sorted by whether they look like the lessons'."""
+    """A trial, with its readings of the unlabelled regions sorted by whether they look like the annotations'."""
 
     candidate: Candidate
     trial: Trial
     alike: Sequence[Reading]
     strays: Sequence[Reading]
+    is_certain: bool
+    """A user has vouched for one of the annotations."""
 
     @classmethod
     def of(cls, candidate: Candidate, trial: Trial, bench: Bench) -> "Finding":
-        return cls(candidate, trial, *Likeness(candidate, trial, bench).sort(trial.untaught))
+        is_certain = any(annotation.confidence == 1 for annotation in bench.annotations)
+        return cls(candidate, trial, *Likeness(candidate, trial, bench).sort(trial.untaught), is_certain)
 
 
 # Evidence in the spot, known before anything is run.
@@ -106,8 +109,8 @@ def coinciding(candidate: Candidate) -> float:
 
 
 def wrong(finding: Finding) -> float:
-    """The share of the lessons that it fails."""
-    return fmean(finding.trial.errors)
+    """The share of the annotations that it fails."""
+    return finding.trial.error
 
 
 def ambiguous(finding: Finding) -> float:
@@ -169,7 +172,9 @@ def doubt_in_trial(finding: Finding) -> float:
 def foreseen_in_trial(candidate: Candidate, bench: Bench) -> float:
     """The least doubt that a trial can raise, known from the regions that lack a part of the path."""
     landmarks = candidate.path.landmarks
-    failed = fmean(bool(lesson.values) and bench.lacks(landmarks, lesson.region) for lesson in bench.lessons)
+    failed = fmean(
+        bool(annotation.values) and bench.lacks(landmarks, annotation.record) for annotation in bench.annotations
+    )
     lacking = sum(bench.lacks(landmarks, region) for region in bench.unlabelled)
     return ON_TRIAL[wrong] * failed + ON_TRIAL[missing] * _shortfall(lacking, len(bench.unlabelled))
 
@@ -212,6 +217,11 @@ def is_chance(finding: Finding) -> bool:
     spot, readings = finding.candidate.spot, (*finding.trial.taught, *finding.alike)
     is_faint = not spot.shown and spot.end - spot.start <= DISTINCT and spot.text[spot.start : spot.end].isdigit()
     return is_faint and unnamed(finding.candidate) == 1 and len({r.texts[0] for r in readings if r.texts}) < 2
+
+
+def is_irregular(finding: Finding) -> bool:
+    """Annotations that mostly contradict the best rule for them are no field."""
+    return not finding.is_certain and finding.trial.error > 0.5
 
 
 def _is_constant(finding: Finding) -> bool:

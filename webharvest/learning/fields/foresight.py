@@ -22,7 +22,7 @@ def ready(finding: Finding, bench: Bench) -> FieldRule:
     rule = finding.trial.rule
     for change in (_for_long_titles, _for_ranges, _for_sales):
         changed = change(rule, finding, bench)
-        if changed != rule and bench.on_lessons(changed, sum(finding.trial.errors)):
+        if changed != rule and bench.on_annotations(changed, finding.trial.error):
             rule = changed
     return rule
 

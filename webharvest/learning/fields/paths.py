@@ -8,7 +8,7 @@ from itertools import product
 from webharvest.document.labels import Label, label_of, text_nodes
 from webharvest.document.page import Element
 from webharvest.document.text import Node, holder, text_of
-from webharvest.learning.examples.lessons import Region
+from webharvest.learning.annotation import Region
 from webharvest.learning.fields.anchors import anchors_in, heading_block
 from webharvest.learning.markup.steps import (
     NAMED,

@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeVar
 from webharvest.document.page import Element
 from webharvest.document.roles import is_struck
 from webharvest.document.text import holder
-from webharvest.learning.examples.lessons import Lesson, Region
-from webharvest.learning.examples.locate import Spot, wrappers
+from webharvest.learning.annotation import Annotation, Region, Spot
+from webharvest.learning.examples.locate import wrappers
 from webharvest.learning.fields import evidence
 from webharvest.learning.fields.candidates import Candidate, candidates_for
 from webharvest.learning.fields.evidence import Finding
@@ -36,20 +36,13 @@ _MAX_SCOPES = 200
 """libxml2 takes quadratic time to look under many elements, and a name that common anchors nothing."""
 
 
-class Located(NamedTuple):
-    """A lesson, and the spots of its first value."""
-
-    lesson: Lesson
-    spots: Sequence[Spot]
-
-
 class Ranked(NamedTuple):
     doubt: float
     finding: Finding
 
     @property
     def holds(self) -> bool:
-        """Running the rule raised so little doubt that another lesson is unlikely to suggest a better one."""
+        """Running the rule raised so little doubt that another annotation is unlikely to suggest a better one."""
         return evidence.doubt_in_trial(self.finding) < _HOLDS
 
 
@@ -60,15 +53,15 @@ class _Prospect(NamedTuple):
     candidates: Iterator[tuple[float, Candidate]]
 
 
-def search(name: str, seeds: Sequence[Located], bench: Bench, taken: Collection[Element] = ()) -> Ranked | None:
-    """The best of the rules that the seeds suggest; None if none of them gives any lesson's value."""
+def search(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Element] = ()) -> Ranked | None:
+    """The best of the rules that the seeds suggest; None if none of them gives any annotation's value."""
     found: list[Ranked] = []
     for seed in seeds[:_MAX_SEEDS]:
-        for order, prospect in enumerate(_prospects(name, seed, bench, taken)):
+        for order, prospect in enumerate(_prospects(seed, bench, taken)):
             if prospect.doubt >= _least(found) and order >= _MAX_WITNESSES:
                 break
             tries = max(_FEWEST_TRIES, _MOST_TRIES // (order + 1))
-            found += _best_of(prospect, seed.lesson.region, bench, _least(found) + evidence.UNCONFIRMED, tries)
+            found += _best_of(prospect, seed.record, bench, _least(found) + evidence.UNCONFIRMED, tries)
         if found and min(found, key=_doubt).holds:
             break
     found.sort(key=_doubt)
@@ -77,13 +70,12 @@ def search(name: str, seeds: Sequence[Located], bench: Bench, taken: Collection[
     return min(weighed, key=_doubt, default=None)
 
 
-def _prospects(name: str, seed: Located, bench: Bench, taken: Collection[Element]) -> Iterator[_Prospect]:
-    lesson = seed.lesson
-    spots = (each for spot in seed.spots for each in (spot, *wrappers(spot, lesson.values[0], lesson.region)))
+def _prospects(seed: Annotation, bench: Bench, taken: Collection[Element]) -> Iterator[_Prospect]:
+    spots = (each for spot in seed.places for each in (spot, *wrappers(spot, seed.values[0], seed.record)))
     doubts = sorted(((evidence.doubt_in_spot(spot, taken), spot) for spot in spots), key=_doubt)
 
     def weigh(least: float, spot: Spot) -> _Prospect:
-        candidates = candidates_for(name, spot, lesson, bench.many, bench.teaches_absence)
+        candidates = candidates_for(spot, seed, bench.many, bench.teaches_absence)
         floors = ((least + evidence.fragile(candidate), candidate) for candidate in candidates)
         ordered = _in_order(floors, lambda _, candidate: (least + evidence.doubt_in_rule(candidate), candidate))
         first = next(ordered, None)
@@ -136,9 +128,9 @@ def _reaches(candidate: Candidate, region: Region, bench: Bench) -> bool:
 
 
 def _try(candidate: Candidate, bench: Bench, allowed: float) -> Trial | None:
-    """`allowed` is the share of the lessons that the rule may fail and still win."""
-    taught = [lesson.region for lesson in bench.lessons]
-    trial = bench.on_lessons(_guarded(candidate, bench, taught), allowed * len(taught))
+    """`allowed` is the share of the annotations, by confidence, that the rule may fail and still win."""
+    taught = [annotation.record for annotation in bench.annotations]
+    trial = bench.on_annotations(_guarded(candidate, bench, taught), allowed)
     if trial is None or not any(r.texts and error < 1 for r, error in zip(trial.taught, trial.errors, strict=True)):
         return None
     return bench.on_unlabelled(replace(trial, rule=_guarded(candidate, bench, [*taught, *bench.unlabelled])))

@@ -1,4 +1,4 @@
-"""Running candidate rules on the lessons and on the unlabelled regions."""
+"""Running candidate rules on the annotations and on the unlabelled regions."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from webharvest.document.text import Node
-from webharvest.learning.examples.lessons import Lesson, Region
+from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.locate import is_shown
 from webharvest.learning.examples.matching import Matcher, matcher_for
 from webharvest.rules.apply import Source, hits_in, sources_of
@@ -33,27 +33,32 @@ class Trial:
     rule: FieldRule
     taught: Sequence[Reading]
     errors: Sequence[float]
-    """For each lesson, from 0 if the rule gives its value to 1 if it does not."""
+    """For each annotation, from 0 if the rule gives its value to 1 if it does not."""
+    error: float
+    """Their mean, by confidence."""
     untaught: Sequence[Reading] = ()
 
 
 class Bench:
     """Many candidates share a path, so each path is evaluated once in each region."""
 
-    def __init__(self, lessons: Sequence[Lesson], unlabelled: Sequence[Region]) -> None:
-        self.lessons = lessons
+    def __init__(self, annotations: Sequence[Annotation], unlabelled: Sequence[Region]) -> None:
+        self.annotations = annotations
         self.unlabelled = unlabelled
-        self._matchers = [[matcher_for(value, lesson.region.page) for value in lesson.values] for lesson in lessons]
-        self.many = any(lesson.many for lesson in lessons)
-        self.teaches_absence = not all(lesson.values for lesson in lessons)
+        self._matchers = [
+            [matcher_for(value, annotation.record.page) for value in annotation.values] for annotation in annotations
+        ]
+        self._total = sum(annotation.confidence for annotation in annotations)
+        self.many = any(annotation.many for annotation in annotations)
+        self.teaches_absence = not all(annotation.values for annotation in annotations)
         self.teaches_amounts = all(matcher.amounts for matchers in self._matchers for matcher in matchers)
         self._shown: dict[tuple[str, Region], bool] = {}
         self._nodes: dict[tuple[str, Region], list[Node]] = {}
         self._sources: dict[tuple[str, str, tuple[str, ...], Region], list[Source]] = {}
 
-    def narrowed(self, lessons: Sequence[Lesson], unlabelled: Sequence[Region]) -> "Bench":
+    def narrowed(self, annotations: Sequence[Annotation], unlabelled: Sequence[Region]) -> "Bench":
         """A bench for some of the regions, which shares what this one has read."""
-        bench = Bench(lessons, unlabelled)
+        bench = Bench(annotations, unlabelled)
         bench._nodes, bench._sources, bench._shown = self._nodes, self._sources, self._shown
         return bench
 
@@ -81,22 +86,23 @@ class Bench:
             self._shown[text, region] = is_shown(text, region)
         return self._shown[text, region]
 
-    def on_lessons(self, rule: FieldRule, allowed: float) -> Trial | None:
-        """None as soon as the errors add up to more than is allowed."""
-        readings, errors = [], []
-        for reading, error in self._marked(rule):
+    def on_annotations(self, rule: FieldRule, allowed: float) -> Trial | None:
+        """None as soon as the error is above what is allowed."""
+        readings, errors, mean = [], [], 0.0
+        for annotation, (reading, error) in zip(self.annotations, self.marked(rule), strict=True):
             readings.append(reading)
             errors.append(error)
-            if sum(errors) > allowed:
+            mean += error * annotation.confidence / self._total
+            if round(mean - allowed, 6) > 0:
                 return None
-        return Trial(rule, readings, errors)
+        return Trial(rule, readings, errors, mean)
 
     def on_unlabelled(self, trial: Trial) -> Trial:
         return replace(trial, untaught=[self.read(trial.rule, region) for region in self.unlabelled])
 
-    def _marked(self, rule: FieldRule) -> Iterator[tuple[Reading, float]]:
-        for lesson, matchers in zip(self.lessons, self._matchers, strict=True):
-            reading = self.read(rule, lesson.region)
+    def marked(self, rule: FieldRule) -> Iterator[tuple[Reading, float]]:
+        for annotation, matchers in zip(self.annotations, self._matchers, strict=True):
+            reading = self.read(rule, annotation.record)
             yield reading, _error(matchers, reading.texts if rule.many else reading.texts[:1])
 
 

@@ -6,11 +6,9 @@ from dataclasses import replace
 from webharvest.document.page import Element
 from webharvest.document.roles import is_struck
 from webharvest.document.text import HEADINGS, text_of
-from webharvest.learning.examples.lessons import Region
-from webharvest.learning.examples.locate import Spot
+from webharvest.learning.annotation import Region, Spot
 from webharvest.learning.examples.matching import amounts_of, days_of
-from webharvest.learning.lists.layouts import Member
-from webharvest.learning.lists.listings import holder_of
+from webharvest.learning.lists.listings import Listing, holder_of
 from webharvest.learning.markup.naming import words_of
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.steps import classes_of
@@ -20,9 +18,9 @@ from webharvest.rules.rule import FieldRule, Rule
 _PROSE = 30  # characters
 
 
-def counterparts(rule: Rule, model: Member, block: Region) -> dict[str, str | list[str]]:
+def counterparts(rule: Rule, model: Listing, block: Region) -> dict[str, str | list[str]]:
     """A field with no clear counterpart is left out. No element serves two fields that had one each."""
-    spots = dict(reversed(model.listing.found))
+    spots = dict(reversed(model.found))
     fields = [field for field in rule.fields if field.name in spots]
     values: dict[str, str | list[str]] = {}
     used: dict[Element, Element] = {}
@@ -40,7 +38,7 @@ def counterparts(rule: Rule, model: Member, block: Region) -> dict[str, str | li
     return values
 
 
-def _same_name(field: FieldRule, spot: Spot, model: Member, block: Element) -> Iterator[list[Element]]:
+def _same_name(field: FieldRule, spot: Spot, model: Listing, block: Element) -> Iterator[list[Element]]:
     """The elements with the value's own class, and then those named after it or after the field, as `lead-title`."""
     node, inside = (
         holder_of(spot),
@@ -56,7 +54,7 @@ def _same_name(field: FieldRule, spot: Spot, model: Member, block: Element) -> I
         yield [leaf for inner in named for leaf in inner.iter(node.tag)] if field.many else named
 
 
-def _same_role(field: FieldRule, spot: Spot, model: Member, block: Element) -> Iterator[list[Element]]:
+def _same_role(field: FieldRule, spot: Spot, model: Listing, block: Element) -> Iterator[list[Element]]:
     """A heading for a heading, an amount for an amount, a date for a date, and prose for prose."""
     node, text = holder_of(spot), spot.text[spot.start : spot.end]
     headings = list(block.iter(*HEADINGS))
@@ -70,8 +68,8 @@ def _same_role(field: FieldRule, spot: Spot, model: Member, block: Element) -> I
         yield [leaf for leaf in leaves if amounts_of(text_of(leaf))]
     elif days_of(text):
         yield [leaf for leaf in leaves if days_of(text_of(leaf))]
-    elif any(above.tag in (*HEADINGS, "a") for above in route(model.listing.head, node)):
-        if field.name == model.listing.title:
+    elif any(above.tag in (*HEADINGS, "a") for above in route(model.head, node)):
+        if field.name == model.title:
             yield [heading for heading in headings if heading.find(".//a") is not None] or headings
             yield list(block.iter("a"))
     else:

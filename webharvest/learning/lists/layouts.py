@@ -1,42 +1,24 @@
-"""The layouts that a list's records come in: for each, its XPath and the examples that stand in it."""
+"""The layouts that a list's records come in: for each, its records and the examples that stand in it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import asides
-from webharvest.learning.examples.lessons import Region
 from webharvest.learning.lists.levels import listings
 from webharvest.learning.lists.listings import ExamplePage, Listing
-from webharvest.learning.markup.regions import route, within
-from webharvest.learning.markup.selection import Selection, elements, selection_of
-from webharvest.learning.markup.strays import advert_marks, headings
+from webharvest.learning.markup.regions import within
+from webharvest.learning.markup.strays import headings
 from webharvest.learning.teaching import Example
 
 _OTHER_PAGES = 16
 
 
 @dataclass(frozen=True)
-class Member:
-    listing: Listing
-    region: Region
-
-    @property
-    def example(self) -> Example:
-        return self.listing.example
-
-    def parts_with(self, name: str) -> list[Element]:
-        """The siblings of the record in which a field's values stand."""
-        ways = {node for field, spot in self.listing.found if field == name for node in route(None, spot.node)}
-        return [part for part in self.listing.parts if part in ways]
-
-
-@dataclass(frozen=True)
 class Layout:
-    selection: Selection
-    members: tuple[Member, ...]
-    regions: tuple[Region, ...]
-    """Every record that the path finds on the sampled pages."""
+    members: tuple[Listing, ...]
+    records: tuple[Element, ...]
+    """The first element of each of its records on the sampled pages."""
 
 
 def layouts_of(
@@ -61,7 +43,7 @@ def layouts_of(
     layouts: list[Layout] = []
     for together in groups:
         rivals = {record for others in groups if others is not together for record in others[0].records}
-        layouts.append(_layout(together, rivals, pages))
+        layouts.append(_layout(together, rivals))
     return layouts, lost
 
 
@@ -105,17 +87,8 @@ def _rehoused(listing: Listing, records: set[Element]) -> Listing | None:
     return replace(listing, parts=(record,), found=found, records=(record,))
 
 
-def _layout(together: Sequence[Listing], rivals: set[Element], pages: Sequence[Page]) -> Layout:
+def _layout(together: Sequence[Listing], rivals: set[Element]) -> Layout:
     taught = [listing.head for listing in together]
     known = list(dict.fromkeys(record for listing in together for record in listing.records))
     left_out = (rivals | headings(known, together[0].example.fields)).difference(taught)
-    records = [record for record in known if record not in left_out]
-    selection = selection_of(records, pages)
-    # The path may reach templates whose containers differ, and adverts that only they show.
-    marks = advert_marks([match for page in pages for match in elements(selection.path, page.root)], taught)
-    selection = selection._replace(conditions=(*selection.conditions, *(f"not({mark})" for mark in marks)))
-    regions = {match: Region(page, match) for page in pages for match in elements(selection.path, page.root)}
-    members = [
-        Member(listing, regions.get(listing.head) or Region(listing.source.page, listing.head)) for listing in together
-    ]
-    return Layout(selection, tuple(members), tuple(regions.values()))
+    return Layout(tuple(together), tuple(record for record in known if record not in left_out))

@@ -13,68 +13,58 @@ from itertools import islice
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_named_aside, wording
 from webharvest.document.text import HEADINGS
-from webharvest.errors import HarvestError
-from webharvest.learning.examples.lessons import Lesson, Region
-from webharvest.learning.fields.learn import learn_fields
+from webharvest.learning.annotation import Annotation, Region
+from webharvest.learning.inducer import induce
 from webharvest.learning.lists.counterparts import counterparts
-from webharvest.learning.lists.layouts import Layout, Member
-from webharvest.learning.lists.listings import holder_of
+from webharvest.learning.lists.listings import Listing, holder_of
 from webharvest.learning.markup.destinations import headlines_of, kind_of, links_of, usual_kind
 from webharvest.learning.markup.regions import route
-from webharvest.learning.markup.selection import region_path
 from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.markup.strays import is_advert
-from webharvest.rules.apply import read_field
+from webharvest.rules.apply import read_field, regions
 from webharvest.rules.rule import Rule
 
 _LEADING = re.compile(r"\b(?:featured?|hero|lead|pinned|sticky|top-?story)\b")
 _LEVELS = 3  # how far above the list its lead may stand
 _BEFORE = 4  # and how many siblings before it
 _PAGES = 32
+_GUESSED = 0.5
 
 
-def lead_rules(rules: Sequence[Rule], layouts: Sequence[Layout]) -> list[Rule]:
-    """`rules` were learned from `layouts`, of which the first is the list's own."""
-    if not layouts or len(layouts[0].regions) < 2:
+def lead_rules(rules: Sequence[Rule], model: Listing, pages: Sequence[Page]) -> list[Rule]:
+    """The first of `rules` is the list's own, and `model` is one of its examples."""
+    rule, title = rules[0], model.title
+    by_page = {page: records for page in pages if (records := regions(rule, page))}
+    if sum(map(len, by_page.values())) < 2:
         return []
-    rule, model = rules[0], layouts[0].members[0]
-    title = model.listing.title
-    by_page = defaultdict(list)
-    for region in layouts[0].regions:
-        by_page[region.page].append(region.element)
-    read = {region.element for layout in layouts for region in layout.regions}
+    read = {record for each in rules for page in pages for record in regions(each, page)}
     read -= {records[0] for page, records in by_page.items() if _is_misread(rule, model, Region(page, records[0]))}
     holding = {above for record in read for above in route(None, record)}
     kinds: dict[tuple[str, ...], list[tuple[Region, dict[str, str | list[str]]]]] = defaultdict(list)
     for page, records in islice(by_page.items(), _PAGES):
         for block in _leads(page, [record for record in records if record in read], holding):
             values = counterparts(rule, model, Region(page, block))
-            if title in values and 2 * len(values) > len(dict(model.listing.found)):
+            if title in values and 2 * len(values) > len(dict(model.found)):
                 kinds[block.tag, *classes_of(block)[:1]].append((Region(page, block), values))
     return [lead for found in kinds.values() if (lead := _rule(rule, title, found))]
 
 
-def _is_misread(rule: Rule, model: Member, first: Region) -> bool:
+def _is_misread(rule: Rule, listing: Listing, first: Region) -> bool:
     """Whether a page's first record has other markup inside, in which the list's rule misses some field."""
-    listing = model.listing
     title = holder_of(listing.title_spot)
     if len(listing.parts) > 1 or listing.source.kinship.follow(route(listing.head, title), [first.element]):
         return False
     found = {field.name for field in rule.fields if read_field(field, first.element, first.page)}
-    return found < counterparts(rule, model, first).keys()
+    return found < counterparts(rule, listing, first).keys()
 
 
 def _rule(main: Rule, title: str, found: Sequence[tuple[Region, dict[str, str | list[str]]]]) -> Rule | None:
-    lessons = {
-        field.name: [Lesson(region, values[field.name]) for region, values in found if field.name in values]
-        for field in main.fields
-    }
-    try:
-        learned = learn_fields({name: some for name, some in lessons.items() if some}, tolerant=True)
-    except HarvestError:
-        return None  # nobody taught these values, so nobody is to be told that they were not found
-    fields = tuple(replace(field.rule, required=field.rule.name == title) for field in learned)
-    return Rule(main.table, fields, region_path([region.element for region, _ in found]))
+    annotations = [Annotation.of(region, *field, _GUESSED) for region, values in found for field in values.items()]
+    order = [field.name for field in main.fields]
+    rule = induce(main.table, sorted(annotations, key=lambda annotation: order.index(annotation.field)), ())
+    if rule is None or all(field.name != title for field in rule.fields):
+        return None
+    return replace(rule, fields=tuple(replace(field, required=field.name == title) for field in rule.fields))
 
 
 def _leads(page: Page, records: Sequence[Element], holding: set[Element]) -> Iterator[Element]:

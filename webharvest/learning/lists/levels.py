@@ -7,7 +7,7 @@ from itertools import islice
 from math import sqrt
 
 from webharvest.document.page import Element, Page
-from webharvest.learning.examples.locate import Spot
+from webharvest.learning.annotation import Spot
 from webharvest.learning.lists.listings import ExamplePage, Listing, element_before, holder_of, is_bare
 from webharvest.learning.lists.peers import completed, heads_among
 from webharvest.learning.markup.kinship import resemblance, shape

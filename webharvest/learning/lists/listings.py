@@ -7,8 +7,8 @@ from functools import cached_property
 
 from webharvest.document.page import Element, Page
 from webharvest.document.text import HEADINGS, text_of
-from webharvest.learning.examples.lessons import Lesson, Region, Taught
-from webharvest.learning.examples.locate import Spot, locate
+from webharvest.learning.annotation import Annotation, Region, Spot, Taught
+from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.passages import ELLIPSIS
 from webharvest.learning.markup.kinship import Kinship
 from webharvest.learning.markup.regions import route
@@ -41,7 +41,8 @@ class ExamplePage:
         return spots if len(spots) < _COMMON else locate(value, Region(self.page, siblings[0], len(siblings)))
 
     def values(self, example: Example) -> list[tuple[str, Taught]]:
-        return [(name, value) for name, given in example.fields.items() for value in Lesson(self.region, given).values]
+        given = (Annotation.of(self.region, *field) for field in example.fields.items())
+        return [(annotation.field, value) for annotation in given for value in annotation.values]
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,10 @@ class Listing:
     @property
     def head(self) -> Element:
         return self.parts[0]
+
+    @property
+    def region(self) -> Region:
+        return Region(self.source.page, self.head, len(self.parts))
 
     @property
     def title(self) -> str:

@@ -6,7 +6,7 @@ from statistics import median
 
 from webharvest.document.page import Element, Page
 from webharvest.document.text import text_of
-from webharvest.learning.examples.locate import Spot
+from webharvest.learning.annotation import Spot
 from webharvest.learning.lists.levels import listings
 from webharvest.learning.lists.listings import NAMING, ExamplePage, Listing, holder_of, is_bare
 from webharvest.learning.markup.kinship import resemblance, shape

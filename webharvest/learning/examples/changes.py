@@ -1,12 +1,12 @@
 """An example's price may change after it was typed. A typo looks the same, so the page must identify the field."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from webharvest.document.labels import MAX_LABEL, label_of, text_nodes
 from webharvest.document.roles import is_struck
 from webharvest.document.text import one_line
-from webharvest.learning.examples.lessons import Lesson, Region
-from webharvest.learning.examples.locate import Spot
+from webharvest.learning.annotation import Annotation, Region, Spot
 from webharvest.learning.examples.matching import amounts_of, matcher_for
 from webharvest.learning.fields.trials import Reading
 from webharvest.learning.markup.naming import affinity, words_of
@@ -15,36 +15,39 @@ from webharvest.learning.markup.structured import declared
 _FILLERS = frozenset({"amount", "our", "your", "current"})
 
 
-def stated_amount(name: str, lesson: Lesson) -> Lesson | None:
-    """The lesson with the one amount that structured data or a label gives under the field's name, if there is one."""
-    if not _is_amount(lesson):
+def stated_amount(annotation: Annotation) -> Annotation | None:
+    """With the one amount that structured data or a label gives under the field's name, if there is one."""
+    if not _is_amount(annotation):
         return None
     for statements in (_declared, _labelled):
-        if texts := [text for text in statements(name, lesson.region) if amounts_of(text)]:
+        if texts := [text for text in statements(annotation.field, annotation.record) if amounts_of(text)]:
             agree = frozenset.intersection(*map(amounts_of, texts))
-            return Lesson(lesson.region, texts[0]) if agree else None
+            return replace(annotation, values=(texts[0],), places=()) if agree else None
     return None
 
 
-def is_outdated(name: str, lesson: Lesson, spots: Sequence[Spot]) -> bool:
+def is_outdated(annotation: Annotation, spots: Sequence[Spot]) -> bool:
     """The typed amount is left only where it is struck out or means something else, and the page states another."""
-    if not spots or not _is_amount(lesson) or any(_may_be_current(name, spot) for spot in spots):
+    if not spots or not _is_amount(annotation) or any(_may_be_current(annotation.field, spot) for spot in spots):
         return False
-    now = stated_amount(name, lesson)
-    return now is not None and not matcher_for(lesson.values[0], lesson.region.page).matches(str(now.value))
+    now = stated_amount(annotation)
+    return now is not None and not matcher_for(annotation.values[0], annotation.record.page).matches(now.text)
 
 
-def is_identified(name: str, lesson: Lesson, reading: Reading) -> bool:
-    """Whether a label or structured data vouches for what a rule read in place of the lesson's amount."""
-    if not _is_amount(lesson) or reading.node is None or not (amounts := amounts_of(reading.texts[0])):
+def is_identified(annotation: Annotation, reading: Reading) -> bool:
+    """Whether a label or structured data vouches for what a rule read in place of the annotation's amount."""
+    if not _is_amount(annotation) or reading.node is None or not (amounts := amounts_of(reading.texts[0])):
         return False
     label = label_of(reading.node)
-    stated = [*_labelled(name, lesson.region), *(item.text for item in declared(lesson.region.page))]
+    stated = [
+        *_labelled(annotation.field, annotation.record),
+        *(item.text for item in declared(annotation.record.page)),
+    ]
     return bool(label and label.marked) or any(amounts & amounts_of(text) for text in stated)
 
 
-def _is_amount(lesson: Lesson) -> bool:
-    return not lesson.many and bool(matcher_for(lesson.values[0], lesson.region.page).amounts)
+def _is_amount(annotation: Annotation) -> bool:
+    return not annotation.many and bool(matcher_for(annotation.values[0], annotation.record.page).amounts)
 
 
 def _may_be_current(name: str, spot: Spot) -> bool:

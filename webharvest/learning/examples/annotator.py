@@ -1,0 +1,104 @@
+"""Examples as annotations, and what their author must be told: a value that is not there, or that no rule reads."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from webharvest.document.page import Element, Page
+from webharvest.learning.annotation import Annotation, Region, Spot
+from webharvest.learning.examples.changes import is_identified, is_outdated, stated_amount
+from webharvest.learning.examples.diagnosis import ExampleNotFound, not_found
+from webharvest.learning.examples.locate import locate
+from webharvest.learning.fields.bodies import is_body, is_quoted
+from webharvest.learning.fields.trials import Bench
+from webharvest.learning.inducer import induce
+from webharvest.learning.teaching import Example
+from webharvest.rules.rule import Concept, FieldRule, Rule
+
+STORED = 0.8
+"""The confidence in a stored value, which may have changed since."""
+
+_NOTHING = "*[false()]"
+
+
+def annotate(
+    example: Example, record: Region, found: Mapping[str, Spot] | None = None, *, tolerant: bool = False
+) -> Iterator[Annotation]:
+    """A value that is not in the record has no places. `found` has the place by which a field's record was found."""
+    for name, given in example.fields.items():
+        annotation = Annotation.of(record, name, given, STORED if tolerant else 1)
+        first = [found[name]] if found and name in found else []
+        spots = locate(annotation.values[0], record) if annotation.values else []
+        if first and first[0].node not in record.elements and first[0].node is record.element.getparent():
+            spots = first  # a bare text among the record's elements
+        elif not all(locate(value, record) for value in annotation.values[1:]) or is_outdated(annotation, spots):
+            spots = []
+        elif record.span > 1:
+            spots.sort(key=lambda spot: spot not in first)
+        if placement := example.placements.get(name):
+            spots = [s for s in spots if s.shown >= placement.shown and (s.whole and s.exact) >= placement.whole]
+        yield replace(annotation, places=tuple(spots))
+
+
+def teach(
+    table: str, annotations: Iterable[Annotation], pages: Sequence[Page], peers: Sequence[Element] = ()
+) -> tuple[Rule, list[str]]:
+    """The rule, with every field, and warnings. No field is required: a sold-out product is still a record.
+
+    Raises ExampleNotFound for a value that is not in its record, unless it was stored and most others are.
+    """
+    by_field = defaultdict(list)
+    for annotation in annotations:
+        by_field[annotation.field].append(annotation)
+    standing = {name: _standing(given) for name, given in by_field.items()}
+    rule = induce(table, [annotation for some in standing.values() for annotation in some], pages, peers)
+    learned = {field.name: field for field in rule.fields} if rule else {}
+    fields, warnings = [], list[str]()
+    for name, given in by_field.items():
+        if name in learned:
+            fields.append(learned[name])
+            warnings += _warnings(learned[name], given, standing[name])
+        elif valued := [annotation for annotation in given if annotation.values]:
+            raise _not_found(valued[0])
+        else:
+            fields.append(FieldRule(Concept(name), _NOTHING, many=any(annotation.many for annotation in given)))
+            warnings.append(f"No example has a value for {name}, so it stays empty. Add an example that has.")
+    return replace(rule or Rule(table, ()), fields=tuple(fields)), warnings
+
+
+def _standing(given: Sequence[Annotation]) -> list[Annotation]:
+    """Those that are on their pages. If none is, the amounts that the pages now state under the field's name."""
+    is_long = is_body(given)
+    placed = [annotation for annotation in given if annotation.places or (is_long and is_quoted(annotation))]
+    placed = placed or [now for annotation in given if annotation.values and (now := stated_amount(annotation))]
+    return [*placed, *(annotation for annotation in given if not annotation.values)]
+
+
+def _warnings(field: FieldRule, given: Sequence[Annotation], standing: Sequence[Annotation]) -> Iterator[str]:
+    lost = [annotation for annotation in given if annotation not in standing]
+    if given[0].confidence < 1 and 2 * len(lost) < sum(bool(annotation.values) for annotation in given):
+        return
+    bench = Bench(given, ())
+    for annotation, (reading, error) in zip(given, bench.marked(field), strict=True):
+        page, texts = annotation.record.page.name, reading.texts[: None if field.many else 1]
+        if annotation in lost:
+            # An amount may have changed since it was typed. Anything else that is not there may be a typo.
+            if not is_identified(annotation, reading):
+                raise _not_found(annotation)
+            yield (
+                f"{page} now gives {field.name} as {texts[0]!r}, not {str(annotation.values[0])!r}."
+                " The page identifies the field, so it was learned from the new value. Update the example."
+            )
+        elif error and annotation.confidence == 1 and not field.join and not is_body(given):
+            gives, says = (
+                ", ".join(repr(str(v)) for v in values) or "nothing" for values in (texts, annotation.values)
+            )
+            yield (
+                f"No one rule fits every example of {field.name}: on {page} the best gives {gives},"
+                f" and the example says {says}."
+            )
+
+
+def _not_found(annotation: Annotation) -> ExampleNotFound:
+    missing = (value for value in annotation.values if not locate(value, annotation.record))
+    return not_found(annotation.field, next(missing, annotation.values[0]), annotation.record)
