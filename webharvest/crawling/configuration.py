@@ -15,6 +15,8 @@ _DEFAULTS = {
     "WEBHARVEST_SITEMAPS": True,
     # Scrapy starts this many tasks for every response, which costs more than parsing it.
     "CONCURRENT_ITEMS": 1,
+    # These say nothing of the page, and the cache would give the same answer to every retry.
+    "HTTPCACHE_IGNORE_HTTP_CODES": [304, 408, 429, 500, 502, 503, 504],
     # A page that refreshes later than this is meant to be read.
     "METAREFRESH_MAXDELAY": 11,
     "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",

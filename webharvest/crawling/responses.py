@@ -13,6 +13,8 @@ from webharvest.errors import PageRefused
 MAX_LINKS = 50_000
 NOT_A_PAGE = "webharvest_not_a_page"
 """The meta key of requests for robots.txt and sitemaps, which a server may answer with HTML all the same."""
+ORIGINAL_ENCODING = "webharvest_original_encoding"
+"""The meta key that says in which encoding a stored copy was once sent."""
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 
@@ -42,7 +44,14 @@ def page_name(url: str) -> str:
 
 def encoding_of(response: Response) -> str:
     """The encoding that the response declares, or else UTF-8."""
+    if response.request and (original := response.meta.get(ORIGINAL_ENCODING)):
+        return str(original)
     return http_content_type_encoding(_content_type(response)) or html_body_declared_encoding(response.body) or "utf-8"
+
+
+def header_of(response: Response, name: str) -> str:
+    """All the lines of that name, as one."""
+    return b", ".join(response.headers.getlist(name)).decode("latin-1")
 
 
 def _content_type(response: Response) -> str:

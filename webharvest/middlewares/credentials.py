@@ -28,7 +28,8 @@ class Credentials:
     def __init__(self, site: Site, scope: Scope, keeps_cookies: bool) -> None:
         self._scope = scope
         self._headers = {name.title(): value.strip() for name, value in site.headers.items()}
-        self._cookies = _pairs(self._headers.pop("Cookie", "")) | {k: v.strip() for k, v in site.cookies.items()}
+        self._headers.pop("Cookie", None)
+        self._cookies = cookies_in(site)
         _check(site, "headers", self._headers)
         _check(site, "cookies", self._cookies)
         if (self._headers or self._cookies) and not site.start_urls and len(scope.origins) > 1:
@@ -59,7 +60,7 @@ class Credentials:
         if self._cookies or request.cookies:
             # A cookie that the site has set since replaces the site file's.
             own = request.cookies if isinstance(request.cookies, dict) else {}
-            cookies = self._cookies | _pairs((request.headers.get(b"Cookie") or b"").decode(errors="replace")) | own
+            cookies = self._cookies | cookies_of(request) | own
             request.headers[b"Cookie"] = "; ".join(f"{name!s}={value!s}" for name, value in cookies.items())
 
     def process_response(self, request: Request, response: Response) -> Response:
@@ -79,6 +80,15 @@ class Credentials:
     def _owner(self, request: Request) -> str:
         origin = origin_of(normalised(request.url) if "redirect_urls" in request.meta else request.url)
         return _SITE if self._scope.owns(origin) else origin
+
+
+def cookies_in(site: Site) -> dict[str, str]:
+    pasted = next((value for name, value in site.headers.items() if name.lower() == "cookie"), "")
+    return _pairs(pasted) | {name: value.strip() for name, value in site.cookies.items()}
+
+
+def cookies_of(request: Request) -> dict[str, str]:
+    return _pairs((request.headers.get(b"Cookie") or b"").decode(errors="replace"))
 
 
 def _pairs(cookie_header: str) -> dict[str, str]:

@@ -8,9 +8,8 @@ from scrapy.http import Response
 
 from webharvest.crawling.harvest import Harvest
 from webharvest.crawling.responses import page_name, pages_of
-from webharvest.middlewares.conditional import STORED
+from webharvest.middlewares.conditional import STORED, validators_of
 from webharvest.run.job import Failure, Visit
-from webharvest.store.copies import Validators
 
 
 class RuleLearningMiddleware:
@@ -30,7 +29,7 @@ class RuleLearningMiddleware:
         # The spider's own output comes first, so that a page is never done before its links are in the ledger.
         async for output in result:
             yield output
-        batch, validators, is_stored = self._harvest.batch, _validators(response), STORED in response.flags
+        batch, validators, is_stored = self._harvest.batch, validators_of(response), STORED in response.flags
         pages, signature = pages_of(response), self._harvest.clustering.process_item
         batch.visits += (Visit(page, signature(page), validators, is_stored) for page in pages)
         if pages:
@@ -38,10 +37,3 @@ class RuleLearningMiddleware:
             batch.redirects |= {url: pages[0].name for url in hops if url != pages[0].name}
         for row in await self._harvest.rows_due():
             yield row
-
-
-def _validators(response: Response) -> Validators:
-    etag, last_modified = (response.headers.get(name) for name in ("ETag", "Last-Modified"))
-    return Validators(
-        etag.decode("latin-1") if etag else None, last_modified.decode("latin-1") if last_modified else None
-    )

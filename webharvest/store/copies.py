@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 import sqlalchemy as sa
@@ -25,13 +25,24 @@ COPIES = sa.Table(
     sa.Column("etag", LONG_TEXT),
     sa.Column("last_modified", LONG_TEXT),
     sa.Column("body", LONG_BYTES, nullable=False),
+    sa.Column("variant", LONG_TEXT),
+    sa.Column("encoding", NAME),
+    sa.Column("link", LONG_TEXT),
 )
 
 
 @dataclass(frozen=True)
 class Validators:
+    """What it takes to ask whether a page has changed, and to stand in for it if it has not."""
+
     etag: str | None = None
     last_modified: str | None = None
+    variant: str | None = None
+    """Describes the requests that the copy answers."""
+    encoding: str | None = None
+    """The page's own, in which a browser sends the queries of its links."""
+    link: str | None = None
+    """The `Link` header."""
 
 
 @dataclass(frozen=True)
@@ -64,9 +75,9 @@ class Copies:
         upsert(connection, COPIES, [rows[id_] for id_ in sorted(rows)])
 
     def get(self, connection: sa.Connection, name: str) -> Copy | None:
-        reading = sa.select(COPIES.c.body, COPIES.c.etag, COPIES.c.last_modified)
+        reading = sa.select(COPIES.c.body, *(COPIES.c[field.name] for field in fields(Validators)))
         found = connection.execute(reading.where(self._own, COPIES.c.id == digest(name))).first()
-        return Copy(name, found.body, Validators(found.etag, found.last_modified)) if found else None
+        return Copy(name, found.body, Validators(*found[1:])) if found else None
 
     def drop(self, connection: sa.Connection, names: Iterable[str]) -> None:
         for ids in batches(map(digest, names)):
