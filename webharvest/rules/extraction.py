@@ -1,6 +1,7 @@
 """Rules applied to a page give rows."""
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from webharvest.document.page import Element, Page
 from webharvest.rows import Column, FieldType, Row, Table, currency_column
@@ -11,23 +12,37 @@ from webharvest.rules.rule import Rule, RuleSet
 GAVE_UP = "(the expression took too long on this page)"
 
 
+class Match(NamedTuple):
+    """A row, and where on its page it was read."""
+
+    row: Row
+    rule: Rule
+    region: Element
+    hits: Mapping[str, list[Hit] | None]
+
+
 def extract(rules: RuleSet, page: Page, raw: bool = False) -> list[Row]:
     """The page's rows in document order. With `raw`, each value is as the page words it."""
+    return [match.row for match in matches(rules, page, raw)]
+
+
+def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
     admitted = [rule for rule in rules.rules if admits(rule, page)]
     reader = None if raw else Reader(page)
     # Where two rules of a table find a record in one region, the first has it.
-    rows: dict[tuple[str, Element], Row] = {}
+    matched: dict[tuple[str, Element], Match] = {}
     for rule in admitted:
         table = _table(rule.table, rules, raw)
         reads = frozenset(column.name for column in _table(rule.table, RuleSet((rule,)), raw).columns)
         for region, found in records(rule, page):
-            if (rule.table, region) not in rows:
-                row = rows[rule.table, region] = _row(table, page, rule, found, reader)
+            if (rule.table, region) not in matched:
+                row = _row(table, page, rule, found, reader)
                 row.address, row.reads = read_address(rule, region, page), reads
-    if len(admitted) == 1 or len(rows) < 2:
-        return list(rows.values())
+                matched[rule.table, region] = Match(row, rule, region, found)
+    if len(admitted) == 1 or len(matched) < 2:
+        return list(matched.values())
     position = {element: index for index, element in enumerate(page.root.iter())}
-    return [rows[key] for key in sorted(rows, key=lambda key: position[key[1]])]
+    return sorted(matched.values(), key=lambda match: position[match.region])
 
 
 def tables(rules: RuleSet) -> dict[str, Table]:
