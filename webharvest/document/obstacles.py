@@ -2,45 +2,108 @@
 
 import re
 from enum import Enum
+from itertools import islice
 
-from webharvest.document.page import Page
-from webharvest.document.text import text_of
+from lxml import etree
+
+from webharvest.document.page import Element, Page
+from webharvest.document.text import UNSHOWN, one_line, text_of
+from webharvest.document.vocabulary import names, words
 
 _SHORT = 1500  # characters of text: a real page that only mentions a CAPTCHA has more
 _EMPTY = 200
+_FEW_LINKS = 5
+_OTHER_WORDS = 4  # in a heading, as in "Sorry, that product was not found"
 
-_REFUSAL = re.compile(
-    r"captcha|access (?:to this page has been )?denied|are you a (?:ro)?bot|not a robot|robot check|just a moment"
-    r"|(?:verify|verifying|confirm|prove) (?:that )?you(?: a|')re (?:a )?human|checking your browser|unusual traffic"
-    r"|attention required|pardon our interruption|too many requests|request (?:was |has been )?(?:blocked|rejected)"
-    r"|you have been blocked|403 forbidden|zugriff verweigert|accès refusé|acceso denegado|доступ запрещ"
-    r"|验证码|安全验证|人机验证|滑块验证|访问过于频繁|访问受限|访问被拒绝|异常访问",
-    re.IGNORECASE,
-)
-_CHALLENGE = re.compile(
-    r"_cf_chl_opt|captcha-delivery\.com|px-captcha|_Incapsula_Resource\?[CS]WUDNSAI|validateCaptcha"
-)
+_NOT_ITS_OWN = UNSHOWN | {"a", "aside", "footer", "nav", "select"}
+_TITLE_PARTS = re.compile(r" [-–—|·•»] |[|｜_]")
 _NEEDS_SCRIPTS = re.compile(r"(?:enable|requires?|turn on|activate|启用|开启)\W*javascript", re.IGNORECASE)
 _MOUNT_POINTS = ("app", "root", "__next", "__nuxt")
+_CLOSING = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_CONTAINER = re.compile(r"<(/?)(?:article|div|main|section|span|table|ul)\b", re.IGNORECASE)
 
 
 class Obstacle(Enum):
+    """Each value completes "the page looks …"."""
+
     BLOCKED = "blocked"
+    LOGIN = "like a login wall"
+    CONSENT = "like a cookie wall"
+    MAINTENANCE = "like a maintenance or error page"
+    NOT_FOUND = 'like a "not found" page'
     SCRIPTED = "rendered by JavaScript"
+
+    @property
+    def cause(self) -> str:
+        """Its name in the ledger, and in the vocabulary."""
+        return self.name.lower()
 
 
 def obstacle(page: Page) -> Obstacle | None:
     """A judgement by looks, for explaining why a page gave nothing. Do not ask it of a page that gave its record."""
+    return stand_in(page) or (Obstacle.SCRIPTED if _needs_scripts(page) else None)
+
+
+def stand_in(page: Page) -> Obstacle | None:
+    """What the site seems to have sent in place of the page."""
+    text = _own_text(page.root)
+    if len(text) >= _SHORT:
+        return None
+    if names("challenge").search(page.html):
+        return Obstacle.BLOCKED
+    heading = page.root.find(".//h1")
+    titles = [part for element in islice(page.root.iter("title", "h1"), 3) for part in _title_parts(element)]
+    # A comment form has a CAPTCHA too, and a shop a cookie banner. Other words count only on a page with no subject.
+    is_bare = len(list(islice(page.root.iter("a"), _FEW_LINKS))) < _FEW_LINKS
+    remarks = text if len(text) < 2 * _EMPTY and (is_bare or heading is None) else ""
+    for kind in (Obstacle.BLOCKED, Obstacle.MAINTENANCE, Obstacle.NOT_FOUND):
+        if _is_titled(kind, titles) or words(kind.cause).search(remarks):
+            return kind
+    has_password = page.root.find(".//input[@type='password']") is not None
+    if words("members_only").search(text if has_password else remarks) or _is_titled(Obstacle.LOGIN, titles):
+        return Obstacle.LOGIN
+    if has_password and is_bare and heading is None:
+        return Obstacle.LOGIN
+    return Obstacle.CONSENT if _is_titled(Obstacle.CONSENT, titles) else None
+
+
+def breaks_off(page: Page) -> bool:
+    """Whether its markup ends in mid-sentence. Some sites write every page so, and only their others can tell."""
+    html = page.html.rstrip()
+    if _CLOSING.search(html, max(len(html) - _SHORT, 0)) or _CLOSING.search(html):
+        return False
+    return not html.endswith(">") or sum(-1 if tag[1] else 1 for tag in _CONTAINER.finditer(html)) > 0
+
+
+def _is_titled(kind: Obstacle, titles: list[str]) -> bool:
+    found = (words(kind.cause).subn(" ", title) for title in titles)
+    return any(count and len(rest.split()) <= _OTHER_WORDS for rest, count in found)
+
+
+def _title_parts(element: Element) -> list[str]:
+    return _TITLE_PARTS.split(one_line(text_of(element))[:_EMPTY])
+
+
+def _own_text(root: Element) -> str:
+    """Less its links and the site's frame, and no more than shows that the page is not short."""
+    text = ""
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if event == "start" and element.tag in _NOT_ITS_OWN:
+            walk.skip_subtree()
+        elif piece := ((element.text if event == "start" else element.tail) or "").strip():
+            text += f" {one_line(piece)}"
+            if len(text) >= _SHORT:
+                break
+    return text
+
+
+def _needs_scripts(page: Page) -> bool:
+    if page.root.find(".//script") is None:
+        return False
     body = page.root.find("body")
     text = "" if body is None else text_of(body)
-    if len(text) < _SHORT:
-        # A comment form has a CAPTCHA too, so on a page with some content only the headings count.
-        headings = " ".join(text_of(element) for element in page.root.iter("title", "h1", "h2"))
-        if _REFUSAL.search(f"{headings} {text if len(text) < 2 * _EMPTY else ''}") or _CHALLENGE.search(page.html):
-            return Obstacle.BLOCKED
-    if page.root.find(".//script") is None:
-        return None
     mounts = (element for element in page.root.iter("div", "main") if element.get("id") in _MOUNT_POINTS)
     asks = len(text) < _SHORT and _NEEDS_SCRIPTS.search(page.html)
     is_bare = len(text) < _EMPTY and page.root.find(".//h1") is None
-    return Obstacle.SCRIPTED if asks or is_bare or any(not text_of(mount) for mount in mounts) else None
+    return bool(asks) or is_bare or any(not text_of(mount) for mount in mounts)

@@ -13,7 +13,6 @@ _ADVICE = {
     Obstacle.BLOCKED: "The page looks blocked: the site sent a refusal or a CAPTCHA in its place."
     " Save the page from your own browser and learn from that, or ask the site for access.",
     Obstacle.SCRIPTED: "The page looks rendered by JavaScript: set `render = true` in the site file, or pass --render.",
-    None: "Copy the value as the page shows it now.",
 }
 
 
@@ -32,7 +31,7 @@ def not_found(field: str, value: Taught, region: Region) -> ExampleNotFound:
     sentences = [
         f"The example's {field}, {_quoted(str(value))}, is not on {page.name}.",
         f"The nearest text is {_quoted(nearest)}." if nearest else "The page has no text.",
-        _ADVICE[obstacle(page)],
+        _advice(obstacle(page)),
     ]
     return ExampleNotFound(" ".join(sentences), page.name, field)
 
@@ -61,3 +60,9 @@ def _stretch(typed: str, text: str) -> str:
 def _quoted(text: str) -> str:
     """`repr` keeps a page's control characters out of the terminal."""
     return repr(text if len(text) <= _MAX_SHOWN else f"{text[:_MAX_SHOWN]}…")
+
+
+def _advice(kind: Obstacle | None) -> str:
+    if kind is None:
+        return "Copy the value as the page shows it now."
+    return _ADVICE.get(kind, f"The page looks {kind.value}.")
