@@ -107,6 +107,27 @@ def test_sitemaps_are_read_in_every_form(tmp_path):
     assert fetched.complete
 
 
+def test_a_sitemap_may_be_a_feed_and_may_lie_on_another_host(tmp_path):
+    with Server() as cdn, Server({"*": html()}) as server:
+        url = server.url
+        atom = f'<entry><link rel="edit" href="/edit"/><link href="{url("/atom")}"/></entry>'
+        cdn.routes |= {
+            "/maps/index.xml": sitemap("part.xml", root="sitemapindex", entry="sitemap"),
+            "/maps/part.xml": sitemap(url("/part"), cdn.url("/foreign")),
+            "/moved.xml": sitemap(url("/moved")),
+        }
+        server.routes |= {
+            "/robots.txt": f"Sitemap: /rss\nSitemap: /feed\nSitemap: {cdn.url('/maps/index.xml')}",
+            "/rss": f"<rss><channel><link>/channel</link><item><link>{url('/item')}</link></item></channel></rss>",
+            "/feed": f'<feed xmlns="http://www.w3.org/2005/Atom">{atom}</feed>',
+            "/sitemap.xml": redirect(cdn.url("/moved.xml"), 301),
+        }
+        fetched = fetch(tmp_path, server.url(), 'cookies = { member = "yes" }')
+    assert (fetched.pages, fetched.complete) == (["/", "/atom", "/item", "/moved", "/part"], True)
+    assert sorted(cdn.requested) == sorted(cdn.routes)
+    assert not any(visit.headers["Cookie"] for visit in cdn.visits)
+
+
 @pytest.mark.parametrize(
     "routes",
     [

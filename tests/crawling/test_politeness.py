@@ -1,6 +1,8 @@
 """robots.txt, delays, TLS, and where secrets may go."""
 
+import os
 import ssl
+import time
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 from itertools import pairwise
@@ -11,8 +13,10 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support.commands import project, run, start, wait_until
-from tests.support.fetching import fetch
+from tests.support.fetching import CHECKOUT, fetch
 from tests.support.server import Reply, Server, html, redirect
+from tests.support.shops import live_shop
+from webharvest.middlewares.robots import group_for
 
 
 @pytest.fixture
@@ -69,15 +73,72 @@ def test_a_long_download_delay_does_not_hold_up_a_stop(tmp_path):
     assert (fetched.status, fetched.failed, fetched.complete) == (0, {}, False)
 
 
-def test_retry_after_is_waited_for_unless_it_is_very_long(tmp_path):
-    replies = iter([Reply(status=429, headers={"Retry-After": 1}), html()])
-    routes = {"/busy": lambda _: next(replies), "/closed": Reply(status=503, headers={"Retry-After": 86400})}
-    with Server({"/": html(links=routes), **routes}) as server:
-        fetched = fetch(tmp_path, server.url())
-    first, second = (visit.time for visit in server.visits if visit.path == "/busy")
-    assert second - first >= 1
-    assert (fetched.pages, fetched.failed) == (["/", "/busy"], {"/closed": "http_503"})
-    assert server.requested.count("/closed") == 1
+@pytest.mark.parametrize(
+    ("user_agent", "groups", "chosen"),
+    [
+        ("webharvest/1.0 (Scrapy; +https://scrapy.org)", ["Scrapy", "web", "harvest", "*"], "*"),
+        ("webharvest/1.0 (Scrapy)", ["Scrapy", "WebHarvest/0.1 # us"], "WebHarvest/0.1"),
+        ("shopwatch/2 (me@example.test)", ["webharvest", "ShopWatch", "example"], "ShopWatch"),
+        ("Mozilla/5.0 (compatible; shopwatch/2)", ["Mozilla", "shopwatch"], "shopwatch"),
+        ("Mozilla/5.0 (X11; Linux)", ["Mozilla", "Linux", "webharvest"], "webharvest"),
+    ],
+)
+def test_a_group_is_chosen_by_the_product_token_alone(user_agent, groups, chosen):
+    assert group_for(user_agent, "".join(f"User-agent: {name}\nDisallow: /\n\n" for name in groups)) == chosen
+
+
+def test_robots_txt_is_read_again_when_it_is_old_and_holds_while_it_cannot_be(tmp_path):
+    (tmp_path / "aging.py").write_text("from webharvest.middlewares import robots\nrobots.MAX_AGE = 0.5\n")
+    versions = iter(["", "User-agent: *\nDisallow: /private"])
+
+    def slowly(*links):
+        return lambda _: time.sleep(0.6) or html(links=links)
+
+    routes = {"/": slowly("/a"), "/a": slowly("/private", "/b"), "/b": html()}
+    with Server(routes | {"/robots.txt": lambda _: next(versions, Reply(status=500))}) as server:
+        env = {"PYTHONPATH": f"{CHECKOUT}{os.pathsep}{tmp_path}"}
+        fetched = fetch(tmp_path, server.url(), env=env, SPIDER_MODULES="aging", WEBHARVEST_SITEMAPS=0)
+    assert (fetched.pages, fetched.failed) == (["/", "/a", "/b"], {"/private": "robots"})
+
+
+def test_retry_after_holds_for_the_whole_host(tmp_path):
+    replies = iter([Reply(status=429, headers={"Retry-After": 1})])
+    with Server({"/": html(links=[f"/{n}" for n in range(9)]), "*": lambda _: next(replies, html())}) as server:
+        server.routes["/robots.txt"] = ""
+        one_by_one = {"DOWNLOAD_DELAY": 0.05, "CONCURRENT_REQUESTS_PER_DOMAIN": 1, "WEBHARVEST_SITEMAPS": 0}
+        fetched = fetch(tmp_path, server.url(), **one_by_one)
+    refused, following = server.visits[2:4]
+    assert following.time - refused.time >= 1
+    assert (len(fetched.pages), fetched.failed) == (10, {})
+
+
+def test_a_long_retry_after_stops_the_run_for_the_same_command_to_resume(tmp_path):
+    with live_shop(tmp_path) as shop:
+        closed = Reply(status=503, headers={"Retry-After": 3600})
+        shop.server.routes["*"] = lambda visit: closed if len(shop.server.visits) > 25 else shop.answer(visit)
+        stopped = shop.crawl("-s", "CONCURRENT_REQUESTS=2", check=False)
+        assert (stopped.returncode, shop.outcomes) == (1, ["interrupted"])
+        assert "asks for a pause of" in stopped.stderr
+        assert len(shop.server.visits) <= 27
+        shop.server.routes["*"] = shop.answer
+        shop.crawl()
+        assert (shop.rows(), shop.outcomes) == (shop.truth(), ["complete"])
+
+
+def test_a_run_of_503s_slows_the_crawl_and_an_outage_stops_it(tmp_path):
+    routes = {"/robots.txt": "", "/": html(links=[f"/{n}" for n in range(40)]), "*": Reply(status=503)}
+    with Server(routes) as server:
+        settings = {
+            "DOWNLOAD_DELAY": 0.05,
+            "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
+            "WEBHARVEST_SITEMAPS": 0,
+            "WEBHARVEST_MAX_WAIT": 3,
+        }
+        fetched = fetch(tmp_path, server.url(), **settings)
+    gaps = [later.time - earlier.time for earlier, later in pairwise(server.visits[3:])]
+    assert 0 < len(gaps) <= 3
+    assert all(gap >= least for gap, least in zip(gaps, (0.5, 1, 2), strict=False))
+    assert (fetched.status, fetched.stats["finish_reason"]) == (1, "postponed")
 
 
 def test_certificates_are_verified_and_a_start_url_may_move_to_https(tmp_path, tls):

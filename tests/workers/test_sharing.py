@@ -1,6 +1,7 @@
 import json
 import re
 from collections import Counter
+from itertools import pairwise
 
 from tests.support.commands import wait_until
 from tests.support.crews import Crew, finish
@@ -117,3 +118,16 @@ def test_a_watch_list_of_which_no_page_comes_fails_every_worker(crew, shop):
     shop.site = {"start_urls": [], "follow": False, "urls_file": str(shop.folder / "watch.txt")}
     assert crew.crawl(2, "-s", "DOWNLOAD_DELAY=0.05") == [1, 1]
     assert crew.outcomes == ["failed"]
+
+
+def test_workers_keep_one_pace_and_one_pause(crew, shop):
+    shop.site["deny"] = [r"/product/\d\d", r"\?"]
+    shop.server.routes["/robots.txt"] = "User-agent: *\nCrawl-delay: 0.15"
+    replies = iter([Reply(status=429, headers={"Retry-After": 1})])
+    shop.server.routes["/product/4"] = lambda visit: next(replies, None) or shop.answer(visit)
+    assert crew.crawl(2) == [0, 0]
+    visits = [visit for visit in shop.server.visits if visit.path != "/robots.txt"]
+    gaps = [(earlier.path, later.time - earlier.time) for earlier, later in pairwise(visits)]
+    assert len({visit.headers["User-Agent"] for visit in visits}) == 2
+    assert min(gap for _, gap in gaps) >= 0.15
+    assert next(gap for path, gap in gaps if path == "/product/4") >= 1

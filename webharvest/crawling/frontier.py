@@ -52,7 +52,7 @@ class Frontier:
         """No link to this normalised URL will be followed from now on."""
         self._seen.add(key_of(url))
 
-    def on_site(self, reference: str, origin: str) -> str | None:
+    def _on_site(self, reference: str, origin: str) -> str | None:
         """The URL that a link found at `origin` stands for, if it is one of the site's."""
         if self.scope.is_plainly_foreign(reference):
             self._coverage.left_out("other_host", reference)
@@ -117,7 +117,7 @@ class Frontier:
 
     def _examine(self, reference: str, origin: str) -> Link | None:
         """All that can be said of a link without knowing the page that it stands on."""
-        written = self.on_site(reference, origin)
+        written = self._on_site(reference, origin)
         if written is None:
             return None
         url, stripped_for = self.traps.stripped(written)

@@ -36,6 +36,7 @@ _BATCH_CHARACTERS = 3_000_000
 _BATCH_LINKS = 5000
 _BATCH_SECONDS = 1.0
 _LEFT_OUT = "webharvest/left_out/"
+_RESUMABLE = (DatabaseFailed, outcome.Postponement)
 
 
 class Harvest:
@@ -171,8 +172,8 @@ class Harvest:
         else:
             gaps.add("chosen_pages")
         return Ending(
-            interrupted=reason == "shutdown",
+            interrupted=reason in ("shutdown", "postponed"),
             gaps=gaps,
-            errors=[str(error) for error in outcome.errors(self._crawler) if not isinstance(error, DatabaseFailed)],
+            errors=[str(error) for error in outcome.errors(self._crawler) if not isinstance(error, _RESUMABLE)],
             left_out={name.removeprefix(_LEFT_OUT): n for name, n in stats.items() if name.startswith(_LEFT_OUT)},
         )

@@ -19,6 +19,10 @@ logger = logging.getLogger(__name__)
 _SCRAPY_LOGGERS = ("scrapy.core.engine", "scrapy.core.scraper", "scrapy.utils.signal", "asyncio")
 
 
+class Postponement(HarvestError):
+    """The site wants to be left alone for now. The run is sound, and is to be resumed."""
+
+
 def run(process: CrawlerProcessBase, crawls: Mapping[Crawler, Mapping[str, Any]]) -> int:
     """Run each crawler, with its spider's arguments, to the end. Returns the exit status."""
     for crawler in crawls:
@@ -41,6 +45,12 @@ def fail(crawler: Crawler, error: BaseException, stop: bool = True) -> None:
     _outcome_of(crawler).record(error, stop)
     if not isinstance(error, HarvestError):
         logger.error("Unexpected error", exc_info=error)
+
+
+def postpone(crawler: Crawler, cause: str) -> None:
+    """Stop the crawl with the reason `postponed` and a non-zero exit status."""
+    if not any(isinstance(error, Postponement) for error in errors(crawler)):
+        fail(crawler, Postponement(cause))
 
 
 def errors(crawler: Crawler) -> list[HarvestError]:
@@ -73,7 +83,9 @@ class _Outcome(logging.Filter):
             self.errors[str(error)] = error
             logger.error("%s", error)
             if stop and self.crawler.crawling and self._stop is None:
-                self._stop = deferred_from_coro(self._close())
+                self._stop = deferred_from_coro(
+                    self._close("postponed" if isinstance(error, Postponement) else "failed")
+                )
 
     def filter(self, record: logging.LogRecord) -> bool:
         error = record.exc_info[1] if record.exc_info else None
@@ -93,11 +105,11 @@ class _Outcome(logging.Filter):
         engine = self.crawler._engine
         return not self.crawler.crawling and engine is not None and engine.start_time is None
 
-    async def _close(self) -> None:
+    async def _close(self, reason: str) -> None:
         while self.crawler.crawling and not self.crawler.engine.running:  # the components are still opening
             await sleep(0.01)
         if self.crawler.crawling and self.crawler.engine.spider:
-            await self.crawler.engine.close_spider_async(reason="failed")
+            await self.crawler.engine.close_spider_async(reason=reason)
 
     def _engine_stopped(self) -> None:
         for name in _SCRAPY_LOGGERS:

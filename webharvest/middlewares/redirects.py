@@ -9,11 +9,14 @@ from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware, Redirec
 from scrapy.http import Response
 
 from webharvest.crawling.failures import Moved, NoPage, first_url
+from webharvest.crawling.reach import Reach
 from webharvest.crawling.scope import may_move
+from webharvest.crawling.sitemaps import GUESSED, SITEMAP_OF
 from webharvest.crawling.urls import key_of, normalised, origin_of
 from webharvest.spiders.site import SiteSpider, site_spider
 
 _REFRESH = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+_LIKE_A_SITEMAP = re.compile(r"sitemap|\.xml|\.gz|feed|rss|atom", re.IGNORECASE)
 
 
 class RedirectGuard:
@@ -22,15 +25,20 @@ class RedirectGuard:
     def __init__(self, spider: SiteSpider) -> None:
         self._spider = spider
         self._frontier = spider.frontier
+        self._reach = Reach(spider.frontier.scope.origins)
         self._moved: set[int] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(site_spider(crawler))
 
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> None:
         request.dont_filter = True  # its redirects inherit this
-        if "redirect_urls" in request.meta:
+        if _may_lie_anywhere(request):
+            url = normalised(request.url)
+            if not self._frontier.scope.owns(origin_of(url)) and not await self._reach.includes(url):
+                raise NoPage("redirect_off_site", f"{url} is in a private network")
+        elif "redirect_urls" in request.meta:
             self._check_target(request)
             self._end_if_known(request)
 
@@ -43,8 +51,6 @@ class RedirectGuard:
 
     def _check_target(self, request: Request) -> None:
         scope, url = self._frontier.scope, normalised(request.url)
-        if request.meta.get("dont_obey_robotstxt"):  # robots.txt itself may live anywhere
-            return
         if not scope.owns(origin_of(url)) and not may_move(origin_of(normalised(first_url(request))), origin_of(url)):
             raise NoPage("redirect_off_site", f"it redirects to {url}")
         if self._spider.is_link(request) and (
@@ -83,6 +89,13 @@ class MetaRefresh(MetaRefreshMiddleware):
         except ValueError:
             return response
         return response if result.url.partition("#")[0] == request.url else result
+
+
+def _may_lie_anywhere(request: Request) -> bool:
+    """robots.txt and sitemaps may. A redirect from a sitemap's usual place may just be the site's answer to any URL."""
+    if SITEMAP_OF in request.meta:
+        return not request.meta[GUESSED] or bool(_LIKE_A_SITEMAP.search(request.url))
+    return bool(request.meta.get("dont_obey_robotstxt")) and "redirect_urls" in request.meta
 
 
 def _well_formed(result: Request | Response) -> Request | Response:

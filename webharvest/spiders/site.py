@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from typing import Any, Self
-from urllib.parse import urljoin
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
@@ -20,6 +19,7 @@ from webharvest.crawling.frontier import DOUBTED, Frontier
 from webharvest.crawling.responses import NOT_A_PAGE, encoding_of, pages_of, refusal_of
 from webharvest.crawling.scope import Scope
 from webharvest.crawling.signals import page_moved
+from webharvest.crawling.sitemaps import GUESSED, SITEMAP_OF
 from webharvest.crawling.starts import Starts
 from webharvest.crawling.urls import normalised, origin_of
 from webharvest.errors import HarvestError
@@ -28,7 +28,6 @@ from webharvest.sitefile import Site, load_site, site_from
 NAMED = "webharvest_named"
 """The meta key of requests for example pages and start URLs, which no bound of the crawl applies to."""
 
-_GUESSED = "webharvest_guessed"
 _EXAMPLE_PRIORITY = 100
 _SITE_ARGUMENTS = ("start_urls", "allow", "deny", "follow", "urls_file")
 
@@ -100,7 +99,7 @@ class SiteSpider(Spider):
                     f"{origin}/robots.txt",
                     self.parse_robots,
                     errback=self.sitemap_failed,
-                    meta={NOT_A_PAGE: True, _GUESSED: True, "handle_httpstatus_list": sitemaps.ABSENT_STATUSES},
+                    meta={NOT_A_PAGE: True, GUESSED: True, "handle_httpstatus_list": sitemaps.ABSENT_STATUSES},
                     dont_filter=True,
                 )
 
@@ -151,20 +150,23 @@ class SiteSpider(Spider):
         if not self.frontier.scope.owns(origin):
             origin = origin_of(first_url(response.request))
         named = sitemap_urls_from_robots(response.body.removeprefix(b"\xef\xbb\xbf")) if response.status == 200 else ()
-        yield from self._sitemap_requests(named, origin)
-        yield from self._sitemap_requests([urljoin(origin, "/sitemap.xml")], origin, guessed=True)
+        yield from self._sitemap_requests(named, origin, origin)
+        yield from self._sitemap_requests(["/sitemap.xml"], origin, origin, guessed=True)
 
     def parse_sitemap(self, response: Response) -> Iterator[Request]:
         assert response.request
         origin = origin_of(normalised(response.url))
+        if not self.frontier.scope.owns(origin):
+            origin = response.meta[SITEMAP_OF]
         try:
             entries = sitemaps.read_sitemap(response.body)
             if entries.are_sitemaps:
                 if response.meta.get("depth", 0) > sitemaps.MAX_NESTING:
                     raise NoPage("nested_too_deeply")
-                yield from self._sitemap_requests(entries.urls, origin)
+                yield from self._sitemap_requests((entry.url for entry in entries.listed), origin, response.url)
             else:
-                yield from (self._page_request(url, {}) for url in self.frontier.listed(entries.urls, origin))
+                urls = self.frontier.listed((entry.url for entry in entries.listed), origin)
+                yield from (self._page_request(url, {}) for url in urls)
         except NoPage as reason:
             self._end_sitemap(response.request, reason)
 
@@ -172,17 +174,24 @@ class SiteSpider(Spider):
         if reason := self._reason_for(failure):
             self._end_sitemap(failure.request, reason)  # type: ignore[attr-defined]
 
-    def _sitemap_requests(self, references: Iterable[str], origin: str, guessed: bool = False) -> Iterator[Request]:
+    def _sitemap_requests(
+        self, references: Iterable[str], origin: str, base: str, guessed: bool = False
+    ) -> Iterator[Request]:
         for reference in references:
-            url = self.frontier.on_site(reference, origin)
+            try:
+                url = links.resolved(reference, base)
+            except ValueError:
+                self.coverage.failed("sitemap", reference, "it is no URL")
+                continue
+            url = url and (self.frontier.scope.localised(url, origin) or url)
             if url and url not in self._sitemaps:
                 self._sitemaps.add(url)
-                meta = {NOT_A_PAGE: True, _GUESSED: guessed, "download_maxsize": sitemaps.MAX_BYTES}
+                meta = {NOT_A_PAGE: True, SITEMAP_OF: origin, GUESSED: guessed, "download_maxsize": sitemaps.MAX_BYTES}
                 yield Request(url, self.parse_sitemap, errback=self.sitemap_failed, meta=meta, dont_filter=True)
 
     def _end_sitemap(self, request: Request, reason: NoPage) -> None:
         # Where the site named no sitemap, it is no failure to find none.
-        if not (request.meta[_GUESSED] and reason.cause in sitemaps.ABSENT):
+        if not (request.meta[GUESSED] and reason.cause in sitemaps.ABSENT):
             self.coverage.failed("sitemap", first_url(request), reason.detail or reason.cause)
 
     def _reason_for(self, failure: Failure) -> NoPage | None:

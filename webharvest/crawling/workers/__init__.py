@@ -29,5 +29,6 @@ def enable(settings: BaseSettings, spider: Spider) -> None:
 
     Client.connected(redis_url(settings)).close()  # Scrapy cannot close a crawl whose scheduler fails to be built
     settings.set("SCHEDULER", f"{__name__}.scheduler.RedisScheduler", "cmdline")
+    settings.set("DOWNLOAD_DELAY_JITTER", 0, "addon")  # it would move a request out of its turn
     middlewares = settings["SPIDER_MIDDLEWARES"]
     middlewares[f"{__name__}.shift.Shift"] = middlewares.pop("webharvest.middlewares.ledger.LedgerMiddleware")

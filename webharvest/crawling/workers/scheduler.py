@@ -4,6 +4,8 @@ import json
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from math import ceil
 from typing import Any, Self, TypeVar
 
 from scrapy import Request
@@ -14,6 +16,7 @@ from scrapy_redis.scheduler import Scheduler
 
 from webharvest.crawling import outcome
 from webharvest.crawling.jobs import redis_url
+from webharvest.crawling.timers import Timers
 from webharvest.crawling.workers.client import Client
 from webharvest.store.database import DatabaseFailed
 from webharvest.store.runs import Run
@@ -102,9 +105,46 @@ class Seen(RFPDupeFilter):
             self.server.sadd(self.key, self._WHOLE)
 
 
+class SharedTimers(Timers):
+    """Keys that expire, so the workers' clocks need not agree. Without Redis no timer runs out, and the crawl stops."""
+
+    is_shared = True
+    key = "webharvest"
+
+    def __init__(self, scheduler: "RedisScheduler") -> None:
+        self._server, self._or_else = scheduler.server, scheduler.or_else
+        self._used: set[str] = set()
+
+    def left(self, name: str) -> float:
+        milliseconds: int = self._or_else(1000, self._server.pttl, self._key(name))
+        return max(milliseconds, 0) / 1000
+
+    def start(self, name: str, seconds: float) -> None:
+        self._set(name, seconds, only_if_over=False)
+
+    def claim(self, name: str, seconds: float) -> bool:
+        return self._set(name, seconds, only_if_over=True)
+
+    def clear(self) -> None:
+        if self._used:
+            self._server.delete(*self._used)
+
+    def _set(self, name: str, seconds: float, only_if_over: bool) -> bool:
+        setting = partial(self._server.set, px=max(ceil(seconds * 1000), 1), nx=only_if_over)
+        return bool(self._or_else(False, setting, self._key(name), ""))
+
+    def _key(self, name: str) -> str:
+        self._used.add(key := f"{self.key}:{name}")
+        return key
+
+
 class RedisScheduler(Scheduler):
     queue: Queue
     df: Seen
+
+    @cached_property
+    def timers(self) -> SharedTimers:
+        return SharedTimers(self)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -114,15 +154,15 @@ class RedisScheduler(Scheduler):
         return cls(client, persist=True, queue_key="webharvest", queue_cls=Queue, dupefilter=seen, serializer=Json)
 
     def enqueue_request(self, request: Request) -> bool:
-        return self._or_else(False, super().enqueue_request, request)
+        return self.or_else(False, super().enqueue_request, request)
 
     def next_request(self) -> Request | None:
-        return self._or_else(None, super().next_request)
+        return self.or_else(None, super().next_request)
 
     def has_pending_requests(self) -> bool:
-        return self._or_else(True, super().has_pending_requests)
+        return self.or_else(True, super().has_pending_requests)
 
-    def _or_else(self, answer: T, method: Callable[..., T], *arguments: object) -> T:
+    def or_else(self, answer: T, method: Callable[..., T], *arguments: object) -> T:
         """Stop the crawl if Redis fails. An exception from its scheduler would leave Scrapy hanging."""
         try:
             return method(*arguments)
@@ -131,13 +171,17 @@ class RedisScheduler(Scheduler):
             return answer
 
     def serve(self, run: Run) -> None:
-        self.queue.key, self.df.key = _keys(run)
+        self.queue.key, self.df.key, self.timers.key = _keys(run)
+
+    def flush(self) -> None:
+        super().flush()  # type: ignore[no-untyped-call]
+        self.timers.clear()
 
     def forget(self, run: Run) -> None:
         self.server.delete(*_keys(run))
 
 
-def _keys(run: Run) -> tuple[str, str]:
+def _keys(run: Run) -> tuple[str, str, str]:
     """With the run's time, since two databases may each have a run of this site and number."""
     prefix = f"webharvest:{run.site}:{run.id}:{run.started.timestamp():.6f}"
-    return f"{prefix}:requests", f"{prefix}:seen"
+    return f"{prefix}:requests", f"{prefix}:seen", f"{prefix}:pace"
