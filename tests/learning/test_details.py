@@ -151,7 +151,8 @@ def test_labels_in_any_markup_survive_shuffled_and_missing_rows(row):
         return {key: f"{dice.choice('ABCDEF')}{dice.randrange(10**5)}" for key in keys}
 
     def body(values):
-        return f'<div class="facts">{"".join(row.format(*pair) for pair in values.items())}</div>'
+        tag = "table" if row.startswith("<tr") else "div"
+        return f'<{tag} class="facts">{"".join(row.format(*pair) for pair in values.items())}</{tag}>'
 
     keys = ["Model", "Model year", 'Maker\'s "mark"', "型号"]
     first = record(keys)

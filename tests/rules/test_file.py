@@ -55,9 +55,9 @@ def test_an_edited_lead_runs_once_the_expression_is_deleted():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "format: a newer webharvest"),
-        ("format = 1", "", "format: a rules file starts with"),
-        ("format = 1", "format = = 1", "not valid TOML"),
+        ("format = 2", "format = 3", "format: a newer webharvest"),
+        ("format = 2", "", "format: a rules file starts with"),
+        ("format = 2", "format = = 1", "not valid TOML"),
         ('table = "books"', "", "rule 1: table: this is missing"),
         ('"//li"', '"//li["', "rule 1: region: //li[ is not a valid XPath"),
         ('"//ul"', '"//ul[matches(., 1)]"', "gate: //ul[matches(., 1)] is not a valid XPath: matches()"),

@@ -7,6 +7,7 @@ from itertools import accumulate
 from lxml import etree
 
 from webharvest.document.page import Element
+from webharvest.document.visibility import is_unseen
 
 
 class ShownText:
@@ -28,15 +29,22 @@ class ShownText:
         return next((element for element in (last, *last.iterancestors()) if element in above), None)
 
 
-def _pieces(top: Element) -> list[tuple[str, Element]]:
+def _pieces(region: Element) -> list[tuple[str, Element]]:
+    """An unseen part comes after the text that it interrupts. It may hold a value of its own."""
     pieces = []
-    walk = etree.iterwalk(top, events=("start", "end"))
-    for event, element in walk:
-        if event == "end":
-            if element.tail and element is not top:
-                pieces.append((element.tail, element.getparent()))
-        elif element.tag in ("script", "style"):
-            walk.skip_subtree()
-        elif element.text:
-            pieces.append((element.text, element))
+    tops = [region]
+    for top in tops:
+        pieces += [("\n", top)] * (top is not region)
+        walk = etree.iterwalk(top, events=("start", "end"))
+        for event, element in walk:
+            if event == "end":
+                if element.tail and element is not top:
+                    pieces.append((element.tail, element.getparent()))
+            elif element.tag in ("script", "style"):
+                walk.skip_subtree()
+            elif element is not top and is_unseen(element):
+                tops.append(element)
+                walk.skip_subtree()
+            elif element.text:
+                pieces.append((element.text, element))
     return pieces

@@ -2,15 +2,16 @@
 
 import re
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import Self
 from urllib.parse import urljoin
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
+from webharvest.document.tree import Element, browser_tree, libxml2_tree
 from webharvest.errors import PageRefused
 
-Element: TypeAlias = etree._Element
+__all__ = ["MAX_BYTES", "Element", "Page"]
 
 MAX_BYTES = 32 * 2**20
 
@@ -24,7 +25,11 @@ class Page:
         self.name = name
         self.html = html
         self.url = url
-        self.root = _parse(html)
+        if html.count("\0", 0, 1024) > 1:
+            raise PageRefused("not HTML")
+        if not html or html.isspace():
+            raise PageRefused("empty")
+        self.root = browser_tree(html)
 
     @classmethod
     def from_bytes(cls, name: str, body: bytes, url: str | None = None, content_type: str | None = None) -> Self:
@@ -35,6 +40,12 @@ class Page:
 
     def __repr__(self) -> str:
         return f"Page({self.name!r})"
+
+    @cached_property
+    def libxml2_root(self) -> Element:
+        """The tree for rules that were written against libxml2's. Where the two agree, it is `root` itself."""
+        other = libxml2_tree(self.html)
+        return self.root if etree.tostring(other) == etree.tostring(self.root) else other
 
     @cached_property
     def language(self) -> str:
@@ -61,21 +72,6 @@ class Page:
     def _head_link(self, step: str) -> str:
         element = self.root.find(f".//{step}[@href]")
         return "" if element is None else element.get("href", "")
-
-
-def _parse(html: str) -> Element:
-    if html.count("\0", 0, 1024) > 1:
-        raise PageRefused("not HTML")
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    # A browser shows what follows a stray closing tag; libxml2 would drop it.
-    markup = html.encode(errors="replace").replace(b"</html>", b"")
-    root: Element | None = etree.fromstring(markup or b" ", parser)
-    # libxml2 gives up on a huge tree at 2,048 levels.
-    if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
-        raise PageRefused("nested too deeply")
-    if root is None:
-        raise PageRefused("empty")
-    return root
 
 
 def _join(base: str, href: str) -> str | None:

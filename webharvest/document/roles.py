@@ -18,6 +18,7 @@ _STRIKING_TAGS = ("del", "s", "strike")
 _REACH = 3  # ancestors that may say what an amount is
 _CARD_REACH = 5
 _MAX_DEPTH = 64
+_LONGEST_MASKED = 200
 _MAX_IN_BOX = 40  # elements around a price
 
 
@@ -27,6 +28,11 @@ _MAX_IN_BOX = 40  # elements around a price
 def is_hidden(node: Node) -> bool:
     """Whether a reader does not see it as the page opens. It may yet be real, as the text of a closed tab is."""
     return any(map(hides, _outwards(node)))
+
+
+def is_masked(text: str) -> bool:
+    """Whether a value is a placeholder for what only a script would show. A long text is more than that."""
+    return len(text) < _LONGEST_MASKED and "[" in text and bool(words("masked").search(text))
 
 
 def is_struck(node: Node) -> bool:

@@ -7,7 +7,9 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from webharvest.document.page import Element
+from webharvest.document.tree import Element, libxml2_tree
+from webharvest.document.visibility import is_unseen
+from webharvest.errors import PageRefused
 
 Node: TypeAlias = Element | str
 """What an XPath selects: an element, or the string of a text node or an attribute."""
@@ -26,21 +28,24 @@ _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]"
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
 
-def text_of(element: Element, exclude: Container[Element] = ()) -> str:
-    """Blocks end in a newline and paragraphs in two. Scripts, styles and the elements in `exclude` are left out."""
+def text_of(element: Element, exclude: Container[Element] = (), *, unseen: bool = False) -> str:
+    """Blocks end in a newline and paragraphs in two.
+
+    Scripts, styles and the elements in `exclude` are left out. So are the parts that no reader sees, unless `unseen`.
+    """
     if len(element) == 0 and element.tag != "pre":
         return one_line(element.text or "")
-    return joined_text([element], exclude)
+    return joined_text([element], exclude, unseen=unseen)
 
 
-def joined_text(nodes: Iterable[Node], exclude: Container[Element] = ()) -> str:
+def joined_text(nodes: Iterable[Node], exclude: Container[Element] = (), *, unseen: bool = False) -> str:
     """The text of several nodes, as if nothing else stood between them."""
     layout = _Layout()
     for node in spaced(nodes):
         if isinstance(node, str):
             layout.words.append(node)
         else:
-            layout.add(node, exclude)
+            layout.add(node, exclude, unseen)
     return layout.finish()
 
 
@@ -70,8 +75,10 @@ def without_entities(text: str) -> str:
 
 def parse_fragment(markup: str) -> Element:
     """An element that holds the piece of HTML."""
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    return etree.fromstring(f"<body>{storable(markup)}".encode(), parser)[0]
+    try:
+        return libxml2_tree(f"<body>{storable(markup)}")[0]
+    except PageRefused:
+        return etree.Element("body")
 
 
 def text_of_markup(markup: str) -> str:
@@ -110,7 +117,7 @@ class _Layout:
         self._newlines = 0
         self._preformatted = 0
 
-    def add(self, top: Element, exclude: Container[Element]) -> None:
+    def add(self, top: Element, exclude: Container[Element], unseen: bool) -> None:
         words = self.words
         walk = etree.iterwalk(top, events=("start", "end"))
         for event, element in walk:
@@ -125,7 +132,7 @@ class _Layout:
                 continue
             if tag in _SPACING:
                 self._open(element)
-            if element is not top and (tag in UNSHOWN or element in exclude):
+            if element is not top and (tag in UNSHOWN or element in exclude or (not unseen and is_unseen(element))):
                 walk.skip_subtree()
             elif element.text:
                 words.append(element.text)

@@ -2,18 +2,62 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 
-from webharvest.document.page import Element
-from webharvest.document.vocabulary import names
+from webharvest.document.tree import Element
+from webharvest.document.vocabulary import names, words
 
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_PROSE = 80  # characters: no badge, key or label is so long
+_PIECES_READ = 40
+_CONTROL_REACH = 12  # siblings
 
 
 def hides(element: Element) -> bool:
-    return element.get("hidden") is not None or _hides(element.get("class", ""), element.get("style", ""))
+    """Whether it is out of sight as the page opens."""
+    return element.get("hidden") is not None or _hides(element.get("class"), element.get("style"))
+
+
+def is_unseen(element: Element) -> bool:
+    """Whether it is no part of the text around it: hidden for good, meant for screen readers, or a ruby reading."""
+    if not element.keys():
+        return element.tag == "rt"
+    return element.tag == "rt" or _is_spoken(element.get("class")) or (hides(element) and not _is_folded(element))
+
+
+def is_understudy(element: Element) -> bool:
+    """Whether it is unseen while a sibling of its kind shows, as "Sold out" is beside "In stock"."""
+    kind = set(element.get("class", "").split())
+    if not kind or not hides(element) or _is_folded(element):
+        return False
+    neighbours = (other for other in (element.getprevious(), element.getnext()) if other is not None)
+    return any(
+        o.tag == element.tag and not kind.isdisjoint(o.get("class", "").split()) and not hides(o) for o in neighbours
+    )
 
 
 @lru_cache(maxsize=8192)
-def _hides(classes: str, style: str) -> bool:
-    by_class = any(map(names("hidden").search, classes.split())) and not names("shown_on_some_screens").search(classes)
-    return by_class or bool(_HIDING_STYLE.search(style))
+def _hides(classes: str | None, style: str | None) -> bool:
+    if style and _HIDING_STYLE.search(style):
+        return True
+    by_class = any(map(names("hidden").search, (classes or "").split()))
+    return by_class and not names("shown_on_some_screens").search(classes or "")
+
+
+@lru_cache(maxsize=8192)
+def _is_spoken(classes: str | None) -> bool:
+    return any(names("spoken").search(name) and "not-" not in name for name in (classes or "").split())
+
+
+def _is_folded(element: Element) -> bool:
+    """A click shows it, as it does a closed tab or the rest of a text behind "Read more"."""
+    if names("folded").search(" ".join(element.get(name, "") for name in ("class", "id", "role", "hidden"))):
+        return True
+    if len(_start_of(element)) >= _PROSE:
+        return True
+    after = islice(element.itersiblings(), _CONTROL_REACH)
+    return any(words("more").fullmatch(_start_of(control).strip(" .…+»›>")) for control in after)
+
+
+def _start_of(element: Element) -> str:
+    return " ".join("".join(map(str, islice(element.itertext(), _PIECES_READ))).split())

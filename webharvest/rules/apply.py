@@ -7,9 +7,11 @@ from time import thread_time
 from typing import NamedTuple
 
 from webharvest.document.page import Element, Page
-from webharvest.document.text import Node, joined_text
+from webharvest.document.roles import is_hidden, is_masked
+from webharvest.document.text import Node, holder, joined_text
+from webharvest.document.visibility import is_understudy
 from webharvest.rules.expression import spans
-from webharvest.rules.rule import FieldRule, Rule
+from webharvest.rules.rule import BROWSER, FieldRule, Rule
 from webharvest.rules.sources import strings_of, wording
 from webharvest.rules.xpath import evaluate, select
 from webharvest.values.links import read_link
@@ -35,14 +37,18 @@ class Hit(NamedTuple):
     end: int
 
 
+def root_of(rule: Rule, page: Page) -> Element:
+    return page.root if rule.parser == BROWSER else page.libxml2_root
+
+
 def admits(rule: Rule, page: Page) -> bool:
-    return bool(evaluate(rule.gate, page.root))
+    return bool(evaluate(rule.gate, root_of(rule, page)))
 
 
 def regions(rule: Rule, page: Page) -> list[Element]:
     if not rule.is_list:
-        return [page.root]
-    return [node for node in select(rule.region, page.root) if not isinstance(node, str)]
+        return [root_of(rule, page)]
+    return [node for node in select(rule.region, root_of(rule, page)) if not isinstance(node, str)]
 
 
 def read_address(rule: Rule, region: Element, page: Page) -> str | None:
@@ -80,7 +86,7 @@ def hits_in(field: FieldRule, sources: Iterable[Source]) -> Iterator[Hit]:
             if thread_time() > deadline:
                 raise TimeoutError
         for start, end in spans(field.concept, source.string):
-            if text := wording(source.string[start:end], field.source):
+            if (text := wording(source.string[start:end], field.source)) and not is_masked(text):
                 yield Hit(text, source, start, end)
 
 
@@ -90,7 +96,7 @@ def sources(field: FieldRule, region: Element) -> Iterator[Source]:
 
 def sources_of(field: FieldRule, nodes: Sequence[Node]) -> Iterator[Source]:
     if not field.join:
-        for node in nodes:
+        for node in nodes if field.many or field.unseen or field.source != "text" else _in_sight(nodes):
             for string in _strings(field, [node]):
                 yield Source(string, [node])
     elif nodes:
@@ -118,8 +124,19 @@ def outermost(nodes: Sequence[Node]) -> list[Node]:
     return [node for node in nodes if isinstance(node, str) or not is_inside(node)]
 
 
+def _in_sight(nodes: Sequence[Node]) -> Iterator[Node]:
+    """A node that is hidden comes last, and not at all if another shows in its place."""
+    hidden = []
+    for node in nodes:
+        if not is_hidden(node):
+            yield node
+        elif (element := holder(node)) is not None and not is_understudy(element):
+            hidden.append(node)
+    yield from hidden
+
+
 def _strings(field: FieldRule, nodes: Sequence[Node]) -> list[str]:
-    if field.source == "text" and (field.join or field.exclude):
+    if field.source == "text" and (field.join or field.exclude or field.unseen):
         left_out = excluded(field, nodes)
-        return [joined_text([node for node in nodes if node not in left_out], left_out)]
+        return [joined_text([node for node in nodes if node not in left_out], left_out, unseen=field.unseen)]
     return [string for node in nodes for string in strings_of(node, field.source)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from webharvest.document.page import Element, Page
 from webharvest.rows import Column, FieldType, Row, Table, currency_column
-from webharvest.rules.apply import Hit, admits, hits, read_address, regions, worded
+from webharvest.rules.apply import Hit, admits, hits, read_address, regions, root_of, worded
 from webharvest.rules.reader import Reader
 from webharvest.rules.rule import Rule, RuleSet
 
@@ -41,7 +41,8 @@ def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
                 matched[rule.table, region] = Match(row, rule, region, found)
     if len(admitted) == 1 or len(matched) < 2:
         return list(matched.values())
-    position = {element: index for index, element in enumerate(page.root.iter())}
+    roots = {root_of(rule, page) for rule in admitted}
+    position = {element: index for root in roots for index, element in enumerate(root.iter())}
     return sorted(matched.values(), key=lambda match: position[match.region])
 
 

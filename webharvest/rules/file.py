@@ -9,7 +9,7 @@ from typing import Any
 
 from webharvest.errors import HarvestError
 from webharvest.rules.loading import FORMAT, rules_from
-from webharvest.rules.rule import ANYTHING, FieldRule, Rule, RuleSet
+from webharvest.rules.rule import ANYTHING, BROWSER, FieldRule, Rule, RuleSet
 from webharvest.textfile import read_toml
 
 _HEADER = """\
@@ -49,7 +49,9 @@ def save(rules: RuleSet, path: str | Path) -> None:
 
 def _rule_entries(rule: Rule) -> dict[str, Any]:
     shown = {"table": rule.table, "gate": rule.gate, "region": rule.region}
-    return shown | _if_set(address=rule.address, templates=rule.templates)
+    return shown | _if_set(
+        address=rule.address, templates=rule.templates, parser=rule.parser != BROWSER and rule.parser
+    )
 
 
 def _field_entries(field: FieldRule) -> dict[str, Any]:
@@ -58,7 +60,7 @@ def _field_entries(field: FieldRule) -> dict[str, Any]:
         "name": concept.name,
         "type": concept.type.value,
         "path": field.path,
-        **_if_set(join=field.join, exclude=field.exclude),
+        **_if_set(join=field.join, exclude=field.exclude, unseen=field.unseen),
         "source": field.source,
         "lead": concept.lead,
         **({} if concept.value == ANYTHING else {"value": concept.value}),

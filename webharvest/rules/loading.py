@@ -1,6 +1,7 @@
 """A rules file's content, checked key by key, so that a mistake shows before any page is read."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any, NoReturn, TypeVar
 
@@ -9,18 +10,18 @@ import regex
 from webharvest.errors import HarvestError
 from webharvest.rows import FieldType
 from webharvest.rules.expression import compiled
-from webharvest.rules.rule import ANYTHING, WHOLE_PAGE, Concept, FieldRule, Rule, RuleSet
+from webharvest.rules.rule import ANYTHING, BROWSER, LIBXML2, PARSERS, WHOLE_PAGE, Concept, FieldRule, Rule, RuleSet
 from webharvest.rules.sources import JSON, NAMED_SOURCES
 from webharvest.rules.xpath import mistake_in
 from webharvest.values.convention import DATE_ORDERS, DECIMAL_MARKS, Convention
 
-FORMAT = 1
+FORMAT = 2
 
 T = TypeVar("T", str, bool)
 
-_RULE_KEYS = "table gate region address templates fields".split()
+_RULE_KEYS = "table gate region address templates parser fields".split()
 _FIELD_KEYS = (
-    "name type path join exclude source lead value follow expression many required"
+    "name type path join exclude unseen source lead value follow expression many required"
     " decimal date_order currency cents sample".split()
 )
 
@@ -92,7 +93,7 @@ class _Section:
 
 def rules_from(document: Mapping[str, Any], origin: str) -> RuleSet:
     format = document.get("format")
-    if format != FORMAT:
+    if format not in (1, FORMAT):
         newer = isinstance(format, int) and format > FORMAT
         advice = (
             "a newer webharvest wrote this file; upgrade" if newer else f"a rules file starts with format = {FORMAT}"
@@ -100,7 +101,14 @@ def rules_from(document: Mapping[str, Any], origin: str) -> RuleSet:
         raise HarvestError(f"{origin}: format: {advice}")
     sections = _Section(document, origin, ("format", "rules")).sections("rules", "rules")
     types: dict[tuple[str, str], FieldType] = {}
-    return RuleSet(tuple(_rule(entries, f"{origin}: rule {n}", types) for n, entries in enumerate(sections, 1)))
+    rules = (_rule(entries, f"{origin}: rule {n}", types) for n, entries in enumerate(sections, 1))
+    return RuleSet(tuple(rules if format == FORMAT else map(_from_format_1, rules)))
+
+
+def _from_format_1(rule: Rule) -> Rule:
+    """Its paths were written for libxml2's tree, and its expressions for a text with the unseen parts in it."""
+    fields = tuple(replace(field, unseen=field.source == "text") for field in rule.fields)
+    return replace(rule, fields=fields, parser=LIBXML2)
 
 
 def _rule(entries: Mapping[str, Any], place: str, types: dict[tuple[str, str], FieldType]) -> Rule:
@@ -123,6 +131,7 @@ def _rule(entries: Mapping[str, Any], place: str, types: dict[tuple[str, str], F
         gate=section.xpath("gate", section.get("gate", "true()")),
         address=address and section.xpath("address", address),
         templates=section.strings("templates"),
+        parser=section.choice("parser", PARSERS) or BROWSER,
     )
 
 
@@ -134,6 +143,7 @@ def _field(section: _Section) -> FieldRule:
         many=section.get("many", False),
         join=section.get("join", False),
         exclude=tuple(section.xpath("exclude", path) for path in section.strings("exclude")),
+        unseen=section.get("unseen", False),
         required=section.get("required", False),
         convention=_convention(section),
         sample=section.get("sample", ""),

@@ -96,7 +96,7 @@ class Reader:
         if field.source == "text":
             start, end = (len("".join(string[:position].split())) for position in (hit.start, hit.end))
             keep = slice(None) if hit.end - hit.start == len(string) else slice(start, end)
-            return html_of(nodes, self._page, excluded(field, nodes), keep)
+            return html_of(nodes, self._page, excluded(field, nodes), keep, unseen=field.unseen)
         markup = string[hit.start : hit.end]
         if field.source == "script":
             markup = without_escapes(markup)

@@ -7,6 +7,7 @@ from webharvest.values import Convention
 
 WHOLE_PAGE = "/*"
 ANYTHING = ".*?"
+BROWSER, LIBXML2 = PARSERS = ("browser", "libxml2")
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class FieldRule:
     """Read all the nodes as one source, as the paragraphs of a body are."""
     exclude: tuple[str, ...] = ()
     """XPaths, from each node, of the parts to leave out."""
+    unseen: bool = False
+    """Read the parts that no reader sees too."""
     required: bool = False
     """A region without this field is not a record."""
     convention: Convention = field(default_factory=Convention)
@@ -67,6 +70,8 @@ class Rule:
     """XPath from the region to the record's own URL, where it has one that can be trusted."""
     templates: tuple[str, ...] = ()
     """The templates that the gate was learned to admit."""
+    parser: str = BROWSER
+    """Whose tree the XPaths are written for."""
 
     @property
     def is_list(self) -> bool:

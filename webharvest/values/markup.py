@@ -8,6 +8,7 @@ from lxml import etree
 
 from webharvest.document.page import Element, Page
 from webharvest.document.text import BLOCKS, UNSHOWN, Node, spaced, storable
+from webharvest.document.visibility import is_unseen
 from webharvest.values.links import image_address, read_link
 
 # Any other element leaves only its content.
@@ -24,9 +25,16 @@ _LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
 _MAX_DEPTH = 60
 
 
-def html_of(nodes: Iterable[Node], page: Page, exclude: Container[Element] = (), keep: slice = slice(None)) -> str:
+def html_of(
+    nodes: Iterable[Node],
+    page: Page,
+    exclude: Container[Element] = (),
+    keep: slice = slice(None),
+    *,
+    unseen: bool = False,
+) -> str:
     """`keep` cuts the text at either end, counting the characters that are not white space."""
-    writer = _Writer(page, keep)
+    writer = _Writer(page, keep, unseen)
     for node in spaced(nodes):
         if isinstance(node, str):
             writer.write(node)
@@ -70,10 +78,11 @@ def _code_language(pre: object) -> str:
 
 
 class _Writer:
-    def __init__(self, page: Page, keep: slice) -> None:
+    def __init__(self, page: Page, keep: slice, unseen: bool) -> None:
         self.parts: list[str] = []
         self._page = page
         self._keep = keep
+        self._unseen = unseen
         self._read = 0
 
     def add(self, top: Element, exclude: Container[Element]) -> None:
@@ -86,7 +95,11 @@ class _Writer:
                 depth -= self.parts[-1].startswith("</")
                 if element is not top:
                     self.write(element.tail or "")
-            elif element.tag in UNSHOWN or element in exclude:
+            elif (
+                element.tag in UNSHOWN
+                or element in exclude
+                or (not self._unseen and element is not top and is_unseen(element))
+            ):
                 walk.skip_subtree()
                 closing.append(" " * (element.tag in BLOCKS))
             else:

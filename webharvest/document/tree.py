@@ -1,0 +1,45 @@
+"""HTML as the tree that a browser builds, held by lxml."""
+
+from typing import TypeAlias
+
+import turbohtml
+from lxml import etree
+
+from webharvest.errors import PageRefused
+
+Element: TypeAlias = etree._Element
+
+# The browser's tree reaches lxml as markup with every tag closed, which is several times faster than node by node.
+# libxml2 would still misplace these: void elements that it does not know, and children that end their parent in HTML 4.
+_MISPLACED = (
+    "embed, keygen, source, track, wbr, :is(a, address, b, big, dir, dl, dt, font, h1, h2, h3, h4, h5, h6, i, legend,"
+    " listing, menu, ol, pre, s, small, strike, tt, u, ul) > :is(address, center, dd, dl, dt, fieldset, form, li, menu,"
+    " p, pre, table, ul):not(ul > li, ol > li, dl > dt, dl > dd)"
+)
+_BRACE = "webharvest-brace"
+_REACHES_BROWSERS_LIMIT = etree.XPath(f"boolean({'/*' * 512})")
+
+
+def browser_tree(html: str) -> Element:
+    """Without comments, and without the `tbody` that a browser adds to a table whose markup has none."""
+    document = turbohtml.parse(html, allow_declarative_shadow_roots=False)
+    for body in document.select("tbody"):
+        if body.source_line is None:
+            body.unwrap()
+    for element in document.select(_MISPLACED):
+        element.wrap(turbohtml.Element(_BRACE))
+    root = libxml2_tree(document.serialize())
+    etree.strip_tags(root, _BRACE)
+    # A browser lays whatever nests deeper side by side, which would part a record from its fields.
+    return libxml2_tree(html) if _REACHES_BROWSERS_LIMIT(root) else root
+
+
+def libxml2_tree(html: str) -> Element:
+    """The tree that parsel and Scrapy see. It differs from the browser's where the markup is faulty or terse."""
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # libxml2 would drop what follows a stray closing tag.
+    root: Element | None = etree.fromstring(html.encode(errors="replace").replace(b"</html>", b"") or b" ", parser)
+    # libxml2 gives up on a huge tree at 2,048 levels.
+    if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
+        raise PageRefused("nested too deeply")
+    return etree.Element("html") if root is None else root
