@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from webharvest.redaction import redacted
+
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -22,7 +24,7 @@ def emit(records: Iterable[Mapping[str, Any]]) -> None:
 
 
 def say(text: str = "") -> None:
-    print(printable(text), file=sys.stderr)
+    print(printable(redacted(text)), file=sys.stderr)
 
 
 def log_to_stderr() -> None:

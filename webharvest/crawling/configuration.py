@@ -33,11 +33,13 @@ _MIDDLEWARES = {
     "webharvest.middlewares.doubts.DoubtedLinks": 60,
     "webharvest.middlewares.robots.Robots": 100,
     "webharvest.middlewares.redirects.MetaRefresh": 580,
+    "webharvest.middlewares.tokens.TokensInPages": 585,
     "webharvest.middlewares.compression.StrictCompression": 590,
     "webharvest.middlewares.redirects.Redirect": 600,
     "webharvest.middlewares.credentials.Credentials": 700,
     "webharvest.middlewares.proxies.Proxies": 750,
     "webharvest.middlewares.pace.Pace": 950,
+    "webharvest.middlewares.tokens.TokensInRequests": 990,
 }
 # Scrapy's components whose work is done by ours or by the frontier, by their modules' names.
 _REPLACED = {
@@ -79,6 +81,7 @@ def _choose_components(settings: Settings) -> None:
                 settings[name][path] = None
     settings["DOWNLOADER_MIDDLEWARES_BASE"].update(_MIDDLEWARES)
     settings["EXTENSIONS_BASE"]["webharvest.crawling.throttle.AutoThrottle"] = 0
+    settings["EXTENSIONS_BASE"]["webharvest.middlewares.tokens.TokensInLogs"] = 0
     settings["DOWNLOAD_HANDLERS_BASE"].update(dict.fromkeys(("data", "file", "ftp", "s3")))
 
 

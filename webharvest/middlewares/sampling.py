@@ -73,7 +73,7 @@ class Sampling:
 
     def name_of(self, url: str) -> str:
         """That of the page which the URL has led to."""
-        return self.redirects.get(url := normalised(url), url)
+        return self.redirects.get(url := normalised(self.site.tokens.hide_in(url)), url)
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for request in start:

@@ -12,6 +12,7 @@ from rapidfuzz.distance import Prefix
 
 from webharvest.errors import HarvestError
 from webharvest.jsontext import to_text
+from webharvest.redaction import redacted
 from webharvest.report.findings import Findings
 from webharvest.report.health import Health
 from webharvest.report.plots import Plot
@@ -40,13 +41,14 @@ def render(database: Database, site: str | None = None, name_database: bool = Tr
         raise HarvestError(f"The database {database.safe_url} holds no run yet. Run a crawl first.")
     style = (files(__package__) / "markup" / "report.css").read_text("utf-8")
     page = _environment().get_template("report.html")
-    return page.render(
+    html = page.render(
         sites=sites,
         database=database.safe_url,
         now=datetime.now(UTC),
         style=Markup(style),
         style_digest=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
     )
+    return redacted(html)
 
 
 def _environment() -> jinja2.Environment:

@@ -7,6 +7,7 @@ import tomli_w
 
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
+from webharvest.redaction import with_variables
 from webharvest.rules import RuleSet
 
 _HEADING = """\
@@ -24,9 +25,12 @@ def check_free(path: Path | None) -> None:
 def write(path: Path, start_urls: Sequence[str], rules: RuleSet, pages: Iterable[Page]) -> None:
     from webharvest.learning.discovery import examples_for
 
-    sections = [tomli_w.dumps({"start_urls": list(start_urls)})] if start_urls else []
+    sections = [tomli_w.dumps({"start_urls": list(map(with_variables, start_urls))})] if start_urls else []
     for example in examples_for(rules, pages):
-        place, fields = tomli_w.dumps({"page": example.page, "table": example.table}), tomli_w.dumps(example.fields)
+        place, fields = (
+            tomli_w.dumps({"page": with_variables(example.page), "table": example.table}),
+            tomli_w.dumps(example.fields),
+        )
         sections.append(f"[[examples]]\n{place}[examples.fields]\n{fields}")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(_HEADING.format(path=path) + "\n".join(sections), encoding="utf-8")

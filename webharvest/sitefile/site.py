@@ -14,13 +14,14 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from webharvest.errors import HarvestError
 from webharvest.learning.teaching import Example, Features, Teaching, Typed
+from webharvest.redaction import VARIABLE, Tokens
 from webharvest.rows import FieldType
 from webharvest.rules import file as rules_file
 from webharvest.rules.rule import RuleSet
 from webharvest.textfile import read_text
 
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _URL_PASSWORD = re.compile(r"://[^/:@]*:(?!\$\{\w+\}@)[^/]+@")
+_ORIGIN = re.compile(r"^\s*https?://[^/?#]*", re.IGNORECASE)
 _LONGEST_NAME = 63  # bytes, PostgreSQL's limit
 
 
@@ -185,6 +186,28 @@ class Site(_Section):
         """The pinned rules."""
         return rules_file.load(self._beside(self.rules_path)) if self.rules_path else None
 
+    @cached_property
+    def tokens(self) -> Tokens:
+        """Those in the site's URLs."""
+        urls = (*self.start_urls, *(example.page for example in self.examples), *self.urls)
+        variables = (found for url in urls for found in VARIABLE.finditer(_ORIGIN.sub("", url)))
+        return Tokens(urls, {found[1]: self._expanded("URLs", found[0]) for found in variables})
+
+    def without_tokens(self) -> Self:
+        """The site as a crawl knows it, with stand-ins for its `tokens`."""
+
+        def hidden(url: str) -> str:
+            origin = found[0] if (found := _ORIGIN.match(url)) else ""
+            return self._expanded("URLs", origin) + self.tokens.hide_in(url[len(origin) :])
+
+        changes = {
+            "tokens": self.tokens,
+            "start_urls": tuple(map(hidden, self.start_urls)),
+            "urls": tuple(map(hidden, self.urls)),
+            "examples": tuple(example.model_copy(update={"page": hidden(example.page)}) for example in self.examples),
+        }
+        return self.model_copy(update=changes)
+
     def url_of(self, page: str) -> str:
         return urljoin(self.start_urls[0] if self.start_urls else "", page.strip())
 
@@ -208,11 +231,13 @@ class Site(_Section):
         return (self.path.parent if self.path else Path()) / Path(name).expanduser()
 
     def _from_environment(self, section: str, values: Mapping[str, Any]) -> dict[str, Any]:
-        expanded = dict(values)
-        for key, value in values.items():
-            try:
-                if isinstance(value, str):
-                    expanded[key] = _VARIABLE.sub(lambda match: os.environ[match[1]], value)
-            except KeyError as unset:
-                raise HarvestError(f"{self.origin}: {section}.{key}: set {unset} in the environment") from None
-        return expanded
+        return {
+            key: self._expanded(f"{section}.{key}", value) if isinstance(value, str) else value
+            for key, value in values.items()
+        }
+
+    def _expanded(self, key: str, text: str) -> str:
+        try:
+            return VARIABLE.sub(lambda match: os.environ[match[1]], text)
+        except KeyError as unset:
+            raise HarvestError(f"{self.origin}: {key}: set {unset} in the environment") from None

@@ -47,7 +47,7 @@ class SiteSpider(Spider):
         if site:
             kwargs["name"] = site.name
         spider = super().from_crawler(crawler, *args, **kwargs)
-        spider._prepare(spider.adapt_site(site or load_site(spider.name), kwargs))
+        spider._prepare(spider.adapt_site(site or load_site(spider.name), kwargs).without_tokens())
         return spider
 
     def adapt_site(self, site: Site, arguments: Mapping[str, Any]) -> Site:
@@ -109,7 +109,7 @@ class SiteSpider(Spider):
 
     def request_for(self, url: str, depth: int = 0) -> Request:
         """A request for a page, which from now on counts as seen."""
-        url = normalised(url)
+        url = normalised(self.site.tokens.hide_in(url))
         self.frontier.add(url)
         return self._page_request(url, {"depth": depth})
 

@@ -1,0 +1,78 @@
+"""A token in a URL reaches the site, and no log, database, report or written site file."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.support.commands import FULL_SPEED, run
+from tests.support.fetching import fetch
+from tests.support.server import HANG_UP, Reply, Server, html, redirect
+from webharvest.demo import Shop
+from webharvest.redaction import Tokens, redacted, with_variables
+from webharvest.store.copies import zstd
+
+TOKEN = "hush4Xq9LmT2"
+
+
+@pytest.mark.parametrize(
+    "parameter", ["api_key=t", "apiKey=t", "access_token=t", "X-Amz-Signature=t", "password=t", "key=0123456789abcdef"]
+)
+def test_a_token_is_known_by_its_name(parameter):
+    name = parameter.partition("=")[0]
+    assert redacted(f"Failed: http://a.test/?p=1&{parameter}.") == f"Failed: http://a.test/?p=1&{name}=REDACTED."
+
+
+@pytest.mark.parametrize("query", ["key=kettle", "author=ann", "keyword=0123456789abcdef", "ticket=12", "monkey=1"])
+def test_other_parameters_stay(query):
+    assert redacted(url := f"http://a.test/?{query}") == url
+
+
+def test_several_tokens_of_one_name_stay_apart():
+    urls = [f"http://a.test/view?token={n}" for n in (1, 12, 3)]
+    tokens = Tokens(urls)
+    hidden = [tokens.hide_in(url) for url in urls]
+    assert len(set(hidden) - set(urls)) == 3
+    assert [tokens.reveal(url.encode()).decode() for url in hidden] == urls
+
+
+def test_a_site_file_gets_variables():
+    assert (
+        with_variables("http://me:pw@a.test/?api_key=t&p=1") == "http://me:${PASSWORD}@a.test/?api_key=${API_KEY}&p=1"
+    )
+
+
+def test_a_token_that_every_link_repeats_is_sent_and_kept_nowhere(tmp_path):
+    def answer(visit):
+        if visit.query.get("api_key") != TOKEN:
+            return Reply(status=403)
+        page = Shop(20).html(re.sub(r"[?&]api_key=\w+", "", visit.target))
+        return page and re.sub(r'href="/[^"]*', lambda m: f"{m[0]}{'&' if '?' in m[0] else '?'}api_key={TOKEN}", page)
+
+    with Server({"*": answer, "/delivery": HANG_UP}) as server:
+        options = (*FULL_SPEED, "-s", "LOG_LEVEL=DEBUG")
+        first = run(
+            tmp_path, "webharvest", "crawl", server.url(f"/?api_key={TOKEN}"), *options, "--write-site", "s.toml"
+        )
+        again = run(tmp_path, "webharvest", "crawl", "s.toml", *options, "--db", "again.db", env={"API_KEY": TOKEN})
+    run(tmp_path, "webharvest", "report")
+    rows = run(tmp_path, "webharvest", "export", "--db", "again.db").stdout
+    assert len({row["_page"] for row in map(json.loads, rows.splitlines()) if "/product/" in row["_page"]}) == 20
+    with closing(sqlite3.connect(tmp_path / "harvest.db")) as database:
+        copies = [zstd.decompress(body) for (body,) in database.execute("select body from webharvest_copies")]
+    written = [path.read_bytes() for path in tmp_path.iterdir() if path.is_file()]
+    assert TOKEN not in first.stderr + again.stderr + rows + str(copies + written)
+
+
+def test_a_variable_is_a_token_wherever_it_stands_and_stays_on_the_site(tmp_path):
+    with Server({"*": html()}) as other, Server({f"/{TOKEN}/b": html()}) as server:
+        server.routes[f"/{TOKEN}/"] = html(links=[f"/{TOKEN}/a", "/signed?access_token=hush-found"])
+        server.routes[f"/{TOKEN}/a"] = redirect(f"/{TOKEN}/b")
+        server.routes["/robots.txt"] = f"Sitemap: {other.url(f'/{TOKEN}/sitemap.xml')}"
+        fetched = fetch(tmp_path, server.url("/${FEED}/"), env={"FEED": TOKEN}, LOG_LEVEL="DEBUG")
+        unset = fetch(tmp_path, server.url("/${FEED}/"))
+    assert fetched.pages == ["/REDACTED_FEED/", "/REDACTED_FEED/b"]
+    assert "hush" not in fetched.log + str(other.requested)
+    assert (unset.status, "set 'FEED' in the environment" in unset.log) == (1, True)

@@ -1,0 +1,84 @@
+"""Puts the tokens of the site's URLs into a request as it is sent, and takes them out of all that comes back."""
+
+import logging
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from webharvest.crawling.urls import normalised, origin_of
+from webharvest.redaction import LogRedaction, Tokens
+from webharvest.spiders.site import site_spider
+
+
+class _TokenMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        spider = site_spider(crawler)
+        self._tokens = spider.site.tokens
+        self._scope = spider.frontier.scope
+        if not self._tokens:
+            raise NotConfigured
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+
+class TokensInRequests(_TokenMiddleware):
+    """The last before the downloader. It changes a request in place, since a new one would be scheduled again."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        site = site_spider(crawler).site
+        self._named = set(map(normalised, (*site.example_urls, *site.urls)))
+        self._hidden: dict[Request, tuple[str, bytes]] = {}
+
+    def process_request(self, request: Request) -> None:
+        if request.url in self._named or self._scope.owns(origin_of(normalised(request.url))):
+            self._hidden[request] = request.url, request.body
+            _rewrite(request, self._tokens.reveal(request.url.encode()).decode(), self._tokens.reveal(request.body))
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if request in self._hidden:
+            _rewrite(request, *self._hidden.pop(request))
+        for name in ("Location", "Link", "Refresh"):
+            if name in response.headers:
+                response.headers.setlist(name, list(map(self._tokens.hide, response.headers.getlist(name))))
+        return response if response.url == request.url else response.replace(url=request.url)
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if request in self._hidden:
+            _rewrite(request, *self._hidden.pop(request))
+        exception.args = tuple(self._tokens.hide_in(arg) if isinstance(arg, str) else arg for arg in exception.args)
+
+
+class TokensInPages(_TokenMiddleware):
+    """Comes after decompression. Sites repeat a token in their links, which are stored with pages and in rows."""
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        body = self._tokens.hide(response.body)
+        return response if body == response.body else response.replace(body=body)
+
+
+class TokensInLogs:
+    """An extension. It waits for the spider to open, since Scrapy replaces its log handler until then."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._redaction = LogRedaction(tokens)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        extension = cls(site_spider(crawler).site.tokens)
+        crawler.signals.connect(extension._opened, signals.spider_opened)
+        return extension
+
+    def _opened(self) -> None:
+        for handler in logging.getLogger().handlers:
+            handler.addFilter(self._redaction)
+
+
+def _rewrite(request: Request, url: str, body: bytes) -> None:
+    request._set_url(url)
+    request._set_body(body)
