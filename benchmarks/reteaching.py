@@ -129,7 +129,9 @@ def _records(kind: str, case: Path) -> list[tuple[str, Fields]]:
             fields = json.loads(to_json(example["fields"]))
             fields = {name: value for name, value in fields.items() if not (name == "body" and " … " in value)}
             if kind != "oneshot":
-                fields = {name: [float(v) if name == "price" and kind == "shops" else v] for name, v in fields.items() if v}
+                fields = {
+                    name: [float(v) if name == "price" and kind == "shops" else v] for name, v in fields.items() if v
+                }
             records.append((example["page"], fields))
     return records
 

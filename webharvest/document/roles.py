@@ -18,6 +18,7 @@ _STRIKING_TAGS = ("del", "s", "strike")
 _REACH = 3  # ancestors that may say what an amount is
 _CARD_REACH = 5
 _MAX_DEPTH = 64
+_LONGEST_DASH = 3
 _LONGEST_MASKED = 200
 _MAX_IN_BOX = 40  # elements around a price
 
@@ -31,7 +32,9 @@ def is_hidden(node: Node) -> bool:
 
 
 def is_masked(text: str) -> bool:
-    """Whether a value is a placeholder for what only a script would show. A long text is more than that."""
+    """Whether a value is a placeholder for nothing, or for what only a script would show. A long text is more."""
+    if len(text) <= _LONGEST_DASH and not text.strip("-–—."):
+        return True
     return len(text) < _LONGEST_MASKED and "[" in text and bool(words("masked").search(text))
 
 

@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Self, TypeAlias
 
 from webharvest.document.page import Element, Page
-from webharvest.document.text import UNSHOWN
+from webharvest.document.roles import is_masked
+from webharvest.document.text import HEADINGS, UNSHOWN
 from webharvest.learning.markup.contents import Contents
 from webharvest.learning.markup.structured import Leaf
 from webharvest.rules.sources import strings_of
@@ -63,10 +64,12 @@ class Spot:
     """Set if `text` is one of the node's own text nodes, and not all its text."""
     attribute: str = ""
     leaf: Leaf | None = None
+    lines: bool = False
+    """Each line of the text is one of a list's values."""
 
     @classmethod
     def of(cls, node: Element, source: str = "text") -> Self:
-        """All of an element's text, of its `@ATTRIBUTE`, or of its `image`."""
+        """All of an element's text, of its `@ATTRIBUTE`, of its `image` or of its `stars`."""
         text = "".join(strings_of(node, source)[:1])
         return cls(node, source, text, 0, len(text), True, attribute=source[1:] if source.startswith("@") else "")
 
@@ -86,6 +89,11 @@ class Spot:
     def worded(self) -> bool:
         """Whether a reader may meet the value: on the page, in a tooltip, or spoken."""
         return self.shown or self.attribute in WORDED
+
+    @property
+    def is_name(self) -> bool:
+        """A link or a heading names one thing, commas and all."""
+        return next(self.node.iterancestors("a"), self.node).tag in ("a", *HEADINGS)
 
     @property
     def whole(self) -> bool:
@@ -110,7 +118,9 @@ class Annotation:
     def of(cls, record: Region, field: str, given: Taught | Sequence[Taught] | None, confidence: float = 1) -> Self:
         """From a value or a list of values. An empty one says that the record has none."""
         items = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-        values = tuple(value for value in items if value is not None and str(value).strip())
+        values = tuple(
+            value for value in items if value is not None and str(value).strip() and not is_masked(str(value).strip())
+        )
         return cls(record, field, values, (), isinstance(given, list | tuple), confidence)
 
     @classmethod

@@ -10,9 +10,10 @@ from lxml import etree
 
 from webharvest.document.text import Node, one_line, storable, text_of, text_of_markup, without_entities
 from webharvest.values.links import image_address
+from webharvest.values.stars import stars_of
 
 JSON = "json:"
-NAMED_SOURCES = ("text", "markup", "script", "image")
+NAMED_SOURCES = ("text", "markup", "script", "image", "stars")
 
 _JSON_START = re.compile(r'\{|(?<!CDATA)\[\s*+[{"\d]')
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
@@ -34,6 +35,8 @@ def strings_of(node: Node, source: str) -> list[str]:
         return [node.text or ""]
     if source == "image":
         return [image_address(node)]
+    if source == "stars":
+        return [stars_of(node)]
     value = node.get(source[1:])
     return [] if value is None else [one_line(value)]
 

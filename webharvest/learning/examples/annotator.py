@@ -7,10 +7,12 @@ from dataclasses import replace
 from webharvest.document.page import Element, Page
 from webharvest.learning.annotation import Annotation, Region, Spot
 from webharvest.learning.examples.changes import is_identified, is_outdated, stated_amount
-from webharvest.learning.examples.diagnosis import ExampleNotFound, not_found
+from webharvest.learning.examples.diagnosis import ExampleNotFound, not_found, quoted
 from webharvest.learning.examples.locate import locate
+from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.fields.bodies import is_body, is_quoted
 from webharvest.learning.fields.trials import Bench
+from webharvest.learning.groups import spread
 from webharvest.learning.inducer import induce
 from webharvest.learning.teaching import Example
 from webharvest.rules.rule import Concept, FieldRule, Rule
@@ -18,6 +20,7 @@ from webharvest.rules.rule import Concept, FieldRule, Rule
 STORED = 0.8
 """The confidence in a stored value, which may have changed since."""
 
+_PROBES = 5
 _NOTHING = "*[false()]"
 
 
@@ -28,16 +31,22 @@ def annotate(
     for name, given in example.fields.items():
         annotation = Annotation.of(record, name, given, STORED if tolerant else 1)
         first = [found[name]] if found and name in found else []
-        spots = locate(annotation.values[0], record) if annotation.values else []
+        spots = _spots(annotation)
         if first and first[0].node not in record.elements and first[0].node is record.element.getparent():
             spots = first  # a bare text among the record's elements
-        elif not all(locate(value, record) for value in annotation.values[1:]) or is_outdated(annotation, spots):
+        elif is_outdated(annotation, spots):
             spots = []
         elif record.span > 1:
             spots.sort(key=lambda spot: spot not in first)
         if placement := example.placements.get(name):
             spots = [s for s in spots if s.shown >= placement.shown and (s.whole and s.exact) >= placement.whole]
         yield replace(annotation, places=tuple(spots))
+
+
+def _spots(annotation: Annotation) -> list[Spot]:
+    """Of its first value that is there. One odd item does not sink a list, but most of a sample must be there."""
+    found = [spots for value in spread(annotation.values, _PROBES) if (spots := locate(value, annotation.record))]
+    return found[0] if 2 * len(found) > min(len(annotation.values), _PROBES) else []
 
 
 def teach(
@@ -90,13 +99,20 @@ def _warnings(field: FieldRule, given: Sequence[Annotation], standing: Sequence[
                 " The page identifies the field, so it was learned from the new value. Update the example."
             )
         elif error and annotation.confidence == 1 and not field.join and not is_body(given):
-            gives, says = (
-                ", ".join(repr(str(v)) for v in values) or "nothing" for values in (texts, annotation.values)
-            )
-            yield (
-                f"No one rule fits every example of {field.name}: on {page} the best gives {gives},"
-                f" and the example says {says}."
-            )
+            yield _disagreement(annotation, texts)
+
+
+def _disagreement(annotation: Annotation, texts: Sequence[str]) -> str:
+    """Of a list, only the items on which they differ."""
+    page, values = annotation.record.page, annotation.values
+    matchers = [matcher_for(value, page) for value in values]
+    surplus = [text for text in texts if not any(matcher.matches(text) for matcher in matchers)]
+    missed = [str(value) for value, each in zip(values, matchers, strict=True) if not any(map(each.matches, texts))]
+    gives, says = (", ".join(map(quoted, some[:_PROBES])) or "nothing" for some in (surplus, missed))
+    return (
+        f"No one rule fits every example of {annotation.field}: on {page.name} the best gives {gives},"
+        f" and the example says {says}{', besides the items on which they agree' * (len(missed) < len(values))}."
+    )
 
 
 def _not_found(annotation: Annotation) -> ExampleNotFound:

@@ -28,9 +28,15 @@ class ExampleNotFound(HarvestError):
 def not_found(field: str, value: Taught, region: Region) -> ExampleNotFound:
     page = region.page
     nearest = _nearest(value, region)
+    if nearest and (nearest == str(value).strip() or matcher_for(value, page).matches(nearest)):
+        message = (
+            f"The example's {field}, {quoted(str(value))}, is on {page.name}, but no rule can read it there."
+            " Give all the text of its element, or take another record as the example."
+        )
+        return ExampleNotFound(message, page.name, field)
     sentences = [
-        f"The example's {field}, {_quoted(str(value))}, is not on {page.name}.",
-        f"The nearest text is {_quoted(nearest)}." if nearest else "The page has no text.",
+        f"The example's {field}, {quoted(str(value))}, is not on {page.name}.",
+        f"The nearest text is {quoted(nearest)}." if nearest else "The page has no text.",
         _advice(obstacle(page)),
     ]
     return ExampleNotFound(" ".join(sentences), page.name, field)
@@ -57,7 +63,7 @@ def _stretch(typed: str, text: str) -> str:
     return text[max(start, place.dest_start - 15) : min(end if end > 0 else len(text), place.dest_end + 15)]
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     """`repr` keeps a page's control characters out of the terminal."""
     return repr(text if len(text) <= _MAX_SHOWN else f"{text[:_MAX_SHOWN]}…")
 

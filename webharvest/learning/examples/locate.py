@@ -8,6 +8,7 @@ from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import is_struck, struck_inside
 from webharvest.document.text import one_line, text_of
+from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import WORDED, Annotation, Region, Spot, Taught
 from webharvest.learning.examples.matching import Matcher, Span, matcher_for
 from webharvest.learning.markup.structured import Leaf
@@ -23,6 +24,7 @@ _MAX_WRAPPERS = 2
 _MAX_WRAPPED = 4  # children
 _LONG = 1000  # characters of a container, where a text node of its own serves better
 _MAX_IN_ONE_TEXT = 4
+_MOST_STARS = 10
 
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"')
 _ASSIGNED = re.compile(r"""[:=(,]\s*\\?["']?$""")
@@ -31,7 +33,7 @@ _ASSIGNED = re.compile(r"""[:=(,]\s*\\?["']?$""")
 def locate(value: Taught, region: Region) -> list[Spot]:
     """The spots in the text come first, in the order of the page."""
     matcher = matcher_for(value, region.page)
-    searches = (_in_text, _in_attributes, _in_json, _in_scripts)
+    searches = (_in_text, _in_attributes, _in_stars, _in_json, _in_scripts)
     return [spot for search in searches for spot in islice(search(matcher, region), _MAX_SPOTS)]
 
 
@@ -72,7 +74,7 @@ def _in_element(matcher: Matcher, element: Element) -> Iterator[Spot]:
 
 def wrappers(spot: Spot, value: Taught, region: Region) -> Iterator[Spot]:
     """The elements around a spot that say no more than it does. On another page the inner one may be missing."""
-    if not spot.shown or spot.text_node is not None:
+    if not spot.shown or spot.text_node is not None or spot.lines:
         return
     matcher = matcher_for(value, region.page)
     inner = spot.node
@@ -102,6 +104,18 @@ def _in_attributes(matcher: Matcher, region: Region) -> Iterator[Spot]:
             yield Spot(element, "image", address, 0, len(address), exact=True)
         else:
             yield from (_spot(matcher, element, f"@{name}", text, span, attribute=name) for span in spans)
+
+
+def _in_stars(matcher: Matcher, region: Region) -> Iterator[Spot]:
+    if any(0 < amount <= _MOST_STARS for amount in matcher.amounts):
+        named = (
+            e for e, name, value in region.contents.attributes if name == "class" and names("rating").search(value)
+        )
+        spots = (
+            Spot.of(element, "stars")
+            for element in dict.fromkeys(each for e in named for each in (e, *islice(e.iterancestors(), 1)))
+        )
+        yield from (spot for spot in spots if spot.text and matcher.matches(spot.text))
 
 
 def _in_json(matcher: Matcher, region: Region) -> Iterator[Spot]:

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 from webharvest.document.page import Page
 from webharvest.document.text import without_entities
 from webharvest.learning.annotation import Taught
+from webharvest.learning.examples.passages import letters
 from webharvest.values.currencies import signs_in
 from webharvest.values.dates import dates_in
 from webharvest.values.money import find_amount
@@ -71,11 +72,22 @@ class Matcher:
             yield Span(*match.span())
             match = self._clue.search(text, match.start() + 1) if match.start() < len(text) else None
 
+    @cached_property
+    def key(self) -> str:
+        return letters(self.typed)
+
+    @property
+    def has_spellings(self) -> bool:
+        """Whether a page may write the value with other letters and digits."""
+        return bool(self.amounts or self.days or self._address or "&" in self.typed)
+
     def may_be_in(self, text: str) -> bool:
         return bool(self._clue.search(text))
 
     def matches(self, text: str) -> bool:
         """Whether the text is the value and no more."""
+        if not self.has_spellings and letters(text) != self.key:
+            return False
         return self.is_link(text) or any(self.fills(text, span) for span in self.find(text))
 
     def fills(self, text: str, span: Span) -> bool:
@@ -176,8 +188,8 @@ def is_currency(text: str) -> bool:
 
 
 def _loosely(text: str) -> str:
-    letters = unicodedata.normalize("NFC", re.sub(_GAP, "", text.replace("...", "…")))
-    return _GAP.join(map(_spellings, letters)) or "(?!)"
+    run_together = unicodedata.normalize("NFC", re.sub(_GAP, "", text.replace("...", "…")))
+    return _GAP.join(map(_spellings, run_together)) or "(?!)"
 
 
 def _spellings(letter: str) -> str:

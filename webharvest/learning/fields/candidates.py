@@ -7,7 +7,8 @@ from heapq import merge
 
 from webharvest.document.labels import MAX_LABEL
 from webharvest.learning.annotation import Annotation, Region, Spot
-from webharvest.learning.fields.cuts import Cut, cuts_for, list_cuts_for
+from webharvest.learning.fields.cuts import LINES, Cut, cuts_for, list_cuts_for
+from webharvest.learning.fields.items import foreign_parts
 from webharvest.learning.fields.paths import Path, paths_to
 from webharvest.learning.markup.steps import NAMED, UNNAMED, is_generated, is_xml_name, literal
 from webharvest.learning.markup.structured import LINKED_DATA, linked_data_path
@@ -38,7 +39,9 @@ def candidates_for(spot: Spot, annotation: Annotation, many: bool, choosy: bool)
 
     `choosy` asks for cuts that can refuse a whole text, for a field that some annotation says is absent.
     """
-    cuts = cuts_for(spot, choosy) + (list_cuts_for(spot, len(annotation.values) > 1) if many else [])
+    cuts = cuts_for(spot, choosy) + (list_cuts_for(spot, annotation.values) if many else [])
+    exclude = foreign_parts(spot.node, annotation.values) if spot.lines else ()
+    cuts = [LINES] if spot.lines else cuts
     readings = sorted(_readings(spot, annotation.record, many), key=lambda reading: round(reading[0].cost, 6))
 
     def with_cut(cut: Cut) -> Iterator[Candidate]:
@@ -46,7 +49,7 @@ def candidates_for(spot: Spot, annotation: Annotation, many: bool, choosy: bool)
         # A script's own words find it, and the lead has one.
         in_script = [(_script_with(re.sub(r"\\.", " ", cut.lead), spot), "script")] if spot.source == "script" else []
         for path, source in in_script or readings:
-            yield Candidate(FieldRule(concept, path.xpath, source, many), spot, path, cut)
+            yield Candidate(FieldRule(concept, path.xpath, source, many, exclude=exclude), spot, path, cut)
 
     return merge(*map(with_cut, cuts), key=lambda candidate: candidate.cost)
 
@@ -59,6 +62,7 @@ def _readings(spot: Spot, region: Region, many: bool) -> Iterator[tuple[Path, st
             yield from ((path.then("", cost, named=True), JSON + query) for path in _paths_to_json(spot, region))
     elif spot.source != "script":
         paths = paths_to(spot.text_node or spot.node, region, many, spot.attribute)
+        paths += paths_to(spot.node, region) if spot.lines else ()
         yield from ((path, spot.source) for path in (*paths, *_by_own_label(spot, paths)))
 
 

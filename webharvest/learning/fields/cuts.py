@@ -4,7 +4,7 @@ No expression here repeats a group that can match one text in two ways, so none 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -25,6 +25,7 @@ _LOOSE = 0.15
 _MAX_FOR_A_LEAD = 3
 _CONTEXT = 80
 _MAX_LABEL = 40
+_LONGEST_GAP = 5
 SEPARATORS = ",;|/·•、，；\n"
 
 _CJK = "\u2e80-\u9fff\uac00-\ud7af"
@@ -43,6 +44,9 @@ class Cut:
         return Concept(name, lead=self.lead, value=self.value, follow=self.follow)
 
 
+LINES = Cut(r"(?m:^)", r"[^\n]+", r"(?m:$)", _CUT)
+
+
 def cuts_for(spot: Spot, choosy: bool = False) -> list[Cut]:
     """The cheapest of the cuts that find the spot's value in its own source."""
     value = spot.text[spot.start : spot.end]
@@ -59,23 +63,34 @@ def cuts_for(spot: Spot, choosy: bool = False) -> list[Cut]:
     return found
 
 
-def list_cuts_for(spot: Spot, others: bool) -> list[Cut]:
-    """Cuts for values that share one text, as in `Tags: a, b`. `others`: the example has more values than this."""
+def list_cuts_for(spot: Spot, values: Sequence[object]) -> list[Cut]:
+    """Cuts for values that share one text, as in `Tags: a, b and c`."""
     before, after = spot.text[: spot.start], spot.text[spot.end :]
     if len(before) > _MAX_LABEL or spot.source == "script":
         return []
-    seen = [mark for mark in SEPARATORS if after.lstrip(" ").startswith(mark)]
-    marks = seen or ([] if others or after else [","])
     opening = f"^{_pattern(before).removesuffix(_SPACE)}"
-    cuts = []
-    for mark in map(escape, marks):
-        between = f"{mark}|\\sand\\s|\\s&\\s" if re.search(r"\s(?:and|&)\s", after) else mark
-        cuts.append(Cut(rf"(?:{opening}|{mark})\s*", follow=rf"\s*(?={mark}|$)", cost=_CUT))
-        if between != mark:
-            cuts.append(Cut(rf"(?:{opening}|{between})\s*", follow=rf"(?={between}|$)", cost=_CUT + _WORD))
-    if others and after.startswith(" ") and not marks:
-        cuts.append(Cut(rf"(?:{opening}|\s)\s*", r"\S+", r"(?!\S)", _CUT + _LOOSE))
-    return cuts
+    if len(values) == 1:
+        gaps = [] if spot.is_name or after.strip() else [","]
+        gaps += [mark for mark in SEPARATORS if after.lstrip(" ").startswith(mark)]
+    else:
+        gaps = list(_gaps(after, values[1:]))
+    if gaps == [" "]:
+        return [Cut(rf"(?:{opening}|\s)\s*", r"\S+", r"(?!\S)", _CUT + _LOOSE)]
+    if any(map(str.isalpha, "".join(gaps))):
+        gaps.append(",")  # two names are joined by a word, and three by a comma too
+    marks = (rf"\s{escape(gap)}\s" if gap.isalpha() or gap in "&+-–" else escape(gap) for gap in gaps if gap != " ")
+    between = "|".join(dict.fromkeys(marks))
+    return [Cut(rf"(?:{opening}|{between})\s*", follow=rf"(?={between}|$)", cost=_CUT)] if between else []
+
+
+def _gaps(text: str, values: Sequence[object]) -> Iterator[str]:
+    """What stands before each of the values, as far as they follow one another in the text."""
+    for value in values:
+        gap, found, text = text.partition(str(value))
+        if not found or not gap or len(gap.strip()) > _LONGEST_GAP:
+            yield from (mark for mark in SEPARATORS if gap.lstrip(" ").startswith(mark))
+            return
+        yield from gap.split() or ["\n" if "\n" in gap else " "]
 
 
 def escape(text: str) -> str:
@@ -91,7 +106,9 @@ def _in_prose(before: str, value: str, after: str) -> Iterator[Cut]:
     if shape:
         is_number = shape == NUMBER  # which says exactly where it ends
         first = [(r"^[^\d-]*", _LOOSE - _WORD)] * is_number  # whatever words, such as "from", come before it
-        for lead, cost in [*leads, *first, (r"(?<![\d.,])", _LOOSE)]:
+        # A count that opens a sentence may be spelled out on another page, and a later number is then no count.
+        is_count = is_number and not before and value.isdigit() and len(after.split()) > 2
+        for lead, cost in leads if is_count else [*leads, *first, (r"(?<![\d.,])", _LOOSE)]:
             yield Cut(lead, shape, r"(?!\d)", _CUT + cost + (_WORD if is_number else _LOOSE))
         for follow, cost in follows:
             yield Cut(r"(?<![\w.,])", shape, follow, _CUT + cost + _LOOSE - _WORD)

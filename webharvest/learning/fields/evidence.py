@@ -52,13 +52,15 @@ def hidden(spot: Spot) -> float:
         return 0.6
     if spot.shown or (spot.source in ("image", "@href", "@datetime") and spot.whole):
         return 0
+    if spot.source == "stars":
+        return 0.3
     is_declared = spot.node.tag == "meta" or "itemprop" in spot.node.attrib or "ld+json" in spot.node.get("type", "")
     return 0.6 if is_declared else 1
 
 
 def embedded(spot: Spot) -> float:
     """A node that holds the value alone was made for it. Inside a longer text, it may be a chance mention."""
-    return 0 if spot.whole else min(1, (len(spot.text) - spot.end + spot.start) / _LONG_CONTEXT)
+    return 0 if spot.whole or spot.lines else min(1, (len(spot.text) - spot.end + spot.start) / _LONG_CONTEXT)
 
 
 def wrapping(spot: Spot) -> float:

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from webharvest.document.roles import is_struck
+from webharvest.document.roles import is_struck, wording
 from webharvest.document.text import text_of
+from webharvest.document.vocabulary import names
 from webharvest.learning.fields.evidence import Finding
+from webharvest.learning.fields.items import narrowed
 from webharvest.learning.fields.trials import Bench
 from webharvest.learning.markup.naming import affinity, is_price
 from webharvest.learning.markup.struck import ready_for_sales
@@ -14,13 +16,14 @@ from webharvest.values.currencies import signs_in
 
 _DASH = "node()[normalize-space()='–' or normalize-space()='-']"
 _SPOKEN = ".//*[has-class('screen-reader-text')]"  # says the amounts once more
+_NOT_THE_HEADING = "normalize-space()!=normalize-space(//h1)"
 _OFTEN = 0.1
 
 
 def ready(finding: Finding, bench: Bench) -> FieldRule:
     """No change is kept that costs an example."""
     rule = finding.trial.rule
-    for change in (_for_long_titles, _for_ranges, _for_sales):
+    for change in (_for_surplus_items, _for_short_trails, _for_long_titles, _for_ranges, _for_sales):
         changed = change(rule, finding, bench)
         if changed != rule and bench.on_annotations(changed, finding.trial.error):
             rule = changed
@@ -32,6 +35,17 @@ def tooltips_complete(pairs: Iterable[tuple[str, str]]) -> bool:
     starts = [(text.removesuffix("...").removesuffix("…").rstrip(), tip, text) for text, tip in pairs]
     cut = sum(start != text != tip for start, tip, text in starts)
     return cut > _OFTEN * len(starts) and all(tip.startswith(start) for start, tip, _ in starts)
+
+
+def _for_surplus_items(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    return narrowed(rule, bench) if rule.many and finding.trial.error else rule
+
+
+def _for_short_trails(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    """A breadcrumb may end in the page's own name, which moves up where the trail has no category."""
+    spot = finding.candidate.spot
+    is_crumb = spot.shown and any(names("breadcrumb").search(wording(above)) for above in spot.node.iterancestors())
+    return replace(rule, path=f"{rule.path}[{_NOT_THE_HEADING}]") if is_crumb and " | " not in rule.path else rule
 
 
 def _for_long_titles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:

@@ -31,7 +31,7 @@ class Likeness:
         right = [reading for reading, error in zip(trial.taught, trial.errors, strict=True) if error < 1]
         self._taught = [reading for reading in right if reading.node is not None]
         self._texts = [text for reading in right for text in reading.texts[: None if trial.rule.many else 1]]
-        self._nodes = [reading.node for reading in right if reading.node is not None]
+        self._nodes = [node for reading in right for node in reading.nodes[: None if trial.rule.many else 1]]
 
     def sort(self, readings: Iterable[Reading]) -> tuple[list[Reading], list[Reading]]:
         """The readings that are like the examples, and the strays. Empty ones are neither."""
@@ -44,7 +44,8 @@ class Likeness:
         return alike, [reading for reading in found if reading.region not in regions]
 
     def _holds_for(self, reading: Reading) -> bool:
-        return reading.node is not None and self._same_shape(reading.texts[0]) and self._same_place(reading.node)
+        ends = reading.nodes[:: max(len(reading.nodes) - 1, 1)] if self._candidate.rule.many else reading.nodes[:1]
+        return self._same_shape(reading.texts[0]) and all(map(self._same_place, ends))
 
     def _same_shape(self, text: str) -> bool:
         if self._are_amounts and not all(map(amounts_of, _RANGE.split(text))):
@@ -57,7 +58,9 @@ class Likeness:
         return min(lengths) / _LENGTH_RATIO <= len(text) <= max(lengths) * _LENGTH_RATIO
 
     def _has_new_separator(self, text: str) -> bool:
-        return any(mark in text and mark not in "".join(self._texts) for mark in SEPARATORS)
+        return not self._candidate.spot.is_name and any(
+            mark in text and mark not in "".join(self._texts) for mark in SEPARATORS
+        )
 
     def _same_place(self, node: Node) -> bool:
         path = self._candidate.path

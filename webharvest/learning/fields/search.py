@@ -15,6 +15,7 @@ from webharvest.learning.examples.locate import wrappers
 from webharvest.learning.fields import evidence
 from webharvest.learning.fields.candidates import Candidate, candidates_for
 from webharvest.learning.fields.evidence import Finding
+from webharvest.learning.fields.items import item_places
 from webharvest.learning.fields.trials import MAX_NODES, Bench, Trial
 from webharvest.learning.markup.struck import avoiding_struck
 from webharvest.rules.rule import FieldRule
@@ -71,7 +72,7 @@ def search(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Element]
 
 
 def _prospects(seed: Annotation, bench: Bench, taken: Collection[Element]) -> Iterator[_Prospect]:
-    spots = (each for spot in seed.places for each in (spot, *wrappers(spot, seed.values[0], seed.record)))
+    spots = (each for spot in item_places(seed) for each in (spot, *wrappers(spot, seed.values[0], seed.record)))
     doubts = sorted(((evidence.doubt_in_spot(spot, taken), spot) for spot in spots), key=_doubt)
 
     def weigh(least: float, spot: Spot) -> _Prospect:
@@ -105,8 +106,9 @@ def _best_of(prospect: _Prospect, region: Region, bench: Bench, bound: float, tr
         if _is_hopeless(candidate, bench, limit - doubt) or not _reaches(candidate, region, bench):
             tries -= _GLANCE
             continue
-        tries -= 1
-        if trial := _try(candidate, bench, allowed=max(limit - doubt, 0) / evidence.ON_TRIAL[evidence.wrong]):
+        trial = _try(candidate, bench, allowed=max(limit - doubt, 0) / evidence.ON_TRIAL[evidence.wrong])
+        tries -= _GLANCE if bench.many and (trial is None or trial.error) else 1
+        if trial:
             finding = Finding.of(candidate, trial, bench)
             found.append(Ranked(doubt + evidence.doubt_in_trial(finding), finding))
     return sorted(found, key=_doubt)[:1]

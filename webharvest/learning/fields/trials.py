@@ -1,5 +1,6 @@
 """Running candidate rules on the annotations and on the unlabelled regions."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -9,6 +10,7 @@ from webharvest.document.text import Node
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.locate import is_shown
 from webharvest.learning.examples.matching import Matcher, matcher_for
+from webharvest.learning.examples.passages import letters
 from webharvest.rules.apply import Source, hits_in, sources_of
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.xpath import select
@@ -24,8 +26,12 @@ class Reading(NamedTuple):
 
     region: Region
     texts: tuple[str, ...]
-    node: Node | None
-    """The one that gave the first text."""
+    nodes: tuple[Node, ...]
+    """The one that gave each text."""
+
+    @property
+    def node(self) -> Node | None:
+        return self.nodes[0] if self.nodes else None
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,7 @@ class Bench:
             found = list(islice(hits_in(rule, self._sources[key]), _MAX_VALUES if rule.many else _MAX_MATCHES))
         except TimeoutError:
             found = []
-        return Reading(region, tuple(hit.text for hit in found), found[0].source.nodes[0] if found else None)
+        return Reading(region, tuple(hit.text for hit in found), tuple(hit.source.nodes[0] for hit in found))
 
     def lacks(self, landmarks: Sequence[str], region: Region) -> bool:
         return region.span == 1 and not all(self.nodes(f"descendant::{landmark}[1]", region) for landmark in landmarks)
@@ -107,11 +113,17 @@ class Bench:
 
 
 def _error(matchers: Sequence[Matcher], texts: Sequence[str]) -> float:
-    """Order does not count. A user may have listed only some values, but a rule that gives just those is better."""
-    if not matchers:
-        return float(bool(texts))
-    if len(matchers) == len(texts) and all(m.matches(text) for m, text in zip(matchers, texts, strict=True)):
-        return 0
-    if len(texts) < 2 or not all(any(map(matcher.matches, texts)) for matcher in matchers):
-        return 1
-    return 0 if len(texts) == len(matchers) else 1 - len(matchers) / len(texts) / 2
+    """Order does not count. A user may have listed only some items, so a surplus one counts for half."""
+    if not matchers or not texts:
+        return float(bool(matchers or texts))
+    if len(matchers) == len(texts) == 1:
+        return float(not matchers[0].matches(texts[0]))
+    left = Counter(map(letters, texts))
+    hits = 0
+    for matcher in matchers:
+        key = matcher.key
+        if not left[key] and matcher.has_spellings:
+            key = next((letters(text) for text in texts if matcher.matches(text)), key)
+        hits += left[key] > 0
+        left[key] -= left[key] > 0
+    return 1 - hits / (len(matchers) + (len(texts) - hits) / 2)

@@ -1,0 +1,87 @@
+"""Candidates for a list whose items are not one run of like nodes: they share a text, or are the lines of a block."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from webharvest.document.page import Element
+from webharvest.document.text import BLOCKS, text_of
+from webharvest.learning.annotation import Annotation, Region, Spot
+from webharvest.learning.examples.locate import locate
+from webharvest.learning.examples.passages import letters
+from webharvest.learning.fields.trials import Bench
+from webharvest.learning.groups import spread
+from webharvest.learning.markup.regions import common_ancestor, route
+from webharvest.learning.markup.selection import predicates, telling
+from webharvest.learning.markup.steps import steps
+from webharvest.rules.rule import FieldRule
+
+_PROBES = 4
+_MAX_EXCLUSIONS = 4
+_HEAD = re.compile(r".+")
+
+
+def item_places(annotation: Annotation) -> Iterator[Spot]:
+    """The first item may be a heading, unlike the rest. So a later one suggests rules too, and so does their block."""
+    yield from annotation.places
+    if len(annotation.values) < 2:
+        return
+    probes = [locate(value, annotation.record) for value in spread(annotation.values[:0:-1], _PROBES)]
+    yield from (replace(spot, exact=True) for spot in probes[len(probes) // 2])
+    shown = [nodes for spots in probes if (nodes := [spot.node for spot in spots if spot.shown])]
+    blocks = (_block(spot.node, shown) for spot in annotation.places[:_PROBES] if spot.shown)
+    for block in dict.fromkeys(blocks):
+        # With one group of items in the example, the block that would hold several is further out.
+        for holder in [block, *_wrapper(block, annotation.record)]:
+            text = text_of(holder)
+            if "\n" in text and holder.tag not in ("body", "html") and (head := _HEAD.match(text)):
+                yield Spot(holder, "text", text, *head.span(), exact=True, lines=True)
+
+
+def foreign_parts(block: Element, values: Sequence[object]) -> tuple[str, ...]:
+    """XPaths to the parts of a block that show no item, by names that no part with an item has."""
+    items = [item for value in values if (item := letters(str(value)))]
+    parts = {part: text for part in block.iterdescendants(*BLOCKS) if (text := letters(text_of(part)))}
+    wanted = {part for part, text in parts.items() if any(item in text or text in item for item in items)}
+    in_use = {step.xpath for part in wanted for step in steps(part)}
+    found: dict[Element, str] = {}
+    for part in parts:
+        if part not in wanted and found.keys().isdisjoint(part.iterancestors()):
+            names = (step.xpath for step in steps(part) if step.xpath not in in_use and "@id=" not in step.xpath)
+            if name := next(names, None):
+                found[part] = f".//{name}"
+    return tuple(dict.fromkeys(found.values()))[:_MAX_EXCLUSIONS]
+
+
+def _block(first: Element, others: Sequence[Sequence[Element]]) -> Element:
+    """The innermost element that holds the first item and one place of each other."""
+    around = (max((common_ancestor([first, node]) for node in nodes), key=_depth) for nodes in others)
+    return min(around, key=_depth, default=first)
+
+
+def _wrapper(block: Element, record: Region) -> list[Element]:
+    parent = block.getparent()
+    return [parent] if parent is not None and block not in record.elements and block.tag in ("ol", "ul") else []
+
+
+def _depth(element: Element) -> int:
+    return len(route(None, element))
+
+
+def narrowed(rule: FieldRule, bench: Bench) -> FieldRule:
+    """Without the nodes that the annotations leave out, if their names or their ancestors' tell them apart."""
+    wanted: list[Element] = []
+    surplus: list[Element] = []
+    for annotation in bench.annotations:
+        items = [letters(str(value)) for value in annotation.values]
+        for node in bench.nodes(rule.path, annotation.record) if rule.source == "text" else ():
+            if not isinstance(node, str) and (text := letters(text_of(node))):
+                (
+                    wanted
+                    if any(item == text or (item in text and not rule.concept.takes_all) for item in items)
+                    else surplus
+                ).append(node)
+    conditions = telling(wanted, surplus, by_names=True) if wanted else []
+    return (
+        replace(rule, path=rule.path + predicates(conditions)) if rule.path != "." and " | " not in rule.path else rule
+    )
