@@ -1,6 +1,6 @@
 """What comes out of a page: typed rows, and the shape of the table that they belong to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
@@ -42,6 +42,8 @@ class Table:
     columns: tuple[Column, ...]
     """Every column of a row but the product's own, so a money field is followed by `NAME_currency`."""
     children: tuple["Child", ...] = ()
+    detailed: tuple[str, ...] = field(default=(), compare=False)
+    """The columns that a record's own page gives, if it is known. Lists give the others."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,9 @@ class Child:
     table: Table
 
 
-def child_table(parent: str, field: str) -> str:
+def child_table(parent: str, name: str) -> str:
     """The name of the table that holds a field's children."""
-    return f"{parent}_{field}"
+    return f"{parent}_{name}"
 
 
 class Row(dict[str, Value]):

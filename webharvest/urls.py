@@ -1,7 +1,10 @@
 """When two URLs are one page, and when they are likely to be one record."""
 
 import re
+from collections.abc import Sequence
+from enum import Enum, auto
 from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import unquote
 
 # Each of these matches a parameter, as `name=value`. Short names such as `sid` also stand for stories and searches,
@@ -28,6 +31,54 @@ _INDEX = re.compile(r"(?:index|default)\.(?:html?|php|aspx?|jsp)", re.IGNORECASE
 _NAMES_A_RECORD = re.compile(r"\d|\w-\w")
 _PART_OF_A_RECORD = re.compile(r"more(?:-\d+)?|comments?|respond|reviews?|top|main|content", re.IGNORECASE)
 
+_PAGE = r"(?:(?!per)[a-z]+[-_]|c)?(?:page[sd]?|pg|pn|seite|pagina|strona)(?:_?(?:no|nr|num|number))?"
+_SCRIPT = re.compile(r"\.(?:s?html?|php|aspx?|jsp)$", re.IGNORECASE)
+_CATEGORY = r"c|cat|categor(?:y|ies)|collections?|c?path|tags?|brand|manufacturer"
+_FILED_UNDER = re.compile(rf"(?:{_CATEGORY})(?:_?id)?=|/(?:{_CATEGORY})/\d+(?=/.)", re.IGNORECASE)
+_CODE = re.compile(r"[a-z]*\d[a-z\d]*", re.IGNORECASE)
+_SLUGGED_NUMBER = re.compile(r"^(\d+)[-_.]|[-_.](\d+)$")
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Aspect(Enum):
+    """How much of its record a URL shows."""
+
+    WHOLE = auto()
+    PART = auto()
+    """One of its numbered pages."""
+    COPY = auto()
+    """A print view, or the page on which one of its messages stands."""
+    REVISION = auto()
+
+
+class View(NamedTuple):
+    home: str
+    """The address of the record's own page."""
+    aspect: Aspect = Aspect.WHOLE
+    part: int = 1
+    is_certain: bool = True
+    """False if the number that was taken for a page's might as well be a record's, as in `?p=2`."""
+
+
+# The marks of a view, in a path's end or as a parameter. A group named `page` counts from 1, and `offset` from 0.
+_MARKS = [
+    (re.compile(pattern, re.IGNORECASE), aspect, is_certain)
+    for pattern, aspect, is_certain in (
+        (r"^(?:rev|revision|oldid|diff)(?:_?id)?=.*|/(?:revisions?|history)/\w+$", Aspect.REVISION, True),
+        (rf"^{_PAGE}=(?P<page>\d{{1,9}})$", Aspect.PART, True),
+        (rf"/{_PAGE}[-/]?(?P<page>\d{{1,9}})(?:\.html?)?$", Aspect.PART, True),
+        (r"^(?:start|offset)=(?P<offset>\d{1,9})$", Aspect.PART, True),
+        (
+            r"^(?:print\w*|amp)(?:=.*)?$|^\w+=print(?:able)?$|/(?:print|amp)$|/print(?:\w*\.\w+$|(?=/))",
+            Aspect.COPY,
+            True,
+        ),
+        (r"^(?:post|comment|msg|replytocom|version)=\d+$", Aspect.COPY, True),
+        (r"^p=(?P<page>\d{1,9})$", Aspect.PART, False),
+        (r"(?:(?<!/\d\d)(?<!/(?:19|20)\d\d)/|_(?=\d+\.))(?P<page>[1-9]\d?)(?:\.s?html?)?$", Aspect.PART, False),
+    )
+]
+
 
 def is_web(url: str) -> bool:
     return url.startswith(("http://", "https://"))
@@ -43,7 +94,80 @@ def place_of(url: str) -> str:
 @lru_cache(maxsize=4096)
 def address_of(url: str) -> str:
     """The same for the URLs that probably lead to one record. Only the records' values can confirm it."""
-    host, path, parameters, fragment = _split(url)
+    return _address(*_split(url))
+
+
+@lru_cache(maxsize=4096)
+def view_of(url: str) -> View:
+    """Which view of which record a URL probably is: `/topic/7?page=2` is the second part of `/topic/7`."""
+    host, path, parameters, _ = _split(url)
+    pieces = [path, *parameters]
+    marks: list[tuple[Aspect, int, bool]] = []
+    for pattern, aspect, is_certain in _MARKS if host else ():
+        for index, piece in enumerate(pieces):
+            if (is_certain or not marks) and (match := pattern.search(piece)) and (is_certain or _has_slug(path)):
+                numbers = match.groupdict()
+                marks.append((aspect, int(numbers.get("page", 1)) + int(numbers.get("offset", 0)), is_certain))
+                pieces[index] = piece[: match.start()] + piece[match.end() :]
+    if not marks or not any(pieces):
+        return View(address_of(url))
+    return View(_address(host, pieces[0], list(filter(None, pieces[1:])), ""), *marks[0])
+
+
+def is_within(address: str, other: str) -> bool:
+    """Whether the other address says all that this one does: `/topic/7` is within `/topic/7-title/reviews`."""
+    return _stand_in(_terms(address), address, other)
+
+
+def is_refiled(address: str, other: str, name: str) -> bool:
+    """Whether the other address leads through other categories to the same end, which stands for the record `name`."""
+    terms = _terms(address)
+    folders = len(terms) - 1 - len(_parameters(address))
+    kept = [term for index, term in enumerate(terms) if index >= folders or _CODE.fullmatch(term)]
+    return names_record(address, name) and _stand_in(kept, address, other)
+
+
+def names_record(address: str, name: str) -> bool:
+    """Whether an address ends in a number or in a word of the record's name, unlike `/news` or `/7/details`."""
+    last = "".join(_terms(address)[-1:])
+    return bool(re.search(r"\d", last) or set(_WORD.findall(last.casefold())) & set(_WORD.findall(name.casefold())))
+
+
+def _has_slug(path: str) -> bool:
+    """Whether a path names a record even without its last number."""
+    return bool(_NAMES_A_RECORD.search(path.rstrip("0123456789").rstrip("/").rpartition("/")[2]))
+
+
+@lru_cache(maxsize=4096)
+def _terms(address: str) -> tuple[str, ...]:
+    """What an address says, in order: its path's segments, its parameters' values and its fragment."""
+    path = _SCRIPT.sub("", _FILED_UNDER.sub("", re.split("[?#]", address)[0]))
+    return tuple(filter(None, [*path.split("/")[1:], *_parameters(address).values(), address.partition("#")[2]]))
+
+
+def _parameters(address: str) -> dict[str, str]:
+    query = address.partition("#")[0].partition("?")[2]
+    pairs = (part.partition("=") for part in query.split("&") if part and not _FILED_UNDER.match(part))
+    return {name: value or name for name, _, value in pairs}
+
+
+def _stand_in(terms: Sequence[str], address: str, other: str) -> bool:
+    ours, theirs = _parameters(address), _parameters(other)
+    if re.split("[/?#]", address)[0] != re.split("[/?#]", other)[0]:
+        return False
+    if not terms or (theirs and not ours.items() <= theirs.items()):
+        return False
+    rest = iter(_terms(other))
+    return all(any(term in _spellings(each) for each in rest) for term in terms)
+
+
+def _spellings(term: str) -> tuple[str | None, ...]:
+    """A number with a slug, `7-title`, also goes by its number."""
+    match = _SLUGGED_NUMBER.search(term)
+    return (term, *match.groups()) if match else (term,)
+
+
+def _address(host: str, path: str, parameters: list[str], fragment: str) -> str:
     parameters = [parameter for parameter in parameters if not _VISIT.match(parameter)]
     if "=" in path:
         path = "/".join(segment for segment in path.split("/") if not _VISIT.match(segment))

@@ -71,7 +71,12 @@ class Site:
     def write(self, *rows):
         return self.database.transact(lambda connection: self.store.write(connection, self.run, rows, self.now))
 
+    def settle(self, redirects=()):
+        redirects = {_url(old): _url(new) for old, new in dict(redirects).items()}
+        self.database.transact(lambda c: self.store.settle(c, self.run, self.now, redirects))
+
     def finish(self, **limits):
+        self.settle()
         return self.database.transact(lambda c: self.store.mark_unseen_gone(c, self.run, self.now, **limits))
 
     def not_found(self, *pages):

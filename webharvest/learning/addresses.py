@@ -14,7 +14,7 @@ from webharvest.rules.apply import admits, read_address
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.rules.xpath import select
-from webharvest.urls import address_of
+from webharvest.urls import address_of, is_refiled
 
 # The first is far quicker, but a stray tag ends a page's head early.
 _CANONICAL = ("head/link[@rel='canonical']/@href", ".//link[@rel='canonical']/@href")
@@ -112,7 +112,11 @@ def _is_constant(addresses: Sequence[tuple[_Record, str]]) -> bool:
     sightings = defaultdict(list)
     for record, address in addresses:
         sightings[record.texts].append(address)
-    repeated = [len(set(seen)) == 1 for seen in sightings.values() if len(seen) > 1]
+    repeated = [
+        all(address == first or is_refiled(first, address, " ".join(texts)) for address in others)
+        for texts, (first, *others) in sightings.items()
+        if others
+    ]
     return len(repeated) < 3 or 2 * sum(repeated) > len(repeated)  # a few may be namesakes
 
 

@@ -163,6 +163,7 @@ class Session:
             errors = complaints(self.job, rows, templates.total(), troubled)
         gaps = gaps_of(replace(ending, gaps=account.gaps), troubled)
         outcome = ending.outcome(errors, gaps)
+        self._journal.rows.settle(connection, self.run.id, now, ledger.redirects(connection, self.run.id))
         if not errors:
             self._mark_gone(connection, troubled, outcome, now)
         if outcome is Outcome.COMPLETE and len(self.earlier) >= _COPIES_KEPT_FOR:

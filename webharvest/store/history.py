@@ -51,6 +51,17 @@ class Journal:
         earlier = self._changes.get((id_, field))
         self._changes[id_, field] = (earlier[0] if earlier else old, new)
 
+    def is_new(self, id_: int) -> bool:
+        """Whether no earlier run has stored the row."""
+        earlier = sa.exists().where(self._layout.owns(HISTORY), HISTORY.c["_id"] == id_, HISTORY.c.run + 0 < self._run)
+        return not self._connection.scalar(sa.select(earlier))
+
+    def forget(self, ids: Collection[int]) -> None:
+        """For rows that have turned out not to be any."""
+        self._changes = {at: change for at, change in self._changes.items() if at[0] not in ids}
+        for batch in batches(ids):
+            self._connection.execute(HISTORY.delete().where(self._layout.owns(HISTORY), HISTORY.c["_id"].in_(batch)))
+
     def changed_rows(self) -> set[int]:
         return {id_ for (id_, _), (old, new) in self._changes.items() if old != new}
 

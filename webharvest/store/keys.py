@@ -10,7 +10,9 @@ from webharvest.jsontext import to_text
 from webharvest.rows import Value
 from webharvest.store.layout import Layout
 from webharvest.store.schema import digest
-from webharvest.urls import address_of, is_web
+from webharvest.urls import address_of, is_web, view_of
+
+_OPENING = 24  # characters, which even a short excerpt has
 
 
 class Basis(StrEnum):
@@ -19,17 +21,35 @@ class Basis(StrEnum):
     DECLARED = "k"
     ADDRESS = "a"
     FIELDS = "f"
+    NAME = "n"
+    NONE = "x"
+    """The row has been folded into another, and is not to be found again."""
 
 
-def keys_of(layout: Layout, values: Mapping[str, Value], address: str | None, listed: bool) -> list[str]:
-    """The record's key, then the one that it had if it was stored before its declared fields had values."""
-    if address:
-        natural = _key(layout, Basis.ADDRESS, address_of(address))
-    else:  # a saved page has its file's name to tell namesakes apart, so its key can outlast an edit of its text
-        natural = _key(layout, Basis.FIELDS, _joined(values, layout.stable_key if listed else layout.stable_key[:1]))
+def keys_of(layout: Layout, values: Mapping[str, Value], page: str, address: str | None, listed: bool) -> list[str]:
+    """The record's key, then those under which a list, or a run without its declared fields, may have stored it."""
+    if not address:  # a saved page has its file's name to tell namesakes apart, so its key can outlast an edit
+        keys = [_key(layout, Basis.FIELDS, _joined(values, layout.stable_key if listed else layout.stable_key[:1]))]
+    elif listed:
+        keys = [address_key(layout, address)]
+    else:
+        addresses = dict.fromkeys([view_of(address).home, address_of(address), address_of(page)])
+        keys = [_key(layout, Basis.ADDRESS, each) for each in addresses]
     if any(values.get(name) is not None for name in layout.declared_key):
-        return [_key(layout, Basis.DECLARED, _joined(values, layout.declared_key)), natural]
-    return [natural]
+        return [_key(layout, Basis.DECLARED, _joined(values, layout.declared_key)), *keys]
+    return keys
+
+
+def address_key(layout: Layout, url: str) -> str:
+    return _key(layout, Basis.ADDRESS, address_of(url))
+
+
+def name_of(layout: Layout, values: Mapping[str, Value], address: str | None) -> str:
+    """Equal for a record under any URL. Without a URL, equal for the record and an excerpt of it."""
+    if address:
+        return _key(layout, Basis.NAME, _joined(values, layout.stable_key[:1]))
+    openings = (" ".join(comparable(values.get(name))[:200].split())[:_OPENING] for name in layout.stable_key)
+    return _key(layout, Basis.NAME, "\0".join(openings))
 
 
 def mark_of(values: Mapping[str, Value], telling: Iterable[str]) -> str:

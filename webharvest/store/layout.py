@@ -61,6 +61,7 @@ class Layout:
             *own_columns(),
             sa.PrimaryKeyConstraint("_id", "_site", name=f"{stem}_id"),
             sa.Index(f"{stem}_key", "_key", "_mark"),
+            sa.Index(f"{stem}_name", "_name", "_mark"),
             quote=True,
         )
 
@@ -98,6 +99,8 @@ def own_columns() -> list[sa.Column[Any]]:
         sa.Column("_page_run", sa.BigInteger, nullable=False),
         sa.Column("_key", DIGEST, nullable=False),
         sa.Column("_mark", DIGEST, nullable=False),
+        sa.Column("_name", DIGEST),
+        sa.Column("_sources", LONG_TEXT),
     ]
 
 

@@ -104,6 +104,10 @@ class Ledger:
     def troubled(self, connection: sa.Connection, run: int) -> Iterator[Entry]:
         return self._select(connection, PAGES.c.run == run, PAGES.c.cause.is_not(None))
 
+    def redirects(self, connection: sa.Connection, run: int) -> dict[str, str]:
+        led = self._select(connection, PAGES.c.run == run, PAGES.c.state == State.DONE, PAGES.c.leads_to.is_not(None))
+        return {entry.url: entry.leads_to for entry in led if entry.leads_to}
+
     def count(self, connection: sa.Connection, run: int, state: State) -> int:
         counting = sa.select(sa.func.count()).where(self._own, PAGES.c.run == run, PAGES.c.state == state)
         return connection.scalar(counting) or 0

@@ -12,6 +12,7 @@ from webharvest.jsontext import to_json, to_text
 from webharvest.rows import Row, Value
 from webharvest.store.cells import kind_of
 from webharvest.store.layout import Layout, slot_key
+from webharvest.store.sources import Source, read_sources, written_sources
 from webharvest.store.statements import batches
 
 _BATCH = 500
@@ -24,17 +25,25 @@ class Record:
     last_seen: datetime
     run: int
     """The last run that saw the record anywhere."""
-    page: str
-    """The page that its values come from. The fields down to `mark` describe that sighting."""
-    page_run: int
+    source: Source
+    """The best sighting so far, which its values come from. The fields down to `name` describe it."""
     listed: bool
     address: str | None
     rules_version: int | None
     key: str
     mark: str
+    name: str | None
     gone: datetime | None = None
     values: dict[str, Value] = field(default_factory=dict)
     unparsed: dict[str, str] = field(default_factory=dict)
+    borrowed: dict[str, Source] = field(default_factory=dict)
+    """The sources of the values that come from other sightings."""
+    gathered: dict[str, tuple[int, list[str]]] = field(default_factory=dict)
+    """For a field that lists add to, the last run in which any did, and the items of that run as texts."""
+
+    @property
+    def page(self) -> str:
+        return self.source.page
 
 
 class Records:
@@ -54,10 +63,12 @@ class Records:
         found = (self._read(query.where(self._sql.c["_id"].in_(batch))) for batch in batches(ids))
         return {record.id: record for records in found for record in records}
 
-    def with_keys(self, keys: Sequence[str], marks: Sequence[str] = (), limit: int | None = None) -> list[Record]:
-        """A key belongs to one site, so its index alone finds the rows."""
-        query = self._sql.select().where(self._sql.c["_key"].in_(keys)).limit(limit)
-        return self._read(query.where(self._sql.c["_mark"].in_(marks)) if marks else query)
+    def ids_with(
+        self, column: str, keys: Sequence[str], marks: Sequence[str] = (), limit: int | None = None
+    ) -> list[int]:
+        """`_key` and `_name` belong to one site, so their indexes alone find the rows."""
+        query = sa.select(self._sql.c["_id"]).where(self._sql.c[column].in_(keys)).limit(limit)
+        return list(self._connection.scalars(query.where(self._sql.c["_mark"].in_(marks)) if marks else query))
 
     def in_order(self, *conditions: sa.ColumnElement[bool]) -> Iterator[Record]:
         """In the order of their first sighting, with only a batch in memory at a time."""
@@ -78,6 +89,10 @@ class Records:
             statement = self._sql.update().where(self._layout.of_site, self._sql.c["_id"] == sa.bindparam("id"))
             self._connection.execute(statement, [self._columns(record) | {"id": record.id} for record in records])
 
+    def delete(self, ids: Iterable[int]) -> None:
+        for batch in batches(ids):
+            self._connection.execute(self._sql.delete().where(self._layout.of_site, self._sql.c["_id"].in_(batch)))
+
     def as_row(self, record: Record) -> Row:
         table = self._layout.table
         row = Row(_page=record.page, _table=table.name)
@@ -92,10 +107,11 @@ class Records:
         return [self._record(result) for result in self._connection.execute(query).all()]
 
     def _record(self, result: Sequence[Any]) -> Record:
-        own = result[len(self._cells) :]
-        _, id_, page, first_seen, last_seen, gone, run, version, unparsed, exact, address, listed, page_run, *keys = own
-        record = Record(id_, first_seen, last_seen, run, page, page_run, listed, address, version, *keys)
-        record.gone = gone
+        _, id_, page, first_seen, last_seen, gone, run, version, unparsed, exact, *rest = result[len(self._cells) :]
+        address, listed, page_run, key, mark, name_key, sources = rest
+        source, borrowed, gathered = read_sources(sources, page, page_run, listed)
+        record = Record(id_, first_seen, last_seen, run, source, listed, address, version, key, mark, name_key, gone)
+        record.borrowed, record.gathered = borrowed, gathered
         if unparsed:
             record.unparsed = json.loads(unparsed)
         in_full = json.loads(exact) if exact else {}
@@ -117,9 +133,11 @@ class Records:
             "_unparsed": to_json(record.unparsed) if record.unparsed else None,
             "_address": record.address,
             "_listed": record.listed,
-            "_page_run": record.page_run,
+            "_page_run": record.source.run,
             "_key": record.key,
             "_mark": record.mark,
+            "_name": record.name,
+            "_sources": written_sources(record.source, record.borrowed, record.gathered),
         }
         in_full = {}
         for name, key, kind, _ in self._cells:

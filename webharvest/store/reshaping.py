@@ -12,7 +12,7 @@ from webharvest.errors import HarvestError
 from webharvest.rows import Column, Table
 from webharvest.store.cells import kind_of
 from webharvest.store.conforming import conformed
-from webharvest.store.keys import keys_of
+from webharvest.store.keys import Basis, keys_of, name_of
 from webharvest.store.layout import CATALOG, Layout, Slot, layouts, locked_layouts, own_columns, slot_key
 from webharvest.store.names import column_name, folded, table_name
 from webharvest.store.records import Records
@@ -144,7 +144,7 @@ def _with_keys(layout: Layout, old: Layout, shape: Shape) -> Layout:
     unchanged = {column.name for column in old.table.columns if kind_of(column) is kinds[column.name]}
     stable = roles_of(shape.table.columns).stable
     kept = tuple(name for name in old.stable_key if name in stable and name in unchanged)
-    detailed = old.detailed + tuple(column.name for column in shape.read if not shape.listed)
+    detailed = old.detailed + shape.table.detailed + tuple(column.name for column in shape.read if not shape.listed)
     return replace(
         layout, declared_key=shape.declared_key, stable_key=kept or stable, detailed=tuple(dict.fromkeys(detailed))
     )
@@ -162,7 +162,10 @@ def _convert_rows(connection: sa.Connection, old: Layout, new: Layout) -> None:
     for batch in batches(Records(connection, old).in_order()):
         for record in batch:
             record.values, record.unparsed = conformed(record.values, record.unparsed, new.table.columns)
-            record.key = keys_of(new, record.values, record.address, record.listed)[0]
+            if record.key.startswith(Basis.NONE):
+                continue
+            record.key = keys_of(new, record.values, record.page, record.address, record.listed)[0]
+            record.name = name_of(new, record.values, record.address)
         Records(connection, new).update(batch)
 
 

@@ -13,7 +13,8 @@ _INCIDENTAL = re.compile(
     r"|浏览|阅读|点击|点赞|评分|评论|下载|被引|排名|库存|销量|状态|更新|分类"
 )
 _AMOUNT = re.compile(r"(^|_)(price|cost|currency)($|_)|价")
-_IDENTIFIER = re.compile(r"(^|_)(id|no|number|code|sku|isbn|year|season|size)$|编号|年")
+_CODE = re.compile(r"(^|_)(id|code|sku|isbn|upc|ean|gtin|mpn)$|编号")
+_IDENTIFIER = re.compile(rf"{_CODE.pattern}|(^|_)(no|number|year|season|size|version)$|年")
 _NAME = re.compile(r"((product|item|job|book)_)?(name|title|headline)|标题|题名|题目|名称|书名")
 _NUMBERS = (FieldType.INTEGER, FieldType.NUMBER, FieldType.MONEY)
 
@@ -24,6 +25,10 @@ class Roles:
     """Two pages of one run that differ in these show two records. The rest may differ from view to view."""
     stable: tuple[str, ...]
     """Those of them that a record keeps from run to run, so not its price. The one that says most is first."""
+    codes: tuple[str, ...]
+    """Such as a SKU, which a record keeps even when it is renamed."""
+    defining: tuple[str, ...]
+    """Identifiers and amounts. They tell a product's variants apart, and are the same on each page of one record."""
 
     @property
     def name(self) -> tuple[str, ...]:
@@ -36,7 +41,9 @@ def roles_of(columns: Iterable[Column]) -> Roles:
     unpriced = [column for column in telling if column.type != FieldType.MONEY and not _AMOUNT.search(_words(column))]
     stable = [column for column in unpriced if _is_stable(column)] or unpriced or telling
     stable = sorted(stable, key=lambda column: (not _NAME.fullmatch(_words(column)), column.type != FieldType.TEXT))
-    return Roles(tuple(column.name for column in telling), tuple(column.name for column in stable))
+    codes = [column for column in stable if _CODE.search(_words(column)) and not column.many]
+    defining = [column for column in telling if column not in unpriced or _IDENTIFIER.search(_words(column))]
+    return Roles(*(tuple(column.name for column in group) for group in (telling, stable, codes, defining)))
 
 
 def _is_stable(column: Column) -> bool:

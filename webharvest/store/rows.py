@@ -10,14 +10,16 @@ import sqlalchemy as sa
 from webharvest.jsontext import to_text
 from webharvest.rows import Column, Row, Table
 from webharvest.store.database import ChangeSchemaFirst
+from webharvest.store.edits import Edits
 from webharvest.store.history import GONE, Journal
 from webharvest.store.layout import Layout, layouts, locked_layouts
 from webharvest.store.merging import Merge
 from webharvest.store.records import Records
 from webharvest.store.reshaping import Shape, fits, is_built, reshape
-from webharvest.store.roles import roles_of
-from webharvest.store.sightings import Sighting, place, shown_on, sighting_of
+from webharvest.store.sightings import Sighting, place, shown_on, sightings_of
 from webharvest.store.statements import batches
+
+_MAX_HOPS = 20
 
 
 class RowStore:
@@ -42,10 +44,24 @@ class RowStore:
             layout = by_name.get(shape.table.name)
             if layout is None or not fits(layout, shape) or not self._is_built(connection, layout):
                 raise ChangeSchemaFirst(partial(reshape, site=self.site, shape=shape))
-            roles = roles_of(shape.read)
-            sightings[layout.name] += [sighting_of(row, shape.read, roles, layout) for row in group]
-        merges = (Merge(connection, by_name[name], seen, run, now) for name, seen in sightings.items())
-        return sum((merge.perform() for merge in merges), Counter[str]())
+            sightings[layout.name] += sightings_of(group, shape.read, layout, run)
+        counts = Counter[str]()
+        for name, seen in sightings.items():
+            merge = Merge(connection, by_name[name], run, now)
+            merge.take(seen)
+            counts += merge.save()
+        return counts
+
+    def settle(self, connection: sa.Connection, run: int, now: datetime, redirects: Mapping[str, str]) -> None:
+        """Call it whenever a run ends, before any row is marked gone, with the redirects that the run has met.
+
+        A row whose page has moved goes on, with its history, at the page that it now leads to.
+        """
+        targets = {url: _end_of(url, redirects) for url in redirects}
+        for layout in self._built_of(connection, locked_layouts(connection, self.site).values()):
+            merge = Merge(connection, layout, run, now)
+            merge.follow(targets)
+            merge.save()
 
     def on_pages(self, connection: sa.Connection, pages: Iterable[str]) -> dict[str, list[Row]]:
         """The stored rows, gone ones aside, that each page showed when it last gave any. Other pages are left out."""
@@ -95,6 +111,7 @@ class RowStore:
             unseen = [id_ for id_, last_run in connection.execute(query) if runs is None or last_run in runs]
             for ids in batches(id_ for id_ in unseen if id_ not in spared):
                 count += _mark(connection, layout, ids, run, now)
+            _drop_unlisted(connection, layout, run, now, spared)
             _hand_to_lists(connection, layout, run, spared)
         return count
 
@@ -110,7 +127,7 @@ class RowStore:
         for (table, reads, listed), group in alike.items():
             latest = columns[table.name]
             read = tuple(latest[column.name] for column in table.columns if reads is None or column.name in reads)
-            whole = Table(table.name, tuple(latest.values()))
+            whole = Table(table.name, tuple(latest.values()), detailed=table.detailed)
             shaped[Shape(whole, self._keys.get(table.name, ()), read, listed)] += group
         return shaped
 
@@ -137,8 +154,25 @@ def _mark(connection: sa.Connection, layout: Layout, ids: list[int], run: int, n
 
 
 def _hand_to_lists(connection: sa.Connection, layout: Layout, run: int, spared: set[int]) -> None:
-    """A row that a complete crawl met in lists alone has no detail page any more, so lists may now update it."""
+    """A row that a complete crawl met in lists alone has no page of its own any more, so lists may now update it."""
     columns = layout.sql.c
-    orphaned = (columns["_run"] == run) & (columns["_page_run"] < run) & ~columns["_listed"]
+    orphaned = (columns["_run"] == run) & (columns["_page_run"] < run)
     for ids in batches(set(connection.scalars(sa.select(columns["_id"]).where(layout.of_site, orphaned))) - spared):
-        connection.execute(layout.sql.update().where(layout.of_site, columns["_id"].in_(ids)).values(_listed=True))
+        handed = layout.sql.update().where(layout.of_site, columns["_id"].in_(ids))
+        connection.execute(handed.values(_listed=True, _sources=None))
+
+
+def _drop_unlisted(connection: sa.Connection, layout: Layout, run: int, now: datetime, spared: set[int]) -> None:
+    if layout.detailed and any(column.many and column.name not in layout.detailed for column in layout.table.columns):
+        for records in batches(Records(connection, layout).in_order(layout.sql.c["_run"] == run)):
+            edits = Edits(connection, layout, run, now)
+            for record in records:
+                if record.id not in spared:
+                    edits.drop_unlisted(record)
+            edits.save()
+
+
+def _end_of(url: str, redirects: Mapping[str, str]) -> str:
+    for _ in range(_MAX_HOPS):
+        url = redirects.get(url, url)
+    return url

@@ -1,7 +1,7 @@
 """A record as one page shows it, and the table of which pages show which rows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -9,11 +9,12 @@ import sqlalchemy as sa
 
 from webharvest.rows import Column, Row, Value
 from webharvest.store.conforming import conformed, storable
-from webharvest.store.keys import keys_of, mark_of
+from webharvest.store.keys import comparable, keys_of, mark_of, name_of
 from webharvest.store.layout import Layout
-from webharvest.store.roles import Roles
+from webharvest.store.roles import Roles, roles_of
 from webharvest.store.schema import DIGEST, NAME, digest, metadata
-from webharvest.store.statements import batches, insert_many
+from webharvest.store.sources import Source, entry_source, is_cut, page_source
+from webharvest.store.statements import batches, insert_many, upsert
 from webharvest.urls import is_web, place_of
 
 SIGHTINGS = sa.Table(
@@ -23,6 +24,7 @@ SIGHTINGS = sa.Table(
     sa.Column("_site", NAME, primary_key=True),
     sa.Column("_table", NAME, primary_key=True),
     sa.Column("_id", sa.BigInteger, primary_key=True),
+    sa.Index("webharvest_sightings_row", "_id"),
     sqlite_with_rowid=False,
 )
 
@@ -32,7 +34,7 @@ Link = tuple[str, int]
 
 @dataclass(eq=False, slots=True)
 class Sighting:
-    page: str
+    source: Source
     listed: bool
     address: str | None
     rules_version: int | None
@@ -41,20 +43,38 @@ class Sighting:
     unparsed: dict[str, str]
     keys: list[str]
     mark: str
+    name: str
     roles: Roles
+
+    @property
+    def page(self) -> str:
+        return self.source.page
 
     @property
     def key(self) -> str:
         return self.keys[0]
 
 
-def sighting_of(row: Row, read: Iterable[Column], roles: Roles, layout: Layout) -> Sighting:
-    page = storable(str(row["_page"]))
-    address = storable(row.address) if row.address else page if is_web(page) and not row.listed else None
-    texts = row.get("_unparsed")
-    values, unparsed = conformed(row, texts if isinstance(texts, dict) else {}, read)
-    keys, mark = keys_of(layout, values, address, row.listed), mark_of(values, roles.telling)
-    return Sighting(page, row.listed, address, row.rules_version, values, unparsed, keys, mark, roles)
+def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, run: int) -> Iterator[Sighting]:
+    roles = roles_of(read)
+    excerpting = {row["_page"] for row in rows if row.listed and any(is_cut(row.get(name)) for name in roles.stable)}
+    for row in rows:
+        page = storable(str(row["_page"]))
+        address = storable(row.address) if row.address else page if is_web(page) and not row.listed else None
+        texts = row.get("_unparsed")
+        values, unparsed = conformed(row, texts if isinstance(texts, dict) else {}, read)
+        told = [values[name] for name in roles.telling]
+        if row.listed:
+            source = entry_source(page, run, address, told, row["_page"] in excerpting)
+        else:
+            source = page_source(page, run, address, told, title_of(values, roles))
+        keys = keys_of(layout, values, page, address, row.listed)
+        mark, name = mark_of(values, roles.telling), name_of(layout, values, address)
+        yield Sighting(source, row.listed, address, row.rules_version, values, unparsed, keys, mark, name, roles)
+
+
+def title_of(values: Mapping[str, Value], roles: Roles) -> str:
+    return "".join(comparable(values.get(name)) for name in roles.name)
 
 
 @lru_cache(maxsize=1024)
@@ -79,3 +99,17 @@ def relink(connection: sa.Connection, layout: Layout, added: Collection[Link], r
             SIGHTINGS.delete().where(layout.owns(SIGHTINGS), same), [{"at": at, "id": id_} for at, id_ in removed]
         )
     insert_many(connection, SIGHTINGS, {"_site": layout.site, "_table": layout.name}, ("place", "_id"), sorted(added))
+
+
+def link(connection: sa.Connection, layout: Layout, url: str, id_: int) -> None:
+    upsert(connection, SIGHTINGS, [{"place": place(url), "_site": layout.site, "_table": layout.name, "_id": id_}])
+
+
+def hand_over(connection: sa.Connection, layout: Layout, heirs: Mapping[int, int]) -> None:
+    """The pages that showed each of these rows now show its heir."""
+    query = sa.select(SIGHTINGS.c.place, SIGHTINGS.c["_id"]).where(layout.owns(SIGHTINGS))
+    for ids in batches(heirs):
+        shown = query.where(SIGHTINGS.c["_id"].in_({*ids, *(heirs[id_] for id_ in ids)}))
+        links = {(at, id_) for at, id_ in connection.execute(shown)}
+        wanted = {(at, heirs.get(id_, id_)) for at, id_ in links}
+        relink(connection, layout, added=wanted - links, removed=links - wanted)

@@ -1,6 +1,7 @@
 """Which sightings are one row. The answer is the same on every database, and must be for every order of pages."""
 
 import random
+from dataclasses import replace
 from itertools import groupby, permutations
 
 import pytest
@@ -64,6 +65,154 @@ def test_one_record_under_two_urls_is_one_row(alias):
 )
 def test_two_products_with_one_name_and_price_are_two_rows(one, other):
     assert len(in_any_order(detail(one, name="Mug", price=1), detail(other, name="Mug", price=1))) == 2
+
+
+THREADS = table("threads", title="text", author="text")
+
+
+def thread(page, author="Ann", title="Blue mug", **more):
+    return detail(page, of=THREADS, title=title, author=author, **more)
+
+
+@pytest.mark.parametrize(
+    ("own", "views"),
+    [
+        ("/topic/21-blue-mug", ["/topic/21?page=1", "/topic/21?page=2", "/topic/21-blue-mug?page=3"]),
+        ("/topic/blue-mug-21/", ["/topic/blue-mug-21/?post=7#7", "/topic/blue-mug-21/?post=8"]),
+        ("/threads/blue-mug.21/", ["/threads/blue-mug.21/page-2", "/threads/21/page-3"]),
+        ("/viewtopic.php?f=2&t=21", ["/viewtopic.php?t=21&start=10", "/viewtopic.php?f=2&t=21&view=print"]),
+        ("/t/blue-mug/217", ["/t/blue-mug/217/4", "/t/blue-mug/217/12"]),
+        ("/2024/05/blue-mug/", ["/2024/05/blue-mug/2/", "/2024/05/blue-mug/comment-page-2/"]),
+        ("/news/2117.html", ["/news/2117_2.html", "/print/news/2117.html"]),
+        ("/article.php?id=21", ["/print.php?id=21", "/article.php?id=21&print=1"]),
+        ("/wiki/Blue_mug", ["/index.php?title=Blue_mug&oldid=5", "/wiki/Blue_mug?rev=6", "/wiki/Blue_mug/history/2"]),
+        ("/wiki/Mug", ["/wiki/Mug?version=1", "/wiki/Mug/revisions/2", "/wiki/Mug/print"]),
+    ],
+)
+def test_a_record_takes_its_values_from_its_own_page_and_not_from_its_other_views(own, views):
+    others = (thread(view, author=f"A much later author {number}") for number, view in enumerate(views))
+    assert in_any_order(thread(own), *others, fields=("_page", "author")) == [(ORIGIN + own, "Ann")]
+
+
+def test_a_later_page_or_an_old_revision_may_have_another_title():
+    others = thread("/t/21?page=2", title="Re: Blue mug"), thread("/t/21?rev=1", title="Draft")
+    assert in_any_order(thread("/t/21"), *others, fields=["title"]) == [("Blue mug",)]
+
+
+def test_a_view_does_not_stand_in_for_a_page_that_a_run_has_missed(shop):
+    shop.crawl(thread("/t/21"))
+    shop.crawl(thread("/t/21?page=2", author="Bob"), thread("/t/21?oldid=4", author="Cy"))
+    assert (shop.values("author"), shop.changes()) == ([("Ann",)], [])
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        ["/blue-mug_7/", "/blue-mug_7/reviews/add/", "/blue-mug_7/reviews/11/"],
+        ["/products/mug", "/collections/sale/products/mug", "/collections/new/products/mug"],
+        ["/sale/mug.html", "/kitchen/cups/mug.html", "/kitchen/cups/mug/reviews"],
+        ["/c/3/p/507", "/c/41/p/507"],
+        ["/?product_id=8&path=3", "/?manufacturer_id=2&product_id=8", "/?product_id=8&tag=gifts"],
+        ["/blog/mug", "/blog"],
+    ],
+)
+def test_pages_with_related_addresses_and_the_same_values_are_one_row(pages):
+    rows = (detail(page, name="Mug", price=1, stock=page) for page in pages)
+    assert in_any_order(*rows, fields=["stock"]) == [(pages[0],)]
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        ["/mug", "/mug-2", "/mug-3"],
+        ["/p/1/mug", "/p/2/mug", "/dp/B07X/mug"],
+        ["/blue-mug/12", "/blue-mug/13", "/blue-mug/1"],
+        ["/p/1/details", "/p/2/details", "/red/details", "/blue/details"],
+        ["/2024/01/mug", "/2024/02/mug"],
+        ["/my-shop/?p=5", "/my-shop/?p=6", "/index.php?page=5", "/index.php?page=6"],
+        ["/news?page=2", "/news?page=3", "/news?post=4"],
+        ["/mug", "https://other.example/mug"],
+    ],
+)
+def test_namesakes_stay_apart_even_with_the_same_values(pages):
+    assert len(in_any_order(*(detail(page, name="Mug", price=1) for page in pages))) == len(pages)
+
+
+@pytest.mark.parametrize("other", ["/men/mug?variant=2", "/men/mug/large", "/women/mug", "/men/mug?page=2"])
+def test_a_related_address_with_another_price_is_another_record(other):
+    assert len(in_any_order(detail("/men/mug", name="Mug", price=1), detail(other, name="Mug", price=2))) == 2
+
+
+def test_two_records_whose_prices_meet_one_day_stay_two(shop):
+    for price in (2, 1, 3):
+        rows = detail("/men/mug", name="Mug", price=1), detail("/women/mug", name="Mug", price=price)
+        shop.crawl(*rows, complete=True)
+    assert shop.values("price", "_gone", gone=True) == [(1, None), (3, None)]
+
+
+def test_the_fullest_page_has_the_say_and_the_others_fill_its_gaps():
+    posts = table("posts", title="text", text="text", category="text")
+    assert in_any_order(
+        detail("/mug", of=posts, title="Mug", text="It holds…"),
+        detail("/new/mug", of=posts, title="Mug", category="New"),
+        detail("/kitchen/mug", of=posts, title="Mug", text="It holds a pint."),
+        detail("/on-sale/mug", of=posts, title="Mug", category="Sale"),
+        fields=("_page", "text", "category"),
+    ) == [(f"{ORIGIN}/kitchen/mug", "It holds a pint.", "New")]
+
+
+MESSAGES = table("messages", author="text", text="text")
+LONG = "A message that goes on for a while.\n\nIt has a second paragraph."
+
+
+@pytest.mark.parametrize("linked", [True, False])
+@pytest.mark.parametrize("ending", ["…", "...", " […]", "… Read more"])
+def test_messages_keep_their_thread_and_their_whole_text_beside_excerpts(linked, ending):
+    def messages(page, *texts):
+        links = (f"/forum/topic-1?post={n}#{n}" if linked else None for n in range(2))
+        return [entry(page, of=MESSAGES, address=next(links), author="Ann", text=text) for text in texts]
+
+    excerpts = messages("/u1", "A message that goes on for a while. It has" + ending, "Short.")
+    stored = in_any_order(*excerpts, *messages("/forum/topic-1", LONG, "Short."), fields=("_page", "text"))
+    assert stored == [(f"{ORIGIN}/forum/topic-1", LONG), (f"{ORIGIN}/forum/topic-1", "Short.")]
+
+
+def test_an_excerpt_does_not_replace_a_text_from_an_earlier_run(shop):
+    shop.crawl(entry("/topic-1", of=MESSAGES, author="Ann", text=LONG))
+    shop.crawl(entry("/u1", of=MESSAGES, author="Ann", text=LONG[:30] + "…"))
+    assert shop.values("text") == [(LONG,)]
+
+
+@pytest.mark.parametrize("name", ["Mug", "Large mug"])
+def test_a_row_and_its_history_go_on_after_a_redirect(site, name):
+    site.crawl(detail("/mug", name="Mug", price=2), detail("/cup", name="Cup", price=1))
+    site.crawl(detail("/p/7", name=name, price=1), detail("/cup", name="Cup", price=1))
+    site.settle({"/mug": "/old/7", "/old/7": "/p/7"})
+    site.finish()
+    site.crawl(detail("/p/7", name=name, price=3), detail("/cup", name="Cup", price=1), complete=True)
+
+    assert site.values("_page", "name", gone=True) == [(f"{ORIGIN}/p/7", name), (f"{ORIGIN}/cup", "Cup")]
+    prices = site.sql("select _id, new_value from webharvest_history where field = 'price' order by _id, run")
+    assert prices == [(1, "2"), (1, "1"), (1, "3"), (2, "1")]
+
+
+def test_a_redirect_to_another_record_joins_nothing(shop):
+    goods = table("goods", name="text", sku="text")
+    shop.crawl(
+        *(detail(f"/{name}", of=goods, name=name, sku=name.upper() if name == "d" else None) for name in "abcde")
+    )
+    shop.crawl(*(detail(f"/{name}", of=goods, name=name, sku=name.upper()) for name in "exy"))
+    shop.settle({"/a": "/e", "/b": "/x", "/c": "/x", "/d": "/y"})
+    assert shop.values("name") == [(name,) for name in "abcdexy"]
+
+
+def test_an_entry_whose_link_redirects_is_one_row_with_the_page_that_it_leads_to(shop):
+    for _ in range(2):
+        shop.crawl(entry("/all", address="/go/7", reads=["name", "stock"], name="Mug", stock="2 left"))
+        shop.write(detail("/mug", reads=["name", "price"], name="Mug", price=1))
+        shop.settle({"/go/7": "/mug"})
+        assert shop.values("name", "price", "stock", gone=True) == [("Mug", 1, "2 left")]
+    assert shop.sql("select last_id from webharvest_tables") == [(2,)]
 
 
 def test_a_parameter_that_only_looks_needless_loses_no_record():
@@ -204,6 +353,31 @@ def test_a_detail_page_overrules_lists_which_add_what_it_lacks():
         detail("/mug", reads=["name", "price"], name="Mug"),
         fields=("name", "price", "stock"),
     ) == [("Mug", None, "2 left")]
+
+
+LISTED = replace(table("products", name="text", badge="text", categories=["text"]), detailed=("name",))
+PRODUCT_PAGE = detail("/products/mug", of=LISTED, reads=["name"], name="Mug")
+
+
+def listed_under(category, badge=None):
+    link = f"/collections/{category}/products/mug"
+    return entry(f"/{category}", of=LISTED, address=link, name="Mug", badge=badge, categories=[category])
+
+
+def test_a_row_gathers_the_categories_that_it_is_listed_under(shop):
+    rows = listed_under("sale", "-20%"), listed_under("kitchen", "Hot"), listed_under("new"), PRODUCT_PAGE
+    for order in permutations(rows):
+        site = Site(shop.database, str([row["_page"] for row in order]))
+        site.crawl(*order)
+        assert site.values("badge", "categories") == [("-20%", ["kitchen", "new", "sale"])]
+
+
+def test_a_category_is_dropped_only_when_a_complete_crawl_no_longer_lists_the_row_there(shop):
+    shop.crawl(listed_under("sale"), listed_under("kitchen"), PRODUCT_PAGE, complete=True)
+    shop.crawl(listed_under("kitchen"), PRODUCT_PAGE)
+    assert shop.changes() == []
+    shop.crawl(listed_under("kitchen"), PRODUCT_PAGE, complete=True)
+    assert shop.changes() == [(1, "categories", '["kitchen", "sale"]', '["kitchen"]')]
 
 
 def test_lists_take_over_a_row_whose_detail_page_is_no_longer_read(shop):

@@ -1,0 +1,182 @@
+"""The changes that one write makes to one table's rows: made in memory, noted for history, and saved together."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+from webharvest.jsontext import to_text
+from webharvest.rows import Value
+from webharvest.store.cells import item_kind_of
+from webharvest.store.history import GONE, Journal, text_of
+from webharvest.store.keys import Basis
+from webharvest.store.layout import CATALOG, Layout
+from webharvest.store.records import Record, Records
+from webharvest.store.sightings import Sighting
+from webharvest.store.sources import Source
+from webharvest.store.statements import batches
+
+
+class Edits:
+    def __init__(self, connection: sa.Connection, layout: Layout, run: int, now: datetime) -> None:
+        self._connection = connection
+        self._layout = layout
+        self._run = run
+        self._now = now
+        self._journal = Journal(connection, layout, run, now)
+        self._last_id: int = connection.scalar(sa.select(CATALOG.c.last_id).where(layout.owns(CATALOG)))
+        self._lists = {column.name: column for column in layout.table.columns if column.many}
+        self._added: dict[int, Record] = {}
+        self._altered: dict[int, Record] = {}
+        self._seen: dict[int, Record] = {}
+        self._met_again: set[int] = set()
+        self._dropped: set[int] = set()
+
+    def add(self, seen: Sighting) -> Record:
+        self._last_id += 1
+        lead = (seen.source, seen.listed, seen.address, seen.rules_version, seen.key, seen.mark, seen.name)
+        record = self._added[self._last_id] = Record(self._last_id, self._now, self._now, self._run, *lead)
+        return record
+
+    def is_new(self, record: Record) -> bool:
+        """Whether it was first seen in this run."""
+        return record.id in self._added or self._journal.is_new(record.id)
+
+    def take(self, record: Record, seen: Sighting) -> None:
+        """Give each field the sighting's value, unless it has one from a better source."""
+        sources = dict.fromkeys(seen.values, seen.source)
+        if seen.listed and self._layout.detailed:
+            for name in [name for name in self._lists if name in sources and name not in self._layout.detailed]:
+                self._gather(record, name, _texts(seen.values[name]))
+                del sources[name]
+        self._offer(record, seen, sources)
+
+    def absorb(self, record: Record, double: Record) -> None:
+        """Take what another row of the same record has, and put an end to that row."""
+        for name, (run, items) in double.gathered.items():
+            if run == self._run:
+                self._gather(record, name, items)
+        names = (column.name for column in self._layout.table.columns if column.name not in double.gathered)
+        self._offer(record, double, {name: source for name in names if (source := self._source(double, name))})
+        self.retire(double)
+
+    def retire(self, record: Record) -> None:
+        """A row that never was one leaves no trace. If an earlier run has shown it, it stays as a gone row."""
+        if self.is_new(record):
+            self._dropped.add(record.id)
+        else:
+            record.key, record.name = Basis.NONE + record.key[1:], None
+            self.mark_gone(record)
+
+    def mark_gone(self, record: Record) -> None:
+        if not record.gone:
+            record.gone = self._now
+            self._journal.note(record.id, GONE, None, to_text(self._now.astimezone(UTC)))
+        self.alter(record)
+
+    def drop_unlisted(self, record: Record) -> None:
+        """After a complete crawl, keep of a gathered list only what this run's lists have shown."""
+        for name, (run, items) in record.gathered.items():
+            if name in self._lists and not self._lists[name].accumulates:
+                self._set(record, name, self._parsed(name, items if run == self._run else ()))
+
+    def alter(self, record: Record) -> None:
+        self._altered[record.id] = record
+
+    def save(self) -> Counter[str]:
+        """Counts the rows as `new`, `changed` or `unchanged`, each the first time that the run meets it."""
+        layout, records = self._layout, Records(self._connection, self._layout)
+        added = [record for id_, record in self._added.items() if id_ not in self._dropped]
+        records.insert(added)
+        if self._added:
+            self._connection.execute(CATALOG.update().where(layout.owns(CATALOG)).values(last_id=self._last_id))
+        if self._dropped:
+            records.delete(self._dropped)
+            self._journal.forget(self._dropped)
+        records.update([record for id_, record in self._altered.items() if id_ not in self._added])
+        # Most rows of a recrawl are as they were, and one statement stamps hundreds of those.
+        stamp = layout.sql.update().where(layout.of_site).values(_run=self._run, _last_seen=self._now)
+        same = [record for id_, record in self._seen.items() if id_ not in self._altered and id_ not in self._added]
+        for leads, statement in ((True, stamp.values(_page_run=self._run)), (False, stamp)):
+            for ids in batches(record.id for record in same if (record.source.run == self._run) == leads):
+                self._connection.execute(statement.where(layout.sql.c["_id"].in_(ids)))
+        self._journal.save(self._added)
+        changed = len(self._met_again & self._journal.changed_rows())
+        return +Counter(new=len(added), changed=changed, unchanged=len(self._met_again) - changed)
+
+    def _offer(self, record: Record, seen: Sighting | Record, sources: Mapping[str, Source]) -> None:
+        leads = seen.source.overrules(record.source)
+        is_routine = leads and not record.borrowed and seen.page == record.page
+        held = {} if is_routine else {name: self._source(record, name) for name in (*record.values, *sources)}
+        for name, source in sources.items():
+            value, holder = seen.values.get(name), held.get(name)
+            if name in self._lists and self._lists[name].accumulates:
+                self._set(record, name, self._parsed(name, {*_texts(record.values.get(name)), *_texts(value)}))
+                held.pop(name, None)
+            elif holder is None or source.overrules(holder, value, record.values.get(name)):
+                self._set(record, name, value, seen.unparsed.get(name))
+                held[name] = source
+        if leads:
+            self._follow(record, seen)
+        borrowed = {
+            name: source
+            for name, source in held.items()
+            if source and source.page != record.page and record.values.get(name) is not None
+        }
+        if borrowed != record.borrowed:
+            record.borrowed = borrowed
+            self.alter(record)
+        self._meet(record)
+
+    def _source(self, record: Record, name: str) -> Source | None:
+        """None for a field that nothing has given, since the record's own page does not have it."""
+        if name in record.borrowed:
+            return record.borrowed[name]
+        return record.source if record.listed or name in self._layout.detailed else None
+
+    def _follow(self, record: Record, seen: Sighting | Record) -> None:
+        lead = (seen.listed, seen.address, seen.rules_version, seen.key, seen.mark, seen.name)
+        before = (record.listed, record.address, record.rules_version, record.key, record.mark, record.name)
+        if lead != before or seen.page != record.page or seen.source[2:] != record.source[2:]:
+            record.listed, record.address, record.rules_version, record.key, record.mark, record.name = lead
+            self.alter(record)
+        record.source = seen.source
+
+    def _meet(self, record: Record) -> None:
+        if record.run != self._run:
+            self._met_again.add(record.id)
+        if record.gone:
+            self._journal.note(record.id, GONE, to_text(record.gone), None)
+            self.alter(record)
+        record.gone, record.run, record.last_seen = None, self._run, self._now
+        self._seen[record.id] = record
+
+    def _gather(self, record: Record, name: str, items: Iterable[str]) -> None:
+        run, earlier = record.gathered.get(name, (0, []))
+        so_far = sorted({*items, *(earlier if run == self._run else ())})
+        record.gathered[name] = (self._run, so_far)
+        self._set(record, name, self._parsed(name, {*_texts(record.values.get(name)), *so_far}))
+        self.alter(record)
+
+    def _parsed(self, name: str, texts: Iterable[str]) -> Value:
+        """Sorted, so that the list does not depend on which sighting came first."""
+        return list(map(item_kind_of(self._lists[name]).parse, sorted(texts))) or None
+
+    def _set(self, record: Record, name: str, value: Value, unparsed: str | None = None) -> None:
+        before = record.values.get(name)
+        if before != value or isinstance(value, datetime):  # equal datetimes may differ in their zones
+            old, new = text_of(before), text_of(value)
+            if old != new:
+                record.values[name] = value
+                self._journal.note(record.id, name, record.unparsed.get(name) if old is None else old, new)
+                self.alter(record)
+        if record.unparsed.get(name) != unparsed:
+            record.unparsed.pop(name, None)
+            if unparsed is not None:
+                record.unparsed[name] = unparsed
+            self.alter(record)
+
+
+def _texts(items: Value) -> list[str]:
+    return [to_text(item) for item in items] if isinstance(items, list) else []

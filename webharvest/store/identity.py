@@ -1,0 +1,96 @@
+"""Whether two sightings show one record. It takes both related addresses and values that agree.
+
+In doubt they are two: a double is a lesser harm than a loss.
+"""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from webharvest.store.keys import comparable
+from webharvest.store.records import Record
+from webharvest.store.roles import Roles
+from webharvest.store.sightings import Sighting, title_of
+from webharvest.store.sources import is_excerpt
+from webharvest.urls import Aspect, View, address_of, is_refiled, is_within, names_record, place_of, view_of
+
+Seen: TypeAlias = Sighting | Record
+
+_TEASER = 80
+"""A text of this length that another one starts with is its excerpt, even without an ellipsis."""
+
+
+def are_one(one: Seen, other: Seen, roles: Roles) -> bool:
+    """For two sightings of one time. What a record may become between runs is for matching.py to say."""
+    if one.address is None or other.address is None:
+        if one.address != other.address or one.listed != other.listed:
+            return False
+        is_reread = not one.listed and place_of(one.page) == place_of(other.page)
+        return _are_equal(one, other, roles.name if is_reread else roles.telling)
+    if not one.listed and not other.listed:
+        return _are_pages_of_one(one, other, roles)
+    if links_to(one, other) or links_to(other, one):  # each list words an entry in its own way
+        return not conflict(one, other, roles.name)
+    ours, theirs, name = address_of(one.address), address_of(other.address), title_of(one.values, roles)
+    return not conflict(one, other, roles.telling) and is_refiled(ours, theirs, name) and is_refiled(theirs, ours, name)
+
+
+def links_to(entry: Seen, other: Seen) -> bool:
+    targets = (other.address,) if other.listed else (other.address, other.page)
+    link = address_of(entry.address) if entry.listed and entry.address else None
+    return any(url and address_of(url) == link for url in targets)
+
+
+def is_view(seen: Seen) -> bool:
+    view = view_of(seen.page)
+    return not seen.listed and view.aspect is not Aspect.WHOLE and view.is_certain
+
+
+def conflict(one: Seen, other: Seen, fields: Iterable[str]) -> bool:
+    """A text agrees with its own excerpt, and with no text at all."""
+    for name in fields:
+        short, full = _texts(one, other, name)
+        if short and not _is_same_text(short, full) and not (len(short) >= _TEASER and full.startswith(short)):
+            return True
+    return False
+
+
+def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
+    if place_of(one.page) == place_of(other.page):  # a page may change between two downloads
+        return not conflict(one, other, roles.name)
+    shares_address = address_of(one.address or "") == address_of(other.address or "")
+    name = min(title_of(seen.values, roles) for seen in (one, other))
+    if not name:
+        return shares_address and one.mark == other.mark
+    views = _view(one.page, other.page, name), _view(other.page, one.page, name)
+    ours, theirs = (view.home for view in views)
+    is_nested = is_within(ours, theirs) or is_within(theirs, ours)
+    aspects = {view.aspect for view in views}
+    if aspects != {Aspect.WHOLE} and (is_nested or shares_address):
+        # Each page of a thread has another first author, and may add "Re:" or its number to the title.
+        short, full = _texts(one, other, roles.name[0])
+        is_named_alike = short in full if all(view.is_certain for view in views) else short == full
+        if Aspect.REVISION in aspects:
+            return is_named_alike or ours == theirs
+        return is_named_alike and not conflict(one, other, roles.defining)
+    is_related = shares_address or is_nested or is_refiled(ours, theirs, name) or is_refiled(theirs, ours, name)
+    return is_related and not conflict(one, other, roles.telling)
+
+
+def _view(page: str, beside: str, name: str) -> View:
+    """`/blog?page=2` may well be a record of its own, unless `/blog` is the very page that it is held against."""
+    view = view_of(page)
+    is_trusted = view.home == address_of(beside) and view_of(beside).aspect is Aspect.WHOLE
+    return view if is_trusted or (view.is_certain and names_record(view.home, name)) else View(address_of(page))
+
+
+def _are_equal(one: Seen, other: Seen, fields: Iterable[str]) -> bool:
+    return all(_is_same_text(*_texts(one, other, name)) for name in fields)
+
+
+def _is_same_text(short: str, full: str) -> bool:
+    return short == full or is_excerpt(short, full) or is_excerpt(full, short)
+
+
+def _texts(one: Seen, other: Seen, name: str) -> list[str]:
+    """The shorter first."""
+    return sorted((comparable(one.values.get(name)), comparable(other.values.get(name))), key=len)

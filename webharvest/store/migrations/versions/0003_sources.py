@@ -1,0 +1,30 @@
+"""What a row needs to be found under another URL, and to know where its values come from."""
+
+import json
+
+import sqlalchemy as sa
+from alembic import op
+
+from webharvest.store.schema import DIGEST, LONG_TEXT, digest
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    _widen_record_tables()
+    op.create_index("webharvest_sightings_row", "webharvest_sightings", ["_id"])
+
+
+def _widen_record_tables() -> None:
+    inspector = sa.inspect(op.get_bind())
+    layouts = op.get_bind().scalars(sa.text("SELECT layout FROM webharvest_tables"))
+    for name in filter(inspector.has_table, {json.loads(layout)["sql_name"] for layout in layouts}):
+        table, index = sa.quoted_name(name, True), f"webharvest_{digest(name)[:12]}_name"
+        # MySQL keeps what an upgrade did before it was cut short.
+        present = {part["name"] for part in (*inspector.get_columns(name), *inspector.get_indexes(name))}
+        for column in (sa.Column("_name", DIGEST), sa.Column("_sources", LONG_TEXT)):
+            if column.name not in present:
+                op.add_column(table, column)
+        if index not in present:
+            op.create_index(index, table, ["_name", "_mark"])

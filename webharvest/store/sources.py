@@ -1,0 +1,102 @@
+"""Where a value comes from, and which of two sources has the say. The order of the crawl plays no part in it."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from webharvest.rows import Value
+from webharvest.urls import Aspect, names_record, place_of, view_of
+
+_CUT = re.compile(r"[\[(]?(?:…|\.\.\.)[\])]?(?:\s*\w+ \w+\W{0,3})?$")  # perhaps with a "read more"
+
+
+class Tier(IntEnum):
+    """A source never gives way to one of a lower tier, however old it is."""
+
+    ENTRY = 0
+    OWN_ENTRY = 1
+    """An entry on the page that its link leads to, as a message is on its thread."""
+    VIEW = 2
+    """A later page of the record, its print view or an old revision."""
+    PAGE = 3
+
+
+class Source(NamedTuple):
+    page: str
+    run: int
+    tier: int
+    directness: int = 0
+    """Higher for the URL that the record itself goes by, and for a list that does not abridge."""
+    fullness: int = 0
+
+    def overrules(self, other: "Source", offered: Value = None, held: Value = None) -> bool:
+        """Within a tier and a run, a value beats an excerpt, and that beats none. A page always corrects itself."""
+        if self.page == other.page and self.tier >= min(other.tier, Tier.VIEW):
+            return True
+        return not is_excerpt(offered, held) and self._rank(offered) >= other._rank(held)
+
+    def _rank(self, value: Value) -> tuple[object, ...]:
+        worth = 0 if value is None or value == [] else 1 if is_cut(value) else 2
+        return self.tier, self.run, worth, self.directness, self.fullness, _plainness(self.page)
+
+
+def page_source(page: str, run: int, address: str | None, telling: Sequence[Value], name: str) -> Source:
+    view = view_of(page)
+    if view.aspect is Aspect.PART and view.part <= 1:
+        return Source(page, run, Tier.PAGE)
+    if view.aspect is not Aspect.WHOLE:
+        return Source(page, run, Tier.VIEW, -view.aspect.value, -view.part)
+    is_canonical = address is None or place_of(address) == place_of(page)
+    return Source(page, run, Tier.PAGE, 1 + 2 * is_canonical + names_record(view.home, name), _fullness(telling))
+
+
+def entry_source(page: str, run: int, address: str | None, telling: Sequence[Value], abridges: bool) -> Source:
+    is_own = address is not None and view_of(address).home.partition("#")[0] == view_of(page).home
+    return Source(page, run, Tier.OWN_ENTRY if is_own else Tier.ENTRY, int(not abridges), _fullness(telling))
+
+
+def is_cut(value: Value) -> bool:
+    return isinstance(value, str) and bool(_CUT.search(value[-40:]))
+
+
+def is_excerpt(short: Value, full: Value) -> bool:
+    """Whether a text is the start of another, and ends in an ellipsis."""
+    if not isinstance(short, str) or not isinstance(full, str) or short == full or not is_cut(short):
+        return False
+    start = "".join((short[:-40] + _CUT.sub("", short[-40:])).split()).rstrip(".")
+    return bool(start) and "".join(full.split()).startswith(start)
+
+
+Gathered = dict[str, tuple[int, list[str]]]
+
+
+def written_sources(source: Source, borrowed: Mapping[str, Source], gathered: Gathered) -> str:
+    """The text of `_sources`. The leading source's page and run have columns of their own."""
+    if not borrowed and not gathered:
+        return f"[{source.tier:d}, {source.directness}, {source.fullness}]"
+    return json.dumps([*source[2:], borrowed, gathered], ensure_ascii=False)
+
+
+def read_sources(text: str | None, page: str, run: int, listed: bool) -> tuple[Source, dict[str, Source], Gathered]:
+    if text is None:
+        return Source(page, run, Tier.ENTRY if listed else Tier.PAGE), {}, {}
+    tier, directness, fullness, *more = json.loads(text)
+    borrowed, gathered = more or ({}, {})
+    return (
+        Source(page, run, tier, directness, fullness),
+        {name: Source(*saved) for name, saved in borrowed.items()},
+        {name: (last, items) for name, (last, items) in gathered.items()},
+    )
+
+
+def _fullness(values: Sequence[Value]) -> int:
+    return sum(len(value) if isinstance(value, str | list) else value is not None for value in values)
+
+
+@lru_cache(maxsize=1024)
+def _plainness(page: str) -> tuple[int, list[int]]:
+    """Highest for the shortest URL, and among those for the first in the alphabet."""
+    return -len(page), [-ord(char) for char in page]
