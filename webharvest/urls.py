@@ -75,7 +75,7 @@ _MARKS = [
         ),
         (r"^(?:post|comment|msg|replytocom|version)=\d+$", Aspect.COPY, True),
         (r"^p=(?P<page>\d{1,9})$", Aspect.PART, False),
-        (r"(?:(?<!/\d\d)(?<!/(?:19|20)\d\d)/|_(?=\d+\.))(?P<page>[1-9]\d?)(?:\.s?html?)?$", Aspect.PART, False),
+        (r"(?:(?<!/\d\d)(?<!/(?:19|20)\d\d)/|_(?=\d+\.))(?P<page>[1-9]\d?)(?=(?:\.s?html?)?$)", Aspect.PART, False),
     )
 ]
 

@@ -68,5 +68,10 @@ def test_a_link_that_shows_no_value_needs_many_records_to_be_believed():
 
 
 def test_a_link_that_depends_on_the_list_is_not_used():
-    pages = (listing(f'<a href="/{shelf}/{{n}}"><b>Product {{n}}</b></a>', range(4)) for shelf in ("new", "cheap"))
+    pages = (listing(f'<a href="/{shelf}-{{n}}"><b>Product {{n}}</b></a>', range(4)) for shelf in ("new", "cheap"))
     assert addresses(LIST, *pages) == [None] * 8
+
+
+def test_a_link_may_lead_through_the_category_of_its_list():
+    pages = (listing(f'<a href="/{shelf}/{{n}}"><b>Product {{n}}</b></a>', range(4)) for shelf in ("new", "cheap"))
+    assert addresses(LIST, *pages) == [f"/{shelf}/{n}" for shelf in ("new", "cheap") for n in range(4)]

@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -17,11 +18,11 @@ from alembic.migration import MigrationContext
 import webharvest
 from tests.support.stores import Site, detail, entry
 from webharvest.errors import HarvestError
-from webharvest.store import migrations
-from webharvest.store.database import Database
+from webharvest.store import locks, migrations
+from webharvest.store.database import Database, DatabaseFailed
 from webharvest.store.engines import create_engine, parse_url, without_secrets
 from webharvest.store.locks import LockHeld
-from webharvest.store.schema import metadata
+from webharvest.store.schema import digest, metadata
 from webharvest.store.sightings import SIGHTINGS
 from webharvest.store.statements import upsert
 
@@ -103,6 +104,51 @@ def test_a_lock_keeps_others_out_until_its_holder_is_killed(database, database_u
             pass
 
 
+def test_nothing_is_committed_under_a_lock_whose_file_was_deleted(tmp_path):
+    with Database(str(tmp_path / "harvest.db")) as database:
+        with database.lock("shop"):
+            shutil.rmtree(tmp_path / ".harvest.db-locks")
+            with pytest.raises(DatabaseFailed, match=r"lock on shop .* was lost"):
+                Site(database).crawl(detail("/mug", name="Mug"))
+        assert Site(database).rows() == []
+
+
+@pytest.mark.parametrize("kind", ["postgresql", "mariadb"])
+def test_nothing_is_committed_under_a_lock_whose_connection_was_ended(request, kind):
+    with Database(request.getfixturevalue(f"{kind}_url")) as database:
+        site = Site(database)
+        site.crawl(detail("/mug", name="Mug"))
+        with database.lock("shop"):
+            if kind == "postgresql":
+                [(holder,)] = site.sql("select pid from pg_locks where locktype = 'advisory'")
+                ending = f"select pg_terminate_backend({holder}, 10000)"
+            else:
+                [(holder,)] = site.sql(f"select is_used_lock('{_lock_key(database)}')")
+                ending = f"kill {holder}"
+            request.getfixturevalue(f"{kind}_server").execute(ending)
+            for _ in range(2):
+                with pytest.raises(DatabaseFailed, match=r"lock on shop .* was lost"):
+                    site.crawl(detail("/cup", name="Cup"))
+        assert site.values("name") == [("Mug",)]
+
+
+def _lock_key(database):
+    return digest(f"{database.safe_url.rpartition('/')[2]}/shop")
+
+
+def test_an_idle_lock_is_kept_alive(postgresql_server, postgresql_url, monkeypatch):
+    monkeypatch.setattr(locks, "HEARTBEAT", 0.5)
+    postgresql_server.execute(f"ALTER DATABASE {parse_url(postgresql_url).database} SET idle_session_timeout = 200")
+    last_use = sa.text("select query from pg_locks join pg_stat_activity using (pid) where locktype = 'advisory'")
+    with Database(postgresql_url) as database, database.lock("shop"):
+        while True:
+            with database.read() as connection:
+                if connection.execute(last_use).scalar_one() == "SELECT 1":
+                    break
+            time.sleep(0.1)
+        assert Site(database).crawl(detail("/mug", name="Mug")) == {"new": 1}
+
+
 def test_upsert_inserts_or_leaves_what_is_there(database):
     rows = [{"_site": "a", "_table": "b", "place": "c", "_id": number} for number in (1, 2)]
     for batch in (rows[:1], rows, []):
@@ -153,7 +199,7 @@ def test_a_deleted_file_is_noticed(tmp_path):
 def test_a_server_that_goes_away_is_waited_for_and_then_given_up(request, kind):
     server = request.getfixturevalue(f"{kind}_server")
     url = server.new_database()
-    with Database(url) as patient, Database(url, patience=0.1) as hasty, patient.lock("shop"):
+    with Database(url) as patient, Database(url, patience=0.1) as hasty:
         server.stop()
         with ThreadPoolExecutor(1) as pool:
             try:
@@ -177,6 +223,8 @@ def test_a_server_that_goes_away_is_waited_for_and_then_given_up(request, kind):
         ("postgres://me:secret@db.example/shop", "postgresql://me:***@db.example/shop"),
         ("postgresql+psycopg2://me:se@cr/et#@db.example:5433/shop", "postgresql://me:***@db.example:5433/shop"),
         ("postgresql://db.example/shop?password=secret", "postgresql://db.example/shop"),
+        ("postgresql://db.example:5433/shop?password=se@cret", "postgresql://db.example:5433/shop"),
+        ("C:/Users/me@home/harvest.db", "sqlite:///C:/Users/me@home/harvest.db"),
         ("mariadb://me:secret@db.example/shop", "mysql://me:***@db.example/shop"),
     ],
 )
@@ -191,6 +239,17 @@ def test_urls_work_as_typed_and_are_shown_without_passwords(typed, shown):
         ("me:secret@db.example/shop", "malformed"),
         ("host=db.example password=secret", "malformed"),
         ("postgresql://me:secret/shop", "malformed"),
+        ("postgresql//me:secret@db.example/shop", "malformed"),
+        ("postgresql:/me:secret@db.example/shop", "malformed"),
+        ("postgresql:///me:secret@db.example/shop", "malformed"),
+        ("mysql//me.secret@db.example/shop", "malformed"),
+        ("postgresql://me;secret@db.example/shop", "malformed"),
+        ("postgresql://me@secret@db.example/shop", "malformed"),
+        ("postgresql://me/secret@db.example/shop", "malformed"),
+        ("postgresql://db.example/shop&password=secret", "malformed"),
+        ("'postgresql://me:secret@db.example/shop'", "malformed"),
+        ("sqlite:///me:secret@db.example/shop", "malformed"),
+        ("Server=db.example;Uid=me;Pwd=secret", "malformed"),
         ("sqlite:harvest.db", "malformed"),
         ("sqlite://harvest.db", "three slashes"),
         ("mysql://me:secret@db.example", "names no database"),

@@ -77,7 +77,9 @@ def _table(name: str, rules: RuleSet, raw: bool = False) -> Table:
         columns.setdefault(field.name, Column(field.name, type, field.name in lists))
         if type is FieldType.MONEY and (currency := currency_column(field.name)) not in names:
             columns[currency] = Column(currency)
-    return Table(name, tuple(columns.values()))
+    own = {field.name for rule in rules.rules if rule.table == name and not rule.is_list for field in rule.fields}
+    detailed = tuple(column for column in columns if column in own or column in map(currency_column, own))
+    return Table(name, tuple(columns.values()), detailed=detailed)
 
 
 def _row(table: Table, page: Page, rule: Rule, found: Mapping[str, list[Hit] | None], reader: Reader | None) -> Row:

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from typing import Self, TypeVar
 
@@ -48,6 +48,7 @@ class Database:
         self._file = engines.file_of(parsed)
         self._engine = engines.create_engine(parsed, min(patience, _LOCK_SECONDS))
         self._opened = False
+        self._locks: dict[locks.Check, str] = {}
         try:
             self._open(create)
         except BaseException:
@@ -87,13 +88,27 @@ class Database:
 
     @contextmanager
     def lock(self, name: str, wait: float = 0) -> Iterator[None]:
-        """Keep other processes from `name`. Raises LockHeld if it is not free within `wait` seconds."""
+        """Keep other processes from `name`. Raises LockHeld if it is not free within `wait` seconds.
+
+        If the lock is lost meanwhile, no transaction commits any more.
+        """
         with ExitStack() as held:
-            if self._file:
-                held.enter_context(locks.file_lock(self._file, name, wait))
-            elif self._engine.name != "sqlite":
-                self._patiently(lambda: held.enter_context(locks.server_lock(self._engine, name, wait)))
+            if self._file or self._engine.name != "sqlite":
+                check = self._patiently(lambda: held.enter_context(self._take(name, wait)))
+                self._locks[check] = name
+                held.callback(self._locks.pop, check)
             yield
+
+    def _take(self, name: str, wait: float) -> AbstractContextManager[locks.Check]:
+        return locks.file_lock(self._file, name, wait) if self._file else locks.server_lock(self._engine, name, wait)
+
+    def _check_locks(self) -> None:
+        for is_held, name in list(self._locks.items()):
+            if not is_held() and is_held in self._locks:  # another thread may just have released it
+                raise DatabaseFailed(
+                    f"The lock on {name} in {self.safe_url} was lost, so another run may be writing there. "
+                    "What was stored before is safe, and the same command resumes the run."
+                )
 
     def _open(self, create: bool) -> None:
         if self._file and not self._file.is_file():
@@ -136,6 +151,7 @@ class Database:
             if self._engine.name == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             result = work(connection)
+            self._check_locks()
             connection.commit()
             return result
 

@@ -18,21 +18,27 @@ _DRIVERS = {
 _EXTRAS = {"postgresql": "postgres", "mysql": "mysql"}
 _URL_FORMS = "Give a file's path, sqlite:///FILE, postgresql://USER@HOST/NAME or mysql://USER@HOST/NAME."
 _PASSWORD = re.compile(r"(?<=://)([^:/]*:)(.*)(?=@)")
-_CREDENTIALS = re.compile(r"password\s*=|:.*:.*@|^[^/\\]{2,}:.*@", re.IGNORECASE)
+_OPTIONS = re.compile(r"\?\w+=.*")
+# What is no URL is taken for a file's path, unless it looks like a URL that has gone wrong.
+_CREDENTIALS = re.compile(r"(?:password|passwd|pwd)\s*=|..:.*@", re.IGNORECASE)
+_SCHEME = re.compile(rf"\W*(?:{'|'.join(_DRIVERS)})(?:\+\w+)?(?::|\W.*@|\W//)", re.IGNORECASE)
 _CONNECT_SECONDS = 10
 
 
 def parse_url(text: str) -> sa.URL:
     """No message here repeats the text, since a password cannot be found in a URL that is malformed."""
-    text = text.strip()
+    text, malformed = text.strip(), HarvestError(f"The database URL is malformed. {_URL_FORMS}")
     if "://" not in text:
-        if not text or _CREDENTIALS.search(text) or text.partition(":")[0].lower() in _DRIVERS:
-            raise HarvestError(f"The database URL is malformed. {_URL_FORMS}")
+        if not text or _CREDENTIALS.search(text) or _SCHEME.match(text):
+            raise malformed
         return sa.URL.create("sqlite", database=text)
     try:
+        text = _OPTIONS.sub(lambda match: match[0].replace("@", "%40"), text)
         url = sa.make_url(_PASSWORD.sub(lambda match: match[1] + match[2].replace("@", "%40"), text))
     except (sa.exc.ArgumentError, ValueError):
-        raise HarvestError(f"The database URL is malformed. {_URL_FORMS}") from None
+        raise malformed from None
+    if _has_stray_secret(url):
+        raise malformed
     backend = url.get_backend_name().lower()
     if backend not in _DRIVERS:
         raise HarvestError(f"Databases of the kind {backend} are not supported. {_URL_FORMS}")
@@ -41,6 +47,14 @@ def parse_url(text: str) -> sa.URL:
     if backend in ("mysql", "mariadb") and not url.database:
         raise HarvestError(f"The database URL names no database. {_URL_FORMS}")
     return url.set(drivername=_DRIVERS[backend])
+
+
+def _has_stray_secret(url: sa.URL) -> bool:
+    """Whether a slip may have put the password in a part that messages show, ours or the server's."""
+    if url.get_backend_name().lower() == "sqlite":
+        return bool(url.username or _CREDENTIALS.search(url.database or ""))
+    user = "" if url.password else url.username
+    return bool(re.search(r"[@;&=,\s]", f"{user or ''}{url.host or ''}") or re.search("[@:;&=]", url.database or ""))
 
 
 def without_secrets(url: sa.URL) -> str:
@@ -96,7 +110,9 @@ def _postgresql(url: sa.URL, lock_seconds: float) -> tuple[sa.Engine, str]:
     plans = "SET enable_seqscan = off; SET jit = off"
     # The locks of a machine that has lost its power or its network are freed in a minute, not in two hours.
     probes = "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3"
-    return engine, f"SET lock_timeout = {max(1, round(lock_seconds * 1000))}; {plans}; {probes}"
+    # A connection that holds a site's lock idles while the crawl goes on. Servers before version 14 lack the setting.
+    idle = "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'"
+    return engine, f"SET lock_timeout = {max(1, round(lock_seconds * 1000))}; {plans}; {probes}; {idle}"
 
 
 def _mysql(url: sa.URL, lock_seconds: float) -> tuple[sa.Engine, str]:

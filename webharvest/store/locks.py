@@ -1,7 +1,8 @@
 """Named locks between processes. The system or the server frees them when their holder dies."""
 
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +12,11 @@ from webharvest.errors import HarvestError
 from webharvest.store.schema import digest
 
 _POLL_SECONDS = 0.05
+HEARTBEAT = 20.0
+"""Seconds between signs of life on a lock's connection. Proxies and firewalls drop idle ones after a minute or so."""
+
+Check = Callable[[], bool]
+"""Whether a lock is still held."""
 
 
 class LockHeld(HarvestError):
@@ -21,7 +27,7 @@ class LockHeld(HarvestError):
 
 
 @contextmanager
-def file_lock(database: Path, name: str, wait: float) -> Iterator[None]:
+def file_lock(database: Path, name: str, wait: float) -> Iterator[Check]:
     from filelock import FileLock, Timeout
 
     # A lock's file cannot be deleted safely, so the files are kept out of sight.
@@ -35,13 +41,15 @@ def file_lock(database: Path, name: str, wait: float) -> Iterator[None]:
     except OSError as error:
         raise HarvestError(f"No lock file can be made beside {database}: {error.strerror}.") from None
     try:
-        yield
+        file = Path(lock.lock_file)
+        inode = file.stat().st_ino
+        yield lambda: file.exists() and file.stat().st_ino == inode  # anyone may lock a new file in its place
     finally:
         lock.release()
 
 
 @contextmanager
-def server_lock(engine: sa.Engine, name: str, wait: float) -> Iterator[None]:
+def server_lock(engine: sa.Engine, name: str, wait: float) -> Iterator[Check]:
     key = digest(f"{engine.url.database}/{name}")  # MySQL's locks are shared by all of a server's databases
     if engine.name == "mysql":
         take, release = sa.func.get_lock(key, 0), sa.func.release_lock(key)
@@ -54,10 +62,40 @@ def server_lock(engine: sa.Engine, name: str, wait: float) -> Iterator[None]:
             if time.monotonic() >= deadline:
                 raise LockHeld(name)
             time.sleep(_POLL_SECONDS)
+        heartbeat = _Heartbeat(connection)
         try:
-            yield
+            yield heartbeat.beat
         finally:
-            try:
-                connection.scalar(sa.select(release))
-            except sa.exc.DBAPIError:
-                connection.invalidate()  # the lock ends with its connection
+            heartbeat.stop(sa.select(release))
+
+
+class _Heartbeat:
+    """Keeps a lock's connection in use. The lock ends with it, so one failure is final."""
+
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+        self._turn = threading.Lock()
+        self._stopped = threading.Event()
+        threading.Thread(target=self._run, name="webharvest-lock", daemon=True).start()
+
+    def beat(self) -> bool:
+        with self._turn:
+            return not self._stopped.is_set() and self._send(sa.text("SELECT 1"))
+
+    def stop(self, farewell: sa.Executable) -> None:
+        with self._turn:
+            if not self._stopped.is_set():
+                self._send(farewell)
+            self._stopped.set()
+
+    def _send(self, statement: sa.Executable) -> bool:
+        try:
+            self._connection.execute(statement).close()
+        except sa.exc.DBAPIError:
+            self._connection.invalidate()
+            self._stopped.set()
+        return not self._stopped.is_set()
+
+    def _run(self) -> None:
+        while not self._stopped.wait(HEARTBEAT) and self.beat():
+            pass
