@@ -68,7 +68,9 @@ def test_a_locked_database_stops_the_crawl_and_the_next_run_completes_it(large_s
     assert large_shop.rows() == large_shop.truth()
 
 
-def test_a_crawl_waits_for_a_database_that_restarts(large_shop, postgresql_server, postgresql_url):
+def test_a_crawl_that_loses_its_lock_in_a_restart_of_the_database_stops_and_resumes(
+    large_shop, postgresql_server, postgresql_url
+):
     env = {"WEBHARVEST_DB": postgresql_url}
     gate = Gate(large_shop, after=200)
     with large_shop.start(env=env) as crawl:
@@ -81,8 +83,8 @@ def test_a_crawl_waits_for_a_database_that_restarts(large_shop, postgresql_serve
             postgresql_server.start()
         done = crawl.finish()
     assert "Traceback" not in done.stderr
-    if done.returncode:
-        large_shop.crawl(env=env)
+    assert (done.returncode, "was lost" in done.stderr) == (1, True)
+    large_shop.crawl(env=env)
     assert large_shop.rows(env=env) == large_shop.truth()
 
 

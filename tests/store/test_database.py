@@ -16,11 +16,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 import webharvest
-from tests.support.stores import Site, detail, entry
+from tests.support.stores import START, Site, detail, entry
 from webharvest.errors import HarvestError
+from webharvest.rows import Column
 from webharvest.store import locks, migrations
 from webharvest.store.database import Database, DatabaseFailed
 from webharvest.store.engines import create_engine, parse_url, without_secrets
+from webharvest.store.layout import CATALOG, Layout, Slot
 from webharvest.store.locks import LockHeld
 from webharvest.store.schema import digest, metadata
 from webharvest.store.sightings import SIGHTINGS
@@ -48,6 +50,23 @@ def test_an_old_database_is_migrated_to_what_a_new_one_is(database_url):
         context = MigrationContext.configure(connection, opts={"version_table": migrations.VERSION.name})
         assert context.get_current_revision() == migrations.head()
         assert compare_metadata(context, metadata) == []
+
+
+def test_the_record_tables_of_an_old_database_are_migrated_too(database_url):
+    migrated_to(database_url, "0002")
+    layout = Layout("shop", "Café goods", "café_goods", (Slot(Column("name"), "name"),))
+    columns = (column._copy() for column in layout.sql.columns if column.name not in ("_name", "_sources"))
+    old = sa.Table(layout.sql_name, sa.MetaData(), *columns)
+    row = {"_site": "shop", "_id": 1, "_page": "a", "_first_seen": START, "_last_seen": START, "_listed": True}
+    engine = create_engine(parse_url(database_url), 5)
+    with engine.begin() as connection:
+        old.create(connection)
+        connection.execute(old.insert().values(slot0="Mug", _run=1, _page_run=1, _key="f", _mark="m", **row))
+        connection.execute(CATALOG.insert().values(_site="shop", _table=layout.name, layout=layout.dumps(), last_id=1))
+    engine.dispose()
+
+    with Database(database_url) as database:
+        assert Site(database).values("name") == [("Mug",)]
 
 
 def test_a_new_database_needs_no_alembic(sqlite_url):

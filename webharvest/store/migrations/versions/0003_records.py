@@ -1,15 +1,33 @@
-"""What a stored page depended on."""
+"""What a stored page depended on, and what a row needs to be known under any URL."""
+
+import json
 
 import sqlalchemy as sa
 from alembic import op
 
-from webharvest.store.schema import LONG_TEXT, NAME
+from webharvest.store.schema import DIGEST, LONG_TEXT, NAME, digest
 
 revision = "0003"
 down_revision = "0002"
 
 
 def upgrade() -> None:
+    _widen_record_tables()
+    op.create_index("webharvest_sightings_row", "webharvest_sightings", ["_id"])
     op.add_column("webharvest_copies", sa.Column("variant", LONG_TEXT))
     op.add_column("webharvest_copies", sa.Column("encoding", NAME))
     op.add_column("webharvest_copies", sa.Column("link", LONG_TEXT))
+
+
+def _widen_record_tables() -> None:
+    inspector = sa.inspect(op.get_bind())
+    layouts = op.get_bind().scalars(sa.text("SELECT layout FROM webharvest_tables"))
+    for name in filter(inspector.has_table, {json.loads(layout)["sql_name"] for layout in layouts}):
+        table, index = sa.quoted_name(name, True), f"webharvest_{digest(name)[:12]}_name"
+        # MySQL keeps what an upgrade did before it was cut short.
+        present = {part["name"] for part in (*inspector.get_columns(name), *inspector.get_indexes(name))}
+        for column in (sa.Column("_name", DIGEST), sa.Column("_sources", LONG_TEXT)):
+            if column.name not in present:
+                op.add_column(table, column)
+        if index not in present:
+            op.create_index(index, table, ["_name", "_mark"])
