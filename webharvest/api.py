@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,9 +23,14 @@ logger = logging.getLogger(__name__)
 class Extractor:
     rules: RuleSet
 
-    def extract(self, html: str | bytes, url: str = "", raw: bool = False) -> list[Row]:
-        """The page's rows, as dicts. `url` is what its links are relative to, and each row's `_page`."""
-        return extract(self.rules, _page(url, html), raw)
+    def extract(
+        self, html: str | bytes, url: str = "", raw: bool = False, fetched: datetime | None = None
+    ) -> list[Row]:
+        """The page's rows, as dicts. `url` is what its links are relative to, and each row's `_page`.
+
+        "3 days ago" counts from `fetched`, and without it is left unparsed.
+        """
+        return extract(self.rules, _page(url, html, fetched), raw)
 
     def save(self, path: str | PathLike[str]) -> None:
         file.save(self.rules, Path(path))
@@ -60,9 +66,11 @@ class NothingLearned(HarvestError):
     """Give an example, or other pages."""
 
 
-def _page(name: str, html: str | bytes) -> Page:
+def _page(name: str, html: str | bytes, fetched: datetime | None = None) -> Page:
     url = name if "://" in name else None
     try:
-        return Page(name, html, url) if isinstance(html, str) else Page.from_bytes(name, html, url)
+        return (
+            Page(name, html, url, fetched) if isinstance(html, str) else Page.from_bytes(name, html, url, None, fetched)
+        )
     except PageRefused as refusal:
         raise HarvestError(f"The page {name} cannot be used: {refusal.cause}.") from None

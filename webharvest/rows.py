@@ -1,13 +1,17 @@
 """What comes out of a page: typed rows, and the shape of the table that they belong to."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
+from types import MappingProxyType
 from typing import TypeAlias
 
 Scalar: TypeAlias = str | int | Decimal | date | datetime
 Value: TypeAlias = Scalar | list[Scalar] | list["Row"] | dict[str, str] | None
+
+_ZONES = timedelta(hours=14)
 
 
 class FieldType(StrEnum):
@@ -34,6 +38,11 @@ class Column:
 def currency_column(name: str) -> str:
     """The column that stands beside a money field."""
     return f"{name}_currency"
+
+
+def high_column(name: str) -> str:
+    """The column for the high end of a money field's ranges."""
+    return f"{name}_high"
 
 
 @dataclass(frozen=True)
@@ -79,6 +88,25 @@ class Row(dict[str, Value]):
     rules_version: int | None = None
     reply_to: int | None = None
     """For a child, the index among its siblings of the one that it answers."""
+
+    spans: Mapping[str, tuple[datetime, datetime]] = MappingProxyType({})
+    """For a field that was worded as "3 days ago", the earliest and the latest moment that it may mean."""
+
+    def allows(self, name: str, stored: Value) -> bool:
+        """Whether a field's wording may well mean the time that is stored, which then stays."""
+        if name not in self.spans or not isinstance(stored, date):
+            return False
+        earliest, latest = self.spans[name]
+        if not isinstance(stored, datetime):
+            return earliest.date() <= stored <= latest.date()
+        if stored.tzinfo and earliest.tzinfo:
+            return earliest <= stored <= latest
+        # A clock without a zone may be any on earth.
+        return (
+            earliest.replace(tzinfo=None) - _ZONES
+            <= stored.replace(tzinfo=None)
+            <= latest.replace(tzinfo=None) + _ZONES
+        )
 
     def children(self, name: str) -> list["Row"]:
         found = self.get(name)

@@ -70,7 +70,7 @@ def test_a_column_gets_the_type_that_its_values_bear_out(name, texts, type):
         ("productId", ["12", "345"]),
         ("zip", ["94110", "10001"]),
         ("电话", ["110", "119"]),
-        ("price", ["$10 to $20", "$5 to $9"]),
+        ("price", ["$10 or $20", "$5 or $9"]),
         ("price", ["$$", "$$$"]),
         ("date", ["March 4", "March 5"]),
         ("date", ["03/04/2024", "05/06/2024"]),

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import pytest
@@ -186,3 +186,14 @@ def test_what_changed_is_known_by_run_and_by_date(site):
         ("b", "price", "1"),
         ("c", "_gone", None),
     ]
+
+
+def test_a_time_that_counts_back_leaves_a_stored_one_that_it_fits(site):
+    posts = table("posts", title="text", day="date")
+
+    def seen(day, earliest, latest):
+        row = detail("/post", posts, title="Post", day=date(2024, 6, day))
+        row.spans = {"day": (datetime(2024, 6, earliest), datetime(2024, 6, latest))}
+        return site.crawl(row)
+
+    assert [seen(17, 16, 18), seen(18, 17, 19), seen(25, 24, 26)] == [{"new": 1}, {"unchanged": 1}, {"changed": 1}]

@@ -1,10 +1,13 @@
 import random
-import subprocess
-import sys
-from datetime import date
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from babel.dates import format_date, format_datetime, format_timedelta
 
+from webharvest.document.page import Page
+from webharvest.rows import FieldType
+from webharvest.rules import Concept, FieldRule, Rule, RuleSet, extract
 from webharvest.values import Convention
 from webharvest.values.dates import dates_in, read_date, read_datetime
 from webharvest.values.locale import Locale
@@ -121,10 +124,59 @@ def test_any_day_is_read_back(form, order):
         assert read_date(day.strftime(form), Convention(date_order=order), Locale()) == day
 
 
-def test_digits_and_english_do_not_import_dateparser():
-    script = (
-        "import sys; from webharvest.values.dates import dates_in;"
-        "assert len(list(dates_in('Posted 4 March 2024, 2024年3月4日, on Mar 4, 2024 by Ann. 12 books 2024'))) == 3;"
-        "sys.exit('dateparser' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+TAGS = "en_AU de_AT fr_CA es_CO pt_BR da_DK fi_FI pl_PL hu_HU lv_LV el_GR he_IL hi_IN th_TH vi_VN zh_TW ko_KR".split()
+NOW = datetime(2024, 6, 20, 12, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("tag", TAGS)
+def test_any_moment_is_read_back_as_cldr_writes_it(tag):
+    generator, locale = random.Random(tag), replace(Locale.parse(tag), now=NOW)
+    for month in range(1, 13):
+        moment = datetime(2024, month, generator.randint(13, 28), generator.randrange(24), generator.randrange(60))
+        assert read_datetime(format_datetime(moment, locale=tag), Convention(), locale) == moment
+        assert read_date(format_date(moment, "full", tag), Convention(), locale) == moment.date()
+    for unit in ("hours", "days", "weeks"):
+        ago = timedelta(**{unit: 3})
+        assert read_datetime(format_timedelta(-ago, add_direction=True, locale=tag), Convention(), locale) == NOW - ago
+
+
+@pytest.mark.parametrize(
+    ("text", "tag", "clock"),
+    [
+        ("15点30分", "zh", "15:30:00"),
+        ("15.30 Uhr MEZ", "de", "15:30:00+01:00"),
+        ("3:30 pm PST", "en", "15:30:00-08:00"),
+        ("15:30 IST", "en-IN", "15:30:00+05:30"),
+        ("15:30 IST", "en", "15:30:00"),
+    ],
+)
+def test_a_zone_is_read_where_it_has_one_meaning(text, tag, clock):
+    assert read_datetime(f"2024-03-04 {text}", Convention(), Locale.parse(tag)).isoformat() == f"2024-03-04T{clock}"
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("an hour ago", 20),
+        ("Posted 3 days, 2 hours ago", 17),
+        ("5 mins ago", 20),
+        ("3天前", 17),
+        ("Gestern, 14:30", 19),
+    ],
+)
+def test_a_recent_time_counts_from_the_fetch(text, day):
+    assert read_date(text, Convention(), Locale("en", now=NOW)) == date(2024, 6, day)
+
+
+def test_a_stored_day_stays_while_the_wording_fits_it():
+    rules = RuleSet((Rule("t", (FieldRule(Concept("day", FieldType.DATE), "//b"),)),))
+
+    def fetched(text, days_later):
+        return extract(rules, Page("p", f"<b>{text}</b>", fetched=NOW + timedelta(days_later)))[0]
+
+    stored = fetched("3 days ago", 0)["day"]
+    assert fetched("3 days ago", 0.6).allows("day", stored)
+    assert fetched("1 week ago", 9).allows("day", stored)
+    assert fetched("2 months ago", 70).allows("day", stored)
+    assert fetched("2 months ago", 70)["day"] is None
+    assert not fetched("1 hour ago", 9).allows("day", stored)

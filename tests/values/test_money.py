@@ -1,8 +1,12 @@
+from decimal import Decimal
+
 import pytest
+from babel.numbers import format_currency, get_territory_currencies
 
 from webharvest.document.page import Page
 from webharvest.rows import FieldType
 from webharvest.rules import Concept, FieldRule, Rule, RuleSet, extract
+from webharvest.values import Convention
 
 
 def price(markup, language="", url=None, lead="", source="text"):
@@ -42,8 +46,8 @@ def test_an_amount_is_exact_and_has_its_currency(text, expected):
     assert price(f"<b>{text}</b>") == expected
 
 
-@pytest.mark.parametrize("text", ["$10 - $20", "$10-20", "10–20 €", "10 to 20 EUR", "10€ 20€", "£20 £15", "1万5000円"])
-def test_a_range_or_two_amounts_keep_their_text(text):
+@pytest.mark.parametrize("text", ["$20 - $10", "10-20", "$1-2 million", "10€ 20€", "£20 £15", "1万5000円"])
+def test_two_amounts_keep_their_text(text):
     assert price(f"<b>{text}</b>") == {"price": text}
 
 
@@ -94,3 +98,32 @@ def test_a_sign_outside_the_value_is_found():
     assert price("<b>Now £5</b>", lead="Now £") == "5 GBP"
     assert price("<p><i>€</i><b>5</b></p>") == "5 EUR"
     assert price("<b content='5.00'>5,00 €</b>", source="@content") == "5.00 EUR"
+
+
+@pytest.mark.parametrize("text", ["$10 - $20", "$10-20", "10–20 €", "From 10 to 20 EUR"])
+def test_a_range_gives_its_low_end_and_loses_nothing(text):
+    row = row_of(text, Convention(ranges=True))
+    assert (row["price"], row["price_high"]) == (10, 20)
+    assert row_of(text, Convention())["_unparsed"] == {"price_high": text}
+
+
+@pytest.mark.parametrize("tag", "pt_BR de_AT de_CH es_CL es_GT en_TT nl_NL ar_SA he_IL sq_AL hi_IN vi_VN bn_BD".split())
+@pytest.mark.parametrize("amount", [-5, 1234, 1234567])
+def test_an_amount_is_read_as_cldr_writes_it_at_home(tag, amount):
+    [code] = get_territory_currencies(tag[-2:])
+    row = row_of(format_currency(amount, code, locale=tag, numbering_system="default"), Convention(), tag)
+    assert (row["price"], row["price_currency"]) == (amount, code)
+
+
+def test_a_page_in_another_language_outranks_the_column():
+    american = Convention(decimal=".", currency="USD", language="en-us")
+    assert row_of("1.141 €", american, "de-DE")["price"] == 1141
+    assert row_of("1.141 €", Convention(decimal="."), "de-DE")["price"] == 1141
+    assert row_of("$5", american, "en-CA")["price_currency"] == "CAD"
+    assert row_of("$5", Convention(currency="CAD", language="en-us"), "en-US")["price_currency"] == "CAD"
+    assert row_of("1.799 €", Convention(decimal=".", language="de"), "de")["price"] == Decimal("1.799")
+
+
+def row_of(text, convention, language=""):
+    field = FieldRule(Concept("price", FieldType.MONEY), "//b", convention=convention)
+    return extract(RuleSet((Rule("t", (field,)),)), Page("p", f"<html lang='{language}'><b>{text}</b>"))[0]

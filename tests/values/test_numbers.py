@@ -75,3 +75,19 @@ def test_any_number_is_read_back_under_its_convention(group, decimal):
         )
         text = f"{number:,f}".translate({ord(","): group, ord("."): decimal})
         assert read(text, decimal=decimal) == str(number)
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("2 1/2 cups", "2.5"),
+        ("1½", "1.5"),
+        ("3/4", "0.75"),
+        ("१२३", "123"),
+        ("4/5", None),
+        ("3/4/2024", None),
+        ("1½ or 2", None),
+    ],
+)
+def test_fractions_and_other_digits(text, number):
+    assert read_number(text, Convention(), Locale()) == (number and Decimal(number))

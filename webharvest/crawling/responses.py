@@ -1,8 +1,10 @@
 """From a response to its pages: one parse, whichever components ask."""
 
 import hashlib
+from datetime import UTC, datetime
 from weakref import WeakKeyDictionary
 
+from scrapy.extensions.httpcache import rfc1123_to_epoch
 from scrapy.http import Response
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
@@ -15,6 +17,8 @@ NOT_A_PAGE = "webharvest_not_a_page"
 """The meta key of requests for robots.txt and sitemaps, which a server may answer with HTML all the same."""
 ORIGINAL_ENCODING = "webharvest_original_encoding"
 """The meta key that says in which encoding a stored copy was once sent."""
+ORIGINALLY_FETCHED = "webharvest_originally_fetched"
+"""The meta key that says when, in ISO 8601."""
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 
@@ -49,6 +53,14 @@ def encoding_of(response: Response) -> str:
     return http_content_type_encoding(_content_type(response)) or html_body_declared_encoding(response.body) or "utf-8"
 
 
+def fetched_at(response: Response) -> datetime:
+    """When the site sent the page, which for a stored or cached one is not now."""
+    if response.request and (original := response.meta.get(ORIGINALLY_FETCHED)):
+        return datetime.fromisoformat(original)
+    sent = rfc1123_to_epoch(header_of(response, "Date")) if "cached" in response.flags else None
+    return datetime.now(UTC) if sent is None else datetime.fromtimestamp(sent, UTC)
+
+
 def header_of(response: Response, name: str) -> str:
     """All the lines of that name, as one."""
     return b", ".join(response.headers.getlist(name)).decode("latin-1")
@@ -73,10 +85,11 @@ def _parse(response: Response) -> list[Page]:
         raise PageRefused(f"http_{response.status}")
     if meta.get(NOT_A_PAGE) or not _is_html(response):
         raise PageRefused("not HTML")
-    page = Page.from_bytes(_name(response), response.body, response.url, _content_type(response) or None)
+    fetched = fetched_at(response)
+    page = Page.from_bytes(_name(response), response.body, response.url, _content_type(response) or None, fetched)
     if page.html.count("<") > MAX_LINKS and sum(1 for _ in page.root.iter("a", "area")) > MAX_LINKS:
         raise PageRefused("too many links")
-    return [page, *(Page(name, html, name) for name, html in meta.get("snapshots", ()))]
+    return [page, *(Page(name, html, name, fetched) for name, html in meta.get("snapshots", ()))]
 
 
 def _name(response: Response) -> str:

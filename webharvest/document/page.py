@@ -1,6 +1,7 @@
 """A page, decoded and parsed once for every stage that reads it."""
 
 import re
+from datetime import datetime
 from functools import cached_property
 from typing import Self
 from urllib.parse import urljoin
@@ -19,12 +20,16 @@ _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(https?://\S+) -->")
 
 
 class Page:
-    """`name` is what rows show as `_page`: a URL in a crawl, a path in a folder of saved pages."""
+    """`name` is what rows show as `_page`: a URL in a crawl, a path in a folder of saved pages.
 
-    def __init__(self, name: str, html: str, url: str | None = None) -> None:
+    `fetched` is the moment from which "3 days ago" counts, if it is known.
+    """
+
+    def __init__(self, name: str, html: str, url: str | None = None, fetched: datetime | None = None) -> None:
         self.name = name
         self.html = html
         self.url = url
+        self.fetched = fetched
         if html.count("\0", 0, 1024) > 1:
             raise PageRefused("not HTML")
         if not html or html.isspace():
@@ -32,11 +37,18 @@ class Page:
         self.root = browser_tree(html)
 
     @classmethod
-    def from_bytes(cls, name: str, body: bytes, url: str | None = None, content_type: str | None = None) -> Self:
+    def from_bytes(
+        cls,
+        name: str,
+        body: bytes,
+        url: str | None = None,
+        content_type: str | None = None,
+        fetched: datetime | None = None,
+    ) -> Self:
         if len(body) > MAX_BYTES:
             raise PageRefused("too large")
         _, html = html_to_unicode(content_type, body, url=url)
-        return cls(name, html, url)
+        return cls(name, html, url, fetched)
 
     def __repr__(self) -> str:
         return f"Page({self.name!r})"

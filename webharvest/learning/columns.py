@@ -74,7 +74,7 @@ def _read_columns(rule: Rule, pages: Sequence[Page]) -> list[_Column]:
                     texts[name] += (hit.text for hit in hits or ())
     # On a site in several languages each page speaks for itself, when it is read.
     multilingual = len({(locale.decimal, locale.date_order) for locale in locales if locale.language}) > 1
-    locale = locales.pop() if len(locales) == 1 else Locale()
+    locale = locales.pop() if len(locales) == 1 else Locale(now=next((each.now for each in locales), None))
     return [
         _Column(rule.table, field, list(dict.fromkeys(texts[field.name])), locale, multilingual)
         for field in rule.fields
@@ -109,8 +109,9 @@ def _convention(column: _Column, type: FieldType, teaching: Teaching) -> Convent
     if is_data and is_numeric and not convention.decimal and all(map(_PLAIN_NUMBER.fullmatch, column.texts)):
         return replace(convention, decimal=".")
     if column.multilingual:
-        return Convention(cents=convention.cents)
-    return convention
+        return Convention(cents=convention.cents, ranges=convention.ranges)
+    is_customary = not is_data and (convention.decimal or convention.date_order or type is FieldType.MONEY)
+    return replace(convention, language=column.locale.tag) if is_customary else convention
 
 
 def _known(column: _Column, teaching: Teaching) -> list[Known]:

@@ -14,7 +14,7 @@ from scrapy.statscollectors import StatsCollector
 from scrapy.utils.asyncio import run_in_thread
 
 from webharvest.crawling.harvest import Harvest
-from webharvest.crawling.responses import ORIGINAL_ENCODING, encoding_of, header_of
+from webharvest.crawling.responses import ORIGINAL_ENCODING, ORIGINALLY_FETCHED, encoding_of, fetched_at, header_of
 from webharvest.middlewares.credentials import cookies_in, cookies_of
 from webharvest.spiders.site import SiteSpider
 from webharvest.store.copies import Copy, Validators
@@ -61,11 +61,13 @@ class ConditionalRequests:
     def process_response(self, request: Request, response: Response) -> Response:
         copy = self._withdraw(request)
         request.meta.pop(ORIGINAL_ENCODING, None)
+        request.meta.pop(ORIGINALLY_FETCHED, None)
         if copy is None or response.status != 304:
             request.meta[_VALIDATORS] = vars(self._validators(request, response))
             return response
         self._stats.inc_value("webharvest/unchanged")
         request.meta[_VALIDATORS], request.meta[ORIGINAL_ENCODING] = vars(copy.validators), copy.validators.encoding
+        request.meta[ORIGINALLY_FETCHED] = copy.validators.fetched
         headers = {"Content-Type": [b"text/html; charset=utf-8"], "Set-Cookie": response.headers.getlist("Set-Cookie")}
         if link := header_of(response, "Link") or copy.validators.link:
             headers["Link"] = [link.encode("latin-1")]
@@ -109,4 +111,5 @@ class ConditionalRequests:
 def validators_of(response: Response) -> Validators:
     """What is to be stored with a page's copy."""
     validators = Validators(**response.meta.get(_VALIDATORS, {}))
-    return replace(validators, encoding=encoding_of(response), link=header_of(response, "Link") or None)
+    link, fetched = header_of(response, "Link") or None, fetched_at(response).isoformat()
+    return replace(validators, encoding=encoding_of(response), link=link, fetched=fetched)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from webharvest.document.page import Element, Page
-from webharvest.rows import Column, FieldType, Row, Table, currency_column
+from webharvest.rows import Column, FieldType, Row, Table, currency_column, high_column
 from webharvest.rules.apply import Hit, admits, hits, read_address, regions, root_of, worded
 from webharvest.rules.reader import Reader
 from webharvest.rules.rule import Rule, RuleSet
@@ -77,9 +77,11 @@ def _table(name: str, rules: RuleSet, raw: bool = False) -> Table:
         columns.setdefault(field.name, Column(field.name, type, field.name in lists))
         if type is FieldType.MONEY and (currency := currency_column(field.name)) not in names:
             columns[currency] = Column(currency)
+        if type is FieldType.MONEY and field.convention.ranges and (high := high_column(field.name)) not in names:
+            columns[high] = Column(high, FieldType.NUMBER)
     own = {field.name for rule in rules.rules if rule.table == name and not rule.is_list for field in rule.fields}
-    detailed = tuple(column for column in columns if column in own or column in map(currency_column, own))
-    return Table(name, tuple(columns.values()), detailed=detailed)
+    own |= {*map(currency_column, own), *map(high_column, own)}
+    return Table(name, tuple(columns.values()), detailed=tuple(column for column in columns if column in own))
 
 
 def _row(table: Table, page: Page, rule: Rule, found: Mapping[str, list[Hit] | None], reader: Reader | None) -> Row:
@@ -93,9 +95,14 @@ def _row(table: Table, page: Page, rule: Rule, found: Mapping[str, list[Hit] | N
         elif reader is None:
             row[name] = worded(field, field_hits)  # type: ignore[assignment]
         elif field_hits:
-            row[name], currency, unparsed[name] = reader.read(field, field_hits)
-            if currency and currency_column(name) not in found:
-                row[currency_column(name)] = currency
+            reading = reader.read(field, field_hits)
+            row[name], unparsed[name] = reading.value, reading.unparsed
+            beside = {currency_column(name): reading.currency, high_column(name): reading.high}
+            row.update({column: value for column, value in beside.items() if value and column in row.keys() - found})
+            if reading.high and high_column(name) not in row:
+                unparsed[high_column(name)] = field_hits[0].text
+            if reading.span:
+                row.spans = {**row.spans, name: reading.span}
     for column in table.columns:
         # Another rule of the table may have made the column a list.
         if column.many and not isinstance(value := row[column.name], list | dict | None):

@@ -22,7 +22,7 @@ T = TypeVar("T", str, bool)
 _RULE_KEYS = "table gate region address templates parser fields".split()
 _FIELD_KEYS = (
     "name type path join exclude unseen source lead value follow expression many required"
-    " decimal date_order currency cents sample".split()
+    " decimal date_order currency cents ranges language sample".split()
 )
 
 
@@ -203,4 +203,11 @@ def _convention(section: _Section) -> Convention:
     if not regex.fullmatch("([A-Z]{3})?", currency):
         section.fail("currency", f'"{currency}" is not an ISO 4217 code such as "EUR"')
     decimal, date_order = section.choice("decimal", DECIMAL_MARKS), section.choice("date_order", DATE_ORDERS)
-    return Convention(decimal, date_order, currency, section.get("cents", False))
+    return Convention(
+        decimal,
+        date_order,
+        currency,
+        section.get("cents", False),
+        section.get("ranges", False),
+        section.get("language", "").lower(),
+    )

@@ -1,6 +1,9 @@
 """What a field found on a page, read as the field's type."""
 
+import re
 from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
 from functools import cached_property
 from html import escape
 from itertools import islice
@@ -12,13 +15,14 @@ from webharvest.rows import FieldType, Scalar, Value
 from webharvest.rules.apply import Hit, excluded
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.sources import TAG, without_escapes
-from webharvest.values.currencies import settle, stated_currencies
+from webharvest.values.currencies import home_currency_in, settle, stated_currencies
 from webharvest.values.dates import read_date, read_datetime
 from webharvest.values.links import read_link
 from webharvest.values.locale import Locale
 from webharvest.values.markup import html_of, markdown_of
 from webharvest.values.money import currencies_near, find_amount, read_amount
 from webharvest.values.numbers import read_integer, read_number
+from webharvest.values.relative import find_ago
 
 _BY_CONVENTION = {
     FieldType.INTEGER: read_integer,
@@ -26,6 +30,7 @@ _BY_CONVENTION = {
     FieldType.DATE: read_date,
     FieldType.DATETIME: read_datetime,
 }
+_YEAR = re.compile(r"\d{4}")
 _NEAR = 40  # characters on either side of an amount in which its sign is looked for
 
 
@@ -34,6 +39,10 @@ class Reading(NamedTuple):
     currency: str | None = None
     unparsed: str = ""
     """The texts that had no value, one a line."""
+    high: Decimal | None = None
+    """The other end of a range of prices."""
+    span: tuple[datetime, datetime] | None = None
+    """As in a Row."""
 
 
 class Reader:
@@ -43,21 +52,21 @@ class Reader:
         self._page = page
 
     def read(self, field: FieldRule, found: Sequence[Hit]) -> Reading:
-        values: list[Scalar] = []
-        unparsed, currencies = [], set()
-        for hit in found:
-            value, currency = (
-                self._money(field, hit) if field.concept.type is FieldType.MONEY else (self._scalar(field, hit), None)
-            )
-            if value is None:
-                unparsed.append(hit.text)
-            else:
-                values.append(value)
-                currencies.add(currency)
-        if not values:
-            return Reading(None, None, "\n".join(unparsed))
-        currency = currencies.pop() if len(currencies) == 1 else None
-        return Reading(values if field.many else values[0], currency, "\n".join(unparsed))
+        readings = [self._one(field, hit) for hit in found]
+        if not field.many:
+            return readings[0] if readings else Reading(None)
+        values = [reading.value for reading in readings if isinstance(reading.value, Scalar)]
+        currencies = {reading.currency for reading in readings if reading.value is not None}
+        unparsed = "\n".join(reading.unparsed for reading in readings if reading.unparsed)
+        return Reading(values or None, currencies.pop() if len(currencies) == 1 else None, unparsed)
+
+    def _one(self, field: FieldRule, hit: Hit) -> Reading:
+        type = field.concept.type
+        reading = self._money(field, hit) if type is FieldType.MONEY else Reading(self._scalar(field, hit))
+        is_time = type in (FieldType.DATE, FieldType.DATETIME)
+        if is_time and not _YEAR.search(hit.text) and (ago := find_ago(hit.text, self._locale)):
+            reading = reading._replace(span=(ago.earliest, ago.latest))
+        return reading._replace(unparsed=hit.text) if reading.value is None else reading
 
     @cached_property
     def _locale(self) -> Locale:
@@ -78,18 +87,22 @@ class Reader:
             case FieldType.MARKDOWN:
                 return markdown_of(self._html(field, hit))
             case type:
-                return _BY_CONVENTION[type](hit.text, field.convention, self._locale)
+                return _BY_CONVENTION[type](hit.text, field.convention.on(self._locale), self._locale)
 
-    def _money(self, field: FieldRule, hit: Hit) -> tuple[Scalar | None, str | None]:
+    def _money(self, field: FieldRule, hit: Hit) -> Reading:
         amount = find_amount(hit.text)
         if amount is None:
-            return None, None
-        candidates = amount.currencies or _signs_around(hit)
+            return Reading(None)
+        locale, convention = self._locale, field.convention.on(self._locale)
+        candidates = amount.currencies or home_currency_in(hit.text, locale) or _signs_around(hit)
         stated = frozenset() if len(candidates) == 1 else self._stated_currencies
-        currency = settle(candidates, stated, field.convention.currency, self._locale)
+        currency = settle(candidates, stated, convention.currency, locale)
         if currency:
             amount = amount._replace(currencies=frozenset({currency}))
-        return read_amount(amount, field.convention, self._locale), currency
+        if (value := read_amount(amount, convention, locale)) is None:
+            return Reading(None)
+        high = read_amount(amount._replace(numeral=amount.high), convention, locale) if amount.high else None
+        return Reading(value, currency, high=high)
 
     def _html(self, field: FieldRule, hit: Hit) -> str:
         string, nodes = hit.source

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
+from datetime import datetime
 from typing import Self
 
 import sqlalchemy as sa
@@ -28,6 +29,7 @@ COPIES = sa.Table(
     sa.Column("variant", LONG_TEXT),
     sa.Column("encoding", NAME),
     sa.Column("link", LONG_TEXT),
+    sa.Column("fetched", NAME),
 )
 
 
@@ -43,6 +45,8 @@ class Validators:
     """The page's own, in which a browser sends the queries of its links."""
     link: str | None = None
     """The `Link` header."""
+    fetched: str | None = None
+    """When the site sent it, in ISO 8601. Its "3 days ago" counts from then."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,8 @@ class Copy:
         return zstd.decompress(self.body)
 
     def page(self) -> Page:
-        return Page(self.name, self.utf8.decode(), self.name if "://" in self.name else None)
+        fetched = datetime.fromisoformat(self.validators.fetched) if self.validators.fetched else None
+        return Page(self.name, self.utf8.decode(), self.name if "://" in self.name else None, fetched)
 
 
 @dataclass(frozen=True)

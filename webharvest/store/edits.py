@@ -50,7 +50,9 @@ class Edits:
             for name in [name for name in self._lists if name in sources and name not in self._layout.detailed]:
                 self._gather(record, name, _texts(seen.values[name]))
                 del sources[name]
-        self._offer(record, seen, sources)
+        self._offer(
+            record, seen, {name: at for name, at in sources.items() if not seen.allows(name, record.values.get(name))}
+        )
 
     def absorb(self, record: Record, double: Record) -> None:
         """Take what another row of the same record has, and put an end to that row."""

@@ -1,7 +1,7 @@
 """A record as one page shows it, and the table of which pages show which rows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -45,6 +45,8 @@ class Sighting:
     mark: str
     name: str
     roles: Roles
+    allows: Callable[[str, Value], bool]
+    """As in a Row."""
 
     @property
     def page(self) -> str:
@@ -70,7 +72,9 @@ def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, ru
             source = page_source(page, run, address, told, title_of(values, roles))
         keys = keys_of(layout, values, page, address, row.listed)
         mark, name = mark_of(values, roles.telling), name_of(layout, values, address)
-        yield Sighting(source, row.listed, address, row.rules_version, values, unparsed, keys, mark, name, roles)
+        yield Sighting(
+            source, row.listed, address, row.rules_version, values, unparsed, keys, mark, name, roles, row.allows
+        )
 
 
 def title_of(values: Mapping[str, Value], roles: Roles) -> str:

@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
+
+from webharvest.values.locale import Locale
 
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("DMY", "MDY", "YMD")
@@ -20,6 +23,22 @@ class Convention:
     """The ISO 4217 code of amounts that do not name their currency beyond doubt."""
     cents: bool = False
     """Amounts without a decimal mark count hundredths: 1999 is 19.99."""
+    ranges: bool = False
+    """Some amounts are ranges, so their high ends have a column."""
+    language: str = ""
+    """That of the pages which showed all this, as a tag such as `en-us`."""
+
+    def on(self, locale: Locale) -> Self:
+        """What holds of it on a page. One in another language follows its own customs, where they differ."""
+        if not (self.language and locale.language) or locale.tag == self.language:
+            return self
+        learned, own = Locale.parse(self.language), Locale.parse(locale.tag)
+        return replace(
+            self,
+            decimal=self.decimal if own.decimal == learned.decimal else "",
+            date_order=self.date_order if own.date_order in (learned.date_order, "") else "",
+            currency=self.currency if own.region in (learned.region, "") else "",
+        )
 
 
 def consensus(votes: Iterable[str]) -> str:

@@ -1,40 +1,45 @@
 """Currency signs, and the evidence that settles which currency a shared sign means."""
 
+import json
 import re
 from collections.abc import Sequence
+from importlib.resources import files
 from typing import NamedTuple
 
 from lxml import etree
 
 from webharvest.document.page import Page
+from webharvest.values import cldr
 from webharvest.values.locale import Locale
 
-# A currency's code, the countries that use it, and its signs.
-_TABLE = """
-AED ae د.إ Dhs | AMD am ֏ | ARS ar $ AR$ | AUD au $ A$ AU$ | AZN az ₼ | BAM ba | BDT bd ৳ Tk | BGN bg лв | BHD bh
-BOB bo | BRL br R$ | BYN by руб р Br | CAD ca $ C$ CA$ CDN$ | CHF ch,li Fr SFr | CLP cl $ CLP$ | CNY cn ¥ ￥ 元 RMB CN¥
-COP co $ COL$ | CRC cr ₡ | CZK cz Kč | DKK dk kr | DOP do $ RD$ | DZD dz | EGP eg E£ ج.م | EUR eu € euro euros Euro Eur
-GBP gb £ ￡ | GEL ge ₾ | GHS gh ₵ GH₵ | GTQ gt | HKD hk $ HK$ 元 | HRK hr kn | HUF hu Ft | IDR id Rp | ILS il ₪ NIS
-INR in ₹ Rs ₨ | IQD iq | IRR ir ریال | ISK is kr | JMD jm $ J$ | JOD jo | JPY jp ¥ ￥ 円 JP¥ | KES ke KSh Ksh | KGS kg
-KRW kr ₩ ￦ 원 | KWD kw | KZT kz ₸ тг тенге | LKR lk Rs ₨ | MAD ma | MDL md lei Lei | MKD mk ден | MNT mn ₮
-MXN mx $ MX$ Mex$ | MYR my RM | NGN ng ₦ | NOK no kr | NPR np Rs ₨ | NZD nz $ NZ$ | OMR om | PEN pe S/ | PHP ph ₱
-PKR pk Rs ₨ | PLN pl zł | PYG py ₲ | QAR qa | RON ro lei Lei | RSD rs дин din | RUB ru ₽ руб р рублей | SAR sa ر.س
-SEK se kr :- | SGD sg $ S$ SG$ | THB th ฿ บาท | TND tn | TRY tr ₺ TL | TWD tw $ NT$ NT 元 | TZS tz TSh | UAH ua ₴ грн
-UGX ug USh | USD us,ec,pr,sv $ US$ U$S 美元 | UYU uy $ $U | UZS uz сум | VND vn ₫ đ VNĐ | XAF cm | XOF sn,ci | ZAR za R
+# What shops write, beside the signs of CLDR.
+_COLLOQUIAL = """
+AED Dhs | ARS AR$ | AUD AU$ | BDT Tk | BGN лв | BYN руб р Br | CAD C$ CDN$ | CHF Fr SFr | CLP CLP$ | CNY ￥ 元 RMB
+COP COL$ | CZK Kč | DKK kr | EGP E£ | EUR euro euros Euro Eur | GBP ￡ | GHS ₵ | HKD 元 | HRK kn | HUF Ft | IDR Rp
+ILS NIS | INR Rs ₨ | IRR ریال | ISK kr | JMD J$ | JPY 円 JP¥ | KES KSh Ksh | KRW ￦ 원 | KZT тг тенге | LKR Rs ₨
+MDL lei Lei | MKD ден | MXN Mex$ | MYR RM | NOK kr | NPR Rs ₨ | PKR Rs ₨ | PLN zł | RON lei Lei | RSD дин din
+RUB руб р рублей | SEK kr :- | SGD S$ SG$ | THB บาท | TRY TL | TWD NT 元 | TZS TSh | UAH грн | UGX USh | USD U$S 美元
+UYU $U | UZS сум | VND đ VNĐ | XAF FCFA | ZAR R
 """
-_ROWS = [row.split() for row in re.split(r"[|\n]", _TABLE.strip())]
-CODES = frozenset(code for code, *_ in _ROWS)
-_OF_COUNTRY = {country: code for code, countries, *_ in _ROWS for country in countries.split(",")}
-_OF_SIGN = {
-    sign: frozenset(row[0] for row in _ROWS if sign == row[0] or sign in row[2:])
-    for code, _, *signs in _ROWS
-    for sign in (code, *signs)
-}
-_OF_SIGN |= {f"{sign[:-1]} $": codes for sign, codes in _OF_SIGN.items() if sign[1:].endswith("$") and sign != "A$"}
-_LANGUAGES = "da:DKK en:USD hi:INR is:ISK ja:JPY nb:NOK nn:NOK no:NOK ro:RON ru:RUB sv:SEK ur:PKR zh:CNY"
-_OF_LANGUAGE = dict(pair.split(":") for pair in _LANGUAGES.split())
-WITH_THOUSANDTHS = frozenset("BHD IQD JOD KWD OMR TND".split())
-WITHOUT_FRACTIONS = frozenset("CLP COP HUF IDR ISK JPY KRW PYG VND".split())
+_ALSO_WORDS = frozenset("ALL CUP MOP SOS TOP".split())
+
+
+def _meanings() -> dict[str, frozenset[str]]:
+    signs = json.loads(files(__package__).joinpath("currency_signs.json").read_text(encoding="utf-8"))
+    for code, *colloquial in map(str.split, re.split(r"[|\n]", _COLLOQUIAL.strip())):
+        for sign in (code, *colloquial):
+            signs.setdefault(sign, []).append(code)
+    signs |= {code: [code] for code in cldr.current_currency_codes() - _ALSO_WORDS}
+    signs |= {f"{sign[:-1]} $": codes for sign, codes in signs.items() if sign[1:].endswith("$") and sign != "A$"}
+    return {sign: frozenset(codes) for sign, codes in signs.items()}
+
+
+_OF_SIGN = _meanings()
+CODES = cldr.currency_codes()
+WITH_THOUSANDTHS = frozenset(code for code in CODES if cldr.fraction_digits(code) == 3)
+WITHOUT_FRACTIONS = frozenset(code for code in CODES if cldr.fraction_digits(code) == 0)
+# Many countries speak these, each with a currency of its own.
+_WITHOUT_A_HOME = ("ar", "es", "fr", "pt")
 
 # Chinese, Japanese and Korean put no space around a sign.
 _LETTER = r"[^\W\d_\u2e80-\ud7ff]"
@@ -62,6 +67,14 @@ def signs_in(text: str) -> list[Sign]:
     return [Sign(*sign.span(), _OF_SIGN[sign[0].rstrip(".")]) for sign in _SIGN.finditer(text)]
 
 
+def home_currency_in(text: str, locale: Locale) -> frozenset[str]:
+    """The page's own currency, if the text has its code or a sign that is only letters, as Q is in Guatemala."""
+    country = locale.country or _home_of(locale.language)
+    code = cldr.currency_of(country)
+    said = re.sub(r"[\d\s.,'’-]+", " ", text).strip()
+    return frozenset({code} if code and said and said in (code, cldr.home_sign(locale.language, country)) else ())
+
+
 def stated_currencies(page: Page) -> frozenset[str]:
     """The codes in the page's structured data or, failing that, in its scripts and attributes."""
     html = page.html
@@ -76,11 +89,15 @@ def settle(candidates: frozenset[str], stated: frozenset[str], of_column: str, l
     """The currency of a sign that may mean any of `candidates`, which is empty for an amount with no sign."""
     evidence: Sequence[frozenset[str]] = (stated, frozenset({of_column}))
     if candidates:
-        usual = _OF_COUNTRY.get(locale.country, "")
+        usual = cldr.currency_of(locale.country)
         # The language speaks only where the country has no currency of that sign, and the page names no other.
-        by_language = _OF_LANGUAGE.get(locale.language, "") if not stated & candidates else ""
+        by_language = "" if stated & candidates else cldr.currency_of(_home_of(locale.language))
         evidence = (candidates, *evidence, frozenset({usual}), frozenset({by_language}))
     for codes in evidence:
         if len(fitting := codes & (candidates or CODES)) == 1:
             return next(iter(fitting))
     return None
+
+
+def _home_of(language: str) -> str:
+    return "" if language in _WITHOUT_A_HOME else cldr.likely_country(language)

@@ -1,49 +1,46 @@
-"""Dates and times. A text without a year, a month and a day is not a date: nothing is filled in."""
+"""Dates and times. A text without a year, a month and a day is a date only if it counts back from now."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
+from webharvest.values.cldr import month_number
 from webharvest.values.convention import DATE_ORDERS, Convention
 from webharvest.values.locale import Locale
-from webharvest.values.months import month_number
 from webharvest.values.numbers import MAX_LENGTH, plain
+from webharvest.values.relative import find_ago
+from webharvest.values.times import find_clock, read_clock
 
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.?[º°]|\.)?"
-_NAME = r"(?P<name>[^\W\d_][^\s\d.,/-]{1,15})\.?"
+_NAME = r"(?:ב(?=.{3}))?(?P<name>(?:[ก-๛]{1,2}\.)?[^\W\d_][^\s\d.,/-]{0,15}|(?:\w+ )?\w+ ال\w+)\.?"
 _YEAR = r"(?P<year>\d{4})"
+_YEAR_WORD = r"(?:\(e\)ko|e?ko|\.? ?(?:m\.|gada|ж\.|-ж\.,?|թ\.)|[.,])?"
 _SHAPES = tuple(
     re.compile(rf"(?<!\d)(?<!\d[./]){shape}(?!\d)", re.IGNORECASE)
     for shape in (
         rf"{_YEAR}(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)",
         rf"{_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?)(?: ?[日号號일])?",
-        r"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<third>\d{4}|\d\d)(?![-/.]\d)",
+        r"(?P<first>\d\d?)(?P<mark>[-/.]| /) ?(?P<second>\d\d?)(?P=mark) ?(?P<third>\d{4}|\d\d)(?![-/.]\d)",
         rf"(?P<day>\d\d?) (?:tháng|thg) (?P<month>\d\d?),? (?:năm )?{_YEAR}",
         rf"(?<![^\W\d_]){_NAME}[ -]?{_DAY}(?:,? |[,-]){_YEAR}",
-        rf"{_DAY}[ /-]?(?:of |de |d['’])?{_NAME},?[ /-]?(?:del? )?{_YEAR}",
+        rf"{_DAY}[ /-]?(?:of |de |d['’])?{_NAME},?[ /-]?(?:del? |(?:พ|ค)\.ศ\. )?{_YEAR}",
+        rf"(?P<day>\d\d?)(?P<mark>[-/]){_NAME}(?P=mark)(?P<year>\d\d)",
         rf"(?<=[a-z] ){_NAME} (?P<day>\d\d?)(?= \d\d:\d\d:\d\d (?:[A-Z+\d-]{{3,5}} )?{_YEAR}\b)",  # as Unix prints it
-        rf"{_YEAR}\.?[ -](?:m\. )?{_NAME}[ -](?P<day>\d\d?)",
+        rf"{_YEAR}{_YEAR_WORD}[ /-]{_NAME},?[ /-](?P<day>\d\d?)",
+        rf"{_YEAR}{_YEAR_WORD} {_DAY}[ -]{_NAME}",
         # A calendar's leaf, which sets the day apart in an element of its own.
         rf"^(?P<day>\d\d?)\s*{_YEAR}[-/.年](?P<month>\d\d?)月?$",
         rf"^{_YEAR}[-/.](?P<month>\d\d)\s+(?P<day>\d\d?)$",
     )
 )
+_ANYWHERE = Locale()
+_BUDDHIST_ERA = 543
 _COMPACT = re.compile(rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)")
+_DOTTED_TIME = re.compile(r"[0-2]?\d\.[0-5]\d\.[0-5]\d")
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3})?")
 _RANGE_START = re.compile(r"\d(?:st|nd|rd|th|\.)? ?(?:[-–—&]|to|and|bis|au|al) ?$")
-
-_ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "JST": 9, "KST": 9, "EST": -5, "EDT": -4, "PDT": -7}
-_TIME = re.compile(
-    r"(?P<before>上午|下午|晚上|午前|午後|오전|오후)? ?(?<![\d:])"
-    r"(?P<hour>\d\d?)(?:[:h时時](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?"
-    r"|(?= ?[AaPp]\.?[Mm]\b))"
-    r"(?: ?(?P<after>[AaPp])\.?[Mm]\b\.?)?"
-    rf"(?: ?(?P<zone>{'|'.join(_ZONES)})(?![A-Za-z]))?"
-    r"(?: ?(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?![\d:]))?"
-)
-_AFTERNOON = frozenset({"p", "P", "下午", "晚上", "午後", "오후"})
 
 
 class Dated(NamedTuple):
@@ -82,25 +79,25 @@ def find_date(text: str, language: str) -> Dated | None:
     if (compact := _COMPACT.fullmatch(text)) and (readings := _readings(compact, language)):
         return Dated(0, len(text), readings)
     found = _dates(text, language)
+    found[1:] = [other for other in found[1:] if not _DOTTED_TIME.fullmatch(text, other.start, other.end)]
     if not found or any(other.readings != found[0].readings for other in found):
         return None
-    return None if _RANGE_START.search(_TIME.sub("", text[: found[0].start])) else found[0]
+    return None if _RANGE_START.search(_without_clock(text[: found[0].start])) else found[0]
 
 
-def find_time(text: str, dated: Dated) -> time | None:
+def find_time(text: str, dated: Dated, locale: Locale = _ANYWHERE) -> time | None:
     """The time of day beside a date, with its offset if the text gives one."""
-    match = _clock(text, dated)
-    try:
-        return _time(match) if match else None
-    except ValueError:
-        return None
+    clock = _clock(text, dated)
+    return read_clock(clock, locale) if clock else None
 
 
 def read_date(text: str, convention: Convention, locale: Locale) -> date | None:
     if moment := _timestamp(text):
         return moment.date()
-    dated = find_date(text, locale.language)
-    return dated.read(convention, locale) if dated else None
+    if dated := find_date(text, locale.language):
+        return dated.read(convention, locale)
+    ago = find_ago(text, locale)
+    return ago.moment.date() if ago and ago.moment else None
 
 
 def read_datetime(text: str, convention: Convention, locale: Locale) -> datetime | None:
@@ -108,10 +105,12 @@ def read_datetime(text: str, convention: Convention, locale: Locale) -> datetime
     if moment := _timestamp(text):
         return moment
     dated = find_date(text, locale.language)
-    day = dated.read(convention, locale) if dated else None
-    if dated is None or day is None:
+    if dated is None:
+        ago = find_ago(text, locale)
+        return ago.moment if ago else None
+    if (day := dated.read(convention, locale)) is None:
         return None
-    clock = find_time(text, dated) if _clock(text, dated) else time()
+    clock = find_time(text, dated, locale) if _clock(text, dated) else time()
     return None if clock is None else datetime.combine(day, clock)
 
 
@@ -140,6 +139,8 @@ def _blanked(text: str, found: list[Dated]) -> str:
 
 def _readings(match: re.Match[str], language: str) -> dict[str, date]:
     parts = match.groupdict()
+    if language == "th" and int(parts.get("year", 0)) > 2200:
+        parts["year"] = str(int(parts["year"]) - _BUDDHIST_ERA)
     if "first" in parts:
         written = (parts["first"], parts["second"], parts["third"])
         orders = {order: dict(zip(order, written, strict=True)) for order in DATE_ORDERS}
@@ -173,20 +174,9 @@ def _timestamp(text: str) -> datetime | None:
 
 def _clock(text: str, dated: Dated) -> re.Match[str] | None:
     text = plain(text)
-    return _TIME.search(text[dated.end :]) or _TIME.search(text[: dated.start])
+    return find_clock(text[dated.end :]) or find_clock(text[: dated.start])
 
 
-def _time(match: re.Match[str]) -> time:
-    hour = int(match["hour"])
-    if (half := match["after"] or match["before"]) and hour <= 12:
-        hour = hour % 12 + 12 * (half in _AFTERNOON)
-    microsecond = int((match["fraction"] or "").ljust(6, "0")[:6])
-    return time(hour, int(match["minute"] or 0), int(match["second"] or 0), microsecond, _zone(match))
-
-
-def _zone(match: re.Match[str]) -> timezone | None:
-    # Without seconds or a zone before it, "10:00-12:00" is a span of time.
-    if match["sign"] and (match["sign"] == "+" or match["second"] or match["zone"] or match.string.startswith("T")):
-        offset = timedelta(hours=int(match["hours"]), minutes=int(match["minutes"] or 0))
-        return timezone(-offset if match["sign"] == "-" else offset)
-    return timezone(timedelta(hours=_ZONES[match["zone"]])) if match["zone"] else None
+def _without_clock(text: str) -> str:
+    clock = find_clock(text)
+    return text if clock is None else f"{text[: clock.start()]}|{text[clock.end() :]}"

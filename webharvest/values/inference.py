@@ -12,6 +12,7 @@ from webharvest.values.dates import Dated, find_date, find_time, read_date
 from webharvest.values.locale import Locale
 from webharvest.values.money import find_amount
 from webharvest.values.numbers import Numeral, read_number, sole_numeral
+from webharvest.values.relative import find_ago
 
 Known: TypeAlias = Decimal | date
 """A value that the user typed in a form that has one meaning."""
@@ -65,8 +66,11 @@ def infer_convention(type: FieldType, texts: Sequence[str], locale: Locale, know
     if type in (FieldType.DATE, FieldType.DATETIME):
         dates = _found(texts, lambda text: find_date(text, locale.language))
         return Convention(date_order=_date_order([dated for dated in dates if "" not in dated.readings], locale, known))
+    ranges = False
     if type is FieldType.MONEY:
-        numerals = [amount.numeral for amount in _found(texts, find_amount)]
+        amounts = _found(texts, find_amount)
+        numerals = [numeral for amount in amounts for numeral in (amount.numeral, amount.high) if numeral]
+        ranges = any(amount.high for amount in amounts)
     elif type in (FieldType.INTEGER, FieldType.NUMBER):
         numerals = _found(texts, sole_numeral)
     else:
@@ -74,7 +78,7 @@ def infer_convention(type: FieldType, texts: Sequence[str], locale: Locale, know
     values = {value for numeral in numerals for value in numeral.readings.values()}
     numbers = [value for value in known if isinstance(value, Decimal) and value]
     cents = values.isdisjoint(numbers) and any(number * 100 in values for number in numbers)
-    return Convention(decimal=_decimal_mark(numerals, known), cents=cents)
+    return Convention(decimal=_decimal_mark(numerals, known), cents=cents, ranges=ranges)
 
 
 def _is_money(name: str, figures: Sequence[str], is_number: bool, total: int) -> bool:
@@ -91,13 +95,19 @@ def _date_type(figures: Sequence[str], locale: Locale, known: Sequence[Known], e
     dates = [(text, dated) for text, dated in found if dated and (expected or _is_plainly_a_date(text, dated))]
     if any(isinstance(value, date) for value in known):
         return FieldType.DATETIME if any(isinstance(value, datetime) for value in known) else FieldType.DATE
-    # The newest entries of a list often say "2 hours ago".
-    if not dates or len(dates) < (0.3 if expected else 0.8) * len(figures):
+    recent = [ago for text, dated in found if not dated and (ago := find_ago(text, locale)) and (expected or dates)]
+    if not (dates or any(ago.moment for ago in recent)) or len(dates) + len(recent) < (0.3 if expected else 0.8) * len(
+        figures
+    ):
         return None
     convention = infer_convention(FieldType.DATE, figures, locale)
     if 2 * sum(read_date(text, convention, locale) is not None for text, _ in dates) < len(dates):
         return None
-    return FieldType.DATETIME if all(find_time(text, dated) is not None for text, dated in dates) else FieldType.DATE
+    return (
+        FieldType.DATETIME
+        if dates and all(find_time(text, dated, locale) is not None for text, dated in dates)
+        else FieldType.DATE
+    )
 
 
 def _is_plainly_a_date(text: str, dated: Dated) -> bool:

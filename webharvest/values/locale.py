@@ -1,18 +1,15 @@
 """What a page's language and address say about how it writes numbers and dates."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Self
 
 from lxml import etree
 
 from webharvest.document.page import Page
+from webharvest.values import cldr
 
-_COMMA_LANGUAGES = frozenset(
-    "af az be bg bs ca cs da de el es et eu fi fr gl hr hu hy id is it ka kk ky lb lt lv mk nb nl nn no pl pt ro ru sk"
-    " sl sq sr sv tr uk uz vi".split()
-)
-_POINT_COUNTRIES = frozenset("ch do gt hn li mx ni pa pe pr sv us".split())
 _YEAR_FIRST_LANGUAGES = frozenset("hu ja ko lt mn zh".split())
 # Domains that are sold as words, whatever country they belong to.
 _STATELESS_DOMAINS = frozenset("ai cc co eu fm gg io ly me sh so to tv ws".split())
@@ -32,6 +29,8 @@ class Locale:
     """The country in the language tag."""
     domain: str = ""
     """The country of the top-level domain."""
+    now: datetime | None = field(default=None, compare=False)
+    """When the page was fetched."""
 
     @classmethod
     def parse(cls, tag: str, url: str = "") -> Self:
@@ -43,7 +42,7 @@ class Locale:
 
     @classmethod
     def of(cls, page: Page) -> Self:
-        return cls.parse(page.language or str(_META_LANGUAGE(page.root)), page.base_url)
+        return replace(cls.parse(page.language or str(_META_LANGUAGE(page.root)), page.base_url), now=page.fetched)
 
     @property
     def country(self) -> str:
@@ -52,9 +51,12 @@ class Locale:
 
     @property
     def decimal(self) -> str:
-        if not self.language:
-            return ""
-        return "," if self.language in _COMMA_LANGUAGES and self.country not in _POINT_COUNTRIES else "."
+        # English is written the English way, wherever its site stands.
+        return cldr.decimal_mark(self.language, self.region if self.language == "en" else self.country)
+
+    @property
+    def tag(self) -> str:
+        return "-".join(filter(None, (self.language, self.region))) if self.language else ""
 
     @property
     def date_order(self) -> str:

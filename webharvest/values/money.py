@@ -1,6 +1,7 @@
 """An amount of money in a short text."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from webharvest.values.numbers import MAX_LENGTH, Numeral, numerals, plain, valu
 _LOOSE_MARK = re.compile(r"(?<=\d) ?([.,]) ?(?=\d\d(?!\d))")
 _LOOSE_CENTS = re.compile(r"(\D{0,4})(\d{1,3}(?:[., ]?\d{3}){0,4})( | ?[€$£] ?)(\d\d)( ?\D{0,4})")
 _RANGE = re.compile(r" ?(?:[-–—~～〜至到]|to|bis|à|a|до) ?")
+_LEADING_MINUS = re.compile(r"[-–][^\W\d]{0,3}\.?")
 _UNIT = re.compile("[a-z]{3}")
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -23,10 +25,12 @@ class Amount(NamedTuple):
     """What its sign may mean; empty if it has none."""
     words: int
     """How many other words and numbers the text has."""
+    high: Numeral | None = None
+    """The other end, if `numeral` is the low end of a range."""
 
 
 def find_amount(text: str) -> Amount | None:
-    """The one amount that the text gives. A range, two prices or a count such as "only 3 left" give none."""
+    """The one amount that the text gives. Two prices, or a count such as "only 3 left", give none."""
     if len(text) > MAX_LENGTH:
         return None
     text = _LOOSE_MARK.sub(r"\1", " ".join(plain(text).split()))
@@ -36,19 +40,29 @@ def find_amount(text: str) -> Amount | None:
     signs = signs_in(text)
     priced = [(numeral, sign.currencies) for numeral in found for sign in signs if _beside(numeral, sign, text)]
     words = len(_WORD.findall(_without(text, signs))) + len(found) - 1
+    if ends := _range(found, priced, text):
+        return Amount(ends[0], min((codes for _, codes in priced), key=len, default=frozenset()), words - 1, ends[1])
     if not priced:
-        return Amount(found[0], frozenset(), words) if len(found) == 1 and _is_no_count(found[0], words, text) else None
+        is_amount = len(found) == 1 and _is_no_count(found[0], words, text)
+        return Amount(_signed(found[0], text), frozenset(), words) if is_amount else None
     numeral = priced[0][0]
     if any(other.readings != numeral.readings for other, _ in priced) or _in_range(numeral, found, text):
         return None
-    if text.startswith("-") and (signs[0].start, signs[0].end) == (1, numeral.start):
-        numeral = numeral._replace(readings={mark: -value for mark, value in numeral.readings.items()})
     # In "$5 CAD" the code narrows the sign.
-    return Amount(numeral, min((codes for _, codes in priced), key=len), words)
+    return Amount(_signed(numeral, text), min((codes for _, codes in priced), key=len), words)
 
 
 def read_amount(amount: Amount, convention: Convention, locale: Locale) -> Decimal | None:
-    return value_of(amount.numeral, convention, usual_decimal(amount, locale))
+    usual = usual_decimal(amount, locale)
+    # A column that does not know its language cannot tell that this page has another. Few prices have thousandths.
+    if (
+        amount.numeral.is_ambiguous
+        and amount.currencies
+        and not convention.language
+        and usual == locale.decimal not in amount.numeral.digits
+    ):
+        convention = replace(convention, decimal="")
+    return value_of(amount.numeral, convention, usual)
 
 
 def usual_decimal(amount: Amount, locale: Locale) -> str:
@@ -87,12 +101,36 @@ def _with_loose_cents(text: str) -> Amount | None:
 
 def _beside(numeral: Numeral, sign: Sign, text: str) -> bool:
     gap = text[sign.end : numeral.start] if sign.end <= numeral.start else text[numeral.end : sign.start]
-    return gap in ("", " ", "-")
+    return gap in ("", " ", "-") or (sign.start == 0 and gap.strip() == "-")
 
 
 def _is_no_count(numeral: Numeral, words: int, text: str) -> bool:
     """It has cents, or no more than a label before it or an unknown sign after it."""
     return bool(re.search(r"[.,]\d\d$", numeral.digits)) or (words <= 1 and not _UNIT.search(text, numeral.end))
+
+
+def _signed(numeral: Numeral, text: str) -> Numeral:
+    """The minus may stand before the currency, after it or after the digits. One after a word is a dash."""
+    before, after = (_without(part, signs_in(part)) for part in (text[: numeral.start], text[numeral.end :]))
+    if _LEADING_MINUS.fullmatch(before.rpartition(":")[2].strip()) or (after.rstrip() == "-" and not before.strip()):
+        return numeral._replace(readings={mark: -abs(value) for mark, value in numeral.readings.items()})
+    return numeral
+
+
+def _range(found: list[Numeral], priced: list[tuple[Numeral, frozenset[str]]], text: str) -> list[Numeral]:
+    """Its two ends, the low one first. A bare 10-20 may be anything."""
+    if len(found) != 2 or not priced or not frozenset.intersection(*(codes for _, codes in priced)):
+        return []
+    low, high = found
+    if text[high.start] == "-":  # of "$10 -20"
+        high = high._replace(start=high.start + 1, readings={mark: -value for mark, value in high.readings.items()})
+    gap = text[low.end : high.start]
+    rises = any(value < high.readings.get(mark, 0) for mark, value in low.readings.items())
+    # In "1-2 million" the low end is not 1.
+    is_scaled_once = text[high.end - 1].isalpha() and not text[low.end - 1].isalpha()
+    return (
+        [low, high] if rises and not is_scaled_once and _RANGE.fullmatch(_without(gap, signs_in(gap)).strip()) else []
+    )
 
 
 def _in_range(numeral: Numeral, found: list[Numeral], text: str) -> bool:

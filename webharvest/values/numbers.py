@@ -1,8 +1,10 @@
 """Numbers, in whichever way a site groups digits and marks fractions."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
+from math import gcd
 from typing import NamedTuple
 
 from webharvest.values.convention import Convention
@@ -14,7 +16,9 @@ _MAX_DIGITS = 28
 _MAX_INTEGER = 2**63 - 1
 
 # One character for one, so that positions hold.
-_PLAIN = str.maketrans("０１２３４５６７８９．٫٬’−\u00a0\u202f\u2009\n", "0123456789..,'-    ")
+_SPACES = "\u00a0\u202f\u2009\n\u200e\u200f\u061c"  # the last three set the direction of writing
+_DIGITS = {code: ord("0") + unicodedata.decimal(chr(code)) for code in range(0x80, 0xFF1A) if chr(code).isdecimal()}
+_PLAIN = _DIGITS | str.maketrans("．٫٬،’−" + _SPACES, "..,,'-" + " " * len(_SPACES))
 _POWERS_OF_TEN = {
     3: "k K thousand тыс 千",
     4: "万 萬 만",
@@ -30,6 +34,9 @@ _NUMERAL = re.compile(
     r"(?P<no_cents>[.,][-–—=]{1,2}(?!\d))?"
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)})(?![^\W\d\u2e80-\ud7ff]))?"
 )
+_FRACTION = re.compile(r"(?<![\d/.,])(?:(\d{1,6})[ -]?)??(?:([¼-¾⅐-⅞])|(?<!\d)(\d\d?) ?[/⁄] ?(\d\d?))(?![\d/.,]*\d)")
+_DENOMINATORS = (2, 3, 4, 8, 16, 32, 64)  # of measures: 4/5 and 7/10 are scores
+_FRACTION_DIGITS = 6
 _MINUS = re.compile(r"(?:^|[\s:(])-$")
 
 
@@ -88,10 +95,25 @@ def sole_numeral(text: str) -> Numeral | None:
 
 def read_number(text: str, convention: Convention, locale: Locale) -> Decimal | None:
     """The one number in the text. A range, a score such as 6-5 and a code such as 0123 are not numbers."""
+    if (fraction := read_fraction(text)) is not None:
+        return fraction
     numeral = sole_numeral(text)
-    if numeral is None or re.match(r"0\d\d", numeral.digits):
+    if numeral is None or _FRACTION.search(text) or re.match(r"0\d\d", numeral.digits):
         return None
     return value_of(numeral, convention, locale.decimal)
+
+
+def read_fraction(text: str) -> Decimal | None:
+    """The value of a text whose one number is such as 3/4, 2 1/2 or 1½."""
+    match = _FRACTION.search(text := plain(text)) if len(text) <= MAX_LENGTH else None
+    if match is None or any(map(str.isnumeric, text[: match.start()] + text[match.end() :])):
+        return None
+    whole, glyph, *parts = match.groups()
+    above, below = map(int, unicodedata.normalize("NFKC", glyph).split("⁄") if glyph else parts)
+    if not glyph and not (below in _DENOMINATORS and 0 < above < below and gcd(above, below) == 1):
+        return None
+    value = int(whole or 0) + round(Decimal(above) / below, _FRACTION_DIGITS).normalize()
+    return -value if _MINUS.search(text[: match.start()]) else value
 
 
 def read_integer(text: str, convention: Convention, locale: Locale) -> int | None:

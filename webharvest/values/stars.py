@@ -1,29 +1,100 @@
-"""A rating that a page draws and does not write: as a class such as `stars-4-5`, or as a row of icons."""
+"""A rating that a page draws and does not write: held in a class, in a bar's width, or in a row of stars."""
 
 import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import islice
 
-from webharvest.document.page import Element
+from webharvest.document.tree import Element
+from webharvest.document.vocabulary import names
 
-_NUMBERS = ("zero", "one", "two", "three", "four", "five")
-_IN_CLASS = re.compile(r"(?:stars?|rating|rated)[-_]*(\d)(?:[-_.](\d)|([05]))?(?!\S)", re.IGNORECASE)
-_EMPTY = re.compile(r"star-o(?![a-z])|empty|outline|border|inactive|regular|(?<![a-z])(?:off|far)(?![a-z])")
-_FILLED = re.compile(r"fill|full|(?<![a-z])(?:on|active|checked|selected)(?![a-z])")
-_MOST_ICONS = 10
+_STARS = 5
+_MAX_PARTS = 40
+_WORDS = "zero one two three four five".split()
+_NAMED = r"(?:stars?|rating|rated|rate)"
+_FIGURE = r"(?P<whole>10(?![\d_.-])|\d)(?:[-_.]?(?P<tenths>\d|half))?"
+_IN_CLASS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (rf".*{_NAMED}(?:[-_]+(?:mini|small|medium|large))?[-_]*{_FIGURE}", rf"{_FIGURE}[-_]?stars?")
+]
+_WIDTH = re.compile(r"(?<![-\w])width\s*:\s*(\d{1,3}(?:\.\d+)?)%")
+_GLYPHS = re.compile(r"([★⭐]*)(½?)([☆✩]*)")
 
 
 def stars_of(element: Element) -> str:
-    """The number of stars, such as `4.5`; empty if the element draws none."""
-    classes = element.get("class", "").lower()
-    if number := _IN_CLASS.search(classes):
-        tenths = (number[2] or number[3] or "").rstrip("0")
-        return f"{number[1]}.{tenths}" if tenths else number[1]
-    if "star" in classes and (word := next((name for name in classes.split() if name in _NUMBERS), None)):
-        return str(_NUMBERS.index(word))
-    icons = [child.get("class", "").lower() for child in islice(element, _MOST_ICONS + 1)]
-    icons = [icon for icon in icons if "star" in icon]
-    if not 0 < len(icons) <= _MOST_ICONS or any(map(_IN_CLASS.search, icons)):
+    """The number of stars, as a program writes it; empty if the element draws none."""
+    parts = list(islice(element.iter(), _MAX_PARTS + 1))
+    if len(parts) > _MAX_PARTS:
         return ""
-    halves = sum("half" in icon for icon in icons)
-    whole = [icon for icon in icons if "half" not in icon and not _EMPTY.search(icon)]
-    return f"{len(list(filter(_FILLED.search, whole)) or whole) + halves / 2:g}"
+    for read in (_by_class, _by_width, _by_icons, _by_glyphs):
+        if (stars := read(parts)) is not None:
+            return f"{stars.normalize():f}"
+    return ""
+
+
+def _is_named(element: Element) -> bool:
+    return bool(names("star").search(element.get("class", "")))
+
+
+def _by_class(parts: Sequence[Element]) -> Decimal | None:
+    """Where several parts have a figure, they are the numbered stars of a form."""
+    found = {stars for part in filter(_is_named, parts) for stars in _in_classes(part.get("class", "").split())}
+    return found.pop() if len(found) == 1 else None
+
+
+def _in_classes(classes: Sequence[str]) -> Iterator[Decimal]:
+    for name in classes:
+        if name.lower() in _WORDS:
+            yield Decimal(_WORDS.index(name.lower()))
+        elif figure := next(filter(None, (pattern.fullmatch(name) for pattern in _IN_CLASS)), None):
+            stars = Decimal(f"{figure['whole']}.{(figure['tenths'] or '0').replace('half', '5')}")
+            # Two digits run together may be tenths of five stars, or a percentage.
+            if stars <= _STARS or not (figure["tenths"] or figure["whole"] == "10"):
+                yield stars
+
+
+def _by_width(parts: Sequence[Element]) -> Decimal | None:
+    widths = [Decimal(width[1]) for part in parts if (width := _WIDTH.search(part.get("style", "")))]
+    return round(widths[0] * _STARS / 100, 2) if len(widths) == 1 and widths[0] <= 100 else None
+
+
+def _by_icons(parts: Sequence[Element]) -> Decimal | None:
+    icons = [child for child in parts[0] if child.tag in ("i", "span", "svg", "img", "li") and not _has_words(child)]
+    looks = [_look(icon) for icon in icons]
+    if not 1 <= len(icons) <= 2 * _STARS or not all(names("star").search(look) or "svg" in look for look in looks):
+        return None
+    # Either the empty stars are marked, or the full ones are.
+    is_marked = [bool(names("full_star").search(look)) for look in looks]
+    stars = [
+        Decimal("0.5")
+        if names("half_star").search(look)
+        else Decimal(marked or not (any(is_marked) or _is_empty(look)))
+        for look, marked in zip(looks, is_marked, strict=True)
+    ]
+    is_told_apart = len(set(stars)) > 1 or len(set(looks)) == 1
+    return sum(stars, Decimal()) if is_told_apart and stars == sorted(stars, reverse=True) else None
+
+
+def _by_glyphs(parts: Sequence[Element]) -> Decimal | None:
+    row = _GLYPHS.fullmatch(re.sub(r"[\s\ufe0f]", "", "".join(map(str, parts[0].itertext()))))
+    is_plain = len({part.get("class") for part in parts[1:]}) <= 1 or bool(row and row[3])
+    return len(row[1]) + Decimal("0.5") * len(row[2]) if row and row[0] and is_plain else None
+
+
+def _look(icon: Element) -> str:
+    """Themes stack a full star on an empty one, so the empty one's class counts only if it is alone."""
+    layers = [" ".join([part.tag, *(part.get(name, "") for name in ("class", "src", "href"))]) for part in icon.iter()]
+    stars = [layer for layer in layers if names("star").search(layer)]
+    return (
+        next((layer for layer in stars if not _is_empty(layer)), " ".join(layers))
+        if len(stars) > 1
+        else " ".join(layers)
+    )
+
+
+def _is_empty(look: str) -> bool:
+    return bool(names("empty_star").search(look))
+
+
+def _has_words(element: Element) -> bool:
+    return any(character.isalnum() for text in element.itertext() for character in str(text))

@@ -17,6 +17,7 @@ def upgrade() -> None:
     op.add_column("webharvest_copies", sa.Column("variant", LONG_TEXT))
     op.add_column("webharvest_copies", sa.Column("encoding", NAME))
     op.add_column("webharvest_copies", sa.Column("link", LONG_TEXT))
+    op.add_column("webharvest_copies", sa.Column("fetched", NAME))
 
 
 def _widen_record_tables() -> None:
