@@ -129,3 +129,8 @@ def test_json_ld_may_give_one_thing_or_a_list_of_them():
     for example, names in [([ida, omar], ("Ida", "Omar")), (ida, ("Ida",))]:
         taught = teach((book(example), {"authors": names}))
         assert [taught.read(book(author))["authors"] for author in ([omar, ida], omar)] == [["Omar", "Ida"], ["Omar"]]
+
+
+def test_a_plain_number_is_found_in_the_digits_of_another_script():
+    taught = teach(("<b class=price>١٬٨٤٩٫٥٠ ر.س.</b>", {"price": 1849.5}))
+    assert taught.read("<b class=price>٧٥٫٠٠ ر.س.</b>") == {"price": "٧٥٫٠٠ ر.س."}

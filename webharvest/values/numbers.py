@@ -7,6 +7,7 @@ from decimal import Decimal
 from math import gcd
 from typing import NamedTuple
 
+from webharvest.document.page import Page
 from webharvest.values.convention import Convention
 from webharvest.values.locale import Locale
 
@@ -19,6 +20,7 @@ _MAX_INTEGER = 2**63 - 1
 _SPACES = "\u00a0\u202f\u2009\n\u200e\u200f\u061c"  # the last three set the direction of writing
 _DIGITS = {code: ord("0") + unicodedata.decimal(chr(code)) for code in range(0x80, 0xFF1A) if chr(code).isdecimal()}
 _PLAIN = _DIGITS | str.maketrans("．٫٬،’−" + _SPACES, "..,,'-" + " " * len(_SPACES))
+_OTHER_DIGIT = re.compile(f"[{''.join(map(chr, _DIGITS))}]")
 _POWERS_OF_TEN = {
     3: "k K thousand тыс 千",
     4: "万 萬 만",
@@ -70,6 +72,12 @@ class Numeral(NamedTuple):
 
 def plain(text: str) -> str:
     return text if text.isascii() and "\n" not in text else text.translate(_PLAIN)
+
+
+def other_digits(page: Page) -> dict[int, int]:
+    """A table for `str.translate`, from 0 to 9 to the digits of another script, if the page has any."""
+    digit = None if page.html.isascii() else _OTHER_DIGIT.search(page.html)
+    return {ord("0") + n: ord(digit[0]) - int(digit[0]) + n for n in range(10)} if digit else {}
 
 
 def numerals(text: str) -> Iterator[Numeral]:

@@ -18,7 +18,7 @@ from webharvest.learning.examples.passages import letters
 from webharvest.values.currencies import signs_in
 from webharvest.values.dates import dates_in
 from webharvest.values.money import find_amount
-from webharvest.values.numbers import numbers_in
+from webharvest.values.numbers import numbers_in, other_digits
 
 _LOOKALIKES = ("'\"`´‘’‚“”„«»′″", "-‐‑‒–—―−", ".。")
 _GAP = r"[\s\x00-\x1f\x7f\u00ad\u200b-\u200f\ufeff]*+"
@@ -137,6 +137,8 @@ class Matcher:
         clues = [*map(_digits_of, sorted(self.amounts)), self._wording.pattern]
         for day in sorted(self.days):
             clues += [str(day.year), rf"(?<=\d[./-]){day:%y}(?!\d)"]
+        if (self.amounts or self.days) and (digits := other_digits(self.page)):
+            clues += [clue.translate(digits) for clue in clues if clue != self._wording.pattern]
         return re.compile("|".join(clues), re.IGNORECASE)
 
     @cached_property
@@ -206,10 +208,10 @@ def _spellings(letter: str) -> str:
 def _digits_of(amount: Decimal) -> str:
     """The amount's digits with any marks between them, and the zeros that a page may add."""
     whole, _, fraction = f"{abs(amount):f}".partition(".")
-    digits = r"[.,'’\s]?".join(whole)
+    digits = r"[.,'’٬\s]?".join(whole)
     if fraction := fraction.rstrip("0"):
         return rf"{digits}\s*+\D?\s*+{fraction}0?"
-    return rf"{digits}(?:\s*+[.,€]?\s*+00)?"
+    return rf"{digits}(?:\s*+[.,€٫]?\s*+00)?"
 
 
 def _stands_alone(match: re.Match[str]) -> bool:
