@@ -91,6 +91,11 @@ def redacted(text: str) -> str:
     return _PASSWORD.sub(r"\1:***@", _PARAMETER.sub(rf"\1={_STAND_IN}", text))
 
 
+def without_stand_ins(url: str) -> str:
+    """Less the parameters that carry a token, which say nothing of the page."""
+    return re.sub(rf"(?<=[?&])[\w.-]+={_STAND_IN}_\w+&?", "", url).rstrip("?&") if _STAND_IN in url else url
+
+
 def with_variables(url: str) -> str:
     """For a site file: with `${NAME}` in place of each token, stand-in and password."""
     url = Tokens([url]).hide_in(url)

@@ -166,8 +166,9 @@ def test_secrets_go_to_the_site_and_nowhere_else(tmp_path):
             settings = {{ HTTPAUTH_PASS = "hush-unused", HTTPAUTH_DOMAIN = "elsewhere.test" }}
             examples = [{{ page = "{other.url("/example")}", fields = {{ title = "x" }} }}]
         """
+        settings = {"LOG_LEVEL": "DEBUG", "WEBHARVEST_IGNORE_TRAPS": "no_reason"}
         env = {"KEY": "hush-key", "https_proxy": "http://me:hush-proxy@127.0.0.1:9"}
-        fetched = fetch(tmp_path, server.url().replace("//", "//me:hush-login@"), keys, env=env, LOG_LEVEL="DEBUG")
+        fetched = fetch(tmp_path, server.url().replace("//", "//me:hush-login@"), keys, env=env, **settings)
     headers = {visit.path: visit.headers for visit in server.visits}
     assert headers["/"]["Cookie"] == "pasted=hush-pasted; token=hush-first"
     assert headers["/a"]["Cookie"] == "pasted=hush-pasted; token=hush-renewed"

@@ -71,7 +71,8 @@ def test_a_variable_is_a_token_wherever_it_stands_and_stays_on_the_site(tmp_path
         server.routes[f"/{TOKEN}/"] = html(links=[f"/{TOKEN}/a", "/signed?access_token=hush-found"])
         server.routes[f"/{TOKEN}/a"] = redirect(f"/{TOKEN}/b")
         server.routes["/robots.txt"] = f"Sitemap: {other.url(f'/{TOKEN}/sitemap.xml')}"
-        fetched = fetch(tmp_path, server.url("/${FEED}/"), env={"FEED": TOKEN}, LOG_LEVEL="DEBUG")
+        settings = {"LOG_LEVEL": "DEBUG", "WEBHARVEST_IGNORE_TRAPS": "no_reason"}
+        fetched = fetch(tmp_path, server.url("/${FEED}/"), env={"FEED": TOKEN}, **settings)
         unset = fetch(tmp_path, server.url("/${FEED}/"))
     assert fetched.pages == ["/REDACTED_FEED/", "/REDACTED_FEED/b"]
     assert "hush" not in fetched.log + str(other.requested)

@@ -2,8 +2,9 @@
 
 import logging
 import re
+from urllib.parse import urlsplit
 
-from scrapy.settings import SETTINGS_PRIORITIES, Settings, iter_default_settings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings, iter_default_settings
 
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Site
@@ -29,8 +30,10 @@ _DEFAULTS = {
 }
 
 _MIDDLEWARES = {
+    "webharvest.middlewares.login.SignIn": 40,
     "webharvest.middlewares.redirects.RedirectGuard": 50,
     "webharvest.middlewares.doubts.DoubtedLinks": 60,
+    "webharvest.middlewares.steps.Steps": 70,
     "webharvest.middlewares.robots.Robots": 100,
     "webharvest.middlewares.redirects.MetaRefresh": 580,
     "webharvest.middlewares.tokens.TokensInPages": 585,
@@ -58,6 +61,7 @@ _OPTIONAL = {"remote_control": "REMOTE_CONTROL_ENABLED", "telnet": "TELNETCONSOL
 
 # Scrapy has read these before any site file is known.
 _PROCESS_WIDE = {"ASYNCIO_EVENT_LOOP", "DNS_TIMEOUT", "REACTOR_THREADPOOL_MAXSIZE", "TWISTED_REACTOR"}
+_ANONYMOUS = re.compile(r"accept.*|cache-control|dnt|from|pragma|referer|sec-.*|user-agent", re.IGNORECASE)
 _SECRET_SETTING = re.compile(r"('\w*(?:PASS|PASSWORD|SECRET|TOKEN|KEY)\w*':\s).*?(?=,\n '|\}$)", re.DOTALL)
 
 
@@ -67,6 +71,15 @@ def configure(settings: Settings, site: Site) -> None:
     _check(settings, site)
     _choose_components(settings)
     logging.getLogger("scrapy.crawler").addFilter(_mask_secrets)
+
+
+def is_signed_in(settings: BaseSettings, site: Site) -> bool:
+    """Whether the site may take the crawl for a user."""
+    headers = (*site.headers, *settings.getdict("DEFAULT_REQUEST_HEADERS"))
+    has_password = settings["HTTPAUTH_USER"] or any(urlsplit(url).username for url in site.start_urls)
+    return bool(
+        site.login or site.cookies or site.tokens or has_password or not all(map(_ANONYMOUS.fullmatch, headers))
+    )
 
 
 def _choose_components(settings: Settings) -> None:

@@ -7,13 +7,13 @@ from w3lib.url import safe_url_string
 
 from webharvest.crawling.signals import page_failed
 from webharvest.crawling.urls import key_of
-from webharvest.run.omissions import LEFT_OUT
+from webharvest.run.omissions import LEFT_OUT, LIST_ENDED
 
 logger = logging.getLogger(__name__)
 
 # After any other cause, there may be records that the crawl would have listed and did not.
 _HIDES_NOTHING = {
-    *("action", "denied", "file", "other_host", "session_id", "sort_order", "tracking"),
+    *("action", "denied", "file", "no_reason", "other_host", "session_id", "sort_order", "tracking"),
     *("empty", "http_404", "http_410", "malformed_link", "not_html", "redirect_denied", "redirect_off_site", "robots"),
 }
 _REMEMBERED_LINKS = 50_000
@@ -44,7 +44,7 @@ class Coverage:
     def page_failed(self, cause: str, url: str, status: int | None, detail: str = "") -> None:
         if cause in LEFT_OUT:  # its family was given up while it waited
             self.left_out(cause, url)
-        else:
+        elif cause != LIST_ENDED:
             self.failed(cause, url, detail)
         self._crawler.signals.send_catch_log(page_failed, url=url, cause=cause, status=status)
 

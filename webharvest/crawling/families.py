@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from urllib.parse import unquote_plus
 
 from webharvest.crawling.gists import WORD, gist, texts_of
+from webharvest.crawling.shapes import PAGE_NUMBER
 from webharvest.crawling.urls import origin_of
 from webharvest.document.page import Page
 
@@ -34,9 +35,6 @@ _DATE = re.compile(
     r"|(?:(?<=[?&_-])(?:y|yr|year|m|mo|month|day|week|date|ym)=|calendar/)[\d/-]+"
 )
 _YEAR_IN_DATE = re.compile(rf"(?:^|^(?:y|yr|year|date)=|[-_./]){_YEAR}")
-_PAGE_NUMBER = re.compile(
-    r"(?:(?<=[?&])(?:p|pg|pn|page|paged|page_?(?:no|num|number|index)|start|offset|from|skip)=|(?<=/)page[/_-]?)(-?\d+)"
-)
 _RECORD_ID = re.compile(r"(?:id|sku|pid|(?:id_)?(?:prod|product|item|article|post)s?(?:[-_]?id)?)=")
 _ALL_BUT_LAST_VALUE = re.compile(r"(.*)(?:,|%2C|\||%7C)")
 _NUMBER = re.compile(r"\d+")
@@ -53,11 +51,11 @@ def family_of(url: str, is_known: Callable[[str], bool]) -> Family:
     if _DATE.search(lower):
         return Family("calendar", _DATE.sub(lambda found: _NUMBER.sub("0", found[0]), lower))
     address, _, query = url.partition("?")
-    parameters = [p for p in query.split("&") if p and not _PAGE_NUMBER.search(f"?{p.lower()}")]
+    parameters = [p for p in query.split("&") if p and not PAGE_NUMBER.search(f"?{p.lower()}")]
     if _refines(address, parameters, is_known):
         return Family("filters", address)
-    if _PAGE_NUMBER.search(lower):
-        return Family("pager", _PAGE_NUMBER.sub("", lower))
+    if PAGE_NUMBER.search(lower):
+        return Family("pager", PAGE_NUMBER.sub("", lower))
     origin = origin_of(address)
     section = "".join(address[len(origin) :].split("/", 2)[1:-1])
     section = f"{origin}/{'0' if _NUMBER.search(section) else section}"
@@ -127,4 +125,4 @@ def _echoes(family: Family, url: str) -> set[str]:
     """The words that a page may merely repeat from its URL. A record's number is not among them."""
     url = unquote_plus(url).lower()
     words = WORD.findall(url)
-    return {word for word in words if family.kind == "filters" or not word.isdigit()} | {*_PAGE_NUMBER.findall(url)}
+    return {word for word in words if family.kind == "filters" or not word.isdigit()} | {*PAGE_NUMBER.findall(url)}

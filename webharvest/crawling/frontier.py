@@ -1,6 +1,6 @@
 """Decides which links become requests. Scrapy's scheduler decides when they are fetched."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from webharvest.crawling import links
 from webharvest.crawling.coverage import Coverage
 from webharvest.crawling.failures import Moved, NoPage
 from webharvest.crawling.families import Family, Novelty, family_of, is_out_of_time
+from webharvest.crawling.reasons import Reasons
 from webharvest.crawling.scope import Scope
 from webharvest.crawling.sessions import SessionFinder
 from webharvest.crawling.traps import Traps
@@ -31,12 +32,20 @@ class Link(NamedTuple):
 
 
 class Frontier:
-    def __init__(self, scope: Scope, start_urls: Iterable[str], coverage: Coverage, settings: BaseSettings) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        start_urls: Iterable[str],
+        coverage: Coverage,
+        settings: BaseSettings,
+        reasons: Reasons | None,
+    ) -> None:
         self._ignored = {name.strip() for name in settings.getlist("WEBHARVEST_IGNORE_TRAPS")}
         if unknown := self._ignored - TRAPS.keys():
             raise HarvestError(f"WEBHARVEST_IGNORE_TRAPS: {min(unknown)!r} is not among {', '.join(TRAPS)}")
         self.scope = scope
         self.traps = Traps(start_urls, self._ignored, settings.getint("URLLENGTH_LIMIT"))
+        self.reasons = None if "no_reason" in self._ignored else reasons
         self._novelty = Novelty()
         self._sessions = SessionFinder()
         self._coverage = coverage
@@ -83,16 +92,37 @@ class Frontier:
             if link and link.key not in self._seen and self._admits(link, depth=0):
                 yield link.url
 
-    def linked(
-        self, url: str, pages: Sequence[Page], references: Iterable[str], depth: int, doubted: bool
-    ) -> Iterator[tuple[str, Family | None]]:
-        """The new URLs that a page links to, each with its family if the link is doubted."""
+    def links_of(self, url: str, pages: Sequence[Page], encoding: Callable[[], str], header: str) -> list[Link]:
+        """Those that may be followed, new or not. `header` is the answer's `Link`."""
         if "?" in url and (sessions := self._sessions.revealed_by(url, pages)):
             self.traps.session_names |= sessions
             self._link.cache_clear()
-        origin = origin_of(url)
-        found = ((self._link if len(href) <= _CACHED_LENGTH else self._examine)(href, origin) for href in references)
-        new = {link: family_of(link.url, self.__contains__) for link in found if link and link.key not in self._seen}
+        origin, references = origin_of(url), links.in_header(header, url) if header else []
+
+        def link_to(reference: str) -> Link | None:
+            return (self._link if len(reference) <= _CACHED_LENGTH else self._examine)(reference, origin)
+
+        if self.reasons:
+            anchors = ((link_to(href), anchor) for page in pages for href, anchor in links.anchors(page, encoding))
+            references += self.reasons.followed(url, ((link.url, anchor) for link, anchor in anchors if link))
+        else:
+            references += (reference for page in pages for reference in links.references(page, encoding))
+        return list(filter(None, map(link_to, references)))
+
+    def turned(self, name: str, depth: int) -> bool:
+        """Whether a page that no link leads to is to be fetched."""
+        return name not in self and self._admits(Link(name, key_of(name)), depth)
+
+    def count_unreasoned(self) -> None:
+        for url in self.reasons.waiting if self.reasons else ():
+            if url not in self:
+                self._coverage.left_out("no_reason", url)
+
+    def linked(
+        self, url: str, pages: Sequence[Page], found: Iterable[Link], depth: int, doubted: bool
+    ) -> Iterator[tuple[str, Family | None]]:
+        """The new URLs that a page links to, each with its family if the link is doubted."""
+        new = {link: family_of(link.url, self.__contains__) for link in found if link.key not in self._seen}
         if not new and not doubted:
             return
         family = family_of(url, self.__contains__)

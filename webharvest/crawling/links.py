@@ -6,36 +6,45 @@ hit a cache however they are written, and the costly parsing of a URL is done on
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from urllib.parse import urljoin
 
 from lxml import etree
 from w3lib.url import safe_url_string
 
 from webharvest.crawling.urls import normalised, origin_of
-from webharvest.document.page import Page
+from webharvest.document.page import Element, Page
 
 _ANCHORS = etree.XPath("//a/@href", smart_strings=False)
 _REFRESH_TARGET = re.compile(r"""[\d.\s]*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_HEADER_LINK = re.compile(r'<([^<>]*)>((?:[^,"]|"[^"]*")*)')
+_RELATION = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]+))', re.IGNORECASE)
+_SEQUELS = {"next", "prev"}
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 
 
 def references(page: Page, encoding: Callable[[], str]) -> list[str]:
     """The distinct links of a fetched page, each a URL or a path from the root of the page's origin."""
-    assert page.url
-    try:
-        base = normalised(page.base_url) if page.base_url != page.url else page.url
-    except ValueError:
-        base = page.url
-    origin = origin_of(base)
-    path = base[len(origin) :].partition("?")[0]
-    prefix = "" if origin == origin_of(page.url) else origin
-    found: dict[str, None] = {}
-    for href in dict.fromkeys(_hrefs(page)):
-        if href := href.partition("#")[0].strip():
-            if not href.isascii() and "?" in href:
-                href = _escaped(href, encoding())
-            found[_from_root(href, path, prefix)] = None
-    return list(found)
+    hrefs: list[str] = _ANCHORS(page.root)  # type: ignore[assignment]
+    found = map(_referrer(page, encoding), dict.fromkeys([*hrefs, *(href for href, _ in _other_links(page))]))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def anchors(page: Page, encoding: Callable[[], str]) -> list[tuple[str, Element]]:
+    """The same with the element of each, and with their repeats."""
+    refer = _referrer(page, encoding)
+    written = [*((anchor.get("href", ""), anchor) for anchor in page.root.iter("a")), *_other_links(page)]
+    return [(reference, element) for href, element in written if (reference := refer(href))]
+
+
+def in_header(header: str, url: str) -> list[str]:
+    """The next and previous pages that a `Link` header names."""
+    found = []
+    for target, parameters in _HEADER_LINK.findall(header):
+        if (relation := _RELATION.search(parameters)) and {*"".join(relation.groups("")).lower().split()} & _SEQUELS:
+            with suppress(ValueError):
+                found.append(urljoin(url, target.strip()))
+    return found
 
 
 def resolved(reference: str, origin: str) -> str | None:
@@ -45,14 +54,32 @@ def resolved(reference: str, origin: str) -> str | None:
     return normalised(urljoin(origin, reference))
 
 
-def _hrefs(page: Page) -> Iterator[str]:
-    yield from _ANCHORS(page.root)  # type: ignore[misc]
+def _referrer(page: Page, encoding: Callable[[], str]) -> Callable[[str], str]:
+    assert page.url
+    try:
+        base = normalised(page.base_url) if page.base_url != page.url else page.url.partition("#")[0]
+    except ValueError:
+        base = page.url
+    origin = origin_of(base)
+    path = base[len(origin) :].partition("?")[0]
+    prefix = "" if origin == origin_of(page.url) else origin
+
+    def refer(href: str) -> str:
+        href = href.partition("#")[0].strip()
+        if not href.isascii() and "?" in href:
+            href = _escaped(href, encoding())
+        return href and _from_root(href, path, prefix)
+
+    return refer
+
+
+def _other_links(page: Page) -> Iterator[tuple[str, Element]]:
     for element in page.root.iter("area", "frame", "iframe", "link", "meta"):
         if element.tag == "meta":
             if element.get("http-equiv", "").lower() == "refresh":
-                yield from _REFRESH_TARGET.findall(element.get("content", "")[:4096])[:1]
-        elif element.tag != "link" or element.get("rel", "").lower() in ("next", "prev"):
-            yield element.get("href") or element.get("src") or ""
+                yield from ((href, element) for href in _REFRESH_TARGET.findall(element.get("content", "")[:4096])[:1])
+        elif element.tag != "link" or element.get("rel", "").lower() in _SEQUELS:
+            yield element.get("href") or element.get("src") or "", element
 
 
 def _from_root(href: str, path: str, prefix: str) -> str:

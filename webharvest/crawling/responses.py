@@ -8,7 +8,7 @@ from scrapy.extensions.httpcache import rfc1123_to_epoch
 from scrapy.http import Response
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
-from webharvest.crawling.urls import normalised
+from webharvest.crawling.urls import named
 from webharvest.document.page import Page
 from webharvest.errors import PageRefused
 
@@ -32,6 +32,14 @@ def pages_of(response: Response) -> list[Page]:
     return [] if isinstance(parsed, str) else parsed
 
 
+def page_in(response: Response) -> Page | None:
+    """Whatever its status and type: an error page may have a form, and a list's next part be sent as text."""
+    try:
+        return Page.from_bytes(response.url, response.body, response.url, _content_type(response) or None)
+    except PageRefused:
+        return None
+
+
 def refusal_of(response: Response) -> str | None:
     """Why the response has no page, if it has none."""
     parsed = _parse_once(response)
@@ -41,7 +49,7 @@ def refusal_of(response: Response) -> str | None:
 def page_name(url: str) -> str:
     """Another project's spider spells its URLs as it likes, and may read files."""
     try:
-        return normalised(url)
+        return named(url)
     except ValueError:
         return url
 

@@ -1,8 +1,12 @@
 """One spelling for each URL, and what makes two URLs the same page."""
 
+import re
 from urllib.parse import urlsplit
 
 from w3lib.url import safe_url_string
+
+STEPS = re.compile(r"#(?:query=(?P<query>[^&#]*)&?)?(?:page=(?P<page>[1-9]\d{0,6}))?(?<!#)$")
+"""How such a page is reached from the address before it: by a search, by turning pages, or by both."""
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -16,6 +20,19 @@ def normalised(url: str) -> str:
     host = f"[{host}]" if ":" in host else host
     suffix = "" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}"
     return f"{parts.scheme}://{host}{suffix}{parts.path or '/'}{'?' if parts.query else ''}{parts.query}"
+
+
+def named(url: str) -> str:
+    """Normalised, but with a fragment that names a page which has no address of its own."""
+    return normalised(url) + (found[0] if (found := STEPS.search(url)) else "")
+
+
+def next_name(name: str, step: int = 1) -> str:
+    """That of the page which is one turn on."""
+    found = STEPS.search(name)
+    query, number = (found["query"], int(found["page"] or 1)) if found else (None, 1)
+    steps = [f"query={query}"] * (query is not None) + [f"page={number + step}"] * (number + step > 1)
+    return name.partition("#")[0] + ("#" + "&".join(steps) if steps else "")
 
 
 def origin_of(url: str) -> str:

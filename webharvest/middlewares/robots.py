@@ -29,6 +29,8 @@ logger = logging.getLogger(__name__)
 MAX_BYTES = 512 * 2**10  # the rest may be ignored, by the RFC
 MAX_AGE = 24 * 3600  # seconds
 OWN_TOKEN = "webharvest"
+EXEMPT = "webharvest_exempt"
+"""The meta key of a request that is no part of crawling, as signing in is not. Crawl-delay still holds for it."""
 
 _PRODUCT = re.compile(r"(?:.*\bcompatible;\s*|(?!mozilla/))([\w-]+)")
 _GROUP = re.compile(r"^\s*user[- ]?agent\s*:\s*(([\w-]+)[^#\r\n]*)", re.IGNORECASE | re.MULTILINE)
@@ -67,7 +69,7 @@ class Robots:
             raise NoPage(file.cause, file.detail)
         if request.url == f"{origin}/robots.txt":  # the spider wants it for the sitemaps that it names
             return file.response.replace(request=request)
-        if file.rules and not file.rules.can_fetch(request.url, file.group):
+        if file.rules and not request.meta.get(EXEMPT) and not file.rules.can_fetch(request.url, file.group):
             raise NoPage("robots", "robots.txt forbids it")
         if file.rules and (delay := file.rules.crawl_delay(file.group)):
             request.meta[CRAWL_DELAY] = delay

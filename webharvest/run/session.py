@@ -14,6 +14,7 @@ from webharvest.run.accounts import Account, joint_account
 from webharvest.run.ending import GONE, Ending, complaints, gaps_of
 from webharvest.run.harvester import Harvester
 from webharvest.run.job import Batch, Failure, Job
+from webharvest.run.omissions import LIST_ENDED
 from webharvest.run.summary import Summary, table_summaries
 from webharvest.run.wording import wording_of
 from webharvest.store import models, runs, workers
@@ -176,7 +177,7 @@ class Session:
             templates=dict(templates.most_common()),
             tables=table_summaries(connection, self.run),
             unparsed=dict(account.unparsed),
-            failed=dict(Counter(cause for cause in causes if cause and cause not in account.left_out)),
+            failed=dict(Counter(cause for cause in causes if cause and cause not in (LIST_ENDED, *account.left_out))),
             left_out=dict(account.left_out),
             gaps=gaps,
             rules_version=len(self.harvester.model.versions) or None,

@@ -9,13 +9,13 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from webharvest.errors import HarvestError
-from webharvest.sitefile.site import ExampleEntry, FeaturesEntry, Render, Site, TableEntry
+from webharvest.sitefile.site import ExampleEntry, FeaturesEntry, Login, Render, Site, TableEntry
 from webharvest.textfile import read_toml
 
 _FROM_THE_FILE_NAME = ("name", "path")
 _KEYS = [
     field.alias or key
-    for section in (Site, ExampleEntry, FeaturesEntry, TableEntry, Render)
+    for section in (Site, ExampleEntry, FeaturesEntry, TableEntry, Render, Login)
     for key, field in section.model_fields.items()
     if key not in _FROM_THE_FILE_NAME
 ]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urljoin, urlsplit
@@ -18,6 +19,7 @@ from webharvest.redaction import VARIABLE, Tokens
 from webharvest.rows import FieldType
 from webharvest.rules import file as rules_file
 from webharvest.rules.rule import RuleSet
+from webharvest.sitefile.ranges import urls_in_range
 from webharvest.textfile import read_text
 
 _URL_PASSWORD = re.compile(r"://[^/:@]*:(?!\$\{\w+\}@)[^/]+@")
@@ -30,6 +32,7 @@ def _web_address(text: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError(f"{text!r} is not a web address; write it in full, as in https://shop.example/")
+    urls_in_range(url)
     return url
 
 
@@ -96,6 +99,15 @@ class Render(_Section):
     clicks: int = Field(default=50, ge=0)
     scrolls: int = Field(default=0, ge=0)
 
+    @property
+    def turns_pages(self) -> bool:
+        return bool(self.click or self.scrolls)
+
+
+class Login(_Section):
+    url: str
+    fields: dict[str, str] = Field(min_length=1, repr=False)
+
 
 class Site(_Section):
     name: str
@@ -108,6 +120,7 @@ class Site(_Section):
     follow: bool = True
     urls_file: str | None = None
     render: Annotated[Render | None, BeforeValidator(lambda v: {} if v is True else None if v is False else v)] = None
+    login: Login | None = None
     schedule: str | None = None
     rules_path: str | None = Field(default=None, alias="rules")
     examples: tuple[ExampleEntry, ...] = ()
@@ -163,6 +176,10 @@ class Site(_Section):
         return self._from_environment("cookies", self.written_cookies)
 
     @cached_property
+    def login_fields(self) -> dict[str, str]:
+        return self._from_environment("login.fields", self.login.fields if self.login else {})
+
+    @cached_property
     def settings(self) -> dict[str, Any]:
         return self._from_environment("settings", self.written_settings)
 
@@ -202,7 +219,7 @@ class Site(_Section):
 
         changes = {
             "tokens": self.tokens,
-            "start_urls": tuple(map(hidden, self.start_urls)),
+            "start_urls": tuple(map(hidden, chain.from_iterable(map(urls_in_range, self.start_urls)))),
             "urls": tuple(map(hidden, self.urls)),
             "examples": tuple(example.model_copy(update={"page": hidden(example.page)}) for example in self.examples),
         }

@@ -1,6 +1,6 @@
 """The spider that runs a site file."""
 
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any, Self
@@ -12,16 +12,20 @@ from scrapy.utils.sitemap import sitemap_urls_from_robots
 from twisted.python.failure import Failure
 
 from webharvest.crawling import links, outcome, sitemaps
-from webharvest.crawling.configuration import configure
+from webharvest.crawling.configuration import configure, is_signed_in
 from webharvest.crawling.coverage import Coverage
 from webharvest.crawling.failures import Moved, NoPage, Postponed, explained, first_url
 from webharvest.crawling.frontier import DOUBTED, Frontier
-from webharvest.crawling.responses import NOT_A_PAGE, encoding_of, pages_of, refusal_of
+from webharvest.crawling.listing import ListPage, OpenLists
+from webharvest.crawling.pagers import next_control
+from webharvest.crawling.reasons import Reasons
+from webharvest.crawling.responses import NOT_A_PAGE, encoding_of, header_of, pages_of, refusal_of
 from webharvest.crawling.scope import Scope
 from webharvest.crawling.signals import page_moved
 from webharvest.crawling.sitemaps import GUESSED, SITEMAP_OF
 from webharvest.crawling.starts import Starts
-from webharvest.crawling.urls import normalised, origin_of
+from webharvest.crawling.urls import named, next_name, normalised, origin_of
+from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Site, load_site, site_from
 
@@ -38,6 +42,7 @@ class SiteSpider(Spider):
     site: Site
     frontier: Frontier
     coverage: Coverage
+    open_lists: OpenLists
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, site: Site | None = None, **kwargs: Any) -> Self:
@@ -70,12 +75,15 @@ class SiteSpider(Spider):
         self.coverage = Coverage(self.crawler)
         self._starts = Starts(site)
         scope = Scope(self._starts.urls, site.allow, site.deny)
-        self.frontier = Frontier(scope, self._starts.urls, self.coverage, self.settings)
-        self._named = {*map(normalised, site.example_urls), *map(normalised, site.start_urls)}
+        examples = list(map(normalised, site.example_urls))
+        reasons = Reasons(self._starts.urls, examples) if is_signed_in(self.settings, site) else None
+        self.frontier = Frontier(scope, self._starts.urls, self.coverage, self.settings, reasons)
+        self.open_lists = OpenLists()
+        self._named = {*examples, *map(normalised, site.start_urls)}
         self._sitemaps: set[str] = set()
         # The frontier has already filtered each page request. Only a filter that outlives it has anything to add.
         self._filters_alone = not self.settings.getpriority("DUPEFILTER_CLASS") and not self.settings["JOBDIR"]
-        self.crawler.signals.connect(self._check_start, signals.spider_idle)
+        self.crawler.signals.connect(self._idle, signals.spider_idle)
 
     @property
     def covers_site(self) -> bool:
@@ -109,7 +117,7 @@ class SiteSpider(Spider):
 
     def request_for(self, url: str, depth: int = 0) -> Request:
         """A request for a page, which from now on counts as seen."""
-        url = normalised(self.site.tokens.hide_in(url))
+        url = named(self.site.tokens.hide_in(url))
         self.frontier.add(url)
         return self._page_request(url, {"depth": depth})
 
@@ -128,29 +136,46 @@ class SiteSpider(Spider):
         assert response.request
         if cause := refusal_of(response):
             self._end(response.request, NoPage(cause, status=response.status))
+            yield from self._awaited_links(response.request)
             return
         self._starts.page_arrived()
         if not self.site.follow or not self.frontier.scope.owns(origin_of(response.url)):
             return
-        pages, depth = pages_of(response), response.meta.get("depth", 0)
-        references = chain.from_iterable(links.references(page, partial(encoding_of, response)) for page in pages)
-        for url, family in self.frontier.linked(response.url, pages, references, depth, DOUBTED in response.meta):
-            yield self._page_request(url, {"depth": depth + 1} | ({DOUBTED: list(family)} if family else {}))
+        encoding, header = partial(encoding_of, response), header_of(response, "Link")
+        yield from self._follow(response.url, pages_of(response), encoding, header, response.meta)
 
-    def page_failed(self, failure: Failure) -> None:
+    def _follow(
+        self, url: str, pages: Sequence[Page], encoding: Callable[[], str], header: str, meta: Mapping[str, Any]
+    ) -> Iterator[Request]:
+        depth, found = meta.get("depth", 0), self.frontier.links_of(url, pages, encoding, header)
+        for link, family in self.frontier.linked(url, pages, found, depth, DOUBTED in meta):
+            yield self._page_request(link, {"depth": depth + 1} | ({DOUBTED: list(family)} if family else {}))
+        is_turned_otherwise = "next" in header or (self.site.render and self.site.render.turns_pages)
+        if pages and not is_turned_otherwise and next_control(pages[0]) is not None:
+            self.open_lists.keep(url, ListPage(url, pages[0].html, encoding()))
+            if self.frontier.turned(name := next_name(url), depth + 1):
+                yield self._page_request(name, {"depth": depth + 1})
+
+    def page_failed(self, failure: Failure) -> Iterable[Request] | None:
         request: Request = failure.request  # type: ignore[attr-defined]
         if isinstance(failure.value, Moved):
             self.crawler.signals.send_catch_log(page_moved, url=first_url(request), target=failure.value.target)
         elif reason := self._reason_for(failure):
             self._end(request, reason)
+        return list(self._awaited_links(request))
+
+    def _awaited_links(self, failed: Request) -> Iterator[Request]:
+        """Some links are judged only once an example page has been seen, or will not be."""
+        if self.frontier.reasons and self.site.follow and failed.meta.get(NAMED):
+            yield from self._follow(first_url(failed), (), lambda: "utf-8", "", {})
 
     def parse_robots(self, response: Response) -> Iterator[Request]:
         assert response.request
         origin = origin_of(normalised(response.url))
         if not self.frontier.scope.owns(origin):
             origin = origin_of(first_url(response.request))
-        named = sitemap_urls_from_robots(response.body.removeprefix(b"\xef\xbb\xbf")) if response.status == 200 else ()
-        yield from self._sitemap_requests(named, origin, origin)
+        listed = sitemap_urls_from_robots(response.body.removeprefix(b"\xef\xbb\xbf")) if response.status == 200 else ()
+        yield from self._sitemap_requests(listed, origin, origin)
         yield from self._sitemap_requests(["/sitemap.xml"], origin, origin, guessed=True)
 
     def parse_sitemap(self, response: Response) -> Iterator[Request]:
@@ -210,7 +235,8 @@ class SiteSpider(Spider):
             self.coverage.gaps.add("start")
         self.coverage.page_failed(reason.cause, url, reason.status, reason.detail)
 
-    def _check_start(self) -> None:
+    def _idle(self) -> None:
+        self.frontier.count_unreasoned()
         if error := self._starts.error():
             outcome.fail(self.crawler, error)
 

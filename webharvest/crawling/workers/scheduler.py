@@ -74,6 +74,8 @@ class Queue(FifoQueue):
     def _share(self, request: Request) -> bool:
         if not self.spider.is_link(request) or "retry_times" in request.meta or "redirect_urls" in request.meta:
             return False
+        if "#" in request.url:  # any other worker would have to turn the list's pages from its first
+            return False
         try:
             super().push(request)  # type: ignore[no-untyped-call]
         except (TypeError, ValueError):  # a middleware has put into it what JSON cannot hold

@@ -1,0 +1,125 @@
+"""With credentials, a link is followed only for a reason. The commands here have names that no word list knows."""
+
+import pytest
+
+from tests.support.fetching import fetch
+from tests.support.server import Server
+from webharvest.crawling import links
+from webharvest.crawling.reasons import Reasons
+from webharvest.crawling.shapes import shape_of
+from webharvest.document.page import Page
+
+SITE = "http://site.test"
+TITLES = {1: "Amber lamp", 2: "Birch stool", 3: "Cedar kettle", 4: "Delta rug"}
+
+
+def anchors(*pairs, box="ul"):
+    return (
+        f"<{box}>" + "".join(f'<li><a href="{href}">{text}</a></li>' for href, text in pairs) + f"</{box.split()[0]}>"
+    )
+
+
+def entries(pattern, text="{title}", numbers=TITLES):
+    slugs = {n: TITLES[n].lower().replace(" ", "-") for n in numbers}
+    return anchors(*((pattern.format(n=n, slug=slug), text.format(n=n, title=TITLES[n])) for n, slug in slugs.items()))
+
+
+def followed(pages, example=None):
+    """The paths that are followed from these pages, which arrive in this order."""
+    reasons, found = Reasons([f"{SITE}/"], [SITE + example] if example else []), set()
+    for path, body in pages.items():
+        page = Page(SITE + path, f"<html><body>{body}</body></html>", SITE + path)
+        found.update(
+            reasons.followed(page.name, [(SITE + href, a) for href, a in links.anchors(page, lambda: "utf-8")])
+        )
+    return {url.removeprefix(SITE) for url in found}
+
+
+@pytest.mark.parametrize(
+    ("url", "shape"),
+    [
+        ("/topic/5/frob/", "/topic/{n}/frob"),
+        ("/2023/07/22/hello/", "/{n}/{n}/{n}/*"),
+        ("/category/news/page/2", "/category/*/page/{n}"),
+        ("/catalogue/page-2.html", "/catalogue/page-{n}.html"),
+        ("/wiki/Talk:Kettle", "/wiki/Talk:*"),
+        ("/index.php?title=Kettle&action=history", "/index.php?action=history&title=*"),
+        ("/index.php?route=product/product&id=4", "/index.php?id={n}&route=product/product"),
+    ],
+)
+def test_a_shape_keeps_what_tells_kinds_of_pages_apart(url, shape):
+    assert shape_of(SITE + url) == shape
+
+
+@pytest.mark.parametrize("example", ["/x/1", None])
+@pytest.mark.parametrize(
+    "commands",
+    [
+        entries("/frob/{n}", "Frob"),
+        entries("/frob/{n}", "Frob {title}"),
+        entries("/frob/{n}", "{n} points"),
+        entries("/frob/{n}", "删除{title}"),
+        entries("/x/{n}/frob"),
+        entries("/x/{n}?do=frob", "Frob"),
+        entries("/topic/{n}/archive", "Archive"),
+        anchors(("/konto/loeschen", "Konto löschen"), ("/konto/leeren", "Alles leeren"), box='div class="toolbar"'),
+        anchors(("/frob/", "Frob"), ("/zap/", "Zap it"), box="nav"),
+        anchors(("/?do=frob", "Frob"), ("/?do=zap", "Zap it")),
+        '<a href="/x/9" data-method="delete">Frob</a><p><a href="/frob">Frob</a>',
+    ],
+)
+def test_a_list_is_followed_and_its_commands_are_not(commands, example):
+    pages = {"/": f"<div>{commands}</div><main>{entries('/x/{n}')}</main>", "/x/1": "<h1>Amber lamp</h1>"}
+    assert followed(pages, example) == {f"/x/{n}" for n in TITLES}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_bar_on_every_page_is_no_list_although_its_links_are_shaped_like_records(order):
+    bar = anchors(("/frob-all/", "Frob all"), ("/zap/", "Zap"), box="div")
+    pages = [("/", f"{bar}<section>{entries('/{slug}/', 'Read on')}</section>"), ("/amber-lamp/", bar)]
+    assert followed(dict(pages[::order]), "/amber-lamp/") == {
+        "/amber-lamp/",
+        "/birch-stool/",
+        "/cedar-kettle/",
+        "/delta-rug/",
+    }
+
+
+def test_the_commands_of_one_record_are_no_list():
+    pages = {f"/x/{n}": anchors((f"/do/frob?x={n}", "Frob"), (f"/do/zap?x={n}", "Zap it")) for n in TITLES}
+    assert followed({"/": ""} | pages, "/x/1") == set()
+
+
+def test_the_ways_to_records_are_followed():
+    menu = anchors(
+        ("/x/", "Wares"), ("/blog/archive", "Older"), ("/c/garden", "Garden"), ("/c/hall", "Hall"), box="nav"
+    )
+    tiles = anchors(("/kueche/", "Küche"), ("/bad/", "Bad"))
+    pager = '<div class="pager"><a href="/?page=2">2</a><a href="/?after=k9">Next »</a></div>'
+    found = followed({"/": f"{menu}<main>{tiles}{pager}</main>", "/x/1": f'{menu}<a href="/x/7">Another</a>'}, "/x/1")
+    assert found == {
+        "/x/",
+        "/blog/archive",
+        "/c/garden",
+        "/c/hall",
+        "/kueche/",
+        "/bad/",
+        "/?page=2",
+        "/?after=k9",
+        "/x/7",
+    }
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_careful"),
+    [
+        ('cookies = { id = "1" }', True),
+        ('headers = { X-Key = "1" }', True),
+        ('headers = { Accept-Language = "de" }', False),
+    ],
+)
+def test_a_crawl_is_careful_when_it_may_be_taken_for_a_user(tmp_path, keys, is_careful):
+    with Server({"/": f'<a href="/frob">Frob</a>{entries("/x/{n}")}', "*": "<p>Here"}) as server:
+        fetched = fetch(tmp_path, server.url(), keys)
+    assert len(fetched.pages) == 6 - is_careful
+    assert fetched.counts("left_out") == ({"no_reason": 1} if is_careful else {})
