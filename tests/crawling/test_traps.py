@@ -92,7 +92,10 @@ def test_a_long_list_addressed_by_query_is_whole_though_its_pager_never_ends(tmp
         page = int(visit.query["page"])
         row = f"<td>Item {page + 1000}</td><td>£{page * 7}.50</td>" if page <= 300 else "<td>Nothing here</td>"
         product = [f"?route=shop&id={page}"] if page <= 150 else []  # later rows have no page of their own
-        return html(f"<title>Page {page}</title><h1>Page {page}</h1>{row}", [f"?route=shop&page={page + 1}", *product])
+        return html(
+            f"<title>Page {page}</title><h1>Page {page}</h1><table>{row}</table>",
+            [f"?route=shop&page={page + 1}", *product],
+        )
 
     fetched = crawl(tmp_path, {"/": html(links=["/index.php?route=shop&page=1"]), "/index.php": index})
     assert_ended(fetched, "pager", within=480)

@@ -141,7 +141,9 @@ class Reasons:
         if len(slot.texts) < 2 or not is_variable(slot.shape.partition("?")[0].rpartition("/")[2] + _query(slot.shape)):
             return False
         if (kinds := _kinds(slot.shape)) and all(map(names("url_content").fullmatch, kinds)):
-            return len(set(slot.texts.values())) > 1 or not (slot.is_in_frame or slot.is_fixed or self._pages_awaited > 0)
+            return len(set(slot.texts.values())) > 1 or not (
+                slot.is_in_frame or slot.is_fixed or self._pages_awaited > 0
+            )
         if slot.is_in_frame or slot.is_fixed or self._pages_awaited > 0:
             return False
         if slot.shape in self._record_shapes:
