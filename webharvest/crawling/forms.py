@@ -5,9 +5,9 @@ from copy import deepcopy
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
-import lxml.html
 from form2request import form2request
 from lxml import etree
+from parsel import Selector
 from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 
@@ -50,8 +50,8 @@ def submission(
             values = {name: button.get("value", ""), **values}
     filled.set("action", page.absolute(action) or "" if (action := filled.get("action")) else page.url or "")
     markup = etree.tostring(filled, method="html", encoding="unicode", with_tail=False)
-    parsed = next(lxml.html.fromstring(markup, base_url=page.base_url).iter("form"))
-    posted = form2request(parsed, dict(values), click=False, method="POST", enctype=_URLENCODED)
+    parsed = Selector(markup, type="html", base_url=page.base_url).css("form")
+    posted = form2request(parsed, [*values.items()], click=False, method="POST", enctype=_URLENCODED)
     pairs = parse_qsl(posted.body.decode(), keep_blank_values=True)
     query, url = urlencode(pairs, encoding=encoding, errors="xmlcharrefreplace"), normalised(posted.url)
     if (method or filled.get("method", "")).strip().upper() == "POST":
