@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from html import escape
 
+from webharvest.document.grid import columns_of, has_spans
 from webharvest.document.page import Element, Page
 from webharvest.document.text import parse_fragment
 from webharvest.learning.annotation import Annotation, Region
@@ -12,7 +13,7 @@ from webharvest.learning.examples.locate import places_of
 from webharvest.learning.fields.learn import learn_fields
 from webharvest.learning.groups import spread
 from webharvest.learning.lists.listings import is_bare
-from webharvest.learning.lists.parts import hop_to, hop_to_text, run_from
+from webharvest.learning.lists.parts import hop_to, hop_to_text, hop_up, run_from
 from webharvest.learning.markup.regions import within
 from webharvest.learning.markup.selection import Selection, elements, selection_of
 from webharvest.learning.markup.strays import advert_marks
@@ -72,7 +73,7 @@ def _widest(selection: Selection, records: Sequence[Region], fields: Sequence[Fi
 
 
 def _list_fields(by_field: dict[str, list[Annotation]], records: Sequence[Region]) -> list[FieldRule]:
-    """A record may cover several siblings. Each field is learned inside the one that holds it."""
+    """A record may cover several siblings. Each field is learned inside the sibling, cell or heading that holds it."""
     heads, sample = [record.element for record in records], _varied(records)
     by_hop: dict[str, dict[str, list[Annotation]]] = defaultdict(dict)
     for name, annotations in by_field.items():
@@ -81,7 +82,7 @@ def _list_fields(by_field: dict[str, list[Annotation]], records: Sequence[Region
     learned = {
         field.name: _from_head(hop, field)
         for hop, fields in by_hop.items()
-        for field in learn_fields(fields, [part for record in sample for part in _parts(hop, record)])
+        for field in learn_fields(fields, list(dict.fromkeys(part for each in sample for part in _parts(hop, each))))
     }
     return [learned[name] for name in by_field if name in learned]
 
@@ -94,13 +95,20 @@ def _varied(records: Sequence[Region]) -> list[Region]:
 
 
 def _hop(annotations: Sequence[Annotation], heads: Sequence[Element]) -> str:
-    """The XPath from a record's first element to the sibling with the field; empty if that is the first itself."""
+    """The XPath from a record's first element to the block with the field; empty if that is the first itself."""
     held: list[tuple[Region, list[Element]]] = []
+    is_grid = any(has_spans(head) for head in heads if head.tag == "tr")
     for annotation in annotations[:_MAX_RECORDS]:
         record = annotation.record
-        spots = places_of(annotation)[:1] if record.span > 1 else annotation.places[:1]
-        if spots and spots[0].text_node is not None and is_bare(spots[0], record.element):
-            return hop_to_text(spots[0].text_node, record.elements, heads)
+        spots = places_of(annotation)[:1] if record.span > 1 or is_grid else annotation.places[:1]
+        for spot in spots:
+            cells = columns_of(record.element).items() if is_grid else ()
+            if column := next((column for column, cell in cells if within(spot.node, cell)), None):
+                return f"cell({column})"
+            if spot.text_node is not None and is_bare(spot, record.element):
+                return hop_to_text(spot.text_node, record.elements, heads)
+            if not any(within(spot.node, part) or within(part, spot.node) for part in record.elements):
+                return hop_up(spot.node, record.element, heads)
         if spots and record.span > 1:
             spots += places_of(replace(annotation, values=annotation.values[1:2], places=()))[:1]
             if parts := [part for part in record.elements if any(within(spot.node, part) for spot in spots)]:

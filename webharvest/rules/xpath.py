@@ -1,4 +1,4 @@
-"""XPath 1.0 with `has-class` and a test for each role, such as `is-struck`, compiled once."""
+"""XPath 1.0 with `has-class`, `cell` and a test for each role, such as `is-struck`, compiled once."""
 
 import re
 from functools import lru_cache
@@ -7,6 +7,7 @@ from typing import Any
 from lxml import etree
 
 from webharvest.document import roles
+from webharvest.document.grid import cell_at
 from webharvest.document.page import Element
 from webharvest.document.text import Node
 from webharvest.errors import HarvestError
@@ -33,7 +34,7 @@ _NO_NUMBER = re.compile(
 )
 _CALL = re.compile(rf"{_LITERAL}|(?P<name>[A-Za-z_][\w:.-]*)\s*\(|(?P<variable>\$)")
 _CALLABLE = frozenset(
-    "and boolean ceiling comment concat contains count div false floor has-role id lang last local-name mod name"
+    "and boolean ceiling cell comment concat contains count div false floor has-role id lang last local-name mod name"
     " namespace-uri node normalize-space not number or position processing-instruction round starts-with string"
     " string-length substring substring-after substring-before sum text translate true".split()
 )
@@ -42,7 +43,7 @@ _CALLABLE = frozenset(
 @lru_cache(maxsize=8192)
 def xpath(path: str) -> etree.XPath:
     # EXSLT's expressions would run without a time limit.
-    return etree.XPath(_expanded(path), regexp=False, extensions={(None, "has-role"): _has_role})
+    return etree.XPath(_expanded(path), regexp=False, extensions={(None, "has-role"): _has_role, (None, "cell"): _cell})
 
 
 def evaluate(path: str, context: Element) -> Any:
@@ -80,6 +81,11 @@ def mistake_in(path: str) -> str | None:
 
 def _has_role(_context: object, test: str, nodes: list[Node]) -> bool:
     return any(map(_ROLES[test], nodes))
+
+
+def _cell(context: Any, column: object) -> list[Element]:
+    cell = cell_at(context.context_node, int(column)) if isinstance(column, float) and column.is_integer() else None
+    return [] if cell is None else [cell]
 
 
 def _expanded(path: str) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from webharvest.document.page import Element, Page
 from webharvest.learning.annotation import Annotation, Region, Spot
@@ -14,6 +15,7 @@ from webharvest.learning.fields.bodies import is_body, is_quoted
 from webharvest.learning.fields.trials import Bench
 from webharvest.learning.groups import spread
 from webharvest.learning.inducer import induce
+from webharvest.learning.markup.regions import within
 from webharvest.learning.teaching import Example
 from webharvest.rules.rule import Concept, FieldRule, Rule
 
@@ -32,12 +34,12 @@ def annotate(
         annotation = Annotation.of(record, name, given, STORED if tolerant else 1)
         first = [found[name]] if found and name in found else []
         spots = _spots(annotation)
-        if first and first[0].node not in record.elements and first[0].node is record.element.getparent():
-            spots = first  # a bare text among the record's elements
+        if first and not any(within(first[0].node, part) for part in record.elements):
+            spots = first  # a bare text among the record's elements, or a heading above them
         elif is_outdated(annotation, spots):
             spots = []
-        elif record.span > 1:
-            spots.sort(key=lambda spot: spot not in first)
+        else:
+            spots.sort(key=lambda spot: (not spot.whole, spot not in first) if first else ())
         if placement := example.placements.get(name):
             spots = [s for s in spots if s.shown >= placement.shown and (s.whole and s.exact) >= placement.whole]
         yield replace(annotation, places=tuple(spots))
@@ -50,7 +52,11 @@ def _spots(annotation: Annotation) -> list[Spot]:
 
 
 def teach(
-    table: str, annotations: Iterable[Annotation], pages: Sequence[Page], peers: Sequence[Element] = ()
+    table: str,
+    annotations: Iterable[Annotation],
+    pages: Sequence[Page],
+    peers: Sequence[Element] = (),
+    guesses: Sequence[Annotation] = (),
 ) -> tuple[Rule, list[str]]:
     """The rule, with every field, and warnings. No field is required: a sold-out product is still a record.
 
@@ -60,7 +66,7 @@ def teach(
     for annotation in annotations:
         by_field[annotation.field].append(annotation)
     standing = {name: _standing(given) for name, given in by_field.items()}
-    rule = induce(table, [annotation for some in standing.values() for annotation in some], pages, peers)
+    rule = induce(table, [*chain(*standing.values()), *guesses], pages, peers)
     learned = {field.name: field for field in rule.fields} if rule else {}
     fields, warnings = [], list[str]()
     for name, given in by_field.items():

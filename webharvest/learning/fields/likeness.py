@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from rapidfuzz.distance import LCSseq
 
@@ -11,6 +11,7 @@ from webharvest.document.labels import label_of
 from webharvest.document.page import Element
 from webharvest.document.roles import is_struck, names_list_price, shows_other_records
 from webharvest.document.text import Node, holder
+from webharvest.learning.annotation import Region
 from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
 from webharvest.learning.fields.cuts import SEPARATORS
@@ -45,7 +46,7 @@ class Likeness:
 
     def _holds_for(self, reading: Reading) -> bool:
         ends = reading.nodes[:: max(len(reading.nodes) - 1, 1)] if self._candidate.rule.many else reading.nodes[:1]
-        return self._same_shape(reading.texts[0]) and all(map(self._same_place, ends))
+        return self._same_shape(reading.texts[0]) and all(self._same_place(end, reading.region) for end in ends)
 
     def _same_shape(self, text: str) -> bool:
         if self._are_amounts and not all(map(amounts_of, _RANGE.split(text))):
@@ -62,7 +63,7 @@ class Likeness:
             mark in text and mark not in "".join(self._texts) for mark in SEPARATORS
         )
 
-    def _same_place(self, node: Node) -> bool:
+    def _same_place(self, node: Node, region: Region) -> bool:
         path = self._candidate.path
         if is_struck(node) not in self._struck:
             return False
@@ -79,7 +80,7 @@ class Likeness:
             return True
         if is_aside(node) not in self._aside:
             return False
-        return any(_is_near(_lineage(node), taught) for taught in self._lineages)
+        return any(_is_near(_lineage(node, region), taught) for taught in self._lineages)
 
     def _same_label(self, node: Node) -> bool:
         """A position that holds another label's value is a row that has moved."""
@@ -134,7 +135,12 @@ class Likeness:
 
     @cached_property
     def _lineages(self) -> set[tuple[str, ...]]:
-        return set(map(_lineage, self._nodes))
+        return {
+            _lineage(node, reading.region)
+            for reading in self._taught
+            for node in reading.nodes[:_LINEAGE]
+            if node in self._nodes
+        }
 
 
 def essence(text: str) -> object:
@@ -166,8 +172,9 @@ def _class_words(node: Node) -> frozenset[str]:
     return frozenset(word for name in _stable_classes(holder(node)) for word in words_of(name))
 
 
-def _lineage(node: Node) -> tuple[str, ...]:
-    return tuple(f"{element.tag}.{next(iter(_stable_classes(element)), '')}" for element in _outwards(node)[1:])
+def _lineage(node: Node, region: Region) -> tuple[str, ...]:
+    inside = takewhile(lambda element: element is not region.element, _outwards(node))
+    return tuple(f"{element.tag}.{next(iter(_stable_classes(element)), '')}" for element in islice(inside, 1, None))
 
 
 def _outwards(node: Node) -> list[Element]:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import asides
 from webharvest.learning.lists.levels import listings
 from webharvest.learning.lists.listings import ExamplePage, Listing
+from webharvest.learning.lists.subjects import cost_of
 from webharvest.learning.markup.regions import within
 from webharvest.learning.markup.strays import headings
 from webharvest.learning.teaching import Example
@@ -62,18 +62,17 @@ def _best_list(readings: Sequence[Sequence[Listing]]) -> list[Listing]:
         others = [max(filter(None, found), key=lambda other: len(other.found), default=None) for found in fellows]
         return [listing, *(other for other in others if other and other.example is not listing.example)]
 
-    def evidence(together: list[Listing]) -> tuple[int, ...]:
-        first = together[0]
+    def merit(together: list[Listing]) -> tuple[float, ...]:
+        own = [spot for listing in together for name, spot in listing.found if name not in listing.shared]
+        found = sum(len(listing.found) for listing in together)
         return (
-            sum(len(listing.found) for listing in together if listing.anchor.shown),
-            sum(len(listing.found) for listing in together),
-            len(first.records) > 1,
-            sum(listing.anchor.whole for listing in together),
-            -asides(first.head),
-            first.own_text,
+            len(together) > 1 and sum(spot.shown for spot in own),
+            found,
+            len(together[0].records) > 1,
+            -cost_of(together[0]),
         )
 
-    return max((company(listing) for found in readings for listing in found), key=evidence)
+    return max((company(listing) for found in readings for listing in found), key=merit)
 
 
 def _rehoused(listing: Listing, records: set[Element]) -> Listing | None:
@@ -84,7 +83,7 @@ def _rehoused(listing: Listing, records: set[Element]) -> Listing | None:
     if record is None:
         return None
     found = tuple((name, spot) for name, spot in listing.found if within(spot.node, record))
-    return replace(listing, parts=(record,), found=found, records=(record,))
+    return replace(listing, parts=(record,), found=found, records=(record,), shared=frozenset())
 
 
 def _layout(together: Sequence[Listing], rivals: set[Element]) -> Layout:

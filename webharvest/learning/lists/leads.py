@@ -15,7 +15,7 @@ from webharvest.document.roles import is_named_aside, wording
 from webharvest.document.text import HEADINGS
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.inducer import induce
-from webharvest.learning.lists.counterparts import counterparts
+from webharvest.learning.lists.counterparts import GUESSED, counterparts
 from webharvest.learning.lists.listings import Listing, holder_of
 from webharvest.learning.markup.destinations import headlines_of, kind_of, links_of, usual_kind
 from webharvest.learning.markup.regions import route
@@ -28,7 +28,6 @@ _LEADING = re.compile(r"\b(?:featured?|hero|lead|pinned|sticky|top-?story)\b")
 _LEVELS = 3  # how far above the list its lead may stand
 _BEFORE = 4  # and how many siblings before it
 _PAGES = 32
-_GUESSED = 0.5
 
 
 def lead_rules(rules: Sequence[Rule], model: Listing, pages: Sequence[Page]) -> list[Rule]:
@@ -59,7 +58,7 @@ def _is_misread(rule: Rule, listing: Listing, first: Region) -> bool:
 
 
 def _rule(main: Rule, title: str, found: Sequence[tuple[Region, dict[str, str | list[str]]]]) -> Rule | None:
-    annotations = [Annotation.of(region, *field, _GUESSED) for region, values in found for field in values.items()]
+    annotations = [Annotation.of(region, *field, GUESSED) for region, values in found for field in values.items()]
     order = [field.name for field in main.fields]
     rule = induce(main.table, sorted(annotations, key=lambda annotation: order.index(annotation.field)), ())
     if rule is None or all(field.name != title for field in rule.fields):

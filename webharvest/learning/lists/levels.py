@@ -6,16 +6,21 @@ from dataclasses import replace
 from itertools import islice
 from math import sqrt
 
+from webharvest.document.grid import columns_of
 from webharvest.document.page import Element, Page
 from webharvest.learning.annotation import Spot
+from webharvest.learning.examples.locate import DISTINCT
 from webharvest.learning.lists.listings import ExamplePage, Listing, element_before, holder_of, is_bare
+from webharvest.learning.lists.parts import heading_step
 from webharvest.learning.lists.peers import completed, heads_among
 from webharvest.learning.markup.kinship import resemblance, shape
 from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route
 from webharvest.learning.teaching import Example
+from webharvest.rules.xpath import select
 
 _ANCHORS = 8  # the places of an example's rarest value that are looked into
 _REACH = 2 * MAX_SPAN  # how many siblings away a value of the same record may stand
+_SIBLINGS_READ = 60
 _CARDS = frozenset({"article", "div", "li", "section", "tr"})
 _CELLS = frozenset({"b", "div", "font", "p", "span", "td", "th"})
 
@@ -26,13 +31,58 @@ def listings(example: Example, source: ExamplePage, others: Sequence[Page]) -> l
     if not located:
         return []
     shown = [found for spots in located if (found := [spot for spot in spots if spot.shown])]
-    first = max([spots for spots in shown if _has_element(spots)] or shown or located, key=_telling)[0]
+    telling = sorted([spots for spots in shown if _has_element(spots)] or shown or located, key=_telling, reverse=True)
+    placed = _listings(example, source, located, telling[0][0], others)
+    # The most telling value may be a heading that several records share.
+    if len(telling) > 1 and len(example.fields) > 1:
+        placed += [other for other in _listings(example, source, located, telling[1][0], others) if other.shared]
+    return placed
+
+
+def _listings(
+    example: Example, source: ExamplePage, located: Sequence[Sequence[Spot]], first: Spot, others: Sequence[Page]
+) -> list[Listing]:
     # Where a title is cut short in the text, an attribute may have it whole.
     spots = [spot for found in located if first in found for spot in found if spot.shown or spot.attribute] or [first]
-    ranked = sorted(spots, key=lambda spot: (not spot.shown, not spot.whole, not spot.exact))
+    holders = [{above for spot in found if spot.whole for above in route(None, spot.node)} for found in located]
+
+    def distance(spot: Spot) -> int:
+        """From the other values."""
+        way = route(None, spot.node)
+        return sum(above not in holding for holding in holders if holding for above in way)
+
+    ranked = sorted(spots, key=lambda spot: (not spot.shown, not spot.whole, distance(spot), not spot.exact))
     anchors = {holder_of(spot): spot for spot in reversed(ranked)}
     chosen = [spot for spot in ranked if anchors[holder_of(spot)] is spot][:_ANCHORS]
-    return [_listing(example, source, anchor, others) for anchor in chosen]
+    return [_with_shared(_listing(example, source, anchor, others)) for anchor in chosen]
+
+
+def _with_shared(listing: Listing) -> Listing:
+    """With the values that the record lacks, if they stand in a heading above it or in a cell that reaches down."""
+    source, head = listing.source, listing.head
+    own, records = dict(listing.found), set(listing.records) - {head}
+    cells, way = set(columns_of(head).values()), route(None, head)
+    shared = []
+    for name, value in source.values(listing.example) if records else ():
+        above = [
+            spot
+            for spot in (() if name in own else source.spots(value))
+            if spot.shown
+            and (spot.whole or len(spot.value) >= DISTINCT)
+            and (not cells.isdisjoint(route(None, spot.node)) or _is_above(route(None, spot.node), way, records))
+        ]
+        if above:
+            shared.append((name, max(above, key=lambda spot: len(set(route(None, spot.node)) & {*way, *cells}))))
+    return replace(listing, found=(*listing.found, *shared), shared=frozenset(dict(shared)))
+
+
+def _is_above(way: Sequence[Element], way_to_head: Sequence[Element], records: set[Element]) -> bool:
+    """Whether a way leads to the last block of its kind before the record, and that block holds no record."""
+    fork = next(((one, other) for one, other in zip(way, way_to_head, strict=False) if one is not other), None)
+    if fork is None or not records.isdisjoint(fork[0].iter()):
+        return False
+    step = heading_step(fork[0], [*records, way_to_head[-1]])
+    return select(f"preceding-sibling::{step}[1]", fork[1]) == [fork[0]]
 
 
 def _in_body(spots: Sequence[Spot]) -> list[Spot]:
@@ -109,7 +159,9 @@ def _gather(
     row = [*reversed(before), element, *islice(element.itersiblings(), _REACH)]
     offsets = {sibling: place - len(before) for place, sibling in enumerate(row)}
     found, covered, onward = [], [0], False
-    for name, value in source.values(example):
+    given = source.values(example)
+    is_single = not any(anchor in source.spots(v) and isinstance(example.fields[n], tuple | list) for n, v in given)
+    for name, value in given:
         onward |= any(spot is anchor for spot in source.spots(value))
         near: list[tuple[float, Spot]] = [
             (offsets[top], spot)
@@ -118,6 +170,7 @@ def _gather(
             if top in offsets
             and taken.isdisjoint(route(top, spot.node))
             and not _is_neighbours(spot, top, element, anchor)
+            and not (offsets[top] < 0 and is_single and _is_rarer(top, element, source))
         ]
         if is_flat and not any(offset == 0 for offset, _ in near):
             near += _between(source.spots(value), element, offsets)
@@ -129,6 +182,19 @@ def _gather(
             found.append((name, spot))
             covered.append(int(offset))
     return tuple(row[len(before) + min(covered) : len(before) + max(covered) + 1]), tuple(found)
+
+
+def _is_rarer(sibling: Element, element: Element, source: ExamplePage) -> bool:
+    """Whether the element's like often follow one another, so that an earlier sibling of another kind heads several."""
+
+    def is_like(other: Element | None) -> bool:
+        if other is None or not source.kinship.alike(element, other):
+            return False
+        return other.tag != sibling.tag or resemblance(shape(other), look) > resemblance(shape(other), shape(sibling))
+
+    look = shape(element)
+    likes = [other for other in islice(next(element.iterancestors(), element), _SIBLINGS_READ) if is_like(other)]
+    return 3 * sum(is_like(like.getprevious()) for like in likes) >= len(likes) > 0
 
 
 def _between(spots: Sequence[Spot], element: Element, offsets: Mapping[Element, int]) -> Iterator[tuple[float, Spot]]:

@@ -1,6 +1,5 @@
 """An example placed in a list: its record, and the records like it."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,6 +26,10 @@ class ExamplePage:
         self.region = Region.of(page)
         self.kinship = Kinship(page.root)
         self._spots: dict[Taught, list[Spot]] = {}
+
+    @cached_property
+    def text_size(self) -> int:
+        return max(1, len(text_of(self.page.root)))
 
     def spots(self, value: Taught) -> list[Spot]:
         if value not in self._spots:
@@ -59,6 +62,8 @@ class Listing:
     """Each value that stands in the record, with its field."""
     records: tuple[Element, ...]
     """The first part of every record like it, here and on the template's other pages."""
+    shared: frozenset[str] = frozenset()
+    """The fields whose value stands above the record and holds for others too, as a heading does."""
 
     @property
     def head(self) -> Element:
@@ -71,8 +76,9 @@ class Listing:
     @property
     def title(self) -> str:
         """The field that names the record: the first that stands in a heading or a link, else the first."""
-        linked = (name for name, spot in self.found if spot.shown and NAMING & {e.tag for e in route(None, spot.node)})
-        return next(linked, self.found[0][0])
+        own = [(name, spot) for name, spot in self.found if name not in self.shared]
+        linked = (name for name, spot in own if spot.shown and NAMING & {e.tag for e in route(None, spot.node)})
+        return next(linked, own[0][0])
 
     @property
     def title_spot(self) -> Spot:
@@ -80,17 +86,11 @@ class Listing:
 
     @property
     def is_complete(self) -> bool:
-        return len(self.found) == len(self.source.values(self.example))
+        return {name for name, _ in self.source.values(self.example)} <= dict(self.found).keys()
 
     @cached_property
     def here(self) -> list[Element]:
         return [record for record in self.records if record.getroottree().getroot() is self.source.page.root]
-
-    @cached_property
-    def own_text(self) -> int:
-        """The length of the text in this page's records that no other record repeats, as a sidebar's would."""
-        counts = Counter(text_of(record) for record in self.records)
-        return sum(len(text) // counts[text] for text in map(text_of, self.here))
 
 
 def is_bare(spot: Spot, part: Element) -> bool:

@@ -1,11 +1,11 @@
-"""Paths from a record's first element to its later siblings, for records that cover several."""
+"""Paths from a record's first element to its later siblings, and to the headings that it shares with others."""
 
 from collections.abc import Sequence
 from itertools import islice
 
 from webharvest.document.page import Element
 from webharvest.learning.lists.listings import element_before
-from webharvest.learning.markup.regions import MAX_SPAN
+from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route
 from webharvest.learning.markup.selection import holds, predicates, record_step, telling
 
 _NEXT = "following-sibling::*[1]"
@@ -37,6 +37,19 @@ def hop_to_text(text: str, parts: Sequence[Element], heads: Sequence[Element]) -
         return f"preceding-sibling::{_TEXT}"
     offset = parts.index(before)
     return f"{hop_to([before], offset, heads)}/following-sibling::{_TEXT}" if offset else f"following-sibling::{_TEXT}"
+
+
+def hop_up(node: Element, head: Element, heads: Sequence[Element]) -> str:
+    """An XPath from a head to the nearest earlier block like the one that holds a node."""
+    top = common_ancestor([node, head])
+    block = route(top, node)[0]
+    return "../" * (len(route(top, head)) - 1) + f"preceding-sibling::{heading_step(block, heads)}[1]"
+
+
+def heading_step(block: Element, heads: Sequence[Element]) -> str:
+    """What tells a block that heads records from its siblings that are or hold records."""
+    holding = {above for head in heads for above in route(None, head)}
+    return _test([block], [sibling for sibling in block.itersiblings() if sibling in holding])
 
 
 def run_from(hop: str) -> str:

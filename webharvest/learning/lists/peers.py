@@ -5,11 +5,13 @@ from dataclasses import replace
 from itertools import islice
 
 from webharvest.document.page import Element
-from webharvest.document.roles import asides
-from webharvest.document.text import text_of
+from webharvest.document.roles import asides, is_named_aside
+from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.lists.listings import Listing, holder_of
 from webharvest.learning.markup.kinship import resemblance, same_place, shape, surroundings
 from webharvest.learning.markup.regions import homes_of, route, same_inside, taking_turns, within
+from webharvest.learning.markup.selection import elements
+from webharvest.learning.markup.steps import is_xml_name
 
 
 def heads_among(listing: Listing, kin: Sequence[Element]) -> list[Element]:
@@ -34,7 +36,7 @@ def heads_among(listing: Listing, kin: Sequence[Element]) -> list[Element]:
 
 def completed(listing: Listing) -> Listing:
     """With the records that the way down to the anchor does not find."""
-    return _with_incomplete(_with_deeper(_unwrapped(listing)))
+    return _without_other_tables(_with_incomplete(_with_deeper(_unwrapped(listing))))
 
 
 def _unwrapped(listing: Listing) -> Listing:
@@ -76,11 +78,13 @@ def _with_incomplete(listing: Listing) -> Listing:
     known = set(listing.records)
 
     def is_record(other: Element) -> bool:
-        if other in known or not kinship.alike(head, other):
+        if other in known or other.tag != head.tag:
             return False
         its = shape(other)
         if any(resemblance(tail, its) >= resemblance(look, its) for tail in tails):
             return False
+        if not kinship.alike(head, other):
+            return len(listing.parts) == 1 and not is_named_aside(other) and _has_same_headline(listing, other)
         if kinship.has_twin(head, holder_of(listing.title_spot), other) and within(listing.title_spot.node, head):
             return True
         # A record may lack much of what the example has, but has little that the example lacks.
@@ -90,6 +94,33 @@ def _with_incomplete(listing: Listing) -> Listing:
     return replace(
         listing, records=(*listing.records, *(other for parent in parents for other in parent if is_record(other)))
     )
+
+
+def _has_same_headline(listing: Listing, other: Element) -> bool:
+    """Whether a sibling under another name has its title in a heading, just where the record has."""
+    way = route(listing.head, holder_of(listing.title_spot))
+    is_headline = within(listing.title_spot.node, listing.head) and any(step.tag in HEADINGS for step in way)
+    return (
+        is_headline
+        and all(is_xml_name(step.tag) for step in way)
+        and other.find("/".join(step.tag for step in way)) is not None
+    )
+
+
+def _without_other_tables(listing: Listing) -> Listing:
+    """A table under other headers has other columns."""
+
+    def headers(row: Element) -> list[str]:
+        return list(map(text_of, elements("ancestor::table[1]/descendant::tr[th][not(td)][1]/th", row)))[1:]
+
+    ours = headers(listing.head) if listing.head.tag == "tr" else []
+    sections = {record.getparent(): record for record in listing.records} if ours else {}
+    foreign = {
+        section
+        for section, row in sections.items()
+        if (theirs := headers(row)) and 2 * len(set(theirs) & set(ours)) < len(ours)
+    }
+    return replace(listing, records=tuple(record for record in listing.records if record.getparent() not in foreign))
 
 
 def _untaught_parts(head: Element) -> list[Element]:
