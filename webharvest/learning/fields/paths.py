@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import islice, product
 
 from webharvest.document.labels import Label, label_of, text_nodes
 from webharvest.document.page import Element
@@ -53,7 +53,7 @@ class Path:
 
     @property
     def is_positional(self) -> bool:
-        return bool(re.search(r"\[(?:\d+|last\(\))\]", self.xpath))
+        return bool(re.search(r"\[(?:\d+|last\(\)(?:-1)?)\]", self.xpath))
 
     @property
     def landmarks(self) -> list[str]:
@@ -168,9 +168,7 @@ def _chains(start: Path, line: Sequence[Element], many: bool) -> Iterator[Path]:
             yield _along(start, [*placed[:index], *plain[index:]])
         elif placed[index] != plain[index]:
             yield _along(start, [*plain[:index], placed[index], *plain[index + 1 :]])
-            if next(line[index].itersiblings(line[index].tag), None) is None:
-                last = Step(f"{plain[index].xpath}[last()]", placed[index].cost + 0.01)
-                yield _along(start, [*plain[:index], last, *plain[index + 1 :]])
+            yield from (_along(start, [*plain[:index], end, *plain[index + 1 :]]) for end in _from_end(line[index]))
     if not many:
         yield _along(start, placed)
 
@@ -184,6 +182,15 @@ def _placed(element: Element) -> Step:
     if position == 1 and next(element.itersiblings(element.tag), None) is None:
         return Step(tag_test(element), _CHILD)
     return Step(f"{tag_test(element)}[{position}]", _CHILD + _POSITION * (0.5 if position == 1 else 1))
+
+
+def _from_end(element: Element) -> Iterator[Step]:
+    """The last but one is a breadcrumb's category, unless it is the first, which is the home page."""
+    tag, later = tag_test(element), len(list(islice(element.itersiblings(element.tag), 2)))
+    if later == 0:
+        yield Step(f"{tag}[last()]", _CHILD + _POSITION + _FURTHER)
+    elif later == 1 and element.tag in ("a", "li", "span") and position_of(element) > 1:
+        yield Step(f"{tag}[last()-1][preceding-sibling::{tag}]", _CHILD + _POSITION + _FURTHER)
 
 
 def _text_steps(node: str, element: Element, many: bool) -> Iterator[Step]:

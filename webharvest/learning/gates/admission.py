@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from webharvest.learning.gates.learn import learn_gate
+from webharvest.learning.gates.learn import OPEN, learn_gate
 from webharvest.learning.gates.markers import Markers, markers_in, usual
 from webharvest.learning.gates.sightings import Sighting, sightings
 from webharvest.learning.gates.sisters import Kind
@@ -13,6 +13,7 @@ from webharvest.learning.groups import PageGroup
 from webharvest.learning.teaching import Teaching
 from webharvest.rules.apply import admits
 from webharvest.rules.rule import Rule
+from webharvest.rules.xpath import evaluate
 
 _FRAME_TEMPLATES = 8
 
@@ -56,6 +57,8 @@ def admit(
                 (right if admits(rule, sighting.page) else wrong).append(sighting)
         gate = learn_gate(right, wrong)
         rule, leaks = replace(rule, gate=gate.xpath), [sighting.page.name for sighting in gate.leaks]
+    if (test := survey.kind.one_post()) and test not in rule.gate and all(evaluate(test, s.page.root) for s in right):
+        rule = replace(rule, gate=test if rule.gate == OPEN else f"({rule.gate}) and ({test})")
     templates = tuple(dict.fromkeys([*rule.templates, *sisters]))
     return Admission(replace(rule, templates=templates), tuple(leaks), tuple(to_teach))
 
@@ -80,19 +83,21 @@ class _Survey:
     def is_sister(self, group: PageGroup) -> bool:
         """Most of the pages on which the rule fires must show strong evidence."""
         seen = self.on(group)
-        if not seen or self._kind.is_copied_by(seen):
+        if not seen or self.kind.is_copied_by(seen):
             return False
         frame = self._frame(but=group.template)
-        return 2 * sum(self._kind.evidence(sighting, frame).is_strong for sighting in seen) > len(seen)
+        return 2 * sum(self.kind.evidence(sighting, frame).is_strong for sighting in seen) > len(seen)
 
     def is_stray(self, sighting: Sighting) -> bool:
-        return not self._kind.is_typical(sighting) and self._kind.is_stray(sighting, self._frame())
+        if self.kind.is_appendage(sighting):
+            return True
+        return not self.kind.is_typical(sighting) and self.kind.is_stray(sighting, self._frame())
 
     def is_worth_teaching(self, group: PageGroup) -> bool:
         seen = self.on(group)
-        if not group.pages or self._kind.is_copied_by(seen):
+        if not group.pages or self.kind.is_copied_by(seen):
             return False
-        evidence = [self._kind.evidence(sighting) for sighting in seen]
+        evidence = [self.kind.evidence(sighting) for sighting in seen]
         if 2 * sum(entry.is_suggestive for entry in evidence) > len(group.pages):
             return True
         is_list = self._rule.is_list or any(entry.repeats for entry in evidence)
@@ -103,12 +108,12 @@ class _Survey:
         return usual([markers for template, markers in self._others.items() if template != but], 0.5)
 
     @cached_property
-    def _kind(self) -> Kind:
+    def kind(self) -> Kind:
         return Kind(self.own, self._examples)
 
     @cached_property
     def _lookout(self) -> Lookout:
-        return Lookout(self._kind)
+        return Lookout(self.kind)
 
     @cached_property
     def _others(self) -> dict[str, Markers]:
@@ -117,5 +122,5 @@ class _Survey:
         return {
             group.template: markers_in(group.pages[0].root)
             for group in largest
-            if not any(map(self._kind.is_typical, sightings(self._rule, [group.pages[0]])))
+            if not any(map(self.kind.is_typical, sightings(self._rule, [group.pages[0]])))
         }

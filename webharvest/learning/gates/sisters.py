@@ -4,15 +4,22 @@ Clustering may split a template or merge two, so pages are judged one by one. Th
 needs strong evidence to come in, and a page of the rule's own template strong evidence to be put out.
 """
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 from statistics import median
+from urllib.parse import urlsplit
 
+from webharvest.document.roles import wording
+from webharvest.document.vocabulary import names
 from webharvest.learning.gates.markers import usual
 from webharvest.learning.gates.sightings import Sighting
 from webharvest.learning.markup.destinations import PageKind, usual_kind
+from webharvest.learning.markup.regions import route
 from webharvest.rows import FieldType
+from webharvest.rules.xpath import evaluate
 from webharvest.values.inference import infer_type
 from webharvest.values.locale import Locale
 
@@ -29,6 +36,10 @@ class Evidence:
     """How many of the usual fields are there, and look as usual."""
     lacks_field: bool
     """A usual field is missing, and not a price, which any product may lack."""
+    lacks_name: bool
+    """The field by which the records differ is missing."""
+    crowded: bool
+    """Most of the paths that find one node on a page of its own find several."""
     setting: float
     """The likeness of the markup on the way down to the values."""
     company: float
@@ -47,7 +58,7 @@ class Evidence:
         if self.listed:
             return not self.lacks_field and (self.setting >= 0.8 or (self.setting >= 0.3 and self.prominence >= 0.8))
         is_whole = self.fields == 1 and self.setting >= 0.4
-        return not self.repeats and (is_whole or self.fields + self.setting + self.company >= 1.9)
+        return not (self.repeats or self.lacks_name) and (is_whole or self.fields + self.setting + self.company >= 1.9)
 
     @property
     def is_suggestive(self) -> bool:
@@ -58,7 +69,7 @@ class Evidence:
     def is_contrary(self) -> bool:
         """Enough to overrule the clustering that put it among the rule's own pages."""
         if self.lacks_field:
-            return self.repeats or self.leads_elsewhere or self.setting < 0.8 or self.company < 0.4
+            return self.crowded or self.leads_elsewhere or self.setting < 0.8 or self.company < 0.4
         return self.repeats and self.setting < 0.8
 
 
@@ -71,7 +82,7 @@ class Kind:
         self._matches = {name: max(s.matches.get(name, 0) for s in taught) for name in self.fields}
         self.models = [sighting for sighting in own if self.is_typical(sighting)] or own
         self.texts = {name: [m.hits[name].text for m in self.models if name in m.hits] for name in self.fields}
-        self._examples = examples
+        self._own, self._examples = own, examples
 
     def is_typical(self, sighting: Sighting) -> bool:
         return self.fields <= sighting.hits.keys() and not self._is_crowded(sighting)
@@ -87,6 +98,8 @@ class Kind:
         return Evidence(
             fields=min(1, len(found) / _TELLING_FIELDS) * len(found) / max(1, len(found) + len(missing)),
             lacks_field=bool(missing),
+            lacks_name=self._name in missing,
+            crowded=self._is_crowded(sighting),
             setting=setting,
             company=len(company & sighting.markers.keys()) / len(company) if company else 0.5,
             # If the first match stands just where it should, the later ones are only related items.
@@ -111,6 +124,48 @@ class Kind:
             for sighting in sightings
             if not sighting.rule.is_list
         )
+
+    def one_post(self) -> str:
+        """A test against an index of full posts, which has their template and may be too rare to be among the samples.
+
+        A post's page has one name, or else one of something more. Empty where that does not hold of all that were seen.
+        """
+        model = self.models[0]
+        if model.rule.is_list or self._name not in model.elements:
+            return ""
+        paths = {f.name: f.path for f in model.rule.fields if f.source == "text" and f.name in model.matches}
+        name, *others = [paths.pop(self._name, "."), *(path for each, path in paths.items() if each in self.fields)]
+        test = f"count({name}) = 1 or count({others[0]}) = 1" if others else f"count({name}) > 0"
+        is_post = any(names("post").search(wording(above)) for above in route(None, model.elements[self._name])[2:])
+        return test if is_post and name != "." and all(evaluate(test, each.page.root) for each in self.models) else ""
+
+    def is_appendage(self, sighting: Sighting) -> bool:
+        """Whether it is a page such as `…/reviews/add/`, which repeats the record of the page whose path it extends."""
+        return (
+            bool(self._suffixes)
+            and _path(sighting).endswith(self._suffixes)
+            and sighting.page.name not in self._examples
+        )
+
+    @cached_property
+    def _suffixes(self) -> tuple[str, ...]:
+        pairs = permutations([sighting for sighting in self._own if not sighting.rule.is_list], 2)
+        return tuple(
+            {
+                _path(copy).removeprefix(_path(original))
+                for original, copy in pairs
+                if len(copy.hits) > 1
+                and copy.values.items() <= original.values.items()
+                and _path(copy).startswith(f"{_path(original)}/")
+            }
+        )
+
+    @cached_property
+    def _name(self) -> str | None:
+        """The first field in words that nearly every record has its own value of."""
+        fields = (field.name for field in self.models[0].rule.fields if field.name in self.fields and not field.many)
+        worded = (name for name in fields if any(not _has_digit(text) for text in self.texts[name]))
+        return next((name for name in worded if 2 * len(set(self.texts[name])) > len(self.texts[name]) > 1), None)
 
     def _is_crowded(self, sighting: Sighting) -> bool:
         crowded = [count > self._matches.get(name, count) for name, count in sighting.matches.items()]
@@ -155,6 +210,10 @@ class Kind:
     @cached_property
     def _text_share(self) -> float:
         return median(model.text_share for model in self.models)
+
+
+def _path(sighting: Sighting) -> str:
+    return re.sub(r"/*(?:index)?(?:\.html?)?$", "", urlsplit(sighting.page.url or sighting.page.name).path)
 
 
 def _has_digit(text: str) -> bool:
