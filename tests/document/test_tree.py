@@ -87,3 +87,13 @@ def test_the_index_finds_a_text_across_an_unseen_part_and_that_part_too():
 def read(path, html):
     rows = extract(RuleSet((Rule("t", (FieldRule(Concept("v"), path),)),)), Page("p", html))
     return rows[0]["v"] if rows else None
+
+
+def test_records_whose_end_tag_was_forgotten_stand_side_by_side_and_closed_ones_stay_nested():
+    opened = "".join(f"<div class=hit><h3>{n}</h3>" for n in range(3))
+    assert [text_of(hit) for hit in Page("p", f"<section>{opened}</section>").root.find(".//section")] == [
+        "0",
+        "1",
+        "2",
+    ]
+    assert len(Page("p", f"<section>{opened}{'</div>' * 3}</section>").root.find(".//section")) == 1

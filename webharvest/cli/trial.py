@@ -68,6 +68,8 @@ def _show_table(table: Table, rows: Sequence[Row]) -> None:
         kind = f"{'list of ' * column.many}{column.type}"
         lines.append((f"  {column.name}", kind, filled, quoted(values[0]) if values else ""))
     say("\n".join(aligned(lines)))
+    for child in table.children:
+        _show_table(child.table, [each for row in rows for each in row.children(child.name)])
 
 
 def _named(pages: Sequence[Page]) -> str:

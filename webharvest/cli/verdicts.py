@@ -78,6 +78,14 @@ def _rule_lines(number: int, verdict: Verdict, in_full: bool) -> Iterator[str]:
         if verdict.failed_at is Step.GATE:
             yield "  If it were true:"
         yield from aligned([cells for field in verdict.fields for cells in _field_lines(field, verdict)])
+    yield from _children_lines(verdict)
+
+
+def _children_lines(parent: Verdict) -> Iterator[str]:
+    for verdict in parent.children:
+        yield f"  Its {verdict.rule.table}: {verdict.reason}."
+        yield from aligned([cells for field in verdict.fields for cells in _field_lines(field, verdict)])
+        yield from (f"  {line}" for line in _children_lines(verdict))
 
 
 def _field_lines(verdict: FieldVerdict, of_rule: Verdict) -> Iterator[tuple[str, str, str]]:

@@ -1,6 +1,7 @@
 """A page, decoded and parsed once for every stage that reads it."""
 
 import re
+from copy import copy
 from datetime import datetime
 from functools import cached_property
 from typing import Self
@@ -35,6 +36,8 @@ class Page:
         if not html or html.isspace():
             raise PageRefused("empty")
         self.root = browser_tree(html)
+        self.is_data = False
+        """Whether the tree was made from JSON."""
 
     @classmethod
     def from_bytes(
@@ -52,6 +55,13 @@ class Page:
 
     def __repr__(self) -> str:
         return f"Page({self.name!r})"
+
+    def showing(self, root: Element, name: str, *, is_data: bool = False) -> Self:
+        """A page of another tree, such as a part of this one, with this one's address and language."""
+        other = copy(self)
+        vars(other).update(language=self.language, canonical=self.canonical, base_url=self.base_url)
+        other.name, other.root, other.is_data = name, root, is_data or self.is_data
+        return other
 
     @cached_property
     def libxml2_root(self) -> Element:

@@ -24,6 +24,9 @@ BLOCKS = PARAGRAPHS | frozenset(
 _BOXES = frozenset("button input select td textarea th".split())
 _SPACING = BLOCKS | _BOXES | {"br", "sup"}
 
+TAG = re.compile(r"</[a-z][a-z0-9]*+>|<br\b", re.IGNORECASE)
+"""What shows that a string is HTML."""
+
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 

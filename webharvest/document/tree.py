@@ -16,6 +16,7 @@ _MISPLACED = (
     " listing, menu, ol, pre, s, small, strike, tt, u, ul) > :is(address, center, dd, dl, dt, fieldset, form, li, menu,"
     " p, pre, table, ul):not(ul > li, ol > li, dl > dt, dl > dd)"
 )
+_IN_ITS_LIKE = etree.XPath("//div[@class = parent::div/@class][preceding-sibling::*]")
 _BRACE = "webharvest-brace"
 _REACHES_BROWSERS_LIMIT = etree.XPath(f"boolean({'/*' * 512})")
 
@@ -31,7 +32,9 @@ def browser_tree(html: str) -> Element:
     root = libxml2_tree(document.serialize())
     etree.strip_tags(root, _BRACE)
     # A browser lays whatever nests deeper side by side, which would part a record from its fields.
-    return libxml2_tree(html) if _REACHES_BROWSERS_LIMIT(root) else root
+    root = libxml2_tree(html) if _REACHES_BROWSERS_LIMIT(root) else root
+    _close_records(root, html)
+    return root
 
 
 def libxml2_tree(html: str) -> Element:
@@ -43,3 +46,14 @@ def libxml2_tree(html: str) -> Element:
     if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
         raise PageRefused("nested too deeply")
     return etree.Element("html") if root is None else root
+
+
+def _close_records(root: Element, html: str) -> None:
+    """Where a template forgets a record's end tag, each record holds the next. A reader sees them side by side."""
+    unclosed = html.count("<div") - html.count("</div")
+    inner: list[Element] = _IN_ITS_LIKE(root) if unclosed > 0 else []  # type: ignore[assignment]
+    inner = [record for record in inner if len(record) and record[0].tag == next(record.iterancestors())[0].tag]
+    for record in inner if len(inner) <= unclosed else ():
+        outer = next(record.iterancestors())
+        for element in reversed([record, *record.itersiblings()]):
+            outer.addnext(element)

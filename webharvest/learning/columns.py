@@ -35,6 +35,7 @@ class _Column(NamedTuple):
     texts: list[str]
     locale: Locale
     multilingual: bool
+    in_json: bool
 
 
 def type_columns(rules: RuleSet, pages: Iterable[Page], teaching: Teaching) -> RuleSet:
@@ -73,16 +74,17 @@ def _read_columns(rule: Rule, pages: Sequence[Page]) -> list[_Column]:
                 for name, hits in found.items():
                     texts[name] += (hit.text for hit in hits or ())
     # On a site in several languages each page speaks for itself, when it is read.
+    in_json = bool(rule.json) or any(page.is_data for page in pages)
     multilingual = len({(locale.decimal, locale.date_order) for locale in locales if locale.language}) > 1
     locale = locales.pop() if len(locales) == 1 else Locale(now=next((each.now for each in locales), None))
     return [
-        _Column(rule.table, field, list(dict.fromkeys(texts[field.name])), locale, multilingual)
+        _Column(rule.table, field, list(dict.fromkeys(texts[field.name])), locale, multilingual, in_json)
         for field in rule.fields
     ]
 
 
 def _type(columns: Sequence[_Column], teaching: Teaching) -> FieldType:
-    table, field, _, locale, _ = columns[0]
+    table, field, _, locale, *_ = columns[0]
     chosen = [teaching.types.get(table, {}).get(field.name)]
     chosen += [column.field.concept.type for column in columns if column.field.concept.type is not FieldType.TEXT]
     if type := next(filter(None, chosen), None):
@@ -103,7 +105,9 @@ def _holds_links(column: _Column) -> bool:
 
 def _convention(column: _Column, type: FieldType, teaching: Teaching) -> Convention:
     convention = infer_convention(type, column.texts, column.locale, _known(column, teaching))
-    is_data = column.field.source not in ("text", "markup") or re.search(r"@[\w-]+$", column.field.path)
+    is_data = (
+        column.in_json or column.field.source not in ("text", "markup") or re.search(r"@[\w-]+$", column.field.path)
+    )
     is_numeric = type in (FieldType.NUMBER, FieldType.MONEY)
     # Attributes and scripts are written for programs, whatever the page's language.
     if is_data and is_numeric and not convention.decimal and all(map(_PLAIN_NUMBER.fullmatch, column.texts)):

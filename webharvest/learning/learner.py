@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from webharvest.document.page import Page
 from webharvest.learning.addresses import with_addresses
+from webharvest.learning.children import with_children
 from webharvest.learning.columns import type_columns
 from webharvest.learning.gates.admission import Admission, admit
 from webharvest.learning.groups import PageGroup, sample, sample_sizes
@@ -26,7 +27,8 @@ def learn(groups: Sequence[PageGroup], teaching: Teaching, *, tolerant: bool = F
     templates = {group.template for group in groups}
     admissions = [admit(rule, groups, templates, _rivals(rule, rules), teaching) for rule in rules]
     rules = [admission.rule for admission in admissions] + from_features(teaching.features, groups)
-    return _reported(RuleSet(_finished(rules, groups, teaching)), admissions, warnings)
+    nested, more = with_children(_finished(rules, groups, teaching), groups, teaching, tolerant=tolerant)
+    return _reported(RuleSet(nested), admissions, [*warnings, *more])
 
 
 def extend(rules: RuleSet, groups: Sequence[PageGroup], new: Collection[str], teaching: Teaching) -> Learned:

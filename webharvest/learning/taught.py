@@ -13,7 +13,8 @@ from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.features.learn import learn_features
 from webharvest.learning.gates.markers import markers_in, usual
 from webharvest.learning.groups import PageGroup
-from webharvest.learning.lists.learn import learn_list, teaches_list
+from webharvest.learning.lists.learn import teaches_list
+from webharvest.learning.lists.state import learn_records
 from webharvest.learning.teaching import Example, Features
 from webharvest.rules.apply import read_field
 from webharvest.rules.extraction import records
@@ -74,7 +75,7 @@ class _Site:
 
     def lists(self, examples: Sequence[Example]) -> Outcome:
         templates, unlabelled = self._around(examples)
-        rules, warnings = learn_list(examples[0].table, examples, self.pages, unlabelled, tolerant=self._tolerant)
+        rules, warnings = learn_records(examples[0].table, examples, self.pages, unlabelled, tolerant=self._tolerant)
         return Outcome([replace(rule, templates=templates) for rule in rules], list(warnings))
 
     def details(self, examples: Sequence[Example]) -> list[Outcome]:

@@ -28,6 +28,8 @@ class Example:
     table: str
     fields: Mapping[str, Typed | tuple[Typed, ...]]
     placements: Mapping[str, Placement] = field(default_factory=dict)
+    children: Mapping[str, tuple["Example", ...]] = field(default_factory=dict)
+    """By the name of their field. Some of the record's children are enough."""
 
 
 @dataclass(frozen=True)

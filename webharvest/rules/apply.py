@@ -1,6 +1,6 @@
 """The steps of a rule on a page: gate, region, path, source, expression."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 from math import inf
 from time import thread_time
@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_hidden, is_masked
+from webharvest.document.state import code_of, state_tree
 from webharvest.document.text import Node, holder, joined_text
 from webharvest.document.visibility import is_understudy
 from webharvest.rules.expression import spans
 from webharvest.rules.rule import BROWSER, FieldRule, Rule
 from webharvest.rules.sources import strings_of, wording
+from webharvest.rules.threads import Thread
 from webharvest.rules.xpath import evaluate, select
 from webharvest.values.links import read_link
 
@@ -26,6 +28,7 @@ class Source(NamedTuple):
 
     string: str
     nodes: Sequence[Node]
+    left_out: Collection[Element] = ()
 
 
 class Hit(NamedTuple):
@@ -45,10 +48,14 @@ def admits(rule: Rule, page: Page) -> bool:
     return bool(evaluate(rule.gate, root_of(rule, page)))
 
 
-def regions(rule: Rule, page: Page) -> list[Element]:
+def regions(rule: Rule, page: Page, parent: Element | None = None) -> list[Element]:
+    """`parent` is the region of the record that the rule's records belong to."""
+    tops = [root_of(rule, page) if parent is None else parent]
+    if rule.json:
+        tops = [tree for node in select(rule.json, tops[0]) if (tree := state_tree(code_of(node))) is not None]
     if not rule.is_list:
-        return [root_of(rule, page)]
-    return [node for node in select(rule.region, root_of(rule, page)) if not isinstance(node, str)]
+        return tops[:1]
+    return [node for top in tops for node in select(rule.region, top) if not isinstance(node, str)]
 
 
 def read_address(rule: Rule, region: Element, page: Page) -> str | None:
@@ -73,9 +80,9 @@ def worded(field: FieldRule, found: Sequence[Hit]) -> str | list[str] | None:
     return [hit.text for hit in found] if field.many else found[0].text
 
 
-def hits(field: FieldRule, region: Element) -> list[Hit]:
+def hits(field: FieldRule, region: Element, thread: Thread | None = None) -> list[Hit]:
     """Each value of a list, or else the first one. Raises TimeoutError if the expression had to be given up."""
-    return list(islice(hits_in(field, sources(field, region)), None if field.many else 1))
+    return list(islice(hits_in(field, sources(field, region, thread)), None if field.many else 1))
 
 
 def hits_in(field: FieldRule, sources: Iterable[Source]) -> Iterator[Hit]:
@@ -90,18 +97,24 @@ def hits_in(field: FieldRule, sources: Iterable[Source]) -> Iterator[Hit]:
                 yield Hit(text, source, start, end)
 
 
-def sources(field: FieldRule, region: Element) -> Iterator[Source]:
-    return sources_of(field, select(field.path, region))
+def sources(field: FieldRule, region: Element, thread: Thread | None = None) -> Iterator[Source]:
+    nodes = select(field.path, region)
+    if thread and (inner := thread.inside(region)):
+        return sources_of(field, thread.own(nodes, region), inner)
+    return sources_of(field, nodes)
 
 
-def sources_of(field: FieldRule, nodes: Sequence[Node]) -> Iterator[Source]:
-    if not field.join:
-        for node in nodes if field.many or field.unseen or field.source != "text" else _in_sight(nodes):
-            for string in _strings(field, [node]):
-                yield Source(string, [node])
-    elif nodes:
-        nodes = outermost(nodes)
-        yield Source("\n\n".join(_strings(field, nodes)), nodes)
+def sources_of(field: FieldRule, nodes: Sequence[Node], others: Collection[Element] = ()) -> Iterator[Source]:
+    """`others` are records of their own, whose text is no part of these nodes'."""
+    if field.join:
+        groups: Iterable[Sequence[Node]] = [outermost(nodes)] if nodes else []
+    else:
+        in_order = nodes if field.many or field.unseen or field.source != "text" else _in_sight(nodes)
+        groups = ([node] for node in in_order)
+    for group in groups:
+        left_out = excluded(field, group).union(others) if field.exclude else others
+        strings = _strings(field, group, left_out)
+        yield from (Source(string, group, left_out) for string in (["\n\n".join(strings)] if field.join else strings))
 
 
 def excluded(field: FieldRule, nodes: Sequence[Node]) -> set[Element]:
@@ -135,8 +148,7 @@ def _in_sight(nodes: Sequence[Node]) -> Iterator[Node]:
     yield from hidden
 
 
-def _strings(field: FieldRule, nodes: Sequence[Node]) -> list[str]:
-    if field.source == "text" and (field.join or field.exclude or field.unseen):
-        left_out = excluded(field, nodes)
+def _strings(field: FieldRule, nodes: Sequence[Node], left_out: Collection[Element]) -> list[str]:
+    if field.source == "text" and (field.join or left_out or field.unseen):
         return [joined_text([node for node in nodes if node not in left_out], left_out, unseen=field.unseen)]
     return [string for node in nodes for string in strings_of(node, field.source)]

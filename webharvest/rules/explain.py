@@ -9,9 +9,10 @@ from webharvest.document.page import Element, Page
 from webharvest.document.text import holder, one_line, text_of
 from webharvest.rows import Value
 from webharvest.rules.apply import Hit, admits, hits, regions, sources
-from webharvest.rules.extraction import records
+from webharvest.rules.extraction import records, thread_of
 from webharvest.rules.reader import Reader
 from webharvest.rules.rule import FieldRule, Rule
+from webharvest.rules.threads import Thread
 from webharvest.rules.xpath import select
 
 _CONTEXT = 60
@@ -59,23 +60,34 @@ class Verdict:
     reason: str
     fields: tuple[FieldVerdict, ...]
     """Also for a page that the gate shuts out: they tell whether widening the gate would be enough."""
+    children: tuple["Verdict", ...] = ()
 
 
 def explain(rule: Rule, page: Page) -> Verdict:
-    found = regions(rule, page)
-    fields = tuple(_field_verdict(field, found, page) for field in rule.fields) if found else ()
+    return _verdict(rule, page, [None])
+
+
+def _verdict(rule: Rule, page: Page, parents: Sequence[Element | None]) -> Verdict:
+    found = [region for parent in parents for region in regions(rule, page, parent)]
+    fields = (
+        tuple(_field_verdict(field, found, page, thread_of(rule, found, page)) for field in rule.fields)
+        if found
+        else ()
+    )
     if not admits(rule, page):
         return Verdict(rule, len(found), 0, Step.GATE, f"the gate {rule.gate} is false here", fields)
     if not found:
-        return Verdict(rule, 0, 0, Step.REGION, f"the region {rule.region} selects nothing", fields)
-    rows = sum(1 for _ in records(rule, page))
+        data = f" in the data of {rule.json}" if rule.json else ""
+        return Verdict(rule, 0, 0, Step.REGION, f"the region {rule.region} selects nothing{data}", fields)
+    kept = [region for parent in parents for region, _ in records(rule, page, parent)]
+    rows, children = len(kept), tuple(_verdict(child, page, kept) for child in rule.children if kept)
     reason = (
         f"{rows} of {len(found)} regions are records" if rule.is_list else f"the page is {'a' if rows else 'no'} record"
     )
     if rows < len(found):
         lacking = [each.field.name for each in fields if each.field.required and each.failed_at]
         reason += f": a record needs {', '.join(lacking) or 'at least one value'}"
-    return Verdict(rule, len(found), rows, None if rows else Step.REGION, reason, fields)
+    return Verdict(rule, len(found), rows, None if rows else Step.REGION, reason, fields, children)
 
 
 def excerpt(rule: Rule, name: str, page: Page) -> Excerpt | None:
@@ -111,12 +123,12 @@ def _text_around(hit: Hit) -> tuple[str, str]:
     return around
 
 
-def _field_verdict(field: FieldRule, found: Sequence[Element], page: Page) -> FieldVerdict:
+def _field_verdict(field: FieldRule, found: Sequence[Element], page: Page, thread: Thread | None) -> FieldVerdict:
     reader = Reader(page)
     values, failures = [], []
     for region in found:
         try:
-            reading = reader.read(field, hits(field, region))
+            reading = reader.read(field, hits(field, region, thread))
         except TimeoutError:
             failures.append((Step.EXPRESSION, f"the expression {field.concept.expression} took too long"))
             break

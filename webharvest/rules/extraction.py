@@ -1,15 +1,18 @@
 """Rules applied to a page give rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from webharvest.document.page import Element, Page
-from webharvest.rows import Column, FieldType, Row, Table, currency_column, high_column
-from webharvest.rules.apply import Hit, admits, hits, read_address, regions, root_of, worded
+from webharvest.rows import Child, Column, FieldType, Row, Table, child_table, currency_column, high_column
+from webharvest.rules.apply import Hit, admits, hits, read_address, read_field, regions, root_of, worded
 from webharvest.rules.reader import Reader
 from webharvest.rules.rule import Rule, RuleSet
+from webharvest.rules.threads import Thread, answered, outer_records
 
 GAVE_UP = "(the expression took too long on this page)"
+MAX_CHILDREN = 100_000
+TOO_MANY = f"(a record may have {MAX_CHILDREN:,} of these, and this one has more)"
 
 
 class Match(NamedTuple):
@@ -28,36 +31,34 @@ def extract(rules: RuleSet, page: Page, raw: bool = False) -> list[Row]:
 
 def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
     admitted = [rule for rule in rules.rules if admits(rule, page)]
-    reader = None if raw else Reader(page)
-    # Where two rules of a table find a record in one region, the first has it.
-    matched: dict[tuple[str, Element], Match] = {}
-    for rule in admitted:
-        table = _table(rule.table, rules, raw)
-        reads = frozenset(column.name for column in _table(rule.table, RuleSet((rule,)), raw).columns)
-        for region, found in records(rule, page):
-            if (rule.table, region) not in matched:
-                row = _row(table, page, rule, found, reader)
-                row.address, row.reads = read_address(rule, region, page), reads
-                matched[rule.table, region] = Match(row, rule, region, found)
-    if len(admitted) == 1 or len(matched) < 2:
-        return list(matched.values())
-    roots = {root_of(rule, page) for rule in admitted}
-    position = {element: index for root in roots for index, element in enumerate(root.iter())}
-    return sorted(matched.values(), key=lambda match: position[match.region])
+    shapes = {rule.table: _table(rule.table, _of_table(rule.table, rules.rules), raw) for rule in admitted}
+    found = _matches(admitted, shapes, page, None if raw else Reader(page))
+    for row, rule, region, _ in found:
+        fields = dict(row)
+        row.clear()
+        row.update(_page=page.name, _table=rule.table, **fields)
+        row.address, row.listed = read_address(rule, region, page), rule.is_list
+    return found
 
 
 def tables(rules: RuleSet) -> dict[str, Table]:
-    return {name: _table(name, rules) for name in dict.fromkeys(rule.table for rule in rules.rules)}
+    return {
+        name: _table(name, _of_table(name, rules.rules)) for name in dict.fromkeys(rule.table for rule in rules.rules)
+    }
 
 
-def records(rule: Rule, page: Page) -> Iterator[tuple[Element, dict[str, list[Hit] | None]]]:
+def records(
+    rule: Rule, page: Page, parent: Element | None = None
+) -> Iterator[tuple[Element, dict[str, list[Hit] | None]]]:
     """The regions that have every required field and some value, with what each field found (None: it gave up)."""
     given_up = set()
-    for region in regions(rule, page):
+    candidates = regions(rule, page, parent)
+    thread = thread_of(rule, candidates, page)
+    for region in candidates:
         found: dict[str, list[Hit] | None] = {}
         for field in rule.fields:
             try:
-                found[field.name] = None if field.name in given_up else hits(field, region)
+                found[field.name] = None if field.name in given_up else hits(field, region, thread)
             except TimeoutError:
                 given_up.add(field.name)  # or a page of many regions could cost the time limit for each
                 found[field.name] = None
@@ -68,8 +69,60 @@ def records(rule: Rule, page: Page) -> Iterator[tuple[Element, dict[str, list[Hi
                 yield region, found
 
 
-def _table(name: str, rules: RuleSet, raw: bool = False) -> Table:
-    fields = [field for rule in rules.rules if rule.table == name for field in rule.fields]
+def thread_of(rule: Rule, candidates: Sequence[Element], page: Page) -> Thread | None:
+    """None unless the regions nest. An inner one with few of the fields is a mere part of its record."""
+    inner = {region for region, outer in outer_records(candidates) if outer is not None} if len(candidates) > 1 else ()
+    parts = {r for r in inner if 2 * sum(bool(read_field(field, r, page)) for field in rule.fields) < len(rule.fields)}
+    return Thread([region for region in candidates if region not in parts]) if inner else None
+
+
+def _matches(
+    rules: Sequence[Rule], shapes: Mapping[str, Table], page: Page, reader: Reader | None, parent: Element | None = None
+) -> list[Match]:
+    """Where two rules of a table find a record in one region, the first has it."""
+    matched: dict[tuple[str, Element], Match] = {}
+    for rule in rules:
+        table, own = shapes[rule.table], _table(rule.table, [rule], reader is None)
+        reads = frozenset(_names(own))
+        for region, found in records(rule, page, parent):
+            if (rule.table, region) not in matched:
+                row = _row(table, rule, found, reader)
+                row.reads = reads
+                for child in table.children:
+                    _add_children(row, child, _of_table(child.name, rule.children), page, reader, region)
+                matched[rule.table, region] = Match(row, rule, region, found)
+    if len(rules) == 1 or len(matched) < 2:
+        return list(matched.values())
+    tops = [parent] if parent is not None else dict.fromkeys(root_of(rule, page) for rule in rules)
+    position = {element: index for top in tops for index, element in enumerate(top.iter())}
+    return sorted(matched.values(), key=lambda match: position.get(match.region, len(position)))
+
+
+def _add_children(
+    row: Row, child: Child, rules: Sequence[Rule], page: Page, reader: Reader | None, region: Element
+) -> None:
+    """Null, unlike an empty list, says nothing about them."""
+    row[child.name] = None
+    if sum(len(regions(rule, page, region)) for rule in rules) > MAX_CHILDREN:
+        unparsed = row.pop("_unparsed", None)
+        row["_unparsed"] = (unparsed if isinstance(unparsed, dict) else {}) | {child.name: TOO_MANY}
+    elif rules:
+        found = _matches(rules, {child.name: child.table}, page, reader, region)
+        for match, answers in zip(found, answered([match.region for match in found]), strict=True):
+            match.row.reply_to = answers
+        row[child.name] = [match.row for match in found]
+
+
+def _names(table: Table) -> list[str]:
+    return [column.name for column in table.columns] + [child.name for child in table.children]
+
+
+def _of_table(name: str, rules: Sequence[Rule]) -> list[Rule]:
+    return [rule for rule in rules if rule.table == name]
+
+
+def _table(name: str, rules: Sequence[Rule], raw: bool = False) -> Table:
+    fields = [field for rule in rules for field in rule.fields]
     names, lists = {field.name for field in fields}, {field.name for field in fields if field.many}
     columns: dict[str, Column] = {}
     for field in fields:
@@ -79,14 +132,19 @@ def _table(name: str, rules: RuleSet, raw: bool = False) -> Table:
             columns[currency] = Column(currency)
         if type is FieldType.MONEY and field.convention.ranges and (high := high_column(field.name)) not in names:
             columns[high] = Column(high, FieldType.NUMBER)
-    own = {field.name for rule in rules.rules if rule.table == name and not rule.is_list for field in rule.fields}
+    own = {field.name for rule in rules if not rule.is_list for field in rule.fields}
     own |= {*map(currency_column, own), *map(high_column, own)}
-    return Table(name, tuple(columns.values()), detailed=tuple(column for column in columns if column in own))
+    below = [child for rule in rules for child in rule.children]
+    children = tuple(
+        Child(field, _table(child_table(name, field), _of_table(field, below), raw))
+        for field in dict.fromkeys(child.table for child in below)
+    )
+    return Table(name, tuple(columns.values()), children, detailed=tuple(column for column in columns if column in own))
 
 
-def _row(table: Table, page: Page, rule: Rule, found: Mapping[str, list[Hit] | None], reader: Reader | None) -> Row:
-    row = Row(_page=page.name, _table=table.name, **dict.fromkeys(column.name for column in table.columns))
-    row.table, row.listed = table, rule.is_list
+def _row(table: Table, rule: Rule, found: Mapping[str, list[Hit] | None], reader: Reader | None) -> Row:
+    row = Row(dict.fromkeys(_names(table)))
+    row.table = table
     unparsed = {}
     for field in rule.fields:
         name, field_hits = field.name, found[field.name]

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -21,11 +22,8 @@ _HEADER = """\
 
 
 def dumps(rules: RuleSet) -> str:
-    sections = [f"{_HEADER}format = {FORMAT}\n"]
-    for rule in rules.rules:
-        sections.append(_section("rules", _rule_entries(rule)))
-        sections += (_section("rules.fields", _field_entries(field)) for field in rule.fields)
-    return "\n".join(sections)
+    sections = (section for rule in rules.rules for section in _sections(rule, "rules"))
+    return "\n".join([f"{_HEADER}format = {FORMAT}\n", *sections])
 
 
 def loads(text: str, origin: str = "rules") -> RuleSet:
@@ -47,11 +45,13 @@ def save(rules: RuleSet, path: str | Path) -> None:
         raise HarvestError(f"{path}: {error.strerror or error}") from None
 
 
-def _rule_entries(rule: Rule) -> dict[str, Any]:
-    shown = {"table": rule.table, "gate": rule.gate, "region": rule.region}
-    return shown | _if_set(
-        address=rule.address, templates=rule.templates, parser=rule.parser != BROWSER and rule.parser
-    )
+def _sections(rule: Rule, header: str) -> Iterator[str]:
+    named = {"table": rule.table, "gate": rule.gate} if header == "rules" else {"name": rule.table}
+    rest = _if_set(address=rule.address, templates=rule.templates, parser=rule.parser != BROWSER and rule.parser)
+    yield _section(header, named | _if_set(json=rule.json) | {"region": rule.region} | rest)
+    yield from (_section(f"{header}.fields", _field_entries(field)) for field in rule.fields)
+    for child in rule.children:
+        yield from _sections(child, f"{header}.children")
 
 
 def _field_entries(field: FieldRule) -> dict[str, Any]:

@@ -8,9 +8,20 @@ from typing import Any, NoReturn, TypeVar
 import regex
 
 from webharvest.errors import HarvestError
-from webharvest.rows import FieldType
+from webharvest.rows import FieldType, child_table
 from webharvest.rules.expression import compiled
-from webharvest.rules.rule import ANYTHING, BROWSER, LIBXML2, PARSERS, WHOLE_PAGE, Concept, FieldRule, Rule, RuleSet
+from webharvest.rules.rule import (
+    ANYTHING,
+    BROWSER,
+    LIBXML2,
+    MAX_NESTING,
+    PARSERS,
+    WHOLE_PAGE,
+    Concept,
+    FieldRule,
+    Rule,
+    RuleSet,
+)
 from webharvest.rules.sources import JSON, NAMED_SOURCES
 from webharvest.rules.xpath import mistake_in
 from webharvest.values.convention import DATE_ORDERS, DECIMAL_MARKS, Convention
@@ -19,7 +30,8 @@ FORMAT = 2
 
 T = TypeVar("T", str, bool)
 
-_RULE_KEYS = "table gate region address templates parser fields".split()
+_RULE_KEYS = "table gate json region address templates parser fields children".split()
+_CHILD_KEYS = "name json region fields children".split()
 _FIELD_KEYS = (
     "name type path join exclude unseen source lead value follow expression many required"
     " decimal date_order currency cents ranges language sample".split()
@@ -113,9 +125,21 @@ def _from_format_1(rule: Rule) -> Rule:
 
 def _rule(entries: Mapping[str, Any], place: str, types: dict[tuple[str, str], FieldType]) -> Rule:
     section = _Section(entries, place, _RULE_KEYS)
-    table, address = section.name("table"), section.get("address", "")
+    name, address = section.name("table"), section.get("address", "")
+    return replace(
+        _records(section, name, name, "rules", types),
+        gate=section.xpath("gate", section.get("gate", "true()")),
+        address=address and section.xpath("address", address),
+        templates=section.strings("templates"),
+        parser=section.choice("parser", PARSERS) or BROWSER,
+    )
+
+
+def _records(section: _Section, name: str, table: str, header: str, types: dict[tuple[str, str], FieldType]) -> Rule:
+    """What a rule and a child's rule have in common."""
+    place, json = section.place, section.get("json", "")
     fields: dict[str, FieldRule] = {}
-    for number, field_entries in enumerate(section.sections("fields", "rules.fields"), 1):
+    for number, field_entries in enumerate(section.sections("fields", f"{header}.fields"), 1):
         field_section = _Section(field_entries, f"{place}, field {field_entries.get('name') or number}", _FIELD_KEYS)
         field = _field(field_section)
         if fields.setdefault(field.name, field) is not field:
@@ -123,15 +147,18 @@ def _rule(entries: Mapping[str, Any], place: str, types: dict[tuple[str, str], F
         if (type := types.setdefault((table, field.name), field.concept.type)) is not field.concept.type:
             field_section.fail("type", f'an earlier rule of the table {table} has "{type}"; a column has one type')
     if not fields:
-        section.fail("fields", "a rule needs at least one [[rules.fields]]")
+        section.fail("fields", f"a rule needs at least one [[{header}.fields]]")
+    children = []
+    for number, entries in enumerate(section.sections("children", f"{header}.children"), 1):
+        child = _Section(entries, f"{place}, children {entries.get('name') or number}", _CHILD_KEYS)
+        if (field_name := child.name("name")) in fields:
+            child.fail("name", "this rule has a field of that name")
+        if header.count(".") >= MAX_NESTING:
+            child.fail("name", f"children nest {MAX_NESTING} deep at most")
+        children.append(_records(child, field_name, child_table(table, field_name), f"{header}.children", types))
+    region = section.xpath("region", section.get("region", WHOLE_PAGE if header == "rules" else ""))
     return Rule(
-        table,
-        tuple(fields.values()),
-        region=section.xpath("region", section.get("region", WHOLE_PAGE)),
-        gate=section.xpath("gate", section.get("gate", "true()")),
-        address=address and section.xpath("address", address),
-        templates=section.strings("templates"),
-        parser=section.choice("parser", PARSERS) or BROWSER,
+        name, tuple(fields.values()), region, json=json and section.xpath("json", json), children=tuple(children)
     )
 
 

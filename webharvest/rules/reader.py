@@ -10,11 +10,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from webharvest.document.page import Page
-from webharvest.document.text import holder, parse_fragment
+from webharvest.document.text import TAG, holder, parse_fragment
 from webharvest.rows import FieldType, Scalar, Value
-from webharvest.rules.apply import Hit, excluded
+from webharvest.rules.apply import Hit
 from webharvest.rules.rule import FieldRule
-from webharvest.rules.sources import TAG, without_escapes
+from webharvest.rules.sources import without_escapes
 from webharvest.values.currencies import home_currency_in, settle, stated_currencies
 from webharvest.values.dates import read_date, read_datetime
 from webharvest.values.links import read_link
@@ -105,11 +105,11 @@ class Reader:
         return Reading(value, currency, high=high)
 
     def _html(self, field: FieldRule, hit: Hit) -> str:
-        string, nodes = hit.source
+        string, nodes, left_out = hit.source
         if field.source == "text":
             start, end = (len("".join(string[:position].split())) for position in (hit.start, hit.end))
             keep = slice(None) if hit.end - hit.start == len(string) else slice(start, end)
-            return html_of(nodes, self._page, excluded(field, nodes), keep, unseen=field.unseen)
+            return html_of(nodes, self._page, left_out, keep, unseen=field.unseen)
         markup = string[hit.start : hit.end]
         if field.source == "script":
             markup = without_escapes(markup)

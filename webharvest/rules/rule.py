@@ -7,6 +7,8 @@ from webharvest.values import Convention
 
 WHOLE_PAGE = "/*"
 ANYTHING = ".*?"
+MAX_NESTING = 4
+"""Of children, and theirs. Replies do not count: at any depth, they are children of one table."""
 BROWSER, LIBXML2 = PARSERS = ("browser", "libxml2")
 
 
@@ -72,6 +74,10 @@ class Rule:
     """The templates that the gate was learned to admit."""
     parser: str = BROWSER
     """Whose tree the XPaths are written for."""
+    json: str = ""
+    """XPath to a script or an attribute. If it is set, `region` is looked for in the tree of the data there."""
+    children: tuple["Rule", ...] = ()
+    """Each has a field's name as its `table`, and its `json` or else its `region` starts from this rule's region."""
 
     @property
     def is_list(self) -> bool:

@@ -1,30 +1,26 @@
 """The strings that a node offers to a regular expression."""
 
-import json
 import re
-from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
 from lxml import etree
 
-from webharvest.document.text import Node, one_line, storable, text_of, text_of_markup, without_entities
+from webharvest.document.data import scalar_text
+from webharvest.document.state import code_of, json_in, state_in
+from webharvest.document.text import TAG, Node, one_line, storable, text_of, text_of_markup, without_entities
 from webharvest.values.links import image_address
 from webharvest.values.stars import stars_of
 
 JSON = "json:"
 NAMED_SOURCES = ("text", "markup", "script", "image", "stars")
 
-_JSON_START = re.compile(r'\{|(?<!CDATA)\[\s*+[{"\d]')
-_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
-TAG = re.compile(r"</[a-z][a-z0-9]*+>|<br\b", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
 
 
 def strings_of(node: Node, source: str) -> list[str]:
     """One string, or none if the node lacks the attribute; a JMESPath may give several."""
     if source.startswith(JSON):
-        return _json_values(source.removeprefix(JSON), node if isinstance(node, str) else node.text or "")
+        return _json_values(source.removeprefix(JSON), code_of(node))
     if isinstance(node, str):
         return [one_line(node) if source == "text" else str(node)]
     if source == "text":
@@ -66,30 +62,24 @@ def without_escapes(literal: str) -> str:
     return _ESCAPE.sub(_unescaped, literal).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 
-@lru_cache(maxsize=16)  # several fields of a page read the same script
-def json_in(text: str) -> Any:
-    """The first object or array in a script or an attribute, or None. Fractions are Decimals. Do not change it."""
-    start = _JSON_START.search(text)
-    try:
-        return _DECODER.raw_decode(text, start.start())[0] if start else None
-    except (ValueError, ArithmeticError, RecursionError):
-        return None
-
-
 def _unescaped(escape: re.Match[str]) -> str:
     code = escape[1]
     return chr(int(code[1:], 16)) if len(code) > 1 else {"n": "\n", "r": "\r", "t": "\t"}.get(code, code)
 
 
-def _json_values(query: str, text: str) -> list[str]:
+def _json_values(query: str, code: str) -> list[str]:
+    """A query may be for the data as it is unpacked, or as it is written."""
+    return _found(query, state_in(code)) or _found(query, json_in(code))
+
+
+def _found(query: str, data: Any) -> list[str]:
     import jmespath  # most rules read no JSON
 
     try:
-        found = jmespath.search(query, json_in(str(text)))
+        found = jmespath.search(query, data)
     except (jmespath.exceptions.JMESPathTypeError, TypeError, RecursionError):
         return []  # this page's data has another shape
-    values = found if isinstance(found, list) else [found]
-    return [str(value).lower() if isinstance(value, bool) else str(value) for value in values if _is_scalar(value)]
+    return [scalar_text(value) for value in (found if isinstance(found, list) else [found]) if _is_scalar(value)]
 
 
 def _is_scalar(value: object) -> bool:

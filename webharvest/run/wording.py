@@ -7,6 +7,7 @@ from webharvest.learning.teaching import Example, Teaching
 
 def wording_of(teaching: Teaching) -> str:
     facts = [_fact(example, name) for example in teaching.examples for name in example.fields]
+    facts += [[e.page, e.table, name, repr(given)] for e in teaching.examples for name, given in e.children.items()]
     features = [vars(features) for features in teaching.features]
     return json.dumps({"examples": facts, "features": features, "types": teaching.types}, ensure_ascii=False)
 

@@ -16,9 +16,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from webharvest.errors import HarvestError
 from webharvest.learning.teaching import Example, Features, Teaching, Typed
 from webharvest.redaction import VARIABLE, Tokens
-from webharvest.rows import FieldType
+from webharvest.rows import FieldType, child_table
 from webharvest.rules import file as rules_file
-from webharvest.rules.rule import RuleSet
+from webharvest.rules.rule import MAX_NESTING, RuleSet
 from webharvest.sitefile.ranges import urls_in_range
 from webharvest.textfile import read_text
 
@@ -57,6 +57,36 @@ def _typed_value(value: Any) -> Typed | tuple[Typed, ...]:
     return tuple(items) if isinstance(value, list) else items[0]
 
 
+def _taught_value(value: Any, depth: int = 0) -> Any:
+    """A value, a list of values, or a list of tables, which are child records."""
+    if isinstance(value, dict):
+        raise ValueError('write child records as a list, as in [{ size = "1 l", price = 19.9 }]')
+    if not (isinstance(value, list) and any(isinstance(item, dict) for item in value)):
+        return _typed_value(value)
+    if depth >= MAX_NESTING:
+        raise ValueError(f"child records nest {MAX_NESTING} deep at most")
+    if not all(isinstance(item, dict) and item for item in value):
+        raise ValueError("each child record is a table with at least one field")
+    return [
+        _with_own_field({_sql_name(str(k)): _taught_value(v, depth + 1) for k, v in item.items()}) for item in value
+    ]
+
+
+def _with_own_field(fields: dict[str, Any]) -> dict[str, Any]:
+    if fields and all(isinstance(value, list) for value in fields.values()):
+        raise ValueError("give the record a field of its own beside its children, such as its name")
+    return fields
+
+
+def _example(page: str, table: str, fields: Mapping[str, Any]) -> Example:
+    children = {
+        name: tuple(_example(page, child_table(table, name), child) for child in value)
+        for name, value in fields.items()
+        if isinstance(value, list)
+    }
+    return Example(page, table, {name: fields[name] for name in fields if name not in children}, children=children)
+
+
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 _Name = Annotated[str, AfterValidator(_sql_name)]
 _Patterns = Annotated[tuple[Annotated[str, AfterValidator(_regular_expression)], ...], _OneOrMore]
@@ -69,7 +99,9 @@ class _Section(BaseModel):
 class ExampleEntry(_Section):
     page: str
     table: _Name | None = None
-    fields: dict[_Name, Annotated[Typed | tuple[Typed, ...], PlainValidator(_typed_value)]] = Field(min_length=1)
+    fields: Annotated[dict[_Name, Annotated[Any, PlainValidator(_taught_value)]], AfterValidator(_with_own_field)] = (
+        Field(min_length=1)
+    )
 
 
 class FeaturesEntry(_Section):
@@ -232,7 +264,7 @@ class Site(_Section):
         """`locate` turns an example's `page` into the name of a Page; by default, into its URL."""
         locate = locate or self.url_of
         return Teaching(
-            tuple(Example(locate(e.page), e.table or self.default_table, e.fields) for e in self.examples),
+            tuple(_example(locate(e.page), e.table or self.default_table, e.fields) for e in self.examples),
             tuple(Features(f.table or self.default_table, f.record, f.fields) for f in self.features),
             {table: entry.types for table, entry in self.tables.items() if entry.types},
         )
@@ -242,6 +274,10 @@ class Site(_Section):
         taught: dict[str, set[str]] = {}
         for entry in entries:
             taught.setdefault(entry.table or self.default_table, set()).update(entry.fields)
+        examples = list(self.teaching(str).examples)
+        for example in examples:
+            taught.setdefault(example.table, set()).update(example.fields)
+            examples += (child for children in example.children.values() for child in children)
         return taught
 
     def _beside(self, name: str) -> Path:

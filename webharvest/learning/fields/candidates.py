@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from heapq import merge
 
 from webharvest.document.labels import MAX_LABEL
+from webharvest.document.state import FLIGHT
 from webharvest.learning.annotation import Annotation, Region, Spot
 from webharvest.learning.fields.cuts import LINES, Cut, cuts_for, list_cuts_for
 from webharvest.learning.fields.items import foreign_parts
@@ -90,5 +91,6 @@ def _script_with(words: str, spot: Spot) -> Path:
     """A script has no place on a page to speak of, so it is found by its id or by a word of its own."""
     if (name := spot.node.get("id")) and not is_generated(name):
         return Path(f".//script[@id={literal(name)}]", 0, named=True)
-    word = max(re.findall(r"[A-Za-z_]+", words), key=len, default="")
+    is_pushed = spot.leaf and FLIGHT in (spot.node.text or "")
+    word = FLIGHT if is_pushed else max(re.findall(r"[A-Za-z_]+", words), key=len, default="")
     return Path(f".//script[contains(., {literal(word)})]" if word else ".//script", NAMED, named=True)

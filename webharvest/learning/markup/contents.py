@@ -5,6 +5,7 @@ from functools import cached_property
 
 from webharvest.document.index import ShownText
 from webharvest.document.page import Element
+from webharvest.document.state import code_of
 from webharvest.learning.markup.structured import Leaf, leaves_in
 
 # These say how an element is drawn or what it is for, and their short values match examples by chance.
@@ -39,6 +40,6 @@ class Contents:
     @cached_property
     def leaves(self) -> list[tuple[Element, str, list[Leaf]]]:
         """The JSON in scripts and attributes: its element, the attribute's name if any, and its scalars."""
-        texts = [(script, "", script.text or "") for script in self.scripts]
+        texts = [(script, "", code_of(script)) for script in self.scripts]
         texts += [(element, name, value) for element, name, value in self.attributes if value.startswith(("{", "[{"))]
         return [(element, name, leaves) for element, name, text in texts if (leaves := leaves_in(text))]

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from webharvest.document.page import Element, Page
+from webharvest.document.state import state_in
 from webharvest.learning.markup.steps import is_generated, literal
-from webharvest.rules.sources import JSON, json_in, plain_text, strings_of
+from webharvest.rules.sources import JSON, plain_text, strings_of
 
 LINKED_DATA = "application/ld+json"
 
@@ -72,7 +73,7 @@ class Declared:
 
 
 def leaves_in(text: str) -> list[Leaf]:
-    return list(_leaves(json_in(text), (), ""))
+    return list(_leaves(state_in(text), (), ""))
 
 
 def declared(page: Page) -> list[Declared]:

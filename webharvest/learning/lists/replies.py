@@ -1,0 +1,67 @@
+"""A list's rule, widened to the records that are set inside or under its own, as replies are."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from webharvest.document.page import Element, Page
+from webharvest.learning.markup.regions import shared_classes
+from webharvest.learning.markup.selection import has_class, predicates, selection_of
+from webharvest.learning.markup.steps import is_generated, tag_test
+from webharvest.rules.extraction import records
+from webharvest.rules.rule import Rule
+from webharvest.rules.threads import answered
+
+_MAX_CLASSES = 6
+
+
+def with_replies(rule: Rule, pages: Sequence[Page], *, expected: bool = False) -> Rule:
+    """The rule stays as it is unless the pages show replies, or they are `expected` and its records have a class."""
+    known = [{region: _filled(found) for region, found in records(rule, page)} for page in pages]
+    heads = [region for regions in known for region in regions]
+    if not heads or not (expected or any(map(_may_have_replies, heads))):
+        return rule
+    gains = {wider: gain for wider in _wider(rule, heads, pages) if (gain := _gain(wider, pages, known)) is not None}
+    best = max(gains, key=gains.__getitem__, default=rule)
+    return best if gains.get(best) or (expected and best.region.endswith("]")) else rule
+
+
+def _filled(found: Mapping[str, object]) -> int:
+    return sum(map(bool, found.values()))
+
+
+def _may_have_replies(head: Element) -> bool:
+    after = head.getnext()
+    holders = (
+        [head]
+        if after is None or (after.tag == head.tag and after.get("class") == head.get("class"))
+        else [head, after]
+    )
+    return any(
+        bool(set(inner.get("class", "").split()) & set(head.get("class", "").split())) or inner.attrib == head.attrib
+        for holder in holders
+        for inner in holder.iterdescendants(head.tag)
+    )
+
+
+def _wider(rule: Rule, heads: Sequence[Element], pages: Sequence[Page]) -> Iterator[Rule]:
+    """The same container, and the records at any depth in it. A class such as `depth-1` names one depth only."""
+    marker = "record"
+    container = selection_of(heads, pages, marker).place.removesuffix(marker).rstrip("/")
+    container = container[: container.rfind("]") + 1] or container
+    names = [name for name in shared_classes(heads) if not is_generated(name) and not name[-1].isdigit()]
+    for tests in (*([has_class(name)] for name in names[:_MAX_CLASSES]), []):
+        yield replace(rule, region=f"{container}//{tag_test(heads[0])}{predicates(tests)}")
+
+
+def _gain(wider: Rule, pages: Sequence[Page], known: Sequence[dict[Element, int]]) -> int | None:
+    """How many replies it adds; None if it loses a record, or adds what is no reply or has few of the fields."""
+    gain = 0
+    for page, had in zip(pages, known, strict=True):
+        found = {region: _filled(hits) for region, hits in records(wider, page)}
+        if not had.keys() <= found.keys():
+            return None
+        for (region, filled), answers in zip(found.items(), answered(list(found)), strict=True):
+            if region not in had and (answers is None or 2 * filled <= len(wider.fields)):
+                return None
+        gain += len(found) - len(had)
+    return gain

@@ -1,0 +1,128 @@
+"""A list's rules, from the page's markup or else from the data that it keeps for its scripts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from webharvest.document.page import Page
+from webharvest.document.state import FLIGHT, code_of, state_tree
+from webharvest.learning.annotation import Annotation, Region
+from webharvest.learning.examples.diagnosis import ExampleNotFound
+from webharvest.learning.examples.locate import locate
+from webharvest.learning.examples.matching import matcher_for
+from webharvest.learning.lists.learn import learn_list
+from webharvest.learning.lists.replies import with_replies
+from webharvest.learning.markup.steps import is_generated, is_xml_name, literal
+from webharvest.learning.teaching import Example
+from webharvest.rules.extraction import records
+from webharvest.rules.rule import Rule
+from webharvest.rules.xpath import select
+
+_MAX_HOLDERS = 3
+_CHECKED = 8  # examples
+
+_Learned = tuple[list[Rule], tuple[str, ...]]
+
+
+def learn_records(
+    table: str,
+    examples: Sequence[Example],
+    pages: Mapping[str, Page],
+    unlabelled: Sequence[Page],
+    *,
+    tolerant: bool = False,
+    replies: bool = False,
+) -> _Learned:
+    """As `learn_list`. With `replies`, the rules are made ready for replies that no sample shows."""
+
+    def learned(pages: Mapping[str, Page], unlabelled: Sequence[Page]) -> _Learned:
+        rules, warnings = learn_list(table, examples, pages, unlabelled, tolerant=tolerant)
+        sample = list(dict.fromkeys([*(pages[example.page] for example in examples), *unlabelled]))
+        return [with_replies(rule, sample, expected=replies) for rule in rules], warnings
+
+    shown: _Learned | ExampleNotFound
+    try:
+        shown = learned(pages, unlabelled)
+        if _reads(shown[0], examples, pages):
+            return shown
+    except ExampleNotFound as error:
+        shown = error
+    for holder in islice(_holders(examples, pages), _MAX_HOLDERS):
+        data = {
+            page.name: tree
+            for page in (*(pages[e.page] for e in examples), *unlabelled)
+            if (tree := _data(holder, page))
+        }
+        with suppress(ExampleNotFound):
+            rules, warnings = learned(data, [data[page.name] for page in unlabelled if page.name in data])
+            if _reads(rules, examples, data):
+                return [replace(rule, json=holder) for rule in rules], warnings
+    if isinstance(shown, ExampleNotFound):
+        raise shown
+    return shown
+
+
+def coverage(examples: Sequence[Example], region: Region) -> int:
+    """How many of the examples' fields have their value in the region."""
+    given = (Annotation.of(region, *field) for example in examples for field in example.fields.items())
+    return sum(bool(locate(annotation.values[0], region)) for annotation in given if annotation.values)
+
+
+def _reads(rules: Sequence[Rule], examples: Sequence[Example], pages: Mapping[str, Page]) -> bool:
+    """Whether each example is a record of its own, as its first value shows, with something for each of the others."""
+    for example in examples[:_CHECKED]:
+        page = pages[example.page]
+        given = (Annotation.of(Region.of(page), *field) for field in example.fields.items())
+        values = {annotation.field: annotation.values[0] for annotation in given if annotation.values}
+        exact = [(name, matcher_for(value, page)) for name, value in values.items() if len(str(value)) < 80]
+        if not any(
+            all(found.get(name) for name in values)
+            and all(
+                any(matcher.find(hit.text) or matcher.is_link(hit.text) for hit in found[name] or ())
+                for name, matcher in exact
+            )
+            for rule in rules
+            for _, found in records(rule, page)
+        ):
+            return False
+    return True
+
+
+def _holders(examples: Sequence[Example], pages: Mapping[str, Page]) -> Iterator[str]:
+    """XPaths to the scripts and attributes whose data has the most of the examples' values."""
+    page = pages[examples[0].page]
+    here = [example for example in examples[:_CHECKED] if example.page == page.name]
+    scores = {}
+    for element, attribute, leaves in Region.of(page).contents.leaves:
+        if attribute:
+            paths = [f"//@{attribute}" if is_xml_name(attribute) else f"//@*[name()={literal(attribute)}]"]
+        elif (name := element.get("id")) and not is_generated(name.strip("_").lower()):
+            paths = [f"//script[@id={literal(name)}]"]
+        elif FLIGHT in (element.text or ""):
+            paths = [f"//script[contains(., '{FLIGHT}')]"]
+        else:
+            keys = (
+                key
+                for leaf in leaves
+                if any(leaf.text in map(str, e.fields.values()) for e in here)
+                for key in leaf.keys
+            )
+            paths = [
+                f"//script[contains(., {literal(key)})]"
+                for key in sorted(set(keys), key=lambda key: (-len(key), key))
+                if not is_generated(key)
+            ]
+        for path in (f"({path})[1]" for path in paths):
+            if (
+                path not in scores
+                and all(_data(path, pages[example.page]) for example in examples)
+                and (data := _data(path, page))
+            ):
+                scores[path] = coverage(here, Region.of(data))
+    return iter(sorted(filter(scores.__getitem__, scores), key=lambda path: -scores[path]))
+
+
+def _data(holder: str, page: Page) -> Page | None:
+    tree = next((state_tree(code_of(node)) for node in select(holder, page.root)), None)
+    return None if tree is None else page.showing(tree, page.name, is_data=True)
