@@ -28,10 +28,12 @@ class PageFolder:
         if not path.exists():
             raise HarvestError(f"{path}: there is no such folder")
         self.root = path if path.is_dir() else path.parent
-        self.names = sorted(_page_names(path)) if path.is_dir() else [path.name]
+        self.names = [path.name]
+        if path.is_dir():
+            self.names = sorted(_page_names(path, _PAGE_SUFFIXES)) or sorted(_page_names(path, {".json"}))
         self.refused: dict[str, str] = {}
         if not self.names:
-            raise HarvestError(f"{path} holds no saved pages (.html files)")
+            raise HarvestError(f"{path} holds no saved pages (.html or .json files)")
 
     def __iter__(self) -> Iterator[Page]:
         return (page for _, page in self.each(lambda page: page))
@@ -89,13 +91,13 @@ def _attempt(work: Callable[[Page], T], root: Path, name: str) -> T | PageRefuse
     return work(page)
 
 
-def _page_names(root: Path) -> Iterator[str]:
+def _page_names(root: Path, suffixes: set[str]) -> Iterator[str]:
     for path in root.rglob("*"):
         *folders, name = parts = path.relative_to(root).parts
         if any(part.startswith(".") for part in parts) or any(folder.endswith("_files") for folder in folders):
             continue
         # A mirroring tool keeps the query in the name: index.php?id=3.
-        if Path(name.partition("?")[0]).suffix.lower() in _PAGE_SUFFIXES and path.is_file():
+        if Path(name.partition("?")[0]).suffix.lower() in suffixes and path.is_file():
             yield "/".join(parts)
 
 

@@ -1,6 +1,7 @@
 """From a response to its pages: one parse, whichever components ask."""
 
 import hashlib
+import re
 from datetime import UTC, datetime
 from weakref import WeakKeyDictionary
 
@@ -15,11 +16,14 @@ from webharvest.errors import PageRefused
 MAX_LINKS = 50_000
 NOT_A_PAGE = "webharvest_not_a_page"
 """The meta key of requests for robots.txt and sitemaps, which a server may answer with HTML all the same."""
+MAY_BE_JSON = "webharvest_may_be_json"
+"""The meta key of requests that the user named or an API led to. Any other JSON only repeats the site's pages."""
 ORIGINAL_ENCODING = "webharvest_original_encoding"
 """The meta key that says in which encoding a stored copy was once sent."""
 ORIGINALLY_FETCHED = "webharvest_originally_fetched"
 """The meta key that says when, in ISO 8601."""
 
+_JSON_TYPE = re.compile(r"\s*(?:application|text)/(?:[\w.-]+\+)?json\b")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 
 # Holds the cause of a refusal, not the exception, whose traceback would keep the response alive.
@@ -91,10 +95,13 @@ def _parse(response: Response) -> list[Page]:
     meta = response.request.meta if response.request else {}
     if not 200 <= response.status < 300:
         raise PageRefused(f"http_{response.status}")
-    if meta.get(NOT_A_PAGE) or not _is_html(response):
+    is_json = bool(meta.get(MAY_BE_JSON) and _JSON_TYPE.match(_content_type(response)))
+    if meta.get(NOT_A_PAGE) or not (is_json or _is_html(response)):
         raise PageRefused("not HTML")
     fetched = fetched_at(response)
     page = Page.from_bytes(_name(response), response.body, response.url, _content_type(response) or None, fetched)
+    if is_json and not page.is_data:
+        raise PageRefused("truncated" if page.html.lstrip().startswith(("{", "[")) else "not HTML")
     if page.html.count("<") > MAX_LINKS and sum(1 for _ in page.root.iter("a", "area")) > MAX_LINKS:
         raise PageRefused("too many links")
     return [page, *(Page(name, html, name, fetched) for name, html in meta.get("snapshots", ()))]

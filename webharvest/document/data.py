@@ -1,6 +1,6 @@
 """JSON as a tree of elements, so that whatever reads a page reads JSON too.
 
-A key is a `div` of that class. An array is a `ul`, with an `li` for each item. A null has no element.
+A key is a `div` of that class. An array is a `ul`, with an `li` for each item. A null is an empty element.
 """
 
 import re
@@ -29,9 +29,7 @@ def data_tree(data: Any) -> Element:
         if len(waiting) > MAX_VALUES:
             raise PageRefused("too large")
         if isinstance(value, dict):
-            waiting += (
-                (_keyed(element, key, inner), inner, depth + 1) for key, inner in value.items() if inner is not None
-            )
+            waiting += ((_keyed(element, key, inner), inner, depth + 1) for key, inner in value.items())
         elif isinstance(value, list):
             waiting += ((etree.SubElement(element, "li"), inner, depth + 1) for inner in value)
         elif isinstance(value, str):

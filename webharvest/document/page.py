@@ -1,15 +1,18 @@
 """A page, decoded and parsed once for every stage that reads it."""
 
 import re
+from contextlib import suppress
 from copy import copy
 from datetime import datetime
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 from urllib.parse import urljoin
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
+from webharvest.document.data import data_tree
+from webharvest.document.state import parse_json
 from webharvest.document.tree import Element, browser_tree, libxml2_tree
 from webharvest.errors import PageRefused
 
@@ -17,13 +20,14 @@ __all__ = ["MAX_BYTES", "Element", "Page"]
 
 MAX_BYTES = 32 * 2**20
 
+_JSON_START = re.compile(r"\ufeff?\s*[{\[]")
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(https?://\S+) -->")
 
 
 class Page:
     """`name` is what rows show as `_page`: a URL in a crawl, a path in a folder of saved pages.
 
-    `fetched` is the moment from which "3 days ago" counts, if it is known.
+    `fetched` is the moment from which "3 days ago" counts, if it is known. `html` may be JSON.
     """
 
     def __init__(self, name: str, html: str, url: str | None = None, fetched: datetime | None = None) -> None:
@@ -35,8 +39,9 @@ class Page:
             raise PageRefused("not HTML")
         if not html or html.isspace():
             raise PageRefused("empty")
-        self.root = browser_tree(html)
-        self.is_data = False
+        data = _json(html)
+        self.root = browser_tree(html) if data is None else data_tree(data)
+        self.is_data = data is not None
         """Whether the tree was made from JSON."""
 
     @classmethod
@@ -94,6 +99,13 @@ class Page:
     def _head_link(self, step: str) -> str:
         element = self.root.find(f".//{step}[@href]")
         return "" if element is None else element.get("href", "")
+
+
+def _json(text: str) -> Any:
+    if _JSON_START.match(text):
+        with suppress(ValueError):
+            return parse_json(text)
+    return None
 
 
 def _join(base: str, href: str) -> str | None:

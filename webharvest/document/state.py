@@ -34,7 +34,7 @@ _UNREADABLE = (ValueError, ArithmeticError, RecursionError)
 def parse_json(text: str) -> Any:
     """Fractions are Decimals. Raises ValueError if the text is not JSON."""
     try:
-        return _DECODER.decode(text)
+        return _DECODER.decode(text.removeprefix("\ufeff"))
     except RecursionError:
         raise PageRefused("nested too deeply") from None
     except ArithmeticError as error:

@@ -18,20 +18,23 @@ from webharvest.crawling.failures import Moved, NoPage, Postponed, explained, fi
 from webharvest.crawling.frontier import DOUBTED, Frontier
 from webharvest.crawling.listing import ListPage, OpenLists
 from webharvest.crawling.pagers import next_control
+from webharvest.crawling.paging import Batch, batch_of, next_page
 from webharvest.crawling.reasons import Reasons
-from webharvest.crawling.responses import NOT_A_PAGE, encoding_of, header_of, pages_of, refusal_of
+from webharvest.crawling.responses import MAY_BE_JSON, NOT_A_PAGE, encoding_of, header_of, pages_of, refusal_of
 from webharvest.crawling.scope import Scope
 from webharvest.crawling.signals import page_moved
 from webharvest.crawling.sitemaps import GUESSED, SITEMAP_OF
 from webharvest.crawling.starts import Starts
 from webharvest.crawling.urls import named, next_name, normalised, origin_of
 from webharvest.document.page import Page
+from webharvest.document.state import parse_json
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Site, load_site, site_from
 
 NAMED = "webharvest_named"
 """The meta key of requests for example pages and start URLs, which no bound of the crawl applies to."""
 
+_BATCH = "webharvest_batch"
 _EXAMPLE_PRIORITY = 100
 _SITE_ARGUMENTS = ("start_urls", "allow", "deny", "follow", "urls_file")
 
@@ -96,20 +99,19 @@ class SiteSpider(Spider):
         for url in map(normalised, chain(self.site.start_urls, self.site.urls)):
             if url not in self.frontier:
                 yield self.request_for(url)
-        # Sitemaps lead anywhere in one step, which would make nonsense of a depth limit.
-        if (
-            self.site.follow
-            and self.settings.getbool("WEBHARVEST_SITEMAPS")
-            and not self.settings.getint("DEPTH_LIMIT")
-        ):
-            for origin in self.frontier.scope.origins:
-                yield Request(
-                    f"{origin}/robots.txt",
-                    self.parse_robots,
-                    errback=self.sitemap_failed,
-                    meta={NOT_A_PAGE: True, GUESSED: True, "handle_httpstatus_list": sitemaps.ABSENT_STATUSES},
-                    dont_filter=True,
-                )
+        # A start URL with a path may be an API's, to which the sitemap's pages add nothing. Its answer will tell.
+        if not self.site.start_urls or any(url == f"{origin_of(url)}/" for url in self._starts.urls):
+            for request in self._robots_requests():
+                yield request
+
+    def _robots_requests(self) -> Iterator[Request]:
+        """Once only. Sitemaps lead anywhere in one step, which would make nonsense of a depth limit."""
+        wanted = self.settings.getbool("WEBHARVEST_SITEMAPS") and not self.settings.getint("DEPTH_LIMIT")
+        for origin in self.frontier.scope.origins if self.site.follow and wanted else ():
+            if (url := f"{origin}/robots.txt") not in self._sitemaps:
+                self._sitemaps.add(url)
+                meta = {NOT_A_PAGE: True, GUESSED: True, "handle_httpstatus_list": sitemaps.ABSENT_STATUSES}
+                yield Request(url, self.parse_robots, errback=self.sitemap_failed, meta=meta, dont_filter=True)
 
     def needs_browser(self, response: Response) -> bool:
         """Asked of each page that is to be rendered."""
@@ -119,7 +121,7 @@ class SiteSpider(Spider):
         """A request for a page, which from now on counts as seen."""
         url = named(self.site.tokens.hide_in(url))
         self.frontier.add(url)
-        return self._page_request(url, {"depth": depth})
+        return self._page_request(url, {"depth": depth, MAY_BE_JSON: True})
 
     def is_link(self, request: Request) -> bool:
         """Whether the request is for a page that the crawl found by itself."""
@@ -142,7 +144,21 @@ class SiteSpider(Spider):
         if not self.site.follow or not self.frontier.scope.owns(origin_of(response.url)):
             return
         encoding, header = partial(encoding_of, response), header_of(response, "Link")
-        yield from self._follow(response.url, pages_of(response), encoding, header, response.meta)
+        if (pages := pages_of(response))[0].is_data:
+            yield from self._next_batch(response, pages[0], header)
+            return
+        yield from self._follow(response.url, pages, encoding, header, response.meta)
+        if response.meta.get(NAMED):
+            yield from self._robots_requests()
+
+    def _next_batch(self, response: Response, page: Page, header: str) -> Iterator[Request]:
+        """The URLs in an API's records are values. Only its paging is followed, and a `Link` header has the say."""
+        data, before, depth = parse_json(page.html), response.meta.get(_BATCH), response.meta.get("depth", 0) + 1
+        following = next_page(response.url, data, before and Batch(*before))
+        for reference in links.in_header(header, response.url) or filter(None, [following]):
+            url = self.frontier.paged(self.site.tokens.hide_in(reference), origin_of(response.url), depth)
+            if url:
+                yield self._page_request(url, {"depth": depth, MAY_BE_JSON: True, _BATCH: list(batch_of(data))})
 
     def _follow(
         self, url: str, pages: Sequence[Page], encoding: Callable[[], str], header: str, meta: Mapping[str, Any]
@@ -166,6 +182,8 @@ class SiteSpider(Spider):
 
     def _awaited_links(self, failed: Request) -> Iterator[Request]:
         """Some links are judged only once an example page has been seen, or will not be."""
+        if failed.meta.get(NAMED):
+            yield from self._robots_requests()
         if self.frontier.reasons and self.site.follow and failed.meta.get(NAMED):
             yield from self._follow(first_url(failed), (), lambda: "utf-8", "", {})
 

@@ -28,7 +28,22 @@ def teaches_list(examples: Sequence[Example], pages: Mapping[str, Page]) -> bool
         by_page.setdefault(example.page, []).append(example)
     if any(_differ(*pair) for together in by_page.values() for pair in combinations(together[:_EXAMPLES], 2)):
         return True
-    return all(any(cost_of(found) < 0 for found in lists_around(example, pages)) for example in examples[:_EXAMPLES])
+    return all(
+        _is_in_array(example, pages[example.page])
+        if pages[example.page].is_data
+        else any(cost_of(found) < 0 for found in lists_around(example, pages))
+        for example in examples[:_EXAMPLES]
+    )
+
+
+def _is_in_array(example: Example, page: Page) -> bool:
+    """JSON leaves no doubt: the record is an item of an array if one item has all its values."""
+    source = ExamplePage(page)
+    items = [
+        {item for spot in source.spots(value) for item in spot.node.iterancestors("li")}
+        for _, value in source.values(example)
+    ]
+    return any(items) and bool(set.intersection(*filter(None, items)))
 
 
 def lists_around(example: Example, pages: Mapping[str, Page]) -> list[Listing]:

@@ -1,0 +1,119 @@
+import json
+
+import pytest
+
+from tests.support.commands import project, run
+from tests.support.server import Reply, Server, html
+from webharvest.crawling.paging import batch_of, next_page
+from webharvest.document.page import Page
+from webharvest.errors import PageRefused
+
+NAMES = "Amber Birch Cedar Delta Ember Flint Grove".split()
+BOOKS = [
+    {
+        "id": 100 + n,
+        "title": f"{NAMES[n % 7]} {NAMES[n // 7]} tales",
+        "price": 5.125 + n,
+        "author": {"id": n % 3, "name": NAMES[n * 3 % 7]},
+        "tags": NAMES[: 1 + n % 3],
+        "link": f"/book/{n}",
+    }
+    for n in range(25)
+]
+
+
+def by_page(query):
+    page = int(query.get("page", 1))
+    return page, BOOKS[10 * page - 10 : 10 * page]
+
+
+def by_offset(query, name):
+    offset = int(query.get(name, "0").lstrip("c"))
+    return offset, BOOKS[offset : offset + 10]
+
+
+def linked(query):
+    page, books = by_page(query)
+    return {"results": books, "next": f"?page={page + 1}" if page < 3 else None}
+
+
+def hal(query):
+    page, books = by_page(query)
+    return {"_embedded": {"books": books}, "_links": {"next": {"href": f"/api?page={page + 1}"}} if page < 3 else {}}
+
+
+def numbered(query):
+    page, books = by_page(query)
+    return {"data": books, "meta": {"current_page": page, "last_page": 3}}
+
+
+def skipping(query):
+    offset, books = by_offset(query, "skip")
+    return {"books": books, "total": 25, "skip": offset, "limit": len(books)}
+
+
+def cursored(query):
+    offset, books = by_offset(query, "cursor")
+    return {"items": books, "next_cursor": f"c{offset + 10}" if offset < 20 else None}
+
+
+def tokened(query):
+    offset, books = by_offset(query, "pageToken")
+    return {"items": books} | ({"nextPageToken": f"c{offset + 10}"} if offset < 20 else {})
+
+
+def relayed(query):
+    offset, books = by_offset(query, "after")
+    return {
+        "data": {"books": {"nodes": books, "pageInfo": {"endCursor": f"c{offset + 10}", "hasNextPage": offset < 20}}}
+    }
+
+
+@pytest.mark.parametrize(
+    ("api", "start"),
+    [
+        *((api, "") for api in (linked, hal, numbered, skipping, cursored, tokened, relayed)),
+        (lambda query: by_page(query)[1], "?page=1"),
+        (lambda query: by_offset(query, "offset")[1], "?offset=0&limit=50"),
+        (lambda query: {"books": by_page(query)[1], "total": 25}, ""),
+    ],
+)
+def test_each_kind_of_paging_asks_for_every_page_and_no_more(api, start):
+    assert [batch.size for batch in walk(api, start)] == [10, 10, 5]
+
+
+def test_an_api_that_ignores_its_page_number_is_not_asked_for_ever():
+    assert len(walk(lambda query: BOOKS[:10], "?page=1")) == 2
+    assert len(walk(lambda query: BOOKS[:10], "")) == 1
+
+
+def walk(api, start):
+    url, batches = f"/api{start}", [None]
+    while url and len(batches) < 10:
+        data = api(dict(pair.split("=") for pair in url.partition("?")[2].split("&") if pair))
+        url = next_page(url, data, batches[-1])
+        batches.append(batch_of(data))
+    return batches[1:]
+
+
+def test_json_past_the_limit_is_refused():
+    for depth in (300, 100_000):
+        with pytest.raises(PageRefused, match="nested too deeply"):
+            Page("p", "[" * depth + "]" * depth)
+
+
+def test_an_api_is_crawled_by_its_paging_alone(tmp_path):
+    def answer(visit):
+        query = dict(pair.split("=") for pair in visit.target.partition("?")[2].split("&") if pair)
+        return Reply(json.dumps(cursored(query)), headers={"Content-Type": "application/json"})
+
+    sitemap = "<urlset><url><loc>/book/1</loc></url></urlset>"
+    with Server({"/api": answer, "/sitemap.xml": sitemap, "*": html("A book")}) as server:
+        fields = 'title = "Birch Amber tales", price = 6.125, author = "Delta", tags = ["Amber", "Birch"]'
+        site = f'start_urls = ["{server.url("/api")}"]\n[[examples]]\npage = "/api"\nfields = {{ {fields} }}\n'
+        project(tmp_path, library=site)
+        run(tmp_path, "scrapy", "crawl", "library")
+    rows = map(json.loads, run(tmp_path, "webharvest", "export").stdout.splitlines())
+    got = sorted((row["title"], row["price"], row["author"], row["tags"]) for row in rows)
+    assert got == sorted((book["title"], book["price"], book["author"]["name"], book["tags"]) for book in BOOKS)
+    assert server.requested == ["/api", "/api?cursor=c10", "/api?cursor=c20"]

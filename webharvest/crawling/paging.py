@@ -1,0 +1,116 @@
+"""How a JSON API leads from one page of its records to the next: by a link, a cursor, a page number or an offset."""
+
+import re
+import zlib
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+
+_ENVELOPE_DEPTH = 4
+_LINK = re.compile(r"(?:odata)?next(?:page)?(?:url|uri|link|href)?")
+_CURSOR = re.compile(
+    r"next(?:page)?(?:cursor|token|marker)(?:mark)?|endcursor|after|cursor|continuation(?:token)?|next"
+)
+_CURSOR_PARAMETER = re.compile(r".*cursor.*|pagetoken|nexttoken|(?:starting)?after|continuation.*|marker")
+_MORE = re.compile(r"has(?:more|next)(?:pages?)?|more")
+_PAGE = re.compile(r"(?:current)?page(?:d|no|num|number|index)?|p")
+_PAGES = re.compile(r"(?:total|num|nb)?pages|(?:total)?pagecount|lastpage")
+_OFFSET = re.compile(r"(?:page)?offset|skip|start(?:index|at)?")
+_TOTAL = re.compile(r"total(?:count|results|items|elements|records|hits)?|numfound")
+_SIZE = re.compile(r"(?:page)?(?:limit|size)|perpage")
+
+
+class Batch(NamedTuple):
+    """The records of one answer. Those of the last tell whether the API has begun to repeat itself."""
+
+    size: int
+    digest: int
+
+
+def batch_of(data: Any) -> Batch:
+    lists = [data] if isinstance(data, list) else [value for _, value in _envelope(data) if isinstance(value, list)]
+    records = max((each for each in lists if any(isinstance(item, dict | list) for item in each)), key=len, default=[])
+    return Batch(len(records), zlib.crc32(repr(records).encode(errors="replace")))
+
+
+def next_page(url: str, data: Any, before: Batch | None = None) -> str | None:
+    """None after the last page. `before` is the batch of the page that led here."""
+    said, batch = dict(reversed(list(_envelope(data)))), batch_of(data)
+    asked = dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
+    if _named(said, _MORE)[1] is False or (batch.size and batch == before):
+        return None
+    for key, value in said.items():
+        link = value.get("href") or value.get("url") if isinstance(value, dict) else value
+        if _LINK.fullmatch(_plain(key)) and isinstance(link, str) and link.startswith(("http:", "https:", "/", "?")):
+            return _joined(url, link)
+    if not batch.size:
+        return None
+    if step := _by_cursor(said, asked) or _by_count(said, asked, batch, before):
+        return urlsplit(url)._replace(query=urlencode(asked | dict([step])), fragment="").geturl()
+    return None
+
+
+def _joined(url: str, link: str) -> str:
+    """A link with a host stays as it is: it may be malformed, which is for the frontier to tell."""
+    return urljoin(url, link) if link.startswith("?") else link
+
+
+def _by_cursor(said: Mapping[str, Any], asked: Mapping[str, str]) -> tuple[str, str] | None:
+    cursors = [key for key, value in said.items() if _CURSOR.fullmatch(_plain(key)) and isinstance(value, str | int)]
+    for key in sorted(cursors, key=lambda key: "next" not in key.lower()):
+        if said[key] and said[key] is not True and not (key == "next" and isinstance(said[key], int)):
+            # An API that answers with next_cursor is asked with cursor.
+            name = re.sub(r"^next[-_]?(.)", lambda match: match[1].lower(), key)
+            name = {"next": "cursor", "endcursor": "after", "token": key}.get(_plain(name), name)
+            return _named(asked, _CURSOR_PARAMETER)[0] or name, str(said[key])
+    return None
+
+
+def _by_count(
+    said: Mapping[str, Any], asked: Mapping[str, str], batch: Batch, before: Batch | None
+) -> tuple[str, str] | None:
+    """A page that is shorter than the one before it is the last. The size that was asked for may not be granted."""
+    ends = any(_LINK.fullmatch(_plain(key)) and not value for key, value in said.items())
+    total, size = _number(said, _TOTAL)[1], _number(said, _SIZE)[1] or (before.size if before else 0)
+    if ends or batch.size < size:
+        return None
+    for source in (asked, said):
+        name, offset = _number(source, _OFFSET)
+        if offset is not None:
+            return None if total is not None and offset + batch.size >= total else (name, str(offset + batch.size))
+        name, page = _number(source, _PAGE)
+        if page is not None:
+            pages = _number(said, _PAGES)[1] or (total and -(-total // batch.size))
+            # Where pages count from 0, the last has a number less, and one empty page is asked for.
+            is_last = bool(pages) and page >= (pages or 0) and _named(said, _MORE)[1] is not True
+            return None if is_last else (name if source is asked else "page", str(page + 1))
+    goes_on = (total or 0) > batch.size or _named(said, _MORE)[1] is True or _number(said, _LINK)[1] == 2
+    return ("page", "2") if goes_on else None
+
+
+def _envelope(data: Any) -> Iterator[tuple[str, Any]]:
+    """The entries around the records, the outer ones first."""
+    level = [data]
+    for _ in range(_ENVELOPE_DEPTH):
+        entries = [entry for each in level if isinstance(each, dict) for entry in each.items()]
+        yield from entries
+        level = [value for _, value in entries]
+
+
+def _named(entries: Mapping[str, Any], name: re.Pattern[str]) -> tuple[str, Any]:
+    return next(((key, value) for key, value in entries.items() if name.fullmatch(_plain(key))), ("", None))
+
+
+def _number(entries: Mapping[str, Any], name: re.Pattern[str]) -> tuple[str, int | None]:
+    key, value = _named(
+        {key: value for key, value in entries.items() if re.fullmatch(r"\d{1,15}", _short(value))}, name
+    )
+    return key, None if value is None else int(value)
+
+
+def _short(value: Any) -> str:
+    return str(value) if isinstance(value, str | int) else ""
+
+
+def _plain(key: str) -> str:
+    return re.sub(r"[^a-z]", "", key.lower())
