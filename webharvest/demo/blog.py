@@ -49,6 +49,8 @@ class Blog(SampleSite):
 
     posts: int = 30
     seed: int = 0
+    threads: bool = False
+    """The comments are threads with replies, which the site file teaches as children."""
 
     name = "blog"
     table = "posts"
@@ -69,6 +71,12 @@ class Blog(SampleSite):
             ),
         )
 
+    def _comments(self, post: Post) -> list[dict[str, str]]:
+        """The second answers the first, and the third answers the second."""
+        random = Random(f"{self.seed}/comments/{post.number}")
+        authors = [] if post.number % 3 else random.sample("PQRSTU", 4)
+        return [{"author": f"Sample Reader {author}", "text": _sentences(random)} for author in authors]
+
     def records(self) -> Iterator[Record]:
         for post in map(self.post, self._numbers()):
             yield {
@@ -78,7 +86,7 @@ class Blog(SampleSite):
                 "author": post.author,
                 "tags": list(post.tags) or None,
                 "body": "\n\n".join(post.paragraphs),
-            }
+            } | ({"comments": self._comments(post)} if self.threads else {})
 
     def teaching(self) -> dict[str, Any]:
         examples = [self._example(self.post(number)) for number in (2, 3) if number in self._numbers()]
@@ -86,13 +94,15 @@ class Blog(SampleSite):
 
     def _example(self, post: Post) -> dict[str, Any]:
         words = " ".join(post.paragraphs).split()
-        fields = {
+        fields: dict[str, Any] = {
             "title": post.title,
             "date": post.dateline,
             "author": post.author,
             "tags": list(post.tags),
             "body": " ".join([*words[:9], "…", *words[-9:]]),
         }
+        if self.threads:
+            fields["comments"] = self._comments(post)[::3]
         return {"page": post.path.lstrip("/"), "table": self.table, "fields": fields}
 
     def paths(self) -> Iterator[str]:
@@ -143,6 +153,9 @@ class Blog(SampleSite):
         tags = " ".join(f'<a rel="tag" href="/tags/{tag}/">{tag}</a>' for tag in post.tags)
         comments = f"""<section class="comments"><h2>Comments</h2><div class="comment">
 <span class="author">Sample Reader {post.number}</span><p>Thank you for writing this up.</p></div></section>"""
+        if self.threads and (said := self._comments(post)):
+            thread = _comment(said[0], _comment(said[1], _comment(said[2]))) + _comment(said[3])
+            comments = f'<section class="comments"><h2>Comments</h2>{thread}</section>'
         neighbours = (number for number in (post.number - 1, post.number + 1) if number in self._numbers())
         main = f"""<article class="post">
 <header><h1>{post.title}</h1><p class="meta">{_time(post)}{byline}</p></header>
@@ -169,6 +182,10 @@ class Blog(SampleSite):
 def _sentences(random: Random) -> str:
     parts = (map(random.choice, (OPENINGS, EVENTS, ENDINGS)) for _ in range(random.randint(2, 4)))
     return " ".join(f"{opening} {event}, {ending}." for opening, event, ending in parts)
+
+
+def _comment(said: dict[str, str], replies: str = "") -> str:
+    return f'<div class="comment"><span class="author">{said["author"]}</span><p>{said["text"]}</p>{replies}</div>'
 
 
 def _index_path(page: int) -> str:

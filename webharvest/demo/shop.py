@@ -19,6 +19,7 @@ GOODS = {
 CATEGORIES = tuple(GOODS)
 STYLES = ("Classic", "Compact", "Folding", "Large", "Nordic", "Rustic", "Slim", "Travel")
 MATERIALS = ("Bamboo", "Brass", "Copper", "Enamel", "Glass", "Oak", "Steel")
+SIZES = ("Small", "Medium", "Large")
 TAGS = ("gift", "handmade", "new", "recycled", "bestseller")
 CLAIMS = (
     "It wipes clean with a damp cloth.",
@@ -62,6 +63,8 @@ class Shop(SampleSite):
 
     products: int = 48
     seed: int = 0
+    variants: bool = False
+    """Every product that is not sold out comes in two or three sizes, which the site file teaches as children."""
 
     name = "shop"
     table = "products"
@@ -86,6 +89,14 @@ class Shop(SampleSite):
             description=" ".join([f"A {kind.lower()} for the {category}.", *random.sample(CLAIMS, 3)]),
         )
 
+    def _variants(self, product: Product) -> list[dict[str, Any]]:
+        if product.price is None:
+            return []
+        return [
+            {"size": size, "sku": f"{product.sku}-{size[0]}", "price": product.price + 3 * step}
+            for step, size in enumerate(SIZES[: 2 + product.number % 2])
+        ]
+
     def records(self) -> Iterator[Record]:
         for product in map(self.product, self._numbers()):
             yield {
@@ -96,7 +107,7 @@ class Shop(SampleSite):
                 "sku": product.sku,
                 "material": product.material,
                 "tags": list(product.tags) or None,
-            }
+            } | ({"variants": self._variants(product)} if self.variants else {})
 
     def teaching(self) -> dict[str, Any]:
         # One on sale, one at its usual price, and one sold out.
@@ -104,7 +115,7 @@ class Shop(SampleSite):
         return {"tables": {self.table: {"key": "sku"}}, "examples": examples}
 
     def _example(self, product: Product) -> dict[str, Any]:
-        fields = {
+        fields: dict[str, Any] = {
             "name": product.name,
             "price": _pounds(product.price),
             "old_price": _pounds(product.old_price),
@@ -112,6 +123,8 @@ class Shop(SampleSite):
             "material": product.material or "",
             "tags": list(product.tags) or "",
         }
+        if self.variants:
+            fields["variants"] = [each | {"price": _pounds(each["price"])} for each in self._variants(product)[:2]]
         return {"page": product.path.lstrip("/"), "table": self.table, "fields": fields}
 
     def paths(self) -> Iterator[str]:
@@ -178,7 +191,7 @@ class Shop(SampleSite):
 {'<form action="/cart"><button>Add to basket</button></form>' if product.price else ""}
 {tags and f'<ul class="tags">{tags}</ul>'}</div>
 <div class="description"><h2>Description</h2><p>{escape(product.description)}</p></div>
-<table class="facts"><tbody>{rows}</tbody></table>
+<table class="facts"><tbody>{rows}</tbody></table>{_sizes(self._variants(product)) if self.variants else ""}
 </article>
 {f'<aside class="related"><h2>You may also like</h2>{self._cards(related)}</aside>' if related else ""}"""
         return _layout(product.path, name, main)
@@ -197,6 +210,14 @@ def _offer(product: Product) -> str:
         return '<p class="offer"><span class="sold-out">Sold out</span></p>'
     was = f'<del class="was">{_pounds(product.old_price)}</del> ' if product.old_price else ""
     return f'<p class="offer">{was}<span class="price">{_pounds(product.price)}</span></p>'
+
+
+def _sizes(variants: list[dict[str, Any]]) -> str:
+    items = "".join(
+        f'<li class="size"><b>{each["size"]}</b> <code>{each["sku"]}</code> <em>{_pounds(each["price"])}</em></li>'
+        for each in variants
+    )
+    return items and f'<ul class="sizes">{items}</ul>'
 
 
 def _layout(path: str, title: str, main: str) -> str:
