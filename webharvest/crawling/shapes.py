@@ -25,12 +25,17 @@ _ENDING = re.compile(r"\.[a-z]{2,5}$")
 def unpaged(url: str) -> str:
     """The same for all pages of one list."""
     address, _, query = PAGE_NUMBER.sub("", without_stand_ins(url)).partition("?")
-    return "?".join([re.sub(r"(?:/+(?:index)?\.html?|/*)$", "", address), *sorted(filter(None, query.split("&")))])
+    address, query = (
+        re.sub(r"(?:/+(?:index)?\.html?|/*)$", "", address),
+        "&".join(sorted(filter(None, query.split("&")))),
+    )
+    return f"{address}?{query}" if query else address
 
 
 @lru_cache(maxsize=8192)
 def shape_of(url: str) -> str:
-    path, _, query = without_stand_ins(url)[len(origin_of(url)) :].partition("?")
+    address, _, query = without_stand_ins(url).partition("?")
+    path = address[len(origin_of(address)) :]
     segments, parts = [segment for segment in path.split("/") if segment], list[str]()
     for index, segment in enumerate(segments):
         parts.append(_segment(segment, parts, segments[index + 1 :], bool(query)))
