@@ -35,6 +35,15 @@ class Column:
     """The store adds a list's values to those that it has, in place of replacing them."""
 
 
+QUERIES = Column("queries", many=True, accumulates=True)
+RANKS = Column("ranks", many=True, accumulates=True)
+"""Its values are `ranked`, and each replaces the former one of its query."""
+
+
+def ranked(query: str, rank: int | None) -> str:
+    return f"{query}: {rank}"
+
+
 def currency_column(name: str) -> str:
     """The column that stands beside a money field."""
     return f"{name}_currency"

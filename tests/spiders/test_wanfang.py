@@ -13,7 +13,7 @@ from tests.support.server import Reply, Server, html, redirect
 from webharvest.demo import PaperSearch
 from webharvest.errors import HarvestError
 from webharvest.sitefile import load_site
-from webharvest.spiders.wanfang_search import Search
+from webharvest.spiders.wanfang_search import Arguments
 
 QUERY = "信息安全"
 GENERATIONS = ["2010", "2016", pytest.param("today", marks=needs_browser)]
@@ -209,7 +209,7 @@ def test_a_misspelt_argument_stops_the_run_before_any_request(tmp_path):
 def test_a_bad_argument_is_named(argument):
     name, _, value = argument.partition("=")
     with pytest.raises(HarvestError, match=f"-a {name}"):
-        Search.from_arguments({"base_url": "http://127.0.0.1/", name: value}).of_site(load_site("wanfang"))
+        Arguments.from_arguments({"base_url": "http://127.0.0.1/", name: value}).of_site(load_site("wanfang"))
 
 
 @pytest.mark.parametrize(
@@ -221,7 +221,7 @@ def test_a_bad_argument_is_named(argument):
     ],
 )
 def test_a_base_url_keeps_its_path_and_ticket(given, tried):
-    search = Search.from_arguments({"base_url": f"http://127.0.0.1{given}", "query": "a b", "_job": "1"})
+    search = Arguments.from_arguments({"base_url": f"http://127.0.0.1{given}", "query": "a b", "_job": "1"})
     assert search.of_site(load_site("wanfang")).start_urls == tuple(f"http://127.0.0.1{path}" for path in tried)
 
 

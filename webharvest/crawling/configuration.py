@@ -70,6 +70,8 @@ def configure(settings: Settings, site: Site) -> None:
     settings.setdict(site.settings, priority="spider")
     _check(settings, site)
     _choose_components(settings)
+    if site.search:
+        settings["ITEM_PIPELINES"].setdefault("webharvest.pipelines.queries.QueriesPipeline", 100)
     logging.getLogger("scrapy.crawler").addFilter(_mask_secrets)
 
 

@@ -11,7 +11,7 @@ from parsel import Selector
 from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 
-from webharvest.crawling.urls import normalised
+from webharvest.crawling.urls import normalised, origin_of
 from webharvest.document.page import Element, Page
 
 _URLENCODED = "application/x-www-form-urlencoded"
@@ -23,11 +23,13 @@ class Submission(NamedTuple):
     body: bytes | None = None
     """None for a GET."""
 
-    def request(self, **meta: object) -> Request:
+    def request(self, referrer: str = "", **meta: object) -> Request:
         """For a component's own use: its answer goes to no callback."""
+        headers = {"Referer": referrer.partition("#")[0]} if referrer else {}
         if self.body is None:
-            return Request(self.url, NO_CALLBACK, meta=meta)
-        return Request(self.url, NO_CALLBACK, "POST", {"Content-Type": _URLENCODED}, self.body, meta=meta)
+            return Request(self.url, NO_CALLBACK, headers=headers, meta=meta)
+        headers |= {"Content-Type": _URLENCODED, "Origin": origin_of(referrer)}  # checks against forgery want it
+        return Request(self.url, NO_CALLBACK, "POST", headers, self.body, meta=meta)
 
 
 def submission(

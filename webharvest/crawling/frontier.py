@@ -15,7 +15,7 @@ from webharvest.crawling.scope import Scope
 from webharvest.crawling.sessions import SessionFinder
 from webharvest.crawling.traps import Traps
 from webharvest.crawling.urls import key_of, origin_of
-from webharvest.document.page import Page
+from webharvest.document.page import Element, Page
 from webharvest.errors import HarvestError
 from webharvest.run.omissions import TRAPS
 
@@ -97,17 +97,21 @@ class Frontier:
         if "?" in url and (sessions := self._sessions.revealed_by(url, pages)):
             self.traps.session_names |= sessions
             self._link.cache_clear()
-        origin, references = origin_of(url), links.in_header(header, url) if header else []
-
-        def link_to(reference: str) -> Link | None:
-            return (self._link if len(reference) <= _CACHED_LENGTH else self._examine)(reference, origin)
-
+        references = links.in_header(header, url) if header else []
         if self.reasons:
-            anchors = ((link_to(href), anchor) for page in pages for href, anchor in links.anchors(page, encoding))
-            references += self.reasons.followed(url, ((link.url, anchor) for link, anchor in anchors if link))
+            anchors = self.anchors(url, pages, encoding)
+            references += self.reasons.followed(url, ((link.url, anchor) for link, anchor in anchors))
         else:
             references += (reference for page in pages for reference in links.references(page, encoding))
-        return list(filter(None, map(link_to, references)))
+        origin = origin_of(url)
+        return [link for reference in references if (link := self.link_to(reference, origin))]
+
+    def anchors(self, url: str, pages: Sequence[Page], encoding: Callable[[], str]) -> list[tuple[Link, Element]]:
+        written = (anchor for page in pages for anchor in links.anchors(page, encoding))
+        return [(link, anchor) for href, anchor in written if (link := self.link_to(href, origin_of(url)))]
+
+    def link_to(self, reference: str, origin: str) -> Link | None:
+        return (self._link if len(reference) <= _CACHED_LENGTH else self._examine)(reference, origin)
 
     def turned(self, name: str, depth: int) -> bool:
         """Whether a page that no link leads to is to be fetched."""

@@ -8,7 +8,7 @@ from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from webharvest import DEFAULT_DATABASE
-from webharvest.crawling.urls import normalised
+from webharvest.crawling.urls import named
 from webharvest.errors import HarvestError
 from webharvest.run.job import Job
 from webharvest.sitefile import Site, users_site
@@ -50,10 +50,11 @@ def _address(settings: BaseSettings, name: str) -> str:
 
 def job_of(spider: Spider, site: Site, settings: BaseSettings, measure: Measure) -> Job:
     scope = [site.start_urls, site.allow, site.deny, site.follow, site.urls, [settings[name] for name in _BOUNDS]]
+    scope += [site.search.url, site.queries] if site.search else []
     try:
         return Job(
             site.name,
-            site.teaching(lambda page: normalised(site.url_of(page))),
+            site.teaching(lambda page: named(site.url_of(page))),
             site.rules,
             site.keys,
             scope=json.dumps(scope, default=str),

@@ -5,7 +5,7 @@ hit a cache however they are written, and the costly parsing of a URL is done on
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from urllib.parse import urljoin
 
@@ -37,11 +37,11 @@ def anchors(page: Page, encoding: Callable[[], str]) -> list[tuple[str, Element]
     return [(reference, element) for href, element in written if (reference := refer(href))]
 
 
-def in_header(header: str, url: str) -> list[str]:
+def in_header(header: str, url: str, relations: Set[str] = _SEQUELS) -> list[str]:
     """The next and previous pages that a `Link` header names."""
     found = []
     for target, parameters in _HEADER_LINK.findall(header):
-        if (relation := _RELATION.search(parameters)) and {*"".join(relation.groups("")).lower().split()} & _SEQUELS:
+        if (relation := _RELATION.search(parameters)) and {*"".join(relation.groups("")).lower().split()} & relations:
             with suppress(ValueError):
                 found.append(urljoin(url, target.strip()))
     return found

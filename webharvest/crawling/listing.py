@@ -63,25 +63,28 @@ class Build(NamedTuple):
 
 
 class Listing:
-    """The longest run of like siblings, outside the site's frame, that does not hold the pager."""
+    """The longest run of like siblings, outside the site's frame, that holds neither the pager nor the heading."""
 
-    def __init__(self, page: Page, control: Element) -> None:
+    def __init__(self, page: Page, control: Element | None = None) -> None:
         self._page = page
         self._control = control
-        around, runs = {control, *control.iterancestors()}, defaultdict[tuple[Element, Build], list[Element]](list)
+        headings = page.root.findall(".//h1")
+        landmarks = [control] if control is not None else headings if len(headings) == 1 else []
+        around = {box for landmark in landmarks for box in (landmark, *landmark.iterancestors())}
+        runs = defaultdict[tuple[Element, Build], list[Element]](list)
         for parent in page.root.iter():
             for child in parent if len(parent) > 1 and parent.tag not in ("head", "select") else ():
                 if child not in around and child.tag not in UNSHOWN:
                     runs[parent, Build.of(child)].append(child)
         lists = [run for run in runs.values() if len(run) > 1 and not is_boilerplate(run[0])]
-        self._entries = max(lists, key=lambda run: (len(run) - 1) / len(run) * sum(map(_size, run)), default=[])
+        self.entries = max(lists, key=lambda run: (len(run) - 1) / len(run) * sum(map(_size, run)), default=[])
 
     def __bool__(self) -> bool:
-        return bool(self._entries)
+        return bool(self.entries)
 
     def fingerprints(self, page: Page | None = None) -> set[int]:
         """Of the entries of this list, here or on another of its pages."""
-        build, parent = Build.of(self._entries[0]), self._entries[0].getparent()
+        build, parent = Build.of(self.entries[0]), self.entries[0].getparent()
         assert parent is not None
         boxes = (box for box in (page or self._page).root.iter(parent.tag) if Build.of(box) == Build.of(parent))
         entries = (entry for box in boxes for entry in box if Build.of(entry) == build and len(entry) >= self._fewest)
@@ -99,16 +102,17 @@ class Listing:
             said = dict(_leaves(data))
         except (ValueError, RecursionError):
             pass
-        build = Build.of(self._entries[0])
+        build = Build.of(self.entries[0])
         piece = parse_fragment(f"<table>{answer}</table>" if build.tag == "tr" and "<table" not in answer else answer)
         first = next((element for element in piece.iterdescendants(build.tag) if Build.of(element) == build), None)
         if first is None:
             return None
         sent = next_control(Page("piece", etree.tostring(piece, method="html", encoding="unicode")))
         entries = [first, *(sibling for sibling in first.itersiblings() if Build.of(sibling) == build)]
+        assert self._control is not None
         root = deepcopy(self._page.root)
         counterparts = dict(zip(self._page.root.iter(), root.iter(), strict=True))
-        old, control = [counterparts[entry] for entry in self._entries], counterparts[self._control]
+        old, control = [counterparts[entry] for entry in self.entries], counterparts[self._control]
         for entry in entries:
             if sent is None or etree.tostring(sent, with_tail=False) not in etree.tostring(entry):
                 old[0].addprevious(entry)
@@ -124,7 +128,7 @@ class Listing:
     @property
     def _fewest(self) -> int:
         """Children of an entry. A row that says "no results" has fewer."""
-        return min(2, *map(len, self._entries))
+        return min(2, *map(len, self.entries))
 
 
 def is_whole_page(text: str) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 from lxml import etree
 
 from webharvest.crawling import forms
+from webharvest.crawling.shapes import PAGE_NUMBER
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_hidden, wording
 from webharvest.document.text import one_line
@@ -29,6 +30,15 @@ def is_pager_link(anchor: Element) -> bool:
         return True
     label = _label(anchor)
     return _says_next(label) or ((label.isdigit() or not label.strip(_ARROWS)) and _pager_of(anchor) is not None)
+
+
+def leads_to_page(anchor: Element, number: int) -> bool:
+    """Whether a link on the page before that one leads on to it."""
+    label = _label(anchor)
+    if "next" in anchor.get("rel", "").lower().split() or _says_next(label) or words("load_more").fullmatch(label):
+        return True
+    is_paged = _pager_of(anchor) is not None or bool(PAGE_NUMBER.search(anchor.get("href", "")))
+    return is_paged and (label in (str(number), "›", ">", "→") or _is_named_next(anchor, label))
 
 
 def next_control(page: Page) -> Element | None:

@@ -164,11 +164,9 @@ class SignIn:
         if page and stand_in(page) is Obstacle.BLOCKED:
             raise ValueError(_CAPTCHA)
 
-    async def _send(self, submission: Submission, referrer: str | None = None) -> Response:
-        request = submission.request(**{_SIGNING_IN: True, EXEMPT: True}, dont_cache=True, dont_retry=bool(referrer))
-        if referrer:  # the checks against forged requests want both
-            request.headers.update({"Referer": referrer, "Origin": origin_of(referrer)})
-        return await self._crawler.engine.download_async(request)
+    async def _send(self, submission: Submission, referrer: str = "") -> Response:
+        meta = {_SIGNING_IN: True, EXEMPT: True, "dont_cache": True, "dont_retry": submission.body is not None}
+        return await self._crawler.engine.download_async(submission.request(referrer, **meta))
 
 
 def _no_form(response: Response, page: Page | None) -> str:

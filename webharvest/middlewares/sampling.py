@@ -14,7 +14,7 @@ from webharvest.crawling.choosing import next_link
 from webharvest.crawling.jobs import site_of
 from webharvest.crawling.responses import pages_of
 from webharvest.crawling.signals import page_failed
-from webharvest.crawling.urls import normalised
+from webharvest.crawling.urls import named
 from webharvest.document.page import Page
 from webharvest.spiders.site import SiteSpider
 
@@ -54,7 +54,7 @@ class Sampling:
         self._crawler = crawler
         self._more = more
         self._spare = more if self.site.follow else 0  # requests, since a link may be dead or forbidden
-        self._examples = [normalised(url) for url in self.site.example_urls]
+        self._examples = [named(url) for url in self.site.example_urls]
         self._start: Request | None = None
         self._candidates: dict[str, Request] = {}
         self._chosen: list[str] = []
@@ -73,9 +73,13 @@ class Sampling:
 
     def name_of(self, url: str) -> str:
         """That of the page which the URL has led to."""
-        return self.redirects.get(url := normalised(self.site.tokens.hide_in(url)), url)
+        return self.redirects.get(url := named(self.site.tokens.hide_in(url)), url)
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        spider = self._crawler.spider
+        if isinstance(spider, SiteSpider) and spider.searches:  # a search would leave them for its end
+            for url in self._examples:
+                yield spider.request_for(url)
         async for request in start:
             if not isinstance(request, Request) or request.url in self._examples:
                 yield request

@@ -8,20 +8,24 @@ from collections import Counter
 from html import escape
 from itertools import islice
 from typing import Self
+from urllib.parse import unquote
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from webharvest.crawling.failures import Moved, NoPage
+from webharvest.crawling import outcome
+from webharvest.crawling.failures import Moved, NoPage, Postponed
 from webharvest.crawling.forms import Submission
 from webharvest.crawling.listing import Listing, ListPage, is_whole_page
 from webharvest.crawling.pagers import next_control
 from webharvest.crawling.responses import ORIGINAL_ENCODING, encoding_of, page_in
+from webharvest.crawling.search import RESULTS, search_by_form
 from webharvest.crawling.shapes import shape_of, unpaged
 from webharvest.crawling.turning import Attempt, attempts
 from webharvest.crawling.urls import STEPS, key_of, next_name, normalised, origin_of
 from webharvest.document.page import Page
+from webharvest.errors import HarvestError
 from webharvest.run.omissions import LIST_ENDED
 from webharvest.spiders.site import SiteSpider, site_spider
 
@@ -43,10 +47,10 @@ class Steps:
     async def process_request(self, request: Request) -> Response | None:
         if "#" not in request.url or request.callback != self._spider.parse or not (steps := STEPS.search(request.url)):
             return None
-        turned = await self._reach(request.url, request.url[: steps.start()], int(steps["page"] or 1))
+        turned = await self._reach(request.url, request.url[: steps.start()], steps["query"], int(steps["page"] or 1))
         name = request.url
-        if turned.is_new_address and not steps["query"]:
-            if turned.url in self._spider.frontier:
+        if turned.is_new_address:
+            if turned.url in self._spider.frontier and RESULTS not in request.meta:
                 raise Moved(turned.url)
             request.meta["redirect_urls"], name = [request.url], turned.url
             request._set_url(name)
@@ -56,13 +60,27 @@ class Steps:
         html = turned.html if turned.url == name.partition("#")[0] else _based(turned.html, turned.url)
         return HtmlResponse(name, headers=headers, body=html.encode(errors="replace"), request=request)
 
-    async def _reach(self, name: str, address: str, number: int) -> ListPage:
+    async def _reach(self, name: str, address: str, query: str | None, number: int) -> ListPage:
         if number > 1 and (turned := self._spider.open_lists.take(next_name(name, -1))):
             return await self._turn(turned, number - 1)
         turned = self._whole(await self._download(Submission(address)))
+        if query is not None:
+            turned = await self._search(turned, unquote(query))
         for position in range(1, number):
             turned = await self._turn(turned, position)
         return turned
+
+    async def _search(self, form_page: ListPage, query: str) -> ListPage:
+        try:
+            submission = search_by_form(Page(form_page.url, form_page.html, form_page.url), query, form_page.encoding)
+            if not self._spider.frontier.scope.owns(origin_of(submission.url)):
+                raise ValueError(f"its form leads to {origin_of(submission.url)}, which is not in start_urls")
+        except ValueError as error:
+            outcome.fail(self._crawler, HarvestError(f"Cannot search at {form_page.url}: {error}."))
+            raise Postponed from None
+        results = self._whole(await self._download(submission, referrer=form_page.url))
+        results.is_new_address = submission.body is None
+        return results
 
     async def _turn(self, current: ListPage, position: int) -> ListPage:
         page, shape = Page(current.url, current.html, current.url), shape_of(current.url)
@@ -75,7 +93,12 @@ class Steps:
         ways = () if is_hopeless else filter(self._is_allowed, attempts(page, control, position, current.encoding))
         has_ended = is_proved
         for attempt in islice(ways, _MAX_ATTEMPTS):
-            if attempt.is_certain and attempt.submission.body is None and attempt.submission.url in frontier:
+            if (
+                attempt.is_certain
+                and attempt.submission.body is None
+                and attempt.submission.url in frontier
+                and not self._spider.searches
+            ):
                 raise Moved(attempt.submission.url)
             response = await self._download(attempt.submission, referrer=current.url, certain=attempt.is_certain)
             following = response and self._following(current, listing, attempt, response)
@@ -102,8 +125,10 @@ class Steps:
         return ListPage(current.url, html, current.encoding) if html else None
 
     def _whole(self, response: Response | None) -> ListPage:
-        if response is None or not (page := page_in(response)):
-            raise NoPage(LIST_ENDED, status=404)
+        if response is None:
+            raise NoPage("http_404", status=404)
+        if not (page := page_in(response)):
+            raise NoPage("empty")
         return ListPage(normalised(response.url), page.html, encoding_of(response))
 
     def _is_allowed(self, attempt: Attempt) -> bool:
@@ -112,9 +137,7 @@ class Steps:
 
     async def _download(self, submission: Submission, referrer: str = "", certain: bool = True) -> Response | None:
         """None if there is no such page. A failure that may pass is raised, unless the request was a guess."""
-        request = submission.request()
-        if referrer:
-            request.headers["Referer"] = referrer.partition("#")[0]
+        request = submission.request(referrer)
         try:
             response = await self._crawler.engine.download_async(request)
         except NoPage:

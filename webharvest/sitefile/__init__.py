@@ -2,6 +2,16 @@
 
 from webharvest.sitefile.catalog import load_site, site_names, users_site
 from webharvest.sitefile.reading import read_site, read_teaching, site_from
-from webharvest.sitefile.site import Render, Site
+from webharvest.sitefile.site import Render, Search, Site
 
-__all__ = ["Render", "Site", "load_site", "read_site", "read_teaching", "site_from", "site_names", "users_site"]
+__all__ = [
+    "Render",
+    "Search",
+    "Site",
+    "load_site",
+    "read_site",
+    "read_teaching",
+    "site_from",
+    "site_names",
+    "users_site",
+]

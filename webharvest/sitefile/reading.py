@@ -9,13 +9,13 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from webharvest.errors import HarvestError
-from webharvest.sitefile.site import ExampleEntry, FeaturesEntry, Login, Render, Site, TableEntry
+from webharvest.sitefile.site import ExampleEntry, FeaturesEntry, Login, Render, Search, Site, TableEntry
 from webharvest.textfile import read_toml
 
 _FROM_THE_FILE_NAME = ("name", "path")
 _KEYS = [
     field.alias or key
-    for section in (Site, ExampleEntry, FeaturesEntry, TableEntry, Render, Login)
+    for section in (Site, ExampleEntry, FeaturesEntry, TableEntry, Render, Login, Search)
     for key, field in section.model_fields.items()
     if key not in _FROM_THE_FILE_NAME
 ]
@@ -48,6 +48,8 @@ def site_from(name: str, keys: Mapping[str, Any], path: Path | None = None) -> S
     for key in keys.get("settings", ()):
         if key in _KEYS:
             raise HarvestError(f"{origin}: settings.{key}: move this key above the first [section]")
+    if isinstance(search := keys.get("search"), dict) and "://" in str(search.get("url")):
+        keys = {"start_urls": ["/".join(search["url"].partition("?")[0].split("/")[:3])], **keys}
     try:
         return Site.model_validate({**keys, "name": name, "path": path})
     except ValidationError as error:

@@ -22,6 +22,8 @@ from webharvest.rules.rule import MAX_NESTING, RuleSet
 from webharvest.sitefile.ranges import urls_in_range
 from webharvest.textfile import read_text
 
+QUERY = "{query}"
+
 _URL_PASSWORD = re.compile(r"://[^/:@]*:(?!\$\{\w+\}@)[^/]+@")
 _ORIGIN = re.compile(r"^\s*https?://[^/?#]*", re.IGNORECASE)
 _LONGEST_NAME = 63  # bytes, PostgreSQL's limit
@@ -141,6 +143,13 @@ class Login(_Section):
     fields: dict[str, str] = Field(min_length=1, repr=False)
 
 
+class Search(_Section):
+    url: str
+    queries: Annotated[tuple[str, ...], _OneOrMore] = ()
+    queries_file: str | None = None
+    ranks: bool = True
+
+
 class Site(_Section):
     name: str
     path: Path | None = None
@@ -153,6 +162,7 @@ class Site(_Section):
     urls_file: str | None = None
     render: Annotated[Render | None, BeforeValidator(lambda v: {} if v is True else None if v is False else v)] = None
     login: Login | None = None
+    search: Search | None = None
     schedule: str | None = None
     rules_path: str | None = Field(default=None, alias="rules")
     examples: tuple[ExampleEntry, ...] = ()
@@ -231,6 +241,17 @@ class Site(_Section):
         return tuple(dict.fromkeys(urls))
 
     @cached_property
+    def queries(self) -> tuple[str, ...]:
+        """Those of `[search]`, and of its file: a query a line, with blank lines passed over."""
+        if self.search is None:
+            return ()
+        lines = read_text(self._beside(self.search.queries_file)).splitlines() if self.search.queries_file else ()
+        queries = tuple(dict.fromkeys(filter(None, map(str.strip, (*self.search.queries, *lines)))))
+        if not queries:
+            raise HarvestError(f"{self.origin}: search.queries: name a query here, in queries_file or with -a query=")
+        return queries
+
+    @cached_property
     def rules(self) -> RuleSet | None:
         """The pinned rules."""
         return rules_file.load(self._beside(self.rules_path)) if self.rules_path else None
@@ -238,7 +259,8 @@ class Site(_Section):
     @cached_property
     def tokens(self) -> Tokens:
         """Those in the site's URLs."""
-        urls = (*self.start_urls, *(example.page for example in self.examples), *self.urls)
+        searched = [self.search.url] if self.search else []
+        urls = (*self.start_urls, *(example.page for example in self.examples), *self.urls, *searched)
         variables = (found for url in urls for found in VARIABLE.finditer(_ORIGIN.sub("", url)))
         return Tokens(urls, {found[1]: self._expanded("URLs", found[0]) for found in variables})
 
@@ -249,12 +271,14 @@ class Site(_Section):
             origin = found[0] if (found := _ORIGIN.match(url)) else ""
             return self._expanded("URLs", origin) + self.tokens.hide_in(url[len(origin) :])
 
-        changes = {
+        changes: dict[str, object] = {
             "tokens": self.tokens,
             "start_urls": tuple(map(hidden, chain.from_iterable(map(urls_in_range, self.start_urls)))),
             "urls": tuple(map(hidden, self.urls)),
             "examples": tuple(example.model_copy(update={"page": hidden(example.page)}) for example in self.examples),
         }
+        if self.search:
+            changes["search"] = self.search.model_copy(update={"url": hidden(self.search.url)})
         return self.model_copy(update=changes)
 
     def url_of(self, page: str) -> str:

@@ -17,11 +17,12 @@ from webharvest.crawling.coverage import Coverage
 from webharvest.crawling.failures import Moved, NoPage, Postponed, explained, first_url
 from webharvest.crawling.frontier import DOUBTED, Frontier
 from webharvest.crawling.listing import ListPage, OpenLists
-from webharvest.crawling.pagers import next_control
+from webharvest.crawling.pagers import leads_to_page, next_control
 from webharvest.crawling.paging import Batch, batch_of, next_page
 from webharvest.crawling.reasons import Reasons
 from webharvest.crawling.responses import MAY_BE_JSON, NOT_A_PAGE, encoding_of, header_of, pages_of, refusal_of
 from webharvest.crawling.scope import Scope
+from webharvest.crawling.search import RESULTS, Searches
 from webharvest.crawling.signals import page_moved
 from webharvest.crawling.sitemaps import GUESSED, SITEMAP_OF
 from webharvest.crawling.starts import Starts
@@ -46,6 +47,7 @@ class SiteSpider(Spider):
     frontier: Frontier
     coverage: Coverage
     open_lists: OpenLists
+    searches: Searches | None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, site: Site | None = None, **kwargs: Any) -> Self:
@@ -61,6 +63,9 @@ class SiteSpider(Spider):
     def adapt_site(self, site: Site, arguments: Mapping[str, Any]) -> Site:
         """The site as the spider's arguments (`-a`) change it."""
         changes = {key: arguments[key] for key in _SITE_ARGUMENTS if key in arguments}
+        if site.search and "query" in arguments:
+            search = site.search.model_copy(update={"queries": (str(arguments["query"]),), "queries_file": None})
+            site = site.model_copy(update={"search": search})
         if not changes:
             return site
         checked = site_from(site.name, {"start_urls": site.start_urls, "urls_file": site.urls_file} | changes)
@@ -78,10 +83,11 @@ class SiteSpider(Spider):
         self.coverage = Coverage(self.crawler)
         self._starts = Starts(site)
         scope = Scope(self._starts.urls, site.allow, site.deny)
-        examples = list(map(normalised, site.example_urls))
+        examples = list(map(named, site.example_urls))
         reasons = Reasons(self._starts.urls, examples) if is_signed_in(self.settings, site) else None
         self.frontier = Frontier(scope, self._starts.urls, self.coverage, self.settings, reasons)
         self.open_lists = OpenLists()
+        self.searches = Searches(site) if site.search else None
         self._named = {*examples, *map(normalised, site.start_urls)}
         self._sitemaps: set[str] = set()
         # The frontier has already filtered each page request. Only a filter that outlives it has anything to add.
@@ -91,9 +97,13 @@ class SiteSpider(Spider):
     @property
     def covers_site(self) -> bool:
         """Whether this kind of run sees the whole site. `coverage.gaps` says what this one has missed."""
-        return self.site.follow
+        return self.site.follow and not self.searches
 
     async def start(self) -> AsyncIterator[Any]:
+        if self.searches:
+            for url, meta in self.searches.first_pages():
+                yield self._results_request(url, meta)
+            return
         for url in self.site.example_urls:
             yield self.request_for(url).replace(priority=_EXAMPLE_PRIORITY)
         for url in map(normalised, chain(self.site.start_urls, self.site.urls)):
@@ -138,9 +148,13 @@ class SiteSpider(Spider):
         assert response.request
         if cause := refusal_of(response):
             self._end(response.request, NoPage(cause, status=response.status))
-            yield from self._awaited_links(response.request)
+            yield from self._going_on_without(response.request)
             return
         self._starts.page_arrived()
+        if self.searches:
+            self.searches.moved(first_url(response.request), response.url)
+            yield from self._search_on(self.searches, response) if RESULTS in response.meta else ()
+            return
         if not self.site.follow or not self.frontier.scope.owns(origin_of(response.url)):
             return
         encoding, header = partial(encoding_of, response), header_of(response, "Link")
@@ -166,22 +180,57 @@ class SiteSpider(Spider):
         depth, found = meta.get("depth", 0), self.frontier.links_of(url, pages, encoding, header)
         for link, family in self.frontier.linked(url, pages, found, depth, DOUBTED in meta):
             yield self._page_request(link, {"depth": depth + 1} | ({DOUBTED: list(family)} if family else {}))
-        is_turned_otherwise = "next" in header or (self.site.render and self.site.render.turns_pages)
-        if pages and not is_turned_otherwise and next_control(pages[0]) is not None:
-            self.open_lists.keep(url, ListPage(url, pages[0].html, encoding()))
-            if self.frontier.turned(name := next_name(url), depth + 1):
-                yield self._page_request(name, {"depth": depth + 1})
+        name = self._turned(url, pages[0], encoding) if pages and "next" not in header else None
+        if name and self.frontier.turned(name, depth + 1):
+            yield self._page_request(name, {"depth": depth + 1})
+
+    def _turned(self, url: str, page: Page, encoding: Callable[[], str]) -> str | None:
+        """The name of the list's next page, if it has one that no link leads to."""
+        if (self.site.render and self.site.render.turns_pages) or next_control(page) is None:
+            return None
+        self.open_lists.keep(url, ListPage(url, page.html, encoding()))
+        return next_name(url)
+
+    def _search_on(self, searches: Searches, response: Response) -> Iterator[Request]:
+        url, pages, encoding = response.url, pages_of(response), partial(encoding_of, response)
+        (query, number), anchors = response.meta[RESULTS], self.frontier.anchors(url, pages, encoding)
+        following = None
+        if searches.read(response.meta, pages, anchors) and len(pages) == 1:
+            told = (
+                self.frontier.link_to(href, origin_of(url))
+                for href in links.in_header(header_of(response, "Link"), url, {"next"})
+            )
+            shown = (link for link, anchor in anchors if leads_to_page(anchor, number + 1))
+            following = next((link.url for link in chain(told, shown) if link and link.url != url), None)
+            following = following or self._turned(url, pages[0], encoding)
+        if following:
+            yield self._results_request(following, {RESULTS: [query, number + 1]})
+        else:
+            yield from self._requests_for_new(searches.end(response.meta))
+
+    def _results_request(self, url: str, meta: dict[str, Any]) -> Request:
+        """A resumed run walks each query again, to know the ranks."""
+        self.frontier.add(url)
+        return self._page_request(url, meta | {NAMED: True}).replace(dont_filter=True)
+
+    def _requests_for_new(self, urls: Iterable[str]) -> Iterator[Request]:
+        return (self.request_for(url) for url in urls if url not in self.frontier)
 
     def page_failed(self, failure: Failure) -> Iterable[Request] | None:
         request: Request = failure.request  # type: ignore[attr-defined]
         if isinstance(failure.value, Moved):
             self.crawler.signals.send_catch_log(page_moved, url=first_url(request), target=failure.value.target)
+            if self.searches:
+                self.searches.moved(first_url(request), failure.value.target)
         elif reason := self._reason_for(failure):
             self._end(request, reason)
-        return list(self._awaited_links(request))
+        return [] if isinstance(failure.value, Postponed) else list(self._going_on_without(request))
 
-    def _awaited_links(self, failed: Request) -> Iterator[Request]:
-        """Some links are judged only once an example page has been seen, or will not be."""
+    def _going_on_without(self, failed: Request) -> Iterator[Request]:
+        """Some links wait for the end of every query, and some for an example page."""
+        if self.searches:
+            yield from self._requests_for_new(self.searches.end(failed.meta) if RESULTS in failed.meta else ())
+            return
         if failed.meta.get(NAMED):
             yield from self._robots_requests()
         if self.frontier.reasons and self.site.follow and failed.meta.get(NAMED):

@@ -2,12 +2,11 @@
 
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import ExitStack
-from typing import Any, Self
+from typing import Any
 from urllib.parse import urlsplit
 
 from parsel import Selector
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 from w3lib.url import add_or_replace_parameter
@@ -20,10 +19,9 @@ from webharvest.demo import PaperSearch, serve
 from webharvest.document.obstacles import Obstacle, obstacle
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.pipelines.queries import QueriesPipeline
 from webharvest.sitefile import Site
 from webharvest.spiders.site import SiteSpider
-from webharvest.spiders.wanfang_search import Search
+from webharvest.spiders.wanfang_search import Arguments
 
 NEXT_PAGE = "p.pager_space a.page:contains('下一页'), p.pager a.page:contains('下一页')"
 CAPTCHA_PATH = "/verify"
@@ -40,31 +38,20 @@ class WanfangSpider(SiteSpider):
 
     name = "wanfang"
 
-    _search: Search
+    _given: Arguments
     _stand_in: ExitStack
     _seen: set[int]
     _untried: list[str]
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        crawler.settings["ITEM_PIPELINES"].setdefault(QueriesPipeline, 700)
-        return spider
-
     def adapt_site(self, site: Site, arguments: Mapping[str, Any]) -> Site:
-        self._search, self._stand_in, self._seen = Search.from_arguments(arguments), ExitStack(), set()
-        if not self._search.sample:
-            return self._search.of_site(site)
-        url = self._stand_in.enter_context(serve(PaperSearch(generation=self._search.sample)))
-        return self._search.of_stand_in(site, url)
+        self._given, self._stand_in, self._seen = Arguments.from_arguments(arguments), ExitStack(), set()
+        if not self._given.sample:
+            return self._given.of_site(site)
+        url = self._stand_in.enter_context(serve(PaperSearch(generation=self._given.sample)))
+        return self._given.of_stand_in(site, url)
 
     def closed(self, reason: str) -> None:
         self._stand_in.close()
-
-    @property
-    def covers_site(self) -> bool:
-        """That one search does not find a paper is no sign that it is gone."""
-        return False
 
     async def start(self) -> AsyncIterator[Request]:
         first, *self._untried = self.site.start_urls
@@ -88,7 +75,7 @@ class WanfangSpider(SiteSpider):
         shortfall = response.meta.get("cut_short")
         if shortfall and shortfall.cause not in ("clicks", "stopped"):
             self._give_up(_describe(response.url, shortfall))
-        elif Selector(root=pages[0].root).css(NEXT_PAGE) and first != self._search.pages:
+        elif Selector(root=pages[0].root).css(NEXT_PAGE) and first != self._given.pages:
             # Not the link itself, which on a mirror may lead back to the site.
             url = normalised(add_or_replace_parameter(response.url, "p", str(first + 1)))
             if url not in self.frontier:
@@ -122,7 +109,7 @@ class WanfangSpider(SiteSpider):
         if number > 1:
             return f"Page {number} of the search is suddenly empty ({page.name}). It is said that {throttled}"
         return (
-            f"No results for {self._search.query!r} at {page.name}. Either nothing matches, or the markup is not one "
+            f"No results for {self._given.query!r} at {page.name}. Either nothing matches, or the markup is not one "
             f"that {self.site.origin} describes, or {throttled}"
         )
 

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import urlencode, urlsplit
 
+from w3lib.url import add_or_replace_parameter
+
 from webharvest.crawling.urls import normalised
 from webharvest.demo.paper_markup import MARKUPS, Generation
 from webharvest.errors import HarvestError
-from webharvest.sitefile import Site
+from webharvest.sitefile import Search, Site
+from webharvest.sitefile.site import QUERY
 
 DEFAULT_QUERY = "信息安全"
 TODAYS_PATH, OLDER_PATH = "paper", "Paper.aspx"
@@ -23,7 +26,7 @@ _SAMPLE_SETTINGS = {"AUTOTHROTTLE_ENABLED": False, "DOWNLOAD_DELAY": 0, "HTTPPRO
 
 
 @dataclass(frozen=True)
-class Search:
+class Arguments:
     query: str
     pages: int | None
     base_url: str | None
@@ -86,4 +89,6 @@ class Search:
         render = site.render
         if render and self.pages:
             render = render.model_copy(update={"clicks": self.pages - 1})
-        return site.model_copy(update={"start_urls": tuple(urls), "render": render})
+        pattern = add_or_replace_parameter(urls[0], "q", "QUERY").replace("q=QUERY", f"q={QUERY}")
+        changes = {"start_urls": tuple(urls), "search": Search(url=pattern, queries=(self.query,), ranks=False)}
+        return site.model_copy(update=changes | {"render": render})

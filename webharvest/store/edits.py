@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from webharvest.jsontext import to_text
-from webharvest.rows import Value
+from webharvest.rows import RANKS, Value
 from webharvest.store.cells import item_kind_of
 from webharvest.store.history import GONE, Journal, text_of
 from webharvest.store.keys import Basis
@@ -114,7 +114,9 @@ class Edits:
         for name, source in sources.items():
             value, holder = seen.values.get(name), held.get(name)
             if name in self._lists and self._lists[name].accumulates:
-                self._set(record, name, self._parsed(name, {*_texts(record.values.get(name)), *_texts(value)}))
+                texts = (*_texts(record.values.get(name)), *_texts(value))
+                latest = {text.rpartition(": ")[0] if name == RANKS.name else text: text for text in texts}
+                self._set(record, name, self._parsed(name, set(latest.values())))
                 held.pop(name, None)
             elif holder is None or source.overrules(holder, value, record.values.get(name)):
                 self._set(record, name, value, seen.unparsed.get(name))
