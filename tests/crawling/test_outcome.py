@@ -22,7 +22,6 @@ class Plain(scrapy.Spider):
 FAULTY = """
 import os
 from scrapy import signals
-from webharvest.crawling import outcome
 from webharvest.errors import HarvestError
 
 def reach(stage):
@@ -33,8 +32,12 @@ class Faulty:
     @classmethod
     def from_crawler(cls, crawler):
         reach("build")
-        outcome.watch(crawler)
-        return cls()
+        faulty = cls()
+        crawler.signals.connect(faulty.received, signals.response_received)
+        return faulty
+
+    def received(self):
+        reach("signal")
 
     def open_spider(self):
         reach("open")
@@ -48,6 +51,7 @@ class Faulty:
     def process_request(self, request):
         reach("download")
 """
+WITH_ADDON = 'ADDONS={"webharvest.Addon": 1}'
 
 
 def assert_refused(status, log, message):
@@ -121,6 +125,7 @@ def test_a_start_url_that_gives_no_page_fails_the_crawl(tmp_path, routes, messag
         ("open", "ITEM_PIPELINES"),
         ("download", "DOWNLOADER_MIDDLEWARES"),
         ("page", "SPIDER_MIDDLEWARES"),
+        ("signal", "EXTENSIONS"),
         ("close", "ITEM_PIPELINES"),
     ],
 )
@@ -128,7 +133,7 @@ def test_an_error_in_any_component_fails_the_crawl(tmp_path, stage, setting, kin
     (tmp_path / "faulty.py").write_text(FAULTY)
     with Server({"/": html()}) as server:
         env = {"STAGE": stage, "KIND": kind}
-        fetched = fetch(tmp_path, server.url(), env=env, **{setting: '{"faulty.Faulty": 400}'})
+        fetched = fetch(tmp_path, server.url(), "", "-s", WITH_ADDON, env=env, **{setting: '{"faulty.Faulty": 400}'})
     if kind == "known":
         assert_refused(fetched.status, fetched.log, "The disk is full.")
     else:
@@ -141,6 +146,7 @@ def test_a_failure_shows_in_the_exit_status_of_scrapys_own_command(tmp_path, sta
     (tmp_path / "faulty.py").write_text(FAULTY)
     (tmp_path / "own.py").write_text("import scrapy\nclass Own(scrapy.Spider): name = 'own'")
     settings = ("TELNETCONSOLE_ENABLED=0", "REMOTE_CONTROL_ENABLED=0", 'ITEM_PIPELINES={"faulty.Faulty": 1}')
+    settings += (WITH_ADDON,)
     arguments = [word for setting in settings for word in ("-s", setting)]
     env = {"STAGE": stage, "KIND": "known", "PYTHONPATH": str(tmp_path)}
     done = run(tmp_path, "scrapy", "runspider", "own.py", *arguments, env=env, check=False)

@@ -115,7 +115,8 @@ def test_a_field_that_cannot_be_repaired_fails_the_run_and_overwrites_nothing(ha
 
 
 @pytest.mark.parametrize(
-    ("page", "told"), [("<h1>Please verify you are human</h1>", "block page"), ("<p>Back soon.</p>", "error or block")]
+    ("page", "told"),
+    [("<h1>Please verify you are human</h1>", "block page"), ("<p>Back soon.</p>", "maintenance or error page")],
 )
 def test_block_and_error_pages_are_no_redesign(harvested, page, told):
     harvested.server.routes.update({f"/product/{number}": html(page) for number in range(1, 49)})

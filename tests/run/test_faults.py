@@ -46,7 +46,7 @@ def test_a_crawl_killed_again_and_again_ends_with_every_row(large_shop):
 def test_a_recrawl_killed_amid_a_redesign_ends_with_every_row(large_shop):
     large_shop.crawl()
     large_shop.restyle = redesigned
-    large_shop.unlisted.add(11)
+    large_shop.withdrawn.add(11)
     for pages in (80, 200):
         kill_after(large_shop, pages)
     large_shop.crawl()

@@ -133,6 +133,6 @@ def test_a_crawl_and_a_recrawl_on_each_database(shop, database_url):
     env = {"WEBHARVEST_DB": database_url}
     shop.crawl(env=env)
     shop.change(3, name="新款 Kettle 🫖")
-    shop.unlisted.add(11)
+    shop.withdrawn.add(11)
     shop.crawl(env=env)
     assert shop.rows(env=env) == shop.truth(but=[11])

@@ -31,12 +31,13 @@ def test_a_new_price_is_the_same_row_with_a_history(harvested):
 
 def test_rows_go_on_evidence_and_come_back(harvested):
     harvested.server.routes["/product/3"] = Reply("Gone", 410)
-    harvested.unlisted.add(11)
+    harvested.withdrawn.add(11)
+    harvested.unlisted.add(12)
     harvested.crawl()
     assert harvested.rows() == harvested.truth(but=[3, 11])
     assert harvested.rows("--gone") == harvested.truth()
     del harvested.server.routes["/product/3"]
-    harvested.unlisted.clear()
+    harvested.withdrawn.clear()
     harvested.crawl()
     assert harvested.rows() == harvested.truth()
 
@@ -68,8 +69,9 @@ def test_no_row_goes_when_the_site_file_narrows_the_crawl(harvested):
 def test_a_link_that_never_worked_does_not_stop_rows_from_going(shop):
     shop.server.routes["/delivery"] = Reply("Members only", 403)
     shop.crawl()
-    shop.unlisted.add(11)
+    shop.withdrawn.add(11)
     shop.crawl()
+    assert shop.outcomes == ["complete", "complete"]
     assert shop.rows() == shop.truth(but=[11])
 
 

@@ -97,15 +97,6 @@ def test_a_row_that_a_complete_crawl_misses_is_marked_and_can_come_back(site):
     assert site.changes() == [(2, "_gone", None, went), (2, "_gone", went, None)]
 
 
-def test_rows_of_failed_pages_and_of_other_scopes_are_spared(site):
-    site.crawl(detail("/other-scope", name="A"))
-    site.crawl(entry("/failed", name="B"), detail("/dropped", name="C"))
-    site.crawl()
-
-    assert site.finish(seen_in=[2], except_pages=[f"{ORIGIN}/failed"]) == 1
-    assert site.values("name") == [("A",), ("B",)]
-
-
 def test_a_404_marks_only_the_row_whose_own_page_it_is(site):
     site.crawl(
         detail("/mug", name="Mug"),

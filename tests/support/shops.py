@@ -29,6 +29,8 @@ class LiveShop:
         self.folder, self.server = folder, server
         self.stock = _Stock(products)
         self.unlisted = set()
+        self.withdrawn = set()
+        """Unlisted too, and their pages answer 404."""
         self.restyle = lambda html: html
         self.statuses = []
         self.site = self.stock.teaching()
@@ -39,9 +41,9 @@ class LiveShop:
 
     def answer(self, visit):
         html = self.stock.html(visit.target)
-        if html is None or visit.target == "/cart":
+        if html is None or visit.target in ("/cart", *(f"/product/{number}" for number in self.withdrawn)):
             return None
-        for number in self.unlisted:
+        for number in self.unlisted | self.withdrawn:
             html = html.replace(f'href="/product/{number}"', "")
         html = self.restyle(html)
         etag = f'"{zlib.crc32(html.encode())}"'

@@ -75,12 +75,20 @@ class Site:
         redirects = {_url(old): _url(new) for old, new in dict(redirects).items()}
         self.database.transact(lambda c: self.store.settle(c, self.run, self.now, redirects))
 
-    def finish(self, **limits):
+    def finish(self):
+        """As a complete crawl ends, in which every page that was asked about a missing row has let it go."""
         self.settle()
-        return self.database.transact(lambda c: self.store.mark_unseen_gone(c, self.run, self.now, **limits))
+        count = self._mark_gone(lambda row: True)
+        self.database.transact(lambda c: self.store.follow_lists(c, self.run, self.now))
+        return count
 
     def not_found(self, *pages):
-        return self.database.transact(lambda c: self.store.mark_gone(c, self.run, self.now, map(_url, pages)))
+        return self._mark_gone(lambda row: not row.listed and row.page in map(_url, pages))
+
+    def _mark_gone(self, is_gone):
+        gone = self.database.transact(lambda c: list(filter(is_gone, self.store.unseen(c, self.run))))
+        self.database.transact(lambda c: self.store.mark_gone(c, self.run, self.now, gone))
+        return len(gone)
 
     def rows(self, **choice):
         with self.database.read() as connection:

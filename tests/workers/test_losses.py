@@ -10,13 +10,13 @@ from tests.support.server import Reply
 
 DIES_WHILE_LEARNING = """
 import os, signal
-from webharvest.run.tutor import Tutor
+from webharvest.run.trainer import Trainer
 
 class Addon:
     def update_settings(self, settings):
-        Tutor.learn = learn
+        Trainer.learn = learn
 
-def learn(*arguments, learn=Tutor.learn):
+def learn(*arguments, learn=Trainer.learn):
     try:
         os.mkdir("has-died")
     except FileExistsError:

@@ -23,7 +23,7 @@ def test_three_workers_share_one_run_and_the_next_night_starts_afresh(crew, shop
     assert not any(PASSWORD in worker.log for worker in workers)
     assert redis_server.call("KEYS", "*") == []
 
-    shop.unlisted.add(11)
+    shop.withdrawn.add(11)
     shop.change(12, name="Renamed overnight")
     assert crew.crawl(2) == [0, 0]
     assert crew.rows() == shop.truth(but=[11])
@@ -80,7 +80,7 @@ def test_retries_redirects_and_failures_of_any_worker_count(crew, shop):
     assert crew.crawl(2, "-s", "RETRY_TIMES=1") == [0, 0]
     assert crew.rows() == shop.truth(but=range(40, 50))
     assert crew.outcomes == ["partial"]
-    assert all("10 http_500" in worker.log for worker in crew.workers)
+    assert all("10 pages not read. The site answered 500" in worker.log for worker in crew.workers)
 
 
 def test_a_run_with_gaps_asks_the_pages_that_it_missed(crew, shop):

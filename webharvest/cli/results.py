@@ -14,7 +14,8 @@ from webharvest.crawling import outcome
 from webharvest.crawling.harvest import Harvest
 from webharvest.crawling.jobs import database_url, site_of
 from webharvest.errors import HarvestError
-from webharvest.run.shelf import Shelf
+from webharvest.middlewares.learning import RuleLearningMiddleware
+from webharvest.run.cache import PageCache
 from webharvest.sitefile import drafts
 from webharvest.store import queries
 from webharvest.store.database import Database
@@ -46,12 +47,12 @@ def show(crawlers: Sequence[Crawler]) -> None:
 def draft_site(crawler: Crawler, path: Path) -> None:
     assert crawler.spider
     session = Harvest.of(crawler).session
-    version = session.harvester.model.version
+    version = RuleLearningMiddleware.from_crawler(crawler).checker.trainer.model.version
     if version is None or not version.rules.rules:
         raise HarvestError(f"No fields were found, so {path} is not written.")
     with Database(database_url(crawler.settings)) as database:
         used = version.rules.templates
-        groups = Shelf(database, session.job.site).groups({}, session.run.id, favoured=used)
+        groups = PageCache(database, session.job.site, session.run.id).groups({}, favoured=used)
         pages = [page for group in groups if group.template in used or not used for page in group.pages]
         drafts.write(path, site_of(crawler.spider).start_urls, version.rules, pages)
 

@@ -2,7 +2,6 @@
 
 from typing import Self
 
-from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
@@ -11,6 +10,7 @@ from webharvest.crawling import outcome, workers
 from webharvest.crawling.drain import DrainingItemProcessor
 from webharvest.crawling.jobs import redis_url, site_of
 from webharvest.errors import HarvestError
+from webharvest.pipelines.clustering import measure_of
 from webharvest.spiders.site import SiteSpider
 
 _ITEM_PROCESSOR = "webharvest.crawling.drain.DrainingItemProcessor"
@@ -29,17 +29,23 @@ _COMPONENTS: dict[str, dict[str, int | str]] = {
 
 
 class Addon:
-    def __init__(self, spider: Spider | None) -> None:
-        self._spider = spider
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._spider = crawler.spider
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         outcome.watch(crawler)
-        return cls(crawler.spider)
+        return cls(crawler)
 
     def update_settings(self, settings: BaseSettings) -> None:
+        with outcome.fatal(self._crawler):
+            self._install(settings)
+
+    def _install(self, settings: BaseSettings) -> None:
         if self._spider and not isinstance(self._spider, SiteSpider):  # which applies its own
             settings.setdict(site_of(self._spider).settings, "spider")
+        measure_of(settings)  # a mistake would otherwise show as the engine is built, with a traceback
         settings.set("ITEM_PROCESSOR", _ITEM_PROCESSOR, "addon")
         if not issubclass(load_object(settings["ITEM_PROCESSOR"]), DrainingItemProcessor):
             raise HarvestError(f"This project sets ITEM_PROCESSOR. Make its class a subclass of {_ITEM_PROCESSOR}.")

@@ -1,39 +1,54 @@
-"""Opens the harvest before any page comes, and releases its held rows before the pipelines and feeds close."""
+"""Opens the run before any page comes, and releases its held rows before the pipelines and feeds close."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Iterable
+from typing import Any
 
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
+from webharvest.crawling import outcome
 from webharvest.crawling.harvest import Harvest
+from webharvest.errors import HarvestError
+from webharvest.middlewares.learning import RuleLearningMiddleware
 from webharvest.rows import Row
-from webharvest.run.job import Batch
 
 
 class DrainingItemProcessor(ItemPipelineManager):
     """No signal comes at this moment for every way that a crawl can end: by itself, by a limit, or by a signal."""
 
+    crawler: Crawler
+
     async def open_spider_async(self) -> None:
-        await self._harvest.open()
-        await super().open_spider_async()
+        with outcome.fatal(self.crawler):
+            await Harvest.of(self.crawler).open()
+        with outcome.fatal(self.crawler):
+            await super().open_spider_async()
+
+    async def process_item_async(self, item: Any) -> Any:
+        try:
+            return await super().process_item_async(item)
+        except HarvestError as error:
+            outcome.fail(self.crawler, error)
+            raise DropItem("the crawl has failed", log_level="DEBUG") from None
 
     async def close_spider_async(self) -> None:
-        await self.drain()
-        await self._process(self._harvest.held_rows)
-        await self.drain()
-        await super().close_spider_async()
+        with outcome.fatal(self.crawler):
+            await self.drain()
+            await self._process(await self._learning.finish())
+            await self.drain()
+        with outcome.fatal(self.crawler):
+            await super().close_spider_async()
 
     async def drain(self) -> None:
-        """Work through the batch, and through those that its rows come back in."""
-        await self._process(self._harvest.flush)
-        while self._harvest.batch != Batch():
-            await self._process(self._harvest.flush)
+        """Take every page that has come as far as it can go."""
+        while rows := await self._learning.advance():
+            await self._process(rows)
 
-    async def _process(self, rows: Callable[[], Awaitable[list[Row]]]) -> None:
-        assert self.crawler
-        for row in await rows():
+    async def _process(self, rows: Iterable[Row]) -> None:
+        for row in rows:
             await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
 
     @property
-    def _harvest(self) -> Harvest:
-        assert self.crawler
-        return Harvest.of(self.crawler)
+    def _learning(self) -> RuleLearningMiddleware:
+        return RuleLearningMiddleware.from_crawler(self.crawler)

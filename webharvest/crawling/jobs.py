@@ -13,8 +13,9 @@ from webharvest.errors import HarvestError
 from webharvest.run.job import Job
 from webharvest.sitefile import Site, users_site
 from webharvest.spiders.site import SiteSpider
-from webharvest.templates import Measure
 
+_ITEM_LIMITS = ("CLOSESPIDER_ITEMCOUNT", "CLOSESPIDER_PAGECOUNT_NO_ITEM", "CLOSESPIDER_TIMEOUT_NO_ITEM")
+_EARLY = 100  # pages
 _BOUNDS = ("DEPTH_LIMIT", "WEBHARVEST_MAX_PAGES", "WEBHARVEST_IGNORE_TRAPS", "WEBHARVEST_SITEMAPS")
 
 
@@ -48,7 +49,7 @@ def _address(settings: BaseSettings, name: str) -> str:
     return str((None if is_given else os.environ.get(name)) or settings[name] or "")
 
 
-def job_of(spider: Spider, site: Site, settings: BaseSettings, measure: Measure) -> Job:
+def job_of(spider: Spider, site: Site, settings: BaseSettings) -> Job:
     scope = [site.start_urls, site.allow, site.deny, site.follow, site.urls, [settings[name] for name in _BOUNDS]]
     scope += [site.search.url, site.queries] if site.search else []
     try:
@@ -58,8 +59,7 @@ def job_of(spider: Spider, site: Site, settings: BaseSettings, measure: Measure)
             site.rules,
             site.keys,
             scope=json.dumps(scope, default=str),
-            measure=measure,
-            learn_after=max(settings.getint("WEBHARVEST_LEARN_AFTER", Job.learn_after), 1),
+            learn_after=max(settings.getint("WEBHARVEST_LEARN_AFTER", _learn_after(settings)), 1),
             storage=settings.getint("WEBHARVEST_STORED_PAGES_MB", Job.storage // 2**20) * 2**20,
             # Neither a browser's clicks nor the callbacks of another project's spider can be taken up midway.
             resume=settings.getbool("WEBHARVEST_RESUME", True) and isinstance(spider, SiteSpider) and not site.render,
@@ -68,3 +68,9 @@ def job_of(spider: Spider, site: Site, settings: BaseSettings, measure: Measure)
         )
     except ValueError as error:
         raise HarvestError(f"A WEBHARVEST_* setting or an example's page cannot be used: {error}") from None
+
+
+def _learn_after(settings: BaseSettings) -> int:
+    """Scrapy's limits that count items need them early."""
+    counts_items = any(settings.getint(name) for name in _ITEM_LIMITS)
+    return _EARLY if counts_items else Job.learn_after

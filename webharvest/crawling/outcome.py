@@ -2,21 +2,25 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler, CrawlerProcessBase
+from scrapy.exceptions import CloseSpider, DontCloseSpider, IgnoreRequest, StopDownload
+from scrapy.signalmanager import SignalManager
 from scrapy.utils.asyncio import sleep
 from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
 
+from webharvest.crawling.sharing import shared
 from webharvest.errors import HarvestError
 
 logger = logging.getLogger(__name__)
 
-# Where Scrapy reports the exceptions that it swallows. Those raised as a crawl closes appear nowhere else.
-_SCRAPY_LOGGERS = ("scrapy.core.engine", "scrapy.core.scraper", "scrapy.utils.signal", "asyncio")
+_FAILURES = "webharvest.middlewares.failures.FailureMiddleware"
 
 
 class Postponement(HarvestError):
@@ -36,8 +40,22 @@ def run(process: CrawlerProcessBase, crawls: Mapping[Crawler, Mapping[str, Any]]
 
 
 def watch(crawler: Crawler) -> None:
-    """From now on, an exception in any component fails the crawl. `run` and `fail` imply this."""
+    """From now on, an exception in any component fails the crawl. Call it while the settings can be changed."""
     _outcome_of(crawler)
+    crawler.settings["SPIDER_MIDDLEWARES_BASE"][_FAILURES] = 0
+
+
+@contextmanager
+def fatal(crawler: Crawler) -> Iterator[None]:
+    """An exception in the block ends the crawl in good order."""
+    try:
+        yield
+    except CloseSpider:
+        raise
+    except Exception as error:
+        fail(crawler, error)
+        if not isinstance(error, HarvestError):
+            fail(crawler, HarvestError("The crawl cannot go on."))
 
 
 def fail(crawler: Crawler, error: BaseException, stop: bool = True) -> None:
@@ -63,15 +81,15 @@ def is_stopping(crawler: Crawler) -> bool:
     return not crawler.crawling or slot is None or slot.closing is not None
 
 
-class _Outcome(logging.Filter):
+class _Outcome:
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__()
         self.crawler = crawler
         self.errors: dict[str, HarvestError] = {}
         self.has_runner = False
         self._stop: Deferred[None] | None = None
-        for name in _SCRAPY_LOGGERS:
-            logging.getLogger(name).addFilter(self)
+        crawler.signals = _WatchedSignals(self)
+        for signal in (signals.spider_error, signals.item_error):
+            crawler.signals.connect(self._raised, signal)
         crawler.signals.connect(self._engine_stopped, signals.engine_stopped)
 
     def record(self, error: BaseException, stop: bool = True) -> None:
@@ -87,23 +105,9 @@ class _Outcome(logging.Filter):
                     self._close("postponed" if isinstance(error, Postponement) else "failed")
                 )
 
-    def filter(self, record: logging.LogRecord) -> bool:
-        error = record.exc_info[1] if record.exc_info else None
-        spider = getattr(record, "spider", None)
-        if error is None or spider not in (None, self.crawler.spider):
-            return True
-        if isinstance(error, HarvestError):
-            self.record(error)
-            return False
-        if self._is_aborting():
-            return False  # an echo of the error that kept the crawl from opening: Scrapy closes it all the same
-        if record.name != "asyncio" and not str(record.msg).startswith("Error downloading"):
-            self.record(error)
-        return True
-
-    def _is_aborting(self) -> bool:
-        engine = self.crawler._engine
-        return not self.crawler.crawling and engine is not None and engine.start_time is None
+    def _raised(self, failure: Failure) -> None:
+        assert failure.value
+        self.record(failure.value)
 
     async def _close(self, reason: str) -> None:
         while self.crawler.crawling and not self.crawler.engine.running:  # the components are still opening
@@ -112,16 +116,36 @@ class _Outcome(logging.Filter):
             await self.crawler.engine.close_spider_async(reason=reason)
 
     def _engine_stopped(self) -> None:
-        for name in _SCRAPY_LOGGERS:
-            logging.getLogger(name).removeFilter(self)
         if self.errors and not self.has_runner:
             # Another project's own `scrapy crawl` exits non-zero on one sign alone: a crawler left with no spider.
             self.crawler.spider = None
 
 
+class _WatchedSignals(SignalManager):
+    """Scrapy hands the exceptions of a signal's receivers to its sender, and no sender looks at them."""
+
+    _REQUESTS = (CloseSpider, DontCloseSpider, IgnoreRequest, StopDownload)
+
+    def __init__(self, outcome: _Outcome) -> None:
+        super().__init__(outcome.crawler)
+        self._outcome = outcome
+
+    def send_catch_log(self, signal: Any, **kwargs: Any) -> list[tuple[Any, Any]]:
+        return self._watched(super().send_catch_log(signal, **self._quietly(kwargs)))
+
+    async def send_catch_log_async(self, signal: Any, **kwargs: Any) -> list[tuple[Any, Any]]:
+        return self._watched(await super().send_catch_log_async(signal, **self._quietly(kwargs)))
+
+    def _quietly(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        return arguments | {"dont_log": (HarvestError, *self._REQUESTS)}
+
+    def _watched(self, results: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+        for _, result in results:
+            error = result.value if isinstance(result, Failure) else result
+            if isinstance(error, Exception) and not isinstance(error, self._REQUESTS):
+                self._outcome.record(error)
+        return results
+
+
 def _outcome_of(crawler: Crawler) -> _Outcome:
-    # Kept on the crawler, since it is needed before extensions are built and after they are gone.
-    if "webharvest_outcome" not in vars(crawler):
-        vars(crawler)["webharvest_outcome"] = _Outcome(crawler)
-    outcome: _Outcome = vars(crawler)["webharvest_outcome"]
-    return outcome
+    return shared(crawler, _Outcome, lambda: _Outcome(crawler))

@@ -2,7 +2,9 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from scrapy.extensions.httpcache import rfc1123_to_epoch
@@ -12,6 +14,7 @@ from w3lib.encoding import html_body_declared_encoding, http_content_type_encodi
 from webharvest.crawling.urls import named
 from webharvest.document.page import Page
 from webharvest.errors import PageRefused
+from webharvest.run.gone import PERMANENT
 
 MAX_LINKS = 50_000
 NOT_A_PAGE = "webharvest_not_a_page"
@@ -56,6 +59,12 @@ def page_name(url: str) -> str:
         return named(url)
     except ValueError:
         return url
+
+
+def redirect_status(meta: Mapping[str, Any]) -> int:
+    """That of the least lasting of a request's redirects. One that the crawl has worked out itself is permanent."""
+    reasons = (reason if isinstance(reason, int) else 302 for reason in meta.get("redirect_reasons", ()))
+    return next((reason for reason in reasons if reason not in PERMANENT), 301)
 
 
 def encoding_of(response: Response) -> str:

@@ -10,5 +10,5 @@ the last response, or None. A request that is still waiting when the crawl stops
 page_moved = object()
 """A page request ended because it leads to a page that another request fetches, as by a redirect.
 
-Arguments: `url`, as first requested, and `target`.
+Arguments: `url`, as first requested; `target`; and `status`, such as 301 or 302.
 """

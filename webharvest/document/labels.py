@@ -48,6 +48,19 @@ def label_of(node: Node, longest: int = MAX_LABEL) -> Label | None:
     return None
 
 
+def column_header(node: Node) -> str:
+    """The heading of the table column in which a node stands, if its table has a row of headings."""
+    element = holder(node)
+    cell = element if element is None or element.tag == "td" else next(element.iterancestors("td"), None)
+    row = None if cell is None else cell.getparent()
+    table = None if row is None else next(row.iterancestors("table"), None)
+    top = None if table is None else next(table.iter("tr"), None)
+    if cell is None or row is None or top is None or top is row or len(top) != len(row):
+        return ""
+    is_header = top.find("td") is None or next(top.iterancestors("thead"), None) is not None
+    return one_line("".join(map(str, top[row.index(cell)].itertext()))) if is_header else ""
+
+
 def text_nodes(element: Element) -> list[str]:
     """The element's own text nodes, blank ones too. Each knows its place in the tree."""
     return element.xpath("text()")  # type: ignore[return-value]

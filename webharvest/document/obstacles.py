@@ -47,7 +47,7 @@ def obstacle(page: Page) -> Obstacle | None:
 def stand_in(page: Page) -> Obstacle | None:
     """What the site seems to have sent in place of the page."""
     text = _own_text(page.root)
-    if len(text) >= _SHORT:
+    if len(text) >= _SHORT or page.is_data:
         return None
     if names("challenge").search(page.html):
         return Obstacle.BLOCKED
@@ -70,7 +70,7 @@ def stand_in(page: Page) -> Obstacle | None:
 def breaks_off(page: Page) -> bool:
     """Whether its markup ends in mid-sentence. Some sites write every page so, and only their others can tell."""
     html = page.html.rstrip()
-    if _CLOSING.search(html, max(len(html) - _SHORT, 0)) or _CLOSING.search(html):
+    if page.is_data or _CLOSING.search(html, max(len(html) - _SHORT, 0)) or _CLOSING.search(html):
         return False
     return not html.endswith(">") or sum(-1 if tag[1] else 1 for tag in _CONTAINER.finditer(html)) > 0
 

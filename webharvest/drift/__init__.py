@@ -1,1 +1,1 @@
-"""Tell a redesign from ordinary change, and mend the rules that it broke."""
+"""Is a changed value a change of the record, or of the page? If of the page, mend the rule."""

@@ -1,72 +1,232 @@
-"""A page's stored rows beside those that the rules read from it now."""
+"""A page on its last visit and on this one, record by record. What it shows depends on no other page."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
-from webharvest.rows import Row, Scalar
+from webharvest.document.labels import column_header
+from webharvest.document.page import Page
+from webharvest.document.text import holder, text_of
+from webharvest.drift.changes import Cell, Doubt, FieldChange, Symptom
+from webharvest.drift.extraction import Extract, Extraction, RecordKind
+from webharvest.drift.places import Place
+from webharvest.learning.annotation import Region
+from webharvest.learning.markup.naming import is_price
+from webharvest.rows import FieldType
+from webharvest.rules import FieldRule, RuleSet
+
+_RECORDS_SAMPLED = 6  # of a list
+_NUMBERED = re.compile(r"\d+/?$|\d+\.\w+$")
+
+
+class Field(NamedTuple):
+    kind: RecordKind
+    name: str
 
 
 @dataclass(frozen=True)
-class Comparison:
-    page: str
-    template: str
-    stored: Sequence[Row]
-    fresh: Sequence[Row]
-    former_template: str | None = None
+class Assessment:
+    """What a comparison has shown. It keeps no page, so that thousands can be weighed together."""
+
+    doubts: frozenset[tuple[Field, Doubt]] = frozenset()
+    confirmed: frozenset[tuple[Field, Place]] = frozenset()
+    """The places at which the rules read what is known to be right."""
+    filled: frozenset[Field] = frozenset()
+    """The fields that had a value on the last visit."""
+    records: int = 0
+    """How many there were then."""
+    is_rearranged: bool = False
+    lacks_record: bool = False
+    removed: int = 0
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A record on both visits. One that the rules no longer find is looked for all over the page."""
+
+    before: Extract
+    now: Extract | None
+    changes: dict[str, FieldChange]
 
     @property
-    def agrees(self) -> bool:
-        """Whether each stored row is still read, value for value."""
-        if not self.fresh:
-            return not self.stored
-        fresh = [(row, _fields_read(row)) for row in self.fresh]
-        kinds = {fields for _, fields in fresh}
-        read = {(row.table.name, *_cells(row, fields)) for row, fields in fresh}
-        return all(any((row.table.name, *_cells(row, fields)) in read for fields in kinds) for row in self.stored)
+    def is_unread(self) -> bool:
+        """Whether the rules miss it, though its longest text stands on the page and much of the rest."""
+        had = [change for change in self.changes.values() if change.before.values]
+        if self.now or not had:
+            return False
+        texts = [change for change in had if change.before.field.concept.type is FieldType.TEXT] or had
+        standing = [change for change in had if change.expected]
+        has_name = any(change.expected for change in (texts[0], max(texts, key=lambda c: len(str(c.before.values)))))
+        return (has_name and 3 * len(standing) >= len(had) and len(standing) >= min(2, len(had))) or len(standing) > 3
 
-    def within(self, table: str, listed: bool) -> Self:
-        kind = (table, listed)
-        stored, fresh = ([r for r in rows if (r.table.name, r.listed) == kind] for rows in (self.stored, self.fresh))
-        return replace(self, stored=stored, fresh=fresh)
-
-    def lost(self, field: str) -> bool:
-        """The field had values here, and now has none that can be read as its type."""
-        return bool(values_of(self.stored, field)) and not values_of(self.fresh, field)
-
-    def misshapen(self, field: str) -> bool:
-        """Every value now looks unlike all that were stored: a sentence where a code stood, say."""
-        old, new = (set(map(_shape, values_of(rows, field))) for rows in (self.stored, self.fresh))
-        return bool(old and new) and all(not _alike(a, b) for a in old for b in new)
-
-    def missed(self, field: str) -> list[Scalar]:
-        """The stored values that the rules no longer read, if they are at least half of them."""
-        stored = values_of(self.stored, field)
-        # A price that has become the former price is still read.
-        read = {value for row in self.fresh for name in _fields_read(row) for value in values_of([row], name)}
-        missed = [value for value in stored if value not in read]
-        return missed if 2 * len(missed) >= len(stored) else []
+    @property
+    def is_stranger(self) -> bool:
+        """Whether little or nothing is left of it: an error page's heading, read as its name, say."""
+        had = [change for change in self.changes.values() if change.before.values]
+        lost = [change for change in had if change.doubt == Doubt(Symptom.LOST)]
+        kept = [change for change in had if change.is_confirmed or (change.doubt and change.expected)]
+        is_sold_out = all(change.before.field.concept.type is FieldType.MONEY for change in lost)
+        if not kept:
+            return 2 * len(lost) >= len(had) > 0
+        return len(kept) == 1 and 2 * len(lost) > len(had) and not is_sold_out
 
 
-def values_of(rows: Iterable[Row], field: str) -> list[Scalar]:
-    cells = (row.get(field) for row in rows)
-    values = (value for cell in cells for value in (cell if isinstance(cell, list) else [cell]))
-    return [value for value in values if value is not None and not isinstance(value, dict)]
+class Comparison:
+    def __init__(self, rules: RuleSet, before: Extraction, page: Page, now: Extraction | None = None) -> None:
+        self.rules = rules
+        self.before = before
+        self.page = page
+        self.now = now or Extraction.of(rules, page)
+        self._regions: dict[object, Region] = {}
+
+    def under(self, rules: RuleSet) -> "Comparison":
+        return Comparison(rules, self.before, self.page)
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Every record that is found again, and a few that are not."""
+        pairs = [self._pair(old, new) for old, new in self._partners.items()]
+        unpaired = [old for old in self._compared if old not in self._partners]
+        return pairs + [self._pair(old, None) for old in unpaired[:: 1 + len(unpaired) // _RECORDS_SAMPLED]]
+
+    @cached_property
+    def doubts(self) -> frozenset[tuple[Field, Doubt]]:
+        return frozenset(self._doubts()) | frozenset(self._doubts_of_columns())
+
+    @cached_property
+    def lacks_record(self) -> bool:
+        """Whether the page seems to be no longer its record's, or its list's."""
+        for pair in self.pairs:
+            if not pair.before.row.listed and (pair.is_stranger if pair.now else not pair.is_unread):
+                return True
+        is_empty = bool(self._compared) and not self.now.records and not any(pair.is_unread for pair in self.pairs)
+        return is_empty and _headings(self.before.page) != _headings(self.page)
+
+    @cached_property
+    def removed(self) -> int:
+        """How many entries have surely left the list. One at either end may have slid to a page already read."""
+        old = [record for record in self._compared if record.row.listed]
+        kept = [position for position, record in enumerate(old) if record in self._partners]
+        url = urlsplit(self.page.name)
+        is_first = not _NUMBERED.search(url.path) and not re.search(r"=\d", url.query)
+        is_last = sum(record.row.listed for record in self.now.records) < len(old)
+        start = 0 if is_first else min(kept, default=len(old))
+        end = len(old) if is_last else max(kept, default=0)
+        return sum(record not in self._partners for record in old[start:end])
+
+    def assess(self) -> Assessment:
+        sampled = [pair for pair in self.pairs if pair.now][:_RECORDS_SAMPLED]
+        right = [(Field(p.before.kind, name), c) for p in sampled for name, c in p.changes.items() if c.is_confirmed]
+        places = [(field, change.before.place, place) for field, change in right if (place := change.now.place)]
+        return Assessment(
+            doubts=self.doubts,
+            confirmed=frozenset((field, place) for field, _, place in places),
+            filled=frozenset(Field(old.kind, name) for old in self._compared for name in old.row if old.values(name)),
+            records=len(self._compared),
+            is_rearranged=any(known and place.distance(known) > 1 for _, known, place in places),
+            lacks_record=self.lacks_record,
+            removed=self.removed,
+        )
+
+    def _doubts(self) -> Iterator[tuple[Field, Doubt]]:
+        left = {record.kind for record in self.now.records}
+        for pair in self.pairs:
+            kind, is_unread = pair.before.kind, pair.is_unread
+            for name, change in pair.changes.items():
+                if pair.now and change.doubt:
+                    yield Field(kind, name), change.doubt
+                elif not pair.now and change.before.values and (is_unread or kind not in left):
+                    yield Field(kind, name), Doubt(Symptom.UNREAD if is_unread else Symptom.LOST)
+
+    def _doubts_of_columns(self) -> Iterator[tuple[Field, Doubt]]:
+        """A table may have none of its old rows left, yet its headers tell that two columns have traded places."""
+        olds = {record.kind: record for record in reversed(self._compared)}
+        for kind, new in {record.kind: record for record in reversed(self.now.records)}.items():
+            if kind.is_list and (old := olds.get(kind)):
+                for field in self._fields[kind]:
+                    was, now = (_header(record, field.name) for record in (old, new))
+                    if was and now != was and now in {_header(old, other.name) for other in self._fields[kind]}:
+                        yield Field(kind, field.name), Doubt(Symptom.DISPLACED)
+
+    @cached_property
+    def _fields(self) -> dict[RecordKind, list[FieldRule]]:
+        return {kind: kind.fields(self.rules) for kind in {record.kind for record in self.before.records}}
+
+    @cached_property
+    def _compared(self) -> list[Extract]:
+        """The old records, but for those of a table that the rules no longer have."""
+        return [record for record in self.before.records if self._fields[record.kind]]
+
+    @cached_property
+    def _partners(self) -> dict[Extract, Extract]:
+        partners: dict[Extract, Extract] = {}
+        for kind, fields in self._fields.items():
+            old, new = ([r for r in records if r.kind == kind] for records in (self._compared, self.now.records))
+            for key in _keys(fields) if kind.is_list else [lambda _: True]:
+                partners |= _joined(old, new, key)
+                taken = set(partners.values())
+                old, new = [r for r in old if r not in partners], [r for r in new if r not in taken]
+        return {old: partners[old] for old in self._compared if old in partners}
+
+    def _pair(self, old: Extract, new: Extract | None) -> Pair:
+        was, now = self._region(self.before.page, old), self._region(self.page, new)
+        others = frozenset(() if new else (partner.region for partner in self._partners.values() if old.row.listed))
+        changes = {}
+        for field in self._fields[old.kind]:
+            name = field.name
+            if (old.row.reads is None or name in old.row.reads) and (not new or new.rule(name)):
+                before = Cell(old, old.rule(name) or field, was, old.row.listed)
+                cell = Cell(new, (new and new.rule(name)) or field, now, old.row.listed)
+                taken = (others | (_read_by(new) if new and not cell.values else frozenset())) - {None}
+                changes[name] = FieldChange(before, cell, self._declared(before), taken)  # type: ignore[arg-type]
+        return Pair(old, new, changes)
+
+    def _declared(self, before: Cell) -> Decimal | None:
+        was, now = self.before.declared_prices, self.now.declared_prices
+        is_witness = is_price(before.field.name) and len(now) == 1 and was != now and was == set(before.values)
+        return next(iter(now)) if is_witness and not (before.record and before.record.row.listed) else None
+
+    def _region(self, page: Page | None, record: Extract | None) -> Region | None:
+        """One for each, since a region keeps the index of its text."""
+        if page is None:
+            return None
+        element = page.root if record is None or record.region is None else record.region
+        return self._regions.setdefault(element, Region(page, element))
 
 
-def _fields_read(row: Row) -> tuple[str, ...]:
-    return tuple(column.name for column in row.table.columns if row.reads is None or column.name in row.reads)
+def _keys(fields: Sequence[FieldRule]) -> Iterator[Callable[[Extract], Hashable]]:
+    """The ways to know an entry of a list again, the surest first."""
+    yield lambda record: record.row.address
+    yield lambda record: tuple(tuple(record.values(field.name)) for field in fields)
+    for field in fields:
+        if field.concept.type is FieldType.TEXT:
+            yield lambda record, name=field.name: tuple(record.values(name))  # type: ignore[misc]
 
 
-def _cells(row: Row, fields: Iterable[str]) -> tuple[object, ...]:
-    return tuple(tuple(cell) if isinstance(cell := row.get(name), list) else cell for name in fields)
+def _joined(old: list[Extract], new: list[Extract], key: Callable[[Extract], Hashable]) -> dict[Extract, Extract]:
+    groups: defaultdict[Hashable, tuple[list[Extract], list[Extract]]] = defaultdict(lambda: ([], []))
+    for side, records in enumerate((old, new)):
+        for record in records:
+            groups[key(record)][side].append(record)
+    alike = (group for value, group in groups.items() if value and len(group[0]) == len(group[1]))
+    return {one: other for ones, others in alike for one, other in zip(ones, others, strict=True)}
 
 
-def _shape(value: Scalar) -> tuple[bool, int]:
-    """Whether a text has letters, and its length. Other types have their shape by being parsed."""
-    return (bool(re.search(r"[^\W\d]", value)), len(value)) if isinstance(value, str) else (False, 1)
+def _read_by(record: Extract) -> frozenset[object]:
+    """A former price that is the price again is read by another field."""
+    hits = (found[0] for found in record.match.hits.values() if found) if record.match else ()
+    return frozenset(holder(hit.source.nodes[0]) for hit in hits if hit.text == hit.source.string.strip())
 
 
-def _alike(a: tuple[bool, int], b: tuple[bool, int]) -> bool:
-    return a[0] == b[0] and max(a[1], b[1]) <= 5 * min(a[1], b[1]) + 10
+def _header(record: Extract, field: str) -> str:
+    hit = record.hit(field)
+    return column_header(hit.source.nodes[0]) if hit else ""
+
+
+def _headings(page: Page | None) -> list[str] | None:
+    return None if page is None else [text_of(element) for element in page.root.iter("title", "h1")]

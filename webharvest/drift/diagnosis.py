@@ -1,172 +1,84 @@
-"""Judges each table's fields against their stored values, template by template."""
+"""Weighs the doubts of each page against what the others show. The order of the pages does not matter."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
-from enum import Enum
-from statistics import fmean
+from collections.abc import Collection, Sequence
+from functools import cache
 
-from webharvest.document.page import Page
-from webharvest.drift.comparison import Comparison, values_of
-from webharvest.drift.standing import Witness
-from webharvest.learning.groups import sample
-from webharvest.rules import FieldRule, RuleSet
+from webharvest.drift.changes import Doubt, Symptom
+from webharvest.drift.comparison import Assessment, Field
+from webharvest.drift.extraction import RecordKind
+from webharvest.drift.places import Place
 
-_FEW = 3
-"""Values, below which a fault may be chance."""
-_MANY = 1 / 3
-"""Enough to look for a better rule. On the night of a redesign, many values may really change too."""
-_MOST = 0.6
 _NEARLY_ALL = 0.8
+_FEW = 6
+"""Records, below which a field that is lost on all of them may be chance."""
 
 
-class Symptom(Enum):
-    UNREAD = "the rules find no record on pages that still show one"
-    MOVED = "the rules no longer find it, though its stored values still stand on their pages"
-    DEAD = "it was usually filled, and is now empty or of another kind on nearly every page"
-    OUSTED = "the rules read another value, though the stored ones still stand on their pages"
-    EMPTY = "pages that held records now hold none, as error or block pages would"
+class Diagnosis:
+    def __init__(
+        self,
+        held: Collection[Assessment],
+        sound: Sequence[tuple[Assessment, float]] = (),
+        broken: Collection[tuple[str, str]] = (),
+    ) -> None:
+        """`sound` samples the pages that have passed, each with the number that it stands for.
 
+        `broken` are the fields, with their tables, that the run has already given up on.
+        """
+        self._broken = broken
+        self._confirmed: defaultdict[Field, Counter[Place]] = defaultdict(Counter)
+        self._missed: defaultdict[Field, Counter[Place]] = defaultdict(Counter)
+        self._filled: defaultdict[Field, float] = defaultdict(float)
+        self._pages: defaultdict[RecordKind, float] = defaultdict(float)
+        self._lost: defaultdict[Field, list[int]] = defaultdict(list)
+        self._found_again: set[Field] = set()
+        for assessment, weight in [*((each, 1.0) for each in held), *sound]:
+            self._add(assessment, weight)
+        self._standing = cache(self._balance)
 
-@dataclass(frozen=True)
-class Drift:
-    table: str
-    template: str
-    symptoms: dict[str, Symptom]
-    """By field."""
-    pages: Sequence[Comparison]
-    witness: Witness
+    def symptoms(self, assessment: Assessment) -> dict[Field, Symptom]:
+        """What keeps the page's rows from being stored."""
+        found = [(field, doubt.symptom) for field, doubt in assessment.doubts if self._holds(field, doubt, assessment)]
+        return dict(sorted(found, key=lambda each: (each[0], each[1].name)))
 
-    @property
-    def is_certain(self) -> bool:
-        """Changed values that leave their old ones on the page may be chance, until a rule reads the old ones."""
-        return set(self.symptoms.values()) != {Symptom.OUSTED}
+    def pages_of(self, kind: RecordKind) -> float:
+        return self._pages[kind]
 
-    @property
-    def listed(self) -> bool:
-        return self.pages[0].stored[0].listed
+    def _add(self, assessment: Assessment, weight: float) -> None:
+        for kind in {field.kind for field in assessment.filled}:
+            self._pages[kind] += weight
+        if assessment.lacks_record:
+            return
+        for field in assessment.filled:
+            self._filled[field] += weight
+        for field, place in assessment.confirmed:
+            self._confirmed[field][place] += 1
+            if assessment.is_rearranged:
+                self._found_again.add(field)
+        for field, doubt in assessment.doubts:
+            if doubt.symptom is Symptom.MISSED and doubt.place:
+                self._missed[field][doubt.place] += 1
+            elif doubt.symptom is Symptom.LOST:
+                self._lost[field].append(assessment.records)
 
+    def _holds(self, field: Field, doubt: Doubt, assessment: Assessment) -> bool:
+        if doubt.symptom is Symptom.LOST:
+            # On a page that is laid out anew, a null means something only if the rule works on others like it.
+            return self._is_dead(field) or (assessment.is_rearranged and field not in self._found_again)
+        if doubt.symptom is Symptom.GAINED:
+            return self._is_broken(field) or (doubt.place is not None and self._standing(field, doubt.place) < 0)
+        return doubt.place is None or self._standing(field, doubt.place) <= 0
 
-@dataclass(frozen=True)
-class Sound:
-    """The pages with rows that the run has already let through: how many of each template, and a sample of them."""
+    def _balance(self, field: Field, place: Place) -> int:
+        """How much more often the rule, where it reads at such a place, gives the known value than passes it over."""
+        right = sum(count for known, count in self._confirmed[field].items() if place.is_like(known))
+        return right - sum(count for known, count in self._missed[field].items() if place.is_like(known))
 
-    counts: Counter[str]
-    sample: Sequence[Comparison]
+    def _is_broken(self, field: Field) -> bool:
+        return (field.kind.table, field.name) in self._broken
 
-    def showing(self, template: str, field: str) -> float:
-        """About how many have a value in the field. One that had none and has none says nothing of its rule."""
-        pages = [page for page in self.sample if page.template == template and page.stored]
-        share = fmean(bool(values_of(page.stored, field)) for page in pages) if pages else 1
-        return share * self.counts[template]
-
-
-@dataclass(frozen=True)
-class _Case:
-    """The held pages that had rows in one table, on some of its templates."""
-
-    pages: Sequence[Comparison]
-    templates: Collection[str]
-    sound: Sound
-    witness: Witness
-
-    @property
-    def size(self) -> int:
-        return len(self.pages) + sum(self.sound.counts[template] for template in self.templates)
-
-    def showing(self, field: str) -> float:
-        """How many pages had a value in the field."""
-        held = sum(bool(values_of(page.stored, field)) for page in self.pages)
-        return held + sum(self.sound.showing(template, field) for template in self.templates)
-
-
-def diagnose(
-    rules: RuleSet, comparisons: Sequence[Comparison], sound: Sound, load: Callable[[str], Page | None]
-) -> Iterator[Drift]:
-    """The largest first."""
-    cases: defaultdict[tuple[str, bool], defaultdict[str, list[Comparison]]] = defaultdict(lambda: defaultdict(list))
-    for comparison in comparisons:
-        for table, listed in {(row.table.name, row.listed) for row in comparison.stored}:
-            cases[table, listed][comparison.template].append(comparison.within(table, listed))
-    for (table, listed), by_template in sorted(cases.items()):
-        witness, fields = Witness(load, listed), fields_of(rules, table, listed)
-        own = (rule for rule in rules.rules if (rule.table, rule.is_list) == (table, listed))
-        templates = {template for rule in own for template in rule.templates} | by_template.keys()
-        whole = _Case([page for pages in by_template.values() for page in pages], templates, sound, witness)
-        for template, pages in sorted(by_template.items(), key=lambda item: (-len(item[1]), item[0])):
-            if symptoms := _symptoms(fields, _Case(pages, [template], sound, witness), whole):
-                yield Drift(table, template, symptoms, pages, witness)
-
-
-def fields_of(rules: RuleSet, table: str, listed: bool) -> list[FieldRule]:
-    own = [rule for rule in rules.rules if rule.table == table and rule.is_list == listed]
-    fields: dict[str, FieldRule] = {}
-    for field in (field for rule in own for field in rule.fields):
-        fields.setdefault(field.name, field)
-    return list(fields.values())
-
-
-def scattered(pages: Sequence[Comparison]) -> list[Comparison]:
-    chosen = set(sample(page.page for page in pages))
-    return [page for page in pages if page.page in chosen]
-
-
-def _symptoms(fields: Sequence[FieldRule], case: _Case, whole: _Case) -> dict[str, Symptom]:
-    names = [field.name for field in fields if any(values_of(page.stored, field.name) for page in case.pages)]
-    bare = [page for page in case.pages if not page.fresh]
-    unread = [page for page in scattered(bare) if _shows_record(page, fields, case.witness)]
-    if sum(len(page.stored) for page in unread) >= min(_FEW, whole.size):
-        return dict.fromkeys(names, Symptom.UNREAD)
-    all_bare = sum(not page.fresh for page in whole.pages)
-    if bare and all_bare >= _FEW and 2 * all_bare >= whole.size:
-        return dict.fromkeys(names, Symptom.EMPTY)
-    found = {field.name: _symptom(field, case, whole) for field in fields if field.name in names}
-    return {name: symptom for name, symptom in found.items() if symptom}
-
-
-def _symptom(field: FieldRule, case: _Case, whole: _Case) -> Symptom | None:
-    name = field.name
-    lost = [page for page in case.pages if page.fresh and (page.lost(name) or page.misshapen(name))]
-    moved = _standing(lost, field, case.witness, as_current=False)
-    if lost and moved >= _MOST * len(lost) and (moved * _rows_a_page(lost) >= _FEW or 2 * moved >= whole.size):
-        return Symptom.MOVED
-    if lost and _is_dead(name, whole):
-        return Symptom.DEAD
-    changed = [page for page in case.pages if page.fresh and page.missed(name)]
-    if len(changed) >= _MOST * case.showing(name):
-        ousted = _standing(changed, field, case.witness, as_current=True)
-        if ousted >= _MANY * len(changed) and ousted * _rows_a_page(changed) >= _FEW:
-            return Symptom.OUSTED
-    return None
-
-
-def _is_dead(name: str, whole: _Case) -> bool:
-    """Judged on the whole table: sold-out products may have a template to themselves, and no price.
-
-    When a sale ends, the former prices are lost but not missed, since they are the prices again.
-    """
-    failing = [page for page in whole.pages if (page.lost(name) or page.misshapen(name)) and page.missed(name)]
-    values = sum(len(values_of(page.stored, name)) for page in failing)
-    showing = whole.showing(name)
-    return len(failing) >= _NEARLY_ALL * showing and 2 * showing >= whole.size and values >= 2 * _FEW
-
-
-def _standing(pages: Sequence[Comparison], field: FieldRule, witness: Witness, as_current: bool) -> float:
-    """On about how many of the pages most of the missed values stand."""
-    looked_at = scattered(pages)
-    count = 0
-    for page in looked_at:
-        values = page.missed(field.name)[:_FEW]
-        count += 2 * sum(witness.stands(value, field, page.page, as_current=as_current) for value in values) > len(
-            values
-        )
-    return count * len(pages) / len(looked_at) if looked_at else 0
-
-
-def _shows_record(page: Comparison, fields: Sequence[FieldRule], witness: Witness) -> bool:
-    values = [(value, field) for field in fields for value in values_of(page.stored, field.name)[:_FEW]]
-    return 2 * sum(witness.stands(value, field, page.page) for value, field in values) >= max(len(values), 1)
-
-
-def _rows_a_page(pages: Sequence[Comparison]) -> float:
-    return sum(len(page.stored) for page in pages) / max(len(pages), 1)
+    def _is_dead(self, field: Field) -> bool:
+        """Judged on the whole table: sold-out products may have a template to themselves, and no price."""
+        lost, filled = self._lost[field], self._filled[field]
+        was_usual = 2 * filled >= self._pages[field.kind]
+        return self._is_broken(field) or (was_usual and len(lost) >= _NEARLY_ALL * filled and sum(lost) >= _FEW)

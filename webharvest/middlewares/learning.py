@@ -1,39 +1,127 @@
-"""The second stage: pages go in, and rows come out as soon as their template's rules are known."""
+"""The second stage: clustered pages go in, and their rows come out as soon as they are known to be right."""
 
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager
+from functools import cached_property
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.defer import DeferredLock
 
+from webharvest.crawling import outcome
 from webharvest.crawling.harvest import Harvest
-from webharvest.crawling.responses import page_name, pages_of
+from webharvest.crawling.responses import page_name, pages_of, redirect_status
+from webharvest.crawling.sharing import shared
 from webharvest.middlewares.conditional import STORED, validators_of
-from webharvest.run.job import Failure, Visit
+from webharvest.pipelines.clustering import ClusteringPipeline
+from webharvest.pipelines.database import DatabasePipeline
+from webharvest.rows import Row
+from webharvest.run.checker import Checker
+from webharvest.run.states import Checked, Clustered, Fetched, Recorded, Redirected, Refused
+
+_BATCH_PAGES = 50
+_BATCH_CHARACTERS = 3_000_000
+_BATCH_STATES = 5000
+_BATCH_SECONDS = 1.0
 
 
 class RuleLearningMiddleware:
-    def __init__(self, harvest: Harvest) -> None:
-        self._harvest = harvest
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._harvest = Harvest.of(crawler)
+        self._clustering = ClusteringPipeline.from_crawler(crawler)
+        self._database = DatabasePipeline.from_crawler(crawler)
+        self._batch: list[Clustered] = []
+        self._last_batch = time.monotonic()
+        self._turn = DeferredLock()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Harvest.of(crawler))
+        return shared(crawler, cls, lambda: cls(crawler))
+
+    @cached_property
+    def checker(self) -> Checker:
+        """Use it only in the harvest's thread."""
+        return Checker(self._harvest.session, self._clustering.clusterer)
 
     def process_spider_input(self, response: Response) -> None:
         """A site spider reports its own failures. Of another project's, the error statuses are what can be seen."""
         if self._harvest.is_guest and response.status >= 400 and response.request and response.request.method == "GET":
-            self._harvest.batch.failures[page_name(response.url)] = Failure(f"http_{response.status}", response.status)
+            self._database.enter([Refused(page_name(response.url), f"http_{response.status}", response.status)])
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         # The spider's own output comes first, so that a page is never done before its links are in the ledger.
         async for output in result:
             yield output
-        batch, validators, is_stored = self._harvest.batch, validators_of(response), STORED in response.flags
-        pages, signature = pages_of(response), self._harvest.clustering.process_item
-        batch.visits += (Visit(page, signature(page), validators, is_stored) for page in pages)
-        if pages:
-            hops = map(page_name, response.meta.get("redirect_urls", ()))
-            batch.redirects |= {url: pages[0].name for url in hops if url != pages[0].name}
-        for row in await self._harvest.rows_due():
-            yield row
+        if pages := pages_of(response):
+            self._database.enter(_redirects(response, pages[0].name))
+            facts = validators_of(response), STORED in response.flags, "partial" in response.flags
+            self._batch += (self._clustering.process_item(Fetched(page, *facts)) for page in pages)
+        if self._is_batch_due():
+            for row in await self.advance():
+                yield row
+        elif self._turn.waiting:  # Scrapy starts no downloads while many responses wait, so parsed pages do not pile up
+            async with self._alone():
+                pass
+
+    async def advance(self) -> list[Row]:
+        """Check or hold the batch, and have a round if one is due. Returns the rows that are to go to the pipelines."""
+        batch, self._batch, self._last_batch = self._batch, [], time.monotonic()
+        self._crawler.stats.inc_value("webharvest/pages", len(batch))
+        async with self._alone():
+            rows = await self._pass_on(await self._harvest.work(lambda: self.checker.take(batch)))
+            # Until then the last round's pages are held by the ledger's word, and would be released again.
+            if not self._database.outbox.has_released_pages:
+                rows += await self._pass_on(await self._harvest.work(self._round_if_due))
+        return rows
+
+    async def finish(self) -> list[Row]:
+        """At the end: the rows of every page that is still held."""
+        was_stopped = not self._crawler.crawling or bool(outcome.errors(self._crawler))
+
+        def last_round() -> Sequence[Recorded]:
+            return () if was_stopped and self.checker.awaits_examples else self._round(final=True)
+
+        async with self._alone():
+            return await self._pass_on(await self._harvest.work(last_round))
+
+    def _round_if_due(self) -> Sequence[Recorded]:
+        self._harvest.session.end_round()
+        return self._round(final=False) if self.checker.is_round_due() else ()
+
+    def _round(self, final: bool) -> Sequence[Recorded]:
+        return self.checker.settle(final) if self._harvest.session.begin_round(final) else ()
+
+    async def _pass_on(self, states: Sequence[Recorded] | None) -> list[Row]:
+        if states is None:
+            return []
+        stats = self._crawler.stats
+        stats.set_value("webharvest/held", self.checker.held)
+        stats.set_value("webharvest/templates", len(self.checker.trainer.model.studied))
+        stats.inc_value("webharvest/rows", sum(len(state.rows) for state in states if isinstance(state, Checked)))
+        rows = self._database.enter(states)
+        await self._database.commit()
+        return rows
+
+    def _is_batch_due(self) -> bool:
+        characters = sum(len(each.fetched.page.html) for each in self._batch)
+        is_large = len(self._batch) >= _BATCH_PAGES or characters >= _BATCH_CHARACTERS
+        is_old = time.monotonic() - self._last_batch > _BATCH_SECONDS
+        return is_large or is_old or len(self._database.outbox) >= _BATCH_STATES
+
+    @asynccontextmanager
+    async def _alone(self) -> AsyncIterator[None]:
+        await maybe_deferred_to_future(self._turn.acquire())
+        try:
+            yield
+        finally:
+            self._turn.release()
+
+
+def _redirects(response: Response, name: str) -> Iterator[Redirected]:
+    for url in map(page_name, response.meta.get("redirect_urls", ())):
+        if url != name:
+            yield Redirected(url, name, redirect_status(response.meta))

@@ -1,7 +1,7 @@
 """Keeps the ledger of a site spider's URLs, and takes an unfinished run up where it stopped."""
 
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from typing import Any, Self
 
 from scrapy import Request, signals
@@ -10,12 +10,14 @@ from scrapy.exceptions import DontCloseSpider, NotConfigured
 from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
 
+from webharvest.crawling import outcome
 from webharvest.crawling.harvest import Harvest
 from webharvest.crawling.signals import page_failed, page_moved
-from webharvest.crawling.urls import origin_of
-from webharvest.run.ending import Ending
-from webharvest.run.job import Failure
+from webharvest.crawling.urls import normalised, origin_of
+from webharvest.pipelines.database import DatabasePipeline
+from webharvest.run.states import Queued, Redirected, Refused
 from webharvest.spiders.site import SiteSpider
+from webharvest.store.ledger import UNLINKED
 
 logger = logging.getLogger(__name__)
 
@@ -23,15 +25,17 @@ _CHOSEN_BOUNDS = {"depth_limit", "max_pages", "start", "stopped"}
 
 
 class LedgerMiddleware:
-    def __init__(self, harvest: Harvest, spider: SiteSpider) -> None:
+    def __init__(self, harvest: Harvest, database: DatabasePipeline, spider: SiteSpider) -> None:
         self._harvest = harvest
+        self._database = database
         self._spider = spider
+        self._has_called_the_roll = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not isinstance(crawler.spider, SiteSpider):
             raise NotConfigured
-        middleware = cls(Harvest.of(crawler), crawler.spider)
+        middleware = cls(Harvest.of(crawler), DatabasePipeline.from_crawler(crawler), crawler.spider)
         crawler.signals.connect(middleware._failed, page_failed)
         crawler.signals.connect(middleware._moved, page_moved)
         crawler.signals.connect(middleware._idle, signals.spider_idle)
@@ -57,31 +61,38 @@ class LedgerMiddleware:
             yield self._entered(output)
 
     def _idle(self) -> None:
-        if self._call_the_roll(self._spider.coverage.gaps):
+        if not self._has_called_the_roll and self._call_the_roll(self._spider.coverage.gaps):
             raise DontCloseSpider
 
-    def _call_the_roll(self, gaps: set[str]) -> bool:
-        """A crawl with gaps cannot tell that a record is unlisted. The record's page can still say that it is gone.
-
-        Returns whether any page is asked for.
-        """
+    def _call_the_roll(self, gaps: Collection[str]) -> bool:
+        """That no list has led to a record is only a reason to ask its page. Returns whether any page is asked for."""
         spider, frontier = self._spider, self._spider.frontier
-        if not spider.covers_site or not gaps or gaps & _CHOSEN_BOUNDS or self._harvest.has_given_up:
+        self._has_called_the_roll = True
+        if not spider.covers_site or not _CHOSEN_BOUNDS.isdisjoint(gaps) or outcome.errors(spider.crawler):
             return False
-        missed = self._harvest.session.missed(Ending(gaps=gaps), self._harvest.batch.failures)
-        wanted = (url for url in missed if frontier.scope.owns(origin_of(url)) and frontier.scope.wants(url))
-        urls = [url for url in wanted if url not in frontier]
+        urls = dict.fromkeys(url for url in self._harvest.session.pages_of_unseen_rows() if self._is_unasked(url))
         for url in urls:
-            spider.crawler.engine.crawl(self._entered(spider.request_for(url)))
+            if normalised(url) not in frontier:
+                request = spider.request_for(url, UNLINKED).replace(dont_filter=not self._harvest.session.job.shared)
+                spider.crawler.engine.crawl(self._entered(request))
         return bool(urls)
+
+    def _is_unasked(self, url: str) -> bool:
+        frontier = self._spider.frontier
+        try:
+            url = normalised(url)
+        except ValueError:
+            return False
+        is_wanted = frontier.scope.owns(origin_of(url)) and frontier.scope.wants(url)
+        return is_wanted and url not in frontier and not frontier.traps.refusal(url)
 
     def _entered(self, output: Any) -> Any:
         if isinstance(output, Request) and output.callback == self._spider.parse:
-            self._harvest.batch.links[output.url] = output.meta.get("depth", 0)
+            self._database.enter([Queued(output.url, output.meta.get("depth", 0))])
         return output
 
     def _failed(self, url: str, cause: str, status: int | None) -> None:
-        self._harvest.batch.failures[url] = Failure(cause, status)
+        self._database.enter([Refused(url, cause, status)])
 
-    def _moved(self, url: str, target: str) -> None:
-        self._harvest.batch.redirects[url] = target
+    def _moved(self, url: str, target: str, status: int) -> None:
+        self._database.enter([Redirected(url, target, status)])

@@ -5,12 +5,12 @@ from typing import Self
 
 import sqlalchemy as sa
 
-from webharvest.report.causes import meaning_of
 from webharvest.report.pages import Gap, TemplateView, failures, rowless, template_views
 from webharvest.report.revisions import Revision, revisions
 from webharvest.report.tables import TableView, table_views
 from webharvest.report.witnesses import Witnesses
 from webharvest.rules import RuleSet
+from webharvest.run.causes import meaning_of
 from webharvest.run.omissions import LEFT_OUT
 from webharvest.run.summary import Summary, table_summaries
 from webharvest.store import models, overview, runs

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from webharvest.report.causes import meaning_of
 from webharvest.report.patterns import patterns_of
 from webharvest.report.witnesses import Witnesses
 from webharvest.rules import RuleSet
+from webharvest.run.causes import meaning_of
 from webharvest.store import overview
 from webharvest.store.ledger import Ledger
 from webharvest.store.overview import Yield

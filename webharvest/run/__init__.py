@@ -1,1 +1,1 @@
-"""One run of one site, from pages to stored rows. Crawls and saved pages both go through it."""
+"""One run of one site: the states through which a page becomes stored rows, and what the run has to tell."""

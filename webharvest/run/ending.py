@@ -1,60 +1,113 @@
-"""Whether a run was healthy, and whether it saw the whole site."""
+"""The end of a run, in one transaction: its gone rows, its outcome and its summary."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
 
+import sqlalchemy as sa
+
+from webharvest.run import health
+from webharvest.run.causes import REDIRECTED
+from webharvest.run.events import Event, Failed, is_error
+from webharvest.run.gone import PERMANENT, Absences
 from webharvest.run.job import Job
-from webharvest.store.ledger import Entry, State
-from webharvest.store.runs import Outcome
+from webharvest.run.omissions import LIST_ENDED
+from webharvest.run.stats import RunStats
+from webharvest.run.summary import Summary, table_summaries
+from webharvest.store import models, runs, workers
+from webharvest.store.copies import Copies
+from webharvest.store.ledger import Ledger, State
+from webharvest.store.rows import RowStore
+from webharvest.store.runs import Outcome, Run
 
-GONE = (404, 410)
-
-_LEADS_AWAY = ("redirect_off_site", "redirect_denied")
-_NEVER_A_PAGE = ("robots", "not_html", "empty", "too_large", "redirect_loop", *_LEADS_AWAY)
-_TRY_LATER = (408, 429)
+COPIES_KEPT_FOR = 5  # runs that do not meet the page
 
 
-@dataclass(frozen=True)
 class Ending:
-    """How the crawl ended, as only the crawler can tell."""
+    def __init__(self, connection: sa.Connection, job: Job, run: Run, earlier: Sequence[Run]) -> None:
+        self._connection = connection
+        self._job = job
+        self._run = run
+        self._earlier = earlier
+        self._now = datetime.now(UTC)
+        self._ledger, self._rows = Ledger(job.site), RowStore(job.site, job.keys)
+        self._stats = RunStats.of_site(connection, job.site)
+        self._templates = self._ledger.census(connection, run.id)
+        self._record_pages = self._ledger.census(connection, run.id, with_rows=True).total()
+        self._troubled = {entry.url: entry for entry in self._ledger.troubled(connection, run.id)}
+        self._redirects = list(self._ledger.of_run(connection, run.id, State.REDIRECTED))
+        for entry in self._redirects:
+            # A page that redirects to a wall is behind it.
+            if (target := self._troubled.get(entry.leads_to or "")) and target.state is State.FAILED:
+                self._troubled[entry.url] = replace(entry, cause=target.cause, status=target.status)
+        self._failures = health.Failures(list(self._troubled.values()), self._ledger.with_rows(connection))
 
-    interrupted: bool = False
-    gaps: Collection[str] = ()
-    """The causes for which it may not have seen the whole site."""
-    errors: Sequence[str] = ()
-    left_out: Mapping[str, int] = field(default_factory=dict)
+    def record(self, interrupted: bool) -> Summary:
+        connection, run = self._connection, self._run
+        targets = {entry.url: entry.leads_to for entry in self._redirects if entry.leads_to}
+        temporary = {entry.url for entry in self._redirects if entry.status not in PERMANENT}
+        self._rows.settle(connection, run.id, self._now, targets, temporary)
+        gaps = self._failures.gaps(self._stats.gaps)
+        if not gaps and self._ledger.count(connection, run.id, State.QUEUED):
+            gaps.add("unfinished")
+        absences = Absences(run, self._earlier, partial(self._ledger.entries, connection), bool(gaps))
+        absences.weigh(self._rows.unseen(connection, run.id))
+        gone = absences.gone(set(runs.with_scope_of(connection, run)), is_one_page=self._record_pages == 1)
+        unread = [self._troubled.get(url) or replace(entry, cause=REDIRECTED) for url, entry in absences.unread.items()]
+        gaps.update(entry.cause or "" for entry in unread)
 
-    def outcome(self, errors: Sequence[str], gaps: Sequence[str]) -> Outcome:
-        if errors:
-            return Outcome.FAILED
-        if self.interrupted:
-            return Outcome.INTERRUPTED
-        return Outcome.PARTIAL if gaps else Outcome.COMPLETE
+        events = list(self._stats.events)
+        if not interrupted and not any(map(is_error, events)):
+            pages = self._templates.total()
+            events += list(health.complaints(self._failures, unread, pages, self._record_pages)) or self._if_empty(gone)
+        outcome = _outcome(any(map(is_error, events)), interrupted, bool(gaps))
+        if outcome is not Outcome.FAILED:
+            self._rows.mark_gone(connection, run.id, self._now, gone)
+        if outcome is Outcome.COMPLETE:
+            self._tidy()
+
+        summary = replace(self._summary(sum(entry.cause == REDIRECTED for entry in unread)), gaps=sorted(gaps))
+        if outcome is not Outcome.FAILED:
+            events += health.doubts(summary.tables, self._failures.troubled)
+        summary = summary.telling(events)
+        runs.end(connection, run, outcome, summary.to_json(), self._now)
+        if not outcome.is_unfinished:
+            workers.clear(connection, run.site)
+        return summary
+
+    def _if_empty(self, gone: Sequence[object]) -> Iterator[Event]:
+        if not self._record_pages and not gone and (self._job.teaching or self._job.pinned):
+            advice = "`webharvest explain URL` shows why a page gave none."
+            yield Failed(f"No row was found on {self._templates.total()} pages. {advice}")
+
+    def _tidy(self) -> None:
+        """After a run that has seen the whole site."""
+        self._rows.follow_lists(self._connection, self._run.id, self._now)
+        if len(self._earlier) >= COPIES_KEPT_FOR:
+            examples = [example.page for example in self._job.teaching.examples]
+            Copies(self._run.site).drop_unseen(self._connection, self._earlier[COPIES_KEPT_FOR - 1].id, keep=examples)
+
+    def _summary(self, redirected: int) -> Summary:
+        connection, stats = self._connection, self._stats
+        causes = (entry.cause for entry in self._troubled.values() if entry.state is not State.DONE)
+        failed = Counter(cause for cause in causes if cause and cause not in (LIST_ENDED, *stats.left_out))
+        return Summary(
+            pages=self._templates.total(),
+            rows=self._ledger.rows_read(connection, self._run.id),
+            templates=dict(self._templates.most_common()),
+            tables=table_summaries(connection, self._run),
+            unparsed=dict(stats.unparsed),
+            failed=dict((failed + Counter({REDIRECTED: redirected})).most_common()),
+            left_out=dict(stats.left_out),
+            rules_version=models.latest_version(connection, self._run.site) or None,
+        )
 
 
-def complaints(job: Job, rows: int, pages: int, troubled: Sequence[Entry]) -> list[str]:
-    """What makes a run unhealthy although nothing stopped it."""
-    lost = [entry for entry in troubled if entry.state is State.FAILED and entry.template]
-    blocked = [entry for entry in lost if entry.cause == "blocked"]
-    if blocked and (len(blocked) >= pages or not rows):
-        advice = "The stored rows are unchanged. Crawl again later, or more slowly (DOWNLOAD_DELAY)."
-        return [f"The site answered {len(blocked)} pages, such as {blocked[0].url}, with a block page. {advice}"]
-    has_emptied = any(entry.row_count and entry.status in GONE for entry in lost)
-    if not rows and (job.teaching or job.pinned) and not has_emptied:
-        return [f"No row was found on {pages} pages. `webharvest explain URL` shows why a page gave none."]
-    return []
-
-
-def gaps_of(ending: Ending, troubled: Sequence[Entry]) -> list[str]:
-    """Every site has links that have never led anywhere. Of the failures, only those that may hide records count."""
-    hiding = {entry.cause for entry in troubled if entry.cause and _may_hide_records(entry)}
-    return sorted(hiding | (set(ending.gaps) - {entry.cause for entry in troubled}))
-
-
-def _may_hide_records(entry: Entry) -> bool:
-    if entry.status in GONE:
-        return False
-    if entry.template:  # it has been a page before
-        return entry.cause not in _LEADS_AWAY
-    is_refusal = entry.status is not None and 400 <= entry.status < 500 and entry.status not in _TRY_LATER
-    return not is_refusal and entry.cause not in _NEVER_A_PAGE
+def _outcome(has_errors: bool, interrupted: bool, has_gaps: bool) -> Outcome:
+    if has_errors:
+        return Outcome.FAILED
+    if interrupted:
+        return Outcome.INTERRUPTED
+    return Outcome.PARTIAL if has_gaps else Outcome.COMPLETE

@@ -1,146 +1,188 @@
-"""On a recrawl, no page overwrites its stored rows until the rules have been found sound on its template."""
+"""On a recrawl: which held pages may overwrite their rows, once the rules are repaired where they can be."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 
-from webharvest.document.obstacles import Obstacle, obstacle
-from webharvest.drift.comparison import Comparison
-from webharvest.drift.diagnosis import Drift, Sound, Symptom, diagnose
-from webharvest.drift.gating import intruders, outcasts, regated
-from webharvest.drift.repair import repair
-from webharvest.learning.groups import SAMPLE_SIZE
-from webharvest.run.history import History, Past
-from webharvest.run.notes import Notes
-from webharvest.run.readings import Readings
-from webharvest.run.shelf import Shelf
-from webharvest.run.study import ENOUGH_PAGES
-from webharvest.run.tutor import Tutor
-from webharvest.run.verdict import Verdict
-from webharvest.store.models import Model, Origin
+from webharvest.document.page import Page
+from webharvest.drift.changes import Symptom
+from webharvest.drift.comparison import Comparison, Field
+from webharvest.drift.diagnosis import Diagnosis
+from webharvest.drift.extraction import RecordKind
+from webharvest.drift.gating import is_intruder, shutting_out
+from webharvest.drift.repair import Repair
+from webharvest.learning.groups import SAMPLE_SIZE, sample
+from webharvest.rules import RuleSet
+from webharvest.run.causes import BROKEN_RULE, NO_RECORD
+from webharvest.run.events import Advised, Repaired, RuleBroke
+from webharvest.run.held import HeldPages
+from webharvest.store.models import Origin
 
-_SHRUNK = 0.8
-_PAGES_IN_USE = 5
+_GRAVE = 0.1
+"""The share of a table's pages that cannot be read, from which the run fails."""
+_TRIES = 3  # on one template, whose pages may have changed in more ways than one
+_ROWLESS_SAMPLE = 5
 
 
 class Review:
-    def __init__(self, history: History, shelf: Shelf, readings: Readings, tutor: Tutor, notes: Notes) -> None:
-        self._history = history
-        self._shelf = shelf
-        self._tutor = tutor
-        self._notes = notes
-        self._readings = readings
+    def __init__(self, pages: HeldPages, refused: Collection[str]) -> None:
+        self._pages = pages
+        self._inspector = inspector = pages.inspector
+        self._session, self._trainer, self._cache = inspector.session, inspector.trainer, inspector.cache
+        self._held = {
+            name: t for name, t in pages.templates.items() if name not in refused and not pages[name].obstacle
+        }
+        self._known = [name for name in self._held if name in pages.pasts and pages.pasts[name].row_count]
+        self._breaks = [event for event in self._session.stats().events if isinstance(event, RuleBroke)]
+        self._unmended: dict[tuple[RecordKind, str], dict[Field, Symptom]] = {}
 
-    def verdict(self, model: Model, held: Mapping[str, str], pasts: Mapping[str, Past], hurry: bool) -> Verdict:
-        known = self._history.done_now() + Counter(held[name] for name in pasts if name in held)
-        ready = {name: template for name, template in held.items() if hurry or known[template] >= ENOUGH_PAGES}
-        blocked = {name for name in ready if not self._readings.of(name, model).rows and self._is_blocked(name)}
-        ready = {name: template for name, template in ready.items() if name not in blocked}
-        # A gate alone is the smaller repair. New rules, in turn, have gates that earlier runs can check.
-        model, _ = self._guarded(model, ready, pasts)
-        model = self._mended(model, ready, held, pasts)
-        model, undecided = self._guarded(model, ready, pasts)
-        if hurry and undecided:
-            self._notes.warn(f"Pages such as {min(undecided)} gave no row before, and now do. Check their rows.")
-        ready = {name: template for name, template in ready.items() if hurry or name not in undecided}
-        verdict = Verdict(model, withheld=dict.fromkeys(blocked, "blocked"))
-        for name, template in ready.items():
-            if template in self._notes.broken:
-                verdict.withheld[name] = self._notes.broken[template]
-            else:
-                verdict.cleared[name] = self._doubt(model, name, template, pasts.get(name))
-        return verdict
-
-    def _mended(
-        self, model: Model, ready: Mapping[str, str], held: Mapping[str, str], pasts: Mapping[str, Past]
-    ) -> Model:
-        tried: set[tuple[str, str]] = set()
-        sound = Sound(self._history.done_now(with_rows=True), self._done_pages(SAMPLE_SIZE))
-        while model.version:
-            comparisons = [each for each in self._compared(model, ready, pasts) if each.stored]
-            drifts = diagnose(model.version.rules, comparisons, sound, self._shelf.load)
-            drift = next((drift for drift in drifts if (drift.table, drift.template) not in tried), None)
-            if drift is None:
-                break
-            tried.add((drift.table, drift.template))
-            model = self._treated(model, drift, held)
-        return model
-
-    def _guarded(self, model: Model, ready: Mapping[str, str], pasts: Mapping[str, Past]) -> tuple[Model, set[str]]:
-        """The model with its gates mended, and the intruders that still give rows."""
-        assert model.version
-        if not self._tutor.may_repair:
-            return model, set()
-        comparisons, rules, load = self._compared(model, ready, pasts), model.version.rules, self._shelf.load
-        fruitful = [each for each in comparisons if each.stored]
-        barren = [each for each in comparisons if self._history.was_barren(pasts[each.page])]
-        let_in = outcasts(rules, fruitful, load)
-        if not let_in and not any(each.fresh for each in barren):
-            return model, set()
-        done = self._done_pages(SAMPLE_SIZE)
-        put_out = intruders(barren, fruitful + [each for each in done if each.stored], self._history.done_now(True))
-        if not let_in and not put_out:
-            return model, set()
-        rest = [*done, *(each for each in comparisons if bool(each.stored) == bool(each.fresh))]
-        if (mended := regated(rules, let_in, put_out, rest, load)) != rules:
-            note = f"gates, for pages such as {(let_in + put_out)[0].page}"
-            model = self._tutor.adopt(model, mended, Origin.EXTENDED, note)
-        return model, {each.page for each in put_out if self._readings.of(each.page, model).rows}
-
-    def _compared(self, model: Model, ready: Mapping[str, str], pasts: Mapping[str, Past]) -> list[Comparison]:
-        return [
-            Comparison(name, template, past.rows, self._readings.of(name, model).rows, past.entry.template)
-            for name, template in ready.items()
-            if (past := pasts.get(name)) and template not in self._notes.broken
-        ]
-
-    def _treated(self, model: Model, drift: Drift, held: Mapping[str, str]) -> Model:
-        assert model.version
-        if Symptom.EMPTY in drift.symptoms.values():
-            self._break(drift, "no_record", f"{Symptom.EMPTY.value}. See {drift.pages[0].page}, and crawl again later")
-            return model
-        if not drift.is_certain and self._history.were_overruled(drift.pages[0].stored):
-            return model
-        groups = self._shelf.groups(held, self._history.run, favoured=model.version.rules.templates)
-        others = [group for group in groups if group.template != drift.template]
-        in_use = [each for each in self._done_pages(_PAGES_IN_USE) if each.within(drift.table, drift.listed).stored]
-        result = repair(model.version.rules, drift, others, in_use)
-        if result.rules and self._tutor.may_repair:
-            what = f"{', '.join(drift.symptoms)} of {drift.table} on template {drift.template}"
-            model = self._tutor.adopt(model, result.rules, Origin.REPAIRED, what)
-            self._notes.repaired(f"The site has changed. Version {len(model.versions)} of the rules repairs {what}.")
-            # The new gates have been tried on this run's templates only.
-            return replace(
-                model, studied=frozenset(group.template for group in groups) & (model.studied | {drift.template})
+    def refusals(self) -> dict[str, str]:
+        """The cause, by page."""
+        self._repair()
+        self._shut_out_intruders()
+        diagnosis = self._diagnosis()
+        symptoms = self._symptoms(diagnosis)
+        for kind in sorted({field.kind for found in symptoms.values() for field in found}):
+            self._break(
+                kind, {n: found for n, found in symptoms.items() if any(f.kind == kind for f in found)}, diagnosis
             )
-        if result.rules or drift.is_certain:
-            self._break(drift, "broken_rule", self._advice(drift, result.failing))
-        return model
+        # A new page has no earlier values to check, so it shares the fate of its template.
+        broken = {template for event in self._breaks if event.is_grave for template in event.templates}
+        new = [name for name, template in self._held.items() if name not in self._pages.pasts and template in broken]
+        strangers = [name for name in self._known if (found := self._pages[name].assessment) and found.lacks_record]
+        return dict.fromkeys([*symptoms, *new], BROKEN_RULE) | dict.fromkeys(strangers, NO_RECORD)
 
-    def _done_pages(self, count: int) -> list[Comparison]:
-        """Some pages of each template that this run has already let through."""
-        pasts = self._history.samples_now(count)
-        return [Comparison(name, past.entry.template or "", past.rows, past.rows) for name, past in pasts.items()]
+    def _repair(self) -> None:
+        """The largest drift first, since its rule may read the others too."""
+        tries: Counter[tuple[RecordKind, str]] = Counter()
+        while not self._trainer.is_pinned:
+            symptoms = self._symptoms(self._diagnosis())
+            drifts: defaultdict[tuple[RecordKind, str], dict[str, set[str]]] = defaultdict(dict)
+            for name, found in symptoms.items():
+                for field in found:
+                    drifts[field.kind, self._held[name]].setdefault(name, set()).add(field.name)
+            untried = [key for key in sorted(drifts) if tries[key] < _TRIES and key not in self._unmended]
+            if not untried:
+                return
+            key = max(untried, key=lambda key: len(drifts[key]))
+            tries[key] += 1
+            self._mend(*key, drifts[key], symptoms.keys())
 
-    def _advice(self, drift: Drift, failing: Sequence[str]) -> str:
-        names = list(failing or drift.symptoms)
-        symptom = drift.symptoms.get(names[0]) or next(iter(drift.symptoms.values()))
-        remedy = "Edit the pinned rules" if not self._tutor.may_repair else "Teach it again with an example"
-        return f"{', '.join(names)} broke: {symptom.value}. {remedy}, from a page such as {drift.pages[0].page}"
+    def _mend(self, kind: RecordKind, template: str, drifted: Mapping[str, set[str]], doubted: Collection[str]) -> None:
+        rules, broken = self._trainer.rules, set[str]().union(*drifted.values())
+        sound = self._sound_pages(but=doubted)
+        groups = self._cache.groups(self._held, rules.templates | {template})
+        in_use = {each for each, pages in sound.items() if any(page.now.rows for page in pages)}
+        repair = Repair(
+            rules,
+            kind,
+            template,
+            drifted=self._comparisons(sample(drifted)),
+            broken=broken,
+            sound=sound,
+            others=[group for group in groups if group.template != template and group.template in self._present],
+            retired={self._pages.pasts[name].template or "" for name in drifted} - in_use,
+            may_drop_fields=not self._session.job.teaching,
+        )
+        best = repair.best()
+        if best.doubted >= repair.as_it_is.doubted:
+            self._unmended[kind, template] = best.symptoms
+            return
+        fields = [field.name for field in kind.fields(rules) if field.name in broken]
+        self._trainer.adopt(best.rules, Origin.REPAIRED, f"{', '.join(fields)} of {kind.table} on template {template}")
+        self._session.tell(Repaired(len(self._trainer.model.versions), kind.table, template, fields))
+        if dropped := [name for name in fields if name not in {field.name for field in kind.fields(best.rules)}]:
+            self._session.tell(
+                Advised(f"The pages no longer show {', '.join(dropped)} of {kind.table}. Its values stay.")
+            )
+        # The new gates have been tried on this run's templates only.
+        self._trainer.model = replace(
+            self._trainer.model, studied=self._trainer.model.studied & self._present | {template}
+        )
 
-    def _break(self, drift: Drift, cause: str, message: str) -> None:
-        self._notes.broken[drift.template] = cause
-        self._notes.breaks.setdefault(drift.table, f"In {drift.table}, {message}. The stored rows are unchanged.")
+    def _shut_out_intruders(self) -> None:
+        pages, pasts = self._pages, self._pages.pasts
+        gained = [name for name in self._held if name in pasts and not pasts[name].row_count and pages[name].rows]
+        if not gained or self._trainer.is_pinned:
+            return
+        sound = [each for found in self._sound_pages(but=gained).values() for each in found if each.now.rows]
+        votes = self._done + Counter(self._held[name] for name in self._known)
+        votes.subtract(self._held[name] for name in self._held if name in pasts and not pasts[name].row_count)
+        usual = [row for each in sound for row in each.now.rows]
+        intruders = [name for name in gained if is_intruder(pages[name].rows, self._held[name], usual, votes)]
+        by_template = defaultdict(list)
+        for name in intruders:
+            by_template[self._held[name]].append(name)
+        wrong = self._load(name for names in by_template.values() for name in sample(names))
+        rules = RuleSet(
+            tuple(shutting_out(rule, wrong, [each.page for each in sound]) for rule in self._trainer.rules.rules)
+        )
+        if rules != self._trainer.rules:
+            self._trainer.adopt(rules, Origin.EXTENDED, f"gates, for pages such as {intruders[0]}")
+        if left := [name for name in intruders if pages[name].rows]:
+            self._session.tell(Advised(f"Pages such as {left[0]} gave no row before, and now do. Check their rows."))
 
-    def _is_blocked(self, name: str) -> bool:
-        page = self._shelf.load(name)
-        return page is not None and obstacle(page) is Obstacle.BLOCKED
+    def _break(self, kind: RecordKind, symptoms: Mapping[str, Mapping[Field, Symptom]], diagnosis: Diagnosis) -> None:
+        templates = sorted({self._held[name] for name in symptoms})
+        # The best repair that was tried tells which of the fields are really at fault.
+        tried = (self._unmended.get((kind, template), {}) for template in templates)
+        failing = {field: symptom for found in tried for field, symptom in found.items()} or {
+            field: symptom for found in symptoms.values() for field, symptom in found.items() if field.kind == kind
+        }
+        is_grave = len(symptoms) >= _GRAVE * diagnosis.pages_of(kind)
+        fields, symptom = sorted(field.name for field in failing), failing[min(failing)].value
+        event = RuleBroke(kind.table, templates, fields, symptom, min(symptoms), self._trainer.is_pinned, is_grave)
+        self._breaks.append(event)
+        self._session.tell(event)
 
-    def _doubt(self, model: Model, name: str, template: str, past: Past | None) -> str | None:
-        """An error page in the site's own frame hides what the page listed. Only a second run shows it to be meant."""
-        if past is None or self._readings.of(name, model).rows:
-            return None
-        if past.entry.row_count:
-            return "no_record"
-        has_shrunk = self._readings.of(name, model).size < _SHRUNK * (past.entry.size or 0)
-        return "shrunk" if has_shrunk and template != past.entry.template else None
+    def _diagnosis(self) -> Diagnosis:
+        held = [found for name in self._known if (found := self._pages[name].assessment)]
+        sound = []
+        if any(each.doubts for each in held):
+            for template, count in self._done.items():
+                samples = [each.assess() for each in self._comparisons(self._done_sample(template)) if each.now.rows]
+                sound += [(each, count / len(samples)) for each in samples]
+        grave = (event for event in self._breaks if event.is_grave)
+        return Diagnosis(held, sound, {(event.table, name) for event in grave for name in event.fields})
+
+    def _symptoms(self, diagnosis: Diagnosis) -> dict[str, dict[Field, Symptom]]:
+        found = ((name, self._pages[name].assessment) for name in self._known)
+        doubted = {name: diagnosis.symptoms(each) for name, each in found if each and not each.lacks_record}
+        return {name: symptoms for name, symptoms in doubted.items() if symptoms}
+
+    def _sound_pages(self, but: Collection[str]) -> dict[str, list[Comparison]]:
+        """By template, some of the pages that were visited before and are in no doubt."""
+        names: defaultdict[str, list[str]] = defaultdict(list)
+        for name, template in self._held.items():
+            result = self._pages[name]
+            is_stranger = result.assessment is not None and result.assessment.lacks_record
+            if name in self._pages.pasts and name not in but and not is_stranger:
+                names[template].append(name)
+        fruitful = self._done.keys() | {self._held[name] for name in self._known}
+        sizes = {each: SAMPLE_SIZE if each in fruitful else _ROWLESS_SAMPLE for each in sorted(self._present)}
+        chosen = {each: sample([*names[each], *self._done_sample(each)], size=size) for each, size in sizes.items()}
+        return {template: self._comparisons(some) for template, some in chosen.items()}
+
+    @cached_property
+    def _done(self) -> Counter[str]:
+        """By template, how many pages with rows the run has let through."""
+        with self._session.database.read() as connection:
+            return self._session.ledger.census(connection, self._session.run.id, with_rows=True)
+
+    @cached_property
+    def _present(self) -> frozenset[str]:
+        """The templates that this run has met."""
+        with self._session.database.read() as connection:
+            return frozenset(self._session.ledger.census(connection, self._session.run.id)).union(self._held.values())
+
+    def _done_sample(self, template: str) -> list[str]:
+        with self._session.database.read() as connection:
+            return self._session.ledger.sample(connection, template, self._session.run.id, SAMPLE_SIZE)
+
+    def _comparisons(self, names: Collection[str]) -> list[Comparison]:
+        pasts = self._inspector.pasts(names)
+        return [self._inspector.inspect(page, pasts.get(page.name)).comparison for page in self._load(names)]
+
+    def _load(self, names: Iterable[str]) -> list[Page]:
+        return list(filter(None, map(self._cache.latest, names)))

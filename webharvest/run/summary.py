@@ -1,11 +1,14 @@
 """What a run did, as it is stored with the run and shown in the terminal and the report."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import sqlalchemy as sa
 
+from webharvest.run.causes import meaning_of
+from webharvest.run.events import Event, Repaired, is_error
+from webharvest.run.omissions import LEFT_OUT
 from webharvest.store import queries
 from webharvest.store.runs import Run
 
@@ -33,7 +36,7 @@ class Summary:
     failed: dict[str, int] = field(default_factory=dict)
     left_out: dict[str, int] = field(default_factory=dict)
     gaps: list[str] = field(default_factory=list)
-    """Why the run cannot show that a row is gone."""
+    """The causes for which it may not have seen the whole site."""
     rules_version: int | None = None
     repairs: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -46,15 +49,21 @@ class Summary:
         for name, table in self.tables.items():
             changes = f"{table.new:,} new, {table.changed:,} changed, {table.gone:,} gone"
             yield f"Table {name}: {table.rows:,} rows; {changes}."
-        failed, left_out = dict(self.failed), dict(self.left_out)
-        if "robots" in failed:
-            left_out["forbidden by robots.txt"] = failed.pop("robots")
-        counts = {"Failed": failed, "Left out": left_out, "Kept as text in _unparsed": self.unparsed}
-        for heading, causes in counts.items():
-            if causes:
-                yield f"{heading}: {', '.join(f'{count:,} {cause}' for cause, count in causes.items())}."
+        for cause, count in self.failed.items():
+            yield f"{count:,} page{'s' * (count > 1)} not read. {meaning_of(cause)}"
+        if self.left_out:
+            yield f"Left out: {'; '.join(f'{LEFT_OUT[cause][0]} ({n:,})' for cause, n in self.left_out.items())}."
+        if self.unparsed:
+            yield f"Kept as text in _unparsed: {', '.join(f'{n:,} {field}' for field, n in self.unparsed.items())}."
         if self.gaps and any(table.rows > table.new for table in self.tables.values()):
-            yield f"Pages may have been missed ({', '.join(self.gaps)}), so no row is marked gone for being unlisted."
+            yield "The run did not see the whole site, so a row is marked gone only if its own page said so."
+
+    def telling(self, events: Sequence[Event]) -> Self:
+        repairs = [event for event in events if isinstance(event, Repaired)]
+        errors = [event for event in events if is_error(event)]
+        warnings = [event for event in events if event not in repairs and event not in errors]
+        repaired, warned, failed = ([str(event) for event in kind] for kind in (repairs, warnings, errors))
+        return replace(self, repairs=repaired, warnings=warned, errors=failed)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

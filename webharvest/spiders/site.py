@@ -20,7 +20,15 @@ from webharvest.crawling.listing import ListPage, OpenLists
 from webharvest.crawling.pagers import leads_to_page, next_control
 from webharvest.crawling.paging import Batch, batch_of, next_page
 from webharvest.crawling.reasons import Reasons
-from webharvest.crawling.responses import MAY_BE_JSON, NOT_A_PAGE, encoding_of, header_of, pages_of, refusal_of
+from webharvest.crawling.responses import (
+    MAY_BE_JSON,
+    NOT_A_PAGE,
+    encoding_of,
+    header_of,
+    pages_of,
+    redirect_status,
+    refusal_of,
+)
 from webharvest.crawling.scope import Scope
 from webharvest.crawling.search import RESULTS, Searches
 from webharvest.crawling.signals import page_moved
@@ -222,6 +230,8 @@ class SiteSpider(Spider):
             self.crawler.signals.send_catch_log(page_moved, url=first_url(request), target=failure.value.target)
             if self.searches:
                 self.searches.moved(first_url(request), failure.value.target)
+            url, target, status = first_url(request), failure.value.target, redirect_status(request.meta)
+            self.crawler.signals.send_catch_log(page_moved, url=url, target=target, status=status)
         elif reason := self._reason_for(failure):
             self._end(request, reason)
         return [] if isinstance(failure.value, Postponed) else list(self._going_on_without(request))

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Self
 
@@ -88,6 +88,30 @@ class Copies:
         for ids in batches(map(digest, names)):
             connection.execute(COPIES.delete().where(self._own, COPIES.c.id.in_(ids)))
 
+    def hold(self, connection: sa.Connection, copies: Iterable[Copy]) -> None:
+        """Beside the copy of its last visit, which a held page is to be compared with."""
+        self.put(connection, (replace(copy, name=_held(copy.name)) for copy in copies))
+
+    def get_held(self, connection: sa.Connection, name: str) -> Copy | None:
+        copy = self.get(connection, _held(name))
+        return copy and replace(copy, name=name)
+
+    def drop_held(self, connection: sa.Connection, names: Iterable[str]) -> None:
+        self.drop(connection, map(_held, names))
+
+    def release(self, connection: sa.Connection, names: Iterable[str]) -> int:
+        """Let held copies take the place of the earlier ones. Returns by how many bytes those have grown."""
+        growth, size = 0, sa.select(COPIES.c.id, sa.func.length(COPIES.c.body)).where(self._own)
+        for batch in batches(names):
+            ids = {digest(_held(name)): digest(name) for name in batch}
+            sizes = dict(connection.execute(size.where(COPIES.c.id.in_([*ids, *ids.values()]))).all())
+            if moves := [{"held": held, "own": own} for held, own in ids.items() if held in sizes]:
+                connection.execute(COPIES.delete().where(self._own, COPIES.c.id.in_([move["own"] for move in moves])))
+                moving = COPIES.update().where(self._own, COPIES.c.id == sa.bindparam("held"))
+                connection.execute(moving.values(id=sa.bindparam("own")), moves)
+                growth += sum(sizes[move["held"]] - sizes.get(move["own"], 0) for move in moves)
+        return growth
+
     def drop_unseen(self, connection: sa.Connection, since_run: int, keep: Collection[str]) -> None:
         """Drop the copies of the pages that no run has met since that one."""
         unseen = sa.select(PAGES.c.id).where(PAGES.c._site == self.site, PAGES.c.run < since_run)
@@ -100,3 +124,7 @@ class Copies:
     @property
     def _own(self) -> sa.ColumnElement[bool]:
         return COPIES.c._site == self.site
+
+
+def _held(name: str) -> str:
+    return f"held {name}"

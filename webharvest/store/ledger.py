@@ -25,8 +25,10 @@ PAGES = sa.Table(
     sa.Column("leads_to", LONG_TEXT),
     sa.Column("done_in", sa.BigInteger),
     sa.Column("template", NAME),
-    sa.Column("size", sa.Integer),
     sa.Column("row_count", sa.Integer),
+    sa.Column("rules_version", sa.Integer),
+    sa.Column("fingerprint", NAME),
+    sa.Column("removed", sa.Integer),
     sa.Index("webharvest_pages_state", "_site", "run", "state"),
     sa.Index("webharvest_pages_template", "_site", "template", "id"),
 )
@@ -38,12 +40,18 @@ class State(StrEnum):
     """Fetched and stored, and waiting for its template's rules or for a verdict on them."""
     DONE = "done"
     """Its rows are in the database."""
+    REDIRECTED = "redirected"
     FAILED = "failed"
+
+
+UNLINKED = -1
+"""The depth of a page that no link led to: it was asked for because it had rows."""
+_SAMPLED = 200
 
 
 @dataclass(frozen=True)
 class Entry:
-    """`template`, `size` and `row_count` are those of the run `done_in`, the last in which the page was done."""
+    """The fields after `done_in` are those of that run, the last in which the page was done."""
 
     url: str
     run: int
@@ -51,20 +59,21 @@ class Entry:
     depth: int = 0
     status: int | None = None
     cause: str | None = None
-    """Why the page failed; on a page that is done, why it casts doubt on the crawl's being complete."""
+    """Why the page failed; on a page that is done, why its rows should be looked at."""
     leads_to: str | None = None
     done_in: int | None = None
     template: str | None = None
-    size: int | None = None
     row_count: int | None = None
+    rules_version: int | None = None
+    fingerprint: str | None = None
+    """Of its rows as they were extracted."""
+    removed: int | None = None
+    """How many entries were seen to have left its list."""
 
 
 _ENTRIES = sa.select(*(PAGES.c[field.name] for field in fields(Entry)))
-_WRITTEN_IN_STATE = {
-    State.HELD: ("url", "run", "state", "status", "cause", "leads_to"),
-    State.FAILED: ("url", "run", "state", "status", "cause", "leads_to"),
-    State.DONE: ("url", "run", "state", "status", "cause", "leads_to", "done_in", "template", "size", "row_count"),
-}
+_OF_ANY_VISIT = ("url", "run", "state", "status", "cause", "leads_to")
+_OF_A_DONE_PAGE = tuple(field.name for field in fields(Entry) if field.name != "depth")
 
 
 @dataclass(frozen=True)
@@ -87,8 +96,10 @@ class Ledger:
         connection.execute(failed.values(state=State.QUEUED, cause=None))
 
     def record(self, connection: sa.Connection, entries: Collection[Entry]) -> None:
-        for state, columns in _WRITTEN_IN_STATE.items():
-            upsert(connection, PAGES, self._rows((entry for entry in entries if entry.state is state), columns))
+        """Of several entries for one URL, the last counts."""
+        latest = {entry.url: entry for entry in entries}.values()
+        upsert(connection, PAGES, self._rows((e for e in latest if e.state is not State.DONE), _OF_ANY_VISIT))
+        upsert(connection, PAGES, self._rows((e for e in latest if e.state is State.DONE), _OF_A_DONE_PAGE))
 
     def entries(self, connection: sa.Connection, urls: Iterable[str]) -> dict[str, Entry]:
         found = (self._select(connection, PAGES.c.id.in_(ids)) for ids in batches(map(digest, urls)))
@@ -97,16 +108,13 @@ class Ledger:
     def of_run(self, connection: sa.Connection, run: int, *states: State) -> Iterator[Entry]:
         return self._select(connection, PAGES.c.run == run, PAGES.c.state.in_(states))
 
-    def missed(self, connection: sa.Connection, run: int) -> Iterator[Entry]:
-        """The pages that gave rows when they were last done, and that this run has not met."""
-        return self._select(connection, PAGES.c.run < run, PAGES.c.row_count > 0)
+    def with_rows(self, connection: sa.Connection) -> list[str]:
+        """Some of the pages that gave rows when they were last done."""
+        urls = sa.select(PAGES.c.url).where(self._own, PAGES.c.row_count > 0)
+        return list(connection.scalars(urls.order_by(PAGES.c.id).limit(_SAMPLED)))
 
     def troubled(self, connection: sa.Connection, run: int) -> Iterator[Entry]:
         return self._select(connection, PAGES.c.run == run, PAGES.c.cause.is_not(None))
-
-    def redirects(self, connection: sa.Connection, run: int) -> dict[str, str]:
-        led = self._select(connection, PAGES.c.run == run, PAGES.c.state == State.DONE, PAGES.c.leads_to.is_not(None))
-        return {entry.url: entry.leads_to for entry in led if entry.leads_to}
 
     def count(self, connection: sa.Connection, run: int, state: State) -> int:
         counting = sa.select(sa.func.count()).where(self._own, PAGES.c.run == run, PAGES.c.state == state)

@@ -1,7 +1,7 @@
 """Sightings merged into one table, and the rows that turn out to be one record folded together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -37,7 +37,7 @@ class Merge:
         after = _links(candidates)
         relink(self._connection, self._layout, added=after - before, removed=before - after)
 
-    def follow(self, redirects: Mapping[str, str]) -> None:
+    def follow(self, redirects: Mapping[str, str], temporary: Collection[str]) -> None:
         """Join the row of each URL that has moved with the row that this run has found at its target."""
         roles, rows_of = roles_of(self._layout.table.columns), self._rows_of({*redirects, *redirects.values()})
         arrivals: defaultdict[Record, dict[Record, str]] = defaultdict(dict)
@@ -46,8 +46,9 @@ class Merge:
                 moved = (record for record in rows_of[old] if record.listed or record.source.run != self._run)
                 arrivals[targets[0]].update((record, old) for record in moved if record is not targets[0])
         for target, records in arrivals.items():
-            # Where several lead to one page, it may be what a site shows in place of records that it has dropped.
-            fields = (*roles.codes, *self._layout.declared_key, *(roles.name if len(records) > 1 else ()))
+            # Where several lead to one page, or one does for now, it may be what a site shows in place of a record.
+            is_sure = len(records) == 1 and not any(old in temporary for old in records.values())
+            fields = (*roles.codes, *self._layout.declared_key, *(() if is_sure else roles.name))
             for record, old in records.items():
                 is_free = self._heirs.keys().isdisjoint((record.id, target.id))
                 if is_free and not conflict(record, target, fields) and (pair := self._ranked(target, record)):

@@ -89,6 +89,10 @@ def revision(connection: sa.Connection, site: str) -> int:
     return connection.scalar(sa.select(TEMPLATES.c.revision).where(TEMPLATES.c._site == site)) or 0
 
 
+def latest_version(connection: sa.Connection, site: str) -> int:
+    return connection.scalar(sa.select(sa.func.max(RULES.c.version)).where(RULES.c._site == site)) or 0
+
+
 def load(connection: sa.Connection, site: str) -> Model | None:
     state = connection.execute(sa.select(TEMPLATES).where(TEMPLATES.c._site == site)).first()
     if state is None:
@@ -101,7 +105,6 @@ def load(connection: sa.Connection, site: str) -> Model | None:
 def save(connection: sa.Connection, site: str, model: Model) -> None:
     state = {"templates": model.templates.dumps(), "studied": json.dumps(sorted(model.studied))}
     upsert(connection, TEMPLATES, [{"_site": site, "revision": model.revision, **state}])
-    stored = connection.scalar(sa.select(sa.func.max(RULES.c.version)).where(RULES.c._site == site)) or 0
-    for version in model.versions[stored:]:
+    for version in model.versions[latest_version(connection, site) :]:
         cells = {name: getattr(version, name) for name in ("origin", "note", "run", "created", "teaching")}
         connection.execute(RULES.insert().values(_site=site, version=version.number, rules=version.text, **cells))

@@ -1,9 +1,10 @@
 """One site's rows. Every method takes a connection, so that a caller can commit its own state with them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -20,6 +21,17 @@ from webharvest.store.sightings import Sighting, place, shown_on, sightings_of
 from webharvest.store.statements import batches
 
 _MAX_HOPS = 20
+_BATCH = 1000
+
+
+class Unseen(NamedTuple):
+    table: str
+    id: int
+    page: str
+    address: str | None
+    listed: bool
+    run: int
+    """The last that met it."""
 
 
 class RowStore:
@@ -52,7 +64,14 @@ class RowStore:
             counts += merge.save()
         return counts
 
-    def settle(self, connection: sa.Connection, run: int, now: datetime, redirects: Mapping[str, str]) -> None:
+    def settle(
+        self,
+        connection: sa.Connection,
+        run: int,
+        now: datetime,
+        redirects: Mapping[str, str],
+        temporary: Collection[str] = (),
+    ) -> None:
         """Call it whenever a run ends, before any row is marked gone, with the redirects that the run has met.
 
         A row whose page has moved goes on, with its history, at the page that it now leads to.
@@ -60,7 +79,7 @@ class RowStore:
         targets = {url: _end_of(url, redirects) for url in redirects}
         for layout in self._built_of(connection, locked_layouts(connection, self.site).values()):
             merge = Merge(connection, layout, run, now)
-            merge.follow(targets)
+            merge.follow(targets, temporary)
             merge.save()
 
     def on_pages(self, connection: sa.Connection, pages: Iterable[str]) -> dict[str, list[Row]]:
@@ -77,43 +96,26 @@ class RowStore:
                     found.setdefault(page, []).append(records.as_row(by_id[id_]))
         return found
 
-    def mark_gone(self, connection: sa.Connection, run: int, now: datetime, pages: Iterable[str]) -> int:
-        """Mark the rows whose own pages have answered 404 or 410. An entry of a list may only have moved."""
-        places = set(map(place, pages))
-        count = 0
-        for layout in self._built_of(connection, locked_layouts(connection, self.site).values()):
+    def unseen(self, connection: sa.Connection, run: int) -> Iterator[Unseen]:
+        """The current rows that the run has not met."""
+        for layout in self._built_of(connection, layouts(connection, self.site)):
             columns = layout.sql.c
-            query = sa.select(columns["_id"], columns["_page"]).where(_unseen(layout, run), ~columns["_listed"])
-            for ids in batches(set().union(*shown_on(connection, layout, places).values())):
-                found = connection.execute(query.where(columns["_id"].in_(ids))).all()
-                count += _mark(connection, layout, [id_ for id_, page in found if place(page) in places], run, now)
-        return count
+            query = sa.select(*(columns[name] for name in ("_id", "_page", "_address", "_listed", "_run")))
+            query, last = query.where(_unseen(layout, run)).order_by(columns["_id"]).limit(_BATCH), 0
+            while found := connection.execute(query.where(columns["_id"] > last)).all():
+                yield from (Unseen(layout.name, *cells) for cells in found)
+                last = found[-1][0]
 
-    def mark_unseen_gone(
-        self,
-        connection: sa.Connection,
-        run: int,
-        now: datetime,
-        seen_in: Collection[int] | None = None,
-        except_pages: Iterable[str] = (),
-    ) -> int:
-        """After a complete crawl, mark the rows that it did not meet.
-
-        Only rows that were last seen in one of the runs `seen_in` are marked, and none that `except_pages` showed.
-        """
-        places = set(map(place, except_pages))
-        runs = None if seen_in is None else set(seen_in)
-        count = 0
+    def mark_gone(self, connection: sa.Connection, run: int, now: datetime, rows: Collection[Unseen]) -> None:
         for layout in self._built_of(connection, locked_layouts(connection, self.site).values()):
-            columns = layout.sql.c
-            spared = set().union(*shown_on(connection, layout, places).values())
-            query = sa.select(columns["_id"], columns["_run"]).where(_unseen(layout, run))
-            unseen = [id_ for id_, last_run in connection.execute(query) if runs is None or last_run in runs]
-            for ids in batches(id_ for id_ in unseen if id_ not in spared):
-                count += _mark(connection, layout, ids, run, now)
-            _drop_unlisted(connection, layout, run, now, spared)
-            _hand_to_lists(connection, layout, run, spared)
-        return count
+            for ids in batches(row.id for row in rows if row.table == layout.name):
+                _mark(connection, layout, ids, run, now)
+
+    def follow_lists(self, connection: sa.Connection, run: int, now: datetime) -> None:
+        """After a complete crawl, which has seen every list that a row is in and every page that it has."""
+        for layout in self._built_of(connection, locked_layouts(connection, self.site).values()):
+            _drop_unlisted(connection, layout, run, now)
+            _hand_to_lists(connection, layout, run)
 
     def _by_shape(self, rows: Iterable[Row]) -> dict[Shape, list[Row]]:
         alike = defaultdict(list)
@@ -144,31 +146,29 @@ def _unseen(layout: Layout, run: int) -> sa.ColumnElement[bool]:
     return layout.of_site & (layout.sql.c["_run"] < run) & layout.sql.c["_gone"].is_(None)
 
 
-def _mark(connection: sa.Connection, layout: Layout, ids: list[int], run: int, now: datetime) -> int:
+def _mark(connection: sa.Connection, layout: Layout, ids: list[int], run: int, now: datetime) -> None:
     connection.execute(layout.sql.update().where(layout.of_site, layout.sql.c["_id"].in_(ids)).values(_gone=now))
     journal = Journal(connection, layout, run, now)
     for id_ in ids:
         journal.note(id_, GONE, None, to_text(now.astimezone(UTC)))
     journal.save()
-    return len(ids)
 
 
-def _hand_to_lists(connection: sa.Connection, layout: Layout, run: int, spared: set[int]) -> None:
+def _hand_to_lists(connection: sa.Connection, layout: Layout, run: int) -> None:
     """A row that a complete crawl met in lists alone has no page of its own any more, so lists may now update it."""
     columns = layout.sql.c
     orphaned = (columns["_run"] == run) & (columns["_page_run"] < run)
-    for ids in batches(set(connection.scalars(sa.select(columns["_id"]).where(layout.of_site, orphaned))) - spared):
+    for ids in batches(connection.scalars(sa.select(columns["_id"]).where(layout.of_site, orphaned)).all()):
         handed = layout.sql.update().where(layout.of_site, columns["_id"].in_(ids))
         connection.execute(handed.values(_listed=True, _sources=None))
 
 
-def _drop_unlisted(connection: sa.Connection, layout: Layout, run: int, now: datetime, spared: set[int]) -> None:
+def _drop_unlisted(connection: sa.Connection, layout: Layout, run: int, now: datetime) -> None:
     if layout.detailed and any(column.many and column.name not in layout.detailed for column in layout.table.columns):
         for records in batches(Records(connection, layout).in_order(layout.sql.c["_run"] == run)):
             edits = Edits(connection, layout, run, now)
             for record in records:
-                if record.id not in spared:
-                    edits.drop_unlisted(record)
+                edits.drop_unlisted(record)
             edits.save()
 
 

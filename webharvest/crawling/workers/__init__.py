@@ -31,4 +31,6 @@ def enable(settings: BaseSettings, spider: Spider) -> None:
     settings.set("SCHEDULER", f"{__name__}.scheduler.RedisScheduler", "cmdline")
     settings.set("DOWNLOAD_DELAY_JITTER", 0, "addon")  # it would move a request out of its turn
     middlewares = settings["SPIDER_MIDDLEWARES"]
-    middlewares[f"{__name__}.shift.Shift"] = middlewares.pop("webharvest.middlewares.ledger.LedgerMiddleware")
+    middlewares[f"{__name__}.coordinator.Coordinator"] = middlewares.pop(
+        "webharvest.middlewares.ledger.LedgerMiddleware"
+    )

@@ -14,6 +14,8 @@ down_revision = "0002"
 def upgrade() -> None:
     _widen_record_tables()
     op.create_index("webharvest_sightings_row", "webharvest_sightings", ["_id"])
+
+    _upgrade_ledger()
     op.add_column("webharvest_copies", sa.Column("variant", LONG_TEXT))
     op.add_column("webharvest_copies", sa.Column("encoding", NAME))
     op.add_column("webharvest_copies", sa.Column("link", LONG_TEXT))
@@ -32,3 +34,16 @@ def _widen_record_tables() -> None:
                 op.add_column(table, column)
         if index not in present:
             op.create_index(index, table, ["_name", "_mark"])
+
+
+def _upgrade_ledger() -> None:
+    op.drop_column("webharvest_pages", "size")
+    op.add_column("webharvest_pages", sa.Column("rules_version", sa.Integer))
+    op.add_column("webharvest_pages", sa.Column("fingerprint", NAME))
+    op.add_column("webharvest_pages", sa.Column("removed", sa.Integer))
+    op.execute("UPDATE webharvest_pages SET state = 'redirected' WHERE state = 'done' AND leads_to IS NOT NULL")
+    op.execute(
+        "UPDATE webharvest_pages SET rules_version = (SELECT MAX(version) FROM webharvest_rules"
+        " WHERE webharvest_rules._site = webharvest_pages._site AND webharvest_rules.run <= webharvest_pages.done_in)"
+        " WHERE template IS NOT NULL"
+    )

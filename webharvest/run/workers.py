@@ -14,13 +14,10 @@ from functools import cached_property
 
 import sqlalchemy as sa
 
-from webharvest.rows import Row
-from webharvest.run.accounts import joint_account
-from webharvest.run.ending import Ending
-from webharvest.run.harvester import LOCK_WAIT
-from webharvest.run.job import Batch, Job
-from webharvest.run.rounds import SharedHarvester
-from webharvest.run.session import Session, sole_run, turned_away
+from webharvest.run.events import Failed
+from webharvest.run.job import Job
+from webharvest.run.session import LOCK_WAIT, Session, sole_run, turned_away
+from webharvest.run.stats import RunStats
 from webharvest.run.summary import Summary
 from webharvest.store import runs, workers
 from webharvest.store.database import Database
@@ -44,29 +41,47 @@ class Step(Enum):
     REQUEUE = auto()
     """Request what `take_lost` returns."""
     CALL_THE_ROLL = auto()
-    """Request the known pages that a run with gaps has not met."""
+    """Request the pages of the rows that the run has not seen."""
     CLOSE = auto()
 
 
 class SharedSession(Session):
-    harvester: SharedHarvester
-
     def __init__(self, database: Database, job: Job) -> None:
         self._lifeline = ExitStack()
-        self._so_far = Ending()
+        self._round = ExitStack()
+        self._is_in_round = False
+        self._so_far = RunStats()
         self._has_seeded = self._has_called_the_roll = self._has_the_turn = False
         self._lost: list[Entry] = []
         self._requeues: Counter[int] = Counter()
         super().__init__(database, job)
 
-    def take(self, batch: Batch, so_far: Ending) -> list[Row]:
+    def save_stats(self, crawlers: RunStats) -> None:
         self._stay_alive()
-        self._so_far = so_far
-        return super().take(batch, so_far)
+        self._so_far = crawlers
+        super().save_stats(crawlers)
+
+    def begin_round(self, final: bool) -> bool:
+        """A round keeps other workers out until its rows are stored, so that no page is released twice."""
+        if final and not self._is_last:
+            return False
+        if not self._is_in_round:
+            try:
+                self._round.enter_context(self.database.lock(f"the held pages of {self.job.site}", LOCK_WAIT * final))
+            except LockHeld:
+                if final:
+                    raise
+                return False  # while one worker learns, the others go on fetching
+            self._is_in_round = True
+        return True
+
+    def end_round(self) -> None:
+        self._round.close()
+        self._is_in_round = False
 
     def next_step(self, has_requests: Callable[[], bool]) -> Step:
         """For a worker that is idle, and stays so until it is told otherwise. `has_requests` asks the shared queue."""
-        self.harvester.end_round()
+        self.end_round()
         self._stay_alive()
         with ExitStack() as turn:
             try:
@@ -75,7 +90,7 @@ class SharedSession(Session):
                 return Step.WAIT
             step = self._choose(has_requests)
             activity = Activity.IDLE if step is Step.WAIT else Activity.BUSY
-            self._database.transact(lambda c: workers.set_activity(c, self._worker, activity, self._has_seeded))
+            self.database.transact(lambda c: workers.set_activity(c, self._worker, activity, self._has_seeded))
             self._has_seeded |= step is Step.SEED  # which the others learn when this worker is next idle
             self._has_called_the_roll |= step is Step.CALL_THE_ROLL
             if step is Step.CLOSE:
@@ -87,32 +102,27 @@ class SharedSession(Session):
         self._requeues.update(hash(entry.url) for entry in lost)
         return lost
 
-    def gaps(self) -> set[str]:
-        return set(self._database.transact(lambda connection: joint_account(connection, self.job.site)).gaps)
-
     def urls_met(self) -> Iterator[str]:
-        with self._database.read() as connection:
-            yield from (entry.url for entry in self._ledger.of_run(connection, self.run.id, *State))
+        with self.database.read() as connection:
+            yield from (entry.url for entry in self.ledger.of_run(connection, self.run.id, *State))
 
-    def release(self, was_stopped: bool) -> list[Row]:
-        return super().release(was_stopped) if self._is_last else []
-
-    def end(self, ending: Ending) -> Summary | None:
+    def end(self, crawlers: RunStats, interrupted: bool) -> Summary | None:
         """None if the run goes on without this worker. Why it stopped is then no gap in the run."""
         with self._locks:
-            self._tell(replace(self._so_far, errors=ending.errors))
+            super().save_stats(replace(self._so_far, events=crawlers.events))
             if self._is_last:
-                return super().end(self._of_whole_run(ending))
-        run = self._database.transact(self._current)
+                return super().end(crawlers + self._of_whole_run(), interrupted)
+        run = self.database.transact(self._current)
         if run.outcome is Outcome.RUNNING:
             logger.info("Leaving run %d to the other workers.", run.id)
             return None
         return Summary.from_json(run.summary)
 
     def _enter(self) -> None:
-        site, database = self.job.site, self._database
+        site, database = self.job.site, self.database
         awaited = [run.id for run in database.transact(self._latest)[:1] if run.outcome is Outcome.RUNNING]
         self._locks.enter_context(self._lifeline)
+        self._locks.callback(self.end_round)
         with self._turn(LOCK_WAIT), ExitStack() as alone:
             latest = database.transact(self._latest)
             # A run that ended while this worker waited for its turn is not followed by another at once.
@@ -129,14 +139,6 @@ class SharedSession(Session):
             self._worker = 0 if has_just_ended else database.transact(lambda c: workers.add(c, site, Activity.BUSY))
             self._stay_alive()
 
-    def _new_harvester(self) -> SharedHarvester:
-        harvester = SharedHarvester(self._database, self.job, self.run.id, self._samples_since(), self._tell_notes)
-        self._locks.callback(harvester.end_round)
-        return harvester
-
-    def _tell_notes(self) -> None:
-        self._tell(self._so_far)
-
     def _choose(self, has_requests: Callable[[], bool]) -> Step:
         if self._is_over():
             return Step.CLOSE
@@ -148,20 +150,17 @@ class SharedSession(Session):
             return Step.WAIT
         if not self._has_seeded and not any(worker.has_seeded for worker in self._crew()):
             return Step.SEED
-        queued = self._database.transact(lambda c: list(self._ledger.of_run(c, self.run.id, State.QUEUED)))
+        queued = self.database.transact(lambda c: list(self.ledger.of_run(c, self.run.id, State.QUEUED)))
         self._lost = [entry for entry in queued if self._requeues[hash(entry.url)] < _REQUEUES]
         if self._lost:
             return Step.REQUEUE
         return Step.CLOSE if self._has_called_the_roll else Step.CALL_THE_ROLL
 
-    def _of_whole_run(self, ending: Ending) -> Ending:
-        """With what no one worker can tell from its own requests."""
-        counts = self._database.transact(lambda c: {s: self._ledger.count(c, self.run.id, s) for s in State})
-        if counts.pop(State.QUEUED):
-            return replace(ending, gaps={*ending.gaps, "unfinished"})
-        if counts.pop(State.FAILED) and not any(counts.values()):
-            return replace(ending, errors=[*ending.errors, "No worker could fetch a single page."])
-        return ending
+    def _of_whole_run(self) -> RunStats:
+        """What no one worker can tell from its own requests."""
+        counts = self.database.transact(lambda c: {s: self.ledger.count(c, self.run.id, s) for s in State})
+        has_failed = counts.pop(State.FAILED) and not any(counts.values())
+        return RunStats(events=[Failed("No worker could fetch a single page.")] if has_failed else [])
 
     @cached_property
     def _is_last(self) -> bool:
@@ -178,7 +177,7 @@ class SharedSession(Session):
 
     def _turn(self, wait: float) -> AbstractContextManager[None]:
         """One worker at a time joins, leaves, chooses its step, or ends the run."""
-        return self._database.lock(f"the crew of {self.job.site}", wait)
+        return self.database.lock(f"the crew of {self.job.site}", wait)
 
     def _keep(self, turn: ExitStack) -> None:
         self._locks.enter_context(turn.pop_all())
@@ -186,19 +185,19 @@ class SharedSession(Session):
 
     def _stay_alive(self) -> None:
         """A server that restarts forgets its locks."""
-        if self._worker and not workers.is_alive(self._database, self._worker):
+        if self._worker and not workers.is_alive(self.database, self._worker):
             self._lifeline.close()
-            self._lifeline.enter_context(self._database.lock(workers.lifeline(self._worker), _LOOK))
+            self._lifeline.enter_context(self.database.lock(workers.lifeline(self._worker), _LOOK))
 
     def _crew(self) -> list[workers.Worker]:
-        return self._database.transact(lambda connection: workers.of_site(connection, self.job.site))
+        return self.database.transact(lambda connection: workers.of_site(connection, self.job.site))
 
     def _has_others(self, *activities: Activity) -> bool:
         others = (worker for worker in self._crew() if worker.id != self._worker and worker.activity in activities)
-        return any(workers.is_alive(self._database, worker.id) for worker in others)
+        return any(workers.is_alive(self.database, worker.id) for worker in others)
 
     def _is_over(self) -> bool:
-        return self._database.transact(self._current).outcome is not Outcome.RUNNING
+        return self.database.transact(self._current).outcome is not Outcome.RUNNING
 
     def _current(self, connection: sa.Connection) -> Run:
         return runs.get(connection, self.run.id)

@@ -4,32 +4,43 @@ from http import HTTPStatus
 
 from webharvest.run.omissions import LEFT_OUT
 
+BROKEN_RULE = "broken_rule"
+NO_RECORD = "no_record"
+REDIRECTED = "redirected"
+CONTRADICTED = "contradicted"
+"""No failure: the page is done, but declares another price than the one that was read."""
+
 _SLOW_DOWN = "Crawl again later, or raise `DOWNLOAD_DELAY`."
 _LOGIN = "If these pages need a login, give its headers or cookies in the site file."
-_DEAD = "Any row that such a page gave before is marked gone."
+_DEAD = "A record that had such a page is marked gone."
 
 _MEANINGS = {
     "bad_compression": "The body could not be decompressed.",
     "bad_redirect": "It redirects to a malformed address.",
-    "blocked": f"The site sent a block page or a CAPTCHA. The stored rows are unchanged. {_SLOW_DOWN}",
-    "broken_rule": "The rules no longer fit these pages, and were not repaired. The stored rows are unchanged.",
+    "blocked": f"The site sent a block page or a CAPTCHA. {_SLOW_DOWN}",
+    BROKEN_RULE: "The rules no longer fit the page, and were not repaired.",
+    "consent": "The site sent a cookie wall. Give the cookie that it sets on consent in the site file.",
     "browser": "The browser could not show the page.",
     "connection": "The connection was refused or broke off.",
     "dns": "The host's name was not found.",
     "empty": "The page is empty.",
+    "login": f"The site sent a login wall. {_LOGIN}",
+    "maintenance": "The site sent a maintenance or error page. Crawl again later.",
     "nested_too_deeply": "The markup is nested too deeply to be read.",
-    "no_record": "These look like error pages sent with status 200. The stored rows are unchanged.",
+    NO_RECORD: "The page no longer shows its record. It may be an error or block page sent with status 200.",
+    "not_found": 'The page says "not found", though its status is 200: a soft 404.',
     "not_html": "It is no HTML page.",
     "redirect_denied": "It redirects to an address that the crawl leaves out.",
     "redirect_loop": "Its redirects never end.",
     "redirect_off_site": "It redirects to another site.",
+    REDIRECTED: "It redirects, for now, to a page that does not show its record.",
     "robots": "The site's robots.txt forbids it.",
     "robots_unreadable": "The site's robots.txt could not be read, so nothing was asked of it.",
     "timeout": "The site did not answer within `DOWNLOAD_TIMEOUT`.",
     "tls": "The site's certificate could not be verified.",
     "too_large": "The page is larger than the limit.",
     "too_many_links": "The page has more links than the limit.",
-    "truncated": "The body ended early.",
+    "truncated": "The body was cut short.",
     "wait_for": "The element that `wait_for` names did not appear.",
 }
 _ADVICE_BY_STATUS = {401: _LOGIN, 403: _LOGIN, 404: _DEAD, 410: _DEAD, 429: _SLOW_DOWN, 503: _SLOW_DOWN}
@@ -42,4 +53,4 @@ def meaning_of(cause: str) -> str:
     if (status := cause.removeprefix("http_")).isdecimal():
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == int(status)), "")
         return f"The site answered {status}{phrase}. {_ADVICE_BY_STATUS.get(int(status), '')}".strip()
-    return _MEANINGS.get(cause, "")
+    return _MEANINGS.get(cause, f"{cause.replace('_', ' ').capitalize()}.")

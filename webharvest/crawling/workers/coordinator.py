@@ -1,4 +1,4 @@
-"""Keeps a worker in its run: whenever the engine falls idle, it asks the crew what is to be done, and does it."""
+"""Keeps a worker in its run: whenever the engine falls idle, it asks the session what is to be done, and does it."""
 
 import asyncio
 import logging
@@ -15,22 +15,22 @@ from webharvest.crawling.drain import DrainingItemProcessor
 from webharvest.crawling.workers.scheduler import RedisScheduler
 from webharvest.errors import HarvestError
 from webharvest.middlewares.ledger import LedgerMiddleware
-from webharvest.run.crew import SharedSession, Step
+from webharvest.run.workers import SharedSession, Step
 
 logger = logging.getLogger(__name__)
 
 _POLL = 0.2  # seconds
 
 
-class Shift(LedgerMiddleware):
+class Coordinator(LedgerMiddleware):
     _start: AsyncIterator[Any]
     _task: asyncio.Task[None] | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        shift = super().from_crawler(crawler)
-        crawler.signals.connect(shift._opened, signals.spider_opened)
-        return shift
+        coordinator = super().from_crawler(crawler)
+        crawler.signals.connect(coordinator._opened, signals.spider_opened)
+        return coordinator
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         """The start requests wait for the step that asks for them, which comes to one worker only."""
@@ -44,11 +44,15 @@ class Shift(LedgerMiddleware):
         return super()._entered(output)
 
     def _opened(self) -> None:
+        if not self._harvest.is_open:
+            return
         self._scheduler.serve(self._session.run)
         for run in self._session.earlier:
             self._scheduler.forget(run)
 
     def _idle(self) -> None:
+        if not self._harvest.is_open:
+            return
         if self._task is None:
             self._spider.crawler.engine.pause()  # no request is taken while the others count this worker idle
             self._task = asyncio.create_task(self._take_step())
@@ -101,7 +105,7 @@ class Shift(LedgerMiddleware):
             self._scheduler.persist = False
             await crawler.engine.close_spider_async(reason="finished")
         elif step is Step.CALL_THE_ROLL:
-            self._call_the_roll(await run_in_thread(self._session.gaps))
+            self._call_the_roll((await run_in_thread(self._session.stats)).gaps)
         elif step in (Step.SEED, Step.REQUEUE):
             await run_in_thread(self._scheduler.df.restore, self._session.urls_met())
             async for request in self._seeds() if step is Step.SEED else self._lost():

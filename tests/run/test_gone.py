@@ -1,0 +1,92 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.support.nights import Nights
+from tests.support.teashop import STAND_INS, Tea, amount, example, framed, listing, product
+from webharvest.store.database import Database
+
+NUMBERS = list(range(1, 21))
+
+
+@pytest.fixture
+def database(sqlite_url):
+    with Database(sqlite_url) as database:
+        yield database
+
+
+def numbers(nights):
+    return sorted(int(name.rpartition(" ")[2]) - 10 for (name,) in nights.rows("name"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_linked", "gone_after"),
+    [
+        (404, True, 1),
+        ((301, "/"), True, 1),
+        (STAND_INS["not_found"], False, 1),
+        (STAND_INS["not_found"], True, 2),
+        ((302, "/"), False, 2),
+        (STAND_INS["no_record"], False, 2),
+        (product(Tea.numbered(7)), False, None),
+        ((302, "/"), True, None),
+        (STAND_INS["no_record"], True, None),
+        (STAND_INS["maintenance"], False, None),
+        (503, False, None),
+    ],
+    ids=lambda value: str(value)[-60:],
+)
+def test_a_row_goes_when_its_own_page_says_so(database, answer, is_linked, gone_after):
+    nights = Nights(database, [example()])
+    site = {"/": listing(NUMBERS)} | {f"/tea/{n}": product(Tea.numbered(n)) for n in NUMBERS}
+    nights.crawl(site)
+    for night in (1, 2, 3):
+        nights.crawl(site | {"/tea/7": answer}, unlinked=[] if is_linked else ["/tea/7"])
+        assert numbers(nights) == [n for n in NUMBERS if n != 7 or night < (gone_after or 9)]
+    nights.crawl(site)
+    assert numbers(nights) == NUMBERS
+
+
+def cards(numbers):
+    teas = map(Tea.numbered, numbers)
+    return framed(f"<h1>Teas</h1><ul>{''.join(f'<li><h2>{t.name}</h2>{amount(t.price)}</li>' for t in teas)}</ul>")
+
+
+def paged(numbers):
+    return {f"/?page={at // 8 + 1}" if at else "/": cards(numbers[at : at + 8]) for at in range(0, len(numbers), 8)}
+
+
+@pytest.fixture
+def listed(database):
+    fields = ({"name": tea.name, "price": f"£{tea.price}"} for tea in map(Tea.numbered, (1, 2)))
+    nights = Nights(database, [{"page": "/", "table": "teas", "fields": each} for each in fields])
+    nights.crawl(paged(NUMBERS))
+    return nights
+
+
+@pytest.mark.parametrize("removed", [[1], [4, 13], [20], [17, 18, 19, 20]])
+def test_an_entry_goes_on_the_word_of_a_sound_list(listed, removed):
+    left = [n for n in NUMBERS if n not in removed]
+    listed.crawl({"/?page=3": 404} | paged(left), unlinked=["/?page=3"] * (len(left) <= 16))
+    assert numbers(listed) == left
+
+
+def test_an_entry_that_may_have_slid_to_a_page_already_read_waits_for_the_next_run(listed):
+    listed.crawl(paged(NUMBERS[1:]) | {"/": cards(NUMBERS[:8])})
+    assert numbers(listed) == NUMBERS
+    left = [n for n in NUMBERS if n != 9]
+    listed.crawl(paged(left))
+    assert numbers(listed) == left
+
+
+@pytest.mark.parametrize("answer", [404, 500, (302, "/"), STAND_INS["maintenance"], STAND_INS["no_record"]], ids=str)
+def test_no_entry_goes_while_a_page_of_its_list_fails(listed, answer):
+    for _ in range(3):
+        listed.crawl(paged(NUMBERS) | {"/?page=2": answer})
+        assert (numbers(listed), listed.outcome) == (NUMBERS, "partial")
+
+
+def test_a_list_does_not_speak_for_what_a_crawl_of_another_scope_saw(listed):
+    listed.job = replace(listed.job, scope="narrower")
+    listed.crawl(paged([n for n in NUMBERS if n != 4]))
+    assert numbers(listed) == NUMBERS

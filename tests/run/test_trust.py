@@ -1,0 +1,240 @@
+"""What sites do overnight must put no wrong value in a table, and take no live row out of it."""
+
+import random
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+
+from tests.support.nights import Nights
+from tests.support.teashop import (
+    SALES,
+    SECOND_PRICES,
+    STAND_INS,
+    Tea,
+    amount,
+    example,
+    framed,
+    listing,
+    product,
+    redesigned,
+)
+from webharvest.store.database import Database
+
+NUMBERS = range(1, 31)
+FIELDS = ("name", "price", "code")
+SHARES = {"one page": [8], "a few": [4, 9, 17, 23], "all": list(NUMBERS)}
+
+
+@pytest.fixture
+def database(sqlite_url):
+    with Database(sqlite_url) as database:
+        yield database
+
+
+@pytest.fixture
+def teas():
+    return {n: Tea.numbered(n) for n in NUMBERS}
+
+
+@pytest.fixture
+def nights(database, teas):
+    nights = Nights(database, [example()])
+    nights.crawl(site(teas))
+    return nights
+
+
+def site(teas, pages=None):
+    return {"/": listing(teas)} | {f"/tea/{n}": (pages or {}).get(n) or product(tea) for n, tea in teas.items()}
+
+
+def truth(teas):
+    return sorted((tea.row for tea in teas.values()), key=str)
+
+
+def cheaper(tea):
+    return replace(tea, price=tea.price - Decimal("1.37"))
+
+
+@pytest.mark.parametrize("share", SHARES)
+@pytest.mark.parametrize("sale", SALES)
+def test_a_sale_and_its_end_are_changes_of_value(nights, teas, sale, share):
+    reduced = {n: cheaper(teas[n]) for n in SHARES[share]}
+    pages = {n: product(tea, SALES[sale](teas[n].price, tea.price)) for n, tea in reduced.items()}
+    for now, shown in ((teas | reduced, pages), (teas, {})):
+        summary = nights.crawl(site(now, shown))
+        assert (summary.errors, summary.warnings) == ([], [])
+        assert nights.rows(*FIELDS) == truth(now)
+
+
+@pytest.mark.parametrize("share", SHARES)
+@pytest.mark.parametrize("second", SECOND_PRICES)
+def test_a_second_price_is_never_stored_even_where_the_price_has_changed_too(nights, teas, second, share):
+    now = teas | {n: cheaper(teas[n]) for n in (9, 12)}
+    summary = nights.crawl(site(now, {n: product(now[n], SECOND_PRICES[second](now[n].price)) for n in SHARES[share]}))
+    assert set(nights.rows(*FIELDS)) <= {*truth(teas), *truth(now)}
+    assert nights.rows(*FIELDS) == truth(now) or summary.failed.get("broken_rule")
+
+
+def test_two_prices_that_nothing_tells_apart_leave_the_row_as_it_was(nights, teas):
+    offer = f"<em>{amount(teas[8].price - 3)}</em><p>Alin hinta aiemmin: {amount(teas[8].price)}</p>"
+    summary = nights.crawl(site(teas, {8: product(teas[8], offer)}))
+    assert (nights.rows(*FIELDS), summary.failed) == (truth(teas), {"broken_rule": 1})
+
+
+def test_a_changed_price_behind_a_new_one_is_refused_and_told(nights, teas):
+    page = product(teas[8], SECOND_PRICES["unexplained"](cheaper(teas[8]).price))
+    summary = nights.crawl(site(teas, {8: page}))
+    assert nights.rows(*FIELDS) == truth(teas)
+    assert "price broke on a few pages" in summary.warnings[0]
+    assert nights.outcome == "partial"
+
+
+@pytest.mark.parametrize("moved", [[5, 6, 7], list(NUMBERS)])
+def test_a_redesign_is_repaired_on_any_share_of_the_pages(nights, teas, moved):
+    now = teas | {n: cheaper(teas[n]) for n in (6, 20)}
+    for _ in range(2):
+        summary = nights.crawl(site(now, {n: redesigned(now[n]) for n in moved}))
+        assert nights.rows(*FIELDS) == truth(now)
+    assert (summary.repairs, nights.outcome) == ([], "complete")
+
+
+def test_a_gate_that_shuts_out_its_own_pages_is_learned_again(database, teas):
+    nights = Nights(database, [example()])
+    others = {f"/about/{n}": framed(f'<section class="story"><h1>Our story, part {n}</h1></section>') for n in range(5)}
+    nights.crawl(site(teas) | others)
+    now = teas | {4: cheaper(teas[4])}
+    nights.crawl(
+        {path: html.replace("article", "div").replace('"tea"', '"x"') for path, html in site(now).items()} | others
+    )
+    assert (nights.rows(*FIELDS), nights.outcome) == (truth(now), "complete")
+
+
+def test_repair_keeps_the_rules_that_still_read_the_right_value(nights, teas):
+    before = {field.name: field for field in nights.rules.rules[0].fields}
+    nights.crawl(site(teas, {n: product(tea, f'<output class="due">£{tea.price}</output>') for n, tea in teas.items()}))
+    after = {field.name: field for field in nights.rules.rules[0].fields}
+    assert [name for name in before if before[name] != after[name]] == ["price"]
+
+
+def test_a_redesign_is_repaired_from_stored_rows_where_no_page_is_kept(database, teas):
+    nights = Nights(database, [example()], storage=0)
+    nights.crawl(site(teas))
+    now = teas | {6: cheaper(teas[6])}
+    nights.crawl(site(now, {n: redesigned(tea) for n, tea in now.items()}))
+    assert nights.rows(*FIELDS) == truth(now)
+
+
+@pytest.mark.parametrize("has_headers", [True, False])
+@pytest.mark.parametrize("rise", [0, 3])
+def test_columns_that_trade_places_keep_their_names(database, teas, has_headers, rise):
+    def rates(order, rise=0):
+        rows = [(tea.name, f"£{tea.price + rise}", f"£{tea.price + 50 + rise}") for tea in teas.values()]
+        cells = [("th", ("Tea", "Trade", "Retail"))] * has_headers + [("td", row) for row in rows]
+        lines = ("<tr>" + "".join(f"<{tag}>{row[k]}</{tag}>" for k in order) + "</tr>" for tag, row in cells)
+        return {"/": framed(f"<h1>Rates</h1><table>{''.join(lines)}</table>")}
+
+    fields = [
+        {"name": tea.name, "trade": f"£{tea.price}", "retail": f"£{tea.price + 50}"} for tea in (teas[1], teas[2])
+    ]
+    nights = Nights(database, [{"page": "/", "table": "rates", "fields": each} for each in fields])
+    nights.crawl(rates((0, 1, 2)))
+    rise *= has_headers  # or nothing on the page could tell
+    nights.crawl(rates((0, 2, 1), rise))
+    assert nights.rows("trade", "retail") == sorted(
+        ((t.price + rise, t.price + 50 + rise) for t in teas.values()), key=str
+    )
+
+
+@pytest.mark.parametrize("cause", STAND_INS)
+def test_a_page_that_stands_in_overwrites_nothing_and_most_of_them_fail_the_run(nights, teas, cause):
+    for numbers, outcome in (([3, 14], "partial"), (NUMBERS[2:], "failed"), (NUMBERS[2:], "failed")):
+        summary = nights.crawl(site(teas, dict.fromkeys(numbers, STAND_INS[cause])))
+        assert nights.rows(*FIELDS) == truth(teas)
+        assert (summary.failed, nights.outcome) == ({cause: len(numbers)}, outcome)
+
+
+@pytest.mark.parametrize("cause", sorted(STAND_INS.keys() - {"no_record"}))
+@pytest.mark.parametrize("examples", [[example()], []], ids=["taught", "bare"])
+def test_a_page_that_stands_in_gives_no_row_on_a_first_crawl(database, teas, cause, examples):
+    nights = Nights(database, examples)
+    summary = nights.crawl(site(teas, dict.fromkeys(NUMBERS[20:], STAND_INS[cause])))
+    assert nights.rows("name") == sorted(((teas[n].name,) for n in NUMBERS[:20]), key=str)
+    assert summary.failed == {cause: 10}
+
+
+@pytest.mark.parametrize("cause", STAND_INS)
+def test_a_watch_list_of_one_page_is_guarded_too(database, teas, cause):
+    nights = Nights(database, [example()])
+    nights.crawl({"/tea/1": product(teas[1])})
+    nights.crawl({"/tea/1": STAND_INS[cause]})
+    assert (nights.rows(*FIELDS), nights.outcome) == ([teas[1].row], "failed")
+
+
+def test_a_page_that_breaks_off_overwrites_nothing(database, teas):
+    whole = product(teas[8])
+    cut = {8: whole[: whole.index("£") + 2]}
+    nights = Nights(database, [example()])
+    for pages, rows in ((cut, 29), ({}, 30), (cut, 30)):
+        summary = nights.crawl(site(teas, pages))
+        assert len(set(nights.rows(*FIELDS)) & set(truth(teas))) == len(nights.rows(*FIELDS)) == rows
+        assert summary.failed == ({"truncated": 1} if pages else {})
+
+
+def test_a_site_that_never_closes_its_tags_is_read(database, teas):
+    nights = Nights(database, [example()])
+    for now in (teas, teas | {4: cheaper(teas[4])}):
+        nights.crawl({path: html.partition("</main>")[0] for path, html in site(now).items()})
+        assert nights.rows(*FIELDS) == truth(now)
+
+
+def test_a_pipeline_that_edits_values_is_no_drift(database, teas):
+    nights = Nights(database, [example()])
+    nights.pipeline = lambda row: row.update(name=row["name"].split(" No.")[0])
+    nights.crawl(site(teas))
+    summary = nights.crawl(site(teas | {n: cheaper(teas[n]) for n in NUMBERS[10:]}))
+    assert (summary.repairs, summary.tables["teas"].changed) == ([], 20)
+
+
+def test_prices_that_are_often_null_or_contradicted_are_told(nights, teas):
+    declared = '<script type="application/ld+json">{"@type": "Product", "offers": {"price": "3.00"}}</script>'
+    now = teas | {n: replace(teas[n], price=None) for n in NUMBERS[:13]}
+    unpriced, contradicted = nights.crawl(site(now, {20: product(teas[20], head=declared)})).warnings
+    assert "price is null in 43% of the 30 rows" in unpriced
+    assert "/tea/20" in contradicted
+
+
+def test_the_declared_price_tells_of_a_sale_that_leaves_the_old_price_in_its_place(database, teas):
+    def declaring(tea, offer=None):
+        data = f'{{"@type": "Product", "offers": {{"price": "{tea.price}"}}}}'
+        return product(tea, offer, f'<script type="application/ld+json">{data}</script>')
+
+    nights = Nights(database, [example()])
+    pages = {n: declaring(tea) for n, tea in teas.items()}
+    nights.crawl(site(teas, pages))
+    now = teas | {8: cheaper(teas[8])}
+    nights.crawl(
+        site(now, pages | {8: declaring(now[8], f"{amount(teas[8].price)}<p>Today <b>£{now[8].price}</b></p>")})
+    )
+    assert nights.rows(*FIELDS) == truth(now)
+
+
+@pytest.mark.parametrize("examples", [[example()], []], ids=["taught", "bare"])
+def test_the_order_of_the_pages_makes_no_difference(tmp_path, teas, examples):
+    results = []
+    for seed in range(3):
+        with Database(f"sqlite:///{tmp_path}/{seed}.db") as database:
+            nights = Nights(database, examples)
+            for pages in ({}, {n: redesigned(cheaper(teas[n]) if n % 5 == 0 else teas[n]) for n in NUMBERS[8:]}):
+                answers = list(site(teas, pages).items())
+                nights.crawl(dict(random.Random(seed).sample(answers, len(answers))))
+            results.append((nights.rules, nights.rows("name", "price")))
+    assert results[0] == results[1] == results[2]
+
+
+def test_a_site_of_many_rounds_is_learned_and_repaired_as_it_goes(database, teas):
+    nights = Nights(database, [example()], learn_after=12)
+    nights.crawl(site(teas))
+    now = teas | {25: cheaper(teas[25]), 31: Tea.numbered(31)}
+    summary = nights.crawl(site(now, {n: redesigned(tea) for n, tea in now.items()}))
+    assert (nights.rows(*FIELDS), len(summary.repairs)) == (truth(now), 1)

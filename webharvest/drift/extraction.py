@@ -1,0 +1,130 @@
+"""A page as one version of the rules reads it, before any pipeline has touched its rows."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from webharvest.document.page import Element, Page
+from webharvest.document.roles import is_related
+from webharvest.drift.places import Role, role_of
+from webharvest.jsontext import to_json
+from webharvest.learning.markup.naming import is_price
+from webharvest.learning.markup.structured import declared
+from webharvest.rows import FieldType, Row, Scalar
+from webharvest.rules import FieldRule, RuleSet
+from webharvest.rules.apply import Hit
+from webharvest.rules.extraction import Match, matches
+
+_DECLARED_PRICES = ("price", "lowPrice", "price:amount")
+_DECLARES_PRICE = re.compile(r"""price(?:["']|:amount)|lowPrice""")
+_PLAIN_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+class RecordKind(NamedTuple):
+    """A table's records on detail pages, or those in lists. Each kind has its own rules."""
+
+    table: str
+    is_list: bool
+
+    def fields(self, rules: RuleSet) -> list[FieldRule]:
+        own = (field for rule in rules.rules if (rule.table, rule.is_list) == self for field in rule.fields)
+        by_name: dict[str, FieldRule] = {}
+        return [field for field in own if by_name.setdefault(field.name, field) is field]
+
+
+@dataclass(frozen=True, eq=False)
+class Extract:
+    """One record. A stored row that stands in for a lost copy of its page has no match."""
+
+    row: Row
+    match: Match | None = None
+
+    @property
+    def kind(self) -> RecordKind:
+        return RecordKind(self.row.table.name, self.row.listed)
+
+    @property
+    def region(self) -> Element | None:
+        return self.match.region if self.match else None
+
+    def values(self, field: str) -> list[Scalar]:
+        cell = self.row.get(field)
+        return [v for v in (cell if isinstance(cell, list) else [cell]) if v is not None and not isinstance(v, dict)]
+
+    def hit(self, field: str) -> Hit | None:
+        return next(iter(self.match.hits.get(field) or ()), None) if self.match else None
+
+    def rule(self, field: str) -> FieldRule | None:
+        return next((each for each in self.match.rule.fields if each.name == field), None) if self.match else None
+
+    @property
+    def is_full(self) -> bool:
+        """Whether it has too many values of its own to be an error page's heading that a rule has picked up."""
+        hits = [found[0] for found in self.match.hits.values() if found] if self.match else []
+        own = sum(not is_related(hit.source.nodes[0]) for hit in hits)
+        return own > 2 or (own == 2 and self.match is not None and len(self.match.hits) < 4)
+
+
+@dataclass(frozen=True)
+class Extraction:
+    page: Page | None
+    records: Sequence[Extract]
+
+    @classmethod
+    def of(cls, rules: RuleSet, page: Page) -> Self:
+        return cls(page, [Extract(match.row, match) for match in matches(rules, page)])
+
+    @classmethod
+    def stored(cls, rows: Sequence[Row]) -> Self:
+        return cls(None, [Extract(row) for row in rows])
+
+    @property
+    def rows(self) -> list[Row]:
+        return [record.row for record in self.records]
+
+    def has(self, kind: RecordKind, field: str) -> bool:
+        return any(record.values(field) for record in self.records if record.kind == kind)
+
+    @property
+    def outline(self) -> frozenset[tuple[str, str]]:
+        """The fields that have a value in any row, with their tables."""
+        return frozenset((row.table.name, name) for row in self.rows for name in row if row[name] is not None)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same while the page says the same. A price that is struck out where it stood says something else."""
+        former = [
+            role_of(hit, FieldType.MONEY, record.row.listed) is Role.FORMER
+            for record in self.records
+            for column in record.row.table.columns
+            if column.type is FieldType.MONEY and (hit := record.hit(column.name))
+        ]
+        said = to_json([self.rows, former, sorted(self.declared_prices)])
+        return hashlib.blake2b(said.encode(errors="replace"), digest_size=16).hexdigest()
+
+    @cached_property
+    def declared_prices(self) -> frozenset[Decimal]:
+        """What a product's page tells search engines: a second witness to the price that it shows."""
+        if self.page is None or not self._prices or not _DECLARES_PRICE.search(self.page.html):
+            return frozenset()
+        stated = (item for item in declared(self.page) if item.name in _DECLARED_PRICES and not is_related(item.node))
+        return frozenset(Decimal(item.text) for item in stated if _PLAIN_NUMBER.fullmatch(item.text)) - {Decimal(0)}
+
+    @property
+    def is_contradicted(self) -> bool:
+        shown = {value for prices in self._prices for value in prices}
+        return bool(shown and self.declared_prices) and shown.isdisjoint(self.declared_prices)
+
+    @cached_property
+    def _prices(self) -> list[list[Scalar]]:
+        return [
+            record.values(column.name)
+            for record in self.records
+            if not record.row.listed
+            for column in record.row.table.columns
+            if column.type is FieldType.MONEY and is_price(column.name)
+        ]

@@ -1,0 +1,96 @@
+"""The stored pages, as learning and drift want them: parsed on demand, and sampled by template."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from webharvest.document.page import Page
+from webharvest.learning.groups import PageGroup, sample, sample_sizes
+from webharvest.store.copies import Copies
+from webharvest.store.database import Database
+from webharvest.store.ledger import Ledger
+
+_PARSED_CHARACTERS = 12_000_000  # a parsed page takes some ten times its length in memory
+
+
+class PageCache:
+    def __init__(self, database: Database, site: str, since_run: int) -> None:
+        """Pages done in `since_run` or later are samples of their templates."""
+        self._database = database
+        self._ledger = Ledger(site)
+        self._copies = Copies(site)
+        self._since_run = since_run
+        self._parsed: dict[str, Page] = {}
+        self._characters = 0
+
+    def keep(self, page: Page) -> None:
+        """Spare a second parse of a held page, while there is room."""
+        self.forget(page.name)
+        if self._characters + len(page.html) <= _PARSED_CHARACTERS:
+            self._parsed[page.name] = page
+            self._characters += len(page.html)
+
+    def forget(self, name: str) -> None:
+        if page := self._parsed.pop(name, None):
+            self._characters -= len(page.html)
+
+    def latest(self, name: str) -> Page | None:
+        """As it is held, or else as it was last done."""
+        if name in self._parsed:
+            return self._parsed[name]
+        with self._database.read() as connection:
+            copy = self._copies.get_held(connection, name)
+        return copy.page() if copy else self.last_done(name)
+
+    def last_done(self, name: str) -> Page | None:
+        with self._database.read() as connection:
+            copy = self._copies.get(connection, name)
+        return copy.page() if copy else None
+
+    def sizes(self, held: Mapping[str, str]) -> Counter[str]:
+        """How many pages each template has: of those `held` (name to template), and of those done."""
+        with self._database.read() as connection:
+            return self._ledger.census(connection, self._since_run) + Counter(held.values())
+
+    def groups(
+        self,
+        held: Mapping[str, str],
+        favoured: Collection[str],
+        examples: Collection[str] = (),
+        is_usable: Callable[[str], bool] = lambda _: True,
+    ) -> list[PageGroup]:
+        """A sample of each template: of its usable held pages, and then of those that are done."""
+        members, sizes, groups = defaultdict(list), self.sizes(held), []
+        for name, template in held.items():
+            members[template].append(name)
+        for template, share in sorted(sample_sizes(dict(sorted(sizes.items())), favoured).items()):
+            names = [name for name in sample(members[template], examples, share) if name in examples or is_usable(name)]
+            if sizes[template] > len(members[template]) and (wanted := share - len(names)) > 0:
+                with self._database.read() as connection:
+                    done = self._ledger.sample(connection, template, self._since_run, wanted)
+                names += (name for name in done if name not in held)
+            if names:
+                groups.append(PageGroup(template, _Pages(self, names), sizes[template]))
+        return groups
+
+
+class _Pages(Sequence[Page]):
+    """Parsed when first touched: most templates have no part in most lessons."""
+
+    def __init__(self, cache: PageCache, names: list[str]) -> None:
+        self._cache = cache
+        self._names = names
+
+    @cached_property
+    def _pages(self) -> list[Page]:
+        return list(filter(None, map(self._cache.latest, self._names)))
+
+    def __len__(self) -> int:
+        return len(self._pages)
+
+    def __iter__(self) -> Iterator[Page]:
+        return iter(self._pages)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._pages[index]

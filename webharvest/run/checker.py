@@ -1,0 +1,180 @@
+"""The second stage: the rules, and the pages that wait for them.
+
+A page that can show by itself that its rows are right is checked at once. Any other is held, and a round judges the
+held pages together. Rules change in rounds alone, so a page's rows do not depend on when it arrived.
+"""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from webharvest.document.obstacles import breaks_off, stand_in
+from webharvest.learning.groups import PageGroup
+from webharvest.run.cache import PageCache
+from webharvest.run.clusterer import Clusterer
+from webharvest.run.inspection import Inspection, Inspector
+from webharvest.run.round import ENOUGH_PAGES, Outlines, Round
+from webharvest.run.session import LOCK_WAIT, Session
+from webharvest.run.states import Checked, Clustered, Held, Refused
+from webharvest.run.trainer import Trainer
+from webharvest.store import models
+from webharvest.store.copies import Copy
+from webharvest.store.ledger import Entry, State
+from webharvest.store.models import Model, Origin
+from webharvest.templates import Signature, Templates
+
+_REHEARSE_AFTER = 5  # seconds
+_GLIMPSE = 100  # pages, within which a crawl that is cut short has seen too little of the site
+
+
+class Checker:
+    """Not safe for threads: call it from one at a time."""
+
+    def __init__(self, session: Session, clusterer: Clusterer) -> None:
+        self.held = 0
+        self._session = session
+        self._job = job = session.job
+        self._clusterer = clusterer
+        self._saved = Model(clusterer.templates)
+        self._cache = PageCache(session.database, job.site, session.samples_since)
+        self.trainer = Trainer(session, self._saved)
+        self._inspector = Inspector(session, self.trainer, self._cache)
+        self._signatures: dict[str, Signature] = {}
+        self._outlines: Outlines = set()
+        self._left_over = 0
+        self._has_had_a_round = False
+        self._rehearsal = time.monotonic() + _REHEARSE_AFTER if job.teaching.examples else None
+        self._open()
+
+    @property
+    def awaits_examples(self) -> bool:
+        return self.trainer.is_due and self.trainer.example_entries(final=False) is None
+
+    def take(self, pages: Sequence[Clustered]) -> list[Checked | Held | Refused]:
+        self._reload()
+        self._rehearse()
+        pasts = self._inspector.pasts([each.fetched.page.name for each in pages])
+        return [self._route(each, pasts.get(each.fetched.page.name)) for each in pages]
+
+    def is_round_due(self) -> bool:
+        with self._session.database.read() as connection:
+            self.held = self._session.ledger.count(connection, self._session.run.id, State.HELD)
+        self._left_over = min(self._left_over, self.held)  # another worker may have had a round
+        return self.held >= self._left_over + max(self._job.learn_after, self._left_over // 2)
+
+    def settle(self, final: bool) -> list[Checked | Refused]:
+        """A round. Unless it is `final`, the pages of a template that has too few stay held."""
+        session = self._session
+        with session.database.lock(f"the rules of {self._job.site}", LOCK_WAIT):
+            self._reload()
+            with session.database.read() as connection:
+                names = sorted(entry.url for entry in session.ledger.of_run(connection, session.run.id, State.HELD))
+            held = self._clusterer.refit(self._signed(names))
+            if was_due := bool(held) and self.trainer.is_due:
+                self._learn(held, final)
+            states = Round(self._inspector, held, final, self._outlines).settle(was_due) if held else []
+            self._save()
+        for name in [*(state.url for state in states), *self._signatures.keys() - set(names)]:
+            self._cache.forget(name)
+            self._signatures.pop(name, None)
+        self.held = self._left_over = len(held) - len(states)
+        self._has_had_a_round = True
+        return states
+
+    def _route(self, clustered: Clustered, past: Entry | None) -> Checked | Held | Refused:
+        fetched, page = clustered.fetched, clustered.fetched.page
+        template = clustered.template or self._clusterer.templates.assign(clustered.signature)  # they may have grown
+        if fetched.may_be_cut and breaks_off(page):
+            return Refused(page.name, "truncated")
+        if template in self.trainer.model.studied and not self.trainer.is_due:
+            inspection = self._inspector.inspect(page, past)
+            if self._speaks_for_itself(inspection, template):
+                self._outlines.add((template, inspection.extraction.outline))
+                copy = None if fetched.is_stored else Copy.of(page, fetched.validators)
+                return Checked(inspection.entry(template), inspection.extraction.rows, copy, is_new=past is None)
+        self._cache.keep(page)
+        self._signatures[page.name] = clustered.signature
+        return Held(Copy.of(page, fetched.validators))
+
+    def _speaks_for_itself(self, inspection: Inspection, template: str) -> bool:
+        past, extraction = inspection.past, inspection.extraction
+        if inspection.is_cut or (inspection.is_cut is None and not inspection.is_unchanged):
+            return False
+        if inspection.is_unchanged and extraction.rows:
+            return True
+        if inspection.obstacle:
+            return False
+        if past is None:
+            # A new page may be redesigned like the rest, or of a kind that no gate has seen.
+            return self._has_had_a_round and (template, extraction.outline) in self._outlines
+        if not past.row_count or not extraction.rows:
+            return inspection.is_unchanged
+        return not inspection.comparison.doubts and not inspection.comparison.lacks_record
+
+    def _learn(self, held: Mapping[str, str], final: bool) -> None:
+        """From the start, once the example pages are here."""
+        if (entries := self.trainer.example_entries(final)) is None:
+            return
+        examples = {entry.url for entry in entries.values()}
+        # An example page that has gone since the last run lives on as its stored copy.
+        stored = self._signed(examples - held.keys())
+        placed = {name: self._clusterer.templates.assign(each) or name for name, each in stored.items()} | dict(held)
+        self.trainer.check_examples(entries, placed)
+        taught = {placed[name] for name in examples if name in placed}
+        groups = self._cache.groups(placed, taught, examples, self._is_usable)
+        groups = [group for group in groups if final or group.size >= ENOUGH_PAGES or group.template in taught]
+        is_scant = any(group.size < ENOUGH_PAGES for group in groups if group.template in taught or not taught)
+        if groups and (final or not is_scant or len(held) >= _GLIMPSE):
+            is_provisional = is_scant and len(held) < _GLIMPSE and self._is_cut_short()
+            self.trainer.learn(groups, entries, Origin.PROVISIONAL if is_provisional else Origin.LEARNED)
+
+    def _rehearse(self) -> None:
+        """Learn from the example pages alone, only so that a mistake in them ends a slow crawl early."""
+        is_time = self._rehearsal and time.monotonic() > self._rehearsal and self.trainer.is_due
+        if is_time and (entries := self.trainer.example_entries(final=False)) is not None:
+            self._rehearsal = None
+            pages = list(filter(None, map(self._cache.latest, sorted({entry.url for entry in entries.values()}))))
+            self.trainer.check_examples(entries, [page.name for page in pages])
+            self.trainer.draft([PageGroup(page.name, [page], 1) for page in pages], entries)
+
+    def _is_usable(self, name: str) -> bool:
+        page = self._cache.latest(name)
+        return page is not None and stand_in(page) is None
+
+    def _is_cut_short(self) -> bool:
+        with self._session.database.read() as connection:
+            return self._session.ledger.count(connection, self._session.run.id, State.QUEUED) > 0
+
+    def _signed(self, names: Iterable[str]) -> dict[str, Signature]:
+        """Of the pages that are stored. Some were held by another worker, or before a kill."""
+        signatures = {}
+        for name in names:
+            if signature := self._signatures.get(name):
+                signatures[name] = signature
+            elif page := self._cache.latest(name):
+                signatures[name] = self._clusterer.measure.signature(page)
+        return signatures
+
+    def _open(self) -> None:
+        with self._session.database.lock(f"the rules of {self._job.site}", LOCK_WAIT):
+            self._reload()
+            if self._clusterer.templates.measure != self._clusterer.measure:
+                self._session.database.transact(self._session.ledger.forget_templates)
+                self._clusterer.templates = Templates(self._clusterer.measure, issued=self._saved.templates.issued)
+                self.trainer.model = replace(self._saved, studied=frozenset())
+            self.trainer.pin()
+            self._save()
+
+    def _reload(self) -> None:
+        """Take over what earlier runs, or other workers, have learned."""
+        with self._session.database.read() as connection:
+            if models.revision(connection, self._job.site) != self._saved.revision:
+                self._saved = self.trainer.model = models.load(connection, self._job.site) or self._saved
+                self._clusterer.templates = self._saved.templates
+
+    def _save(self) -> None:
+        model = replace(self.trainer.model, templates=self._clusterer.templates)
+        if model != self._saved:
+            model = replace(model, revision=model.revision + 1)
+            self._session.database.transact(lambda connection: models.save(connection, self._job.site, model))
+            self._saved = self.trainer.model = model

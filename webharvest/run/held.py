@@ -1,0 +1,47 @@
+"""The held pages of a round, and what inspecting each has shown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from webharvest.rows import Row
+from webharvest.run.inspection import Inspector
+from webharvest.store.ledger import Entry
+
+if TYPE_CHECKING:
+    from webharvest.drift.comparison import Assessment
+
+
+@dataclass(frozen=True)
+class Result:
+    """What is kept of a held page's inspection. Its tree is not, since a round has thousands."""
+
+    entry: Entry
+    rows: list[Row]
+    outline: frozenset[tuple[str, str]]
+    obstacle: str | None
+    is_cut: bool | None
+    assessment: "Assessment | None"
+    """None if the page had no rows before."""
+
+
+class HeldPages:
+    """Each is inspected once for each version of the rules."""
+
+    def __init__(self, inspector: Inspector, templates: Mapping[str, str]) -> None:
+        self.inspector = inspector
+        self.templates = dict(templates)
+        self.pasts = inspector.pasts(templates)
+        self._results: dict[str, Result] = {}
+
+    def __getitem__(self, name: str) -> Result:
+        result = self._results.get(name)
+        if result is None or result.entry.rules_version != len(self.inspector.trainer.model.versions):
+            page, past = self.inspector.cache.latest(name), self.pasts.get(name)
+            assert page
+            seen = self.inspector.inspect(page, past)
+            assessment = seen.assessment if past and past.row_count else None
+            entry, extraction = seen.entry(self.templates[name]), seen.extraction
+            result = Result(entry, extraction.rows, extraction.outline, seen.obstacle, seen.is_cut, assessment)
+            self._results[name] = result
+        return result

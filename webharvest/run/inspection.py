@@ -1,0 +1,113 @@
+"""The questions that one page can answer by itself: is it a record's page, and did the rules read the right places?"""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from webharvest.document.obstacles import breaks_off, stand_in
+from webharvest.document.page import Page
+from webharvest.drift.extraction import Extraction
+from webharvest.run.cache import PageCache
+from webharvest.run.causes import CONTRADICTED
+from webharvest.run.session import Session
+from webharvest.run.trainer import Trainer
+from webharvest.store.ledger import Entry, State
+from webharvest.store.models import Origin
+
+if TYPE_CHECKING:
+    from webharvest.drift.comparison import Assessment, Comparison
+
+
+class Inspector:
+    def __init__(self, session: Session, trainer: Trainer, cache: PageCache) -> None:
+        self.session = session
+        self.trainer = trainer
+        self.cache = cache
+
+    def pasts(self, names: Collection[str]) -> dict[str, Entry]:
+        """Of the pages that were done before. What was read before the latest teaching is no evidence."""
+        taught = self.trainer.model.taught
+        with self.session.database.read() as connection:
+            entries = self.session.ledger.entries(connection, names)
+        return {url: e for url, e in entries.items() if (e.rules_version or 0) >= (taught.number if taught else 1)}
+
+    def inspect(self, page: Page, past: Entry | None) -> "Inspection":
+        return Inspection(self, page, past)
+
+    def last_extraction(self, past: Entry) -> Extraction:
+        """From the page's stored copy. Where the copies have outgrown their bound, its stored rows stand in."""
+        assert past.rules_version
+        if not past.row_count:
+            return Extraction(None, ())
+        if page := self.cache.last_done(past.url):
+            return Extraction.of(self.trainer.model.versions[past.rules_version - 1].rules, page)
+        with self.session.database.read() as connection:
+            return Extraction.stored(self.session.rows.on_pages(connection, [past.url]).get(past.url, ()))
+
+
+class Inspection:
+    """One page under the current rules. Each answer is worked out when it is first asked for."""
+
+    def __init__(self, inspector: Inspector, page: Page, past: Entry | None) -> None:
+        self.page = page
+        self.past = past
+        self.extraction = Extraction.of(inspector.trainer.rules, page)
+        self._inspector = inspector
+        self._model = inspector.trainer.model
+
+    @property
+    def is_unchanged(self) -> bool:
+        return self.past is not None and self.past.fingerprint == self.extraction.fingerprint
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """The cause, if the page is a block page or its like. A full record may have any title."""
+        records = self.extraction.records
+        kind = None if any(record.is_full for record in records) else stand_in(self.page)
+        return kind.cause if kind else None
+
+    @cached_property
+    def is_cut(self) -> bool | None:
+        """None if only the site's other pages can tell."""
+        if not breaks_off(self.page):
+            return False
+        earlier = self.past and self._inspector.cache.last_done(self.page.name)
+        return not breaks_off(earlier) if earlier else None
+
+    @cached_property
+    def comparison(self) -> "Comparison":
+        from webharvest.drift.comparison import Comparison  # which brings the learner's text search with it
+
+        before = self.extraction
+        if self.past and not self.is_unchanged:
+            before = self._inspector.last_extraction(self.past)
+        return Comparison(self._inspector.trainer.rules, before, self.page, self.extraction)
+
+    @cached_property
+    def assessment(self) -> "Assessment":
+        """Rules that the user has pinned or restored since may read what they like, as long as they find something."""
+        assessment, chosen = self.comparison.assess(), self._model.latest(Origin.PINNED, Origin.RESTORED)
+        if self.past and chosen and (self.past.rules_version or 0) < chosen.number:
+            empty = {field for field, _ in assessment.doubts if not self.extraction.has(field.kind, field.name)}
+            return replace(assessment, doubts=frozenset(each for each in assessment.doubts if each[0] in empty))
+        return assessment
+
+    def entry(self, template: str) -> Entry:
+        """The ledger's, for when its rows are stored."""
+        run, extraction = self._inspector.session.run.id, self.extraction
+        for row in extraction.rows:
+            row.rules_version = len(self._model.versions)
+        has_changed = self.past is not None and bool(self.past.row_count) and not self.is_unchanged
+        return Entry(
+            self.page.name,
+            run,
+            State.DONE,
+            cause=CONTRADICTED if extraction.is_contradicted else None,
+            done_in=run,
+            template=template,
+            rules_version=len(self._model.versions),
+            fingerprint=extraction.fingerprint,
+            row_count=len(extraction.rows),
+            removed=self.comparison.removed if has_changed else 0,
+        )

@@ -1,0 +1,90 @@
+"""A round: the held pages are judged together, and the rules are repaired or extended where those call for it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TypeAlias
+
+from webharvest.run.held import HeldPages
+from webharvest.run.inspection import Inspector
+from webharvest.run.states import Checked, Refused
+
+ENOUGH_PAGES = 10
+"""Of a template, to learn its rules or to judge them, while more may come."""
+Outlines: TypeAlias = set[tuple[str, frozenset[tuple[str, str]]]]
+"""By template, the sets of fields that checked pages have filled."""
+
+_NEW_IN_FULL = 10  # of a round's new templates get full samples, however many the site has
+_ALIKE = 3  # pages of one template that break off, from which that is how it is written
+
+
+class Round:
+    def __init__(
+        self,
+        inspector: Inspector,
+        held: Mapping[str, str],
+        final: bool,
+        outlines: Outlines,
+    ) -> None:
+        """`held` gives each page's template. The `outlines` of the pages that are checked are added to."""
+        self._trainer = inspector.trainer
+        self._cache = inspector.cache
+        self._is_taught = bool(inspector.session.job.teaching)
+        sizes = self._cache.sizes(held)
+        ripe = {template for template, size in sizes.items() if final or size >= ENOUGH_PAGES}
+        ripe |= self._trainer.model.studied
+        self._pages = HeldPages(inspector, {name: template for name, template in held.items() if template in ripe})
+        self._final = final
+        self._outlines = outlines
+
+    def settle(self, are_rules_new: bool) -> list[Checked | Refused]:
+        """Rules that are new were learned from these very pages."""
+        pages, trainer = self._pages, self._trainer
+        if trainer.is_due:  # it has nothing to learn from
+            return [Refused(name, cause) for name in pages.templates if self._final and (cause := pages[name].obstacle)]
+        refusals = self._cut_short()
+        if any(past.row_count or pages[name].rows for name, past in pages.pasts.items()):
+            from webharvest.run.review import Review  # which brings the whole learner with it
+
+            refusals |= Review(pages, refusals.keys()).refusals()
+        if not are_rules_new:
+            self._extend({name: template for name, template in pages.templates.items() if name not in refusals})
+        states: list[Checked | Refused] = []
+        for name, template in pages.templates.items():
+            result = pages[name]
+            if cause := result.obstacle or refusals.get(name):
+                states.append(Refused(name, cause))
+            else:
+                states.append(Checked(result.entry, result.rows, was_held=True, is_new=name not in pages.pasts))
+                self._outlines.add((template, result.outline))
+        checked = {pages.templates[state.url] for state in states if isinstance(state, Checked)}
+        trainer.model = replace(trainer.model, studied=trainer.model.studied | checked)
+        return states
+
+    def _cut_short(self) -> dict[str, str]:
+        """A page that has no earlier copy is held against its template and its site."""
+        pages = self._pages
+        unsure = {name: template for name, template in pages.templates.items() if pages[name].is_cut is None}
+        counts, sizes = Counter(unsure.values()), self._cache.sizes(pages.templates)
+        habits = {template for template, count in counts.items() if count >= _ALIKE and 2 * count > sizes[template]}
+        if 2 * len(unsure) > sizes.total() or habits & self._trainer.rules.templates:
+            unsure = {}
+        cut = [name for name in pages.templates if pages[name].is_cut or unsure.get(name) not in (None, *habits)]
+        return dict.fromkeys(cut, "truncated")
+
+    def _extend(self, held: Mapping[str, str]) -> None:
+        """To new templates, and to new pages that fill other fields than their template's have."""
+        pages, trainer = self._pages, self._trainer
+        held = {name: template for name, template in held.items() if not pages[name].obstacle}
+        sizes, known = Counter(held.values()), Counter(held[name] for name in pages.pasts if name in held)
+        # Discovery would take a redesigned list of links for a new kind of record.
+        redesigned = {template for template in known if 2 * known[template] >= sizes[template] and not self._is_taught}
+        new = sizes.keys() - trainer.model.studied - redesigned
+        usual = self._outlines | {(held[name], pages[name].outline) for name in pages.pasts if name in held}
+        new |= {
+            template for name, template in held.items() if (template, pages[name].outline) not in usual
+        } - redesigned
+        if new and not trainer.is_pinned:
+            largest = sorted(new, key=lambda template: (-sizes[template], template))[:_NEW_IN_FULL]
+            groups = self._cache.groups(held, trainer.rules.templates.union(largest))
+            trainer.extend([group for group in groups if group.template in trainer.model.studied | new], new)
