@@ -64,7 +64,7 @@ class Shop(SampleSite):
     products: int = 48
     seed: int = 0
     variants: bool = False
-    """Every product that is not sold out comes in two or three sizes, which the site file teaches as children."""
+    """Every product comes in two or three sizes, which the site file teaches as children."""
 
     name = "shop"
     table = "products"
@@ -90,10 +90,8 @@ class Shop(SampleSite):
         )
 
     def _variants(self, product: Product) -> list[dict[str, Any]]:
-        if product.price is None:
-            return []
         return [
-            {"size": size, "sku": f"{product.sku}-{size[0]}", "price": product.price + 3 * step}
+            {"size": size, "sku": f"{product.sku}-{size[0]}", "price": product.price and product.price + 3 * step}
             for step, size in enumerate(SIZES[: 2 + product.number % 2])
         ]
 
@@ -217,7 +215,7 @@ def _sizes(variants: list[dict[str, Any]]) -> str:
         f'<li class="size"><b>{each["size"]}</b> <code>{each["sku"]}</code> <em>{_pounds(each["price"])}</em></li>'
         for each in variants
     )
-    return items and f'<ul class="sizes">{items}</ul>'
+    return f'<ul class="sizes">{items}</ul>'
 
 
 def _layout(path: str, title: str, main: str) -> str:

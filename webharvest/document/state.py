@@ -20,9 +20,11 @@ FLIGHT = "__next_f"
 
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
 _JSON_START = re.compile(r'\{|(?<!CDATA)\[\s*+[{"\d]')
-_ASSIGNED = re.compile(r"([\w$]+)['\"\]]*\s*=\s*(?:JSON\.parse\(\s*(?=[\"'])|(?=\{|\[\s*\{))")
+_NAMED = re.compile(
+    r"(?<![\w$])([\w$]++)(?:['\"\]]*+\s*+=\s*+(?:JSON\.parse\(\s*+(?=[\"'])|(?=\{|\[\s*+\{))|\(\s*+(?=\{|\[[^\]]{0,9}\{))"
+)
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"|\'(?:[^\'\\]|\\.)*+\'')
-_MAX_ASSIGNMENTS = 50
+_MAX_LITERALS = 50
 _MAX_LITERAL = 2**22  # characters
 _PUSHED = re.compile(rf"{FLIGHT}\.push\(\[1,\s*(?=\")")
 _FLIGHT_ROW = re.compile(rb"([0-9a-f]*):(?:T([0-9a-f]{1,8}),)?")
@@ -68,8 +70,9 @@ def state_in(code: str) -> Any:
             return _opened(_flight(code))
         if _NUXT_START.match(code):
             return _opened(_nuxt(parse_json(code)))
-        first, assigned = json_in(code), {} if code.lstrip().startswith(("{", "[")) else dict(_assignments(code))
-        return _opened(first if first and list(assigned.values()) in ([], [first]) else assigned or first)
+        if code.lstrip().startswith(("{", "[")):
+            return _opened(json_in(code))
+        return _opened(dict(reversed(list(_named_literals(code)))) or json_in(code))
     return None
 
 
@@ -94,17 +97,17 @@ def _opened(value: Any, depth: int = 0) -> Any:
     return value
 
 
-def _assignments(code: str) -> Iterator[tuple[str, Any]]:
-    """The object literals that a script gives names to."""
+def _named_literals(code: str) -> Iterator[tuple[str, Any]]:
+    """The object literals that a script assigns or passes, each with its variable's or function's name."""
     position = 0
-    for _ in range(_MAX_ASSIGNMENTS):
-        if not (assignment := _ASSIGNED.search(code, position)):
+    for _ in range(_MAX_LITERALS):
+        if not (named := _NAMED.search(code, position)):
             return
-        position = assignment.end()
+        position = named.end()
         with suppress(*_UNREADABLE):
             value, position = _literal(code, position)
             if value:
-                yield assignment[1], value
+                yield named[1], value
 
 
 def _literal(code: str, start: int) -> tuple[Any, int]:

@@ -47,8 +47,7 @@ class _Trainer:
         for name in names:
             taught = [replace(child, page=home) for e, home in homes for child in e.children.get(name, ())]
             children += (replace(child, table=name) for child in self._learn(taught, parents)) if taught else ()
-        # An example with an empty list says only that its record has no children.
-        fields = tuple(field for field in rule.fields if field.name not in names)
+        fields = tuple(field for field in rule.fields if field.name not in names)  # one name is one thing
         return replace(rule, fields=fields, children=tuple(children))
 
     def _learn(self, examples: Sequence[Example], parents: Mapping[str, Page]) -> Iterator[Rule]:

@@ -10,7 +10,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_hidden, is_masked
 from webharvest.document.state import code_of, state_tree
 from webharvest.document.text import Node, holder, joined_text
-from webharvest.document.visibility import is_understudy
+from webharvest.document.visibility import hides, is_understudy
 from webharvest.rules.expression import spans
 from webharvest.rules.rule import BROWSER, FieldRule, Rule
 from webharvest.rules.sources import strings_of, wording
@@ -141,7 +141,7 @@ def _in_sight(nodes: Sequence[Node]) -> Iterator[Node]:
     """A node that is hidden comes last, and not at all if another shows in its place."""
     hidden = []
     for node in nodes:
-        if not is_hidden(node):
+        if not (is_hidden(node) if len(nodes) > 1 else not isinstance(node, str) and hides(node)):
             yield node
         elif (element := holder(node)) is not None and not is_understudy(element):
             hidden.append(node)

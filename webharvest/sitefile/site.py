@@ -287,8 +287,14 @@ class Site(_Section):
     def teaching(self, locate: Callable[[str], str] | None = None) -> Teaching:
         """`locate` turns an example's `page` into the name of a Page; by default, into its URL."""
         locate = locate or self.url_of
+        # An empty list of children says nothing, unlike an empty list of values.
+        nested = {(e.table, name) for e in self.examples for name, value in e.fields.items() if isinstance(value, list)}
+        given = [{k: v for k, v in e.fields.items() if v or (e.table, k) not in nested} for e in self.examples]
         return Teaching(
-            tuple(_example(locate(e.page), e.table or self.default_table, e.fields) for e in self.examples),
+            tuple(
+                _example(locate(e.page), e.table or self.default_table, fields)
+                for e, fields in zip(self.examples, given, strict=True)
+            ),
             tuple(Features(f.table or self.default_table, f.record, f.fields) for f in self.features),
             {table: entry.types for table, entry in self.tables.items() if entry.types},
         )
