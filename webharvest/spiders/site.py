@@ -227,11 +227,10 @@ class SiteSpider(Spider):
     def page_failed(self, failure: Failure) -> Iterable[Request] | None:
         request: Request = failure.request  # type: ignore[attr-defined]
         if isinstance(failure.value, Moved):
-            self.crawler.signals.send_catch_log(page_moved, url=first_url(request), target=failure.value.target)
-            if self.searches:
-                self.searches.moved(first_url(request), failure.value.target)
             url, target, status = first_url(request), failure.value.target, redirect_status(request.meta)
             self.crawler.signals.send_catch_log(page_moved, url=url, target=target, status=status)
+            if self.searches:
+                self.searches.moved(url, target)
         elif reason := self._reason_for(failure):
             self._end(request, reason)
         return [] if isinstance(failure.value, Postponed) else list(self._going_on_without(request))
