@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.commands import project, run
+from tests.support.commands import FULL_SPEED, project, run
 from tests.support.server import Reply, Server, html
 from webharvest.crawling.paging import batch_of, next_page
 from webharvest.document.page import Page
@@ -102,7 +102,7 @@ def test_json_past_the_limit_is_refused():
             Page("p", "[" * depth + "]" * depth)
 
 
-def test_an_api_is_crawled_by_its_paging_alone(tmp_path):
+def test_an_api_is_crawled_by_its_paging_alone(tmp_path, monkeypatch):
     def answer(visit):
         query = dict(pair.split("=") for pair in visit.target.partition("?")[2].split("&") if pair)
         return Reply(json.dumps(cursored(query)), headers={"Content-Type": "application/json"})
@@ -112,8 +112,10 @@ def test_an_api_is_crawled_by_its_paging_alone(tmp_path):
         fields = 'title = "Birch Amber tales", price = 6.125, author = "Delta", tags = ["Amber", "Birch"]'
         site = f'start_urls = ["{server.url("/api")}"]\n[[examples]]\npage = "/api"\nfields = {{ {fields} }}\n'
         project(tmp_path, library=site)
-        run(tmp_path, "scrapy", "crawl", "library")
+        run(tmp_path, "scrapy", "crawl", "library", *FULL_SPEED)
+        assert server.requested == ["/api", "/api?cursor=c10", "/api?cursor=c20"]
+        monkeypatch.setitem(BOOKS[12], "price", 1.5)
+        run(tmp_path, "scrapy", "crawl", "library", *FULL_SPEED)
     rows = map(json.loads, run(tmp_path, "webharvest", "export").stdout.splitlines())
     got = sorted((row["title"], row["price"], row["author"], row["tags"]) for row in rows)
     assert got == sorted((book["title"], book["price"], book["author"]["name"], book["tags"]) for book in BOOKS)
-    assert server.requested == ["/api", "/api?cursor=c10", "/api?cursor=c20"]
