@@ -97,3 +97,13 @@ def test_records_whose_end_tag_was_forgotten_stand_side_by_side_and_closed_ones_
         "2",
     ]
     assert len(Page("p", f"<section>{opened}{'</div>' * 3}</section>").root.find(".//section")) == 1
+
+
+def test_a_tracking_pixel_does_not_end_the_head():
+    root = Page("p", "<head><noscript><img src=pixel></noscript><title>Shop</title></head><p>Kettle").root
+    assert root.findtext("head/title") == "Shop"
+
+
+def test_a_login_form_that_opens_inside_a_table_has_its_fields():
+    root = Page("p", "<table><form><tr><td><input name=user><input type=password name=key></tr></form></table>").root
+    assert root.xpath("//form//input/@name") == ["user", "key"]

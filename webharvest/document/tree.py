@@ -23,7 +23,7 @@ _REACHES_BROWSERS_LIMIT = etree.XPath(f"boolean({'/*' * 512})")
 
 def browser_tree(html: str) -> Element:
     """Without comments, and without the `tbody` that a browser adds to a table whose markup has none."""
-    document = turbohtml.parse(html, allow_declarative_shadow_roots=False)
+    document = turbohtml.parse(html, scripting=True, allow_declarative_shadow_roots=False)
     for body in document.select("tbody"):
         if body.source_line is None:
             body.unwrap()
@@ -34,6 +34,7 @@ def browser_tree(html: str) -> Element:
     # A browser lays whatever nests deeper side by side, which would part a record from its fields.
     root = libxml2_tree(html) if _REACHES_BROWSERS_LIMIT(root) else root
     _close_records(root, html)
+    _refill_forms(root)
     return root
 
 
@@ -57,3 +58,16 @@ def _close_records(root: Element, html: str) -> None:
         outer = next(record.iterancestors())
         for element in reversed([record, *record.itersiblings()]):
             outer.addnext(element)
+
+
+def _refill_forms(root: Element) -> None:
+    """A login form that opens between a table's tags is left empty, though it owns the fields."""
+    for form in [form for form in root.iter("form") if not len(form)]:
+        table = next(form.iterancestors("table"), None)
+        if (
+            table is not None
+            and len(table.findall(".//form")) == 1
+            and table.find(".//*[@type='password']") is not None
+        ):
+            table.addprevious(form)
+            form.append(table)
