@@ -105,7 +105,8 @@ class Repair:
         """A sale's markup goes when the sale does, so a price's old path stays where it is merely idle."""
         is_idle = not any(each.now.has(self.kind, old.name) for each in self.drifted)
         is_alike = (new.concept, new.source, new.exclude) == (old.concept, old.source, old.exclude)
-        is_price = old.concept.type is FieldType.MONEY and " | " not in old.path
+        types = {field.concept.type for field in self.kind.fields(self.rules) if field.name in self.broken}
+        is_price = types == {FieldType.MONEY} and " | " not in old.path
         return replace(new, path=f"{new.path} | {old.path}") if is_price and is_idle and is_alike else new
 
     def _is_gone(self, field: FieldRule) -> bool:

@@ -9,10 +9,11 @@ from webharvest.document.page import Page
 from webharvest.drift.changes import Symptom
 from webharvest.drift.comparison import Comparison, Field
 from webharvest.drift.diagnosis import Diagnosis
-from webharvest.drift.extraction import RecordKind
+from webharvest.drift.extraction import Extraction, RecordKind
 from webharvest.drift.gating import is_intruder, shutting_out
 from webharvest.drift.repair import Repair
 from webharvest.learning.groups import SAMPLE_SIZE, sample
+from webharvest.rows import Row
 from webharvest.rules import RuleSet
 from webharvest.run.causes import BROKEN_RULE, NO_RECORD
 from webharvest.run.events import Advised, Repaired, RuleBroke
@@ -101,16 +102,25 @@ class Review:
             self._trainer.model, studied=self._trainer.model.studied & self._present | {template}
         )
 
-    def _shut_out_intruders(self) -> None:
+    def _intruders(self) -> list[str]:
         pages, pasts = self._pages, self._pages.pasts
-        gained = [name for name in self._held if name in pasts and not pasts[name].row_count and pages[name].rows]
-        if not gained or self._trainer.is_pinned:
-            return
-        sound = [each for found in self._sound_pages(but=gained).values() for each in found if each.now.rows]
+        rowless = [name for name in self._held if name in pasts and not pasts[name].row_count]
+        if not (gained := [name for name in rowless if pages[name].rows]):
+            return []
         votes = self._done + Counter(self._held[name] for name in self._known)
-        votes.subtract(self._held[name] for name in self._held if name in pasts and not pasts[name].row_count)
-        usual = [row for each in sound for row in each.now.rows]
-        intruders = [name for name in gained if is_intruder(pages[name].rows, self._held[name], usual, votes)]
+        votes.subtract(self._held[name] for name in rowless)
+        return [name for name in gained if is_intruder(pages[name].rows, self._held[name], self._usual_rows, votes)]
+
+    @cached_property
+    def _usual_rows(self) -> list[Row]:
+        names = sample([*self._known, *(name for template in self._done for name in self._done_sample(template))])
+        return [row for each in self._comparisons(names) for row in each.before.rows]
+
+    def _shut_out_intruders(self) -> None:
+        pages = self._pages
+        if self._trainer.is_pinned or not (intruders := self._intruders()):
+            return
+        sound = [each for found in self._sound_pages(but=()).values() for each in found if each.now.rows]
         by_template = defaultdict(list)
         for name in intruders:
             by_template[self._held[name]].append(name)
@@ -152,7 +162,7 @@ class Review:
         return {name: symptoms for name, symptoms in doubted.items() if symptoms}
 
     def _sound_pages(self, but: Collection[str]) -> dict[str, list[Comparison]]:
-        """By template, some of the pages that were visited before and are in no doubt."""
+        """By template, some of the pages that were visited before and are in no doubt. Intruders count as rowless."""
         names: defaultdict[str, list[str]] = defaultdict(list)
         for name, template in self._held.items():
             result = self._pages[name]
@@ -162,7 +172,10 @@ class Review:
         fruitful = self._done.keys() | {self._held[name] for name in self._known}
         sizes = {each: SAMPLE_SIZE if each in fruitful else _ROWLESS_SAMPLE for each in sorted(self._present)}
         chosen = {each: sample([*names[each], *self._done_sample(each)], size=size) for each, size in sizes.items()}
-        return {template: self._comparisons(some) for template, some in chosen.items()}
+        found, intruders = {t: self._comparisons(some) for t, some in chosen.items()}, set(self._intruders())
+        for each in (each for some in found.values() for each in some if each.page.name in intruders):
+            each.now = Extraction(each.page, ())
+        return found
 
     @cached_property
     def _done(self) -> Counter[str]:
