@@ -68,6 +68,12 @@ class Cell:
         return Place.of(self.hit, self.field.concept.type, self.region.element) if self.hit and self.region else None
 
     @property
+    def is_shown(self) -> bool:
+        """Whether its rule reads what a reader sees."""
+        is_data = self.record is not None and self.record.match is not None and bool(self.record.match.rule.json)
+        return self.field.source in ("text", "markup") and not is_data
+
+    @property
     def role(self) -> Role:
         return self.place.role if self.place else Role.OWN
 
@@ -258,7 +264,7 @@ class FieldChange:
         """Where the value stands as this field's would. Hidden data may lag behind what the page shows."""
         field, hit = self.before.field, self.before.hit
         spots = [spot for spot in self.now.spots(value) if not any(each in self.taken for each in _outwards(spot.node))]
-        if is_shown(field):
+        if self.before.is_shown:
             roles = {self.before.role} | (set() if self.before.role is Role.FORMER else {Role.OWN})
             spots = [s for s in spots if s.source == "@datetime" or (s.shown and self.now.role_at(s) in roles)]
         if field.concept.type is FieldType.TEXT and self.now.values:
@@ -295,10 +301,6 @@ def as_taught(value: Scalar, field: FieldRule) -> Taught:
         value = _MARKDOWN.sub("", value)
     text = " ".join(value.split())
     return f"{text[:_END]} … {text[-_END:]}" if len(text) > 2 * _END else text
-
-
-def is_shown(field: FieldRule) -> bool:
-    return field.source in ("text", "markup")
 
 
 def is_long(value: Scalar, field: FieldRule) -> bool:

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from webharvest.document.labels import column_header
-from webharvest.document.page import Page
+from webharvest.document.page import Element, Page
 from webharvest.document.text import holder, text_of
 from webharvest.drift.changes import Cell, Doubt, FieldChange, Symptom
 from webharvest.drift.extraction import Extract, Extraction, RecordKind
@@ -27,6 +27,9 @@ _NUMBERED = re.compile(r"\d+/?$|\d+\.\w+$")
 class Field(NamedTuple):
     kind: RecordKind
     name: str
+
+    def __str__(self) -> str:
+        return ".".join([*self.kind.path, self.name])
 
 
 @dataclass(frozen=True)
@@ -91,8 +94,10 @@ class Comparison:
     def pairs(self) -> list[Pair]:
         """Every record that is found again, and a few that are not."""
         pairs = [self._pair(old, new) for old, new in self._partners.items()]
-        unpaired = [old for old in self._compared if old not in self._partners]
-        return pairs + [self._pair(old, None) for old in unpaired[:: 1 + len(unpaired) // _RECORDS_SAMPLED]]
+        for kind in self._fields:
+            unpaired = [old for old in self._compared if old.kind == kind and old not in self._partners]
+            pairs += (self._pair(old, None) for old in unpaired[:: 1 + len(unpaired) // _RECORDS_SAMPLED])
+        return pairs
 
     @cached_property
     def doubts(self) -> frozenset[tuple[Field, Doubt]]:
@@ -102,7 +107,7 @@ class Comparison:
     def lacks_record(self) -> bool:
         """Whether the page seems to be no longer its record's, or its list's."""
         for pair in self.pairs:
-            if not pair.before.row.listed and (pair.is_stranger if pair.now else not pair.is_unread):
+            if not pair.before.kind.is_repeated and (pair.is_stranger if pair.now else not pair.is_unread):
                 return True
         is_empty = bool(self._compared) and not self.now.records and not any(pair.is_unread for pair in self.pairs)
         return is_empty and _headings(self.before.page) != _headings(self.page)
@@ -120,7 +125,8 @@ class Comparison:
         return sum(record not in self._partners for record in old[start:end])
 
     def assess(self) -> Assessment:
-        sampled = [pair for pair in self.pairs if pair.now][:_RECORDS_SAMPLED]
+        by_kind = ([pair for pair in self.pairs if pair.now and pair.now.kind == kind] for kind in self._fields)
+        sampled = [pair for pairs in by_kind for pair in pairs[:_RECORDS_SAMPLED]]
         right = [(Field(p.before.kind, name), c) for p in sampled for name, c in p.changes.items() if c.is_confirmed]
         places = [(field, change.before.place, place) for field, change in right if (place := change.now.place)]
         return Assessment(
@@ -147,7 +153,7 @@ class Comparison:
         """A table may have none of its old rows left, yet its headers tell that two columns have traded places."""
         olds = {record.kind: record for record in reversed(self._compared)}
         for kind, new in {record.kind: record for record in reversed(self.now.records)}.items():
-            if kind.is_list and (old := olds.get(kind)):
+            if kind.is_repeated and (old := olds.get(kind)):
                 for field in self._fields[kind]:
                     was, now = (_header(record, field.name) for record in (old, new))
                     if was and now != was and now in {_header(old, other.name) for other in self._fields[kind]}:
@@ -155,7 +161,7 @@ class Comparison:
 
     @cached_property
     def _fields(self) -> dict[RecordKind, list[FieldRule]]:
-        return {kind: kind.fields(self.rules) for kind in {record.kind for record in self.before.records}}
+        return {kind: kind.fields(self.rules) for kind in sorted({record.kind for record in self.before.records})}
 
     @cached_property
     def _compared(self) -> list[Extract]:
@@ -167,7 +173,7 @@ class Comparison:
         partners: dict[Extract, Extract] = {}
         for kind, fields in self._fields.items():
             old, new = ([r for r in records if r.kind == kind] for records in (self._compared, self.now.records))
-            for key in _keys(fields) if kind.is_list else [lambda _: True]:
+            for key in _keys(fields) if kind.is_repeated else [lambda _: True]:
                 partners |= _joined(old, new, key)
                 taken = set(partners.values())
                 old, new = [r for r in old if r not in partners], [r for r in new if r not in taken]
@@ -175,21 +181,22 @@ class Comparison:
 
     def _pair(self, old: Extract, new: Extract | None) -> Pair:
         was, now = self._region(self.before.page, old), self._region(self.page, new)
-        others = frozenset(() if new else (partner.region for partner in self._partners.values() if old.row.listed))
-        changes = {}
+        is_listed, changes = old.kind.is_repeated, {}
+        siblings = () if new or not is_listed else (each for each in self._partners.values() if each.kind == old.kind)
+        others = frozenset(each.match.region for each in siblings if each.match)
         for field in self._fields[old.kind]:
             name = field.name
             if (old.row.reads is None or name in old.row.reads) and (not new or new.rule(name)):
-                before = Cell(old, old.rule(name) or field, was, old.row.listed)
-                cell = Cell(new, (new and new.rule(name)) or field, now, old.row.listed)
-                taken = (others | (_read_by(new) if new and not cell.values else frozenset())) - {None}
-                changes[name] = FieldChange(before, cell, self._declared(before), taken)  # type: ignore[arg-type]
+                before = Cell(old, old.rule(name) or field, was, is_listed)
+                cell = Cell(new, (new and new.rule(name)) or field, now, is_listed)
+                taken = _read_by(new) if new and before.values and not cell.values else others
+                changes[name] = FieldChange(before, cell, self._declared(before), taken)
         return Pair(old, new, changes)
 
     def _declared(self, before: Cell) -> Decimal | None:
         was, now = self.before.declared_prices, self.now.declared_prices
         is_witness = is_price(before.field.name) and len(now) == 1 and was != now and was == set(before.values)
-        return next(iter(now)) if is_witness and not (before.record and before.record.row.listed) else None
+        return next(iter(now)) if is_witness and not before.is_listed else None
 
     def _region(self, page: Page | None, record: Extract | None) -> Region | None:
         """One for each, since a region keeps the index of its text."""
@@ -202,10 +209,12 @@ class Comparison:
 def _keys(fields: Sequence[FieldRule]) -> Iterator[Callable[[Extract], Hashable]]:
     """The ways to know an entry of a list again, the surest first."""
     yield lambda record: record.row.address
-    yield lambda record: tuple(tuple(record.values(field.name)) for field in fields)
-    for field in fields:
-        if field.concept.type is FieldType.TEXT:
-            yield lambda record, name=field.name: tuple(record.values(name))  # type: ignore[misc]
+    yield partial(_cells, fields)
+    yield from (partial(_cells, [field]) for field in fields if field.concept.type is FieldType.TEXT)
+
+
+def _cells(fields: Sequence[FieldRule], record: Extract) -> Hashable:
+    return tuple((field.name, *values) for field in fields if (values := record.values(field.name)))
 
 
 def _joined(old: list[Extract], new: list[Extract], key: Callable[[Extract], Hashable]) -> dict[Extract, Extract]:
@@ -217,10 +226,11 @@ def _joined(old: list[Extract], new: list[Extract], key: Callable[[Extract], Has
     return {one: other for ones, others in alike for one, other in zip(ones, others, strict=True)}
 
 
-def _read_by(record: Extract) -> frozenset[object]:
+def _read_by(record: Extract) -> frozenset[Element]:
     """A former price that is the price again is read by another field."""
     hits = (found[0] for found in record.match.hits.values() if found) if record.match else ()
-    return frozenset(holder(hit.source.nodes[0]) for hit in hits if hit.text == hit.source.string.strip())
+    whole = (holder(hit.source.nodes[0]) for hit in hits if hit.text == hit.source.string.strip())
+    return frozenset(element for element in whole if element is not None)
 
 
 def _header(record: Extract, field: str) -> str:

@@ -75,7 +75,7 @@ class Diagnosis:
         return right - sum(count for known, count in self._missed[field].items() if place.is_like(known))
 
     def _is_broken(self, field: Field) -> bool:
-        return (field.kind.table, field.name) in self._broken
+        return (field.kind.table, str(field)) in self._broken
 
     def _is_dead(self, field: Field) -> bool:
         """Judged on the whole table: sold-out products may have a template to themselves, and no price."""

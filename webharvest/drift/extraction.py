@@ -2,10 +2,11 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple, Self
 
 from webharvest.document.page import Element, Page
@@ -15,7 +16,7 @@ from webharvest.jsontext import to_json
 from webharvest.learning.markup.naming import is_price
 from webharvest.learning.markup.structured import declared
 from webharvest.rows import FieldType, Row, Scalar
-from webharvest.rules import FieldRule, RuleSet
+from webharvest.rules import FieldRule, Rule, RuleSet
 from webharvest.rules.apply import Hit
 from webharvest.rules.extraction import Match, matches
 
@@ -25,14 +26,33 @@ _PLAIN_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 class RecordKind(NamedTuple):
-    """A table's records on detail pages, or those in lists. Each kind has its own rules."""
+    """A table's records on detail pages, or those in lists, or the children of either. Each kind has its own rules."""
 
     table: str
     is_list: bool
+    path: tuple[str, ...] = ()
+    """The fields that lead down to the children."""
+
+    @property
+    def top(self) -> "RecordKind":
+        return self._replace(path=())
+
+    @property
+    def is_repeated(self) -> bool:
+        return self.is_list or bool(self.path)
+
+    def child(self, name: str) -> "RecordKind":
+        return self._replace(path=(*self.path, name))
+
+    def rules(self, rules: RuleSet) -> list[Rule]:
+        own = [rule for rule in rules.rules if (rule.table, rule.is_list) == (self.table, self.is_list)]
+        for name in self.path:
+            own = [child for rule in own for child in rule.children if child.table == name]
+        return own
 
     def fields(self, rules: RuleSet) -> list[FieldRule]:
-        own = (field for rule in rules.rules if (rule.table, rule.is_list) == self for field in rule.fields)
         by_name: dict[str, FieldRule] = {}
+        own = (field for rule in self.rules(rules) for field in rule.fields)
         return [field for field in own if by_name.setdefault(field.name, field) is field]
 
 
@@ -41,11 +61,20 @@ class Extract:
     """One record. A stored row that stands in for a lost copy of its page has no match."""
 
     row: Row
-    match: Match | None = None
+    match: Match | None
+    kind: RecordKind
+    parent: "Extract | None" = None
 
-    @property
-    def kind(self) -> RecordKind:
-        return RecordKind(self.row.table.name, self.row.listed)
+    @classmethod
+    def of(cls, row: Row, match: Match | None = None) -> Self:
+        return cls(row, match, RecordKind(row.table.name, row.listed))
+
+    def with_children(self) -> Iterator["Extract"]:
+        yield self
+        for child in self.row.table.children:
+            found = self.match.children.get(child.name, ()) if self.match else ()
+            for row, match in zip_longest(self.row.children(child.name), found):
+                yield from Extract(row, match, self.kind.child(child.name), self).with_children()
 
     @property
     def region(self) -> Element | None:
@@ -73,18 +102,19 @@ class Extract:
 class Extraction:
     page: Page | None
     records: Sequence[Extract]
+    """Each followed by its children."""
 
     @classmethod
     def of(cls, rules: RuleSet, page: Page) -> Self:
-        return cls(page, [Extract(match.row, match) for match in matches(rules, page)])
+        return cls(page, [each for m in matches(rules, page) for each in Extract.of(m.row, m).with_children()])
 
     @classmethod
     def stored(cls, rows: Sequence[Row]) -> Self:
-        return cls(None, [Extract(row) for row in rows])
+        return cls(None, [each for row in rows for each in Extract.of(row).with_children()])
 
     @property
     def rows(self) -> list[Row]:
-        return [record.row for record in self.records]
+        return [record.row for record in self.records if not record.parent]
 
     def has(self, kind: RecordKind, field: str) -> bool:
         return any(record.values(field) for record in self.records if record.kind == kind)
@@ -98,7 +128,7 @@ class Extraction:
     def fingerprint(self) -> str:
         """The same while the page says the same. A price that is struck out where it stood says something else."""
         former = [
-            role_of(hit, FieldType.MONEY, record.row.listed) is Role.FORMER
+            role_of(hit, FieldType.MONEY, record.kind.is_repeated) is Role.FORMER
             for record in self.records
             for column in record.row.table.columns
             if column.type is FieldType.MONEY and (hit := record.hit(column.name))
@@ -124,7 +154,7 @@ class Extraction:
         return [
             record.values(column.name)
             for record in self.records
-            if not record.row.listed
+            if not record.kind.is_repeated
             for column in record.row.table.columns
             if column.type is FieldType.MONEY and is_price(column.name)
         ]

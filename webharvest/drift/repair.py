@@ -1,14 +1,14 @@
 """Relearns a rule from the values that are known to stand on its pages, and tries it on pages that it read before."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from webharvest.drift.changes import FieldChange, Symptom, as_taught, is_long, is_shown
-from webharvest.drift.comparison import Comparison, Field, Pair
+from webharvest.drift.changes import Symptom
+from webharvest.drift.comparison import Comparison, Field
 from webharvest.drift.diagnosis import Diagnosis
+from webharvest.drift.examples import examples_of, table_of, without
 from webharvest.drift.extraction import Extraction, RecordKind
 from webharvest.drift.gating import shutting_out
 from webharvest.errors import HarvestError
@@ -16,12 +16,9 @@ from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.gates.learn import OPEN
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.learner import learn
-from webharvest.learning.teaching import Example, Placement, Teaching, Typed
+from webharvest.learning.teaching import Teaching
 from webharvest.rows import FieldType, Row
 from webharvest.rules import FieldRule, Rule, RuleSet
-
-_EXAMPLES = 8
-_RECORDS_A_PAGE = 4
 
 
 class Attempt(NamedTuple):
@@ -39,7 +36,7 @@ class Repair:
     kind: RecordKind
     template: str
     drifted: Sequence[Comparison]
-    broken: Collection[str]
+    broken: Collection[Field]
     """The fields that are in doubt there. The others keep their rules."""
     sound: Mapping[str, Sequence[Comparison]]
     """By template, pages that the rules read rightly. They must give the same rows afterwards."""
@@ -65,55 +62,64 @@ class Repair:
                     best = min(best, self._judged(mended), key=lambda each: (each.doubted, len(each.symptoms)))
         if best.doubted and 0 < len(best.symptoms) < len(self.as_it_is.symptoms):
             # Records that are found again show more of the fields that are still missed.
-            drifted, broken = [each.under(best.rules) for each in self.drifted], {field.name for field in best.symptoms}
+            drifted, broken = [each.under(best.rules) for each in self.drifted], best.symptoms.keys()
             return replace(self, rules=best.rules, drifted=drifted, broken=broken).best()
         return best
 
     def _learned(self, pages: Sequence[Comparison]) -> list[Rule]:
-        fields = self.kind.fields(self.rules)
-        examples = _examples(pages, self.kind, fields)
+        examples = tuple(examples_of(pages, self.kind))
         groups = [PageGroup(self.template, [each.page for each in pages], len(pages)), *self.others]
-        types = {self.kind.table: {field.name: field.concept.type for field in fields}}
+        kinds = {record.kind for each in pages for record in each.before.records if record.kind.top == self.kind}
+        types = {table_of(kind): {f.name: f.concept.type for f in kind.fields(self.rules)} for kind in kinds}
         while examples:
             try:
-                learned = learn(groups, Teaching(tuple(examples), types=types), tolerant=True).rules.rules
-                return [self._completed(rule, fields) for rule in learned if rule.is_list == self.kind.is_list]
+                learned = learn(groups, Teaching(examples, types=types), tolerant=True).rules.rules
+                return [self._completed(rule, self.kind) for rule in learned if rule.is_list == self.kind.is_list]
             except ExampleNotFound as error:  # the field keeps its rule, and the trial judges that like the rest
-                fewer = [replace(e, fields={k: v for k, v in e.fields.items() if k != error.field}) for e in examples]
-                examples = [example for example in fewer if any(example.fields.values())] if fewer != examples else []
+                examples = () if (fewer := without(error.field, examples)) == examples else fewer
             except HarvestError:
                 break
         return []
 
-    def _completed(self, rule: Rule, fields: Sequence[FieldRule]) -> Rule:
+    def _completed(self, rule: Rule, kind: RecordKind) -> Rule:
         """A rule that still reads the right value is never replaced."""
         learned = {field.name: field for field in rule.fields if field.sample}
-        in_use = [record.match.rule for each in self.drifted for record in each.now.records if record.match]
-        kept = next((old for old in in_use if (old.table, old.region) == (rule.table, rule.region)), None)
-        right = {field.name: field for field in kept.fields if field.name not in self.broken} if kept else {}
-        completed = []
-        for field in fields:
+        in_use = (r.match.rule for each in self.drifted for r in each.now.records if r.match and r.kind == kind)
+        kept = next((old for old in in_use if (old.region, old.json) == (rule.region, rule.json)), None)
+        right = {f.name: f for f in kept.fields if Field(kind, f.name) not in self.broken} if kept else {}
+        fields = []
+        for field in kind.fields(self.rules):
             if field.name in right:
-                completed.append(right[field.name])
+                fields.append(right[field.name])
             elif field.name in learned:
-                completed.append(self._or_as_before(learned[field.name], field) if kept else learned[field.name])
-            elif not (self.may_drop_fields and field.concept.type is not FieldType.MONEY and self._is_gone(field)):
-                completed.append(replace(field, required=False))
-        return replace(rule, fields=tuple(completed))
+                fields.append(self._or_as_before(learned[field.name], field, kind) if kept else learned[field.name])
+            elif not (
+                self.may_drop_fields and field.concept.type is not FieldType.MONEY and self._is_gone(field, kind)
+            ):
+                fields.append(replace(field, required=False))
+        return replace(rule, fields=tuple(fields), children=tuple(self._children(rule, kept, kind)))
 
-    def _or_as_before(self, new: FieldRule, old: FieldRule) -> FieldRule:
+    def _children(self, new: Rule, kept: Rule | None, kind: RecordKind) -> Iterator[Rule]:
+        olds = kept.children if kept else [child for rule in kind.rules(self.rules) for child in rule.children]
+        for name in dict.fromkeys(old.table for old in olds):
+            below = kind.child(name)
+            is_broken = any(field.kind.path[: len(below.path)] == below.path for field in self.broken)
+            learned = [self._completed(child, below) for child in new.children if child.table == name]
+            yield from learned if learned and (is_broken or not kept) else (old for old in olds if old.table == name)
+
+    def _or_as_before(self, new: FieldRule, old: FieldRule, kind: RecordKind) -> FieldRule:
         """A sale's markup goes when the sale does, so a price's old path stays where it is merely idle."""
-        is_idle = not any(each.now.has(self.kind, old.name) for each in self.drifted)
+        is_idle = not any(each.now.has(kind, old.name) for each in self.drifted)
         is_alike = (new.concept, new.source, new.exclude) == (old.concept, old.source, old.exclude)
-        types = {field.concept.type for field in self.kind.fields(self.rules) if field.name in self.broken}
+        types = {field.concept.type for field in kind.fields(self.rules) if Field(kind, field.name) in self.broken}
         is_price = types == {FieldType.MONEY} and " | " not in old.path
         return replace(new, path=f"{new.path} | {old.path}") if is_price and is_idle and is_alike else new
 
-    def _is_gone(self, field: FieldRule) -> bool:
+    def _is_gone(self, field: FieldRule, kind: RecordKind) -> bool:
         """Whether the pages had it, and its rule finds nothing on them even without a gate."""
         opened = RuleSet((Rule(self.kind.table, (replace(field, required=True),)),))
-        had = any(record.values(field.name) for each in self.drifted for record in each.before.records)
-        return had and (self.kind.is_list or not any(Extraction.of(opened, each.page).rows for each in self.drifted))
+        had = any(each.before.has(kind, field.name) for each in self.drifted)
+        return had and (kind.is_repeated or not any(Extraction.of(opened, each.page).rows for each in self.drifted))
 
     def _merged(self, new: Sequence[Rule]) -> RuleSet:
         """The new rules take over their pages. An old one stays for those that it alone reads rightly."""
@@ -128,7 +134,7 @@ class Repair:
         kept = []
         for rule in self.rules.rules:
             templates = tuple(template for template in rule.templates if template not in replaced)
-            if (rule.table, rule.is_list) != self.kind:
+            if RecordKind(rule.table, rule.is_list) != self.kind:
                 kept.append(rule)
             elif templates or (needed and any(rule in _rules_of(each) for _, each in differing)):
                 gate = f"({rule.gate}) and not({taken})" if rule in fire and taken != OPEN else rule.gate
@@ -136,10 +142,10 @@ class Repair:
         return RuleSet((*new, *kept))
 
     def _judged(self, rules: RuleSet) -> Attempt:
-        assessment = [each.under(rules).assess() for each in self.drifted]
-        diagnosis = Diagnosis(assessment, [(each.under(rules).assess(), 1) for each in self._in_use])
-        found = [{f: s for f, s in diagnosis.symptoms(each).items() if f.kind == self.kind} for each in assessment]
-        doubted = sum(bool(symptoms) or each.lacks_record for symptoms, each in zip(found, assessment, strict=True))
+        assessments = [each.under(rules).assess() for each in self.drifted]
+        diagnosis = Diagnosis(assessments, [(each.under(rules).assess(), 1) for each in self._in_use])
+        found = [{f: s for f, s in diagnosis.symptoms(each).items() if f.kind.top == self.kind} for each in assessments]
+        doubted = sum(bool(symptoms) or each.lacks_record for symptoms, each in zip(found, assessments, strict=True))
         return Attempt(rules, doubted, {field: symptom for symptoms in found for field, symptom in symptoms.items()})
 
     @cached_property
@@ -152,55 +158,6 @@ class Repair:
 
     def _rows(self, extraction: Extraction) -> list[Row]:
         return [record.row for record in extraction.records if record.kind == self.kind]
-
-
-def _examples(pages: Sequence[Comparison], kind: RecordKind, fields: Sequence[FieldRule]) -> list[Example]:
-    """Those records are taken first that show the fields with the fewest examples so far."""
-    pairs = [
-        (each.page.name, pair)
-        for each in pages
-        for pair in [pair for pair in each.pairs if pair.before.kind == kind and (pair.now or pair.is_unread)][
-            :_RECORDS_A_PAGE
-        ]
-    ]
-    placements = {field.name: _placement(field, [pair for _, pair in pairs]) for field in fields}
-    rest = [(page, values) for page, pair in pairs if any((values := _taught(pair, placements)).values())]
-    served: Counter[str] = Counter()
-    examples: list[Example] = []
-    while rest and len(examples) < _EXAMPLES:
-        worth = [sum(4.0 ** -served[name] for name in values if values[name]) for _, values in rest]
-        page, values = rest.pop(worth.index(max(worth)))
-        examples.append(Example(page, kind.table, values, placements))
-        served.update(name for name in values if values[name])
-    return examples
-
-
-def _placement(field: FieldRule, pairs: Sequence[Pair]) -> Placement:
-    """A value may also stand in a hidden copy that the site never updates, or in a text that has been edited."""
-    changes = [change for pair in pairs if (change := pair.changes.get(field.name)) and change.expected]
-    found = [_stands(change, Placement(True, field.concept.type is FieldType.TEXT)) for change in changes]
-    shown = is_shown(field) and 2 * sum(_stands(change, Placement(True)) for change in changes) > len(changes)
-    return Placement(shown, shown and field.concept.type is FieldType.TEXT and 2 * sum(found) > len(changes))
-
-
-def _stands(change: FieldChange, placement: Placement) -> bool:
-    if is_long(change.expected[0], change.before.field):
-        return not placement.whole
-    spots = change.now.spots(change.expected[0])
-    return any(spot.shown >= placement.shown and (spot.whole and spot.exact) >= placement.whole for spot in spots)
-
-
-def _taught(pair: Pair, placements: Mapping[str, Placement]) -> dict[str, Typed | tuple[Typed, ...]]:
-    taught: dict[str, Typed | tuple[Typed, ...]] = {}
-    is_unchanged = all(change.expected == change.before.values for change in pair.changes.values())
-    for name, change in pair.changes.items():
-        field = change.before.field
-        if change.expected and _stands(change, placements[name]):
-            values = tuple(as_taught(value, field) for value in change.expected)
-            taught[name] = values if field.many else values[0]
-        elif is_unchanged and not change.now.values and not change.before.values and not pair.before.hit(name):
-            taught[name] = () if field.many else ""
-    return taught
 
 
 def _rules_of(comparison: Comparison) -> set[Rule]:

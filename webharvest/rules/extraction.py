@@ -22,6 +22,7 @@ class Match(NamedTuple):
     rule: Rule
     region: Element
     hits: Mapping[str, list[Hit] | None]
+    children: Mapping[str, Sequence["Match"]]
 
 
 def extract(rules: RuleSet, page: Page, raw: bool = False) -> list[Row]:
@@ -33,7 +34,7 @@ def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
     admitted = [rule for rule in rules.rules if admits(rule, page)]
     shapes = {rule.table: _table(rule.table, _of_table(rule.table, rules.rules), raw) for rule in admitted}
     found = _matches(admitted, shapes, page, None if raw else Reader(page))
-    for row, rule, region, _ in found:
+    for row, rule, region, *_ in found:
         fields = dict(row)
         row.clear()
         row.update(_page=page.name, _table=rule.table, **fields)
@@ -88,9 +89,11 @@ def _matches(
             if (rule.table, region) not in matched:
                 row = _row(table, rule, found, reader)
                 row.reads = reads
-                for child in table.children:
-                    _add_children(row, child, _of_table(child.name, rule.children), page, reader, region)
-                matched[rule.table, region] = Match(row, rule, region, found)
+                children = {
+                    child.name: _add_children(row, child, _of_table(child.name, rule.children), page, reader, region)
+                    for child in table.children
+                }
+                matched[rule.table, region] = Match(row, rule, region, found, children)
     if len(rules) == 1 or len(matched) < 2:
         return list(matched.values())
     tops = [parent] if parent is not None else dict.fromkeys(root_of(rule, page) for rule in rules)
@@ -100,7 +103,7 @@ def _matches(
 
 def _add_children(
     row: Row, child: Child, rules: Sequence[Rule], page: Page, reader: Reader | None, region: Element
-) -> None:
+) -> list[Match]:
     """Null, unlike an empty list, says nothing about them."""
     row[child.name] = None
     if sum(len(regions(rule, page, region)) for rule in rules) > MAX_CHILDREN:
@@ -111,6 +114,8 @@ def _add_children(
         for match, answers in zip(found, answered([match.region for match in found]), strict=True):
             match.row.reply_to = answers
         row[child.name] = [match.row for match in found]
+        return found
+    return []
 
 
 def _names(table: Table) -> list[str]:

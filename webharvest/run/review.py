@@ -36,6 +36,7 @@ class Review:
         }
         self._known = [name for name in self._held if name in pages.pasts and pages.pasts[name].row_count]
         self._breaks = [event for event in self._session.stats().events if isinstance(event, RuleBroke)]
+        self._has_repaired = False
         self._unmended: dict[tuple[RecordKind, str], dict[Field, Symptom]] = {}
 
     def refusals(self) -> dict[str, str]:
@@ -44,9 +45,9 @@ class Review:
         self._shut_out_intruders()
         diagnosis = self._diagnosis()
         symptoms = self._symptoms(diagnosis)
-        for kind in sorted({field.kind for found in symptoms.values() for field in found}):
+        for kind in sorted({field.kind.top for found in symptoms.values() for field in found}):
             self._break(
-                kind, {n: found for n, found in symptoms.items() if any(f.kind == kind for f in found)}, diagnosis
+                kind, {n: found for n, found in symptoms.items() if any(f.kind.top == kind for f in found)}, diagnosis
             )
         # A new page has no earlier values to check, so it shares the fate of its template.
         broken = {template for event in self._breaks if event.is_grave for template in event.templates}
@@ -59,10 +60,10 @@ class Review:
         tries: Counter[tuple[RecordKind, str]] = Counter()
         while not self._trainer.is_pinned:
             symptoms = self._symptoms(self._diagnosis())
-            drifts: defaultdict[tuple[RecordKind, str], dict[str, set[str]]] = defaultdict(dict)
+            drifts: defaultdict[tuple[RecordKind, str], dict[str, set[Field]]] = defaultdict(dict)
             for name, found in symptoms.items():
                 for field in found:
-                    drifts[field.kind, self._held[name]].setdefault(name, set()).add(field.name)
+                    drifts[field.kind.top, self._held[name]].setdefault(name, set()).add(field)
             untried = [key for key in sorted(drifts) if tries[key] < _TRIES and key not in self._unmended]
             if not untried:
                 return
@@ -70,8 +71,10 @@ class Review:
             tries[key] += 1
             self._mend(*key, drifts[key], symptoms.keys())
 
-    def _mend(self, kind: RecordKind, template: str, drifted: Mapping[str, set[str]], doubted: Collection[str]) -> None:
-        rules, broken = self._trainer.rules, set[str]().union(*drifted.values())
+    def _mend(
+        self, kind: RecordKind, template: str, drifted: Mapping[str, set[Field]], doubted: Collection[str]
+    ) -> None:
+        rules, broken = self._trainer.rules, set[Field]().union(*drifted.values())
         sound = self._sound_pages(but=doubted)
         groups = self._cache.groups(self._held, rules.templates | {template})
         in_use = {each for each, pages in sound.items() if any(page.now.rows for page in pages)}
@@ -90,10 +93,11 @@ class Review:
         if best.doubted >= repair.as_it_is.doubted:
             self._unmended[kind, template] = best.symptoms
             return
-        fields = [field.name for field in kind.fields(rules) if field.name in broken]
+        fields = list(map(str, sorted(broken)))
         self._trainer.adopt(best.rules, Origin.REPAIRED, f"{', '.join(fields)} of {kind.table} on template {template}")
+        self._has_repaired = True
         self._session.tell(Repaired(len(self._trainer.model.versions), kind.table, template, fields))
-        if dropped := [name for name in fields if name not in {field.name for field in kind.fields(best.rules)}]:
+        if dropped := [str(f) for f in sorted(broken) if f.name not in {own.name for own in f.kind.fields(best.rules)}]:
             self._session.tell(
                 Advised(f"The pages no longer show {', '.join(dropped)} of {kind.table}. Its values stay.")
             )
@@ -105,8 +109,9 @@ class Review:
     def _intruders(self) -> list[str]:
         pages, pasts = self._pages, self._pages.pasts
         rowless = [name for name in self._held if name in pasts and not pasts[name].row_count]
-        if not (gained := [name for name in rowless if pages[name].rows]):
-            return []
+        gained = [name for name in rowless if pages[name].rows]
+        if not gained or self._has_repaired:  # it is the rule that has changed, and not the page
+            return gained
         votes = self._done + Counter(self._held[name] for name in self._known)
         votes.subtract(self._held[name] for name in rowless)
         return [name for name in gained if is_intruder(pages[name].rows, self._held[name], self._usual_rows, votes)]
@@ -138,10 +143,10 @@ class Review:
         # The best repair that was tried tells which of the fields are really at fault.
         tried = (self._unmended.get((kind, template), {}) for template in templates)
         failing = {field: symptom for found in tried for field, symptom in found.items()} or {
-            field: symptom for found in symptoms.values() for field, symptom in found.items() if field.kind == kind
+            field: symptom for found in symptoms.values() for field, symptom in found.items() if field.kind.top == kind
         }
         is_grave = len(symptoms) >= _GRAVE * diagnosis.pages_of(kind)
-        fields, symptom = sorted(field.name for field in failing), failing[min(failing)].value
+        fields, symptom = list(map(str, sorted(failing))), failing[min(failing)].value
         event = RuleBroke(kind.table, templates, fields, symptom, min(symptoms), self._trainer.is_pinned, is_grave)
         self._breaks.append(event)
         self._session.tell(event)

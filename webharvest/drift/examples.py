@@ -1,0 +1,106 @@
+"""Examples for a repair: the values that are known to stand on pages that have changed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from webharvest.drift.changes import FieldChange, as_taught, is_long
+from webharvest.drift.comparison import Comparison, Pair
+from webharvest.drift.extraction import Extract, RecordKind
+from webharvest.learning.teaching import Example, Placement, Typed
+from webharvest.rows import FieldType, child_table
+
+_EXAMPLES = 8
+_RECORDS_A_PAGE = 4
+
+
+def examples_of(pages: Sequence[Comparison], kind: RecordKind) -> list[Example]:
+    """Those records are taken first that show the fields with the fewest examples so far."""
+    found = {each: _by_parent(each, kind) for each in pages}
+    changes: defaultdict[tuple[RecordKind, str], list[FieldChange]] = defaultdict(list)
+    for pair in (pair for by_parent in found.values() for pairs in by_parent.values() for pair in pairs):
+        for name, change in pair.changes.items():
+            changes[pair.before.kind, name] += [change] if change.expected else []
+    placements: defaultdict[RecordKind, dict[str, Placement]] = defaultdict(dict)
+    for (its_kind, name), known in changes.items():
+        placements[its_kind][name] = _placement(known) if known else Placement()
+
+    def example(page: Comparison, pair: Pair) -> Example:
+        children = defaultdict(list)
+        for child in found[page].get(pair.before, ()):
+            if any((taught := example(page, child)).fields.values()):
+                children[child.before.kind.path[-1]].append(taught)
+        where, nested = placements[pair.before.kind], {name: tuple(some) for name, some in children.items()}
+        return Example(page.page.name, table_of(pair.before.kind), _taught(pair, where), where, nested)
+
+    rest = [example(page, pair) for page in pages for pair in found[page].get(None, ())]
+    rest, chosen, served = [each for each in rest if any(each.fields.values())], list[Example](), Counter[str]()
+    while rest and len(chosen) < _EXAMPLES:
+        worth = [sum(4.0 ** -served[name] for name in set(_names(each))) for each in rest]
+        chosen.append(rest.pop(worth.index(max(worth))))
+        served.update(set(_names(chosen[-1])))
+    return chosen
+
+
+def without(field: str, examples: Sequence[Example]) -> tuple[Example, ...]:
+    """The examples less a field of that name, at any depth."""
+    fewer = (
+        replace(
+            each,
+            fields={name: value for name, value in each.fields.items() if name != field},
+            children={name: without(field, children) for name, children in each.children.items()},
+        )
+        for each in examples
+    )
+    return tuple(each for each in fewer if any(each.fields.values()))
+
+
+def table_of(kind: RecordKind) -> str:
+    return reduce(child_table, kind.path, kind.table)
+
+
+def _by_parent(page: Comparison, kind: RecordKind) -> dict[Extract | None, list[Pair]]:
+    """A few of the records that the page still shows."""
+    found, counts = defaultdict(list), Counter[tuple[Extract | None, RecordKind]]()
+    for pair in page.pairs:
+        key = pair.before.parent, pair.before.kind
+        if key[1].top == kind and counts[key] < _RECORDS_A_PAGE and (pair.now or pair.is_unread):
+            counts[key] += 1
+            found[pair.before.parent].append(pair)
+    return found
+
+
+def _names(example: Example) -> Iterator[str]:
+    yield from (f"{example.table}.{name}" for name, value in example.fields.items() if value)
+    yield from (name for children in example.children.values() for child in children for name in _names(child))
+
+
+def _placement(changes: Sequence[FieldChange]) -> Placement:
+    """A value may also stand in a hidden copy that the site never updates, or in a text that has been edited."""
+    field = changes[0].before.field
+    found = [_stands(change, Placement(True, field.concept.type is FieldType.TEXT)) for change in changes]
+    shown = changes[0].before.is_shown and 2 * sum(_stands(change, Placement(True)) for change in changes) > len(
+        changes
+    )
+    return Placement(shown, shown and field.concept.type is FieldType.TEXT and 2 * sum(found) > len(changes))
+
+
+def _stands(change: FieldChange, placement: Placement) -> bool:
+    if is_long(change.expected[0], change.before.field):
+        return not placement.whole
+    spots = change.now.spots(change.expected[0])
+    return any(spot.shown >= placement.shown and (spot.whole and spot.exact) >= placement.whole for spot in spots)
+
+
+def _taught(pair: Pair, placements: Mapping[str, Placement]) -> dict[str, Typed | tuple[Typed, ...]]:
+    taught: dict[str, Typed | tuple[Typed, ...]] = {}
+    is_unchanged = all(change.expected == change.before.values for change in pair.changes.values())
+    for name, change in pair.changes.items():
+        field = change.before.field
+        if change.expected and _stands(change, placements[name]):
+            values = tuple(as_taught(value, field) for value in change.expected)
+            taught[name] = values if field.many else values[0]
+        elif is_unchanged and not change.now.values and not change.before.values and not pair.before.hit(name):
+            taught[name] = () if field.many else ""
+    return taught
