@@ -29,8 +29,8 @@ PRODUCTS = Table(
 )
 
 
-def products(surcharge: int) -> Iterator[Row]:
-    for number in range(ROWS):
+def products(surcharge: int, numbers: range = range(ROWS)) -> Iterator[Row]:
+    for number in numbers:
         row = Row(
             _page=f"https://shop.example/products/item-{number}",
             name=f"Product {number}",

@@ -28,6 +28,7 @@ _PARAMETER = re.compile(
 _NAMED_VARIABLE = re.compile(rf"[?&]([\w.-]+)={VARIABLE.pattern}")
 _PAGE_TOKEN = re.compile(r"page|next|cursor|continu", re.IGNORECASE)
 _PASSWORD = re.compile(r"""(https?://[^/\s:@"<>]{0,200}):(?!\$\{)[^/\s"<>]{1,500}@""")
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _TELLING = 8  # characters, from which a value is a token wherever it stands
 _MAX_BARE = 100
 
@@ -94,6 +95,11 @@ def redacted(text: str) -> str:
 def without_stand_ins(url: str) -> str:
     """Less the parameters that carry a token, which say nothing of the page."""
     return re.sub(rf"(?<=[?&])[\w.-]+={_STAND_IN}_\w+&?", "", url).rstrip("?&") if _STAND_IN in url else url
+
+
+def printable(text: str) -> str:
+    """The text without the characters by which a page could drive a terminal."""
+    return _CONTROL.sub(" ", text)
 
 
 def with_variables(url: str) -> str:

@@ -26,6 +26,9 @@ class FieldType(StrEnum):
     MARKDOWN = "markdown"
 
 
+NUMBERS = frozenset({FieldType.INTEGER, FieldType.NUMBER, FieldType.MONEY})
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
@@ -62,6 +65,11 @@ class Table:
     children: tuple["Child", ...] = ()
     detailed: tuple[str, ...] = field(default=(), compare=False)
     """The columns that a record's own page gives, if it is known. Lists give the others."""
+
+    @property
+    def names(self) -> list[str]:
+        """Of its columns, and then of its children."""
+        return [column.name for column in self.columns] + [child.name for child in self.children]
 
 
 @dataclass(frozen=True)

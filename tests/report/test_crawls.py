@@ -27,9 +27,9 @@ def test_a_first_run_and_then_a_redesign(shop):
     shop.crawl()
     report = Report.of(shop.folder)
     assert "of the rules repairs" in report.steps
-    assert sorted(report.texts(".changes > div")[1:]) == [
+    assert report.texts(".changes > div")[1:] == [
+        f"{shop.stock.product(3).name} price {old_price:.2f} GBP → 3.95 GBP {Decimal('3.95') / old_price - 1:.0%}",
         f"{shop.stock.product(14).name} the whole row is gone",
-        f"{shop.stock.product(3).name} price {old_price} → 3.95",
     ]
     assert report.texts('svg[aria-label^="Rows"] title') == ["Run 1: 48", "Run 2: 47"]
     assert "products.price" in report.texts("details[open] dt")

@@ -114,4 +114,8 @@ def test_the_size_is_bounded_however_large_the_site(database):
     record_run(database, products(300, stock="b" * 5000), pages, warnings=warnings)
     report = Report.of(database)
     assert len(report.html) < 100_000
-    assert {"And 471 more templates.", "And 288 more rows.", "And 88 more points."} <= set(report.texts(".rest"))
+    assert {
+        "And 471 more templates.",
+        "And 260 more changes, which webharvest changes lists.",
+        "And 88 more points.",
+    } <= set(report.texts(".rest"))

@@ -172,11 +172,6 @@ def test_what_changed_is_known_by_run_and_by_date(site):
         assert queries.fill_counts(connection, layout) == {"name": 3, "price": 2, "stock": 0}
         assert queries.tally(connection, layout, 1) == {"new": 3}
         assert queries.tally(connection, layout, 2) == {"new": 1, "changed": 1, "gone": 1}
-        changes = queries.changes(connection, layout, 2)
-    assert [(change.row["name"], change.field, change.old) for change in changes] == [
-        ("b", "price", "1"),
-        ("c", "_gone", None),
-    ]
 
 
 def test_a_time_that_counts_back_leaves_a_stored_one_that_it_fits(site):

@@ -1,12 +1,13 @@
 """Rows made by hand, and a site that writes them run by run."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
 import sqlalchemy as sa
 
-from webharvest.rows import Column, FieldType, Row, Table
+from webharvest.rows import Child, Column, FieldType, Row, Table, child_table
 from webharvest.store import queries
 from webharvest.store.database import Database
 from webharvest.store.rows import RowStore
@@ -33,6 +34,22 @@ def detail(page, /, of=PRODUCTS, address=None, reads=None, **values):
     if isinstance(row.get("price"), int | float) and Column("price", FieldType.MONEY) in of.columns:
         row["price"] = Decimal(str(row["price"]))
     row.table, row.address, row.reads = of, _url(address), reads and frozenset(reads)
+    return row
+
+
+def with_children(parent, /, **children):
+    """The table with children, each given as the types of its fields: variants={"size": "text"}."""
+    below = (
+        Child(name, replace(types, name=at) if isinstance(types, Table) else table(at, **types))
+        for name, types in children.items()
+        if (at := child_table(parent.name, name))
+    )
+    return replace(parent, children=tuple(below))
+
+
+def child(reply_to=None, address=None, **values):
+    row = Row({name: Decimal(str(value)) if name == "price" and value else value for name, value in values.items()})
+    row.reply_to, row.address = reply_to, _url(address)
     return row
 
 
@@ -93,7 +110,7 @@ class Site:
     def rows(self, **choice):
         with self.database.read() as connection:
             layouts = queries.tables(connection, self.store.site)
-            return [row for layout in layouts for row in queries.rows(connection, layout, **choice)]
+            return [row for each in layouts if not each.parent for row in queries.rows(connection, each, **choice)]
 
     def values(self, *fields, **choice):
         return [tuple(row[field] for field in fields) for row in self.rows(**choice)]

@@ -1,10 +1,12 @@
 import json
 import re
 from collections import Counter
+from decimal import Decimal
 from itertools import pairwise
 
 from tests.support.commands import wait_until
 from tests.support.crews import Crew, finish
+from tests.support.inboxes import Webhook
 from tests.support.redis import PASSWORD
 from tests.support.server import Reply, redirect
 from tests.support.shops import by_number, renamed
@@ -38,6 +40,17 @@ def test_keys_that_a_run_leaves_in_redis_do_not_reach_the_next(crew, shop, redis
     assert crew.rows() == shop.truth()
     assert crew.outcomes == ["partial", "complete"]
     assert redis_server.call("KEYS", "*") == []
+
+
+def test_several_workers_send_one_alert(crew, shop):
+    shop.site["alerts"] = [{"to": "${ALERT_URL}", "on": "changed"}]
+    with Webhook() as webhook:
+        crew.env["ALERT_URL"] = webhook.target
+        assert crew.crawl(1) == [0]
+        for number in (3, 70):
+            shop.change(number, price=Decimal("0.50"))
+        assert crew.crawl(2) == [0, 0]
+    assert [title for title, _ in webhook.take()] == ["shop: 2 changes"]
 
 
 def test_workers_share_a_mariadb_database(shop, mariadb_url, redis_server):

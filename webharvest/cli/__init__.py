@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from webharvest.cli import crawl, deploy, inspection, pages, stored
+from webharvest.cli import alerts, crawl, deploy, inspection, pages, stored
 from webharvest.cli.terminal import log_to_stderr, say
 from webharvest.crawling.garbage import collect_seldom
 from webharvest.errors import HarvestError
@@ -24,15 +24,17 @@ for command in (
     inspection.try_,
     inspection.report,
     inspection.explain,
+    stored.changes,
     stored.export,
     stored.rules,
+    alerts.test_alerts,
     pages.cluster,
     pages.learn,
     pages.extract,
     deploy.init,
     deploy.serve,
 ):
-    app.command(command.__name__.removesuffix("_"))(command)
+    app.command(command.__name__.removesuffix("_").replace("_", "-"))(command)
 
 
 def main() -> None:

@@ -1,19 +1,11 @@
 """Data goes to standard output; everything else goes to standard error, with a page's text made harmless."""
 
 import logging
-import re
 import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from webharvest.redaction import redacted
-
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """The text without the characters by which a page could drive the terminal."""
-    return _CONTROL.sub(" ", text)
+from webharvest.redaction import printable, redacted
 
 
 def emit(records: Iterable[Mapping[str, Any]]) -> None:

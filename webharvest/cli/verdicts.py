@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
-from webharvest.cli.terminal import printable
 from webharvest.document.obstacles import obstacle
 from webharvest.jsontext import to_json
+from webharvest.redaction import printable
 from webharvest.rows import Value
 from webharvest.rules.explain import FieldVerdict, Step, Verdict, explain
 

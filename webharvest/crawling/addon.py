@@ -24,6 +24,7 @@ _COMPONENTS: dict[str, dict[str, int | str]] = {
     "FEED_EXPORTERS": {
         "json": "webharvest.crawling.feeds.JsonItemExporter",
         **dict.fromkeys(("jl", "jsonl", "jsonlines"), "webharvest.crawling.feeds.JsonLinesItemExporter"),
+        **{kind: f"webharvest.crawling.feeds.{kind.title()}ItemExporter" for kind in ("csv", "xml", "marshal")},
     },
 }
 

@@ -13,6 +13,7 @@ from scrapy.utils.asyncio import run_in_thread
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import DeferredLock
 
+from webharvest.alerts import Alerter
 from webharvest.crawling import outcome
 from webharvest.crawling.jobs import anchored, database_url, job_of, site_of
 from webharvest.crawling.sharing import find, shared
@@ -45,6 +46,7 @@ class Harvest:
         self._crawler = crawler
         self._turn = DeferredLock()
         self.is_open = False
+        self._alerter: Alerter | None = None
         self._first_url: str | None = None
         crawler.signals.connect(self._scheduled, signals.request_scheduled)
         crawler.signals.connect(self._close, signals.spider_closed)
@@ -65,6 +67,7 @@ class Harvest:
         if site is None or outcome.errors(self._crawler):
             return
         job = job_of(spider, site, settings)
+        self._alerter = job.alerter
         patience = settings.getfloat("WEBHARVEST_DB_WAIT", PATIENCE)
         self.database = await run_in_thread(Database, database_url(settings), patience=patience)
         self.session = await run_in_thread(SharedSession if job.shared else Session, self.database, job)
@@ -114,8 +117,17 @@ class Harvest:
         self._crawler.signals.disconnect(self._scheduled, signals.request_scheduled)
 
     async def _close(self, reason: str) -> None:
-        if not self.is_open:
-            return
+        if self.is_open:
+            with outcome.fatal(self._crawler):
+                await self._end(reason)
+        # A run that has ended as failed has told so itself.
+        errors = outcome.errors(self._crawler)
+        untold = [str(error) for error in errors if isinstance(error, _RESUMABLE) or not self.is_open]
+        if self._alerter and untold:
+            for trouble in await run_in_thread(self._alerter.tell_failure, untold):
+                logger.warning("%s", trouble)
+
+    async def _end(self, reason: str) -> None:
         with self.database:
             if any(isinstance(error, DatabaseFailed) for error in outcome.errors(self._crawler)):
                 self.session.abandon()

@@ -8,6 +8,7 @@ from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from webharvest import DEFAULT_DATABASE
+from webharvest.alerts import Alerter
 from webharvest.crawling.urls import named
 from webharvest.errors import HarvestError
 from webharvest.run.job import Job
@@ -65,6 +66,7 @@ def job_of(spider: Spider, site: Site, settings: BaseSettings) -> Job:
             resume=settings.getbool("WEBHARVEST_RESUME", True) and isinstance(spider, SiteSpider) and not site.render,
             relearn=settings.getbool("WEBHARVEST_RELEARN"),
             shared=bool(redis_url(settings)),
+            alerter=Alerter(site) if site.alerts else None,
         )
     except ValueError as error:
         raise HarvestError(f"A WEBHARVEST_* setting or an example's page cannot be used: {error}") from None

@@ -1,4 +1,4 @@
-"""Stored rows as JSON Lines, CSV or XLSX."""
+"""Stored rows as JSON Lines, CSV, XLSX or Parquet."""
 
 from webharvest.export.exporting import export
 

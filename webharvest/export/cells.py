@@ -12,8 +12,8 @@ _EXCEL_DIGITS = 15
 
 
 def cell_text(value: Value) -> str:
-    """A list reads best as `a; b`. It stays JSON where that would be ambiguous."""
-    if isinstance(value, list):
+    """A list reads best as `a; b`. It stays JSON where that would be ambiguous, and so do children."""
+    if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
         texts = list(map(to_text, value))
         if not any(";" in text for text in texts):
             return "; ".join(texts)

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import BinaryIO
 
-from webharvest.errors import HarvestError
 from webharvest.export.cells import MAX_ROWS, MAX_TEXT, cell_text, is_excel_number
 from webharvest.export.sheets import Sheet
 from webharvest.rows import Value
@@ -21,9 +20,6 @@ logger = logging.getLogger(__name__)
 
 
 def write_csv(tables: Sequence[Sheet], out: BinaryIO) -> int:
-    if len(tables) > 1:
-        names = ", ".join(sheet.name for sheet in tables)
-        raise HarvestError(f"A CSV file holds one table. Choose one with --table: {names}.")
     # Without a byte order mark, Excel reads the file in the system's own encoding.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(out))
     count = longest = 0

@@ -1,32 +1,39 @@
 """An export, from the choice of its rows to the writer of its format."""
 
-from collections.abc import Sequence
-from typing import BinaryIO
+from collections.abc import Callable, Sequence
+from typing import Any, BinaryIO, NamedTuple
 
 from webharvest.errors import HarvestError
 from webharvest.export.csv import write_csv
-from webharvest.export.sheets import Sheet, sheets
+from webharvest.export.parquet import write_parquet
+from webharvest.export.sheets import Choice, Sheet, sheets
 from webharvest.export.xlsx import write_xlsx
 from webharvest.jsontext import to_json
 from webharvest.store.database import Database
-from webharvest.store.queries import Since
 
 
-def export(
-    database: Database,
-    out: BinaryIO,
-    format: str = "jsonl",
-    site: str | None = None,
-    table: str | None = None,
-    gone: bool = False,
-    since: Since = None,
-) -> int:
-    """Stream the current rows to `out`, and return their number. A wrong choice fails before anything is written."""
-    writers = {"jsonl": write_jsonl, "csv": write_csv, "xlsx": write_xlsx}
-    if format not in writers:
-        raise HarvestError(f"There is no format {format}. The formats: {', '.join(writers)}.")
+class _Format(NamedTuple):
+    write: Callable[[Sequence[Sheet], BinaryIO], int]
+    is_nested: bool = True
+    holds_one: bool = False
+
+
+def export(database: Database, out: BinaryIO, format: str = "jsonl", **choice: Any) -> int:
+    """Stream the rows of a `Choice` to `out`, and return their number. A wrong choice fails before any is written."""
+    formats = {
+        "jsonl": _Format(write_jsonl),
+        "csv": _Format(write_csv, holds_one=True),
+        "xlsx": _Format(write_xlsx, is_nested=False),
+        "parquet": _Format(write_parquet, holds_one=True),
+    }
+    if format not in formats:
+        raise HarvestError(f"There is no format {format}. The formats: {', '.join(formats)}.")
     with database.read() as connection:
-        return writers[format](sheets(connection, site, table, gone, since), out)
+        tables = sheets(connection, Choice(**choice), formats[format].is_nested)
+        if formats[format].holds_one and len(tables) > 1:
+            names = ", ".join(sheet.name for sheet in tables)
+            raise HarvestError(f"A {format} file holds one table. Choose one with --table: {names}.")
+        return formats[format].write(tables, out)
 
 
 def write_jsonl(tables: Sequence[Sheet], out: BinaryIO) -> int:

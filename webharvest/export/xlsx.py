@@ -2,21 +2,26 @@
 
 import logging
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
+from decimal import Decimal
 from itertools import chain, count, islice
+from pathlib import Path
 from typing import Any, BinaryIO
 
-from webharvest.errors import HarvestError
+from webharvest.changes import decimals
 from webharvest.export.cells import MAX_ROWS, MAX_TEXT, cell_text, is_excel_number
 from webharvest.export.sheets import Sheet
-from webharvest.rows import Row, Value
+from webharvest.rows import FieldType, Row, Value, currency_column
 
 _MAX_NAME = 31
 _UNFIT_IN_NAME = re.compile(r"[\[\]:*?/\\'\0-\x1f\U00010000-\U0010ffff]")
 _FIRST_DATE = date(1900, 3, 1)  # Excel has no earlier dates, or counts them wrong
 _COLUMN_WIDTH = 22
+_CODE = re.compile("[A-Z]{3}")
+_UTC = ("_first_seen", "_last_seen", "_gone")
 
 logger = logging.getLogger(__name__)
 
@@ -25,15 +30,19 @@ def write_xlsx(tables: Sequence[Sheet], out: BinaryIO) -> int:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
+    # The archive is finished in a file of our own, since a half-made one complains when its stream has been closed.
     with tempfile.TemporaryDirectory() as folder:
-        workbook = Workbook(out, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        file = Path(folder, "book.xlsx")
+        workbook = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         book = _Book(workbook)
         written = sum(book.add(sheet) for sheet in tables)
         book.finish()
         try:
             workbook.close()
         except FileCreateError as error:
-            raise HarvestError(f"The workbook cannot be written: {error}.") from None
+            raise error.args[0] from None
+        with file.open("rb") as archive:
+            shutil.copyfileobj(archive, out)
     return written
 
 
@@ -45,6 +54,7 @@ class _Book:
         self._whole = workbook.add_format({"num_format": "0"})
         self._date = workbook.add_format({"num_format": "yyyy-mm-dd"})
         self._datetime = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        self._amounts: dict[str, Any] = {}
         self._names = {"history"}  # Excel keeps this name for itself
         self._overflow: Any = None
         self._overflow_rows = 0
@@ -67,12 +77,26 @@ class _Book:
 
     def _fill(self, sheet: Sheet, rows: Iterator[Row]) -> int:
         worksheet = self._worksheet(sheet.name, sheet.header)
-        number = 0
+        number, header = 0, sheet.header
+        money = {column.name for column in sheet.table.columns if column.type is FieldType.MONEY}
         for number, row in enumerate(islice(rows, MAX_ROWS - 1), start=1):
-            for column, name in enumerate(sheet.header):
-                self._write(worksheet, number, column, row.get(name))
+            for column, name in enumerate(header):
+                value = row.get(name)
+                if name in money and isinstance(value, Decimal) and is_excel_number(value):
+                    worksheet.write_number(number, column, value, self._money(value, row.get(currency_column(name))))
+                elif name in _UTC and isinstance(value, datetime):
+                    self._write(worksheet, number, column, value.replace(tzinfo=None))
+                else:
+                    self._write(worksheet, number, column, value)
         worksheet.autofilter(0, 0, number, len(sheet.header) - 1)
         return number
+
+    def _money(self, amount: Decimal, currency: Value) -> Any:
+        code = currency if isinstance(currency, str) and _CODE.fullmatch(currency) else ""
+        pattern = f"#,##0.{'0' * decimals(amount, code)}".rstrip(".") + (code and f' "{code}"')
+        if pattern not in self._amounts:
+            self._amounts[pattern] = self._workbook.add_format({"num_format": pattern})
+        return self._amounts[pattern]
 
     def _worksheet(self, wanted: str, header: Sequence[str]) -> Any:
         stem = _UNFIT_IN_NAME.sub("_", wanted) or "records"

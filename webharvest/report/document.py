@@ -8,21 +8,18 @@ from urllib.parse import unquote, urlsplit
 
 import jinja2
 from markupsafe import Markup
-from rapidfuzz.distance import Prefix
 
+from webharvest.changes import words
 from webharvest.errors import HarvestError
-from webharvest.jsontext import to_text
 from webharvest.redaction import redacted
 from webharvest.report.findings import Findings
 from webharvest.report.health import Health
 from webharvest.report.plots import Plot
-from webharvest.rows import Value
 from webharvest.store import runs
 from webharvest.store.database import Database
 from webharvest.urls import is_web
 
 _LONGEST_LINK = 2083
-_SHARED_TEXT = 30
 
 
 def render(database: Database, site: str | None = None, name_database: bool = True) -> str:
@@ -63,14 +60,13 @@ def _environment() -> jinja2.Environment:
         "clip": _clip,
         "count": _count,
         "duration": _duration,
-        "from_difference": _from_difference,
         "moment": "{:%Y-%m-%d %H:%M} UTC".format,
         "number": "{:,}".format,
         "percent": _percent,
         "place": _place,
         "plot": Plot.of,
         "series": lambda items, name: [None if item is None else getattr(item, name) for item in items],
-        "words": _words,
+        "words": words,
     }
     environment.tests["linkable"] = lambda url: is_web(url) and len(url) <= _LONGEST_LINK
     return environment
@@ -90,12 +86,6 @@ def _duration(time: timedelta) -> str:
     return f"{hours} h {minutes} min" if hours else f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
 
 
-def _from_difference(text: str | None, other: str | None) -> str:
-    """A long text from just before where it departs from the other, so that the change is not clipped away."""
-    start = Prefix.similarity(text or "", other or "") - _SHARED_TEXT
-    return f"…{text[start:]}" if text and start > _SHARED_TEXT else text or ""
-
-
 def _percent(share: float) -> str:
     """Only none is 0%, and only all is 100%."""
     return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
@@ -108,7 +98,3 @@ def _place(page: str) -> str:
         return unquote(parts.path.rpartition("/")[2])
     path = parts._replace(scheme="", netloc="").geturl()
     return path if "\ufffd" in (readable := unquote(path)) else readable
-
-
-def _words(value: Value) -> str:
-    return ", ".join(map(to_text, value)) if isinstance(value, list) else to_text(value)

@@ -5,6 +5,7 @@ from typing import Self
 
 import sqlalchemy as sa
 
+from webharvest.changes import Change
 from webharvest.report.pages import Gap, TemplateView, failures, rowless, template_views
 from webharvest.report.revisions import Revision, revisions
 from webharvest.report.tables import TableView, table_views
@@ -13,12 +14,13 @@ from webharvest.rules import RuleSet
 from webharvest.run.causes import meaning_of
 from webharvest.run.omissions import LEFT_OUT
 from webharvest.run.summary import Summary, table_summaries
-from webharvest.store import models, overview, runs
+from webharvest.store import changes, models, overview, runs
 from webharvest.store.ledger import Ledger, State
 from webharvest.store.models import Version
 from webharvest.store.runs import Outcome, Run
 
 _RUNS = 30
+_CHANGES = 40
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Findings:
     language: str
     templates: list[TemplateView]
     tables: list[TableView]
+    changes: list[Change]
+    change_count: int
     revisions: list[Revision]
     failures: list[Gap]
     rowless: list[Gap]
@@ -80,6 +84,8 @@ class Findings:
             language=witnesses.language,
             templates=template_views(connection, run, yields, rules),
             tables=tables,
+            changes=list(changes.of_runs(connection, site, [run.id], _CHANGES)),
+            change_count=changes.count(connection, site, run.id),
             revisions=revisions(model.versions if model else ()),
             failures=failures(connection, run, failed),
             rowless=rowless(connection, run, yields, witnesses),

@@ -1,4 +1,4 @@
-"""A site's tables: their first rows, their fields with the rules behind them, and what the run changed."""
+"""A site's tables: their first rows, and their fields with the rules behind them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from itertools import islice
 
 import sqlalchemy as sa
 
-from webharvest.jsontext import to_json
 from webharvest.report.witnesses import Witnesses
 from webharvest.rows import Column, FieldType, Row, currency_column
 from webharvest.rules.explain import Excerpt
@@ -19,7 +18,6 @@ from webharvest.store.runs import Run
 _TABLES = 20
 _FIELDS = 60
 _ROWS = 5
-_CHANGES = 12
 _RULES = 4
 _PAGES_TRIED = 3
 _NOTABLE_FILL = 0.05
@@ -62,22 +60,10 @@ class TableView:
     fields: list[FieldView]
     """A currency is shown with its amount, and is not among these."""
     rows: list[Row]
-    changes: list[queries.Change]
 
     @property
     def name(self) -> str:
         return self.layout.name
-
-    @property
-    def changes_left_off(self) -> int:
-        """The rows that changed or went, and are not among `changes`."""
-        shown = {to_json(change.row) for change in self.changes}
-        return max(self.counts.changed + self.counts.gone - len(shown), 0) if len(self.changes) == _CHANGES else 0
-
-    def label_of(self, row: Row) -> str:
-        """What a person would call the record."""
-        texts = (row[field.column.name] for field in self.fields if field.column.type is FieldType.TEXT)
-        return next((text for text in texts if isinstance(text, str)), str(row["_page"]))
 
 
 def table_views(
@@ -95,9 +81,8 @@ def table_views(
             page, excerpt = witnesses.excerpt(layout.name, column.name, pages) or (None, None)
             count = unparsed.get(f"{layout.name}.{column.name}", 0)
             fields.append(FieldView(column, fills, count, _field_rules(rules, column.name), page, excerpt))
-        rows = list(islice(queries.rows(connection, layout), _ROWS))
-        changes = queries.changes(connection, layout, run.id, _CHANGES)
-        views.append(TableView(layout, history, history[-1] or TableSummary(0), rules[:_RULES], fields, rows, changes))
+        rows = list(islice(queries.rows(connection, layout, nested=False), _ROWS))
+        views.append(TableView(layout, history, history[-1] or TableSummary(0), rules[:_RULES], fields, rows))
     return views
 
 

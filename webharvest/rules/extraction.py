@@ -84,7 +84,7 @@ def _matches(
     matched: dict[tuple[str, Element], Match] = {}
     for rule in rules:
         table, own = shapes[rule.table], _table(rule.table, [rule], reader is None)
-        reads = frozenset(_names(own))
+        reads = frozenset(own.names)
         for region, found in records(rule, page, parent):
             if (rule.table, region) not in matched:
                 row = _row(table, rule, found, reader)
@@ -118,10 +118,6 @@ def _add_children(
     return []
 
 
-def _names(table: Table) -> list[str]:
-    return [column.name for column in table.columns] + [child.name for child in table.children]
-
-
 def _of_table(name: str, rules: Sequence[Rule]) -> list[Rule]:
     return [rule for rule in rules if rule.table == name]
 
@@ -148,7 +144,7 @@ def _table(name: str, rules: Sequence[Rule], raw: bool = False) -> Table:
 
 
 def _row(table: Table, rule: Rule, found: Mapping[str, list[Hit] | None], reader: Reader | None) -> Row:
-    row = Row(dict.fromkeys(_names(table)))
+    row = Row(dict.fromkeys(table.names))
     row.table = table
     unparsed = {}
     for field in rule.fields:

@@ -10,19 +10,20 @@ import sqlalchemy as sa
 
 from webharvest.run import health
 from webharvest.run.causes import REDIRECTED
-from webharvest.run.events import Event, Failed, is_error
+from webharvest.run.events import Advised, Event, Failed, is_error
 from webharvest.run.gone import PERMANENT, Absences
 from webharvest.run.job import Job
 from webharvest.run.omissions import LIST_ENDED
 from webharvest.run.stats import RunStats
 from webharvest.run.summary import Summary, table_summaries
-from webharvest.store import models, runs, workers
+from webharvest.store import changes, models, runs, workers
 from webharvest.store.copies import Copies
 from webharvest.store.ledger import Ledger, State
 from webharvest.store.rows import RowStore
 from webharvest.store.runs import Outcome, Run
 
 COPIES_KEPT_FOR = 5  # runs that do not meet the page
+_CHANGES_TOLD = 10
 
 
 class Ending:
@@ -71,9 +72,13 @@ class Ending:
         summary = replace(self._summary(sum(entry.cause == REDIRECTED for entry in unread)), gaps=sorted(gaps))
         if outcome is not Outcome.FAILED:
             events += health.doubts(summary.tables, self._failures.troubled)
+        if self._job.alerter:
+            events += map(Advised, self._job.alerter.doubts(connection))
         summary = summary.telling(events)
         runs.end(connection, run, outcome, summary.to_json(), self._now)
         if not outcome.is_unfinished:
+            if self._job.alerter:
+                self._job.alerter.enter(connection, run.id)
             workers.clear(connection, run.site)
         return summary
 
@@ -98,6 +103,8 @@ class Ending:
             rows=self._ledger.rows_read(connection, self._run.id),
             templates=dict(self._templates.most_common()),
             tables=table_summaries(connection, self._run),
+            changes=list(map(str, changes.of_runs(connection, self._run.site, [self._run.id], _CHANGES_TOLD))),
+            change_count=changes.count(connection, self._run.site, self._run.id),
             unparsed=dict(stats.unparsed),
             failed=dict((failed + Counter({REDIRECTED: redirected})).most_common()),
             left_out=dict(stats.left_out),

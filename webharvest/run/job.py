@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from webharvest.alerts import Alerter
 from webharvest.learning.teaching import Teaching
 from webharvest.rules import RuleSet
 
@@ -23,3 +24,4 @@ class Job:
     relearn: bool = False
     shared: bool = False
     """Other workers take part in the same run."""
+    alerter: Alerter | None = None

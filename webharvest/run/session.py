@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
@@ -123,6 +124,9 @@ class Session:
         with self._locks:
             self.save_stats(crawlers)
             summary = self.database.transact(lambda c: Ending(c, self.job, self.run, self.earlier).record(interrupted))
+            if self.job.alerter and (troubles := self.job.alerter.deliver(self.database)):
+                summary = replace(summary, warnings=[*summary.warnings, *troubles])
+                self.database.transact(lambda connection: runs.amend(connection, self.run, summary.to_json()))
         for warning in summary.warnings:
             if warning not in map(str, self._events):
                 logger.warning("%s", warning)

@@ -41,9 +41,17 @@ class Summary:
     repairs: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)
+    """The largest few of `change_count`, in words."""
+    change_count: int = 0
 
     def lines(self) -> Iterator[str]:
         """The summary in words. Warnings and errors have been logged as they arose."""
+        if self.changes:
+            yield f"{self.change_count:,} change{'s' * (self.change_count > 1)}:"
+            yield from (f"  {change}" for change in self.changes)
+        if self.change_count > len(self.changes):
+            yield f"  And {self.change_count - len(self.changes):,} more, which `webharvest changes` lists."
         kinds = f" in {len(self.templates)} templates" if len(self.templates) > 1 else ""
         yield f"{self.pages:,} pages{kinds} gave {self.rows:,} rows."
         for name, table in self.tables.items():

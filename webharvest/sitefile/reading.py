@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from webharvest.errors import HarvestError
+from webharvest.sitefile.alerts import AlertEntry
 from webharvest.sitefile.site import ExampleEntry, FeaturesEntry, Login, Render, Search, Site, TableEntry
 from webharvest.textfile import read_toml
 
@@ -59,13 +60,15 @@ def site_from(name: str, keys: Mapping[str, Any], path: Path | None = None) -> S
 def _describe(fault: ErrorDetails) -> str:
     key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in fault["loc"] if step != "[key]")
     if fault["type"] == "extra_forbidden":
-        message = f"unknown key{_suggestion(str(fault['loc'][-1]))}"
+        message = f"unknown key{_suggestion(str(fault['loc'][-1]), key.startswith('.alerts'))}"
     else:
         message = _PLAIN_WORDS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
     return f"{key[1:]}: {message}" if key else message
 
 
-def _suggestion(key: str) -> str:
+def _suggestion(key: str, is_in_alert: bool) -> str:
+    if is_in_alert and key not in _KEYS:
+        return f"; an alert has {', '.join(AlertEntry.model_fields)}"
     if key in _KEYS:
         return " in this section; a key of the whole site goes above the first [section]"
     if key.isupper():

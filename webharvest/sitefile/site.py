@@ -19,6 +19,7 @@ from webharvest.redaction import VARIABLE, Tokens
 from webharvest.rows import FieldType, child_table
 from webharvest.rules import file as rules_file
 from webharvest.rules.rule import MAX_NESTING, RuleSet
+from webharvest.sitefile.alerts import AlertEntry
 from webharvest.sitefile.ranges import urls_in_range
 from webharvest.textfile import read_text
 
@@ -168,6 +169,7 @@ class Site(_Section):
     examples: tuple[ExampleEntry, ...] = ()
     features: tuple[FeaturesEntry, ...] = ()
     tables: dict[_Name, TableEntry] = {}
+    alerts: tuple[AlertEntry, ...] = ()
     # Kept as written, so that a file can be listed and learned from without its secrets.
     written_headers: dict[str, str] = Field(default={}, alias="headers", repr=False)
     written_cookies: dict[str, str] = Field(default={}, alias="cookies", repr=False)
@@ -220,6 +222,10 @@ class Site(_Section):
     @cached_property
     def login_fields(self) -> dict[str, str]:
         return self._from_environment("login.fields", self.login.fields if self.login else {})
+
+    @cached_property
+    def alert_urls(self) -> tuple[str, ...]:
+        return tuple(self._expanded("alerts.to", alert.to) for alert in self.alerts)
 
     @cached_property
     def settings(self) -> dict[str, Any]:

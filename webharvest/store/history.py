@@ -96,5 +96,9 @@ class Journal:
         return new_rows
 
 
+def is_abridged(text: str | None) -> bool:
+    return text is not None and len(text) > _ABRIDGED
+
+
 def _abridged(text: str | None) -> str | None:
     return text[:_ABRIDGED] + "…" if text and len(text) > _ABRIDGED else text

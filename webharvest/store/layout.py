@@ -1,6 +1,7 @@
 """Where one site's records of one kind lie: the SQL table, and the SQL column of each field."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -40,6 +41,10 @@ class Layout:
     """The fields that detail pages give, and on which they overrule lists."""
     renames: tuple[tuple[str, str], ...] = ()
     """Changes of SQL columns' names that are still to be made, from old to new."""
+    parent: str = ""
+    """For child records, the name of their parents' table."""
+    children: tuple[str, ...] = ()
+    """The fields that hold child records."""
 
     @cached_property
     def table(self) -> Table:
@@ -59,6 +64,7 @@ class Layout:
             sa.MetaData(),
             *fields,
             *own_columns(),
+            *(_child_columns(stem) if self.parent else ()),
             sa.PrimaryKeyConstraint("_id", "_site", name=f"{stem}_id"),
             sa.Index(f"{stem}_key", "_key", "_mark"),
             sa.Index(f"{stem}_name", "_name", "_mark"),
@@ -104,6 +110,11 @@ def own_columns() -> list[sa.Column[Any]]:
     ]
 
 
+def _child_columns(stem: str) -> list[sa.schema.SchemaItem]:
+    columns = (sa.Column(name, sa.BigInteger) for name in ("_parent", "_position", "_reply_to"))
+    return [*columns, sa.Index(f"{stem}_parent", "_parent")]
+
+
 def layouts(connection: sa.Connection, site: str | None = None, name: str | None = None) -> list[Layout]:
     query = sa.select(CATALOG.c.layout).order_by(CATALOG.c["_site"], CATALOG.c["_table"])
     if site is not None:
@@ -111,6 +122,11 @@ def layouts(connection: sa.Connection, site: str | None = None, name: str | None
     if name is not None:
         query = query.where(CATALOG.c["_table"] == name)
     return [loads(text) for text in connection.scalars(query)]
+
+
+def heads(layouts: Iterable[Layout]) -> list[Layout]:
+    """Without the tables of children, which are read and written through their parents."""
+    return [layout for layout in layouts if not layout.parent]
 
 
 def locked_layouts(connection: sa.Connection, site: str) -> dict[str, Layout]:
@@ -126,5 +142,5 @@ def loads(text: str) -> Layout:
         Slot(**{**slot, "column": Column(**{**slot["column"], "type": FieldType(slot["column"]["type"])})})
         for slot in saved["slots"]
     )
-    names = {part: tuple(saved[part]) for part in ("declared_key", "stable_key", "detailed")}
+    names = {part: tuple(saved.get(part, ())) for part in ("declared_key", "stable_key", "detailed", "children")}
     return Layout(**{**saved, **names, "slots": slots, "renames": tuple(map(tuple, saved["renames"]))})

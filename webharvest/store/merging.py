@@ -6,6 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from webharvest.store.children import Offspring
 from webharvest.store.edits import Edits
 from webharvest.store.identity import conflict, is_view
 from webharvest.store.keys import address_key
@@ -25,6 +26,7 @@ class Merge:
         self._run = run
         self._edits = Edits(connection, layout, run, now)
         self._heirs: dict[int, int] = {}
+        self._parents: list[tuple[int, Sighting]] = []
 
     def take(self, sightings: Sequence[Sighting]) -> None:
         candidates = Candidates(self._connection, self._layout, sightings)
@@ -57,8 +59,13 @@ class Merge:
                     target = self._fold(*pair)
 
     def save(self) -> Counter[str]:
-        hand_over(self._connection, self._layout, {id_: self._heir(id_) for id_ in self._heirs})
+        hand_over(self._connection, self._layout, self.offspring.heirs)
         return self._edits.save()
+
+    @property
+    def offspring(self) -> Offspring:
+        parents = [(self._heir(id_), sighting) for id_, sighting in self._parents]
+        return Offspring(parents, {id_: self._heir(id_) for id_ in self._heirs})
 
     def _take_page(self, candidates: Candidates, sightings: Sequence[Sighting]) -> set[int]:
         matcher = PageMatcher(candidates, sightings, self._run)
@@ -87,6 +94,8 @@ class Merge:
                 record = self._fold(*pair)
                 matcher.claim(record, sighting)
         candidates.add(record)
+        if sighting.children:
+            self._parents.append((record.id, sighting))
 
     def _ranked(self, one: Record, other: Record) -> tuple[Record, Record] | None:
         """The row that is to go on, and its double. Two rows with a past stay two: their values may only coincide."""

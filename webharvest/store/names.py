@@ -1,12 +1,14 @@
 """SQL names for tables and fields that may be called anything."""
 
-import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import chain, count
 
+import regex
+
 _MAX_BYTES = 58  # PostgreSQL cuts names at 63, and a number may follow
-_UNFIT = re.compile(r"[\W\U00010000-\U0010ffff]+")  # MySQL takes no name beyond the basic plane
+_UNFIT = regex.compile(r"(?:[^\pL\pM\pN_]|[\U00010000-\U0010ffff])+")  # MySQL takes no name beyond the basic plane
+_ACCENT = regex.compile(r"[\u0300-\u036f]")  # not the marks that are letters in Hindi, Thai or Japanese
 _RESERVED_TABLES = ("webharvest_", "sqlite_", "pg_")
 _RESERVED_COLUMNS = ("tableoid", "xmin", "xmax", "cmin", "cmax", "ctid", "db_row_id", "db_trx_id", "db_roll_ptr")
 
@@ -22,12 +24,12 @@ def column_name(name: str, taken: Iterable[str]) -> str:
 
 def folded(name: str) -> str:
     """Equal for any two names that one of the databases might take for the same."""
-    return "".join(char for char in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(char))
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", name.casefold()))
 
 
 def _plain(name: str) -> str:
     """In lower case, which is how PostgreSQL reads a name that is typed without quotes."""
-    return _UNFIT.sub("_", name.lower()).strip("_")
+    return _UNFIT.sub("_", unicodedata.normalize("NFC", name).lower()).strip("_")
 
 
 def _free(wanted: str, taken: Iterable[str]) -> str:

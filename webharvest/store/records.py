@@ -1,6 +1,7 @@
 """A stored row in memory, and its way to and from the SQL table."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -40,6 +41,9 @@ class Record:
     """The sources of the values that come from other sightings."""
     gathered: dict[str, tuple[int, list[str]]] = field(default_factory=dict)
     """For a field that lists add to, the last run in which any did, and the items of that run as texts."""
+    parent: int | None = None
+    position: int | None = None
+    reply_to: int | None = None
 
     @property
     def page(self) -> str:
@@ -69,6 +73,16 @@ class Records:
         """`_key` and `_name` belong to one site, so their indexes alone find the rows."""
         query = sa.select(self._sql.c["_id"]).where(self._sql.c[column].in_(keys)).limit(limit)
         return list(self._connection.scalars(query.where(self._sql.c["_mark"].in_(marks)) if marks else query))
+
+    def under(self, parents: Iterable[int], gone: bool = False, page: str | None = None) -> dict[int, list[Record]]:
+        """The children of each of these parents that has any, in order."""
+        own, found = self._sql.c, defaultdict[int, list[Record]](list)
+        query = self._sql.select().where(self._layout.of_site, *([] if gone else [own["_gone"].is_(None)]))
+        query = query.where(own["_page"] == page) if page else query
+        for batch in batches(parents):
+            for record in self._read(query.where(own["_parent"].in_(batch))):
+                found[record.parent or 0].append(record)
+        return {id_: sorted(records, key=lambda each: (each.position, each.id)) for id_, records in found.items()}
 
     def in_order(self, *conditions: sa.ColumnElement[bool]) -> Iterator[Record]:
         """In the order of their first sighting, with only a batch in memory at a time."""
@@ -103,15 +117,25 @@ class Records:
         row.listed, row.rules_version = record.listed, record.rules_version
         return row
 
+    def as_children(self, siblings: Sequence[Record]) -> list[Row]:
+        indexes: dict[int | None, int] = {record.id: index for index, record in enumerate(siblings)}
+        rows = list(map(self.as_row, siblings))
+        for row, record in zip(rows, siblings, strict=True):
+            del row["_page"], row["_table"]
+            row.reply_to = indexes.get(record.reply_to)
+        return rows
+
     def _read(self, query: sa.Select[Any]) -> list[Record]:
         return [self._record(result) for result in self._connection.execute(query).all()]
 
     def _record(self, result: Sequence[Any]) -> Record:
         _, id_, page, first_seen, last_seen, gone, run, version, unparsed, exact, *rest = result[len(self._cells) :]
-        address, listed, page_run, key, mark, name_key, sources = rest
+        address, listed, page_run, key, mark, name_key, sources, *kin = rest
         source, borrowed, gathered = read_sources(sources, page, page_run, listed)
         record = Record(id_, first_seen, last_seen, run, source, listed, address, version, key, mark, name_key, gone)
         record.borrowed, record.gathered = borrowed, gathered
+        if kin:
+            record.parent, record.position, record.reply_to = kin
         if unparsed:
             record.unparsed = json.loads(unparsed)
         in_full = json.loads(exact) if exact else {}
@@ -139,6 +163,8 @@ class Records:
             "_name": record.name,
             "_sources": written_sources(record.source, record.borrowed, record.gathered),
         }
+        if self._layout.parent:
+            columns.update(_parent=record.parent, _position=record.position, _reply_to=record.reply_to)
         in_full = {}
         for name, key, kind, _ in self._cells:
             value = record.values.get(name)

@@ -30,11 +30,13 @@ class Shape:
     read: tuple[Column, ...]
     """The columns that their rule reads."""
     listed: bool
+    parent: str = ""
 
 
 def fits(layout: Layout, shape: Shape) -> bool:
     return (
         not layout.renames
+        and layout.parent == shape.parent
         and set(shape.table.columns).issubset(layout.table.columns)
         and _with_keys(layout, layout, shape) == layout
     )
@@ -48,7 +50,12 @@ def is_built(connection: sa.Connection, layout: Layout) -> bool:
 def reshape(connection: sa.Connection, site: str, shape: Shape) -> None:
     name = shape.table.name
     sharing = {layout.site: _rename(connection, layout) for layout in layouts(connection, name=name)}
-    old = sharing.pop(site, None) or _new_layout(connection, site, name, sharing.values())
+    old = sharing.pop(site, None) or replace(_new_layout(connection, site, name, sharing.values()), parent=shape.parent)
+    if old.parent != shape.parent:
+        raise HarvestError(
+            f"The children of {old.parent or shape.parent} and a table of its own are both named {name}. "
+            "Rename the field or the table in the site file."
+        )
     others = [slot for layout in sharing.values() for slot in layout.slots]
     _refuse_foreign(connection, old)
 
@@ -144,9 +151,14 @@ def _with_keys(layout: Layout, old: Layout, shape: Shape) -> Layout:
     unchanged = {column.name for column in old.table.columns if kind_of(column) is kinds[column.name]}
     stable = roles_of(shape.table.columns).stable
     kept = tuple(name for name in old.stable_key if name in stable and name in unchanged)
-    detailed = old.detailed + shape.table.detailed + tuple(column.name for column in shape.read if not shape.listed)
+    children, plain = [child.name for child in shape.table.children], {column.name for column in shape.table.columns}
+    read = [] if shape.listed else [*(column.name for column in shape.read), *children]
     return replace(
-        layout, declared_key=shape.declared_key, stable_key=kept or stable, detailed=tuple(dict.fromkeys(detailed))
+        layout,
+        declared_key=shape.declared_key,
+        stable_key=kept or stable,
+        detailed=tuple(dict.fromkeys([*old.detailed, *shape.table.detailed, *read])),
+        children=tuple(name for name in dict.fromkeys([*old.children, *children]) if name not in plain),
     )
 
 
@@ -162,7 +174,7 @@ def _convert_rows(connection: sa.Connection, old: Layout, new: Layout) -> None:
     for batch in batches(Records(connection, old).in_order()):
         for record in batch:
             record.values, record.unparsed = conformed(record.values, record.unparsed, new.table.columns)
-            if record.key.startswith(Basis.NONE):
+            if new.parent or record.key.startswith(Basis.NONE):  # a child is found again among its siblings
                 continue
             record.key = keys_of(new, record.values, record.page, record.address, record.listed)[0]
             record.name = name_of(new, record.values, record.address)

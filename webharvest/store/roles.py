@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from webharvest.rows import Column, FieldType
+from webharvest.rows import NUMBERS, Column, FieldType
 
 _INCIDENTAL = re.compile(
     r"(^|_)(views?|hits|visits|reads|likes|votes|points|stars|ratings?|reviews|comments|replies|downloads|citations"
@@ -16,7 +16,6 @@ _AMOUNT = re.compile(r"(^|_)(price|cost|currency)($|_)|价")
 _CODE = re.compile(r"(^|_)(id|code|sku|isbn|upc|ean|gtin|mpn)$|编号")
 _IDENTIFIER = re.compile(rf"{_CODE.pattern}|(^|_)(no|number|year|season|size|version)$|年")
 _NAME = re.compile(r"((product|item|job|book)_)?(name|title|headline)|标题|题名|题目|名称|书名")
-_NUMBERS = (FieldType.INTEGER, FieldType.NUMBER, FieldType.MONEY)
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,11 @@ class Roles:
     def name(self) -> tuple[str, ...]:
         return self.stable[:1]
 
+    @property
+    def label(self) -> tuple[str, ...]:
+        """The fields by which a person knows a record: its name, or else whatever it keeps."""
+        return self.name if self.name and _NAME.fullmatch(self.name[0].lower()) else self.stable
+
 
 def roles_of(columns: Iterable[Column]) -> Roles:
     fields = [column for column in columns if not column.accumulates]
@@ -47,7 +51,7 @@ def roles_of(columns: Iterable[Column]) -> Roles:
 
 
 def _is_stable(column: Column) -> bool:
-    if column.type in _NUMBERS:
+    if column.type in NUMBERS:
         return bool(_IDENTIFIER.search(_words(column)))
     return not column.many and column.type != FieldType.URL  # tags come and go, and images move
 

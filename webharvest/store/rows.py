@@ -10,11 +10,13 @@ import sqlalchemy as sa
 
 from webharvest.jsontext import to_text
 from webharvest.rows import Column, Row, Table
+from webharvest.store.children import Family, Offspring
 from webharvest.store.database import ChangeSchemaFirst
 from webharvest.store.edits import Edits
 from webharvest.store.history import GONE, Journal
-from webharvest.store.layout import Layout, layouts, locked_layouts
+from webharvest.store.layout import Layout, heads, layouts, locked_layouts
 from webharvest.store.merging import Merge
+from webharvest.store.nesting import Nest
 from webharvest.store.records import Records
 from webharvest.store.reshaping import Shape, fits, is_built, reshape
 from webharvest.store.sightings import Sighting, place, shown_on, sightings_of
@@ -53,15 +55,14 @@ class RowStore:
         by_name = locked_layouts(connection, self.site)
         sightings: defaultdict[str, list[Sighting]] = defaultdict(list)
         for shape, group in shaped.items():
-            layout = by_name.get(shape.table.name)
-            if layout is None or not fits(layout, shape) or not self._is_built(connection, layout):
-                raise ChangeSchemaFirst(partial(reshape, site=self.site, shape=shape))
+            layout = self._fitting(connection, by_name, shape)
             sightings[layout.name] += sightings_of(group, shape.read, layout, run)
-        counts = Counter[str]()
+        counts, family = Counter[str](), Family(connection, self._built_of(connection, by_name.values()), run, now)
         for name, seen in sightings.items():
             merge = Merge(connection, by_name[name], run, now)
             merge.take(seen)
             counts += merge.save()
+            family.pass_on(by_name[name], merge.offspring)
         return counts
 
     def settle(
@@ -77,28 +78,31 @@ class RowStore:
         A row whose page has moved goes on, with its history, at the page that it now leads to.
         """
         targets = {url: _end_of(url, redirects) for url in redirects}
-        for layout in self._built_of(connection, locked_layouts(connection, self.site).values()):
+        family = self._family(connection, run, now)
+        for layout in family.heads:
             merge = Merge(connection, layout, run, now)
             merge.follow(targets, temporary)
             merge.save()
+            family.pass_on(layout, merge.offspring)
+            family.number(layout)
 
     def on_pages(self, connection: sa.Connection, pages: Iterable[str]) -> dict[str, list[Row]]:
         """The stored rows, gone ones aside, that each page showed when it last gave any. Other pages are left out."""
         places = {page: place(page) for page in pages}
         found: dict[str, list[Row]] = {}
-        for layout in self._built_of(connection, layouts(connection, self.site)):
+        built = self._built_of(connection, layouts(connection, self.site))
+        for layout in heads(built):
             shown = shown_on(connection, layout, set(places.values()))
-            records = Records(connection, layout)
-            current = records.with_ids(set().union(*shown.values())).values()
-            by_id = {record.id: record for record in current if not record.gone}
+            nest = Nest(connection, layout, built)
+            by_id = nest.records.with_ids(set().union(*shown.values()))
             for page, at in places.items():
-                for id_ in sorted(shown[at] & by_id.keys()):
-                    found.setdefault(page, []).append(records.as_row(by_id[id_]))
+                if current := [by_id[id_] for id_ in sorted(shown[at] & by_id.keys()) if not by_id[id_].gone]:
+                    found.setdefault(page, []).extend(nest.rows(current, page=page))
         return found
 
     def unseen(self, connection: sa.Connection, run: int) -> Iterator[Unseen]:
         """The current rows that the run has not met."""
-        for layout in self._built_of(connection, layouts(connection, self.site)):
+        for layout in heads(self._built_of(connection, layouts(connection, self.site))):
             columns = layout.sql.c
             query = sa.select(*(columns[name] for name in ("_id", "_page", "_address", "_listed", "_run")))
             query, last = query.where(_unseen(layout, run)).order_by(columns["_id"]).limit(_BATCH), 0
@@ -107,15 +111,20 @@ class RowStore:
                 last = found[-1][0]
 
     def mark_gone(self, connection: sa.Connection, run: int, now: datetime, rows: Collection[Unseen]) -> None:
-        for layout in self._built_of(connection, locked_layouts(connection, self.site).values()):
+        family = self._family(connection, run, now)
+        for layout in family.heads:
             for ids in batches(row.id for row in rows if row.table == layout.name):
                 _mark(connection, layout, ids, run, now)
+                family.pass_on(layout, Offspring(gone=ids))
 
     def follow_lists(self, connection: sa.Connection, run: int, now: datetime) -> None:
         """After a complete crawl, which has seen every list that a row is in and every page that it has."""
-        for layout in self._built_of(connection, locked_layouts(connection, self.site).values()):
+        family = self._family(connection, run, now)
+        for layout in family.heads:
             _drop_unlisted(connection, layout, run, now)
             _hand_to_lists(connection, layout, run)
+            family.drop_unseen(layout)
+            family.number(layout)
 
     def _by_shape(self, rows: Iterable[Row]) -> dict[Shape, list[Row]]:
         alike = defaultdict(list)
@@ -126,12 +135,26 @@ class RowStore:
         for table, _, _ in alike:
             columns[table.name].update((column.name, column) for column in table.columns)
         shaped: defaultdict[Shape, list[Row]] = defaultdict(list)
+        children = {(table.name, child.name): child for table, _, _ in alike for child in table.children}
         for (table, reads, listed), group in alike.items():
             latest = columns[table.name]
             read = tuple(latest[column.name] for column in table.columns if reads is None or column.name in reads)
-            whole = Table(table.name, tuple(latest.values()), detailed=table.detailed)
+            below = tuple(children[table.name, child.name] for child in table.children)
+            whole = Table(table.name, tuple(latest.values()), below, table.detailed)
             shaped[Shape(whole, self._keys.get(table.name, ()), read, listed)] += group
         return shaped
+
+    def _fitting(self, connection: sa.Connection, by_name: Mapping[str, Layout], shape: Shape) -> Layout:
+        layout = by_name.get(shape.table.name)
+        if layout is None or not fits(layout, shape) or not self._is_built(connection, layout):
+            raise ChangeSchemaFirst(partial(reshape, site=self.site, shape=shape))
+        for table in (child.table for child in shape.table.children):
+            below = Shape(table, self._keys.get(table.name, ()), table.columns, listed=True, parent=layout.name)
+            self._fitting(connection, by_name, below)
+        return layout
+
+    def _family(self, connection: sa.Connection, run: int, now: datetime) -> Family:
+        return Family(connection, self._built_of(connection, locked_layouts(connection, self.site).values()), run, now)
 
     def _is_built(self, connection: sa.Connection, layout: Layout) -> bool:
         if layout not in self._built and is_built(connection, layout):

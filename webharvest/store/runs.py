@@ -76,10 +76,31 @@ def end(connection: sa.Connection, run: Run, outcome: Outcome, summary: Mapping[
     connection.execute(RUNS.update().where(RUNS.c.id == run.id).values(outcome=outcome, finished=now, summary=text))
 
 
+def amend(connection: sa.Connection, run: Run, summary: Mapping[str, Any]) -> None:
+    connection.execute(RUNS.update().where(RUNS.c.id == run.id).values(summary=json.dumps(summary, ensure_ascii=False)))
+
+
 def latest(connection: sa.Connection, site: str | None = None, limit: int = 1) -> list[Run]:
     """The runs that started, of one site or of any, the newest first."""
     reading = sa.select(RUNS).where(RUNS.c.outcome != Outcome.SKIPPED).order_by(RUNS.c.id.desc()).limit(limit)
     return list(map(_run, connection.execute(reading if site is None else reading.where(RUNS.c._site == site))))
+
+
+def since(connection: sa.Connection, site: str, start: int | datetime | None) -> list[int]:
+    """The site's runs after the run of this number, or from this moment on. By default, its last."""
+    if start is None:
+        return [run.id for run in latest(connection, site)]
+    is_later = RUNS.c.id > start if isinstance(start, int) else RUNS.c.finished.is_(None) | (RUNS.c.finished >= start)
+    return list(connection.scalars(sa.select(RUNS.c.id).where(RUNS.c._site == site, is_later).order_by(RUNS.c.id)))
+
+
+def with_unfinished_before(connection: sa.Connection, site: str, run: int) -> list[Run]:
+    """The run, after those that were cut short since the last crawl that finished."""
+    crawls = (RUNS.c._site == site) & (RUNS.c.scope != "")
+    is_finished = RUNS.c.outcome.not_in([outcome for outcome in Outcome if outcome.is_unfinished])
+    last = connection.scalar(sa.select(sa.func.max(RUNS.c.id)).where(crawls, is_finished, RUNS.c.id < run)) or 0
+    found = connection.execute(sa.select(RUNS).where(crawls, RUNS.c.id > last, RUNS.c.id <= run).order_by(RUNS.c.id))
+    return list(map(_run, found))
 
 
 def get(connection: sa.Connection, run: int) -> Run:

@@ -1,6 +1,6 @@
 """A record as one page shows it, and the table of which pages show which rows."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,13 +9,13 @@ import sqlalchemy as sa
 
 from webharvest.rows import Column, Row, Value
 from webharvest.store.conforming import conformed, storable
-from webharvest.store.keys import comparable, keys_of, mark_of, name_of
+from webharvest.store.keys import child_key, comparable, keys_of, mark_of, name_of, part_key
 from webharvest.store.layout import Layout
 from webharvest.store.roles import Roles, roles_of
 from webharvest.store.schema import DIGEST, NAME, digest, metadata
 from webharvest.store.sources import Source, entry_source, is_cut, page_source
 from webharvest.store.statements import batches, insert_many, upsert
-from webharvest.urls import is_web, place_of
+from webharvest.urls import address_of, is_web, place_of
 
 SIGHTINGS = sa.Table(
     "webharvest_sightings",
@@ -47,6 +47,9 @@ class Sighting:
     roles: Roles
     allows: Callable[[str, Value], bool]
     """As in a Row."""
+    children: Mapping[str, Sequence[Row]]
+    """Only of the fields that its rule reads."""
+    reply_to: int | None = None
 
     @property
     def page(self) -> str:
@@ -58,13 +61,12 @@ class Sighting:
 
 
 def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, run: int) -> Iterator[Sighting]:
-    roles = roles_of(read)
+    roles = _roles(tuple(read))
     excerpting = {row["_page"] for row in rows if row.listed and any(is_cut(row.get(name)) for name in roles.stable)}
     for row in rows:
         page = storable(str(row["_page"]))
         address = storable(row.address) if row.address else page if is_web(page) and not row.listed else None
-        texts = row.get("_unparsed")
-        values, unparsed = conformed(row, texts if isinstance(texts, dict) else {}, read)
+        values, unparsed = _conformed(row, read)
         told = [values[name] for name in roles.telling]
         if row.listed:
             source = entry_source(page, run, address, told, row["_page"] in excerpting)
@@ -72,9 +74,52 @@ def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, ru
             source = page_source(page, run, address, told, title_of(values, roles))
         keys = keys_of(layout, values, page, address, row.listed)
         mark, name = mark_of(values, roles.telling), name_of(layout, values, address)
+        identity = (keys, mark, name, roles, row.allows)
         yield Sighting(
-            source, row.listed, address, row.rules_version, values, unparsed, keys, mark, name, roles, row.allows
+            source, row.listed, address, row.rules_version, values, unparsed, *identity, _children(row, layout)
         )
+
+
+def child_sightings(
+    rows: Sequence[Row], layout: Layout, parent: int, source: Source, rules_version: int | None
+) -> list[Sighting]:
+    """A child's key is the first that tells it from its siblings: declared fields, its link, its codes, its texts."""
+    read = [column for column in layout.table.columns if rows and column.name in rows[0]]
+    roles, name = _roles(tuple(read)), part_key(layout, parent, -source.directness)
+    conformed_rows = [_conformed(row, read) for row in rows]
+
+    def texts(names: Sequence[str]) -> list[str]:
+        """Without a time such as "3 days ago", which is another each day."""
+        pairs = zip(rows, conformed_rows, strict=True)
+        told = ([comparable(values.get(name)) for name in names if name not in row.spans] for row, (values, _) in pairs)
+        return ["\0".join(each).strip("\0") for each in told]
+
+    addresses = [address_of(storable(row.address)) if row.address else "" for row in rows]
+    choices = [(each, Counter(each)) for each in (texts(layout.declared_key), addresses, texts(roles.codes))]
+    found = []
+    for index, (row, (values, unparsed), stable) in enumerate(
+        zip(rows, conformed_rows, texts(roles.stable), strict=True)
+    ):
+        telling = next((each[index] for each, counts in choices if each[index] and counts[each[index]] == 1), stable)
+        identity = ([child_key(layout, parent, telling)], mark_of(values, roles.telling), name, roles, row.allows)
+        address = storable(row.address) if row.address else None
+        origin = (source._replace(fullness=-index), True, address, rules_version, values, unparsed)
+        reply_to = row.reply_to if 0 <= (row.reply_to or 0) < len(rows) else None
+        found.append(Sighting(*origin, *identity, _children(row, layout), reply_to))
+    return found
+
+
+_roles = lru_cache(maxsize=64)(roles_of)
+
+
+def _conformed(row: Row, read: Iterable[Column]) -> tuple[dict[str, Value], dict[str, str]]:
+    texts = row.get("_unparsed")
+    return conformed(row, texts if isinstance(texts, dict) else {}, read)
+
+
+def _children(row: Row, layout: Layout) -> dict[str, list[Row]]:
+    """A null, unlike an empty list, says nothing of them."""
+    return {name: row.children(name) for name in layout.children if isinstance(row.get(name), list)}
 
 
 def title_of(values: Mapping[str, Value], roles: Roles) -> str:

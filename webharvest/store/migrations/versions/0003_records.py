@@ -16,6 +16,13 @@ def upgrade() -> None:
     op.create_index("webharvest_sightings_row", "webharvest_sightings", ["_id"])
 
     _upgrade_ledger()
+    op.create_table(
+        "webharvest_outbox",
+        sa.Column("_site", NAME, primary_key=True),
+        sa.Column("target", DIGEST, primary_key=True),
+        sa.Column("run", sa.BigInteger, primary_key=True),
+        sa.Column("message", LONG_TEXT, nullable=False),
+    )
     op.add_column("webharvest_copies", sa.Column("variant", LONG_TEXT))
     op.add_column("webharvest_copies", sa.Column("encoding", NAME))
     op.add_column("webharvest_copies", sa.Column("link", LONG_TEXT))

@@ -1,0 +1,195 @@
+import random
+from datetime import date
+from decimal import Decimal
+from itertools import permutations
+
+import pytest
+import sqlalchemy as sa
+
+from tests.support.stores import ORIGIN, Site, child, detail, entry, table, with_children
+from webharvest.errors import HarvestError
+from webharvest.store.database import Database
+
+GOODS = with_children(table("goods", name="text"), variants={"size": "text", "sku": "text", "price": "money"})
+THREADS = with_children(table("threads", title="text"), messages={"author": "text", "text": "text"})
+
+
+@pytest.fixture
+def shop():
+    with Database("sqlite://") as database:
+        yield Site(database)
+
+
+def kettle(*variants, page="/kettle", **more):
+    children = [child(size=size, sku=sku, price=price) for size, sku, price in variants]
+    return detail(page, of=GOODS, name="Kettle", variants=children, **more)
+
+
+def thread(*messages, page="/topic/7"):
+    children = [each if isinstance(each, dict) else child(author=each[0], text=each[1:]) for each in messages]
+    return detail(page, of=THREADS, title="Tea", messages=children)
+
+
+def texts(site, **choice):
+    [row] = site.rows(**choice)
+    return [each["author"] + each["text"] for each in row["messages"]]
+
+
+def test_children_have_a_typed_table_and_come_back_nested(site):
+    site.crawl(kettle(("1 l", "K-1", 19.9), ("2 l", None, None)), kettle(page="/other"))
+
+    assert site.sql("select _parent, _position, size from goods_variants where price < 20") == [(1, 0, "1 l")]
+    variants = [{"size": "1 l", "sku": "K-1", "price": Decimal("19.9")}, {"size": "2 l", "sku": None, "price": None}]
+    assert site.values("variants") == [(variants,), ([],)]
+    with site.database.read() as connection:
+        [row] = site.store.on_pages(connection, [f"{ORIGIN}/kettle"])[f"{ORIGIN}/kettle"]
+    assert (row["variants"], row.table) == (variants, GOODS)
+
+
+def test_children_keep_their_rows_beside_a_new_sibling_and_have_a_history(site):
+    site.crawl(kettle(("1 l", "K-1", 10), ("2 l", "K-2", 20), ("3 l", None, 30)))
+    site.crawl(kettle(("½ l", "K-0", 10), ("1.0 l", "K-1", 10), ("3 l", None, 25)))
+    site.crawl(kettle(("½ l", "K-0", 10), ("1.0 l", "K-1", 10), ("2 l", "K-2", 20), ("3 l", None, 25)))
+
+    assert site.sql("select _id from goods_variants order by _position") == [(4,), (1,), (2,), (3,)]
+    assert [(id_, field, bool(new)) for id_, field, _, new in site.changes()] == [
+        (1, "size", True),
+        (2, "_gone", True),
+        (3, "price", True),
+        (2, "_gone", False),
+    ]
+
+
+def test_a_variant_in_another_size_is_another(shop):
+    shop.crawl(kettle(("1 l", None, 10)))
+    shop.crawl(kettle(("2 l", None, 10)))
+    assert shop.sql("select size, _gone is null from goods_variants order by _id") == [("1 l", 0), ("2 l", 1)]
+
+
+@pytest.mark.parametrize(("old", "new"), [("It boils very fast.", "[deleted]"), ("烧水很快，值得推荐", "已删除")])
+def test_an_edited_message_keeps_its_row(shop, old, new):
+    shop.crawl(thread("A+1", f"B{old}", "A+1"))
+    shop.crawl(thread("CFirst!", "A+1", f"B{new}", "A+1"))
+    assert shop.changes() == [(2, "text", old, new)]
+    assert texts(shop) == ["CFirst!", "A+1", f"B{new}", "A+1"]
+
+
+def test_a_reply_knows_what_it_answers(site):
+    question, other = child(author="A", text="Why?"), child(author="C", text="Hello")
+    site.crawl(thread(question, child(0, author="B", text="Because.")))
+    site.crawl(thread(other, question, child(1, author="B", text="Because.")))
+
+    assert site.sql("select _id, _reply_to from threads_messages order by _position") == [(3, None), (1, None), (2, 1)]
+    assert [each.reply_to for each in site.rows()[0]["messages"]] == [None, None, 1]
+
+
+def test_children_go_and_come_back_with_their_parent(site):
+    site.crawl(kettle(("1 l", "K-1", 10)))
+    site.crawl(complete=True)
+    assert site.sql("select count(*) from goods_variants where _gone is null") == [(0,)]
+    site.crawl(kettle(("1 l", "K-1", 10)))
+    assert site.sql("select _id from goods_variants where _gone is null") == [(1,)]
+
+
+def test_the_pages_of_a_thread_are_gathered_in_order_however_they_come(shop):
+    pages = [
+        thread("AOne", "BThanks!"),
+        thread("AOne", "CThree", "BThanks!", page="/topic/7?page=2"),
+        thread("DLast", page="/topic/7?page=10"),
+        thread("AOne", "CThree", page="/topic/7?post=3"),
+    ]
+    for number, order in enumerate(permutations(pages)):
+        site = Site(shop.database, str(number))
+        for run in (order, order[::-1]):
+            site.crawl()
+            for page in run:
+                site.write(page)
+            site.finish()
+            assert texts(site, gone=True) == ["AOne", "BThanks!", "CThree", "BThanks!", "DLast"]
+        assert site.changes() == []
+
+
+def test_a_thread_is_not_cut_short_by_a_page_that_was_not_read(site):
+    site.crawl(thread("A3", "A2"), thread("A1", page="/topic/7?page=2"), complete=True)
+    site.crawl(thread("A4", "A3"))
+    site.settle()
+    assert sorted(texts(site)) == ["A1", "A2", "A3", "A4"]
+
+    site.crawl(thread("A4", "A3"), thread("A2", page="/topic/7?page=2"), complete=True)
+    assert texts(site) == ["A4", "A3", "A2"]
+    assert site.sql("select _position from threads_messages where _gone is null order by _id") == [(1,), (2,), (0,)]
+
+
+def test_neither_a_list_nor_an_old_revision_replaces_the_children_of_a_records_page(shop):
+    teaser = entry("/all", of=THREADS, address="/topic/7", title="Tea", messages=[child(author="A", text="…")])
+    shop.crawl(thread("AOne", "BTwo"), teaser, thread("ADraft", page="/topic/7?rev=1"))
+    assert texts(shop, gone=True) == ["AOne", "BTwo"]
+
+
+def test_children_go_on_after_their_parents_page_has_moved(site):
+    site.crawl(kettle(("1 l", "K-1", 10), ("2 l", "K-2", 20)))
+    site.crawl(kettle(("1 l", "K-1", 9), ("3 l", "K-3", 30), page="/p/7"))
+    site.settle({"/kettle": "/p/7"})
+    site.finish()
+
+    live = site.sql("select _parent, sku, _id < 3 from goods_variants where _gone is null order by _position")
+    assert live == [(1, "K-1", True), (1, "K-3", False)]
+    assert [change[:2] for change in site.changes()] == [(1, "price"), (2, "_gone")]
+
+
+def test_children_may_have_children(shop):
+    reviews = with_children(table("goods_reviews", day="date"), photos={"title": "text"})
+    goods = with_children(table("goods", name="text"), reviews=reviews)
+    rows = [child(day=date(2024, 3, n), photos=[child(title=f"Photo {n}")]) for n in (1, 2)]
+    shop.crawl(detail("/kettle", of=goods, name="Kettle", reviews=rows))
+    assert shop.values("reviews") == [(rows,)]
+
+    shop.crawl(detail("/kettle", of=goods, name="Kettle", reviews=rows[1:]))
+    assert shop.sql("select title from goods_reviews_photos where _gone is null") == [("Photo 2",)]
+
+
+def test_a_flat_table_may_gain_children(shop):
+    shop.crawl(detail("/kettle", of=table("goods", name="text"), name="Kettle"))
+    shop.crawl(kettle(("1 l", "K-1", 10)))
+    assert [len(variants) for (variants,) in shop.values("variants")] == [1]
+
+
+def test_children_may_not_take_the_name_of_another_table(shop):
+    shop.crawl(detail("/x", of=table("goods_variants", name="text"), name="X"))
+    with pytest.raises(HarvestError, match="both named goods_variants"):
+        shop.crawl(kettle(("1 l", "K-1", 10)))
+
+
+def test_a_page_of_a_long_thread_reads_no_more_rows_than_one_of_a_short_thread(shop, monkeypatch):
+    pages = [thread(*(f"A{n}/{m}" for m in range(5)), page=f"/topic/7?page={n}") for n in range(1, 41)]
+    shop.crawl(*pages, complete=True)
+    read = []
+    monkeypatch.setattr(sa.CursorResult, "all", lambda self, all_=sa.CursorResult.all: _noted(read, all_(self)))
+    shop.crawl(pages[20])
+    assert max(read) == 5
+
+
+def _noted(counts, rows):
+    counts.append(len(rows))
+    return rows
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_changing_thread_is_followed_message_for_message(shop, seed):
+    """Messages come at either end, go, and slide between pages, which arrive in any order."""
+    chance, messages, ids = random.Random(seed), [], {}
+    for day in range(5):
+        messages = [each for each in messages if chance.random() < 0.85]
+        for number in range(6):
+            messages.insert(chance.choice([0, len(messages)]), f"{chance.choice('ABC')}{day}/{number}")
+        pages = [
+            thread(*messages[at : at + 4], page=f"/topic/7?page={at // 4 + 1}") for at in range(0, len(messages), 4)
+        ]
+        shop.crawl()
+        for page in chance.sample(pages, len(pages)):
+            shop.write(page)
+        shop.finish()
+
+        assert texts(shop) == messages
+        for id_, text in shop.sql("select _id, text from threads_messages"):
+            assert ids.setdefault(text, id_) == id_

@@ -1,0 +1,293 @@
+"""Child records, such as variants or messages, merged into their table under each one's parent.
+
+A page is held only against the children that it may show, so a long thread costs no more a message than a short one.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from itertools import islice
+
+import sqlalchemy as sa
+from rapidfuzz import fuzz
+
+from webharvest.rows import Value, child_table
+from webharvest.store.edits import Edits
+from webharvest.store.identity import conflict
+from webharvest.store.keys import comparable, part_key
+from webharvest.store.layout import Layout, heads
+from webharvest.store.records import Record, Records
+from webharvest.store.roles import Roles
+from webharvest.store.sightings import Sighting, child_sightings
+from webharvest.store.sources import Source, Tier
+from webharvest.store.statements import batches
+from webharvest.urls import Aspect, place_of, view_of
+
+_UNNUMBERED = 10**9
+"""The part of a page that may be any of its record's, as a permalink's is. It comes last."""
+_FAR = 10**6  # per part: the position of a later page's children, until they are numbered at the end of the run
+_TRIED = 8
+_PROSE = 4  # words
+
+
+@dataclass(frozen=True)
+class Brood:
+    """The children that one page shows for one parent."""
+
+    parent: int
+    page: str
+    part: int
+    children: Sequence[Sighting]
+
+
+@dataclass
+class Offspring:
+    """What a merge into a table leaves to do in its children's tables."""
+
+    seen: list[tuple[int, Sighting]] = field(default_factory=list)
+    """The sightings that have children, each with its row's id."""
+    heirs: dict[int, int] = field(default_factory=dict)
+    """For each row that was folded into another, that row's id."""
+    gone: list[int] = field(default_factory=list)
+
+
+class Family:
+    """One site's tables, for the work that goes from parents down to their children."""
+
+    def __init__(self, connection: sa.Connection, layouts: Iterable[Layout], run: int, now: datetime) -> None:
+        self._connection = connection
+        self._layouts = {layout.name: layout for layout in layouts}
+        self._run = run
+        self._now = now
+        self.heads = heads(self._layouts.values())
+
+    def pass_on(self, parent: Layout, offspring: Offspring) -> None:
+        for name, layout in self._children_of(parent) if offspring != Offspring() else ():
+            merge = _ChildMerge(self._connection, layout, self._run, self._now)
+            merge.take([*merge.orphans(offspring.heirs), *self._broods(parent, layout, name, offspring.seen)])
+            merge.mark_gone_under(offspring.gone)
+            self.pass_on(layout, merge.save())
+
+    def drop_unseen(self, parent: Layout) -> None:
+        """After a complete crawl, mark the children that it did not meet under the parents that it has read."""
+        for _, layout in self._children_of(parent):
+            own, parents = layout.sql.c, parent.sql.c
+            is_read = sa.exists().where(
+                parent.of_site, parents["_id"] == own["_parent"], parents["_page_run"] == self._run
+            )
+            unseen = Records(self._connection, layout).in_order(
+                own["_run"] < self._run, own["_gone"].is_(None), is_read
+            )
+            for records in batches(unseen):
+                merge = _ChildMerge(self._connection, layout, self._run, self._now)
+                merge.mark_gone(records)
+                self.pass_on(layout, merge.save())
+            self.drop_unseen(layout)
+
+    def number(self, parent: Layout) -> None:
+        """Give the children that lie on several pages their positions, in the order of those pages."""
+        for _, layout in self._children_of(parent):
+            own, records = layout.sql.c, Records(self._connection, layout)
+            is_spread = sa.func.count(sa.distinct(own["_page"])) > 1
+            has_holes = sa.func.max(own["_position"]) >= sa.func.count()
+            query = sa.select(own["_parent"]).where(layout.of_site, own["_gone"].is_(None)).group_by(own["_parent"])
+            query = query.having(sa.func.max(own["_run"]) == self._run, is_spread | has_holes)
+            for ids in batches(self._connection.scalars(query).all(), 50):
+                moved = []
+                for siblings in records.under(ids).values():
+                    for position, record in enumerate(sorted(siblings, key=_place)):
+                        if record.position != position:
+                            record.position = position
+                            moved.append(record)
+                records.update(moved)
+            self.number(layout)
+
+    def _children_of(self, parent: Layout) -> Iterator[tuple[str, Layout]]:
+        for name in parent.children:
+            if layout := self._layouts.get(child_table(parent.name, name)):
+                yield name, layout
+
+    def _broods(
+        self, parent: Layout, layout: Layout, name: str, seen: Iterable[tuple[int, Sighting]]
+    ) -> Iterator[Brood]:
+        for id_, sighting in seen:
+            view = view_of(sighting.page)
+            is_excerpt = sighting.listed and name in parent.detailed
+            if name in sighting.children and view.aspect is not Aspect.REVISION and not is_excerpt:
+                part = 1 if sighting.listed else _UNNUMBERED if view.aspect is Aspect.COPY else max(view.part, 1)
+                source = Source(sighting.page, self._run, Tier.ENTRY, -part)
+                rows = sighting.children[name]
+                yield Brood(
+                    id_, sighting.page, part, child_sightings(rows, layout, id_, source, sighting.rules_version)
+                )
+
+
+class _ChildMerge:
+    def __init__(self, connection: sa.Connection, layout: Layout, run: int, now: datetime) -> None:
+        self._connection = connection
+        self._layout = layout
+        self._run = run
+        self._records = Records(connection, layout)
+        self._edits = Edits(connection, layout, run, now)
+        self._offspring = Offspring()
+        self._adopted: dict[Sighting, int] = {}
+        self._under: defaultdict[str | None, dict[int, Record]] = defaultdict(dict)
+        self._pages: defaultdict[int, set[str]] = defaultdict(set)
+
+    def orphans(self, heirs: Mapping[int, int]) -> Iterator[Brood]:
+        """The children of rows that were folded into others, as if their pages had shown them under those."""
+        for parent, records in self._records.under(heirs).items():
+            by_page = defaultdict(list)
+            for record in sorted(records, key=_place):
+                by_page[record.page].append(record)
+                self._edits.retire(record)
+            for page, siblings in by_page.items():
+                rows, source = self._records.as_children(siblings), siblings[0].source
+                seen = child_sightings(rows, self._layout, heirs[parent], source, siblings[0].rules_version)
+                self._adopted.update(zip(seen, (record.id for record in siblings), strict=True))
+                yield Brood(heirs[parent], page, -source.directness, seen)
+
+    def take(self, broods: Sequence[Brood]) -> None:
+        keys = {child.key for brood in broods for child in brood.children}
+        parts = {part_key(self._layout, brood.parent, brood.part) for brood in broods}
+        ids = {
+            id_
+            for column, labels in (("_key", keys), ("_name", parts))
+            for batch in batches(labels)
+            for id_ in self._records.ids_with(column, batch)
+        }
+        for record in self._records.with_ids(ids).values():
+            self._under[record.key][record.id] = self._under[record.name][record.id] = record
+        for brood in broods:
+            self._take(brood)
+
+    def mark_gone(self, records: Iterable[Record]) -> None:
+        for record in records:
+            self._edits.mark_gone(record)
+            self._offspring.gone.append(record.id)
+
+    def mark_gone_under(self, parents: Iterable[int]) -> None:
+        for records in self._records.under(parents).values():
+            self.mark_gone(records)
+
+    def save(self) -> Offspring:
+        self._edits.save()
+        return self._offspring
+
+    def _take(self, brood: Brood) -> None:
+        former = dict(self._under[part_key(self._layout, brood.parent, brood.part)])
+        stored = former.copy()
+        for key in {child.key for child in brood.children}:
+            stored.update(islice(self._under[key].items(), len(brood.children) + _TRIED))
+        # Of several that are alike, those come first that stood on this page.
+        ranked = sorted(stored.values(), key=lambda each: (each.gone is not None, each.id not in former, _place(each)))
+        matches = _Siblings(brood, ranked, self._run).matches()
+        records = [matches.get(child) or self._edits.add(child) for child in brood.children]
+        for child, record in zip(brood.children, records, strict=True):
+            self._update(record, child, brood, None if child.reply_to is None else records[child.reply_to].id)
+        taken, here = set(records), place_of(brood.page)
+        missing = [each for each in former.values() if each not in taken and place_of(each.page) == here]
+        self._pages[brood.parent].add(brood.page)
+        # One that has left this page may be on the next, and then only a complete crawl can tell.
+        if any(not each.gone for each in missing) and not self._has_other_pages(brood, missing[0].page):
+            self.mark_gone(each for each in missing if not each.gone)
+
+    def _update(self, record: Record, child: Sighting, brood: Brood, reply_to: int | None) -> None:
+        before, place = (record.parent, record.position, record.reply_to), _place(record)
+        for label in (record.key, record.name):
+            self._under[label].pop(record.id, None)
+        self._edits.take(record, child)
+        self._under[record.key][record.id] = self._under[record.name][record.id] = record
+        if record.source == child.source:
+            if brood.part == 1 or record.position is None or _place(record) != place:
+                record.position = (brood.part - 1) * _FAR - child.source.fullness
+            record.parent, record.reply_to = brood.parent, reply_to
+        if (record.parent, record.position, record.reply_to) != before:
+            self._edits.alter(record)
+        if child.children:
+            self._offspring.seen.append((record.id, child))
+        if child in self._adopted:
+            self._offspring.heirs[self._adopted[child]] = record.id
+
+    def _has_other_pages(self, brood: Brood, spelling: str) -> bool:
+        own = self._layout.sql.c
+        elsewhere = own["_parent"] == brood.parent, own["_page"].not_in([brood.page, spelling]), own["_gone"].is_(None)
+        query = sa.select(sa.exists().where(self._layout.of_site, *elsewhere))
+        return len(self._pages[brood.parent]) > 1 or bool(self._connection.scalar(query))
+
+
+class _Siblings:
+    """Pairs a page's children with stored ones, in passes that ask for less and less."""
+
+    def __init__(self, brood: Brood, stored: Sequence[Record], run: int) -> None:
+        self._brood = brood
+        self._stored = stored
+        self._run = run
+        self._matches: dict[Sighting, Record] = {}
+
+    def matches(self) -> dict[Sighting, Record]:
+        if self._brood.children and self._stored:
+            roles = self._brood.children[0].roles
+            self._pair(lambda seen: (seen.key, seen.mark))
+            self._pair(lambda seen: seen.key)
+            self._pair(lambda seen: _texts(seen, roles.stable))
+            for edited in roles.stable if len(self._matches) < len(self._brood.children) else ():
+                self._pair_edited(edited, roles)
+        return self._matches
+
+    def _pair_edited(self, edited: str, roles: Roles) -> None:
+        rest = [name for name in roles.stable if name != edited]
+
+        def is_edit(child: Sighting, record: Record) -> bool:
+            """A message that is reworded is still that message, while a variant in another colour is another."""
+            if record.gone or record.source.run == self._run or conflict(child, record, roles.codes):
+                return False
+            if not rest:
+                return fuzz.ratio(*(comparable(seen.values.get(edited)) for seen in (child, record))) >= 90
+            values = [seen.values.get(name) for name in roles.stable for seen in (child, record)]
+            return any(child.values.get(name) is not None for name in rest) and any(map(_is_written, values))
+
+        self._pair(lambda seen: _texts(seen, rest), is_edit)
+
+    def _pair(
+        self,
+        label: Callable[[Sighting | Record], Hashable],
+        accepts: Callable[[Sighting, Record], bool] = lambda *_: True,
+    ) -> None:
+        if len(self._matches) == len(self._brood.children):
+            return
+        taken, free = set(self._matches.values()), defaultdict[Hashable, deque[Record]](deque)
+        for record in self._stored:
+            if record not in taken:
+                free[label(record)].append(record)
+        for child in self._brood.children:
+            for record in islice(free[label(child)], _TRIED) if child not in self._matches else ():
+                if accepts(child, record) and not self._is_another(child, record):
+                    self._matches[child] = record
+                    free[label(child)].remove(record)
+                    break
+
+    def _is_another(self, child: Sighting, record: Record) -> bool:
+        """Two numbered pages may each have their "Thanks!". What both repeat, such as variants, stands in one place."""
+        if child.address and record.address and child.key != record.key and "#" in child.address:
+            return True  # an anchor is an id, while a link may hold a token
+        parts = {self._brood.part, -record.source.directness}
+        is_elsewhere = record.source.run == self._run and len(parts) == 2 and _UNNUMBERED not in parts
+        return is_elsewhere and not child.address and child.source.fullness != record.source.fullness
+
+
+def _place(record: Record) -> tuple[int, int, int]:
+    """A child's source has its page's number and its index there, negated so that the first has the say."""
+    return -record.source.directness, -record.source.fullness, record.id
+
+
+def _texts(seen: Sighting | Record, names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(comparable(seen.values.get(name)) for name in names)
+
+
+def _is_written(value: Value) -> bool:
+    """Whether it is a date or a sentence, in a script with spaces or without."""
+    if isinstance(value, str):
+        return len(value.split(None, _PROSE)) >= _PROSE or sum(char >= "\u2e80" for char in value[:99]) >= 2 * _PROSE
+    return isinstance(value, date)
