@@ -11,8 +11,8 @@ import pytest
 from tests.support.commands import run
 from webharvest.demo import Blog, Shop, serve
 from webharvest.document.page import Page
-from webharvest.learning.discovery import discover, examples_for
-from webharvest.learning.discovery.names import identifier, unused
+from webharvest.learning.annotators.examples import examples_for
+from webharvest.learning.annotators.names import identifier, is_free
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.learner import extend, learn, learn_saved
 from webharvest.learning.teaching import Teaching
@@ -211,7 +211,7 @@ def test_lists_of_harvested_products_make_no_second_copy():
     ids=["login", "tag cloud", "only menus"],
 )
 def test_pages_without_records_make_no_table(main):
-    assert discover(grouped([page("odd", "Odd", main)])) == []
+    assert discovered([page("odd", "Odd", main)]).rules == ()
 
 
 def test_details_that_are_met_later_feed_the_table_of_their_list():
@@ -294,7 +294,14 @@ def test_examples_abridge_a_long_text_and_teach_a_list():
 
 @pytest.mark.parametrize(
     ("label", "name"),
-    [("ISBN-13:", "isbn_13"), ("作者：", "作者"), ("_id", "id"), ("2009 fee", "n2009_fee"), ("…", "")],
+    [
+        ("ISBN-13:", "isbn_13"),
+        ("来源：", "来源"),
+        ("作者：", "author"),
+        ("_id", "id"),
+        ("2009 fee", "n2009_fee"),
+        ("…", ""),
+    ],
 )
 def test_labels_become_identifiers(label, name):
     assert identifier(label) == name
@@ -304,8 +311,8 @@ def test_any_label_gives_a_name_that_a_database_takes_unquoted():
     rng, names = random.Random(4), []
     parts = [*"aÉé重ж9_ -:'\"%😀𠀀क़ि", "select", "Order", "currency", "价格" * 9]
     for _ in range(400):
-        if name := identifier("".join(rng.choices(parts, k=rng.randint(1, 6)))):
-            names.append(unused(name, names))
+        if (name := identifier("".join(rng.choices(parts, k=rng.randint(1, 6))))) and is_free(name, names):
+            names.append(name)
     assert all(len(f"{name}_currency".encode()) <= 63 and not re.search("^_|_currency$", name) for name in names)
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute(f"create table t ({', '.join(names)})")

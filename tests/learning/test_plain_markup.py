@@ -107,7 +107,7 @@ def test_discovery_divides_a_line_of_labelled_values():
         return page(f"<h1>{title}</h1><div>{line}</div><article>{text}</article>", f"<title>{title}</title>", title)
 
     found = rows([story(n, title) for n, title in enumerate(TITLES)])
-    assert [(row["date"], row["作者"], row["来源"], row["浏览次数"]) for row in found[:2]] == [
+    assert [(row["date"], row["author"], row["来源"], row["浏览次数"]) for row in found[:2]] == [
         (date(2024, 3, 1), None, "日报0", 30),
         (date(2024, 3, 2), "记者1", "日报1", 37),
     ]

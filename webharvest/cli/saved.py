@@ -44,7 +44,7 @@ def rules_of(site: "Site", folder: PageFolder, db: str | None) -> RuleSet:
     if site.rules:
         return site.rules
     try:
-        if site.teaching(folder.find):
+        if (teaching := site.teaching(folder.find)) or teaching.wanted:
             return learned_rules(folder, site)
     except HarvestError:
         if rules := _stored_rules(site, db):

@@ -3,6 +3,7 @@
 `is_…` asks about a node and what is around it. The other tests ask about one element alone.
 """
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -14,6 +15,7 @@ from webharvest.document.text import HEADINGS, Node, holder
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
 
+_WORD = re.compile("[a-z]{3}")
 _STRIKING_TAGS = ("del", "s", "strike")
 _REACH = 3  # ancestors that may say what an amount is
 _CARD_REACH = 5
@@ -181,7 +183,8 @@ def _twin(element: Element) -> Iterator[Element]:
     pair = [child for child in parent if (amount := shown_amount(child)) and amount.is_bare]
     if len(pair) == 2 and element in pair and pair[0].getnext() is pair[1] and not (pair[0].tail or "").strip():
         ours, theirs = (set(each.get("class", "").split()) for each in pair)
-        if ours != theirs and (ours & theirs or not ours or not theirs):
+        are_wordless = not any(_WORD.search(name) for name in ours | theirs)
+        if ours != theirs and (ours & theirs or not ours or not theirs or are_wordless):
             yield pair[pair[0] is element]
 
 

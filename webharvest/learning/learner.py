@@ -21,12 +21,11 @@ def learn(groups: Sequence[PageGroup], teaching: Teaching, *, tolerant: bool = F
 
     `tolerant` is for examples taken from stored rows, a few of which may no longer be true.
     """
-    if not teaching:
-        return Learned(RuleSet(_finished(_discovered(groups, RuleSet()), groups, teaching)))
     rules, warnings = from_examples(teaching.examples, groups, tolerant=tolerant)
     templates = {group.template for group in groups}
     admissions = [admit(rule, groups, templates, _rivals(rule, rules), teaching) for rule in rules]
     rules = [admission.rule for admission in admissions] + from_features(teaching.features, groups)
+    rules += _discovered(groups, RuleSet(), templates - RuleSet(tuple(rules)).templates, teaching)
     nested, more = with_children(_finished(rules, groups, teaching), groups, teaching, tolerant=tolerant)
     return _reported(RuleSet(nested), admissions, [*warnings, *more])
 
@@ -39,15 +38,14 @@ def extend(rules: RuleSet, groups: Sequence[PageGroup], new: Collection[str], te
         Admission(reaching(rule, fresh))
         if rule.table in by_features
         # Untaught, discovery judges each new template: a list's markup may be only related items there.
-        else admit(rule, groups, new, _rivals(rule, rules.rules) if teaching else new, teaching)
+        else admit(rule, groups, new, _rivals(rule, rules.rules) if rule.table in teaching.tables else new, teaching)
         for rule in rules.rules
     ]
     known = tuple(admission.rule for admission in admissions)
     unread = [group for group in fresh if not any(group.template in rule.templates for rule in known)]
-    if teaching:
-        added = from_features(teaching.features, unread)
-    else:
-        added = _discovered(groups, RuleSet(known), {group.template for group in unread}) if unread else []
+    added = from_features(teaching.features, unread)
+    untaught = RuleSet(tuple(rule for rule in known if rule.table not in teaching.tables))
+    added += _discovered(groups, untaught, {group.template for group in unread}, teaching)
     return _reported(RuleSet(known + _finished(added, groups, teaching)), admissions)
 
 
@@ -68,12 +66,20 @@ def learn_saved(
     return learn(groups, teaching)
 
 
-def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str] | None = None) -> list[Rule]:
-    """Discovery has weighed every template, so its rules take no sisters."""
-    from webharvest.learning.discovery import discover  # a taught site never needs it
+def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str], teaching: Teaching) -> list[Rule]:
+    """For the tables that nothing teaches. Discovery has weighed every template, so its rules take no sisters."""
+    if not new or (teaching and not teaching.wanted):
+        return []
+    from webharvest.learning.annotators.tables import discover  # a taught site never needs it
 
-    templates = {group.template for group in groups}
-    return [admit(rule, groups, templates, templates, Teaching()).rule for rule in discover(groups, known, new)]
+    rules = []
+    for source in discover(groups, known, new, teaching.wanted):
+        # Its strays are shut out as another template would be.
+        others = (group for group in groups if group.template not in source.rule.templates)
+        apart = [*source.groups, *others, PageGroup("", source.strays, len(source.strays))]
+        templates = {group.template for group in apart}
+        rules.append(admit(source.rule, apart, templates, templates, Teaching()).rule)
+    return rules
 
 
 def _rivals(rule: Rule, rules: Iterable[Rule]) -> set[str]:

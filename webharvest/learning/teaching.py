@@ -47,6 +47,13 @@ class Teaching:
     features: tuple[Features, ...] = ()
     types: Mapping[str, Mapping[str, FieldType]] = field(default_factory=dict)
     """The types that the user declared, by table and field."""
+    wanted: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The fields to find with no example, by table."""
+
+    @property
+    def tables(self) -> set[str]:
+        """Those that examples or features teach."""
+        return {example.table for example in self.examples} | {entry.table for entry in self.features}
 
     def __bool__(self) -> bool:
         return bool(self.examples or self.features)

@@ -9,7 +9,8 @@ def wording_of(teaching: Teaching) -> str:
     facts = [_fact(example, name) for example in teaching.examples for name in example.fields]
     facts += [[e.page, e.table, name, repr(given)] for e in teaching.examples for name, given in e.children.items()]
     features = [vars(features) for features in teaching.features]
-    return json.dumps({"examples": facts, "features": features, "types": teaching.types}, ensure_ascii=False)
+    wanted = {"fields": teaching.wanted} if teaching.wanted else {}
+    return json.dumps({"examples": facts, "features": features, "types": teaching.types, **wanted}, ensure_ascii=False)
 
 
 def known_fields(example: Example, earlier: str) -> list[str]:

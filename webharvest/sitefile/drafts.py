@@ -23,7 +23,7 @@ def check_free(path: Path | None) -> None:
 
 
 def write(path: Path, start_urls: Sequence[str], rules: RuleSet, pages: Iterable[Page]) -> None:
-    from webharvest.learning.discovery import examples_for
+    from webharvest.learning.annotators.examples import examples_for
 
     sections = [tomli_w.dumps({"start_urls": list(map(with_variables, start_urls))})] if start_urls else []
     for example in examples_for(rules, pages):

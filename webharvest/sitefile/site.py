@@ -126,6 +126,8 @@ class FeaturesEntry(_Section):
 class TableEntry(_Section):
     key: Annotated[tuple[str, ...], _OneOrMore] = ()
     types: dict[str, FieldType] = {}
+    fields: Annotated[tuple[_Name, ...], _OneOrMore] = ()
+    """To be found with no example."""
 
 
 class Render(_Section):
@@ -178,6 +180,9 @@ class Site(_Section):
     @model_validator(mode="after")
     def _tables_name_taught_fields(self) -> Self:
         taught = self._taught_fields()
+        if both := [table for table, entry in self.tables.items() if entry.fields and table in taught]:
+            raise ValueError(f"tables.{both[0]}: its examples or features name its fields already; delete `fields`")
+        taught |= {table: set(entry.fields) for table, entry in self.tables.items() if entry.fields}
         for table, entry in self.tables.items() if taught else ():
             if table not in taught:
                 raise ValueError(f"tables.{table}: nothing teaches that table; there is {', '.join(taught)}")
@@ -303,6 +308,7 @@ class Site(_Section):
             ),
             tuple(Features(f.table or self.default_table, f.record, f.fields) for f in self.features),
             {table: entry.types for table, entry in self.tables.items() if entry.types},
+            wanted={table: tuple(dict.fromkeys(entry.fields)) for table, entry in self.tables.items() if entry.fields},
         )
 
     def _taught_fields(self) -> dict[str, set[str]]:

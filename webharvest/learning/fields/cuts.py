@@ -15,6 +15,7 @@ from webharvest.rules.rule import ANYTHING, Concept
 NUMBER = r"\d+(?:[.,'’]\d+|\s\d{2,3}(?!\d))*"
 
 _HAS_NUMBER = r"\D{0,4}\d.*"
+_NEXT_LABEL = r"\s+[^\W\d_]+[:：]"
 _SPACE = r"\s*"
 
 _CUT = 0.15
@@ -103,6 +104,9 @@ def _in_prose(before: str, value: str, after: str) -> Iterator[Cut]:
     leads, follows = list(_leads(before)), list(_follows(after))
     for (lead, lead_cost), (follow, follow_cost) in product(leads, follows):
         yield Cut(lead, ANYTHING, follow, _CUT + lead_cost + follow_cost)
+    # In a line of labelled values, any of the others may be missing on another page.
+    if re.match(_NEXT_LABEL, after) and (label := re.search(r"^$|[^\W\d_]+[:：]\s*$", before)):
+        yield Cut(_pattern(label[0]), ANYTHING, f"(?:{_NEXT_LABEL}|$)", _CUT - _WORD)
     if shape:
         is_number = shape == NUMBER  # which says exactly where it ends
         first = [(r"^[^\d-]*", _LOOSE - _WORD)] * is_number  # whatever words, such as "from", come before it

@@ -56,7 +56,7 @@ class Likeness:
         if self._candidate.rule.many and len(self._texts) == len(self._taught) and self._has_new_separator(text):
             return False  # the examples have one value each, and here are several in one text
         lengths = list(map(len, self._texts))
-        return min(lengths) / _LENGTH_RATIO <= len(text) <= max(lengths) * _LENGTH_RATIO
+        return bool(lengths) and min(lengths) / _LENGTH_RATIO <= len(text) <= max(lengths) * _LENGTH_RATIO
 
     def _has_new_separator(self, text: str) -> bool:
         return not self._candidate.spot.is_name and any(

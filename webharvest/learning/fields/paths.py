@@ -38,6 +38,7 @@ _NEXT_WORDS = "following-sibling::node()[normalize-space()][1]"
 _UNIT = re.compile(r"([^\W\d_]{2,12}?|[^\W\d_])s?[\s.,|·]*")
 _ONE_A_PAGE = ("h1", "title", "meta", "link", "script")
 _MAX_CHAIN = 40
+_MAX_TRAIL = 8  # links
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,10 @@ def _by_structure(start: Path, line: Sequence[Element], many: bool, attribute: s
         yield from (above.then(f"//{step.xpath}", step.cost, step.is_named) for step in own[:3] + own[-1:])
         if target.tag == "a" and not many:  # the first of several genres or authors
             yield above.then(f"/descendant::{own[0].xpath}[1]", own[0].cost + _POSITION, own[0].is_named)
+            links = list(islice(line[depth].iter("a"), _MAX_TRAIL + 1))
+            if 1 < len(links) <= _MAX_TRAIL and target in links[-2:]:  # the end of a breadcrumb
+                place = "last()" if target is links[-1] else "last()-1"
+                yield above.then(f"/descendant::a[{place}]", _CHILD + _POSITION)
         yield from _chains(above, line[depth + 1 :], many)
 
 

@@ -30,6 +30,7 @@ _MAX_SPOTS = 24
 _MAX_WITNESSES = 8
 """A spot that cannot win is still tried a little, since its readings confirm or contradict another's."""
 _MOST_TRIES = 40
+_TRIES_FOR_A_GUESS = 24
 _FEWEST_TRIES = 5
 _GLANCE = 0.25  # of a try, for a candidate that is dropped without one
 _MAX_AHEAD = 3
@@ -61,7 +62,7 @@ def search(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Element]
         for order, prospect in enumerate(_prospects(seed, bench, taken)):
             if prospect.doubt >= _least(found) and order >= _MAX_WITNESSES:
                 break
-            tries = max(_FEWEST_TRIES, _MOST_TRIES // (order + 1))
+            tries = max(_FEWEST_TRIES, (_TRIES_FOR_A_GUESS if bench.is_guess else _MOST_TRIES) // (order + 1))
             found += _best_of(prospect, seed.record, bench, _least(found) + evidence.UNCONFIRMED, tries)
         if found and min(found, key=_doubt).holds:
             break
@@ -101,7 +102,7 @@ def _best_of(prospect: _Prospect, region: Region, bench: Bench, bound: float, tr
     found: list[Ranked] = []
     for order, (doubt, candidate) in enumerate(prospect.candidates):
         limit = min(bound, _least(found))
-        if (tries <= 0 and limit < inf) or (doubt >= limit and (found or order >= _FEWEST_TRIES)):
+        if (tries <= 0 and (limit < inf or bench.is_guess)) or (doubt >= limit and (found or order >= _FEWEST_TRIES)):
             break
         if _is_hopeless(candidate, bench, limit - doubt) or not _reaches(candidate, region, bench):
             tries -= _GLANCE

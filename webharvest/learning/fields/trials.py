@@ -56,6 +56,8 @@ class Bench:
         ]
         self._total = sum(annotation.confidence for annotation in annotations)
         self.many = any(annotation.many for annotation in annotations)
+        self.is_guess = all(each.confidence < 1 and (each.places or not each.values) for each in annotations)
+        """An annotator has pointed at the values, and may have pointed at no field at all."""
         self.teaches_absence = not all(annotation.values for annotation in annotations)
         self.teaches_amounts = all(matcher.amounts for matchers in self._matchers for matcher in matchers)
         self._shown: dict[tuple[str, Region], bool] = {}

@@ -1,7 +1,7 @@
 """The runs of look-alike siblings on a page, each of which may be a list of records."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import TypeAlias
@@ -29,8 +29,8 @@ class Group:
     """How many siblings a record covers, as a `dt` and its `dd` cover two."""
 
 
-def repeated_groups(root: Element) -> list[Group]:
-    """Every group of two or more records, outer ones first.
+def repeated_groups(root: Element, among: Container[Element] | None = None) -> list[Group]:
+    """Every group of two or more records, outer ones first. `among` are the elements to look at, if not all.
 
     Siblings that take turns come both ways: as one group of wide records, and as a group for each kind.
     """
@@ -41,7 +41,7 @@ def repeated_groups(root: Element) -> list[Group]:
         wide: dict[tuple[str, int], list[Element]] = defaultdict(list)
         repeated = set()
         for parent in parents:
-            children = [child for child in parent if child.tag not in _NO_RECORDS]
+            children = [child for child in parent if child.tag not in _NO_RECORDS and (not among or child in among)]
             kind_of = _kinds(children)
             for child, kind in zip(children, kind_of, strict=True):
                 kinds[kind].append(child)

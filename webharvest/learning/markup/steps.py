@@ -71,6 +71,11 @@ def is_generated(name: str) -> bool:
     return bool(_GENERATED.search(name))
 
 
+def is_styling(name: str) -> bool:
+    """A class that says how an element looks, and not what it is."""
+    return bool(_STYLING.search(name))
+
+
 def tag_test(element: Element) -> str:
     return element.tag if is_xml_name(element.tag) else f"*[name()={literal(element.tag)}]"
 
@@ -115,4 +120,4 @@ def _name_cost(name: str, cost: float) -> float:
 
 
 def _class_cost(name: str) -> float:
-    return _name_cost(name, STYLED if _STYLING.search(name) else NAMED)
+    return _name_cost(name, STYLED if is_styling(name) else NAMED)

@@ -38,6 +38,11 @@ class Leaf(NamedTuple):
         return [step for step in self.trail if isinstance(step, str)]
 
     @property
+    def places(self) -> tuple[str | int, ...]:
+        """The keys and positions that lead to it."""
+        return tuple(step if isinstance(step, str) else step.position for step in self.trail)
+
+    @property
     def queries(self) -> list[str]:
         """JMESPaths to the leaf, the sturdiest first: through lists by label, then by any item, then by position."""
         by_label = _query(self.trail, lambda item: _filter(item.value, self.trail[-1]))
@@ -80,6 +85,22 @@ def declared(page: Page) -> list[Declared]:
     return [*_linked_data(page), *_microdata(page), *_open_graph(page)]
 
 
+def linked_scripts(page: Page) -> list[Element]:
+    return page.root.findall(f".//script[@type='{LINKED_DATA}']")
+
+
+def type_name(written: str) -> str:
+    """`Product` may be written as `schema:Product` or as its address."""
+    return re.split("[/:#]", written.strip())[-1]
+
+
+def property_source(node: Element) -> str:
+    """Where an element with an `itemprop` has its value. A link to an author gives the name."""
+    attribute = "content" if "content" in node.attrib else _VALUE_ATTRIBUTES.get(node.tag, "")
+    is_worded = attribute == "href" and node.tag == "a" and node.get("itemprop") not in ("url", "image")
+    return f"@{attribute}" if attribute and attribute in node.attrib and not is_worded else "text"
+
+
 def linked_data_path(leaf: Leaf) -> str:
     """A page has several JSON-LD scripts, in no fixed order: the type that it speaks of tells the right one."""
     of_kind = f"[contains(., {literal(json.dumps(leaf.kind))})]" if leaf.kind.isalnum() else ""
@@ -87,7 +108,7 @@ def linked_data_path(leaf: Leaf) -> str:
 
 
 def _linked_data(page: Page) -> Iterator[Declared]:
-    for script in page.root.iterfind(f".//script[@type='{LINKED_DATA}']"):
+    for script in linked_scripts(page):
         for leaf in leaves_in(script.text or ""):
             if leaf.keys and not leaf.keys[-1].startswith("@"):
                 path, source = linked_data_path(leaf), JSON + leaf.queries[0]
@@ -96,8 +117,7 @@ def _linked_data(page: Page) -> Iterator[Declared]:
 
 def _microdata(page: Page) -> Iterator[Declared]:
     for node in page.root.iterfind(".//*[@itemprop]"):
-        attribute = "content" if "content" in node.attrib else _VALUE_ATTRIBUTES.get(node.tag, "")
-        source = f"@{attribute}" if attribute and attribute in node.attrib else "text"
+        source = property_source(node)
         if "itemscope" in node.attrib or not (text := strings_of(node, source)[0]):
             continue
         name = node.get("itemprop", "")
@@ -142,6 +162,9 @@ def _type_of(item: dict[str, Any]) -> str:
 
 def _filter(item: Any, wanted: str | _Item) -> str:
     """`{"name": "ISBN", "value": …}` is found by its name, and a node of a graph by its type."""
+    if isinstance(item, dict) and wanted == "price" and "PriceSpecification" in _type_of(item):
+        kind = item.get("priceType")  # only a former price has one, as a rule
+        return f"[?priceType=='{kind}'][]" if re.fullmatch(r"[\w:/.]+", str(kind or "")) else "[?!priceType][]"
     if isinstance(item, dict):
         key = "name" if wanted == "value" and {"name", "value"} <= item.keys() else "@type"
         if isinstance(label := item.get(key), str) and re.fullmatch(r"[^'\\]+", label):

@@ -1,0 +1,181 @@
+"""When a record was published, and who wrote it."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
+from itertools import chain
+from math import log1p
+
+from webharvest.document.vocabulary import words
+from webharvest.learning.annotation import Spot
+from webharvest.learning.annotators.cells import Cell, Mention, items_cell
+from webharvest.learning.annotators.outline import YEAR, any_named, is_profile_link
+from webharvest.learning.annotators.record import Offers, Record, agreement, choose, gist
+from webharvest.learning.examples.passages import letters
+from webharvest.values.dates import dates_in
+
+_LINE = 120
+_NAME = 60
+_MAX_OFFERS = 60
+_AFTER_NAME = re.compile(r"\s*(?:[|·•/(»]|\s[–—-]\s|\s(?:on|am|le|in|at|el)\s|,?\s\d|$)")
+
+
+def date_of(record: Record, but: str = "") -> Mention | None:
+    """As readers see it where they can, since a machine's date is often in another time zone."""
+    offers = {mention: evidence for mention, evidence in dates(record).items() if gist(mention.text) != but}
+    chosen = choose("date", offers, lambda mention: min(_days(mention.text, record.region.page.language)))
+    shown = (each for each in chosen if each.cell and each.cell.is_own and each.spots[0].shown)
+    return next(chain(shown, chosen), None)
+
+
+def dates(record: Record) -> Offers:
+    page, declared = record.region.page, record.declared
+    offers: dict[Mention, dict[str, float]] = {}
+    shown = list(_shown_dates(record))
+    order = record.in_order((cell for _, cell in shown), 2 * _MAX_OFFERS)
+    for mention, cell in (pair for pair in shown if pair[1] in order):
+        said = f"{mention.label or cell.label} {cell.text[: mention.spots[0].start] or mention.text}"
+        is_published = any_named(cell.wrappers, "published")
+        offers[mention] = record.whereabouts(cell) | {
+            "time_tag": any(element.tag == "time" for element in cell.around),
+            "named": any_named(cell.around, "date") or bool(words("date").search(said)),
+            "updated": bool(words("updated").search(said)) or (any_named(cell.around, "updated") and not is_published),
+            "wordy": log1p(max(0, len(cell.text.split()) - 6)),
+            "in_byline": any_named(cell.around, "author"),
+            "otherwise_labelled": bool(mention.label) and not words("date", "updated", "by").search(said),
+            "order": order[cell],
+        }
+    for name, feature in (("datePublished", "published"), ("datePosted", "published"), ("dateCreated", "created")):
+        offers |= {mention: {feature: 1, "meta": mention in declared.metas(name)} for mention in declared.all(name)}
+    offers |= {mention: {"modified": 1} for mention in declared.all("dateModified")}
+    days = {mention: found for mention in offers if (found := _days(mention.text, page.language))}
+    stated = {day for mention, found in days.items() if offers[mention].get("published") for day in found}
+    address = re.sub(r"\D", "", page.canonical or page.url or "") if record.region.is_page else ""
+    earliest = min((min(found) for found in days.values()), default=None)
+    return {
+        mention: offers[mention]
+        | {
+            "bias": 1,
+            "listed": not record.region.is_page,
+            "repeated": agreed,
+            "as_declared": bool(mention.cell) and not stated.isdisjoint(days[mention]),
+            "in_address": any(f"{day:%Y%m}" in address for day in days[mention]),
+            "earliest": earliest in days[mention],
+            "constant": mention.spots[0].text in record.outline.constant,
+        }
+        for mention, agreed in agreement({mention: min(found) for mention, found in days.items()}).items()
+    }
+
+
+def _shown_dates(record: Record) -> Iterator[tuple[Mention, Cell]]:
+    dated = (cell for cell in record.lines(_LINE) if YEAR.search(cell.text) and "//" not in cell.text)
+    for cell in sorted(dated, key=record.distance)[:_MAX_OFFERS]:
+        for part in cell.parts():
+            spans = [(start, end) for start, end, _ in dates_in(part.text, record.region.page.language)]
+            yield from ((part.cut(*span) if spans[1:] else part, cell) for span in spans[:2])
+    timed = (cell for cell in record.cells if cell.nodes[0] is cell.anchor and cell.anchor.get("datetime"))
+    for cell in sorted(timed, key=record.distance)[:_MAX_OFFERS]:
+        yield Mention((Spot.of(cell.anchor, "@datetime"),), cell), cell
+
+
+@lru_cache(maxsize=4096)
+def _days(text: str, language: str) -> frozenset[date]:
+    return next((days for _, _, days in dates_in(text[:_LINE], language)), frozenset())
+
+
+def author_of(record: Record, but: str = "") -> Mention | None:
+    offers = {mention: evidence for mention, evidence in authors(record).items() if gist(mention.text) != but}
+    return next(iter(choose("author", offers, lambda mention: letters(mention.text))), None)
+
+
+def authors(record: Record) -> Offers:
+    declared = record.declared
+    offers: dict[Mention, dict[str, float]] = {}
+    shown = list(_bylines(record))
+    order = record.in_order((cell for _, cell in shown), _MAX_OFFERS)
+    for mention, cell in (pair for pair in shown if pair[1] in order):
+        offers[mention] = record.whereabouts(cell) | {
+            "order": order[cell],
+            "constant": not cell.size,
+            "link": any(element.tag == "a" for element in cell.wrappers),
+            "named": any_named(cell.wrappers, "author"),
+            "named_around": any_named(cell.around, "author"),
+            "introduced": _is_introduced(mention),
+            "profile_link": _links_to_profile(cell),
+            "beside_date": (day := record.cell_of("date")) is not None and abs(day.start - cell.start) <= 4,
+        }
+    for feature, some in (("subject", declared.subject), ("page", declared.others)):
+        offers |= {_without_by(mention): {f"from_{feature}": 1} for mention in some.get("author", ())}
+    offers |= {_without_by(mention): {"from_meta": 1} for mention in declared.metas("author")}
+    meanings = {mention: letters(mention.text) for mention in offers if not re.search(r"//|^@", mention.text)}
+    meanings = {mention: text for mention, text in meanings.items() if any(map(str.isalpha, text))}
+    site = letters(" ".join([record.region.page.base_url, *(each.text for each in declared.metas("siteName"))]))
+    stated = {text for mention, text in meanings.items() if not mention.cell}
+    return {
+        mention: offers[mention]
+        | {
+            "bias": 1,
+            "listed": not record.region.is_page,
+            "repeated": agreed,
+            "as_declared": bool(mention.cell) and meanings[mention] in stated,
+            "site_name": meanings[mention] in site,
+            "like_a_name": _is_like_a_name(mention.spots[0].value),
+            "several": mention.many or bool(re.search(r"\w \w+(?:,| [a-z&]{1,3}) \w+ \w", mention.text)),
+            "lower_case": mention.text.islower() and " " in mention.text,
+            "digits": any(map(str.isdigit, mention.text)),
+            "wordy": log1p(max(0, len(mention.spots[0].value.split()) - 3)),
+        }
+        for mention, agreed in agreement(meanings).items()
+    }
+
+
+def _bylines(record: Record) -> Iterator[tuple[Mention, Cell]]:
+    outline, links = record.outline, []
+    for cell in record.lines(_LINE):
+        previous = outline.pieces[cell.start - 1].text if cell.start else ""
+        is_marked = any_named(cell.around, "author") or _links_to_profile(cell)
+        if is_marked or words("author", "by").search(f"{previous[-20:]} {cell.text}"):
+            for part in map(_without_by, cell.parts()):
+                if (
+                    not words("date", "updated", "by", "author").fullmatch(part.text)
+                    and 1 < len(part.text) <= _NAME
+                    and (is_marked or _is_introduced(part))
+                ):
+                    yield part, cell
+        if is_marked and _is_like_a_name(cell.text) and any(element.tag == "a" for element in cell.wrappers):
+            links.append(cell)
+    while links:  # several authors, each with a link, stand close together
+        run = [links.pop(0)]
+        while links and links[0].start - run[-1].end <= 2 and links[0].anchor.tag == run[0].anchor.tag:
+            run.append(links.pop(0))
+        if len({cell.text for cell in run}) == len(run) > 1:
+            yield items_cell(outline, [cell.anchor for cell in run], run[0].anchor).whole, run[0]
+
+
+def _without_by(mention: Mention) -> Mention:
+    """`Posted by Ann | 4 May` names Ann."""
+    if mention.many:
+        return mention
+    by = words("by").search(mention.text)
+    start = by.end() if by and (by.start() == 0 or by[0] in ("by", "By") or mention.text[by.start()].isupper()) else 0
+    end = _AFTER_NAME.search(mention.text, start + 2) if mention.cell else None
+    return mention.cut(start, end.start() if end else len(mention.text))
+
+
+def _is_introduced(mention: Mention) -> bool:
+    cell, spot = mention.cell, mention.spots[0]
+    before = spot.text[: spot.start] or (cell.outline.pieces[cell.start - 1].text if cell and cell.start else "")
+    before = before.rstrip(" :：")
+    return any(found.end() == len(before) for found in words("author", "by").finditer(before, max(0, len(before) - 30)))
+
+
+def _links_to_profile(cell: Cell) -> bool:
+    return any(map(is_profile_link, cell.around))
+
+
+def _is_like_a_name(text: str) -> bool:
+    parts = text.split()
+    if not text.isascii() and text.upper() == text.lower():  # a script without capitals
+        return 2 <= len(text) <= 12
+    return 2 <= len(parts) <= 4 and all(part[0].isupper() for part in (parts[0], parts[-1]))

@@ -1,0 +1,234 @@
+"""The columns of one layout: those with a known part to play first, then the other slots by what they are worth."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from statistics import median
+from typing import TypeAlias
+
+from webharvest.learning.annotators import facets
+from webharvest.learning.annotators.bylines import author_of, date_of
+from webharvest.learning.annotators.cells import Mention
+from webharvest.learning.annotators.declared import ARTICLE
+from webharvest.learning.annotators.facets import Annotator, declared, labelled, named, topics
+from webharvest.learning.annotators.names import header, identifier, is_free, plain_names
+from webharvest.learning.annotators.outline import MOST, PROSE
+from webharvest.learning.annotators.prices import old_price_of, price_of
+from webharvest.learning.annotators.prose import body_of
+from webharvest.learning.annotators.record import Record, gist
+from webharvest.learning.annotators.titles import full_title, title_of
+from webharvest.learning.annotators.varying import Slot, slots_of
+
+Values: TypeAlias = Mapping[Record, Mention]
+
+MAX_COLUMNS = 24
+"""But for those that a table's header or a label names."""
+FIRST = ("title", "price", "old_price", "date", "author", "sku", "brand", "category", "tags", "stock", "rating")
+LAST = ("full_title", "ingredients", "description", "body", "image", "link")
+
+_MAX_LABELLED = 200
+_LEAST_WORTH = 0.25
+_EASILY_READ = 8  # columns
+_RESERVED = frozenset({"title", "name", "body", "link", "image"})
+
+# A field's annotators, the most trusted first.
+_OF_PRODUCTS: dict[str, list[Annotator]] = {
+    "sku": [labelled("sku"), declared("sku"), named("sku")],
+    "brand": [labelled("brand"), declared("brand"), named("brand")],
+    "stock": [named("stock"), labelled("stock"), facets.stock_phrase, declared("availability")],
+}
+_OF_ALL: dict[str, list[Annotator]] = {
+    "tags": [topics("tags"), facets.keywords],
+    "category": [
+        topics("category"),
+        labelled("category"),
+        declared("category"),
+        declared("articleSection"),
+        facets.breadcrumb,
+    ],
+    "rating": [declared("ratingValue"), facets.drawn_rating],
+    "ingredients": [declared("recipeIngredient"), facets.listed_ingredients],
+}
+
+
+class Columns:
+    """What is taken is kept in each record's `fields`. No text is taken twice."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self.records = records
+        self.names: list[str] = []
+        self.is_list = not records[0].region.is_page
+        self.has_header = self.is_list and any(map(header, records[0].cells))
+        if not self.has_header:
+            self._take_essentials()
+
+    def __getitem__(self, name: str) -> Values:
+        return {record: record.fields[name] for record in self.records if name in record.fields}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.names
+
+    @property
+    def kind(self) -> str:
+        """The type that most of the pages declare for their subject."""
+        kinds = [record.declared.kind for record in self.records]
+        return next((kind for kind in kinds if 2 * kinds.count(kind) > len(kinds)), "")
+
+    def _take_essentials(self) -> None:
+        """Enough to tell what the layout shows."""
+        self._take("title", [title_of], 0.5)
+        if self._take("price", [price_of], 0.5):
+            self._take("old_price", [old_price_of], 0)
+        # A product has many dates, and none of them is its own.
+        if "price" not in self or ARTICLE.search(self.kind):
+            self._take_byline("date", date_of, 0.5)
+            self._take_byline("author", author_of, 0.4)
+        if not self.is_list:
+            self._take("body", [body_of], 0.3)
+
+    def _take_byline(self, name: str, annotator: Callable[[Record, str], Mention | None], coverage: float) -> None:
+        """What every page says may be today's date or the site's maker. Then a value that varies is the better one."""
+        if not self._take(name, [lambda record: annotator(record, "")], coverage) or len(self[name]) <= 3:
+            return
+        usual, *others = {gist(value.text) for value in self[name].values()}
+        again = {} if others else {record: value for record in self.records if (value := annotator(record, usual))}
+        if len(again) >= MOST * len(self.records) and len({gist(value.text) for value in again.values()}) > 1:
+            self.names.remove(name)
+            for record in self.records:
+                record.fields.pop(name, None)
+            self._add(name, again)
+
+    def complete(self, wanted: Collection[str] = ()) -> None:
+        """Takes the other columns, and puts all in the order in which a reader wants them."""
+        if not self.has_header:
+            for name, annotators in (_OF_PRODUCTS if "price" in self else {}).items():
+                self._take(name, annotators, 0.1)
+            for name, annotators in _OF_ALL.items():
+                self._take(name, annotators, 0.1, varying=name != "category" or self.is_list)
+            self._take("full_title", [full_title], 0.5)
+        slots = slots_of(self.records)
+        slots.sort(key=lambda slot: -slot.worth / (1 + slot.looseness / 3))
+        for slot in (slot for slot in slots if slot.is_labelled):
+            self._make_room(slot)
+            self._take_slot(slot, is_wanted=any(name in wanted for name in slot.names))
+        self._take_declared()
+        for slot in (slot for slot in slots if not slot.is_labelled):
+            self._take_slot(slot)
+        self._take("image", [declared("image"), facets.picture], 0.6, varying=True)
+        if self.is_list:
+            self._take("link", [facets.link], 0.6, varying=True)
+        self.names.sort(key=self._place)
+
+    def _take(self, name: str, annotators: Sequence[Annotator], coverage: float, varying: bool = False) -> bool:
+        """From the first annotator that finds it in over that share of the records, unless another does far more."""
+        found: list[dict[Record, Mention]] = []
+        for annotator in annotators:
+            values = {record: value for record in self.records if (value := annotator(record))}
+            is_fixed = (
+                varying and len({value.text for value in values.values()}) == 1 and len(values) == len(self.records) > 1
+            )
+            if (
+                len(values) > coverage * len(self.records)
+                and not is_fixed
+                and (name in ("body", "full_title") or self._is_free(values))
+            ):
+                found.append(values)
+                if len(values) >= MOST * len(self.records):
+                    break
+        for values in (values for values in found if 2 * len(values) > max(map(len, found))):
+            self._add(name, values)
+            return True
+        return False
+
+    def _make_room(self, slot: Slot) -> None:
+        """A label that most titles have inside them ends the title, as in `A quote. Author: Ann`."""
+        for record, value in slot.values.items() if slot.coverage >= MOST and len(self.records) > 1 else ():
+            title = record.fields.get("title")
+            if title and title.cell and value.name and title.overlaps(value) and not title.cell.own_label:
+                record.fields["title"] = title.cell.parts({value.name})[0]
+
+    def _take_slot(self, slot: Slot, is_wanted: bool = False) -> None:
+        # Each column makes a table harder to read, so a late one needs a label or more worth.
+        crowding = 1 if slot.is_labelled else max(1, len(self.names) / _EASILY_READ)
+        room = _MAX_LABELLED if self.has_header and slot.is_labelled else MAX_COLUMNS
+        is_worthy = slot.varies and slot.worth >= _LEAST_WORTH * crowding and len(self.names) < room
+        # A line that nearly all pages label alike is the template's, also where it stands in the body.
+        is_specification = (
+            slot.is_labelled
+            and slot.size < PROSE
+            and ("date" not in self or (len(self.records) > 1 and slot.coverage >= MOST))
+        )
+        if not (is_worthy or is_wanted) or not self._is_free(slot.values, in_body=is_specification):
+            return
+        twins = self._twins(slot.values)
+        if twins and (not slot.names or any(twin in FIRST[:4] or twin == slot.names[0] for twin in twins)):
+            return  # an author who is the publisher too is two facts, so what the page names otherwise is kept
+        taken = {*self.names, *(() if self.has_header else _RESERVED)}
+        if (
+            not all(re.fullmatch(r"\D{0,9}\d\d?(?:[.,]\d+)?(?: ?/ ?\d+|\W*)", text) for text in slot.texts)
+            and not slot.is_labelled
+        ):
+            taken.add("rating")  # it is the count of the reviews beside it
+        names = (
+            slot.names[:1]
+            if slot.is_labelled and slot.names[:1] == ["price"]
+            else [*slot.names, *plain_names(slot.sample)]
+        )
+        if name := next((name for name in names if is_free(name, taken)), ""):
+            self._add(name, slot.values)
+
+    def _take_declared(self) -> None:
+        """The subject's other properties, unless the page shows them."""
+        for key in sorted({key for record in self.records for key in record.declared.subject}):
+            name = identifier(key)
+            values = {record: found[0] for record in self.records if (found := record.declared.subject.get(key))}
+            is_column = 2 * len(values) > len(self.records) and len({each.text for each in values.values()}) >= min(
+                2, len(self.records)
+            )
+            is_new = (
+                name and is_free(name, {*self.names, *_RESERVED, *FIRST[:5], "tags"}) and len(self.names) < MAX_COLUMNS
+            )
+            if is_column and is_new and not self._twins(values):
+                self._add(name, values)
+
+    def _add(self, name: str, values: Values) -> None:
+        self.names.append(name)
+        many = name in ("tags", "ingredients") or any(len(value.spots) > 1 for value in values.values())
+        for record, value in values.items():
+            record.fields[name] = replace(value, many=many)
+
+    def _is_free(self, values: Values, in_body: bool = True) -> bool:
+        def is_taken(record: Record, value: Mention) -> bool:
+            others = (other for name, other in record.fields.items() if name != "body")
+            return any(map(value.overlaps, others)) or (not in_body and self._is_in_body(record, value))
+
+        return sum(is_taken(*pair) for pair in values.items()) <= 0.3 * len(values)
+
+    def _is_in_body(self, record: Record, value: Mention) -> bool:
+        """The body of an undated page may be a box that has its facts too."""
+        if "body" not in record.fields or not value.overlaps(record.fields["body"]):
+            return False
+        body = record.cell_of("body")
+        is_running = body is not None and body.size > PROSE / 2 * (body.end - body.start)
+        return "date" in self or is_running or len(value.text) >= PROSE
+
+    def _twins(self, values: Values) -> list[str]:
+        """The columns that say the same, or more; and the title, if these only reword it, as in `Reviews of …`."""
+        ours = {record: gist(value.text) for record, value in values.items()}
+
+        def repeats(name: str) -> bool:
+            pairs = [(own, gist(record.fields[name].text)) for record, own in ours.items() if name in record.fields]
+            same = sum(one == other or (len(one) > 24 and one[:-3][:100] in other) for one, other in pairs)
+            frames = [one.replace(other, "") for one, other in pairs if name == "title" and other and other in one]
+            return same >= MOST * len(ours) or (len(frames) >= MOST * len(ours) and len(set(frames)) <= len(frames) / 3)
+
+        return list(filter(repeats, self.names))
+
+    def _place(self, name: str) -> tuple[int, float, str]:
+        if name in LAST or (name in FIRST and not self.has_header):
+            return (2, LAST.index(name), "") if name in LAST else (0, FIRST.index(name), "")
+        return (
+            1,
+            median(record.distance(value.cell) if value.cell else 10**6 for record, value in self[name].items()),
+            name,
+        )

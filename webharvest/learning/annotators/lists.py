@@ -1,0 +1,197 @@
+"""A page's main list among its runs of look-alikes, and whether the page is there for it or has a subject."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import log, log1p
+from statistics import fmean, quantiles
+from typing import TypeVar
+
+from webharvest.document.page import Element
+from webharvest.document.text import HEADINGS
+from webharvest.learning.annotation import Region
+from webharvest.learning.annotators.cells import EMPHASIS
+from webharvest.learning.annotators.outline import MOST, PROSE, Outline, any_named, is_named, length
+from webharvest.learning.annotators.prose import running_prose
+from webharvest.learning.annotators.record import Record
+from webharvest.learning.examples.passages import letters
+from webharvest.learning.markup.regions import Group, common_ancestor, repeated_groups
+from webharvest.learning.markup.steps import classes_of
+from webharvest.learning.markup.strays import headings
+from webharvest.learning.weights import Evidence, cost
+from webharvest.rules.apply import outermost
+
+_T = TypeVar("_T")
+
+_MAX_RUNS = 40
+_MAX_RECORDS = 60  # of a run, that are looked into
+_TELLING = (
+    "share count pair alike parts linked long_link one_heading named table_row paragraphs template_text aside".split()
+)
+_PROSE_TAGS = frozenset({"p", "blockquote", "option", *HEADINGS})
+
+
+class Run:
+    """Look-alikes that have text of their own."""
+
+    def __init__(self, outline: Outline, group: Group) -> None:
+        self.outline, self.span = outline, group.span
+        heads = [head for head in group.heads if outline.data_in(head)]
+        if group.span > 1:  # a heading such as a year does not open a record
+            heads = [head for head in heads if outline.data_in(head) > 16 or head.find(".//a") is not None]
+        self.heads = heads
+        self.size = sum(outline.data_in(part) for head in heads for part in self._parts(head))
+
+    @property
+    def regions(self) -> list[Region]:
+        headers = headings(self.heads)
+        records = [head for head in self.heads if head not in headers] or self.heads
+        return [Region(self.outline.region.page, head, self.span) for head in records]
+
+    @property
+    def places(self) -> set[int]:
+        extents = self.outline.extents
+        return {place for head in self.heads for part in self._parts(head) for place in range(*extents[part][:2])}
+
+    def _parts(self, head: Element) -> list[Element]:
+        parts = [head] if self.span == 1 else Region(self.outline.region.page, head, self.span).elements
+        return [part for part in parts if part in self.outline.extents]
+
+    def evidence(self) -> Evidence:
+        """Records are many, have text and a link of their own, have several parts, and are built alike."""
+        outline, heads = self.outline, self.heads[:_MAX_RECORDS]
+        insides = [[inner for part in self._parts(head) for inner in outline.inside(part)] for head in heads]
+        texts = _own(
+            [{piece.text for part in self._parts(head) for piece in outline.pieces_in(part)} for head in heads]
+        )
+        data = [[length(text) for text in own if outline.is_data(text)] for own in texts]
+        links = _own([{inner.get("href") for inner in inside if inner.tag == "a"} for inside in insides])
+        titles = [sum(inner.tag in HEADINGS for inner in inside) for inside in insides]
+        likeness = _likeness(insides)
+        first = heads[0]
+        return {
+            "count": log(min(len(self.heads), 30)),
+            "pair": len(heads) == 2,
+            "share": self.size / outline.data_in(outline.region.element),
+            "own_text": log1p(fmean(min(sum(sizes), 400) for sizes in data)),
+            "parts": fmean(min(len(sizes), 4) for sizes in data) / 4,
+            "crowded": fmean(len(sizes) > 25 for sizes in data),
+            "alike": fmean(likeness),
+            "least_alike": min(likeness),
+            "linked": fmean(map(bool, links)),
+            "long_link": fmean(
+                any(inner.tag == "a" and inner.get("href") in own and outline.data_in(inner) > 15 for inner in inside)
+                for inside, own in zip(insides, links, strict=True)
+            ),
+            "one_heading": fmean(count == 1 for count in titles),
+            "many_headings": fmean(count > 2 for count in titles),
+            "pictured": fmean(any(inner.tag == "img" for inner in inside) for inside in insides),
+            "template_text": fmean(len(own & outline.constant) > len(own) / 4 for own in texts),
+            "named": any_named([first], "entry"),
+            "table_row": first.tag == "tr" and len(first) > 2,
+            "paragraphs": first.tag in _PROSE_TAGS,
+            "wide": self.span > 1,
+            "aside": fmean(head in outline.sidebars or head in outline.related for head in heads),
+            "late": outline.extents[first].start / len(outline.pieces),
+        }
+
+
+def runs(outline: Outline) -> dict[Run, Evidence]:
+    groups = repeated_groups(outline.region.element, outline.extents)
+    found = sorted((Run(outline, group) for group in groups), key=lambda run: -run.size)
+    found = [run for run in found if sum(head not in outline.boilerplate for head in run.heads) > 1][:_MAX_RUNS]
+    wider = {group.heads: group for run in found[: _MAX_RUNS // 2] for group in _scattered(run)}
+    return {run: run.evidence() for run in (*found, *(Run(outline, group) for group in wider.values())) if run.heads}
+
+
+def main_run(outline: Outline) -> tuple[Run, Evidence] | None:
+    return min(runs(outline).items(), key=lambda pair: cost("list", pair[1]), default=None)
+
+
+def purpose(page: Record, run: Run, evidence: Evidence) -> Evidence:
+    """For the page being there for its list. A category has a title too, but a subject has more outside the list."""
+    outline, listed = page.outline, run.places
+    prose = running_prose(page)
+    unlisted = sum(
+        prose[place + 1] - prose[place] for place in range(page.origin, len(outline.pieces)) if place not in listed
+    )
+    title, body = page.cell_of("title"), page.cell_of("body")
+    head = letters(page.region.element.findtext(".//title", ""))
+    facts = {
+        cell.label or cell.own_label
+        for cell in page.lines(PROSE)
+        if cell.size and cell.start not in listed and cell.anchor not in outline.foreign and page.distance(cell) < 60
+    }
+
+    are_declared = any(inner.get("itemscope") is not None for inner in outline.inside(run.heads[0])[:3])
+
+    def has(field: str) -> bool:
+        cell = page.cell_of(field)
+        if cell is None:
+            return field in page.fields and not are_declared
+        return cell.start not in listed and page.distance(cell) < 20
+
+    return {
+        "bias": 1,
+        **{name: evidence[name] for name in _TELLING},
+        "query": any(len(query) > 1 and query in head for query in map(letters, _typed_in(page.region.element))),
+        "pager": any(
+            is_named(element, "pager") and len(outline.pieces_in(element)) > 2 for element in outline.elements
+        ),
+        "many_h1": sum(element.tag == "h1" for element in outline.elements) > 2,
+        "replies": fmean(head in outline.replies for head in run.heads[1:] or run.heads),
+        "has_title": title is not None and title.start in listed and page.is_headed,
+        "has_other_title": title is not None and title.start in listed and not page.is_headed,
+        "headline": title is not None and any(each.tag == "h1" for each in title.around) and page.is_headed,
+        "declared": bool(page.declared.kind) and not are_declared,
+        "declared_article": page.declared.is_article,
+        "price": has("price"),
+        "date": has("date"),
+        "author": has("author"),
+        "facts": log1p(len(facts - {""})),
+        "prose": log1p(unlisted / PROSE),
+        "within_body": body is not None and body.start < min(listed) and max(listed) < body.end,
+        "distance": log1p(outline.steps_between(page.origin, min(listed))),
+    }
+
+
+def _typed_in(root: Element) -> Iterator[str]:
+    """A page of results shows its query in the search box."""
+    return (box.get("value", "") for box in root.iter("input") if box.get("type", "text") in ("text", "search"))
+
+
+def _scattered(run: Run) -> Iterator[Group]:
+    """The run with its like from other depths, as where some results stand together in a shelf."""
+    if run.span > 1:
+        return
+    outline, heads = run.outline, run.heads
+    cores = (
+        inner for head in heads for inner in outline.inside(head)[:4] if outline.data_in(inner) == outline.data_in(head)
+    )
+    names = Counter((core.tag, name) for core in cores for name in classes_of(core)[:2])
+    for (tag, name), count in names.most_common(3):
+        found = [
+            each for each in outline.inside(common_ancestor(heads)) if each.tag == tag and name in classes_of(each)
+        ]
+        if len(heads) < 2 * count and count < len(found) == len(outermost(found)):
+            likeness = _likeness([outline.inside(element) for element in found])
+            if quantiles(likeness, n=5)[0] > MOST:  # adverts borrow the records' class, but not their build
+                yield Group(tuple(found))
+
+
+def _own(sets: Sequence[set[_T]]) -> list[set[_T]]:
+    """Of each set, what most of the others do not have."""
+    counts = Counter(item for items in sets for item in items)
+    return [{item for item in items if counts[item] < max(2, len(sets) / 2)} for items in sets]
+
+
+def _likeness(insides: Sequence[Sequence[Element]]) -> list[float]:
+    """For each record, how well its kinds of element agree with those that most of the records have."""
+    builds = [{_look(inner) for inner in inside[1:150] if inner.tag not in EMPHASIS} | {()} for inside in insides]
+    counts = Counter(kind for build in builds for kind in build)
+    usual = {kind for kind, count in counts.items() if 2 * count > len(builds)}
+    return [2 * len(build & usual) / (len(build) + len(usual)) for build in builds]
+
+
+def _look(element: Element) -> tuple[str, ...]:
+    classes = classes_of(element)
+    return (element.tag, classes[0]) if classes else (element.tag, element.getparent().tag)  # type: ignore[union-attr]

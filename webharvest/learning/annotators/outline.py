@@ -1,0 +1,271 @@
+"""A region as a row of text pieces, each of which is the template's, another record's or the record's own."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from lxml import etree
+
+from webharvest.document.page import Element
+from webharvest.document.roles import wording
+from webharvest.document.text import HEADINGS, UNSHOWN, one_line
+from webharvest.document.visibility import hides
+from webharvest.document.vocabulary import names
+from webharvest.learning.annotation import Region
+
+PROSE = 80
+"""A text of this length is a sentence or more."""
+MOST = 0.85
+"""The share of the regions in which something must be so for it to be so of their template."""
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\d[./-]\d\d?[./-]\d\d")
+"""What any text with a date has."""
+
+_MAX_ELEMENTS = 15_000  # of a region; what a larger page is about shows before that
+_TEMPLATE_SHARE = 0.95
+_NO_DATA = UNSHOWN | {"select", "svg", "textarea"}
+_CONTENT = re.compile(r"[^\W_]")
+
+
+class Piece(NamedTuple):
+    """A text node that is not blank: the text of `owner`, or its tail."""
+
+    text: str
+    owner: Element
+    is_tail: bool
+
+    @property
+    def holder(self) -> Element:
+        parent = self.owner.getparent() if self.is_tail else None
+        return self.owner if parent is None else parent
+
+
+class Extent(NamedTuple):
+    """What an element holds: a range of pieces, and a range of elements that starts with itself."""
+
+    start: int
+    end: int
+    first: int
+    last: int
+
+
+class Outline:
+    """A region is walked once, and all else is looked up. `compared` tells it the texts of its template."""
+
+    def __init__(self, region: Region) -> None:
+        self.region = region
+        self.constant: frozenset[str] = frozenset()
+        self.pieces: list[Piece] = []
+        self.elements: list[Element] = []
+        self.extents: dict[Element, Extent] = {}
+        for top in region.elements:
+            self._walk(top)
+        metas = region.element.iterfind("head/meta[@content]")
+        self.texts = frozenset([*(piece.text for piece in self.pieces), *(meta.get("content", "") for meta in metas)])
+
+    def _walk(self, top: Element) -> None:
+        pieces, elements = self.pieces, self.elements
+        opened: list[tuple[int, int]] = []
+        walk = etree.iterwalk(top, events=("start", "end"))
+        for event, element in walk:
+            if event == "end":
+                start, first = opened.pop()
+                self.extents[element] = Extent(start, len(pieces), first, len(elements))
+                if (text := element.tail) and not text.isspace() and element is not top:
+                    pieces.append(Piece(one_line(text), element, True))
+            elif len(elements) == _MAX_ELEMENTS:
+                break
+            else:
+                opened.append((len(pieces), len(elements)))
+                elements.append(element)
+                # A page may hide all its content until a script has run.
+                if element.tag in _NO_DATA or (element is not top and hides(element) and not _is_main(element)):
+                    walk.skip_subtree()
+                elif (text := element.text) and not text.isspace():
+                    pieces.append(Piece(one_line(text), element, False))
+        for start, first in opened:
+            self.extents[elements[first]] = Extent(start, len(pieces), first, len(elements))
+
+    def pieces_in(self, element: Element) -> list[Piece]:
+        start, end, _, _ = self.extents.get(element, (0, 0, 0, 0))
+        return self.pieces[start:end]
+
+    def inside(self, element: Element) -> list[Element]:
+        """The element and those within it."""
+        _, _, first, last = self.extents[element]
+        return self.elements[first:last]
+
+    # Whose text it is.
+
+    def is_data(self, text: str) -> bool:
+        is_label = len(text) < 24 and text.endswith((":", "：")) and not any(map(str.isdigit, text))
+        return text not in self.constant and not is_label and _CONTENT.search(text) is not None
+
+    @cached_property
+    def boilerplate(self) -> frozenset[Element]:
+        """Menus, footers and the like, with all that they hold. An article's own footer has its tags and its date."""
+        menus = filter(self._is_mostly_links, self._named("menu"))
+        frame = (element for element in self._named("navigation", "chrome") if element.tag != "aside")
+        return self._within([*menus, *(element for element in frame if not _is_postscript(element))])
+
+    @cached_property
+    def sidebars(self) -> frozenset[Element]:
+        """Unlike boilerplate, a sidebar now and then holds facts about the page's subject."""
+        return self._within(self._named("sidebar"))
+
+    @cached_property
+    def replies(self) -> frozenset[Element]:
+        """Comments and reviews, and all but the first message of a thread."""
+        answers = (message for run in self._runs if self._are_messages(run) for message in run[1:])
+        return self._within([*self._named("replies"), *answers])
+
+    @cached_property
+    def related(self) -> frozenset[Element]:
+        """What is named as other records."""
+        return self._within(self._named("related"))
+
+    @cached_property
+    def teasers(self) -> frozenset[Element]:
+        """Runs of linked look-alikes. On a page with a subject, their text is about other things."""
+        return self._within(teaser for run in self._runs if run[2:] and not self._are_messages(run) for teaser in run)
+
+    @cached_property
+    def foreign(self) -> frozenset[Element]:
+        """All that is not about the region's record."""
+        return self.boilerplate | self.replies | self.related | self.teasers
+
+    def _named(self, *keys: str) -> Iterable[Element]:
+        for element in self.elements if self.region.is_page else ():
+            start, end, _, _ = self.extents[element]
+            # A wrapper may be named for what lies beside its content, as in `has-sidebar`.
+            is_part = start < end and (end - start <= 0.8 * len(self.pieces) or element.tag in ("nav", "footer"))
+            if is_part and is_named(element, *keys) and not _is_main(element):
+                yield element
+
+    def _is_mostly_links(self, element: Element) -> bool:
+        """A restaurant has a menu too."""
+        return sum(len(self.pieces_in(link)) for link in element.iter("a")) >= 0.7 * len(self.pieces_in(element))
+
+    @cached_property
+    def _runs(self) -> list[list[Element]]:
+        """Siblings that are built alike, and have a link and more than one part each."""
+        runs: list[list[Element]] = []
+        for parent in (parent for parent in self.elements if len(parent) > 1) if self.region.is_page else ():
+            alike = defaultdict(list)
+            for child in filter(self._may_be_entry, parent):
+                alike[*(inner.tag for inner in islice(child.iter(), 6)), *child.get("class", "").split()[:1]].append(
+                    child
+                )
+            for run in (run for run in alike.values() if len(run) > 1):
+                looks = {(child.tag, child.get("class")) for child in run} if run[2:] else ()
+                runs.append(
+                    [c for some in alike.values() for c in some if some is run or (c.tag, c.get("class")) in looks]
+                )
+        return [sorted(run, key=self.extents.__getitem__) for run in runs]
+
+    def _may_be_entry(self, element: Element) -> bool:
+        pieces = self.pieces_in(element)
+        if not pieces or element.tag == "p" or pieces[0].text.endswith((":", "：")):
+            return False
+        is_rich = len(pieces) > 1 or next(element.iter("img"), None) is not None
+        return is_rich and next(element.iter("a"), None) is not None and not _is_main(element)
+
+    def _are_messages(self, run: Sequence[Element]) -> bool:
+        """Each has a writer and a date, and no title that leads to a page of its own."""
+        for entry in run[:3]:
+            pieces, links = self.pieces_in(entry), [link for link in entry.iter("a") if self.pieces_in(link)]
+            others = [link for link in links if not is_profile_link(link) and "#" not in link.get("href", "")]
+            is_dated = entry.find(".//time") is not None or any(YEAR.search(piece.text) for piece in pieces)
+            is_titled = any(next(link.iterancestors(*HEADINGS), None) in self.inside(entry) for link in others)
+            size = sum(len(piece.text) for piece in pieces)
+            linked = sum(
+                len(piece.text) for link in others for piece in self.pieces_in(link) if not YEAR.search(piece.text)
+            )
+            has_text = any(
+                len(piece.text) > PROSE / 4 and piece.holder.tag != "a" and not YEAR.search(piece.text)
+                for piece in pieces
+            )
+            if not (is_dated and has_text and any(map(is_profile_link, links))) or is_titled or linked > size / 4:
+                return False
+        return True
+
+    def _within(self, tops: Iterable[Element]) -> frozenset[Element]:
+        found: set[Element] = set()
+        for top in tops:
+            if top not in found:
+                found.update(self.inside(top))
+        return frozenset(found)
+
+    # How much of it there is.
+
+    def running(self, counts: Iterable[bool]) -> list[int]:
+        """For each place, the length of the pieces before it that count."""
+        sizes = (length(piece.text) * count for piece, count in zip(self.pieces, counts, strict=True))
+        return list(accumulate(sizes, initial=0))
+
+    @cached_property
+    def _data(self) -> list[int]:
+        return self.running(self.is_data(piece.text) for piece in self.pieces)
+
+    @cached_property
+    def _steps(self) -> list[int]:
+        own = (self.is_data(piece.text) and piece.holder not in self.foreign for piece in self.pieces)
+        return list(accumulate(own, initial=0))
+
+    def data_between(self, start: int, end: int) -> int:
+        """The length of the text in a range of pieces, less the template's."""
+        return self._data[end] - self._data[start]
+
+    def data_in(self, element: Element) -> int:
+        return self.data_between(*self.extents.get(element, (0, 0))[:2])
+
+    def steps_between(self, one: int, other: int) -> int:
+        """How many of the record's own pieces lie between two places."""
+        return abs(self._steps[other] - self._steps[one])
+
+
+def compared(outlines: Iterable[Outline], elsewhere: frozenset[str] = frozenset()) -> list[Outline]:
+    """Without copies, whose text would pass for the template's. `elsewhere` is known to be no data."""
+    distinct = list(
+        {frozenset(piece.text for piece in outline.pieces): outline for outline in outlines if outline.pieces}.values()
+    )
+    counts = Counter(text for outline in distinct for text in outline.texts)
+    enough = max(2, _TEMPLATE_SHARE * len(distinct))
+    constant = elsewhere | {text for text, count in counts.items() if count >= enough}
+    for outline in distinct:
+        outline.constant = constant
+    return distinct
+
+
+def length(text: str) -> int:
+    """A length that is comparable between scripts: a Chinese character says about as much as three letters."""
+    return len(text) if text.isascii() else len(text.encode(errors="replace"))
+
+
+def is_named(element: Element, *keys: str) -> bool:
+    """Whether its tag, a class, its id or its declared role has a name that the vocabulary lists under the keys."""
+    get = element.get
+    return _has_name(f"{wording(element)} {get('itemprop', '')} {get('rel', '')} {get('data-testid', '')}", keys)
+
+
+def is_profile_link(element: Element) -> bool:
+    return element.tag == "a" and bool(names("profile").search(element.get("href", "")))
+
+
+def any_named(elements: Sequence[Element], *keys: str) -> bool:
+    return any(is_named(element, *keys) for element in elements)
+
+
+@lru_cache(maxsize=2**15)
+def _has_name(name: str, keys: tuple[str, ...]) -> bool:
+    return bool(names(*keys).search(name))
+
+
+def _is_main(element: Element) -> bool:
+    return next(element.iter("h1", "main"), None) is not None
+
+
+def _is_postscript(element: Element) -> bool:
+    return "footer" in wording(element) and next(element.iterancestors("article"), None) is not None

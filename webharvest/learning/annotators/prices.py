@@ -1,0 +1,111 @@
+"""A product's current price, and its former one."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from math import log1p
+
+from webharvest.document.roles import is_former, is_in_card, is_side_amount
+from webharvest.document.text import HEADINGS
+from webharvest.document.vocabulary import words
+from webharvest.learning.annotators.cells import Cell, Mention, is_money
+from webharvest.learning.annotators.declared import ARTICLE
+from webharvest.learning.annotators.outline import any_named
+from webharvest.learning.annotators.record import Offers, Record, agreement, choose
+from webharvest.values.money import find_amount
+
+_MAX_OFFERS = 40
+_BESIDE = 4  # pieces of text
+
+
+def price_of(record: Record) -> Mention | None:
+    chosen = choose("price", prices(record), amount_of)
+    return min(chosen, key=lambda mention: not (mention.cell and mention.cell.is_own), default=None)
+
+
+def old_price_of(record: Record) -> Mention | None:
+    """A former price stands beside the price, and is higher."""
+    if "price" not in record.fields:
+        return None
+    price = record.fields["price"]
+    shown = (
+        cell.parts()[-1]
+        for cell in _amounts(record)
+        if price.cell and _are_beside(cell, price.cell) and is_former(cell.nodes[0])
+    )
+    formers = (*shown, *record.declared.subject.get("oldPrice", ()))
+    return next((former for former in formers if amount_of(former) > amount_of(price)), None)
+
+
+def prices(record: Record) -> Offers:
+    declared = record.declared
+    buttons = [cell.start for cell in record.lines(30) if words("buy").search(cell.text)]
+    cells = sorted(record.in_order(_amounts(record), _MAX_OFFERS), key=lambda cell: cell.start)
+    roles = {cell: _roles(cell) for cell in cells}
+    plain = [cell for cell in cells if not any(roles[cell].values()) and cell.is_own]
+    first = next((cell for cell in plain if cell.start > record.origin), None)
+    offers: dict[Mention, dict[str, float]] = {}
+    # A list price is the price where there is no other, but never beside one.
+    outdone = [cell for cell in cells if cell not in plain and any(_are_beside(cell, other) for other in plain)]
+    outdone = [cell for cell in outdone if roles[cell]["former"] or roles[cell]["side_amount"]]
+    for cell in (cell for cell in cells if cell not in outdone):
+        is_called_price = bool(words("price").search(f"{cell.label} {cell.text}"))
+        offers[cell.parts()[-1]] = record.whereabouts(cell) | {
+            **roles[cell],
+            "named": any_named(cell.around, "price") or is_called_price,
+            "named_current": any_named(cell.around[: len(cell.wrappers) + 1], "current"),
+            "heading": any(element.tag in HEADINGS for element in cell.around),
+            "otherwise_labelled": bool(cell.label or cell.own_label) and not is_called_price,
+            "wordy": not is_money(cell.text, words=0),
+            "first": cell is first,
+            "in_basket": cell.start < record.origin and any_named(cell.around, "basket"),
+            "in_card": record.region.is_page and is_in_card(cell.nodes[0]),
+            "near_button": max((1 / (1 + abs(place - cell.start) / 10) for place in buttons), default=0),
+            "constant": not cell.size,
+        }
+    former = {amount_of(cell.whole) for cell in outdone} - {amount_of(cell.whole) for cell in plain}
+    stated = {
+        each: amount_of(each) for each in declared.all("price") if not each.many and amount_of(each) not in former
+    }
+    offers |= {mention: {"declared": 1} for mention in stated}
+    amounts = {mention: amount for mention in offers if (amount := amount_of(mention)) > 0}
+    page = {
+        "bias": 1,
+        "listed": not record.region.is_page,
+        "declares_product": declared.kind.startswith("Product"),
+        "declares_writing": declared.kind == "Recipe" or bool(ARTICLE.search(declared.kind)),
+        "sells": bool(buttons),
+        "many_amounts": log1p(len(amounts)),
+    }
+    return {
+        mention: offers[mention]
+        | page
+        | {"repeated": agreed, "as_declared": bool(mention.cell) and amounts[mention] in stated.values()}
+        for mention, agreed in agreement(amounts).items()
+    }
+
+
+def _roles(cell: Cell) -> dict[str, bool]:
+    node, is_net = cell.nodes[0], bool(words("tax").search(f"{cell.label} {cell.text}"))
+    return {"former": is_former(node), "side_amount": is_side_amount(node), "before_tax": is_net}
+
+
+def _are_beside(one: Cell, other: Cell) -> bool:
+    return max(one.start - other.end, other.start - one.end) < _BESIDE
+
+
+def amount_of(mention: Mention) -> Decimal:
+    """Good for comparing. `1.299` is likelier to be thousands than to have three decimals."""
+    amount = find_amount(mention.text)
+    readings = amount.numeral.readings if amount else {}
+    return readings["."] if "." in readings and not mention.cell else max(readings.values(), default=Decimal(0))
+
+
+def _amounts(record: Record) -> Iterator[Cell]:
+    """The cell of each whole amount, and not those of its sign and its cents."""
+    end = 0
+    for cell in record.lines(40):
+        is_bare = re.fullmatch(r"\d[\d ,.]*", cell.text) and any_named(cell.around, "price")
+        if cell.start >= end and (is_money(cell.text, words=3) or is_bare):
+            end = cell.end
+            yield cell

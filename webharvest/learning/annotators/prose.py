@@ -1,0 +1,153 @@
+"""A page's running text: an article's body, or a product's description."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+from math import log, log1p
+
+from webharvest.document.page import Element
+from webharvest.document.text import BLOCKS, HEADINGS
+from webharvest.learning.annotation import Spot
+from webharvest.learning.annotators.cells import Cell, Form, Mention
+from webharvest.learning.annotators.outline import PROSE, Outline, Piece, any_named, is_named, length
+from webharvest.learning.annotators.record import Offers, Record, choose
+from webharvest.learning.examples.passages import letters
+
+_MAX_OFFERS = 25
+_INSERTS = ("aside", "button", "figure", "footer", "form", "nav")
+_QUOTED = 60  # characters at each end
+
+
+def body_of(record: Record) -> Mention | None:
+    return next(iter(choose("description" if "price" in record.fields else "body", bodies(record))), None)
+
+
+def bodies(record: Record) -> Offers:
+    """Each container of much of the page's prose, from its first paragraph to its last."""
+    outline = record.outline
+    prose = running_prose(record)
+    everything = outline.running(True for _ in outline.pieces)
+    linked = outline.running(piece.holder.tag == "a" for piece in outline.pieces)
+    containers = {(cell.start, cell.end): cell for cell in record.cells if cell.nodes[0] is cell.anchor}
+    held = {cell: prose[cell.end] - prose[cell.start] for cell in containers.values()}
+    summary = [letters(each.text)[:40] for name in ("articleBody", "description") for each in record.declared.all(name)]
+    opening = next(
+        (place for place in range(record.origin, len(outline.pieces)) if prose[place + 1] - prose[place] > PROSE), 0
+    )
+    price = record.cell_of("price")
+    offers: Offers = {}
+    for cell in sorted(held, key=lambda cell: -held[cell])[:_MAX_OFFERS]:
+        if held[cell] < PROSE / 2 or (mention := _trimmed(record, cell)) is None or mention.cell is None:
+            continue
+        start, end = mention.cell.start, mention.cell.end
+        size = max(1, everything[end] - everything[start])
+        paragraphs = [child for child in cell.anchor if child.tag == "p"]
+        beginning = letters(" ".join(piece.text for piece in outline.pieces[start : start + 30]))
+        offers[mention] = record.surroundings(cell) | {
+            "bias": 1,
+            "share": held[cell] / prose[-1],
+            "log_share": log(held[cell] / prose[-1]),
+            "purity": held[cell] / size,
+            "links": (linked[end] - linked[start]) / size,
+            "own_paragraphs": sum(map(outline.data_in, paragraphs)) / max(1, cell.size),
+            "named": any_named(cell.wrappers, "body"),
+            "named_content": any_named(cell.wrappers, "content"),
+            "article": any(element.tag == "article" for element in cell.wrappers),
+            "holds_named": any(held[inner] > held[cell] / 5 and _is_named_within(inner, cell) for inner in held),
+            "holds_title": cell.start <= record.origin < cell.end,
+            "holds_price": price is not None and cell.start <= price.start < cell.end,
+            "holds_opening": cell.start <= opening < cell.end,
+            "opens_as_declared": any(text and text in beginning for text in summary),
+            "distance": log1p(record.distance(mention.cell)),
+        }
+    return offers
+
+
+def running_prose(record: Record) -> list[int]:
+    """For each place, how much of the record's own prose comes before it. A line is prose if long or a paragraph."""
+    outline = record.outline
+    others = outline.boilerplate | outline.replies | outline.related | _other_articles(record)
+    return outline.running(
+        (length(piece.text) >= PROSE / 2 or piece.holder.tag in ("p", "pre", "code"))
+        and piece.holder.tag != "a"
+        and piece.holder not in others
+        and outline.is_data(piece.text)
+        for piece in outline.pieces
+    )
+
+
+def _other_articles(record: Record) -> set[Element]:
+    """The next stories, where a page goes on with them after its own."""
+    title, outline = record.cell_of("title"), record.outline
+    own = next(title.anchor.iterancestors("article"), None) if title else None
+    later = own.itersiblings("article") if own is not None and outline.data_in(own) > 2 * PROSE else ()
+    return {inner for article in later if article in outline.extents for inner in outline.inside(article)}
+
+
+def _is_named_within(inner: Cell, outer: Cell) -> bool:
+    is_within = outer.start <= inner.start and inner.end <= outer.end and inner is not outer
+    return is_within and any_named(inner.wrappers, "body")
+
+
+def _trimmed(record: Record, cell: Cell) -> Mention | None:
+    """Without the headings, bylines and buttons at its ends. What stands between its paragraphs is the inducer's."""
+    outline = record.outline
+    long = (p for p in range(max(cell.start, record.origin), cell.end) if length(outline.pieces[p].text) > 2 * PROSE)
+    lead = next(long, cell.end)
+    taken = filter(None, map(record.cell_of, ("title", "date", "author", "price")))
+    ends = [other.end for other in taken if cell.start <= other.start and other.end <= lead and other.end < cell.end]
+    places = range(max(ends, default=cell.start), cell.end)
+    if ends and "price" in record.fields:
+        places = _first_paragraphs(outline, places)
+    first = next((place for place in places if _is_text(outline, place, cell.anchor, opens=True)), None)
+    last = next((place for place in reversed(places) if _is_text(outline, place, cell.anchor, opens=False)), None)
+    if first is None or last is None or last < first:
+        return None
+    first = max(places[0], outline.extents[_block(outline, first)].start)
+    text = _quotation(outline.pieces[first : last + 1])
+    spot = Spot(cell.anchor, "text", text, 0, len(text), exact=False)
+    return Mention((spot,), replace(cell, start=first, end=last + 1, form=Form.CONTAINER))
+
+
+def _first_paragraphs(outline: Outline, places: range) -> range:
+    """A description that has no box of its own stands between the price and the specifications."""
+    long = (place for place in places if length(outline.pieces[place].text) > 0.6 * PROSE)
+    if (first := next((place for place in long if outline.is_data(outline.pieces[place].text)), None)) is None:
+        return range(0)
+    block = _block(outline, first)
+    run = [
+        block,
+        *takewhile(lambda other: other.tag in ("p", "ul", "ol") and other in outline.extents, block.itersiblings()),
+    ]
+    return range(max(places[0], outline.extents[block].start), min(places.stop, outline.extents[run[-1]].end))
+
+
+def _quotation(pieces: Sequence[Piece]) -> str:
+    """A body as a user would teach it: its start … its end."""
+    opening, closing = (" ".join(piece.text for piece in some) for some in (pieces[:_QUOTED], pieces[-_QUOTED:]))
+    size = min(_QUOTED, len(opening) // 3)
+    return f"{opening[:size]} … {closing[-size:]}"
+
+
+def _block(outline: Outline, place: int) -> Element:
+    element = outline.pieces[place].holder
+    while element.tag not in BLOCKS and (parent := element.getparent()) in outline.extents:
+        element = parent
+    return element
+
+
+def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -> bool:
+    """Whether a body may open or close with the line that a piece is in."""
+    piece, block = outline.pieces[place], _block(outline, place)
+    above = [block, *block.iterancestors()]
+    between = above[: above.index(container)] if container in above else []
+    is_insert = any(each.tag in _INSERTS or is_named(each, "insert", "caption", "author", "tags") for each in between)
+    if is_insert or not outline.is_data(piece.text) or block in outline.boilerplate or block in outline.replies:
+        return False
+    if block.tag in HEADINGS:
+        return opens and bool(between) and outline.extents[container].start == place and block.tag != "h1"
+    size = outline.data_in(block)
+    unlinked = size - sum(map(outline.data_in, block.iter("a")))
+    if block.tag not in ("p", "li", "pre"):
+        return unlinked >= PROSE / 2
+    return unlinked >= PROSE / 4 or (all(each.tag != "div" for each in between) and 2 * unlinked > size)

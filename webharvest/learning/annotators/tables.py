@@ -1,0 +1,337 @@
+"""From a site's templates to its few tables: one for each kind of record, however many templates show it."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import TypeAlias
+from urllib.parse import urlsplit
+
+from webharvest.document.page import Page
+from webharvest.learning.annotation import Region
+from webharvest.learning.annotators.columns import FIRST, LAST
+from webharvest.learning.annotators.layout import UNNAMED, Layout, Template
+from webharvest.learning.annotators.names import identifier
+from webharvest.learning.annotators.outline import MOST, Outline
+from webharvest.learning.examples.passages import letters
+from webharvest.learning.groups import PageGroup
+from webharvest.learning.markup.naming import affinity
+from webharvest.rules.extraction import records
+from webharvest.rules.rule import Rule, RuleSet
+from webharvest.rules.xpath import select
+
+Wanted: TypeAlias = Mapping[str, Sequence[str]]
+"""The fields to find, by table. With none, every kind of record and all its fields are."""
+
+MAX_TABLES = 5
+
+_FEW = 3
+"""Fewer pages than this are a site's odd pages, unless the site has nothing else."""
+_ESSENTIALS = frozenset({"title", "name", "price", "date", "body"})
+_COUNTERPARTS = {"title": "name", "name": "title", "body": "description", "description": "body"}
+_ENOUGH_FOR_COLUMNS = 8
+_VAGUE = re.compile(r"(?:full_)?(?:title|name)|image|date|category|text|number|subtitle|summary")
+_PROBES = 4
+_TITLE_START = 16
+
+
+@dataclass(frozen=True)
+class Source:
+    """A rule, and the templates that it reads."""
+
+    rule: Rule
+    groups: tuple[PageGroup, ...]
+    strays: Sequence[Page] = ()
+    """Pages of those templates that show no such record."""
+
+    @property
+    def size(self) -> int:
+        return sum(group.size for group in self.groups)
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        return [page for group in self.groups for page in group.pages]
+
+    def without(self, strays: Sequence[Page], unknown: Collection[Page] = ()) -> "Source":
+        out = {*strays, *unknown}
+        groups = tuple(replace(group, pages=[page for page in group.pages if page not in out]) for group in self.groups)
+        return Source(self.rule, groups, [*self.strays, *strays])
+
+    @cached_property
+    def hosts(self) -> set[str]:
+        return set(map(_host, self.pages))
+
+    @cached_property
+    def rows(self) -> list[dict[str, str]]:
+        return _rows(self.rule, self.pages[: 5 * _ENOUGH_FOR_COLUMNS])
+
+    @cached_property
+    def titles(self) -> set[str]:
+        is_table = self.rule.is_list and not any(field.name in ("title", "name") for field in self.rule.fields)
+        texts = (text for row in self.rows for name, text in row.items() if is_table or name in ("title", "name"))
+        return set(map(letters, texts)) - {""}
+
+
+def discover(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str], wanted: Wanted) -> list[Source]:
+    """The rules to add to `known`, for the templates `new`."""
+    groups = sorted((group for group in groups if group.pages), key=lambda g: (-g.size, min(p.name for p in g.pages)))
+    old = [Source(rule, tuple(group for group in groups if group.template in rule.templates)) for rule in known.rules]
+    site = _Site(groups, wanted)
+    pending = [group for group in groups if group.template in new]
+    adopted: list[Source] = []
+    found: list[Source] = []
+    while pending:
+        group = pending.pop(0)
+        if source := next((source for source in old if site.is_variant(group, source)), None):
+            # The copy gets a gate of its own.
+            adopted.append(Source(Rule(source.rule.table, source.rule.fields, source.rule.region), (group,)))
+        elif source := site.source(group, pending):
+            found.append(source)
+            pooled = {own.template for own in source.groups}
+            pending = [other for other in pending if other.template not in pooled]
+    adopted = [source for source in adopted if source.rule.is_list or not any(_copies(source, other) for other in old)]
+    if site.is_watch_list:
+        kept = found if wanted else _in_one_table(found, old)
+    else:
+        kept = _worth_keeping(found, old + adopted, sum(group.size for group in groups), is_named=bool(wanted))
+    return [replace(s, rule=replace(s.rule, templates=tuple(g.template for g in s.groups))) for s in adopted + kept]
+
+
+class _Site:
+    def __init__(self, groups: Sequence[PageGroup], wanted: Wanted) -> None:
+        self._groups, self._wanted = groups, wanted
+        self._templates: dict[str, Template] = {}
+        hosts = Counter(_host(page) for group in groups for page in group.pages)
+        self.is_watch_list = len(hosts) >= _FEW and hosts.total() <= _FEW * len(hosts)
+        """Its pages are single ones on many hosts."""
+
+    @cached_property
+    def _elsewhere(self) -> frozenset[str]:
+        """What most templates say tells a lone page's boilerplate from its content."""
+        if len(self._groups) < _FEW or sum(group.size for group in self._groups) < 20:
+            return frozenset()
+        pages = [min(group.pages, key=lambda page: page.name) for group in self._groups[:8]]
+        counts = Counter(text for page in pages for text in Outline(Region.of(page)).texts)
+        return frozenset(text for text, count in counts.items() if count >= MOST * len(pages))
+
+    def source(self, group: PageGroup, others: Sequence[PageGroup]) -> Source | None:
+        """Templates that differ only in what the rule does not read share it. Small ones learn it again, together."""
+        source = self._induced(self._template(group), (group,)) or self._reordered_list(group)
+        self._templates.pop(group.template)
+        if source is None:
+            return None
+        pooled = replace(
+            source, groups=(*source.groups, *(other for other in others if self.is_variant(other, source)))
+        )
+        if group.size < min(_ENOUGH_FOR_COLUMNS, pooled.size):
+            again = self._induced(Template(pooled.pages, self._elsewhere), pooled.groups)
+            if again is not None and again.rule.is_list == source.rule.is_list:
+                pooled = again.without(source.strays)
+        return pooled if pooled.rule.is_list else pooled.without(_subpages(pooled.pages))
+
+    def is_variant(self, group: PageGroup, source: Source) -> bool:
+        """A list's markup also serves for related items. A large template of details may have more to give."""
+        if _host(group.pages[0]) not in source.hosts:
+            return False
+        if source.rule.is_list:
+            return _reads(source, group) and self._template(group).is_list
+        if group.size >= _ENOUGH_FOR_COLUMNS or _is_home(group.pages) or not _reads(source, group):
+            return False
+        if set(group.pages) <= set(_subpages([*source.pages, *group.pages])):
+            return False
+        return not _shows_several(source.rule, group.pages[0]) or not self._template(group).is_list
+
+    def _template(self, group: PageGroup) -> Template:
+        if group.template not in self._templates:
+            self._templates[group.template] = Template(group.pages, self._elsewhere)
+        return self._templates[group.template]
+
+    def _induced(self, template: Template, groups: tuple[PageGroup, ...]) -> Source | None:
+        asked = {identifier(name) for fields in self._wanted.values() for name in fields}
+        layout = template.layout(asked, may_be_list=not self.is_watch_list)
+        if layout is None:
+            return None
+        table, names = _asked_for(layout, self._wanted) if self._wanted else (layout.table, layout.names)
+        rule = layout.rule(table, names)
+        if rule is None:
+            return None
+        return Source(rule, groups).without(layout.strays, set(template.pages) - set(layout.pages))
+
+    def _reordered_list(self, group: PageGroup) -> Source | None:
+        """Pages that list the same records in other orders have no text of their own, but any one of them is a list."""
+        pages = sorted(group.pages, key=lambda page: page.name)[:_PROBES]
+        template = Template(pages[:1], self._elsewhere)
+        source = self._induced(template, (group,)) if len(pages) > 1 and template.is_list else None
+        if source is None or not source.rule.is_list:
+            return None
+        orders = {str(_rows(source.rule, [page])) for page in pages}
+        return source if len(orders) > 1 else None
+
+
+def _asked_for(layout: Layout, wanted: Wanted) -> tuple[str, dict[str, str]]:
+    """The table of whose fields the layout has the largest share, if that is over half, and the column for each."""
+
+    def column_for(field: str) -> str:
+        name, columns = identifier(field), layout.names
+        same = columns.get(name) or columns.get(_COUNTERPARTS.get(name, ""))
+        return same or next(
+            (columns[other] for other in columns if affinity(field, other) == 1 and name not in FIRST), ""
+        )
+
+    found = {table: {f: column for f in fields if (column := column_for(f))} for table, fields in wanted.items()}
+    table = max(wanted, key=lambda table: len(found[table]) / len(wanted[table]))
+    # Many records have a title, but only a product has a price.
+    is_met = 2 * len(found[table]) > len(wanted[table]) or {"title", "price"} <= set(found[table].values())
+    return table, found[table] if is_met else {}
+
+
+def _subpages(pages: Sequence[Page]) -> list[Page]:
+    """Those that repeat a record above a form or for print. Their addresses go on past the record's, and end alike."""
+    paths = {page: re.sub(r"/(?:index\.\w+)?$", "", urlsplit(page.url or page.name).path) for page in pages}
+    ends = Counter(path.rpartition("/")[2] for path in set(paths.values()))
+    titles = {page: page.root.findtext(".//h1") for page in pages}
+
+    def is_subpage(page: Page) -> bool:
+        end = paths[page].rpartition("/")[2]
+        if not end.isalpha() or ends[end] > 0.7 * ends.total():
+            return False
+        repeats = any(paths[page].startswith(f"{paths[other]}/") and titles[other] == titles[page] for other in pages)
+        return (repeats and bool(titles[page])) or (ends[end] > 1 and page.root.find(".//textarea") is not None)
+
+    found = {paths[page].rpartition("/")[2] for page in pages if is_subpage(page)}
+    return [page for page in pages if paths[page].rpartition("/")[2] in found]
+
+
+def _shows_several(rule: Rule, page: Page) -> bool:
+    """Whether the place of the record's title holds several, as on an index that shows its posts in full."""
+    return len(select(rule.fields[0].path, page.root)) > 1 or not any(
+        letters(row.get(rule.fields[0].name, "")) in letters(page.root.findtext(".//title", ""))
+        for row in _rows(rule, [page])
+    )
+
+
+def _reads(source: Source, group: PageGroup) -> bool:
+    """Whether the rule finds on the template's pages what it nearly always finds on its own."""
+    pages = group.pages[:_PROBES]
+    rows = _rows(source.rule, pages)
+    if len(rows) < MOST * len(pages) or not rows or not source.rows:
+        return False
+    ours, theirs = (Counter(name for row in some for name in row) for some in (source.rows, rows))
+    usual = {name for name, count in ours.items() if count >= MOST * len(source.rows)}
+    present = {name for name in usual if 2 * theirs[name] >= len(rows)}
+    return usual & _ESSENTIALS <= present and len(present) >= max(min(2, len(usual)), 0.6 * len(usual))
+
+
+def _rows(rule: Rule, pages: Sequence[Page]) -> list[dict[str, str]]:
+    found = (fields for page in pages for _, fields in islice(records(rule, page), 200))
+    return [{name: hits[0].text for name, hits in fields.items() if hits} for fields in found]
+
+
+def _host(page: Page) -> str:
+    return urlsplit(page.url or page.canonical or "").netloc.removeprefix("www.")
+
+
+def _in_one_table(found: Sequence[Source], known: Sequence[Source]) -> list[Source]:
+    """The pages of a watch list are records of one kind. Its columns are the usual ones, which any site may have."""
+    votes = Counter(source.rule.table for source in known or found)
+    table = min(votes, key=lambda table: (table in UNNAMED, -votes[table], table), default="")
+    kin = [field.name for source in (*known, *found) if source.rule.table == table for field in source.rule.fields]
+    usual = {name for name in kin if name in (*FIRST, *LAST, "name") or 2 * kin.count(name) > max(2, votes[table])}
+    renamed = (_renamed(source, table, usual) for source in found)
+    return [
+        replace(s, rule=replace(s.rule, fields=tuple(f for f in s.rule.fields if f.name in usual))) for s in renamed
+    ]
+
+
+def _worth_keeping(found: Sequence[Source], known: Sequence[Source], pages: int, is_named: bool) -> list[Source]:
+    """Detail pages before lists and the richer first, so that what is left out is the poorer copy."""
+    kept: list[Source] = []
+    for source in sorted(found, key=lambda each: (each.rule.is_list or each.size < _FEW, -_richness(each))):
+        others = [*known, *kept]
+        tables = {other.rule.table for other in others}
+        if any(_copies(source, other) for other in others):
+            continue
+        if others and not source.rule.is_list and _is_home(source.pages):
+            continue
+        if is_named:
+            kept.append(source)
+            continue
+        if source.rule.table == "articles" and all(other.rule.table != "posts" for other in (*found, *known)):
+            source = replace(source, rule=replace(source.rule, table="posts"))  # they declare no date
+        source = _joined(source, others)
+        if source.rule.table in tables or not others or (len(tables) < MAX_TABLES and _merits_table(source, pages)):
+            kept.append(source)
+    return sorted(kept, key=lambda source: -source.size)
+
+
+def _is_home(pages: Sequence[Page]) -> bool:
+    """A home page that shows the latest post is not that post's page."""
+    addresses = (urlsplit(page.url or page.name) for page in pages)
+    return all(not each.query and re.fullmatch(r"/?(?:index\.\w+)?", each.path) for each in addresses)
+
+
+def _merits_table(source: Source, pages: int) -> bool:
+    """Beside a site's main records stand its terms, its galleries and its index of tags."""
+    is_plain = source.rule.table in UNNAMED
+    if source.rule.is_list:
+        distinct = {tuple(row.values()) for row in source.rows}
+        return len(distinct) >= 10 and len(source.rule.fields) >= 3 and (not is_plain or source.size >= _FEW)
+    filled = Counter(name for row in source.rows for name in row)
+    facts = {name for name, count in filled.items() if 2 * count > len(source.rows) and not _VAGUE.fullmatch(name)}
+    has_substance = len(facts) >= 2 or not facts.isdisjoint({"price", "body", "description"})
+    enough = max(4 * _FEW, pages / (10 if len(facts) >= _FEW else 5)) if is_plain else _FEW
+    return has_substance and source.size >= enough
+
+
+def _richness(source: Source) -> float:
+    return source.size * len(source.rule.fields)
+
+
+def _joined(source: Source, others: Sequence[Source]) -> Source:
+    """The source under the names of the table that already has its kind of record, if one does."""
+    kin = next((other for other in others if other.rule.table == source.rule.table), None)
+    kin = kin or next((other for other in others if other.rule.is_list and _overlap(source, other)), None)
+    if kin is None:
+        return source
+    theirs = {field.name: field for field in kin.rule.fields}
+    source = _renamed(source, kin.rule.table, theirs)
+    if source.rule.is_list or kin.rule.is_list:
+        return source
+    ours = {field.name: field for field in source.rule.fields}
+    found = Counter(name for row in _rows(kin.rule, source.pages * (source.hosts <= kin.hosts)) for name in row)
+    shared = {name: field for name, field in theirs.items() if 2 * found[name] > len(source.pages)}
+    # A few pages cannot tell a new column from chance.
+    new = ours if source.size >= _ENOUGH_FOR_COLUMNS else {}
+    fields = (field for name in theirs | new if (field := ours.get(name) or shared.get(name)))
+    return replace(source, rule=replace(source.rule, fields=tuple(fields)))
+
+
+def _renamed(source: Source, table: str, known: Collection[str]) -> Source:
+    """A title joins a column of names, and a body one of descriptions."""
+    own = {field.name for field in source.rule.fields}
+    names = {
+        name: other
+        for name, other in _COUNTERPARTS.items()
+        if other in known and not {other} & own and name not in known
+    }
+    fields = (replace(f, concept=replace(f.concept, name=names.get(f.name, f.name))) for f in source.rule.fields)
+    return replace(source, rule=replace(source.rule, table=table, fields=tuple(fields)))
+
+
+def _copies(source: Source, other: Source) -> bool:
+    """Whether its records are those that detail pages give in full: a category's list, or a quick view."""
+    if other.rule.is_list or other.size < _FEW or source.hosts.isdisjoint(other.hosts):
+        return False
+    if source.rule.is_list and source.rule.table == other.rule.table:
+        return True
+    return (source.rule.is_list or len(source.rule.fields) <= len(other.rule.fields)) and _overlap(source, other)
+
+
+def _overlap(source: Source, other: Source) -> bool:
+    """Whether they have many titles in common, given that the other's pages are a sample."""
+    expected = min(len(source.titles), len(source.rows)) * len(other.pages) / max(1, other.size)
+    start = _TITLE_START if source.rule.is_list or other.rule.is_list else None  # lists shorten them
+    ours, theirs = ({title[:start] for title in each.titles} for each in (source, other))
+    return len(ours & theirs) >= max(1, 0.4 * min(expected, len(other.titles)))

@@ -1,0 +1,141 @@
+"""A record's title: of a page, and of an entry in a list."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import log1p
+
+from rapidfuzz.distance import Indel
+
+from webharvest.document.text import HEADINGS
+from webharvest.learning.annotation import Spot
+from webharvest.learning.annotators.cells import Cell, Form, Mention, is_money, is_one_line
+from webharvest.learning.annotators.outline import PROSE, any_named, length
+from webharvest.learning.annotators.record import Offers, Record, agreement, choose
+from webharvest.learning.examples.passages import letters
+
+_LONGEST = 4 * PROSE
+_SITE_SUFFIX = re.compile(r"\s+(?:[|–—»·•-]|::)\s+|\s*[|｜_]\s*")
+
+
+def title_of(record: Record) -> Mention | None:
+    if not record.region.is_page:
+        return next(map(_unabridged, choose("entry_title", entry_titles(record))), None)
+    chosen = choose("title", titles(record), lambda mention: letters(mention.text))
+    return min(chosen, key=lambda mention: mention.cell is None, default=None)
+
+
+def titles(record: Record) -> Offers:
+    declared, outline = record.declared, record.outline
+    head = [Mention((Spot.of(tag),)) for tag in record.region.element.findall("head/title")[:1]]
+    stated = {"subject": declared.subject.get("name", [])[:2], "meta": declared.metas("name")[:1], "head": head}
+    stated = {
+        source: [_without_site(mention) for mention in some if not mention.many] for source, some in stated.items()
+    }
+    wordings = {source: [letters(mention.text) for mention in some] for source, some in stated.items()}
+    full = "".join(letters(mention.text) for mention in (*head, *declared.metas("name")))
+    site = {letters(mention.text) for mention in declared.metas("siteName")}
+    offers: dict[Mention, dict[str, float]] = {}
+    for cell in _short_cells(record):
+        marks = _marks(cell)
+        if marks["heading"] or marks["named"] or (len(text := letters(cell.text)) > 3 and text in full):
+            offers[cell.whole] = marks | record.surroundings(cell)
+            offers[cell.whole] |= {
+                "logo": any_named(cell.around, "logo"),
+                "late": log1p(outline.steps_between(0, cell.start)),
+                "constant": not cell.size,
+            }
+    for source, some in stated.items():
+        offers |= {mention: {f"from_{source}": 1} for mention in some if mention.text}
+    meanings = {mention: letters(mention.text) for mention in offers}
+    for mention, agreed in agreement(meanings).items():
+        text = meanings[mention]
+        offers[mention] |= {
+            "bias": 1,
+            "repeated": agreed,
+            "site_name": text in site,
+            "short": 1 / (1 + length(text) / 8),
+        }
+        # A recipe is a part of its page, and often has a plainer name.
+        offers[mention]["recipe_name"] = declared.kind == "Recipe" and text in wordings["subject"]
+        if mention.cell:
+            offers[mention] |= {f"like_{source}": _likeness(text, some) for source, some in wordings.items()}
+            offers[mention]["within_head"] = text in full
+    return dict(offers)
+
+
+def entry_titles(record: Record) -> Offers:
+    cells = [cell for cell in _short_cells(record) if cell.size]
+    offers: Offers = {}
+    for cell in cells:
+        link = next((above.get("href") for above in cell.around if above.tag == "a"), None)
+        offers[cell.whole] = _marks(cell) | {
+            "bias": 1,
+            "late": log1p(record.outline.data_between(0, cell.start) / 10),
+            "short": 1 / (1 + cell.size / 15),
+            "long": cell.size > 2 * PROSE,
+            "address": " " not in cell.text and "." in cell.text and cell.text.isascii(),
+            "link_again": bool(link) and sum(a.get("href") == link for a in record.region.element.iter("a")) > 1,
+        }
+    return offers
+
+
+def full_title(record: Record) -> Mention | None:
+    """The whole heading, where it goes on past the title, with a subtitle for one."""
+    title = record.cell_of("title")
+    for cell in record.cells if title else ():
+        if title and cell.start == title.start and title.end < cell.end and cell.form is not Form.ITEMS:
+            is_heading = (cell.anchor.tag in HEADINGS or any_named([cell.anchor], "title")) and is_one_line(cell.anchor)
+            # On a page, what every heading goes on with is a control such as `edit`.
+            if is_heading and title.size + record.region.is_page <= cell.size < title.size + PROSE:
+                return cell.whole
+    return None
+
+
+def _short_cells(record: Record) -> Iterator[Cell]:
+    """A heading may be set in several parts."""
+    found = {
+        (cell.start, cell.end): cell
+        for cell in record.cells
+        if cell.form is Form.VALUE or (cell.form is Form.CONTAINER and cell.anchor.tag in HEADINGS)
+    }
+    for cell in found.values():
+        is_short = cell.size <= _LONGEST and cell.end - cell.start <= 20
+        if is_short and any(map(str.isalpha, cell.text)) and not is_money(cell.text):
+            yield cell
+
+
+def _marks(cell: Cell) -> dict[str, float]:
+    heading = next((above for above in cell.around if above.tag in HEADINGS), None)
+    outline = cell.outline
+    whole = 1 if heading is None else sum(len(piece.text) for piece in outline.pieces_in(heading))
+    parent = cell.wrappers[-1].getparent()
+    return {
+        "heading": heading is not None,
+        "h1": heading is not None and heading.tag == "h1",
+        "part_of_heading": 0 if heading is None else max(0, 1 - len(cell.text) / whole),
+        "opens_heading": heading is not None and outline.extents[heading].start == cell.start,
+        "several_parts": cell.form is Form.CONTAINER,
+        "named": any_named(cell.around[: len(cell.wrappers) + 1], "title"),
+        "link": any(above.tag == "a" for above in cell.around),
+        "emphasis": cell.wrappers[-1].tag in ("b", "em", "mark", "strong")
+        and parent is not None
+        and parent.tag != "td",
+    }
+
+
+def _unabridged(title: Mention) -> Mention:
+    """A list that cuts a title short often has it whole in the tooltip."""
+    start = title.text.removesuffix("...").removesuffix("…").rstrip()
+    tips = (Spot.of(element, "@title") for element in title.cell.wrappers) if title.cell and start != title.text else ()
+    return next((replace(title, spots=(tip,)) for tip in tips if tip.text.startswith(start)), title)
+
+
+def _without_site(title: Mention) -> Mention:
+    """`Blue kettle | Shop` without its last part, unless that is the longer."""
+    marks = list(_SITE_SUFFIX.finditer(title.text))
+    return title.cut(0, marks[-1].start()) if marks and 2 * marks[-1].start() >= len(title.text) else title
+
+
+def _likeness(text: str, others: Sequence[str]) -> float:
+    return max((Indel.normalized_similarity(text, other) ** 2 for other in others), default=0)

@@ -1,0 +1,232 @@
+"""What differs between a template's pages, or between a list's records, is data. A slot is one place of it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from math import sqrt
+from statistics import fmean, median
+from typing import TypeAlias
+
+from webharvest.document.page import Element
+from webharvest.document.vocabulary import words
+from webharvest.learning.annotators.cells import Cell, Form, Mention
+from webharvest.learning.annotators.names import given_names, header
+from webharvest.learning.annotators.outline import PROSE, length
+from webharvest.learning.annotators.record import Record
+from webharvest.learning.groups import spread
+from webharvest.learning.markup.steps import classes_of
+
+_Key: TypeAlias = tuple[Hashable, ...]
+
+_MIN_COVERAGE = 0.2
+_MAX_CELLS = 1200  # of a record
+_ANCHORS = 3
+_LONG_ITEM = 25  # links that are longer on average are teasers
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    values: Mapping[Record, Mention]
+    records: int
+    looseness: float
+    """How far it rests on positions, which slide, rather than on a label or a name."""
+    is_labelled: bool
+
+    @property
+    def coverage(self) -> float:
+        return len(self.values) / self.records
+
+    @cached_property
+    def sample(self) -> list[Mention]:
+        return spread(list(self.values.values()), 8)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [value.text for value in self.values.values()]
+
+    @cached_property
+    def size(self) -> float:
+        return fmean(map(length, self.texts))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(given_names(self.sample))
+
+    @cached_property
+    def worth(self) -> float:
+        """Most records have it, it varies, the page names it, it stands near the title, and it is no call to act."""
+        cells = [(record, value.cell) for record, value in self.values.items() if value.cell]
+        is_named = bool(self.names) or cells[0][1].anchor.tag == "h1"
+        reach = 200 if self.is_labelled else 30 if is_named else 15
+        distance = median(record.distance(cell) * record.region.is_page for record, cell in cells)
+        aside = fmean(cell.anchor in record.outline.sidebars for record, cell in cells)
+        whole = 1.25 if self.sample[0].many else 1 + min(self.size, 2 * PROSE) / (10 * PROSE)
+        variety = min(1, 0.4 * is_named + (len(set(self.texts)) - 1) / min(8, max(2, self.records - 1)))
+        naming = 1 if self.is_labelled else 0.85 if is_named else 0.6
+        action = fmean(
+            self.size < PROSE and bool(words("action").match(each.label or each.text)) for each in self.sample
+        )
+        presence = self.coverage * (1 if self.is_labelled else sqrt(self.coverage))
+        return presence * sqrt(variety) * naming * whole * (1 - aside / 2) * (1 - action) / (1 + distance / reach)
+
+    @property
+    def varies(self) -> bool:
+        return len(set(self.texts)) >= min(2, self.records)
+
+
+def slots_of(records: Sequence[Record]) -> list[Slot]:
+    """Each value is entered under several keys, and a key that enough records have is a slot. Slots may overlap.
+
+    One record has nothing to be compared with, so only its labels tell its values.
+    """
+    cells = {record: _candidates(record) for record in records}
+    enough = max(min(2, len(records) - 1), _MIN_COVERAGE * len(records))
+    counts = Counter(name for some in cells.values() for name in {part.name for cell in some for part in _parts(cell)})
+    labels = {name for name, count in counts.items() if count >= enough}
+    found: dict[_Key, dict[Record, Mention]] = defaultdict(dict)
+    looseness: dict[_Key, float] = defaultdict(float)
+    for record in records:
+        routes = _Routes(record)
+        for cell in cells[record]:
+            parts = cell.parts(labels) if _parts(cell) else [cell.whole]
+            keys: list[tuple[Mention, _Key, float]] = []
+            keys += [(part, ("label", _stem(part.label), part.many), 0.0) for part in parts if part.label]
+            keys += [(cell.whole, ("label", header(cell), False), 0.0)] * _is_table_cell(cell)
+            if len(records) > 1 and parts and cell.form is not Form.CONTAINER:
+                keys += [(parts[0], key, cost) for key, cost in routes.keys(cell)]
+            for value, key, cost in keys:
+                is_first = found[key].setdefault(record, value) is value
+                looseness[key] += cost if is_first else 0.1  # only coming first tells it from another
+    looks = Counter(look for some in cells.values() for look in set(map(_look, some)))
+    usual = {look for look, count in looks.items() if any(look) and 2 * count > len(records)}
+    found = {key: values if key[0] == "label" else _without_slides(values, usual) for key, values in found.items()}
+    slots = [
+        Slot(values, len(records), min(2, looseness[key] / len(values)), key[0] == "label")
+        for key, values in found.items()
+        if len(values) >= enough
+    ]
+    slots.sort(key=lambda slot: (slot.is_labelled, -slot.looseness))
+    distinct = {tuple((each.cell, each.name) for each in slot.values.values()): slot for slot in slots}
+    return list(filter(_is_one_field, distinct.values()))
+
+
+def _without_slides(values: dict[Record, Mention], usual: set[tuple[str, str]]) -> dict[Record, Mention]:
+    """Where a record lacks a field, its position holds the next one, which most records have under another name."""
+    looks = {record: _look(value.cell) for record, value in values.items() if value.cell}
+    [(own, _)] = Counter(looks.values()).most_common(1)
+    return {record: values[record] for record, look in looks.items() if look == own or look not in usual}
+
+
+def _look(cell: Cell) -> tuple[str, str]:
+    return cell.anchor.get("itemprop", ""), cell.anchor.get("class", "")
+
+
+def _candidates(record: Record) -> list[Cell]:
+    own = (cell for cell in record.cells if cell.is_own and (cell.form is not Form.CONTAINER or _is_table_cell(cell)))
+    cells = [cell for cell in own if cell.size or (cell.form is Form.VALUE and (cell.own_label or cell.label))]
+    cells = [
+        cell for cell in cells if not cell.text.endswith((":", "：")) and cell.anchor.tag not in ("button", "label")
+    ]
+    return sorted(sorted(cells, key=record.distance)[:_MAX_CELLS], key=lambda cell: cell.start)
+
+
+def _parts(cell: Cell) -> list[Mention]:
+    """None unless it has a label inside. Reading every cell's text for that would be slow."""
+    pieces = cell.outline.pieces[cell.start : cell.end]
+    return cell.parts() if cell.size < 6 * PROSE and any(":" in p.text or "：" in p.text for p in pieces) else []
+
+
+def _stem(label: str) -> str:
+    """`Author:` becomes `Authors:` on a page with two."""
+    return re.sub(r"s?\W*$", "", label.casefold())
+
+
+def _is_table_cell(cell: Cell) -> bool:
+    is_cell = cell.nodes[0] is cell.anchor and cell.anchor.getparent() is cell.outline.region.element
+    return is_cell and cell.anchor.tag in ("td", "th") and cell.end - cell.start < 4 and bool(header(cell))
+
+
+def _is_one_field(slot: Slot) -> bool:
+    values = list(slot.values.values())
+    if values[0].many:
+        counts = {len(value.spots) for value in values}
+        # Three lines on every page are three fields.
+        if max(counts) < 2 or (len(counts) == 1 and values[0].spots[0].node.tag != "a"):
+            return False
+        if slot.size > _LONG_ITEM * fmean(len(value.spots) for value in values) * (1 + slot.is_labelled):
+            return False
+    # The third row of a table of specifications is not the same field on every page.
+    labels = Counter(_stem(value.label) for value in values if value.label)
+    mixes_labels = len(labels) > 1 and labels.total() > len(values) / 4
+    return slot.is_labelled or not (mixes_labels or _counts_rows(slot))
+
+
+def _counts_rows(slot: Slot) -> bool:
+    """A row's number changes with every record that is added above it. Under a table's header it is a rank."""
+    numbers = [int(text) for text in (text.strip(".#") for text in slot.texts) if text.isdecimal() and len(text) < 7]
+    steps = Counter(after - before for before, after in pairwise(numbers))
+    is_run = len(numbers) > 3 and any(0 < step < 4 and count >= 0.7 * len(numbers) for step, count in steps.items())
+    return is_run and not next(iter(slot.values)).region.is_page
+
+
+class _Routes:
+    """Where an element stands: the way down to it from the region's top, and from its nearest named ancestors."""
+
+    def __init__(self, record: Record) -> None:
+        self._tops = {top: offset for offset, top in enumerate(record.region.elements)}
+        self._places: dict[Element, tuple[int, bool]] = {}
+
+    def keys(self, cell: Cell) -> Iterator[tuple[_Key, float]]:
+        element, anchors = cell.anchor, 0
+        nth = (
+            sum(
+                piece.holder is element
+                for piece in cell.outline.pieces[cell.outline.extents[element].start : cell.start]
+            )
+            if isinstance(cell.nodes[0], str)
+            else -1
+        )
+        way: tuple[Hashable, ...] = (cell.form, nth)
+        own, cost = _hooks(element), 0.2 * (nth >= 0)
+        last = (cell.form, nth, element.tag, "last") if self._place(element)[1] and nth < 0 else None
+        while element not in self._tops:
+            hooks = _hooks(element) if anchors < _ANCHORS else []
+            for hook in hooks:
+                yield (hook, way), cost
+                if anchors and own:
+                    yield from (((hook, name, cell.form, nth), 0.15) for name in own[:2])
+                if last and len(way) == 3:
+                    yield (hook, last), cost + 0.2
+            anchors += bool(hooks)
+            position = self._place(element)[0]
+            way, cost = (*way, (element.tag, position)), cost + 0.1 + 0.2 * bool(position)
+            element = element.getparent()  # type: ignore[assignment]
+        yield (self._tops[element], way), cost + 0.1
+
+    def _place(self, element: Element) -> tuple[int, bool]:
+        """Its position among the siblings of its tag, and whether it is the last."""
+        if element not in self._places:
+            parent = element.getparent()
+            alike = [element] if parent is None else list(parent.iterchildren(element.tag))
+            self._places |= {each: (place, each is alike[-1]) for place, each in enumerate(alike)}
+        return self._places[element]
+
+
+def _hooks(element: Element) -> list[tuple[str, str]]:
+    """Whatever may name an element on other pages too."""
+    folder = re.search(r"(?<![/:])/[a-zA-Z_-]+/|[?&][a-zA-Z_]+=", element.get("href", ""))
+    names = (
+        element.get("itemprop"),
+        element.get("id"),
+        element.get("data-testid"),
+        *classes_of(element)[:4],
+        folder and folder[0],
+    )
+    return [
+        (element.tag, name)
+        for name in (*names, element.tag in ("h1", "h2", "h3", "time", "address", "cite") and "<>")
+        if name
+    ]
