@@ -51,8 +51,9 @@ def _addressed(rule: Rule, pages: Sequence[Page]) -> Rule:
 
 def _records(rule: Rule, pages: Sequence[Page]) -> Iterator[_Record]:
     span = 1 + max((int(match[1]) for field in rule.fields if (match := _SIBLING.match(field.path))), default=0)
-    for page in islice((page for page in pages if admits(rule, page)), _MAX_PAGES):
-        for element, found in islice(records(rule, page), _MAX_RECORDS):
+    read = ((page, list(islice(records(rule, page), _MAX_RECORDS))) for page in pages if admits(rule, page))
+    for page, shown in islice(((page, shown) for page, shown in read if shown), _MAX_PAGES):
+        for element, found in shown:
             texts = tuple(one_line(hits[0].text) if hits else "" for hits in found.values())
             yield _Record(Region(page, element, span), texts)
 
