@@ -161,6 +161,41 @@ def test_the_fullest_page_has_the_say_and_the_others_fill_its_gaps():
     ) == [(f"{ORIGIN}/kitchen/mug", "It holds a pint.", "New")]
 
 
+ARTICLES = table("articles", title="text", author="text", body="text")
+
+
+def part(page, body, author="Ann"):
+    return detail(f"/news/blue-mug{page}", of=ARTICLES, title="Blue mug", author=author, body=body)
+
+
+@pytest.mark.parametrize("pattern", ["?page={}", "/{}/"])
+def test_a_body_is_joined_in_the_order_of_its_pages(pattern):
+    pages = (
+        part("", "One."),
+        part(pattern.format(2), "Two."),
+        part(pattern.format(10), "Ten."),
+        part("?print=1", "All."),
+    )
+    assert in_any_order(*pages, fields=["body"]) == [("One.\n\nTwo.\n\nTen.",)]
+
+
+@pytest.mark.parametrize("later", [part("?page=2", "One."), part("?page=2", "Me too.", author="Bob")])
+def test_a_page_that_repeats_the_body_or_starts_with_another_message_adds_nothing(later):
+    assert in_any_order(part("", "One."), part("?page=1", "One."), later, fields=["body"]) == [("One.",)]
+
+
+def test_a_joined_body_outlasts_a_page_that_fails_and_follows_its_edits(shop):
+    bodies = []
+    for pages, complete in (
+        ([part("", "One."), part("?page=2", "Two."), part("?page=3", "Three.")], True),
+        ([part("?page=3", "3.", "Bob"), part("", "1.", "Bob")], False),
+        ([part("", "1.", "Bob"), part("?page=2", "2.", "Bob")], True),
+    ):
+        shop.crawl(*pages, complete=complete)
+        bodies += (body.split() for (body,) in shop.values("body"))
+    assert bodies == [["One.", "Two.", "Three."], ["1.", "Two.", "3."], ["1.", "2."]]
+
+
 MESSAGES = table("messages", author="text", text="text")
 LONG = "A message that goes on for a while.\n\nIt has a second paragraph."
 

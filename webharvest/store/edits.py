@@ -10,12 +10,15 @@ from webharvest.jsontext import to_text
 from webharvest.rows import RANKS, Value
 from webharvest.store.cells import item_kind_of
 from webharvest.store.history import GONE, Journal, text_of
-from webharvest.store.keys import Basis
+from webharvest.store.keys import Basis, mark_of
 from webharvest.store.layout import CATALOG, Layout
+from webharvest.store.parts import Piece, Stretch, joined, pieces_of, with_piece
 from webharvest.store.records import Record, Records
+from webharvest.store.roles import is_body, roles_of
 from webharvest.store.sightings import Sighting
 from webharvest.store.sources import Source
 from webharvest.store.statements import batches
+from webharvest.urls import Aspect, view_of
 
 
 class Edits:
@@ -27,6 +30,7 @@ class Edits:
         self._journal = Journal(connection, layout, run, now)
         self._last_id: int = connection.scalar(sa.select(CATALOG.c.last_id).where(layout.owns(CATALOG)))
         self._lists = {column.name: column for column in layout.table.columns if column.many}
+        self._bodies = [] if layout.children or layout.parent else [c.name for c in layout.table.columns if is_body(c)]
         self._added: dict[int, Record] = {}
         self._altered: dict[int, Record] = {}
         self._seen: dict[int, Record] = {}
@@ -56,10 +60,10 @@ class Edits:
 
     def absorb(self, record: Record, double: Record) -> None:
         """Take what another row of the same record has, and put an end to that row."""
-        for name, (run, items) in double.gathered.items():
+        for name, (run, items) in double.notes.gathered.items():
             if run == self._run:
                 self._gather(record, name, items)
-        names = (column.name for column in self._layout.table.columns if column.name not in double.gathered)
+        names = (column.name for column in self._layout.table.columns if column.name not in double.notes.gathered)
         self._offer(record, double, {name: source for name in names if (source := self._source(double, name))})
         self.retire(double)
 
@@ -77,11 +81,13 @@ class Edits:
             self._journal.note(record.id, GONE, None, to_text(self._now.astimezone(UTC)))
         self.alter(record)
 
-    def drop_unlisted(self, record: Record) -> None:
-        """After a complete crawl, keep of a gathered list only what this run's lists have shown."""
-        for name, (run, items) in record.gathered.items():
+    def drop_unread(self, record: Record) -> None:
+        """After a complete crawl, keep of a gathered list and of a joined text only what this run has seen."""
+        for name, (run, items) in record.notes.gathered.items():
             if name in self._lists and not self._lists[name].accumulates:
                 self._set(record, name, self._parsed(name, items if run == self._run else ()))
+        for name in list(record.notes.stretches) if record.source.run == self._run else ():
+            self._keep(record, name, [piece for piece in self._pieces(record, name) if piece[0].run == self._run])
 
     def alter(self, record: Record) -> None:
         self._altered[record.id] = record
@@ -109,7 +115,9 @@ class Edits:
 
     def _offer(self, record: Record, seen: Sighting | Record, sources: Mapping[str, Source]) -> None:
         leads = seen.source.overrules(record.source)
-        is_routine = leads and not record.borrowed and seen.page == record.page
+        joined_up = [name for name in self._bodies if name in sources and self._join(record, seen, name, leads)]
+        sources = {name: source for name, source in sources.items() if name not in joined_up} if joined_up else sources
+        is_routine = leads and not record.notes.borrowed and seen.page == record.page
         held = {} if is_routine else {name: self._source(record, name) for name in (*record.values, *sources)}
         for name, source in sources.items():
             value, holder = seen.values.get(name), held.get(name)
@@ -126,17 +134,47 @@ class Edits:
         borrowed = {
             name: source
             for name, source in held.items()
-            if source and source.page != record.page and record.values.get(name) is not None
+            if source and source.page != record.page and record.values.get(name) is not None and name not in joined_up
         }
-        if borrowed != record.borrowed:
-            record.borrowed = borrowed
+        if borrowed != record.notes.borrowed:
+            record.notes.borrowed = borrowed
             self.alter(record)
         self._meet(record)
 
+    def _join(self, record: Record, seen: Sighting | Record, name: str, leads: bool) -> bool:
+        """Put a page's stretch of a text in its place. False if the text does not run over several pages."""
+        if not any(
+            (_part_of(each) or 0) > 1 or (isinstance(each, Record) and each.notes.stretches) for each in (record, seen)
+        ):
+            return False
+        pieces = self._pieces(record, name)
+        for piece in self._pieces(seen, name):
+            if leads or piece[0].part > 1:
+                pieces = with_piece(pieces, piece)
+        self._keep(record, name, pieces)
+        return bool(pieces)
+
+    def _pieces(self, seen: Sighting | Record, name: str) -> list[Piece]:
+        text, part = text_of(seen.values.get(name)) or "", _part_of(seen)
+        if isinstance(seen, Record) and name in seen.notes.stretches:
+            return pieces_of(text, seen.notes.stretches[name])
+        others = (each for each in roles_of(self._layout.table.columns).stable[1:] if each not in self._bodies)
+        stretch = Stretch(part or 0, seen.source.run, mark_of(seen.values, others), len(text))
+        return [(stretch, text)] if part and seen.values else []
+
+    def _keep(self, record: Record, name: str, pieces: list[Piece]) -> None:
+        before = record.notes.stretches.pop(name, None)
+        if len(pieces) > 1 or (pieces and pieces[0][0].part > 1):
+            record.notes.stretches[name] = [stretch for stretch, _ in pieces]
+        if pieces:
+            self._set(record, name, joined(pieces))
+        if record.notes.stretches.get(name) != before:
+            self.alter(record)
+
     def _source(self, record: Record, name: str) -> Source | None:
         """None for a field that nothing has given, since the record's own page does not have it."""
-        if name in record.borrowed:
-            return record.borrowed[name]
+        if name in record.notes.borrowed:
+            return record.notes.borrowed[name]
         return record.source if record.listed or name in self._layout.detailed else None
 
     def _follow(self, record: Record, seen: Sighting | Record) -> None:
@@ -157,9 +195,9 @@ class Edits:
         self._seen[record.id] = record
 
     def _gather(self, record: Record, name: str, items: Iterable[str]) -> None:
-        run, earlier = record.gathered.get(name, (0, []))
+        run, earlier = record.notes.gathered.get(name, (0, []))
         so_far = sorted({*items, *(earlier if run == self._run else ())})
-        record.gathered[name] = (self._run, so_far)
+        record.notes.gathered[name] = (self._run, so_far)
         self._set(record, name, self._parsed(name, {*_texts(record.values.get(name)), *so_far}))
         self.alter(record)
 
@@ -180,6 +218,12 @@ class Edits:
             if unparsed is not None:
                 record.unparsed[name] = unparsed
             self.alter(record)
+
+
+def _part_of(seen: Sighting | Record) -> int | None:
+    """None for an entry, a print view or a revision."""
+    view = view_of(seen.page)
+    return max(view.part, 1) if not seen.listed and view.aspect in (Aspect.WHOLE, Aspect.PART) else None
 
 
 def _texts(items: Value) -> list[str]:

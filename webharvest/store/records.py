@@ -13,7 +13,7 @@ from webharvest.jsontext import to_json, to_text
 from webharvest.rows import Row, Value
 from webharvest.store.cells import kind_of
 from webharvest.store.layout import Layout, slot_key
-from webharvest.store.sources import Source, read_sources, written_sources
+from webharvest.store.sources import Notes, Source, read_sources, written_sources
 from webharvest.store.statements import batches
 
 _BATCH = 500
@@ -37,10 +37,7 @@ class Record:
     gone: datetime | None = None
     values: dict[str, Value] = field(default_factory=dict)
     unparsed: dict[str, str] = field(default_factory=dict)
-    borrowed: dict[str, Source] = field(default_factory=dict)
-    """The sources of the values that come from other sightings."""
-    gathered: dict[str, tuple[int, list[str]]] = field(default_factory=dict)
-    """For a field that lists add to, the last run in which any did, and the items of that run as texts."""
+    notes: Notes = field(default_factory=Notes)
     parent: int | None = None
     position: int | None = None
     reply_to: int | None = None
@@ -131,9 +128,9 @@ class Records:
     def _record(self, result: Sequence[Any]) -> Record:
         _, id_, page, first_seen, last_seen, gone, run, version, unparsed, exact, *rest = result[len(self._cells) :]
         address, listed, page_run, key, mark, name_key, sources, *kin = rest
-        source, borrowed, gathered = read_sources(sources, page, page_run, listed)
+        source, notes = read_sources(sources, page, page_run, listed)
         record = Record(id_, first_seen, last_seen, run, source, listed, address, version, key, mark, name_key, gone)
-        record.borrowed, record.gathered = borrowed, gathered
+        record.notes = notes
         if kin:
             record.parent, record.position, record.reply_to = kin
         if unparsed:
@@ -161,7 +158,7 @@ class Records:
             "_key": record.key,
             "_mark": record.mark,
             "_name": record.name,
-            "_sources": written_sources(record.source, record.borrowed, record.gathered),
+            "_sources": written_sources(record.source, record.notes),
         }
         if self._layout.parent:
             columns.update(_parent=record.parent, _position=record.position, _reply_to=record.reply_to)

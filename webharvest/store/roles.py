@@ -15,6 +15,7 @@ _INCIDENTAL = re.compile(
 _AMOUNT = re.compile(r"(^|_)(price|cost|currency)($|_)|价")
 _CODE = re.compile(r"(^|_)(id|code|sku|isbn|upc|ean|gtin|mpn)$|编号")
 _IDENTIFIER = re.compile(rf"{_CODE.pattern}|(^|_)(no|number|year|season|size|version)$|年")
+_BODY = re.compile(r"((article|post|story|full)_)?(body|content|text)|article|story|正文|内容")
 _NAME = re.compile(r"((product|item|job|book)_)?(name|title|headline)|标题|题名|题目|名称|书名")
 
 
@@ -48,6 +49,12 @@ def roles_of(columns: Iterable[Column]) -> Roles:
     codes = [column for column in stable if _CODE.search(_words(column)) and not column.many]
     defining = [column for column in telling if column not in unpriced or _IDENTIFIER.search(_words(column))]
     return Roles(*(tuple(column.name for column in group) for group in (telling, stable, codes, defining)))
+
+
+def is_body(column: Column) -> bool:
+    """Whether a field may run over several pages."""
+    is_text = column.type in (FieldType.TEXT, FieldType.HTML, FieldType.MARKDOWN) and not column.many
+    return is_text and bool(_BODY.fullmatch(_words(column)))
 
 
 def _is_stable(column: Column) -> bool:

@@ -121,7 +121,7 @@ class RowStore:
         """After a complete crawl, which has seen every list that a row is in and every page that it has."""
         family = self._family(connection, run, now)
         for layout in family.heads:
-            _drop_unlisted(connection, layout, run, now)
+            _drop_unread(connection, layout, run, now)
             _hand_to_lists(connection, layout, run)
             family.drop_unseen(layout)
             family.number(layout)
@@ -186,13 +186,13 @@ def _hand_to_lists(connection: sa.Connection, layout: Layout, run: int) -> None:
         connection.execute(handed.values(_listed=True, _sources=None))
 
 
-def _drop_unlisted(connection: sa.Connection, layout: Layout, run: int, now: datetime) -> None:
-    if layout.detailed and any(column.many and column.name not in layout.detailed for column in layout.table.columns):
-        for records in batches(Records(connection, layout).in_order(layout.sql.c["_run"] == run)):
-            edits = Edits(connection, layout, run, now)
-            for record in records:
-                edits.drop_unlisted(record)
-            edits.save()
+def _drop_unread(connection: sa.Connection, layout: Layout, run: int, now: datetime) -> None:
+    has_notes = layout.sql.c["_sources"].contains("{")
+    for records in batches(Records(connection, layout).in_order(layout.sql.c["_run"] == run, has_notes)):
+        edits = Edits(connection, layout, run, now)
+        for record in records:
+            edits.drop_unread(record)
+        edits.save()
 
 
 def _end_of(url: str, redirects: Mapping[str, str]) -> str:

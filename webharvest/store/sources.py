@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from webharvest.rows import Value
+from webharvest.store.parts import Stretch
 from webharvest.urls import Aspect, names_record, place_of, view_of
 
 _CUT = re.compile(r"[\[(]?(?:…|\.\.\.)[\])]?(?:\s*\w+ \w+\W{0,3})?$")  # perhaps with a "read more"
@@ -70,26 +72,35 @@ def is_excerpt(short: Value, full: Value) -> bool:
     return bool(start) and "".join(full.split()).startswith(start)
 
 
-Gathered = dict[str, tuple[int, list[str]]]
+@dataclass(slots=True)
+class Notes:
+    """What is kept of the pages that have a part in a row, besides the leading one."""
+
+    borrowed: dict[str, Source] = field(default_factory=dict)
+    """The sources of the values that come from them."""
+    gathered: dict[str, tuple[int, list[str]]] = field(default_factory=dict)
+    """For a field that lists add to, the last run in which any did, and the items of that run as texts."""
+    stretches: dict[str, list[Stretch]] = field(default_factory=dict)
+    """For a text that runs over several pages."""
 
 
-def written_sources(source: Source, borrowed: Mapping[str, Source], gathered: Gathered) -> str:
-    """The text of `_sources`. The leading source's page and run have columns of their own."""
-    if not borrowed and not gathered:
-        return f"[{source.tier:d}, {source.directness}, {source.fullness}]"
-    return json.dumps([*source[2:], borrowed, gathered], ensure_ascii=False)
+def written_sources(source: Source, notes: Notes) -> str:
+    """The text of `_sources`, which has braces only with notes. The leading page and run have columns of their own."""
+    if notes.borrowed or notes.gathered or notes.stretches:
+        return json.dumps([*source[2:], notes.borrowed, notes.gathered, notes.stretches], ensure_ascii=False)
+    return f"[{source.tier:d}, {source.directness}, {source.fullness}]"
 
 
-def read_sources(text: str | None, page: str, run: int, listed: bool) -> tuple[Source, dict[str, Source], Gathered]:
+def read_sources(text: str | None, page: str, run: int, listed: bool) -> tuple[Source, Notes]:
     if text is None:
-        return Source(page, run, Tier.ENTRY if listed else Tier.PAGE), {}, {}
+        return Source(page, run, Tier.ENTRY if listed else Tier.PAGE), Notes()
     tier, directness, fullness, *more = json.loads(text)
-    borrowed, gathered = more or ({}, {})
-    return (
-        Source(page, run, tier, directness, fullness),
-        {name: Source(*saved) for name, saved in borrowed.items()},
-        {name: (last, items) for name, (last, items) in gathered.items()},
-    )
+    notes = Notes()
+    if more:
+        notes.borrowed = {name: Source(*saved) for name, saved in more[0].items()}
+        notes.gathered = {name: (last, items) for name, (last, items) in more[1].items()}
+        notes.stretches = {name: [Stretch(*each) for each in saved] for name, saved in more[2].items()}
+    return Source(page, run, tier, directness, fullness), notes
 
 
 def _fullness(values: Sequence[Value]) -> int:

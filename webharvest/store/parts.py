@@ -1,0 +1,44 @@
+"""A text that runs over a record's numbered pages is stored whole, with a note of which stretch each page gave."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+_GAP = "\n\n"
+
+
+class Stretch(NamedTuple):
+    part: int
+    run: int
+    head: str
+    """A digest of the page's other fields. A thread's next page starts with another message, and has another."""
+    length: int
+
+
+Piece = tuple[Stretch, str]
+
+
+def pieces_of(text: str, stretches: Iterable[Stretch]) -> list[Piece]:
+    pieces, start = [], 0
+    for stretch in stretches:
+        pieces.append((stretch, text[start : start + stretch.length]))
+        start += stretch.length and stretch.length + len(_GAP)
+    return pieces
+
+
+def joined(pieces: Iterable[Piece]) -> str | None:
+    return _GAP.join(text for _, text in pieces if text) or None
+
+
+def with_piece(pieces: Sequence[Piece], new: Piece) -> list[Piece]:
+    """In order, without the pages that do not go on from the first: those that repeat it or differ in more."""
+    by_part = {piece[0].part: piece for piece in pieces}
+    was_known = new[0].part in by_part
+    by_part[new[0].part] = new
+    (first, opening), *rest = (by_part[part] for part in sorted(by_part))
+    kept = [(first, opening)]
+    for stretch, text in rest:
+        # Until both have been read in one run, an edit of the title or date may have reached only one of them.
+        is_undecided = stretch.run != first.run and (was_known or stretch is not new[0])
+        if text and text != opening and (stretch.head == first.head or is_undecided):
+            kept.append((stretch, text))
+    return kept
