@@ -66,7 +66,7 @@ def _best_list(readings: Sequence[Sequence[Listing]]) -> list[Listing]:
         own = [spot for listing in together for name, spot in listing.found if name not in listing.shared]
         found = sum(len(listing.found) for listing in together)
         return (
-            len(together) > 1 and sum(spot.shown for spot in own),
+            len({listing.head for listing in together}) > 1 and sum(spot.shown for spot in own),
             found,
             len(together[0].records) > 1,
             -cost_of(together[0]),
