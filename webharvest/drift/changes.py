@@ -65,7 +65,7 @@ class Cell:
 
     @cached_property
     def place(self) -> Place | None:
-        return Place.of(self.hit, self.field.concept.type, self.region.element) if self.hit and self.region else None
+        return Place.of(self.hit, self.field, self.region.element) if self.hit and self.region else None
 
     @property
     def is_shown(self) -> bool:

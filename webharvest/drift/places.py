@@ -14,6 +14,7 @@ from webharvest.document.page import Element
 from webharvest.document.roles import is_former, is_hidden, is_in_card, is_related, is_side_amount
 from webharvest.document.text import Node, holder, text_of
 from webharvest.rows import FieldType
+from webharvest.rules import FieldRule
 from webharvest.rules.apply import Hit
 
 _SETTING = 4  # elements, from the value's own outwards
@@ -44,14 +45,15 @@ class Place:
     """How many figures nearby have its role, label, setting and form. `rank` says which of them it is."""
 
     @classmethod
-    def of(cls, hit: Hit, type: FieldType, region: Element) -> Self:
+    def of(cls, hit: Hit, field: FieldRule, region: Element) -> Self:
+        """What comes before a list's first item may head a part of it, and is not taken for its label."""
         node, is_listed = hit.source.nodes[0], region.getparent() is not None
-        element = holder(node)
-        role, label = role_of(hit, type, is_listed), label_at(node)
+        element, type = holder(node), field.concept.type
+        role, label = role_of(hit, type, is_listed), "" if field.many else label_at(node)
         if element is None:
             return cls(role, label, ())
         setting = setting_of(element, region)
-        if type not in _FIGURES or element is region:
+        if type not in _FIGURES or element is region or field.many or field.source not in ("text", "markup"):
             return cls(role, label, setting)
         form, scope = _form(element), [element, *_around(element, region)[1 : _NEAR + 1]][-1]
         twins = [
