@@ -238,3 +238,22 @@ def test_a_site_of_many_rounds_is_learned_and_repaired_as_it_goes(database, teas
     now = teas | {25: cheaper(teas[25]), 31: Tea.numbered(31)}
     summary = nights.crawl(site(now, {n: redesigned(tea) for n, tea in now.items()}))
     assert (nights.rows(*FIELDS), len(summary.repairs)) == (truth(now), 1)
+
+
+def test_children_are_checked_and_repaired_like_their_parents(database, teas):
+    def tins(tea):
+        return [{"size": f"{grams} g", "price": tea.price + grams} for grams in (50, 125, 250)]
+
+    def pages(teas, row):
+        table = {n: "".join(row.format(**tin) for tin in tins(tea)) for n, tea in teas.items()}
+        return {n: product(tea).replace("</dl>", f'</dl><ul class="tins">{table[n]}</ul>') for n, tea in teas.items()}
+
+    taught = example()
+    taught["fields"]["tins"] = [tin | {"price": f"£{tin['price']}"} for tin in tins(teas[1])[:2]]
+    nights = Nights(database, [taught])
+    nights.crawl(site(teas, pages(teas, "<li><b>{size}</b> <span>£{price}</span></li>")))
+    now = teas | {9: cheaper(teas[9])}
+    summary = nights.crawl(site(now, pages(now, "<li><b>{size}</b> <span>£1.10</span> <span>£{price}</span></li>")))
+    assert "tins.price of teas" in summary.repairs[0]
+    stored = {name: [child["price"] for child in children] for name, children in nights.rows("name", "tins")}
+    assert stored == {tea.name: [tin["price"] for tin in tins(tea)] for tea in now.values()}

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from webharvest.run import health
 from webharvest.run.causes import REDIRECTED
 from webharvest.run.events import Advised, Event, Failed, is_error
-from webharvest.run.gone import PERMANENT, Absences
+from webharvest.run.gone import OUTAGE, PERMANENT, Absences, since
 from webharvest.run.job import Job
 from webharvest.run.omissions import LIST_ENDED
 from webharvest.run.stats import RunStats
@@ -43,7 +43,8 @@ class Ending:
             # A page that redirects to a wall is behind it.
             if (target := self._troubled.get(entry.leads_to or "")) and target.state is State.FAILED:
                 self._troubled[entry.url] = replace(entry, cause=target.cause, status=target.status)
-        self._failures = health.Failures(list(self._troubled.values()), self._ledger.with_rows(connection))
+        troubled, record_pages = list(self._troubled.values()), self._ledger.with_rows(connection)
+        self._failures = health.Failures(troubled, record_pages, since(earlier, OUTAGE))
 
     def record(self, interrupted: bool) -> Summary:
         connection, run = self._connection, self._run

@@ -15,7 +15,7 @@ from webharvest.store.statements import batches
 GONE = (404, 410)
 PERMANENT = (301, 308)
 
-_OUTAGE = 5  # runs, for which a list that is still linked may answer 404
+OUTAGE = 5  # runs, for which a page of a list or of a record may answer 404 while it is still linked
 
 
 class Answer(Enum):
@@ -35,7 +35,7 @@ class Absences:
         self.unread: dict[str, Entry] = {}
         """The pages that had rows, and were asked for in vain."""
         self._run = run
-        self._earlier = [each for each in earlier if each.outcome is not Outcome.FAILED]
+        self._earlier = earlier
         self._entries = entries
         self._has_gaps = has_gaps
         self._gone: list[Unseen] = []
@@ -70,8 +70,7 @@ class Absences:
                 self._gone.append(row)
         elif entry and answer is not Answer.NONE:
             self._lists[row.page] = entry
-            is_linked = entry.depth != UNLINKED and entry.cause != LIST_ENDED
-            if answer is Answer.GONE and is_linked and not self._was_unread_for(entry, _OUTAGE):
+            if answer is Answer.GONE and is_linked(entry) and (entry.done_in or 0) >= since(self._earlier, OUTAGE):
                 answer = Answer.UNREAD
         if entry and answer is Answer.UNREAD:
             self.unread[entry.url] = entry
@@ -96,9 +95,17 @@ class Absences:
         says_so = entry.cause == Obstacle.NOT_FOUND.cause
         if says_so or leads_on or entry.cause == NO_RECORD:
             # An error page can look like this, so it takes two signs.
-            signs = says_so, entry.depth == UNLINKED and not self._has_gaps, self._was_unread_for(entry, 1)
+            is_again = (entry.done_in or 0) < since(self._earlier, 1)
+            signs = says_so, not is_linked(entry) and not self._has_gaps, is_again
             return Answer.GONE if sum(signs) > 1 else Answer.UNREAD
         return Answer.NONE if entry.cause == "robots" else Answer.UNREAD
 
-    def _was_unread_for(self, entry: Entry, runs: int) -> bool:
-        return len(self._earlier) >= runs and (entry.done_in or 0) < self._earlier[runs - 1].id
+
+def is_linked(entry: Entry) -> bool:
+    return entry.depth != UNLINKED and entry.cause != LIST_ENDED
+
+
+def since(earlier: Sequence[Run], count: int) -> int:
+    """The run that lies so many back, or 0. A run that failed has judged no page."""
+    judged = [run.id for run in earlier if run.outcome is not Outcome.FAILED]
+    return judged[count - 1] if len(judged) >= count else 0

@@ -10,11 +10,12 @@ from urllib.parse import parse_qsl, urlsplit
 from webharvest.document.obstacles import Obstacle
 from webharvest.learning.markup.naming import is_price
 from webharvest.rows import currency_column
-from webharvest.run.causes import BROKEN_RULE, CONTRADICTED, meaning_of
+from webharvest.run.causes import BROKEN_RULE, CONTRADICTED, NO_RECORD, meaning_of
 from webharvest.run.events import Advised, Event, Failed
-from webharvest.run.gone import GONE
+from webharvest.run.gone import GONE, is_linked
 from webharvest.run.summary import TableSummary
 from webharvest.store.ledger import Entry, State
+from webharvest.urls import view_of
 
 _LEADS_AWAY = ("redirect_off_site", "redirect_denied")
 _NEVER_A_PAGE = ("robots", "not_html", "empty", "too_large", "redirect_loop", *_LEADS_AWAY)
@@ -31,6 +32,8 @@ class Failures:
     troubled: Sequence[Entry]
     record_pages: Collection[str]
     """Some of the pages that have given rows."""
+    lately: int
+    """The run since which a page that has failed may be in an outage."""
 
     @cached_property
     def hiding(self) -> list[Entry]:
@@ -41,10 +44,10 @@ class Failures:
         return {entry.cause or "" for entry in self.hiding} | set(crawlers).difference(e.cause for e in self.troubled)
 
     def _may_hide_records(self, entry: Entry) -> bool:
-        if entry.status in GONE or entry.cause == Obstacle.NOT_FOUND.cause:
-            return False
-        if entry.row_count and entry.cause not in _WALLS:
-            return False  # its rows are accounted for one by one
+        if entry.status in GONE or entry.cause in (Obstacle.NOT_FOUND.cause, NO_RECORD):
+            # Its rows answer for it, unless it continues a record that another page has shown.
+            is_part = bool(entry.row_count) and view_of(entry.url).part > 1 and (entry.done_in or 0) >= self.lately
+            return is_part and is_linked(entry)
         if entry.template:  # it has been a page before
             return entry.cause not in _LEADS_AWAY
         if entry.cause in _MEMBERS_ONLY:
