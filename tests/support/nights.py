@@ -10,6 +10,7 @@ from webharvest.run.stats import RunStats
 from webharvest.run.writer import Outbox, Writer
 from webharvest.sitefile import site_from
 from webharvest.store import models, queries, runs
+from webharvest.store.layout import heads
 from webharvest.store.ledger import UNLINKED
 from webharvest.store.statements import batches
 from webharvest.templates import Measure
@@ -48,9 +49,9 @@ class Nights:
         return session.end(RunStats(), interrupted=False)
 
     def rows(self, *fields):
-        """The current rows of the site's largest table, sorted."""
+        """The current rows of the site's largest table of records, sorted."""
         with self.database.read() as connection:
-            tables = [list(queries.rows(connection, layout)) for layout in queries.tables(connection, "site")]
+            tables = [list(queries.rows(connection, layout)) for layout in heads(queries.tables(connection, "site"))]
         return sorted((tuple(row[name] for name in fields) for row in max(tables, key=len, default=())), key=str)
 
     @property

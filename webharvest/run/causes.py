@@ -11,7 +11,7 @@ CONTRADICTED = "contradicted"
 """No failure: the page is done, but declares another price than the one that was read."""
 
 _SLOW_DOWN = "Crawl again later, or raise `DOWNLOAD_DELAY`."
-_LOGIN = "If these pages need a login, give its headers or cookies in the site file."
+_LOGIN = "If these pages need a login, give [login], or its headers or cookies, in the site file."
 _DEAD = "A record that had such a page is marked gone."
 
 _MEANINGS = {
