@@ -20,3 +20,10 @@ def test_a_nightly_run_comes_once_a_night_when_the_clocks_change(first_day):
 
 def test_weekday_zero_is_sunday():
     assert [f"{due:%A}" for due in times_due("0 3 * * 0", (2026, 6, 1), 7)] == ["Sunday"]
+
+
+def test_a_site_may_have_both_kinds_of_crawl(tmp_path, monkeypatch):
+    (tmp_path / "shop.toml").write_text('schedule = "0 3 * * *"\nschedule_new = "30 * * * *"')
+    monkeypatch.setenv("WEBHARVEST_SITES", str(tmp_path))
+    entries = [(entry.schedule, entry.settings) for entry in timetable.folder_entries()]
+    assert entries == [("0 3 * * *", {}), ("30 * * * *", {"WEBHARVEST_ONLY_NEW": "1"})]

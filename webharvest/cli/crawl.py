@@ -19,6 +19,7 @@ def crawl(
     argument: Arguments = None,
     render: Render = False,
     write_site: WriteSite = None,
+    new: Annotated[bool, typer.Option("--new", help="Fetch only what is new, or known to have changed.")] = False,
 ) -> None:
     """Crawl a site into the database.
 
@@ -34,6 +35,7 @@ def crawl(
     drafts.check_free(write_site)
     chosen = targets.resolve(target, pairs("--example", example), dict(pairs("-a", argument)), render)
     overrides = dict(pairs("-s", settings)) | ({"WEBHARVEST_DB": db} if db else {})
+    overrides |= {"WEBHARVEST_ONLY_NEW": "1"} if new else {}
     (finished,) = crawls.run([chosen], overrides)
     results.show([finished])
     if write_site:

@@ -40,6 +40,8 @@ def show(crawlers: Sequence[Crawler]) -> None:
         url = with_rows[0].database.safe_url
         option = "" if url == DEFAULT_DATABASE else f" --db {shlex.quote(url)}"
         say(f"\nThe rows are in {url}. Next: webharvest export{option}, or webharvest report{option}")
+    elif any(harvest.session.job.only_new for harvest in harvests):
+        say("Nothing is new.")
     elif harvests:
         say("No records were found. Show one: --example FIELD=VALUE, with the URL of its page.")
 

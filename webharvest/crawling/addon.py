@@ -18,7 +18,7 @@ _COMPONENTS: dict[str, dict[str, int | str]] = {
     "DOWNLOADER_MIDDLEWARES": {"webharvest.middlewares.conditional.ConditionalRequests": 880},
     "SPIDER_MIDDLEWARES": {
         "webharvest.middlewares.learning.RuleLearningMiddleware": 40,
-        "webharvest.middlewares.ledger.LedgerMiddleware": 45,
+        "webharvest.middlewares.focus.FocusMiddleware": 45,
     },
     "ITEM_PIPELINES": {"webharvest.pipelines.database.DatabasePipeline": 800},
     "FEED_EXPORTERS": {

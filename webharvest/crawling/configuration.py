@@ -10,9 +10,11 @@ from webharvest.errors import HarvestError
 from webharvest.sitefile import Site
 
 _DEFAULTS = {
+    "WEBHARVEST_FOCUS": True,
     "WEBHARVEST_IGNORE_TRAPS": [],
     "WEBHARVEST_MAX_PAGES": 1_000_000,
     "WEBHARVEST_MAX_WAIT": 300,
+    "WEBHARVEST_ONLY_NEW": False,
     "WEBHARVEST_SITEMAPS": True,
     # Scrapy starts this many tasks for every response, which costs more than parsing it.
     "CONCURRENT_ITEMS": 1,

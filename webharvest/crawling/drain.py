@@ -34,11 +34,15 @@ class DrainingItemProcessor(ItemPipelineManager):
 
     async def close_spider_async(self) -> None:
         with outcome.fatal(self.crawler):
-            await self.drain()
-            await self._process(await self._learning.finish())
-            await self.drain()
+            await self.finish()
         with outcome.fatal(self.crawler):
             await super().close_spider_async()
+
+    async def finish(self) -> None:
+        """Judge every page that is held, and store its rows."""
+        await self.drain()
+        await self._process(await self._learning.finish())
+        await self.drain()
 
     async def drain(self) -> None:
         """Take every page that has come as far as it can go."""
@@ -52,3 +56,25 @@ class DrainingItemProcessor(ItemPipelineManager):
     @property
     def _learning(self) -> RuleLearningMiddleware:
         return RuleLearningMiddleware.from_crawler(self.crawler)
+
+
+async def drain_while_idle(crawler: Crawler, final: bool = False) -> None:
+    """It counts as an item under way, so that a crawl that is stopped meanwhile does not close its pipelines."""
+    scraper = crawler.engine.scraper
+    assert scraper.slot
+    assert isinstance(scraper.itemproc, DrainingItemProcessor)
+    if outcome.is_stopping(crawler):
+        return
+    scraper.slot.itemproc_size += 1
+    try:
+        await (scraper.itemproc.finish() if final else scraper.itemproc.drain())
+    finally:
+        scraper.slot.itemproc_size -= 1
+        if scraper.slot.closing and not scraper.slot.closing.called:
+            scraper._check_if_closing()  # which Scrapy does only after a response
+
+
+def wake(crawler: Crawler) -> None:
+    """An idle engine would sleep until its next heartbeat."""
+    if not outcome.is_stopping(crawler) and crawler.engine._slot:
+        crawler.engine._slot.nextcall.schedule()

@@ -52,14 +52,26 @@ class Frontier:
         self._max_depth = settings.getint("DEPTH_LIMIT")
         self._max_pages = settings.getint("WEBHARVEST_MAX_PAGES")
         self._seen: set[int] = set()
+        self._aside: set[int] = set()
         self._link = lru_cache(_CACHED_LINKS)(self._examine)
 
     def __contains__(self, url: str) -> bool:
-        return key_of(url) in self._seen
+        """Whether it has been asked for."""
+        return (key := key_of(url)) in self._seen and key not in self._aside
 
     def add(self, url: str) -> None:
         """No link to this normalised URL will be followed from now on."""
-        self._seen.add(key_of(url))
+        self._seen.add(key := key_of(url))
+        self._aside.discard(key)
+
+    def set_aside(self, url: str) -> None:
+        """It is no new link any more, and yet has not been asked for."""
+        self._aside.add(key_of(url))
+
+    def count_set_aside(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            if url not in self:
+                self._coverage.left_out("focus", url)
 
     def _on_site(self, reference: str, origin: str) -> str | None:
         """The URL that a link found at `origin` stands for, if it is one of the site's."""
@@ -85,12 +97,13 @@ class Frontier:
                 raise Moved(plain)
             self.add(plain)
 
-    def listed(self, references: Iterable[str], origin: str) -> Iterator[str]:
-        """The new URLs in a sitemap. The site vouches for them, so they are not doubted."""
-        for reference in references:
-            link = self._examine(reference, origin)
-            if link and link.key not in self._seen and self._admits(link, depth=0):
-                yield link.url
+    def listed(self, reference: str, origin: str) -> tuple[str, bool] | None:
+        """A sitemap's entry that has not been asked for, and whether it is a new link. It is never doubted."""
+        link = self._examine(reference, origin)
+        if link is None or link.url in self:
+            return None
+        is_new = link.key not in self._seen
+        return (link.url, is_new) if not is_new or self._admits(link, depth=0) else None
 
     def links_of(self, url: str, pages: Sequence[Page], encoding: Callable[[], str], header: str) -> list[Link]:
         """Those that may be followed, new or not. `header` is the answer's `Link`."""
@@ -131,10 +144,10 @@ class Frontier:
         self, url: str, pages: Sequence[Page], found: Iterable[Link], depth: int, doubted: bool
     ) -> Iterator[tuple[str, Family | None]]:
         """The new URLs that a page links to, each with its family if the link is doubted."""
-        new = {link: family_of(link.url, self.__contains__) for link in found if link.key not in self._seen}
+        new = {link: family_of(link.url, self._has_met) for link in found if link.key not in self._seen}
         if not new and not doubted:
             return
-        family = family_of(url, self.__contains__)
+        family = family_of(url, self._has_met)
         kin = {link for link, other in new.items() if other == family or other.kind == family.kind == "calendar"}
         is_new = not (kin or doubted) or self._novelty.judge(family, url, pages, new.values())
         for link, other in new.items():
@@ -144,6 +157,9 @@ class Frontier:
                 self._coverage.left_out(other.kind, link.url)
             elif link.key not in self._seen and self._admits(link, depth + 1):
                 yield link.url, other if doubt else None
+
+    def _has_met(self, url: str) -> bool:
+        return key_of(url) in self._seen
 
     def _admits(self, link: Link, depth: int) -> bool:
         if 0 < self._max_depth < depth:

@@ -53,6 +53,9 @@ def _address(settings: BaseSettings, name: str) -> str:
 def job_of(spider: Spider, site: Site, settings: BaseSettings) -> Job:
     scope = [site.start_urls, site.allow, site.deny, site.follow, site.urls, [settings[name] for name in _BOUNDS]]
     scope += [site.search.url, site.queries] if site.search else []
+    # Neither a browser's clicks nor the callbacks of another project's spider can be taken up midway.
+    can_resume = isinstance(spider, SiteSpider) and not site.render
+    only_new = settings.getbool("WEBHARVEST_ONLY_NEW")
     try:
         return Job(
             site.name,
@@ -62,8 +65,8 @@ def job_of(spider: Spider, site: Site, settings: BaseSettings) -> Job:
             scope=json.dumps(scope, default=str),
             learn_after=max(settings.getint("WEBHARVEST_LEARN_AFTER", _learn_after(settings)), 1),
             storage=settings.getint("WEBHARVEST_STORED_PAGES_MB", Job.storage // 2**20) * 2**20,
-            # Neither a browser's clicks nor the callbacks of another project's spider can be taken up midway.
-            resume=settings.getbool("WEBHARVEST_RESUME", True) and isinstance(spider, SiteSpider) and not site.render,
+            resume=settings.getbool("WEBHARVEST_RESUME", True) and can_resume and not only_new,
+            only_new=only_new,
             relearn=settings.getbool("WEBHARVEST_RELEARN"),
             shared=bool(redis_url(settings)),
             alerter=Alerter(site) if site.alerts else None,

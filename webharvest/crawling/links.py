@@ -37,6 +37,12 @@ def anchors(page: Page, encoding: Callable[[], str]) -> list[tuple[str, Element]
     return [(reference, element) for href, element in written if (reference := refer(href))]
 
 
+def feeds(page: Page) -> list[str]:
+    """The RSS and Atom feeds that the page names as its own."""
+    named = (link for link in page.root.iter("link") if link.get("type", "").endswith(("/rss+xml", "/atom+xml")))
+    return list(filter(None, (page.absolute(link.get("href", "")) for link in named)))
+
+
 def in_header(header: str, url: str, relations: Set[str] = _SEQUELS) -> list[str]:
     """The next and previous pages that a `Link` header names."""
     found = []

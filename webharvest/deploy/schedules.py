@@ -43,23 +43,23 @@ class Schedules:
             self._names = names
             spider_list.delete(FOLDER_PROJECT)
         now = datetime.now(self._checked.tzinfo)
-        for project, entry in self._timetable(now).values():
+        for project, entry in sorted(self._timetable(now).values(), key=lambda pair: pair[1].key):  # whole first
             if not entry.is_due(self._checked, now):
                 continue
             if entry.site in self._busy():
                 logger.warning("%s is due, but its last run has not ended: skipping this one", entry.site)
             else:
-                self._scheduler.schedule(project, entry.site, _job=uuid.uuid4().hex)
+                self._scheduler.schedule(project, entry.site, _job=uuid.uuid4().hex, settings=entry.settings)
         self._checked = now
 
-    def _timetable(self, now: datetime) -> dict[str, tuple[str, Entry]]:
+    def _timetable(self, now: datetime) -> dict[tuple[str, str], tuple[str, Entry]]:
         """By site, so that a site that is both in the folder and deployed runs once, as deployed."""
         timetable = {}
         reported = set()
         for project, entry in self._entries():
             reported.add(str(entry))
             if isinstance(entry, Entry):
-                timetable[entry.site] = project, entry
+                timetable[entry.site, entry.key] = project, entry
             if str(entry) in self._reported:
                 continue
             if isinstance(entry, Entry):

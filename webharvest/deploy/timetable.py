@@ -1,7 +1,7 @@
-"""When each site is due, by the `schedule` in its site file."""
+"""When each site is due, by the `schedule` and `schedule_new` in its site file."""
 
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -19,6 +19,11 @@ from webharvest.textfile import read_toml
 class Entry:
     site: str
     schedule: str
+    key: str = "schedule"
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return {"WEBHARVEST_ONLY_NEW": "1"} if self.key == "schedule_new" else {}
 
     def is_due(self, since: datetime, now: datetime) -> bool:
         # By timestamps, since datetimes of one zone compare by the clock, which is set back each autumn.
@@ -30,12 +35,13 @@ class Entry:
         except (CronSimError, StopIteration) as error:
             cause = f" ({error})" if str(error) else ""
             hint = 'Write minute, hour, day, month and weekday, as in "0 3 * * *"'
-            raise HarvestError(f"{self.site}.toml: schedule: {self.schedule!r} names no time{cause}. {hint}.") from None
+            where = f"{self.site}.toml: {self.key}"
+            raise HarvestError(f"{where}: {self.schedule!r} names no time{cause}. {hint}.") from None
 
 
 def folder_entries() -> Iterator[Entry | HarvestError]:
     for name in site_names():
-        yield from _entry(name, partial(lambda site: load_site(site).schedule, name))
+        yield from _entries(name, partial(lambda site: vars(load_site(site)), name))
 
 
 def egg_entries(file: IO[bytes]) -> Iterator[Entry | HarvestError]:
@@ -43,14 +49,14 @@ def egg_entries(file: IO[bytes]) -> Iterator[Entry | HarvestError]:
         sites = sites_folder(egg)
         for path in sites.iterdir() if sites else ():
             if path.name.endswith(".toml") and not path.name.startswith("."):
-                yield from _entry(path.stem, partial(lambda site: read_toml(site).get("schedule"), path))
+                yield from _entries(path.stem, partial(read_toml, path))
 
 
-def _entry(site: str, read: Callable[[], object]) -> Iterator[Entry | HarvestError]:
+def _entries(site: str, read: Callable[[], Mapping[str, object]]) -> Iterator[Entry | HarvestError]:
     """A mistake is passed on, not raised: it must not keep the other sites from running."""
     try:
-        if schedule := read():
-            entry = Entry(site, str(schedule))
+        keys = read()
+        for entry in (Entry(site, str(keys[key]), key) for key in ("schedule", "schedule_new") if keys.get(key)):
             entry.next_after(datetime.now())
             yield entry
     except HarvestError as error:

@@ -14,7 +14,7 @@ from webharvest.rules import RuleSet
 from webharvest.run.causes import meaning_of
 from webharvest.run.omissions import LEFT_OUT
 from webharvest.run.summary import Summary, table_summaries
-from webharvest.store import changes, models, overview, runs
+from webharvest.store import changes, focus, models, overview, runs
 from webharvest.store.ledger import Ledger, State
 from webharvest.store.models import Version
 from webharvest.store.runs import Outcome, Run
@@ -41,6 +41,7 @@ class Findings:
     revisions: list[Revision]
     failures: list[Gap]
     rowless: list[Gap]
+    plan: focus.Plan | None
 
     @property
     def run(self) -> Run:
@@ -89,6 +90,7 @@ class Findings:
             revisions=revisions(model.versions if model else ()),
             failures=failures(connection, run, failed),
             rowless=rowless(connection, run, yields, witnesses),
+            plan=focus.load(connection, site, run.scope, run.teaching),
         )
 
 

@@ -84,7 +84,7 @@ class Ending:
         return summary
 
     def _if_empty(self, gone: Sequence[object]) -> Iterator[Event]:
-        if not self._record_pages and not gone and (self._job.teaching or self._job.pinned):
+        if not (self._record_pages or gone or self._job.only_new) and (self._job.teaching or self._job.pinned):
             advice = "`webharvest explain URL` shows why a page gave none."
             yield Failed(f"No row was found on {self._templates.total()} pages. {advice}")
 

@@ -22,6 +22,8 @@ class Job:
     """How many bytes the stored pages may take."""
     resume: bool = True
     relearn: bool = False
+    only_new: bool = False
+    """It fetches only what is new, and so may rightly find nothing."""
     shared: bool = False
     """Other workers take part in the same run."""
     alerter: Alerter | None = None

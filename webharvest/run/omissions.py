@@ -19,6 +19,7 @@ TRAPS = {
 LEFT_OUT = {cause: (what, f"Add {cause} to WEBHARVEST_IGNORE_TRAPS") for cause, what in TRAPS.items()} | {
     "denied": ("links by the site file's allow and deny", "Change those"),
     "depth_limit": ("links past the depth limit", "Raise DEPTH_LIMIT"),
+    "focus": ("links that are not needed to reach any known record", "Set WEBHARVEST_FOCUS = false"),
     "list_goes_on": (
         "further pages of a list that goes on without a link",
         "Name its button in [render] click, or write a range such as {1..50} in start_urls,",

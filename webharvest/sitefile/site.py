@@ -167,6 +167,7 @@ class Site(_Section):
     login: Login | None = None
     search: Search | None = None
     schedule: str | None = None
+    schedule_new: str | None = None
     rules_path: str | None = Field(default=None, alias="rules")
     examples: tuple[ExampleEntry, ...] = ()
     features: tuple[FeaturesEntry, ...] = ()

@@ -15,6 +15,7 @@ from webharvest.crawling import links, outcome, sitemaps
 from webharvest.crawling.configuration import configure, is_signed_in
 from webharvest.crawling.coverage import Coverage
 from webharvest.crawling.failures import Moved, NoPage, Postponed, explained, first_url
+from webharvest.crawling.focus.choice import Focus, NewOnly
 from webharvest.crawling.frontier import DOUBTED, Frontier
 from webharvest.crawling.listing import ListPage, OpenLists
 from webharvest.crawling.pagers import leads_to_page, next_control
@@ -39,6 +40,7 @@ from webharvest.document.page import Page
 from webharvest.document.state import parse_json
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Site, load_site, site_from
+from webharvest.store.copies import Copy
 
 NAMED = "webharvest_named"
 """The meta key of requests for example pages and start URLs, which no bound of the crawl applies to."""
@@ -56,6 +58,8 @@ class SiteSpider(Spider):
     coverage: Coverage
     open_lists: OpenLists
     searches: Searches | None
+    focus: Focus | None = None
+    """Set by the middleware that has the database."""
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, site: Site | None = None, **kwargs: Any) -> Self:
@@ -139,13 +143,13 @@ class SiteSpider(Spider):
         """A request for a page, which from now on counts as seen."""
         url = named(self.site.tokens.hide_in(url))
         self.frontier.add(url)
-        return self._page_request(url, {"depth": depth, MAY_BE_JSON: True})
+        return self.page_request(url, {"depth": depth, MAY_BE_JSON: True})
 
     def is_link(self, request: Request) -> bool:
         """Whether the request is for a page that the crawl found by itself."""
         return request.callback == self.parse and not request.meta.get(NAMED)
 
-    def _page_request(self, url: str, meta: dict[str, Any]) -> Request:
+    def page_request(self, url: str, meta: dict[str, Any]) -> Request:
         if url in self._named:
             meta[NAMED] = True
         if self.site.render:
@@ -180,17 +184,34 @@ class SiteSpider(Spider):
         for reference in links.in_header(header, response.url) or filter(None, [following]):
             url = self.frontier.paged(self.site.tokens.hide_in(reference), origin_of(response.url), depth)
             if url:
-                yield self._page_request(url, {"depth": depth, MAY_BE_JSON: True, _BATCH: list(batch_of(data))})
+                yield self.page_request(url, {"depth": depth, MAY_BE_JSON: True, _BATCH: list(batch_of(data))})
 
     def _follow(
         self, url: str, pages: Sequence[Page], encoding: Callable[[], str], header: str, meta: Mapping[str, Any]
     ) -> Iterator[Request]:
         depth, found = meta.get("depth", 0), self.frontier.links_of(url, pages, encoding, header)
-        for link, family in self.frontier.linked(url, pages, found, depth, DOUBTED in meta):
-            yield self._page_request(link, {"depth": depth + 1} | ({DOUBTED: list(family)} if family else {}))
+        new = dict(self.frontier.linked(url, pages, found, depth, DOUBTED in meta))
+        if self.focus and pages:
+            self.focus.saw(url, meta.get("redirect_urls", [url])[0], found, list(new))
+        for link, family in new.items():
+            yield from self._in_focus(url, link, {"depth": depth + 1} | ({DOUBTED: list(family)} if family else {}))
         name = self._turned(url, pages[0], encoding) if pages and "next" not in header else None
         if name and self.frontier.turned(name, depth + 1):
-            yield self._page_request(name, {"depth": depth + 1})
+            yield from self._in_focus(url, name, {"depth": depth + 1})
+        if isinstance(self.focus, NewOnly) and pages and meta.get("redirect_urls", [url])[0] in self._starts.urls:
+            yield from self._sitemap_requests(links.feeds(pages[0])[:1], origin_of(url), url, guessed=True)
+
+    def follow_copy(self, copy: Copy, depth: int) -> Iterator[Request]:
+        """The requests for a stored page's links."""
+        page, encoding = copy.page(), copy.validators.encoding or "utf-8"
+        if not page.is_data and self.frontier.scope.owns(origin_of(copy.name)):
+            yield from self._follow(copy.name, [page], lambda: encoding, copy.validators.link or "", {"depth": depth})
+
+    def _in_focus(self, source: str | None, url: str, meta: dict[str, Any]) -> Iterator[Request]:
+        if self.focus is None or self.focus.follows(source, url, meta):
+            yield self.page_request(url, meta)
+        else:
+            self.frontier.set_aside(url)
 
     def _turned(self, url: str, page: Page, encoding: Callable[[], str]) -> str | None:
         """The name of the list's next page, if it has one that no link leads to."""
@@ -219,7 +240,7 @@ class SiteSpider(Spider):
     def _results_request(self, url: str, meta: dict[str, Any]) -> Request:
         """A resumed run walks each query again, to know the ranks."""
         self.frontier.add(url)
-        return self._page_request(url, meta | {NAMED: True}).replace(dont_filter=True)
+        return self.page_request(url, meta | {NAMED: True}).replace(dont_filter=True)
 
     def _requests_for_new(self, urls: Iterable[str]) -> Iterator[Request]:
         return (self.request_for(url) for url in urls if url not in self.frontier)
@@ -266,10 +287,16 @@ class SiteSpider(Spider):
                     raise NoPage("nested_too_deeply")
                 yield from self._sitemap_requests((entry.url for entry in entries.listed), origin, response.url)
             else:
-                urls = self.frontier.listed((entry.url for entry in entries.listed), origin)
-                yield from (self._page_request(url, {}) for url in urls)
+                yield from chain.from_iterable(self._listed(entry, origin) for entry in entries.listed)
         except NoPage as reason:
             self._end_sitemap(response.request, reason)
+
+    def _listed(self, entry: sitemaps.Listed, origin: str) -> Iterator[Request]:
+        url, is_new = self.frontier.listed(entry.url, origin) or ("", False)
+        if url and self.focus and self.focus.has_changed(url, entry.modified):
+            yield self.request_for(url)
+        elif is_new:
+            yield from self._in_focus(None, url, {})
 
     def sitemap_failed(self, failure: Failure) -> None:
         if reason := self._reason_for(failure):

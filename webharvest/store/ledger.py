@@ -105,6 +105,9 @@ class Ledger:
         found = (self._select(connection, PAGES.c.id.in_(ids)) for ids in batches(map(digest, urls)))
         return {entry.url: entry for entries in found for entry in entries}
 
+    def all(self, connection: sa.Connection) -> Iterator[Entry]:
+        return self._select(connection)
+
     def of_run(self, connection: sa.Connection, run: int, *states: State) -> Iterator[Entry]:
         return self._select(connection, PAGES.c.run == run, PAGES.c.state.in_(states))
 

@@ -63,6 +63,10 @@ def begin(connection: sa.Connection, site: str, scope: str, teaching: str, now: 
     return Run(key[0], site, scope, teaching, now, None, Outcome.RUNNING, {})
 
 
+def starts(connection: sa.Connection, site: str) -> dict[int, datetime]:
+    return dict(connection.execute(sa.select(RUNS.c.id, RUNS.c.started).where(RUNS.c._site == site)).all())
+
+
 def skip(connection: sa.Connection, site: str, now: datetime) -> None:
     end(connection, begin(connection, site, "", "", now), Outcome.SKIPPED, {}, now)
 

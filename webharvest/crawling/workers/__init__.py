@@ -17,6 +17,8 @@ def enable(settings: BaseSettings, spider: Spider) -> None:
             "WEBHARVEST_REDIS shares the crawl of a site file. The callbacks of a project's own spider cannot be "
             "queued again when a worker dies, so run this one with -s WEBHARVEST_REDIS="
         )
+    if settings.getbool("WEBHARVEST_ONLY_NEW"):
+        raise HarvestError("A crawl for what is new is a small one, and runs alone. Give it -s WEBHARVEST_REDIS=")
     if find_spec("scrapy_redis") is None:
         raise MissingExtra("WEBHARVEST_REDIS", "redis")
     url = parse_url(database_url(settings))
@@ -31,6 +33,4 @@ def enable(settings: BaseSettings, spider: Spider) -> None:
     settings.set("SCHEDULER", f"{__name__}.scheduler.RedisScheduler", "cmdline")
     settings.set("DOWNLOAD_DELAY_JITTER", 0, "addon")  # it would move a request out of its turn
     middlewares = settings["SPIDER_MIDDLEWARES"]
-    middlewares[f"{__name__}.coordinator.Coordinator"] = middlewares.pop(
-        "webharvest.middlewares.ledger.LedgerMiddleware"
-    )
+    middlewares[f"{__name__}.coordinator.Coordinator"] = middlewares.pop("webharvest.middlewares.focus.FocusMiddleware")

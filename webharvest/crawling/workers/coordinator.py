@@ -11,7 +11,7 @@ from scrapy.exceptions import DontCloseSpider
 from scrapy.utils.asyncio import run_in_thread
 
 from webharvest.crawling import outcome
-from webharvest.crawling.drain import DrainingItemProcessor
+from webharvest.crawling.drain import drain_while_idle, wake
 from webharvest.crawling.workers.scheduler import RedisScheduler
 from webharvest.errors import HarvestError
 from webharvest.middlewares.ledger import LedgerMiddleware
@@ -61,30 +61,14 @@ class Coordinator(LedgerMiddleware):
     async def _take_step(self) -> None:
         crawler = self._spider.crawler
         try:
-            await self._drain()
+            await drain_while_idle(crawler)
             await self._perform(await self._await_step())
         except Exception as error:
             self._harvest.give_up(error)
         self._task = None
         if not outcome.is_stopping(crawler) and not self._harvest.has_given_up:
             crawler.engine.unpause()
-            assert crawler.engine._slot
-            crawler.engine._slot.nextcall.schedule()  # or it would sleep until its next heartbeat
-
-    async def _drain(self) -> None:
-        """It counts as an item under way, so that a crawl that is stopped meanwhile does not close its pipelines."""
-        scraper = self._spider.crawler.engine.scraper
-        assert scraper.slot
-        assert isinstance(scraper.itemproc, DrainingItemProcessor)
-        if outcome.is_stopping(self._spider.crawler):
-            return
-        scraper.slot.itemproc_size += 1
-        try:
-            await scraper.itemproc.drain()
-        finally:
-            scraper.slot.itemproc_size -= 1
-            if scraper.slot.closing and not scraper.slot.closing.called:
-                scraper._check_if_closing()  # which Scrapy does only after a response
+            wake(crawler)
 
     async def _await_step(self) -> Step | None:
         """None if the crawl stops first."""

@@ -27,6 +27,13 @@ def upgrade() -> None:
     op.add_column("webharvest_copies", sa.Column("encoding", NAME))
     op.add_column("webharvest_copies", sa.Column("link", LONG_TEXT))
     op.add_column("webharvest_copies", sa.Column("fetched", NAME))
+    op.create_table(
+        "webharvest_focus",
+        sa.Column("_site", NAME, primary_key=True),
+        sa.Column("scope", DIGEST, nullable=False),
+        sa.Column("teaching", DIGEST, nullable=False),
+        sa.Column("plan", LONG_TEXT, nullable=False),
+    )
 
 
 def _widen_record_tables() -> None:

@@ -1,0 +1,203 @@
+"""Which links are followed at once, and which are set aside for when there is nothing better to do."""
+
+from collections import defaultdict, deque
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from math import ceil
+from typing import Any
+
+from webharvest.crawling.focus.cover import Graph
+from webharvest.crawling.focus.exploring import Aside, Section, Sections
+from webharvest.crawling.focus.memory import Memory, is_later_page, section_of
+from webharvest.crawling.frontier import Link
+from webharvest.crawling.shapes import shape_of, unpaged
+from webharvest.crawling.urls import key_of
+from webharvest.document.vocabulary import names
+from webharvest.store.focus import Plan
+
+WHOLE_SITE = 500
+"""Pages, up to which a site that has no plan yet is crawled whole."""
+SEARCH_SHARE, LEAST_SEARCH = 0.3, 100
+"""How many new links may be tried in vain: for each new record, and in any case."""
+TURN_SHARE, LEAST_TURN = 0.04, 3
+"""How many links that earlier runs have seen are tried: for each known record, and in any case."""
+_NEW_PATIENCE = 10  # new links of one section that a site with a plan may offer in vain
+_SOUND = 0.9  # the share of their records that the lists must still lead to
+_FEW = 8  # links, which are not worth taking turns with
+_WAVE = 16
+_LOOKALIKES = 2000
+_BLIND_LINKS = 100_000  # that are kept in mind while there are no rules; a larger site gets its plan in its second run
+
+
+class Focus:
+    def __init__(self, memory: Memory, example_urls: Collection[str]) -> None:
+        self._memory = memory
+        self._plan = memory.plan or Plan()
+        self._ways = set(self._plan.ways)
+        self._shapes = {*memory.record_shapes, *map(shape_of, example_urls)}
+        self._is_searching = memory.plan is None
+        self._has_checked_lists = self._has_had_turn = False
+        self._sections = Sections()
+        self._graph = Graph()
+        self._leads: defaultdict[str, set[str]] = defaultdict(set)
+        """The pages that were the first to link to each shape that is not yet known as one of records."""
+        self._finders: set[str] = set()
+        self._new_records = 0
+        self._is_blind = False
+
+    @property
+    def passed_over(self) -> list[str]:
+        return [link.url for _, link in self._sections.links()]
+
+    def saw(self, url: str, requested: str, links: Sequence[Link], unmet: Sequence[str]) -> None:
+        """`unmet` are those of the page's links that this run has not seen before."""
+        self._is_blind |= not self._shapes and len(self._graph.sources) > _BLIND_LINKS
+        if self._is_blind:
+            return
+        if requested != url:
+            self._graph.sources.setdefault(url, requested)
+        # A list may be shaped like a record. Past the first few, such pages are taken for records.
+        may_be_list = shape_of(url) not in self._shapes or len(self._graph.links) < _LOOKALIKES
+        if may_be_list and not self._memory.is_record(key_of(url)):
+            self._graph.add(url, (link.key for link in links))
+        else:
+            own = self._memory.record_of(key_of(url)) or key_of(url)
+            self._graph.also_linked.update(
+                link.key for link in links if own not in (link.key, self._memory.record_of(link.key))
+            )
+        for link in unmet if self._is_searching else filter(self._memory.is_new, unmet):
+            if shape_of(link) in self._shapes:
+                self._new_records += 1
+                self._found_by(url)
+            else:
+                self._leads[shape_of(link)].add(url)
+
+    def has_changed(self, url: str, modified: datetime | None) -> bool:
+        """Whether a sitemap's date is a reason to fetch a page that is not followed otherwise."""
+        return False
+
+    def follows(self, source: str | None, url: str, meta: dict[str, Any]) -> bool:
+        """If not, the link is set aside. A sitemap's has no `source`."""
+        if source is None:
+            self._graph.also_linked.add(key_of(url))
+        elif shape_of(url) not in self._shapes and not self._is_blind:
+            self._graph.sources[url] = source
+        if self._is_wanted(source, url):
+            return True
+        section, is_new = self._sections[section_of(url)], self._is_searching or self._memory.is_new(url)
+        is_telling = bool(names("url_content").fullmatch(url.rstrip("/").rpartition("/")[2].rpartition(":")[2]))
+        section.prior = max(section.prior, 1 + is_telling)
+        # What is new on a page that is only explored may well have stood there all along.
+        if not is_new or not (self._is_searching or source is None or self._is_watched(source)):
+            section.old.append(Aside(url, meta))
+        else:
+            (section.new.appendleft if is_telling else section.new.append)(Aside(url, meta))
+        return False
+
+    def next_wave(self) -> list[Aside]:
+        """For a crawl that has nothing else to fetch."""
+        self._check_lists()
+        size = max(_WAVE, len(self._graph.links) // 20)
+        wave = self._sections.most_promising(lambda section: section.is_fruitful, size)
+        wave = wave or self._sections.most_promising(self._has_news, min(size, self._allowance()))
+        if not wave and not self._has_had_turn:
+            self._has_had_turn, memory = True, self._memory
+            count = max(LEAST_TURN, ceil(TURN_SHARE * len(memory.needed)))
+            count = _FEW if sum(map(len, self._sections.values())) <= _FEW else count
+            return self._sections.in_turn(count, lambda name: memory.visited_in.get(name, 0), memory.met_in)
+        return wave
+
+    def learn(self, now: Memory) -> list[Aside]:
+        """From the rows that are stored by now. Returns the links that have thereby turned out to be records'."""
+        shapes = now.record_shapes.keys() - self._shapes
+        self._shapes |= shapes
+        for url in self._graph.links:
+            if key_of(url) in now.needed and key_of(url) not in self._memory.needed:
+                self._found_by(url)
+        for shape in shapes:
+            for url in self._leads.pop(shape, ()):
+                self._found_by(url)
+        records = [link for _, link in self._sections.links() if self._is_like_a_record(link.url)]
+        taken = {link.url for link in records}
+        for section in self._sections.values() if taken else ():
+            section.new = deque(link for link in section.new if link.url not in taken)
+            section.old = [link for link in section.old if link.url not in taken]
+        self._new_records += len(records)
+        return records
+
+    def plan(self, now: Memory) -> Plan | None:
+        return self._graph.plan(now, self.passed_over) if now.needed and not self._is_blind else None
+
+    def _is_wanted(self, source: str | None, url: str) -> bool:
+        if not self._shapes or "#" in url:  # nothing is known until there are rules, nor of a page behind a button
+            return True
+        if key_of(url) in self._memory.needed or self._is_like_a_record(url):
+            return True
+        if section_of(url) in self._plan.lists or url in self._ways:
+            return True
+        if source is None or not _is_sequel(source, url):
+            return False
+        return source in self._finders or (shape_of(source) in self._shapes and self._memory.is_new(url))
+
+    def _is_like_a_record(self, url: str) -> bool:
+        return shape_of(url) in self._shapes and key_of(url) not in self._memory.stands_for
+
+    def _is_watched(self, url: str) -> bool:
+        """Whether every run fetches the page, or it is new itself."""
+        is_planned = section_of(url) in self._plan.lists or url in self._ways or url not in self._graph.sources
+        return is_planned or key_of(url) in self._memory.needed or self._memory.is_new(url)
+
+    def _found_by(self, url: str) -> None:
+        if url not in self._finders:
+            self._finders.add(url)
+            section = self._sections[section_of(url)]
+            section.finds, section.barren = section.finds + 1, 0
+
+    def _has_news(self, section: Section) -> bool:
+        if self._is_searching:
+            return True
+        return bool(section.new) and section.barren < _NEW_PATIENCE
+
+    def _allowance(self) -> int:
+        whole = WHOLE_SITE - self._new_records if self._is_searching else 0
+        return max(LEAST_SEARCH, whole, int(SEARCH_SHARE * self._new_records)) - self._sections.waste
+
+    def _check_lists(self) -> None:
+        """If the lists have lost their records, the site has changed, and is searched as if it were new."""
+        if not self._has_checked_lists and not self._is_searching:
+            listed = set().union(*self._graph.records_listed(self._memory).values())
+            self._is_searching = len(listed) + LEAST_TURN < _SOUND * self._plan.listed
+        self._has_checked_lists = True
+
+
+class NewOnly(Focus):
+    """Follows a list only as far as it shows something new, and explores nothing."""
+
+    def __init__(self, memory: Memory, example_urls: Collection[str]) -> None:
+        super().__init__(memory, example_urls)
+        self._fronts = {*self._plan.fronts, *memory.lists.values()}
+
+    def saw(self, url: str, requested: str, links: Sequence[Link], unmet: Sequence[str]) -> None:
+        new = [link for link in unmet if self._memory.is_new(link) and not is_later_page(link)]
+        if any(self._may_be_record(link) or key_of(url) in self._memory.needed for link in new):
+            self._finders.add(url)
+
+    def has_changed(self, url: str, modified: datetime | None) -> bool:
+        return bool(modified and key_of(url) in self._memory.needed and self._memory.was_read_before(url, modified))
+
+    def follows(self, source: str | None, url: str, meta: dict[str, Any]) -> bool:
+        memory = self._memory
+        if source and _is_sequel(source, url):
+            return source in self._finders or (memory.is_new(source) and self._is_like_a_record(source))
+        if section_of(url) in self._fronts or url in self._ways:
+            return source is not None and not is_later_page(url)
+        return memory.is_new(url) and self._may_be_record(url)
+
+    def _may_be_record(self, url: str) -> bool:
+        """Some lists link to their records only under other URLs than the records' own."""
+        return self._is_like_a_record(url) or shape_of(url) in self._memory.alias_shapes
+
+
+def _is_sequel(source: str, url: str) -> bool:
+    """Whether it is a further page of the list or the record at `source`."""
+    return is_later_page(url) and unpaged(url.partition("#")[0]) == unpaged(source.partition("#")[0])

@@ -1,0 +1,124 @@
+"""Runs the focus of a lone crawl: recalls it at the start, explores when the crawl falls idle, and stores its plan."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Iterator
+from typing import Any
+
+import sqlalchemy as sa
+from scrapy.exceptions import DontCloseSpider
+from scrapy.utils.asyncio import run_in_thread
+
+from webharvest.crawling import outcome
+from webharvest.crawling.drain import drain_while_idle, wake
+from webharvest.crawling.focus.choice import Focus, NewOnly
+from webharvest.crawling.focus.exploring import Aside
+from webharvest.crawling.focus.memory import Memory
+from webharvest.crawling.frontier import DOUBTED
+from webharvest.crawling.urls import named
+from webharvest.middlewares.ledger import LedgerMiddleware
+from webharvest.store import focus as plans
+from webharvest.store import runs
+from webharvest.store.ledger import Entry, State
+
+
+class FocusMiddleware(LedgerMiddleware):
+    _task: asyncio.Task[None] | None = None
+    _is_done = False
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        spider, settings = self._spider, self._spider.settings
+        # Under a depth limit, the order in which links are followed decides which are within it.
+        is_wanted = settings.getbool("WEBHARVEST_FOCUS") and not settings.getint("DEPTH_LIMIT")
+        only_new = self._harvest.session.job.only_new
+        if spider.covers_site and (is_wanted or only_new):
+            memory = await run_in_thread(self._recall)
+            examples = list(map(named, spider.site.example_urls))
+            if only_new and memory.needed:
+                spider.focus = NewOnly(memory, examples)
+                spider.coverage.gaps.add("only_new")
+            elif is_wanted:
+                spider.focus = Focus(memory, examples)
+        async for output in super().process_start(start):
+            yield output
+        if self._harvest.session.is_resumed and spider.covers_site and (spider.focus or spider.frontier.reasons):
+            async for output in self._links_again():
+                yield output
+
+    async def _links_again(self) -> AsyncIterator[Any]:
+        """The links that waited are in no ledger. They are read again from the pages that the run has stored."""
+        session = self._harvest.session
+
+        def fetched() -> list[Entry]:
+            with session.database.read() as connection:
+                entries = session.ledger.of_run(connection, session.run.id, State.HELD, State.DONE)
+                return sorted(entries, key=lambda entry: entry.depth)
+
+        for entry in await run_in_thread(fetched):
+            if copy := await run_in_thread(session.copy_of, entry.url):
+                for request in self._spider.follow_copy(copy, max(entry.depth, 0)):
+                    yield self._entered(request)
+
+    def _idle(self) -> None:
+        focus = self._spider.focus
+        if self._task:
+            raise DontCloseSpider
+        if isinstance(focus, NewOnly) or self._is_done:
+            return
+        if focus is None or outcome.errors(self._spider.crawler):
+            super()._idle()
+            return
+        if not self._fetch(focus.next_wave()):
+            super()._idle()
+            self._task = asyncio.create_task(self._conclude(focus))
+        raise DontCloseSpider
+
+    async def _conclude(self, focus: Focus) -> None:
+        """Only rules can tell whether the pages that were explored hold records, so the held ones are judged now."""
+        crawler = self._spider.crawler
+        try:
+            await drain_while_idle(crawler, final=True)
+            now = None if outcome.is_stopping(crawler) else await self._harvest.work(self._recall)
+            goes_on = now and not outcome.is_stopping(crawler) and self._fetch(focus.learn(now) or focus.next_wave())
+            self._is_done = not goes_on
+            if now and not goes_on and not outcome.is_stopping(crawler) and not outcome.errors(crawler):
+                self._spider.frontier.count_set_aside(focus.passed_over)
+                await self._harvest.work(lambda: self._save(focus, now))
+        except Exception as error:
+            self._is_done = True
+            self._harvest.give_up(error)
+        self._task = None
+        wake(crawler)
+
+    def _fetch(self, links: Iterable[Aside]) -> bool:
+        """Returns whether the crawl has something to do. A link may have been reached meanwhile, as by a redirect."""
+        spider, links = self._spider, list(links)
+        for link in links:
+            if link.url not in spider.frontier:
+                spider.frontier.add(link.url)
+                if link.meta.get(DOUBTED, [""])[0] == "repetition":  # fetched in one go, they would pass for a trap
+                    del link.meta[DOUBTED]
+                spider.crawler.engine.crawl(self._entered(spider.page_request(link.url, link.meta)))
+        if links:
+            wake(spider.crawler)
+        return bool(links)
+
+    def _recall(self) -> Memory:
+        session = self._harvest.session
+        run, reasons = session.run, self._spider.frontier.reasons
+
+        def pages(connection: sa.Connection) -> Iterator[tuple[Entry, str | None]]:
+            for entry, owner in plans.pages_with_owners(connection, run.site):
+                if reasons and owner == entry.url:
+                    reasons.record_at(entry.url)
+                yield entry, owner
+
+        with session.database.read() as connection:
+            plan = None if session.job.relearn else plans.load(connection, run.site, run.scope, run.teaching)
+            return Memory(pages(connection), plan, runs.starts(connection, run.site))
+
+    def _save(self, focus: Focus, now: Memory) -> None:
+        run, gaps = self._harvest.session.run, self._spider.coverage.gaps
+        if "max_pages" not in gaps and (plan := focus.plan(now)):
+            # A list that has failed is still a list.
+            kept = plan.besides(now.plan) if gaps and now.plan else plan
+            self._harvest.database.transact(lambda c: plans.save(c, run.site, run.scope, run.teaching, kept))
