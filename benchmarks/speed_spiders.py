@@ -1,6 +1,7 @@
-"""The two yardsticks of `benchmarks.speed`, each run as a process of its own. Neither imports webharvest.
+"""The yardsticks of the speed benchmarks, each run as a process of its own. None imports webharvest.
 
 python speed_spiders.py SITE URL    a CrawlSpider with hand-written XPaths; writes spider.db and urls.txt
+python speed_spiders.py careful URL the sample blog's pager and posts alone, at webharvest's pace; writes spider.db
 python speed_spiders.py             fetches the URLs of urls.txt, and parses nothing
 """
 
@@ -27,6 +28,12 @@ SETTINGS = {
     "REMOTE_CONTROL_ENABLED": False,
     "ROBOTSTXT_OBEY": True,
     "TELNETCONSOLE_ENABLED": False,
+}
+DEFAULT_PACE = {
+    "AUTOTHROTTLE_ENABLED": True,
+    "AUTOTHROTTLE_START_DELAY": 1.0,
+    "AUTOTHROTTLE_TARGET_CONCURRENCY": 2.0,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 4,
 }
 URLS = Path("urls.txt")
 BATCH = 200
@@ -143,6 +150,23 @@ class HandWritten(CrawlSpider):
             yield from PARSERS[self.site](response)
 
 
+class Careful(Spider):
+    name = "careful"
+
+    def parse(self, response: Response) -> Iterator[Request]:
+        yield from response.follow_all(css="main h2 a", callback=self.parse_post)
+        yield from response.follow_all(css="nav.pager a")
+
+    def parse_post(self, response: Response) -> Iterator[Item]:
+        yield {
+            "title": text(response, "//h1"),
+            "date": response.css("article time::attr(datetime)").get(),
+            "author": text(response, "//span[@class='author']"),
+            "tags": response.css("a[rel=tag]::text").getall(),
+            "body": "\n\n".join(response.css("div.content p::text").getall()),
+        }
+
+
 class Bare(Spider):
     name = "bare"
 
@@ -163,6 +187,12 @@ def crawl_by_hand(site: str, url: str) -> None:
     URLS.write_text("\n".join(urls))
 
 
+def crawl_carefully(url: str) -> None:
+    process = AsyncCrawlerProcess(SETTINGS | DEFAULT_PACE | {"ITEM_PIPELINES": {BatchedInsert: 300}})
+    process.crawl(Careful, start_urls=[url])
+    process.start()
+
+
 def fetch() -> None:
     process = AsyncCrawlerProcess(SETTINGS)
     process.crawl(Bare, start_urls=URLS.read_text().splitlines())
@@ -170,7 +200,9 @@ def fetch() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
+    if sys.argv[1:2] == ["careful"]:
+        crawl_carefully(sys.argv[2])
+    elif sys.argv[1:]:
         crawl_by_hand(*sys.argv[1:])
     else:
         fetch()

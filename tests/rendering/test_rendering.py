@@ -226,3 +226,18 @@ def test_what_is_missing_or_mistyped_is_named(tmp_path, render, settings, messag
     assert fetched.status == 1
     assert message in fetched.log
     assert "Traceback" not in fetched.log
+
+
+def test_a_killed_crawl_resumes(tmp_path):
+    def shell(visit):
+        number = int(visit.query.get("at", 1))
+        link = f'<a href="/?at={number + 1}">Older</a>' if number < 5 else ""
+        return app(f"items({number}).then(html => list.innerHTML = html)", link)
+
+    with Server({"/": shell, "/api": api}) as server:
+        project(tmp_path, site=f'start_urls = ["{server.url()}"]\n[render]\nwait_for = "li.item"\n{FEATURES}')
+        with start(tmp_path, "scrapy", "crawl", "site", *FULL_SPEED, "-s", "DOWNLOAD_DELAY=0.6"):
+            wait_until(lambda: "/?at=4" in server.requested)
+        run(tmp_path, "scrapy", "crawl", "site", *FULL_SPEED)
+    rows = map(json.loads, run(tmp_path, "webharvest", "export").stdout.splitlines())
+    assert ({row["name"] for row in rows}, server.requested.count("/")) == (set(names(15)), 1)

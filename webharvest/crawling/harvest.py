@@ -102,7 +102,8 @@ class Harvest:
         gaps = set() if reason == "finished" else {reason}
         if isinstance(spider, SiteSpider) and spider.covers_site:
             # A request that was put off stays queued, but a browser that was stopped has cut its page short.
-            gaps |= spider.coverage.gaps - (set() if spider.site.render else {"stopped"})
+            is_cut = spider.site.render and spider.site.render.turns_pages
+            gaps |= spider.coverage.gaps - (set() if is_cut else {"stopped"})
         else:
             gaps.add("chosen_pages")
         left_out, unparsed = (

@@ -53,8 +53,7 @@ def _address(settings: BaseSettings, name: str) -> str:
 def job_of(spider: Spider, site: Site, settings: BaseSettings) -> Job:
     scope = [site.start_urls, site.allow, site.deny, site.follow, site.urls, [settings[name] for name in _BOUNDS]]
     scope += [site.search.url, site.queries] if site.search else []
-    # Neither a browser's clicks nor the callbacks of another project's spider can be taken up midway.
-    can_resume = isinstance(spider, SiteSpider) and not site.render
+    can_resume = isinstance(spider, SiteSpider)  # the callbacks of another project's cannot be taken up midway
     only_new = settings.getbool("WEBHARVEST_ONLY_NEW")
     try:
         return Job(

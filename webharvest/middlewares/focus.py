@@ -30,8 +30,7 @@ class FocusMiddleware(LedgerMiddleware):
         # Under a depth limit, the order in which links are followed decides which are within it.
         is_wanted = settings.getbool("WEBHARVEST_FOCUS") and not settings.getint("DEPTH_LIMIT")
         only_new = self._harvest.session.job.only_new
-        if spider.covers_site and (is_wanted or only_new):
-            memory = await run_in_thread(self._recall)
+        if spider.covers_site and (is_wanted or only_new) and (memory := await self._harvest.work(self._recall)):
             examples = list(map(named, spider.site.example_urls))
             if only_new and memory.needed:
                 spider.focus = NewOnly(memory, examples)

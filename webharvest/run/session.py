@@ -142,12 +142,13 @@ class Session:
 
     def _begin(self, connection: sa.Connection) -> tuple[Run, list[Run], bool]:
         now, site, earlier = datetime.now(UTC), self.job.site, self._latest(connection)
-        last, inherited = earlier[0] if earlier else None, RunStats.of_site(connection, site).lasting()
+        last, told = earlier[0] if earlier else None, RunStats.of_site(connection, site)
+        is_same = last and (last.scope, last.teaching) == self._digests and "stopped" not in told.gaps  # in mid-page
         workers.clear(connection, site)
-        if last and (last.scope, last.teaching) == self._digests and self._may_resume(connection, last, now):
+        if last and is_same and self._may_resume(connection, last, now):
             runs.reopen(connection, last)
             self.ledger.queue_failed(connection, last.id, but_statuses=GONE)
-            workers.set_account(connection, workers.add(connection, site, Activity.ALONE), inherited.to_json())
+            workers.set_account(connection, workers.add(connection, site, Activity.ALONE), told.lasting().to_json())
             return last, earlier[1:], True
         if last:
             self.copies.drop_held(connection, [e.url for e in self.ledger.of_run(connection, last.id, State.HELD)])

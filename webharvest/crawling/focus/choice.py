@@ -87,8 +87,7 @@ class Focus:
         section, is_new = self._sections[section_of(url)], self._is_searching or self._memory.is_new(url)
         is_telling = bool(names("url_content").fullmatch(url.rstrip("/").rpartition("/")[2].rpartition(":")[2]))
         section.prior = max(section.prior, 1 + is_telling)
-        # What is new on a page that is only explored may well have stood there all along.
-        if not is_new or not (self._is_searching or source is None or self._is_watched(source)):
+        if not is_new or not (self._is_searching or source is None or self._may_show_news(source, url)):
             section.old.append(Aside(url, meta))
         else:
             (section.new.appendleft if is_telling else section.new.append)(Aside(url, meta))
@@ -142,10 +141,12 @@ class Focus:
     def _is_like_a_record(self, url: str) -> bool:
         return shape_of(url) in self._shapes and key_of(url) not in self._memory.stands_for
 
-    def _is_watched(self, url: str) -> bool:
-        """Whether every run fetches the page, or it is new itself."""
-        is_planned = section_of(url) in self._plan.lists or url in self._ways or url not in self._graph.sources
-        return is_planned or key_of(url) in self._memory.needed or self._memory.is_new(url)
+    def _may_show_news(self, source: str, url: str) -> bool:
+        """A new record brings its own history and feed, and an explored page may have had its link for long."""
+        if self._is_like_a_record(source) and key_of(source) not in self._memory.lists:
+            return section_of(url) not in self._memory.visited_in
+        is_planned = section_of(source) in self._plan.lists or source in self._ways or source not in self._graph.sources
+        return is_planned or key_of(source) in self._memory.needed or self._memory.is_new(source)
 
     def _found_by(self, url: str) -> None:
         if url not in self._finders:
