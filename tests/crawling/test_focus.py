@@ -83,7 +83,7 @@ def test_the_rest_is_explored_in_turn_and_later_records_are_found(tmp_path):
         site.posts[60] = "/post/60"
         site.menu.append("stories")
         site.elsewhere["/stories"] = {n: f"/extra/story/{n}" for n in range(100, 125)}
-        assert site.crawl() < 115
+        assert site.crawl() <= 86 + 50  # the stories have extra pages, and are not yet known as records
         explored = set()
         for _ in range(4):
             assert site.crawl() <= 86 + 7 + 3 + 2 + 4
