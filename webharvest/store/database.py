@@ -79,7 +79,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
         """A connection that sees one state of the database throughout, and keeps no writer waiting."""
-        with self._explained(), self._engine.connect() as connection:
+        with self._explained(), self._patiently(self._engine.connect) as connection:
             if self._engine.name == "sqlite":
                 connection.exec_driver_sql("BEGIN")
             else:
