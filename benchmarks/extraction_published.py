@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from webharvest.document.page import Element, Page
-from webharvest.learning.features.concepts import Step, common_path
+from webharvest.learning.features.concepts import Tag, common_path
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.selection import elements
 from webharvest.rules.sources import strings_of, wording
@@ -55,8 +55,8 @@ class Published:
                     yield match.start(1), name, value
 
 
-def _expression(path: Sequence[Step]) -> re.Pattern[str]:
+def _expression(path: Sequence[Tag]) -> re.Pattern[str]:
     """`lead(.*?)follow`. The atomic groups change no match, and keep a long lead from backtracking."""
-    first, *rest = (Step(step.tag, step.classes[:1]).opening for step in path)
+    first, *rest = (Tag(step.tag, step.classes[:1]).opening for step in path)
     lead = first + "".join(f"(?>.*?{opening})" for opening in rest)
     return re.compile(f"{lead}(.*?){path[-1].closing}", re.DOTALL)

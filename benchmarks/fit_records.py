@@ -39,12 +39,7 @@ def choices() -> Iterator[Choice]:
 def main() -> None:
     found = list(choices())
     faults = found[0].options[1].features.keys() - _FOR_A_LIST
-    prior = dict.fromkeys(faults, _FAULT)
-    left_out = fitting.cross_validate(found, prior, stiffness=_STIFFNESS, faults=faults)
-    weights = fitting.fit(found, prior, stiffness=_STIFFNESS, faults=faults)
-    remark = f"{len(found)} examples: {fitting.score(found, weights):.3f} right, and {left_out:.3f} on sites left out."
-    fitting.save("records", weights, remark)
-    print(remark)
+    print(fitting.refit("records", found, dict.fromkeys(faults, _FAULT), _STIFFNESS))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from typing import NamedTuple
 
 FILE = Path(__file__).resolve().parents[1] / "webharvest" / "learning" / "weights.toml"
 
+_CONTENDERS = 10
+
 Weights = dict[str, float]
 
 
@@ -35,7 +37,7 @@ def fit(
     *,
     stiffness: float = 0.1,
     faults: Collection[str] = (),
-    rounds: int = 150,
+    rounds: int = 80,
 ) -> Weights:
     """The weights under which the best options are likeliest, by Adam.
 
@@ -44,7 +46,9 @@ def fit(
     prior = prior or {}
     names = sorted({*prior, *(name for choice in choices for option in choice.options for name in option.features)})
     weights = {name: prior.get(name, 0.0) for name in names}
-    telling = [choice for choice in choices if len({option.merit for option in choice.options}) > 1]
+    telling = [
+        _contenders(choice, weights) for choice in choices if len({option.merit for option in choice.options}) > 1
+    ]
     mean, square = dict.fromkeys(names, 0.0), dict.fromkeys(names, 0.0)
     for step in range(1, rounds + 1):
         slopes = {name: stiffness * (weights[name] - prior.get(name, 0)) for name in names}
@@ -92,6 +96,18 @@ def cross_validate(
     return sum(scores) / len(choices)
 
 
+def refit(decision: str, choices: Sequence[Choice], prior: Mapping[str, float], stiffness: float) -> str:
+    """Fit, check and save. The features that have a prior are faults. Gives the remark that is saved too."""
+    left_out = cross_validate(choices, prior, stiffness=stiffness, faults=prior)
+    weights = fit(choices, prior, stiffness=stiffness, faults=prior)
+    sites = len({choice.site for choice in choices})
+    remark = (
+        f"{len(choices)} choices on {sites} sites: {score(choices, weights):.3f}, and {left_out:.3f} on sites left out."
+    )
+    save(decision, weights, remark)
+    return remark
+
+
 def save(decision: str, weights: Mapping[str, float], remark: str) -> None:
     """Replace the decision's table. `remark` says what it was fitted on and how it scored."""
     header, *tables = re.split(r"\n+(?=\[)", FILE.read_text().strip())
@@ -102,6 +118,14 @@ def save(decision: str, weights: Mapping[str, float], remark: str) -> None:
 
 def _cost(option: Option, weights: Mapping[str, float]) -> float:
     return sum(weights.get(name, 0) * value for name, value in option.features.items())
+
+
+def _contenders(choice: Choice, weights: Mapping[str, float]) -> Choice:
+    """The cheapest few of the best options and of the others, by the prior. The rest would hardly move a weight."""
+    best = max(option.merit for option in choice.options)
+    ranked = sorted(choice.options, key=lambda option: _cost(option, weights))
+    good, bad = ([option for option in ranked if (option.merit == best) == side] for side in (True, False))
+    return Choice(choice.site, good[:_CONTENDERS] + bad[:_CONTENDERS])
 
 
 def _add_slopes(choice: Choice, weights: Mapping[str, float], slopes: Weights) -> None:

@@ -98,7 +98,7 @@ def tasks(kind: str, only: str = "", turns: int = _TURNS) -> Iterator[Task]:
         fullest = max(sum(map(bool, fields.values())) for _, fields in records)
         models = [record for record in records if record[0] in names and sum(map(bool, record[1].values())) == fullest]
         for model in spread(models[1:] + models[:1], turns):
-            fields = {name: _typed(kind, name, value) for name, value in model[1].items() if value}
+            fields = {name: typed(kind, name, value) for name, value in model[1].items() if value}
             is_kept = kind in _LISTS + _WHOLE_SITES or len(records) == 1
             truth = [record for record in records if is_kept or record is not model]
             yield Task(kind, case.name, names, load, Example(model[0], "records", fields), truth)
@@ -136,14 +136,14 @@ def _records(kind: str, case: Path) -> list[tuple[str, Fields]]:
     return records
 
 
-def _typed(kind: str, name: str, value: Any) -> Any:
+def typed(kind: str, name: str, value: Any) -> Any:
     """As a user would type it."""
     value = value[0] if kind in ("details", "shops") else value
     if isinstance(value, list):
         return tuple(value)
     if name == "body" and len(value.split()) > 30:
         return f"{' '.join(value.split()[:9])} … {' '.join(value.split()[-9:])}"
-    is_day = name.endswith("date") and kind not in _RAW and re.fullmatch(r"\d{4}-\d\d-\d\d", value)
+    is_day = name.endswith("date") and kind not in _RAW and re.fullmatch(r"\d{4}-\d\d-\d\d", str(value))
     return date.fromisoformat(value) if is_day else value
 
 

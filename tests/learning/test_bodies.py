@@ -7,8 +7,9 @@ from tests.support.teaching import teach
 from webharvest.document.page import Page
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.diagnosis import ExampleNotFound
+from webharvest.learning.examples.passages import Letters
 from webharvest.learning.fields.bodies import is_body, learn_body, quotes
-from webharvest.learning.fields.clutter import clutter_in
+from webharvest.learning.fields.boilerplate import Body, exclusions
 from webharvest.rules.apply import read_field
 
 
@@ -53,7 +54,7 @@ LAYOUTS = {
     ),
     "after a label": lambda t: f"<div class=text>Abstract: {'<br><br>'.join(t)}<br>Tags: {t[1][:12]}</div>",
     "notice at the end": lambda t: f"<div class=text>{paragraphs(t)}<p>All rights are reserved.</p></div>",
-    "clutter in the middle": lambda t: (
+    "boilerplate in the middle": lambda t: (
         f"<div class=text><p>{t[0]}<span class=sr-only>opens a tab</span></p><aside>{t[1][30::-1]}</aside>"
         f"<figure><img src=a.png><figcaption>{t[2][30::-1]}</figcaption></figure><p>{t[1]}</p>"
         f"<div class=x1><a href=/b>{t[0][::-1]}</a></div><p>Get our letter every week.</p>"
@@ -123,7 +124,8 @@ def test_what_counts_as_a_body_and_as_its_text():
     assert not quotes(abridged(prose(0)), "\n".join(prose(0) + prose(1)))
 
 
-def test_clutter_is_found_with_no_example():
+def test_boilerplate_is_found_with_no_example():
     pages = [region(LAYOUTS["notice at the end"](prose(seed)) + "<form>Mail</form>") for seed in range(3)]
-    found = clutter_in([page.element.xpath("//main") for page in pages])
+    mains = [page.element.xpath("//main") for page in pages]
+    found = exclusions([Body(main, Letters(main)) for main in mains])
     assert found == (".//form", ".//p[starts-with(normalize-space(), 'All rights are reserved.')]")

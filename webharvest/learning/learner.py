@@ -53,17 +53,21 @@ def learn_saved(
     names: Iterable[str], load: Callable[[str], Page | None], teaching: Teaching, measure: Measure | None = None
 ) -> Learned:
     """Cluster any number of saved pages, and learn from a sample of each template."""
+    return learn(grouped(names, load, {example.page for example in teaching.examples}, measure), teaching)
+
+
+def grouped(
+    names: Iterable[str], load: Callable[[str], Page | None], examples: Collection[str], measure: Measure | None = None
+) -> list[PageGroup]:
     members = defaultdict(list)
     for name, template in cluster(filter(None, map(load, names)), measure or Measure()).items():
         members[template].append(name)
-    examples = {example.page for example in teaching.examples}
-    taught = {template for template, pages in members.items() if not examples.isdisjoint(pages)}
+    taught = {template for template, pages in members.items() if any(name in examples for name in pages)}
     sizes = sample_sizes({template: len(pages) for template, pages in members.items()}, taught)
-    groups = [
+    return [
         PageGroup(template, list(filter(None, map(load, sample(pages, examples, sizes[template])))), len(pages))
         for template, pages in members.items()
     ]
-    return learn(groups, teaching)
 
 
 def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str], teaching: Teaching) -> list[Rule]:

@@ -11,7 +11,7 @@ from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.annotator import annotate, teach
 from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.features.learn import learn_features
-from webharvest.learning.gates.markers import markers_in, usual
+from webharvest.learning.gates.markers import kinds_declared, markers_in, usual
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.lists.learn import teaches_list
 from webharvest.learning.lists.state import learn_records
@@ -107,13 +107,15 @@ class _Site:
         return tuple(groups), others
 
     def _twins(self, pages: Sequence[Page], templates: Collection[str]) -> list[Page]:
-        """Pages with nearly all the markup that these share, which clustering has put elsewhere."""
+        """Pages that clustering has put elsewhere, with nearly all the markup of these or their kind of record."""
         strangers = sorted((g for g in self._groups if g.template not in templates and g.pages), key=lambda g: -g.size)
         shared = usual([markers_in(page.root) for page in pages], 1) if strangers else frozenset()
+        kinds = usual([kinds_declared(page) for page in pages], 1) if strangers else frozenset()
         return [
             page
             for group in strangers[:_TWINS_TRIED]
             if len(shared & markers_in(group.pages[0].root).keys()) >= _TWIN_SHARE * len(shared)
+            or (kinds and kinds & kinds_declared(group.pages[0]))
             for page in group.pages[:_FEW_PAGES]
         ]
 

@@ -8,7 +8,7 @@ from webharvest.document.roles import is_struck
 from webharvest.document.text import one_line
 from webharvest.learning.annotation import Annotation, Region, Spot
 from webharvest.learning.examples.matching import amounts_of, matcher_for
-from webharvest.learning.fields.trials import Reading
+from webharvest.learning.fields.trials import Readout
 from webharvest.learning.markup.naming import affinity, words_of
 from webharvest.learning.markup.structured import declared
 
@@ -34,7 +34,7 @@ def is_outdated(annotation: Annotation, spots: Sequence[Spot]) -> bool:
     return now is not None and not matcher_for(annotation.values[0], annotation.record.page).matches(now.text)
 
 
-def is_identified(annotation: Annotation, reading: Reading) -> bool:
+def is_identified(annotation: Annotation, reading: Readout) -> bool:
     """Whether a label or structured data vouches for what a rule read in place of the annotation's amount."""
     if not _is_amount(annotation) or reading.node is None or not (amounts := amounts_of(reading.texts[0])):
         return False

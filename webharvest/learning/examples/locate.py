@@ -20,7 +20,7 @@ DISTINCT = 4
 
 _MAX_SPOTS = 200
 """Of each kind. A value that stands more often than this is not told apart by looking further."""
-_MAX_WRAPPERS = 2
+_MAX_WRAPPERS = 3
 _MAX_WRAPPED = 4  # children
 _LONG = 1000  # characters of a container, where a text node of its own serves better
 _MAX_IN_ONE_TEXT = 4

@@ -9,7 +9,7 @@ from webharvest.learning.markup.regions import shared_classes
 from webharvest.rules.rule import Concept
 
 
-class Step(NamedTuple):
+class Tag(NamedTuple):
     tag: str
     classes: tuple[str, ...] = ()
     """The element has one of these."""
@@ -28,17 +28,17 @@ class Step(NamedTuple):
         return f"</{re.escape(self.tag)}>"
 
 
-def common_path(routes: Sequence[Sequence[Element]]) -> list[Step]:
+def common_path(routes: Sequence[Sequence[Element]]) -> list[Tag]:
     """The last steps that the ways from several regions down to a field share, each with the classes that all have."""
     path = []
     for alike in zip(*map(reversed, routes), strict=False):
         if len({element.tag for element in alike}) > 1:
             break
-        path.append(Step(alike[0].tag, tuple(shared_classes(alike))))
+        path.append(Tag(alike[0].tag, tuple(shared_classes(alike))))
     return path[::-1]
 
 
-def concept_of(name: str, path: Sequence[Step]) -> Concept:
+def concept_of(name: str, path: Sequence[Tag]) -> Concept:
     """The lead is the path's opening tags and the follow is its last closing tag.
 
     The lead does not run past an outer step's end, so a missing value is not taken from further on.

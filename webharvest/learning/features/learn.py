@@ -9,7 +9,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.roles import asides
 from webharvest.document.text import text_of
 from webharvest.errors import HarvestError
-from webharvest.learning.features.concepts import Step, common_path, concept_of
+from webharvest.learning.features.concepts import Tag, common_path, concept_of
 from webharvest.learning.features.css import Selector, compile_selector
 from webharvest.learning.markup.kinship import same_place
 from webharvest.learning.markup.regions import route
@@ -113,15 +113,15 @@ def _published_forms(literal: FieldRule, selector: Selector, regions: Sequence[E
     path = common_path([[region, *route(region, node)] for region, node in nodes])
     if selector.is_plain and selector.tag not in _NESTING:
         yield replace(literal, concept=concept_of(literal.name, _named(path, selector)), path=".", source="markup")
-    last = Step(selector.tag)
+    last = Tag(selector.tag)
     yield replace(literal, concept=Concept(literal.name, lead=last.opening, follow=f"{last.closing}$"), source="markup")
 
 
-def _named(path: Sequence[Step], selector: Selector) -> list[Step]:
+def _named(path: Sequence[Tag], selector: Selector) -> list[Tag]:
     """The steps that bear the features. A class that the sample has by chance may be missing from the next record."""
     if len(selector.paths) > 1:
-        return [Step(path[-1].tag, tuple(selector.classes))]
-    steps = [Step(step.tag, tuple(name for name in step.classes if name in selector.classes)[:1]) for step in path]
+        return [Tag(path[-1].tag, tuple(selector.classes))]
+    steps = [Tag(step.tag, tuple(name for name in step.classes if name in selector.classes)[:1]) for step in path]
     bare = selector.css.split()
     return [step for step in steps[:-1] if step.classes or step.tag in bare] + steps[-1:]
 

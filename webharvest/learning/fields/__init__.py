@@ -1,1 +1,1 @@
-"""From the lessons of one field to its rule: candidates, trials and evidence."""
+"""From the annotations of one field to its rule: candidates, trials and evidence."""

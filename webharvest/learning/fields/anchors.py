@@ -1,9 +1,15 @@
 """The ancestors of a node under which a path may look for it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from webharvest.document.page import Element
-from webharvest.learning.markup.steps import UNNAMED, Step, steps
+from webharvest.learning.annotation import Region
+from webharvest.learning.markup.regions import route
+from webharvest.learning.markup.selection import holds
+from webharvest.learning.markup.steps import BARE, Step, steps
+from webharvest.rules.rule import FieldRule
+from webharvest.rules.xpath import select
 
 _MAX_ANCHORS = 5
 
@@ -14,7 +20,7 @@ def anchors_in(line: Sequence[Element]) -> list[tuple[int, Step]]:
     count = 0
     block = heading_block(line)
     for depth in range(len(line) - 2, 0, -1):
-        names = [step for step in steps(line[depth]) if step.cost != UNNAMED or depth == len(line) - 2][:2]
+        names = [step for step in steps(line[depth]) if step.traits != BARE or depth == len(line) - 2][:2]
         count += bool(names)
         if depth == block:
             anchors += [(depth, step) for step in names]
@@ -32,3 +38,16 @@ def heading_block(line: Sequence[Element]) -> int | None:
     heading = line[0].find(".//h1")
     around = set() if heading is None else set(heading.iterancestors())
     return max((depth for depth, element in enumerate(line) if element in around), default=None)
+
+
+def before_next_post(rule: FieldRule, node: Element, regions: Iterable[Region]) -> FieldRule:
+    """A page may go on with further posts, each in a block like the one that holds the heading and this node."""
+    line = route(None, node)
+    depth = heading_block(line)
+    if depth is None or depth < 2 or " | " in rule.path:
+        return rule
+    block = steps(line[depth])[0].xpath
+    is_later = f"ancestor::{block}[preceding::{block}[.//h1]]"
+    pages = (region.element for region in regions if region.is_page)
+    goes_on = not holds(is_later, node) and any(select(f"({rule.path})[{is_later}]", root) for root in pages)
+    return replace(rule, path=f"{rule.path}[not({is_later})]") if goes_on else rule

@@ -1,4 +1,4 @@
-"""A rule for a long text, taught whole or as "its start … its end": a choice of elements, less their clutter."""
+"""A rule for a long text, taught whole or as "its start … its end": a choice of elements, less their boilerplate."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,8 @@ from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.passages import ELLIPSIS, Letters, Passage, Quotation, Stretch, find_passage, letters
-from webharvest.learning.fields.clutter import PROSE, Body, exclusions
+from webharvest.learning.fields.anchors import before_next_post
+from webharvest.learning.fields.boilerplate import PROSE, Body, exclusions
 from webharvest.learning.fields.paths import Path, paths_to
 from webharvest.learning.markup.structured import declared
 from webharvest.rules.apply import outermost, read_field
@@ -81,6 +82,9 @@ def learn_body(annotations: Sequence[Annotation], unlabelled: Sequence[Region] =
         for rule in _rules(name, choice, samples) if promises[choice.path] + 1 > best_score else ():  # 1: a perfect fit
             if (score := promises[choice.path] + _fit(rule, taught, empty)) > best_score:
                 best, best_score = rule, score
+    if best and (nodes := _selection(best.path, taught[0].region)):
+        narrowed = before_next_post(best, nodes[0], others)
+        return narrowed if _fit(narrowed, taught, empty) >= _fit(best, taught, empty) else best
     return best
 
 
@@ -144,7 +148,7 @@ def _holds_passage(body: Body) -> bool:
 
 
 def _promise(choice: _Choice, choices: Sequence[_Choice]) -> float:
-    """What a path shows before any clutter is taken out. With `_fit`, this is where all evidence is weighed."""
+    """What a path shows before any boilerplate is taken out. With `_fit`, this is where all evidence is weighed."""
     rivals = [rival for rival in choices if rival.snugness >= choice.snugness - 0.001]
     fullest = [max(rival.bodies[index].size for rival in rivals) for index in range(len(choice.bodies))]
     # Where a path that is as snug on the examples finds far more, this one misses a chunk or the whole page.

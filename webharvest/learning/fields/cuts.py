@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from webharvest.learning.annotation import Spot
+from webharvest.learning.markup.steps import Traits, cost_of
 from webharvest.rules.expression import spans
 from webharvest.rules.rule import ANYTHING, Concept
 
@@ -18,10 +19,12 @@ _HAS_NUMBER = r"\D{0,4}\d.*"
 _NEXT_LABEL = r"\s+[^\W\d_]+[:：]"
 _SPACE = r"\s*"
 
-_CUT = 0.15
-_WORD = 0.03
-_LOOSE = 0.15
-"""Nothing but punctuation, or the value's own shape, says that this is the place."""
+_CUT = ("cut",)
+_WORD = ("word",)
+_OPTIONAL = ("optional",)
+_BY_SHAPE = ("by_shape",)
+_LOOSE = ("loose",)
+"""Nothing but punctuation says that this is the place."""
 
 _MAX_FOR_A_LEAD = 3
 _CONTEXT = 80
@@ -39,13 +42,13 @@ class Cut:
     lead: str = ""
     value: str = ANYTHING
     follow: str = ""
-    cost: float = 0
+    traits: Traits = ()
 
     def concept(self, name: str) -> Concept:
         return Concept(name, lead=self.lead, value=self.value, follow=self.follow)
 
 
-LINES = Cut(r"(?m:^)", r"[^\n]+", r"(?m:$)", _CUT)
+LINES = Cut(r"(?m:^)", r"[^\n]+", r"(?m:$)", (*_CUT, "lines"))
 
 
 def cuts_for(spot: Spot, choosy: bool = False) -> list[Cut]:
@@ -53,11 +56,11 @@ def cuts_for(spot: Spot, choosy: bool = False) -> list[Cut]:
     value = spot.text[spot.start : spot.end]
     if spot.whole:
         # The node that gives a price may say "sold out" on another page.
-        return [Cut(), Cut(value=_HAS_NUMBER, cost=_CUT)] if choosy and re.match(_HAS_NUMBER, value) else [Cut()]
+        return [Cut(), Cut(value=_HAS_NUMBER, traits=_CUT)] if choosy and re.match(_HAS_NUMBER, value) else [Cut()]
     before, after = spot.text[: spot.start], spot.text[spot.end :]
     cuts = _in_code(before, value, after) if spot.source == "script" else _in_prose(before, value, after)
     found: list[Cut] = []
-    for cut in sorted(set(cuts), key=lambda cut: (round(cut.cost, 3), cut.lead, cut.value, cut.follow)):
+    for cut in sorted(set(cuts), key=lambda cut: (cost_of(cut.traits), cut.lead, cut.value, cut.follow)):
         # Any one lead may be this example's alone, so no lead takes all the places.
         if sum(other.lead == cut.lead for other in found) < _MAX_FOR_A_LEAD and _first(cut, spot.text) == value:
             found.append(cut)
@@ -81,7 +84,7 @@ def list_cuts_for(spot: Spot, values: Sequence[object]) -> list[Cut]:
         gaps.append(",")  # two names are joined by a word, and three by a comma too
     marks = (rf"\s{escape(gap)}\s" if gap.isalpha() or gap in "&+-–" else escape(gap) for gap in gaps if gap != " ")
     between = "|".join(dict.fromkeys(marks))
-    return [Cut(rf"(?:{opening}|{between})\s*", follow=rf"(?={between}|$)", cost=_CUT)] if between else []
+    return [Cut(rf"(?:{opening}|{between})\s*", follow=rf"(?={between}|$)", traits=_CUT)] if between else []
 
 
 def _gaps(text: str, values: Sequence[object]) -> Iterator[str]:
@@ -102,29 +105,29 @@ def escape(text: str) -> str:
 def _in_prose(before: str, value: str, after: str) -> Iterator[Cut]:
     shape = _shape(value)
     leads, follows = list(_leads(before)), list(_follows(after))
-    for (lead, lead_cost), (follow, follow_cost) in product(leads, follows):
-        yield Cut(lead, ANYTHING, follow, _CUT + lead_cost + follow_cost)
+    for (lead, of_lead), (follow, of_follow) in product(leads, follows):
+        yield Cut(lead, ANYTHING, follow, _CUT + of_lead + of_follow)
     # In a line of labelled values, any of the others may be missing on another page.
     if re.match(_NEXT_LABEL, after) and (label := re.search(r"^$|[^\W\d_]+[:：]\s*$", before)):
-        yield Cut(_pattern(label[0]), ANYTHING, f"(?:{_NEXT_LABEL}|$)", _CUT - _WORD)
+        yield Cut(_pattern(label[0]), ANYTHING, f"(?:{_NEXT_LABEL}|$)", _CUT)
     if shape:
         is_number = shape == NUMBER  # which says exactly where it ends
-        first = [(r"^[^\d-]*", _LOOSE - _WORD)] * is_number  # whatever words, such as "from", come before it
+        first = [(r"^[^\d-]*", _BY_SHAPE)] * is_number  # whatever words, such as "from", come before it
         # A count that opens a sentence may be spelled out on another page, and a later number is then no count.
         is_count = is_number and not before and value.isdigit() and len(after.split()) > 2
-        for lead, cost in leads if is_count else [*leads, *first, (r"(?<![\d.,])", _LOOSE)]:
-            yield Cut(lead, shape, r"(?!\d)", _CUT + cost + (_WORD if is_number else _LOOSE))
-        for follow, cost in follows:
-            yield Cut(r"(?<![\w.,])", shape, follow, _CUT + cost + _LOOSE - _WORD)
+        for lead, traits in leads if is_count else [*leads, *first, (r"(?<![\d.,])", _LOOSE)]:
+            yield Cut(lead, shape, r"(?!\d)", _CUT + traits + (_WORD if is_number else _LOOSE))
+        for follow, traits in follows:
+            yield Cut(r"(?<![\w.,])", shape, follow, _CUT + traits + _BY_SHAPE)
 
 
-def _leads(before: str) -> Iterator[tuple[str, float]]:
+def _leads(before: str) -> Iterator[tuple[str, Traits]]:
     if not before.strip():
-        yield "", 0
+        yield "", ()
         return
     mark = before.rstrip(" ")[-1]
     # What stands before a comma or a bar is more often another value than a label.
-    by_word, by_mark = (_LOOSE, _WORD) if mark in SEPARATORS else (0, _LOOSE)
+    by_word, by_mark = (_LOOSE, _WORD) if mark in SEPARATORS else ((), _LOOSE)
     if len(before) <= _MAX_LABEL:
         yield f"^{_pattern(before)}", by_word
         if len(before.split()) == 1:  # such as "from", which other pages may not say
@@ -138,9 +141,9 @@ def _leads(before: str) -> Iterator[tuple[str, float]]:
         yield rf"^.*{stop}\s*", by_mark + _WORD
 
 
-def _follows(after: str) -> Iterator[tuple[str, float]]:
+def _follows(after: str) -> Iterator[tuple[str, Traits]]:
     if not after.strip():
-        yield "", 0
+        yield "", ()
         return
     tokens = _TOKEN.findall(after[:_CONTEXT])
     ends = [index + 1 for index, token in enumerate(tokens) if token != " "]
@@ -149,11 +152,11 @@ def _follows(after: str) -> Iterator[tuple[str, float]]:
         # `-` may be inside a value where ` - ` is not.
         follow = {" ": r"\s", "\n": r"\n"}.get(head[0], "") + _pattern(head.lstrip())
         # A word that follows only this example says that the text is about something else.
-        yield f"(?:{follow}|$)", _WORD * (count + 1.5) + 3 * _LOOSE * head.lstrip()[:1].isalpha()
+        yield f"(?:{follow}|$)", _OPTIONAL + _WORD * (count + 1) + 3 * _LOOSE * head.lstrip()[:1].isalpha()
         if any(map(str.isalpha, head)):
             yield follow, _WORD * (count + 1)
     if len(after.strip()) == 1:
-        yield rf"\s*{escape(after.strip())}?$", _WORD / 2
+        yield rf"\s*{escape(after.strip())}?$", _OPTIONAL
 
 
 def _in_code(before: str, value: str, after: str) -> Iterator[Cut]:

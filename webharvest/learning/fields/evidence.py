@@ -1,29 +1,33 @@
-"""The evidence against a candidate rule, and the one place where it is weighed.
+"""The evidence against a field's candidate rule: named features, from 0 for none to about 1.
 
-Each source gives a doubt: 0 for none, about 1 for as much as it can have. The rule with the least doubt wins.
+Their weights are the table `fields` of weights.toml, beside those of the traits of paths and cuts.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from math import sqrt
-from statistics import fmean
 
 from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
-from webharvest.document.roles import is_hidden, names_list_price
-from webharvest.document.text import Node, holder
+from webharvest.document.roles import is_former, is_hidden, is_side_amount, names_list_price
+from webharvest.document.text import Node, holder, text_of
+from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import Region, Spot
 from webharvest.learning.examples.locate import DISTINCT
+from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
-from webharvest.learning.fields.likeness import Likeness, essence, is_aside
-from webharvest.learning.fields.trials import Bench, Reading, Trial
+from webharvest.learning.fields.likeness import RANGE, Likeness, essence, is_aside
+from webharvest.learning.fields.trials import Bench, Readout, Trial
 from webharvest.learning.markup.naming import affinity, is_price
+from webharvest.learning.markup.regions import common_ancestor
+from webharvest.learning.weights import Evidence
 
-_REVISED = re.compile(r"updated|modified|edited", re.IGNORECASE)
 _LONG_CONTEXT = 100
+_RANGE_PARTS = 4
 
 
 @dataclass(frozen=True)
@@ -32,65 +36,110 @@ class Finding:
 
     candidate: Candidate
     trial: Trial
-    alike: Sequence[Reading]
-    strays: Sequence[Reading]
-    is_certain: bool
-    """A user has vouched for one of the annotations."""
+    alike: Sequence[Readout]
+    strays: Sequence[Readout]
 
     @classmethod
     def of(cls, candidate: Candidate, trial: Trial, bench: Bench) -> "Finding":
-        is_certain = any(annotation.confidence == 1 for annotation in bench.annotations)
-        return cls(candidate, trial, *Likeness(candidate, trial, bench).sort(trial.untaught), is_certain)
+        return cls(candidate, trial, *Likeness(candidate, trial, bench).sort(trial.untaught))
+
+    @cached_property
+    def values(self) -> list[str]:
+        """The first of each annotated region, and of each other that reads like them."""
+        return [reading.texts[0] for reading in (*self.trial.taught, *self.alike) if reading.texts]
 
 
-# Evidence in the spot, known before anything is run.
-
-
-def hidden(spot: Spot) -> float:
-    """What a page shows is what its owner keeps right. Next best is what it declares to search engines."""
-    if spot.shown and is_hidden(spot.node):
-        return 0.6
-    if spot.shown or (spot.source in ("image", "@href", "@datetime") and spot.whole):
-        return 0
-    if spot.source == "stars":
-        return 0.3
+def in_spot(spot: Spot, field: str, taken: Collection[Element] = ()) -> Evidence:
+    """What is known before there is a rule. `taken` has the places of other fields that were given the same text."""
+    is_plain = spot.shown or (spot.source in ("image", "@href", "@datetime") and spot.whole)
     is_declared = spot.node.tag == "meta" or "itemprop" in spot.node.attrib or "ld+json" in spot.node.get("type", "")
-    return 0.6 if is_declared else 1
+    is_declared |= spot.source == "stars"
+    wraps = spot.shown and spot.whole and spot.text_node is None and not any(map(str.strip, text_nodes(spot.node)))
+    lead = spot.text[: spot.start]
+    return {
+        # What a page shows is what its owner keeps right. Next best is what it declares to search engines.
+        "hidden": spot.shown and is_hidden(spot.node),
+        "declared": is_declared and not is_plain,
+        "in_code": not is_declared and not is_plain,
+        # A node that holds the value alone was made for it. Inside a longer text, it may be a chance mention.
+        "embedded": 0 if spot.lines else min(1, (len(spot.text) - len(spot.value)) / _LONG_CONTEXT),
+        # An element around the value's own may hold more on another page, and a link ends where its name does.
+        "wrapping": wraps,
+        "wrapping_link": wraps and spot.node.find("a") is not None,
+        # People copy from the place that they mean.
+        "inexact": not spot.exact,
+        # Menus, breadcrumbs and strips of other records repeat a value, but not on every page.
+        "aside": is_aside(spot.node),
+        # A former price, or one before tax, equals the price on some pages.
+        "other_amount": is_price(field)
+        and spot.shown
+        and (is_former(spot.node, lead) or is_side_amount(spot.node, lead) or bool(words("tax").search(lead))),
+        "taken": spot.node in taken,
+    }
 
 
-def embedded(spot: Spot) -> float:
-    """A node that holds the value alone was made for it. Inside a longer text, it may be a chance mention."""
-    return 0 if spot.whole or spot.lines else min(1, (len(spot.text) - spot.end + spot.start) / _LONG_CONTEXT)
-
-
-def wrapping(spot: Spot) -> float:
-    """An element around the value's own may hold more on another page."""
-    is_element = spot.source == "text" and spot.whole and spot.text_node is None
-    if not is_element or any(map(str.strip, text_nodes(spot.node))):
-        return 0
-    return 1 if spot.node.find("a") is not None else 0.6  # a link ends where its subject's name does
-
-
-def inexact(spot: Spot) -> float:
-    """People copy from the place that they mean."""
-    return float(not spot.exact)
-
-
-def aside(spot: Spot) -> float:
-    """Menus, breadcrumbs and strips of other records repeat a value, but not on every page and not always whole."""
-    return float(is_aside(spot.node))
-
-
-# Evidence in the rule.
-
-
-def fragile(candidate: Candidate) -> float:
+def in_rule(candidate: Candidate) -> Evidence:
     """Positions, generated names and loose expressions break, or worse, slide to another value."""
-    return candidate.cost
+    rule = candidate.rule
+    wording = f"{rule.path} {rule.source} {rule.concept.lead}"
+    is_revised = bool(names("updated").search(wording)) and not names("updated").search(rule.name)
+    return {
+        **Counter(candidate.traits),
+        "unnamed": _unnamed(candidate),
+        # A list price equals the price until a sale, and a post's last change equals its date until an edit.
+        "coinciding": names_list_price(wording) if is_price(rule.name) else is_revised,
+    }
 
 
-def unnamed(candidate: Candidate) -> float:
-    """A label, class or key that has the field's name. It also parts two fields that were taught one text."""
+def in_trial(finding: Finding) -> Evidence:
+    """What running the rule shows."""
+    trial, label = finding.trial, finding.candidate.path.label
+    filled = [reading for reading in (*trial.taught, *trial.untaught) if reading.texts]
+    several = 0 if trial.rule.many else sum(map(_is_ambiguous, filled))
+    others = max(len(trial.untaught), 1)
+    is_unmarked = label is not None and not label.marked and not affinity(trial.rule.name, label.text)
+    return {
+        **shortfall(trial.error, (len(trial.untaught) - len(finding.alike)) / others),
+        # Where a rule matches several values, the first is right by luck, and a related item's takes its place.
+        "ambiguous": sqrt(several / max(len(filled), 1)),
+        # It finds things that are unlike the examples, or stand elsewhere: worse than finding nothing.
+        "straying": sqrt(len(finding.strays) / others),
+        # Words before a value that are not marked as a label, and were seen only once, may be a neighbour's value.
+        "unproven": is_unmarked and len(finding.values) < 2,
+        "constant": _is_constant(finding) * (1 - 1 / max(len(finding.values), 1)),
+    }
+
+
+def shortfall(wrong: float, missing: float) -> Evidence:
+    """Some records lack a field, but a rule that fails on most of them fits only the examples."""
+    return {"wrong": wrong, "missing": missing, "mostly_missing": missing**2}
+
+
+def dissents(findings: Sequence[Finding]) -> list[float]:
+    """A page says its true value in several places, and they agree on the other pages too.
+
+    A list price or a default that equals the example by chance parts from them there.
+    """
+    votes = _votes(findings)
+
+    def dissent(finding: Finding) -> float:
+        readings = [reading for reading in (*finding.alike, *finding.strays) if reading.region in votes]
+        support = [votes[r.region][essence(r.texts[0])] / max(votes[r.region].values()) for r in readings]
+        return 1 - sum(support) / len(support) if support else 0
+
+    return list(map(dissent, findings))
+
+
+def is_chance(finding: Finding) -> bool:
+    """A price that has changed may be found by chance: short, not shown, and backed by no name and no other page."""
+    spot = finding.candidate.spot
+    is_faint = not spot.shown and len(spot.value) <= DISTINCT and spot.value.isdigit()
+    is_unbacked = is_faint and _unnamed(finding.candidate) == 1 and len(set(finding.values)) < 2
+    return is_unbacked and bool(affinity("price", finding.trial.rule.name))
+
+
+def _unnamed(candidate: Candidate) -> float:
+    """0 if a label, class or key has the field's name. That also parts two fields that were given one text."""
     rule, spot = candidate.rule, candidate.spot
     heading = "title name" * any(element.tag == "h1" for element in (spot.node, *spot.node.iterancestors()))
     own = " ".join(spot.node.get(attribute, "") for attribute in ("class", "id", "itemprop"))
@@ -98,109 +147,28 @@ def unnamed(candidate: Candidate) -> float:
     return 1 - affinity(rule.name, f"{path} {rule.source} {rule.concept.lead} {heading} {own}")
 
 
-def coinciding(candidate: Candidate) -> float:
-    """A list price equals the price until a sale, and a post's last change equals its date until an edit."""
-    rule = candidate.rule
-    wording = f"{rule.path} {rule.source} {rule.concept.lead}"
-    if is_price(rule.name):
-        return float(names_list_price(wording))
-    return float(bool(_REVISED.search(wording)) and not _REVISED.search(rule.name))
+def _is_ambiguous(reading: Readout) -> bool:
+    """The two ends of a range are one value."""
+    if len(set(map(essence, reading.texts))) < 2:
+        return False
+    ends = [element for node in reading.nodes if (element := holder(node)) is not None]
+    if len(set(ends)) != 2 or not all(map(amounts_of, reading.texts)):
+        return True
+    box = common_ancestor(ends)
+    return len(box) > _RANGE_PARTS or not RANGE.search(text_of(box))
 
 
-# Evidence from running the rule.
-
-
-def wrong(finding: Finding) -> float:
-    """The share of the annotations that it fails."""
-    return finding.trial.error
-
-
-def ambiguous(finding: Finding) -> float:
-    """Where a rule matches several values, the first is right by luck, and a related item's takes its place."""
-    if finding.trial.rule.many:
-        return 0
-    readings = [reading for reading in (*finding.trial.taught, *finding.trial.untaught) if reading.texts]
-    share = sum(len(set(map(essence, reading.texts))) > 1 for reading in readings) / max(len(readings), 1)
-    return sqrt(share)
-
-
-def missing(finding: Finding) -> float:
-    """Some records lack a field, but a rule that fails on most of them fits only the examples."""
-    return _shortfall(len(finding.trial.untaught) - len(finding.alike), len(finding.trial.untaught))
-
-
-def straying(finding: Finding) -> float:
-    """It finds things that are unlike the examples, or stand elsewhere: worse than finding nothing."""
-    return sqrt(len(finding.strays) / max(len(finding.trial.untaught), 1))
-
-
-def unproven(finding: Finding) -> float:
-    """Words before a value that are not marked as a label, and were seen only once, may be a neighbour's value."""
-    path, readings = finding.candidate.path, (*finding.trial.taught, *finding.alike)
-    if not path.label or path.label.marked or affinity(finding.trial.rule.name, path.label.text):
-        return 0
-    return float(sum(bool(reading.texts) for reading in readings) < 2)
-
-
-ON_SPOT: dict[Callable[[Spot], float], float] = {hidden: 0.8, embedded: 0.2, wrapping: 0.13, inexact: 0.4, aside: 0.5}
-ON_RULE: dict[Callable[[Candidate], float], float] = {fragile: 1, unnamed: 0.4, coinciding: 0.5}
-ON_TRIAL: dict[Callable[[Finding], float], float] = {
-    wrong: 10,
-    ambiguous: 0.8,
-    missing: 3,
-    straying: 0.6,
-    unproven: 1,
-}
-UNCONFIRMED = 0.6
-"""For readings that the value's other spots contradict: see `dissents`."""
-UNION = 0.7
-"""For two paths in place of one."""
-TAKEN = 0.3
-"""For the spot of another field that was taught the same text."""
-
-
-def doubt_in_spot(spot: Spot, taken: Collection[Element] = ()) -> float:
-    return sum(weight * source(spot) for source, weight in ON_SPOT.items()) + TAKEN * (spot.node in taken)
-
-
-def doubt_in_rule(candidate: Candidate) -> float:
-    return sum(weight * source(candidate) for source, weight in ON_RULE.items())
-
-
-def doubt_in_trial(finding: Finding) -> float:
-    return sum(weight * source(finding) for source, weight in ON_TRIAL.items())
-
-
-def foreseen_in_trial(candidate: Candidate, bench: Bench) -> float:
-    """The least doubt that a trial can raise, known from the regions that lack a part of the path."""
-    landmarks = candidate.path.landmarks
-    failed = fmean(
-        bool(annotation.values) and bench.lacks(landmarks, annotation.record) for annotation in bench.annotations
-    )
-    lacking = sum(bench.lacks(landmarks, region) for region in bench.unlabelled)
-    return ON_TRIAL[wrong] * failed + ON_TRIAL[missing] * _shortfall(lacking, len(bench.unlabelled))
-
-
-def dissents(findings: Sequence[Finding]) -> list[float]:
-    """A page says its true value in several places, and they agree on the other pages too.
-
-    A list price or a default that equals the example by chance parts from them there. `findings` has the best first.
-    """
-    votes = _votes(findings)
-
-    def dissent(finding: Finding) -> float:
-        readings = [reading for reading in (*finding.alike, *finding.strays) if reading.region in votes]
-        support = [votes[r.region][essence(r.texts[0])] / max(votes[r.region].values()) for r in readings]
-        return 1 - fmean(support) if support else 0
-
-    return [UNCONFIRMED * dissent(finding) for finding in findings]
+def _is_constant(finding: Finding) -> bool:
+    """A text that is the same on every page belongs to the template, unless it is named: the one author of a blog."""
+    return len(set(finding.values)) == 1 and not (finding.candidate.spot.whole and _unnamed(finding.candidate) < 1)
 
 
 def _votes(findings: Sequence[Finding]) -> dict[Region, Counter[object]]:
     votes: dict[Region, Counter[object]] = defaultdict(Counter)
+    least = min((finding.trial.error for finding in findings), default=0)
     heard = set()
     for finding in findings:
-        for reading in () if _is_constant(finding) or wrong(finding) else finding.alike:
+        for reading in () if _is_constant(finding) or finding.trial.error > least else finding.alike:
             voter = reading.region, finding.trial.rule.source, _outermost(reading.node)
             if voter not in heard:
                 heard.add(voter)
@@ -210,32 +178,6 @@ def _votes(findings: Sequence[Finding]) -> dict[Region, Counter[object]]:
         if amounts := [value for value in counts if isinstance(value, Decimal) and value]:
             counts[min(amounts)] *= 2
     return votes
-
-
-def is_chance(finding: Finding) -> bool:
-    """A price that has changed may be found by chance: short, not shown, and backed by no name and no other page."""
-    if not affinity("price", finding.trial.rule.name):
-        return False
-    spot, readings = finding.candidate.spot, (*finding.trial.taught, *finding.alike)
-    is_faint = not spot.shown and spot.end - spot.start <= DISTINCT and spot.text[spot.start : spot.end].isdigit()
-    return is_faint and unnamed(finding.candidate) == 1 and len({r.texts[0] for r in readings if r.texts}) < 2
-
-
-def is_irregular(finding: Finding) -> bool:
-    """Annotations that mostly contradict the best rule for them are no field."""
-    return not finding.is_certain and finding.trial.error > 0.5
-
-
-def _is_constant(finding: Finding) -> bool:
-    """A text that is the same on every page belongs to the template, and equals the example by chance."""
-    texts = {reading.texts[:1] for reading in (*finding.trial.taught, *finding.alike) if reading.texts}
-    is_named = finding.candidate.spot.whole and unnamed(finding.candidate) < 1  # the one author of a blog
-    return len(texts) == 1 and not is_named
-
-
-def _shortfall(count: int, total: int) -> float:
-    share = count / max(total, 1)
-    return 0.3 * share + 0.7 * share**2
 
 
 def _outermost(node: Node | None) -> Element | None:

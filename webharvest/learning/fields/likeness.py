@@ -15,12 +15,12 @@ from webharvest.learning.annotation import Region
 from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
 from webharvest.learning.fields.cuts import SEPARATORS
-from webharvest.learning.fields.trials import Bench, Reading, Trial
+from webharvest.learning.fields.trials import Bench, Readout, Trial
 from webharvest.learning.markup.naming import is_price, words_of
 from webharvest.learning.markup.steps import classes_of, is_generated
 from webharvest.rules.sources import strings_of
 
-_RANGE = re.compile(r"(?<=\S)\s*[-–—~]\s*(?=\S*\s?\d)")
+RANGE = re.compile(r"(?<=\S)\s*[-–—~]\s*(?=\S*\s?\d)")
 _LENGTH_RATIO = 10
 _LINEAGE = 30  # ancestors that are compared
 
@@ -34,7 +34,7 @@ class Likeness:
         self._texts = [text for reading in right for text in reading.texts[: None if trial.rule.many else 1]]
         self._nodes = [node for reading in right for node in reading.nodes[: None if trial.rule.many else 1]]
 
-    def sort(self, readings: Iterable[Reading]) -> tuple[list[Reading], list[Reading]]:
+    def sort(self, readings: Iterable[Readout]) -> tuple[list[Readout], list[Readout]]:
         """The readings that are like the examples, and the strays. Empty ones are neither."""
         found = [reading for reading in readings if reading.node is not None]
         alike = [reading for reading in found if self._holds_for(reading)]
@@ -44,12 +44,12 @@ class Likeness:
         regions = {reading.region for reading in alike}
         return alike, [reading for reading in found if reading.region not in regions]
 
-    def _holds_for(self, reading: Reading) -> bool:
+    def _holds_for(self, reading: Readout) -> bool:
         ends = reading.nodes[:: max(len(reading.nodes) - 1, 1)] if self._candidate.rule.many else reading.nodes[:1]
         return self._same_shape(reading.texts[0]) and all(self._same_place(end, reading.region) for end in ends)
 
     def _same_shape(self, text: str) -> bool:
-        if self._are_amounts and not all(map(amounts_of, _RANGE.split(text))):
+        if self._are_amounts and not all(map(amounts_of, RANGE.split(text))):
             return False
         if all(map(_is_numeric, self._texts)) and not any(map(str.isdigit, text)):
             return False

@@ -13,6 +13,8 @@ from webharvest.learning.fields.anchors import anchors_in, heading_block
 from webharvest.learning.markup.steps import (
     NAMED,
     Step,
+    Traits,
+    cost_of,
     is_xml_name,
     literal,
     position_of,
@@ -22,15 +24,15 @@ from webharvest.learning.markup.steps import (
 from webharvest.rules.sources import strings_of
 from webharvest.rules.xpath import select
 
-_CHILD = 0.1
-_POSITION = 0.25
-_UNANCHORED = 0.2
+_CHILD = ("child",)
+_POSITION = ("position",)
+_FIRST = ("first",)
+_UNANCHORED = ("unanchored",)
 """A class that is unique on the examples may well mark a related item on another page."""
-_LABEL = 0.12
-_UNMARKED_LABEL = 0.4
-_STEM = 0.05
-
-_FURTHER = 0.01
+_FURTHER = ("further",)
+_LABEL = ("label",)
+_UNMARKED_LABEL = ("unmarked_label",)
+_STEM = ("stem",)
 
 _LANDMARK = re.compile(r"(?<=/)\w+\[(?:@[\w-]+='[^']*'|has-class\('[^']*'\))\]")
 _FIGURE = re.compile(r"\s*\d[\d\s.,]*")
@@ -44,13 +46,17 @@ _MAX_TRAIL = 8  # links
 @dataclass(frozen=True)
 class Path:
     xpath: str
-    cost: float
+    traits: Traits
     label: Label | None = None
     named: bool = False
     """It finds the node by a name or a label, and so does not slide to a neighbour when the node is missing."""
 
     scope: str = "."
     """The path's start, up to the ancestor that it looks under."""
+
+    @property
+    def cost(self) -> float:
+        return cost_of(self.traits)
 
     @property
     def is_positional(self) -> bool:
@@ -61,8 +67,8 @@ class Path:
         """The steps that name an element. Where a page lacks one, the path finds nothing."""
         return _LANDMARK.findall(self.xpath)
 
-    def then(self, xpath: str, cost: float, named: bool = False) -> "Path":
-        return Path(self.xpath + xpath, self.cost + cost, self.label, named or bool(self.label), self.scope)
+    def then(self, xpath: str, traits: Traits = (), named: bool = False) -> "Path":
+        return Path(self.xpath + xpath, self.traits + traits, self.label, named or bool(self.label), self.scope)
 
 
 def paths_to(node: Node, region: Region, many: bool = False, attribute: str = "") -> list[Path]:
@@ -77,13 +83,13 @@ def paths_to(node: Node, region: Region, many: bool = False, attribute: str = ""
     start = _start(line[0], region)
     paths = list(_by_structure(start, line, many, attribute, region.is_page))
     if isinstance(node, str):
-        paths = [path.then(step.xpath, step.cost) for path in paths for step in _text_steps(node, line[-1], many)]
+        paths = [path.then(step.xpath, step.traits) for path in paths for step in _text_steps(node, line[-1], many)]
     if label := label_of(node):
         paths += _by_label(start, line, label, node, many)
     if not isinstance(node, str) and len(line) > 1 and not many:
         paths += _by_unit(start, node)
     cheapest = {path.xpath: path for path in sorted(paths, key=lambda path: -path.cost)}
-    ranked = sorted(cheapest.values(), key=lambda path: (round(path.cost, 3), len(path.xpath), path.xpath))
+    ranked = sorted(cheapest.values(), key=lambda path: (path.cost, len(path.xpath), path.xpath))
     return [replace(path, xpath=re.sub(r"^\./(?!/)", "", path.xpath)) for path in ranked]
 
 
@@ -100,11 +106,11 @@ def _line_to(element: Element, region: Region) -> list[Element]:
 def _start(top: Element, region: Region) -> Path:
     offset = region.elements.index(top)
     if offset == 0:
-        return Path(".", 0, named=True)
+        return Path(".", (), named=True)
     # Counting every sibling keeps a record that lacks this part from borrowing the next record's.
     if all(element.tag == top.tag for element in region.elements):
-        return Path(f"following-sibling::{tag_test(top)}[{offset}]", 0)
-    return Path(f"following-sibling::*[{offset}]/self::{tag_test(top)}", 0)
+        return Path(f"following-sibling::{tag_test(top)}[{offset}]", ())
+    return Path(f"following-sibling::*[{offset}]/self::{tag_test(top)}", ())
 
 
 def _by_structure(start: Path, line: Sequence[Element], many: bool, attribute: str, is_page: bool) -> Iterator[Path]:
@@ -120,16 +126,16 @@ def _by_structure(start: Path, line: Sequence[Element], many: bool, attribute: s
         own.append(Step(f"a[contains(@href, {literal(end[0])})]", NAMED))
     for step in own:
         loose = is_page and "[@id=" not in step.xpath and target.tag not in _ONE_A_PAGE
-        yield start.then(f"//{step.xpath}", step.cost + loose * (_UNANCHORED + step.cost), step.is_named)
+        yield start.then(f"//{step.xpath}", step.traits + loose * (_UNANCHORED + step.traits), step.is_named)
     yield from _chains(start.then("", NAMED), line[1:], many)
     for depth, above in _scopes(start, line, is_page):
-        yield from (above.then(f"//{step.xpath}", step.cost, step.is_named) for step in own[:3] + own[-1:])
+        yield from (above.then(f"//{step.xpath}", step.traits, step.is_named) for step in own[:3] + own[-1:])
         if target.tag == "a" and not many:  # the first of several genres or authors
-            yield above.then(f"/descendant::{own[0].xpath}[1]", own[0].cost + _POSITION, own[0].is_named)
+            yield above.then(f"/descendant::{own[0].xpath}[1]", own[0].traits + _POSITION, own[0].is_named)
             links = list(islice(line[depth].iter("a"), _MAX_TRAIL + 1))
-            if 1 < len(links) <= _MAX_TRAIL and target in links[-2:]:  # the end of a breadcrumb
+            if len(links) <= _MAX_TRAIL and target in links[1:][-2:]:  # the end of a breadcrumb, which is not "Home"
                 place = "last()" if target is links[-1] else "last()-1"
-                yield above.then(f"/descendant::a[{place}]", _CHILD + _POSITION)
+                yield above.then(f"/descendant::a[position()>1][{place}]", _CHILD + _POSITION)
         yield from _chains(above, line[depth + 1 :], many)
 
 
@@ -144,16 +150,16 @@ def _scopes(start: Path, line: Sequence[Element], is_page: bool) -> Iterator[tup
     if anchors:
         depth, nearest = anchors[0]
         for outer in [step for above, step in anchors if above < depth][:3]:
-            yield depth, _under(start, outer).then(f"//{nearest.xpath}", nearest.cost)
+            yield depth, _under(start, outer).then(f"//{nearest.xpath}", nearest.traits)
     block = heading_block(line)
     for outer in [step for depth, step in anchors if depth == block][:1]:
         inner = ((depth, step) for depth, step in anchors if block and depth > block and step.is_named)
-        yield from ((depth, _under(start, outer).then(f"//{step.xpath}", step.cost)) for depth, step in inner)
+        yield from ((depth, _under(start, outer).then(f"//{step.xpath}", step.traits)) for depth, step in inner)
 
 
 def _under(start: Path, anchor: Step) -> Path:
     xpath = f"{start.xpath}//{anchor.xpath}"
-    return Path(xpath, start.cost + anchor.cost, scope=xpath)
+    return Path(xpath, start.traits + anchor.traits, scope=xpath)
 
 
 def _chains(start: Path, line: Sequence[Element], many: bool) -> Iterator[Path]:
@@ -167,35 +173,28 @@ def _chains(start: Path, line: Sequence[Element], many: bool) -> Iterator[Path]:
     placed = [_placed(element) for element in line]
     yield _along(start, plain)
     for step in steps(line[-1])[:2]:
-        yield _along(start, plain[:-1]).then(f"/{step.xpath}", step.cost, step.is_named)
+        yield _along(start, plain[:-1]).then(f"/{step.xpath}", step.traits, step.is_named)
     for index in range(len(line)):
         if many:  # the values are siblings, or cousins, at one level
             yield _along(start, [*placed[:index], *plain[index:]])
         elif placed[index] != plain[index]:
             yield _along(start, [*plain[:index], placed[index], *plain[index + 1 :]])
-            yield from (_along(start, [*plain[:index], end, *plain[index + 1 :]]) for end in _from_end(line[index]))
+            if next(line[index].itersiblings(line[index].tag), None) is None:
+                last = Step(f"{plain[index].xpath}[last()]", placed[index].traits + _FURTHER)
+                yield _along(start, [*plain[:index], last, *plain[index + 1 :]])
     if not many:
         yield _along(start, placed)
 
 
 def _along(start: Path, chain: Sequence[Step]) -> Path:
-    return start.then("".join(f"/{step.xpath}" for step in chain), sum(step.cost for step in chain))
+    return start.then("".join(f"/{step.xpath}" for step in chain), sum((step.traits for step in chain), ()))
 
 
 def _placed(element: Element) -> Step:
     position = position_of(element)
     if position == 1 and next(element.itersiblings(element.tag), None) is None:
         return Step(tag_test(element), _CHILD)
-    return Step(f"{tag_test(element)}[{position}]", _CHILD + _POSITION * (0.5 if position == 1 else 1))
-
-
-def _from_end(element: Element) -> Iterator[Step]:
-    """The last but one is a breadcrumb's category, unless it is the first, which is the home page."""
-    tag, later = tag_test(element), len(list(islice(element.itersiblings(element.tag), 2)))
-    if later == 0:
-        yield Step(f"{tag}[last()]", _CHILD + _POSITION + _FURTHER)
-    elif later == 1 and element.tag in ("a", "li", "span") and position_of(element) > 1:
-        yield Step(f"{tag}[last()-1][preceding-sibling::{tag}]", _CHILD + _POSITION + _FURTHER)
+    return Step(f"{tag_test(element)}[{position}]", _CHILD + (_FIRST if position == 1 else _POSITION))
 
 
 def _text_steps(node: str, element: Element, many: bool) -> Iterator[Step]:
@@ -210,12 +209,12 @@ def _by_label(start: Path, line: Sequence[Element], label: Label, node: Node, ma
     if parent not in line or (not label.marked and any(map(str.isdigit, label.text))):
         return
     depth = line.index(parent)
-    cost = _LABEL if label.marked else _UNMARKED_LABEL
+    kind = _LABEL if label.marked else _UNMARKED_LABEL
     anchors = [anchor for _, anchor in anchors_in(line[: depth + 2])[:3]]
-    scopes = [start.then("//", cost), *(_under(start, step).then("//", cost) for step in anchors)]
+    scopes = [start.then("//", kind), *(_under(start, step).then("//", kind) for step in anchors)]
     for scope, test in product(scopes, _label_tests(label, many)):
         for hop in _hops(label, test.xpath, many):
-            after = Path(scope.xpath + hop.xpath, scope.cost + test.cost + hop.cost, label, True, scope.scope)
+            after = Path(scope.xpath + hop.xpath, scope.traits + test.traits + hop.traits, label, True, scope.scope)
             yield from _below_label(after, line[depth + 2 :], node, label, many)
 
 
@@ -235,9 +234,9 @@ def _hops(label: Label, test: str, many: bool) -> Iterator[Step]:
     kind = "text()[normalize-space()]" if isinstance(label.before, str) else tag_test(label.before)
     yield Step(f"{found}/following-sibling::{kind}[1]", _STEM * many)
     if many and label.element is not None:  # up to the next label
-        yield Step(f"{kind}[preceding-sibling::{tag_test(label.element)}[1][{test}]]", 0)
+        yield Step(f"{kind}[preceding-sibling::{tag_test(label.element)}[1][{test}]]", ())
     elif many:
-        yield Step(f"{found}/following-sibling::{kind}", 0)
+        yield Step(f"{found}/following-sibling::{kind}", ())
 
 
 def _below_label(after: Path, line: Sequence[Element], node: Node, label: Label, many: bool) -> Iterator[Path]:

@@ -21,7 +21,7 @@ MAX_NODES = 30
 _MAX_VALUES = 500
 
 
-class Reading(NamedTuple):
+class Readout(NamedTuple):
     """What a rule finds in one region: all its matches, although a single value is only the first."""
 
     region: Region
@@ -37,12 +37,12 @@ class Reading(NamedTuple):
 @dataclass(frozen=True)
 class Trial:
     rule: FieldRule
-    taught: Sequence[Reading]
+    taught: Sequence[Readout]
     errors: Sequence[float]
     """For each annotation, from 0 if the rule gives its value to 1 if it does not."""
     error: float
     """Their mean, by confidence."""
-    untaught: Sequence[Reading] = ()
+    untaught: Sequence[Readout] = ()
 
 
 class Bench:
@@ -75,7 +75,7 @@ class Bench:
             self._nodes[path, region] = select(path, region.element)
         return self._nodes[path, region]
 
-    def read(self, rule: FieldRule, region: Region) -> Reading:
+    def read(self, rule: FieldRule, region: Region) -> Readout:
         key = rule.path, rule.source, rule.exclude, region
         if key not in self._sources:
             nodes = self.nodes(rule.path, region)[: _MAX_VALUES if rule.many else MAX_NODES]
@@ -84,7 +84,7 @@ class Bench:
             found = list(islice(hits_in(rule, self._sources[key]), _MAX_VALUES if rule.many else _MAX_MATCHES))
         except TimeoutError:
             found = []
-        return Reading(region, tuple(hit.text for hit in found), tuple(hit.source.nodes[0] for hit in found))
+        return Readout(region, tuple(hit.text for hit in found), tuple(hit.source.nodes[0] for hit in found))
 
     def lacks(self, landmarks: Sequence[str], region: Region) -> bool:
         return region.span == 1 and not all(self.nodes(f"descendant::{landmark}[1]", region) for landmark in landmarks)
@@ -108,7 +108,7 @@ class Bench:
     def on_unlabelled(self, trial: Trial) -> Trial:
         return replace(trial, untaught=[self.read(trial.rule, region) for region in self.unlabelled])
 
-    def marked(self, rule: FieldRule) -> Iterator[tuple[Reading, float]]:
+    def marked(self, rule: FieldRule) -> Iterator[tuple[Readout, float]]:
         for annotation, matchers in zip(self.annotations, self._matchers, strict=True):
             reading = self.read(rule, annotation.record)
             yield reading, _error(matchers, reading.texts if rule.many else reading.texts[:1])

@@ -35,7 +35,7 @@ def admit(
 
     `rivals` are templates that it may not take as sisters.
     """
-    survey = _Survey(rule, groups, {example.page for example in teaching.examples})
+    survey = Survey(rule, groups, {example.page for example in teaching.examples})
     judged = [group for group in groups if group.template in undecided]
     if not (teaching or any(map(survey.on, judged))) or not survey.own:
         return Admission(rule)
@@ -63,7 +63,7 @@ def admit(
     return Admission(replace(rule, templates=templates), tuple(leaks), tuple(to_teach))
 
 
-class _Survey:
+class Survey:
     """One rule's sightings over a site, each made once and only when needed."""
 
     def __init__(self, rule: Rule, groups: Sequence[PageGroup], examples: Collection[str]) -> None:
@@ -81,29 +81,28 @@ class _Survey:
         return self._sightings[group.template]
 
     def is_sister(self, group: PageGroup) -> bool:
-        """Most of the pages on which the rule fires must show strong evidence."""
+        """Most of the pages on which the rule fires must hold such records."""
         seen = self.on(group)
         if not seen or self.kind.is_copied_by(seen):
             return False
-        frame = self._frame(but=group.template)
-        return 2 * sum(self.kind.evidence(sighting, frame).is_strong for sighting in seen) > len(seen)
+        frame = self.frame(but=group.template)
+        return 2 * sum(self.kind.holds_on(sighting, frame) for sighting in seen) > len(seen)
 
     def is_stray(self, sighting: Sighting) -> bool:
         if self.kind.is_appendage(sighting):
             return True
-        return not self.kind.is_typical(sighting) and self.kind.is_stray(sighting, self._frame())
+        return not self.kind.is_typical(sighting) and self.kind.is_stray(sighting, self.frame())
 
     def is_worth_teaching(self, group: PageGroup) -> bool:
         seen = self.on(group)
         if not group.pages or self.kind.is_copied_by(seen):
             return False
-        evidence = [self.kind.evidence(sighting) for sighting in seen]
-        if 2 * sum(entry.is_suggestive for entry in evidence) > len(group.pages):
+        if 2 * sum(map(self.kind.is_suggested_by, seen)) > len(group.pages):
             return True
-        is_list = self._rule.is_list or any(entry.repeats for entry in evidence)
+        is_list = self._rule.is_list or any(map(self.kind.is_crowded, seen))
         return not is_list and self._lookout.sees_it_on(group.pages)
 
-    def _frame(self, but: str = "") -> frozenset[str]:
+    def frame(self, but: str = "") -> frozenset[str]:
         """The markers that most templates have, of those that do not hold the record."""
         return usual([markers for template, markers in self._others.items() if template != but], 0.5)
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
-from webharvest.document.page import Element
+from webharvest.document.page import Element, Page
 from webharvest.learning.markup.steps import is_generated, is_xml_name, literal
+from webharvest.learning.markup.structured import declared
 
 Markers: TypeAlias = dict[str, float]
 """Each marker's XPath, and how surely it says what kind of thing an element is."""
@@ -17,6 +18,7 @@ MODIFIER = 0.6  # a class after the first, which often tells a state: `instock`,
 NESTING = 0.4
 
 _MAX_NAME = 60
+_RECORD_TYPES = re.compile(r"Product|Book|Article|Posting|Recipe|Event|Movie|Course")
 _CLASS = re.compile(r"[^ \t\r\n]+")  # as XPath parts them
 
 
@@ -85,3 +87,10 @@ def _markers(parent: str, tag: str, classes: str, id: str, itemtype: str) -> tup
 def _is_lasting(name: str) -> bool:
     """False for what belongs to one record or one build of the site, such as `product-7`."""
     return 0 < len(name) <= _MAX_NAME and name.isprintable() and not (any(map(str.isdigit, name)) or is_generated(name))
+
+
+def kinds_declared(page: Page) -> frozenset[str]:
+    """The kinds of record that a page says it is about. A list may declare each of its own, so one name is all."""
+    names = {(entry.kind, entry.text) for entry in declared(page) if entry.name in ("name", "headline")}
+    kinds = Counter(kind for kind, _ in names if _RECORD_TYPES.search(kind))
+    return frozenset(kind for kind, count in kinds.items() if count == 1)

@@ -1,23 +1,19 @@
 """On which pages a rule finds the kind of record that it was taught, and on which it only happens to fire.
 
-Clustering may split a template or merge two, so pages are judged one by one. Their template then votes: a stranger
-needs strong evidence to come in, and a page of the rule's own template strong evidence to be put out.
+Clustering may split a template or merge two, so pages are judged one by one, by the table `pages` of weights.toml.
 """
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
 from statistics import median
 from urllib.parse import urlsplit
 
-from webharvest.document.roles import wording
-from webharvest.document.vocabulary import names
-from webharvest.learning.gates.markers import usual
+from webharvest.learning.gates.markers import kinds_declared, usual
 from webharvest.learning.gates.sightings import Sighting
 from webharvest.learning.markup.destinations import PageKind, usual_kind
-from webharvest.learning.markup.regions import route
+from webharvest.learning.weights import Evidence, cost
 from webharvest.rows import FieldType
 from webharvest.rules.xpath import evaluate
 from webharvest.values.inference import infer_type
@@ -26,51 +22,6 @@ from webharvest.values.locale import Locale
 _USUALLY = 0.8
 _TELLING_FIELDS = 3  # so many paths do not all hold by chance
 _ENOUGH_MODELS = 5
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """How far a sighting agrees with the rule's own pages, in shares from 0 to 1. The properties weigh them."""
-
-    fields: float
-    """How many of the usual fields are there, and look as usual."""
-    lacks_field: bool
-    """A usual field is missing, and not a price, which any product may lack."""
-    lacks_name: bool
-    """The field by which the records differ is missing."""
-    crowded: bool
-    """Most of the paths that find one node on a page of its own find several."""
-    setting: float
-    """The likeness of the markup on the way down to the values."""
-    company: float
-    """The share that is there of what else usually stands around them."""
-    repeats: bool
-    """Where a page of its own has one record, this one has several: it is a list of teasers."""
-    prominence: float
-    """For a list, its share of the page's text against the usual share. Related items have little."""
-    listed: bool
-    leads_elsewhere: bool
-    """A list whose entries lead to another kind of page than all the others' do, as an index of tags."""
-
-    @property
-    def is_strong(self) -> bool:
-        """Enough to take the page's records."""
-        if self.listed:
-            return not self.lacks_field and (self.setting >= 0.8 or (self.setting >= 0.3 and self.prominence >= 0.8))
-        is_whole = self.fields == 1 and self.setting >= 0.4
-        return not (self.repeats or self.lacks_name) and (is_whole or self.fields + self.setting + self.company >= 1.9)
-
-    @property
-    def is_suggestive(self) -> bool:
-        """Enough to ask the user to teach it."""
-        return self.prominence >= 0.5 if self.listed else self.fields >= 0.5 and not self.repeats
-
-    @property
-    def is_contrary(self) -> bool:
-        """Enough to overrule the clustering that put it among the rule's own pages."""
-        if self.lacks_field:
-            return self.crowded or self.leads_elsewhere or self.setting < 0.8 or self.company < 0.4
-        return self.repeats and self.setting < 0.8
 
 
 class Kind:
@@ -85,35 +36,50 @@ class Kind:
         self._own, self._examples = own, examples
 
     def is_typical(self, sighting: Sighting) -> bool:
-        return self.fields <= sighting.hits.keys() and not self._is_crowded(sighting)
+        return self.fields <= sighting.hits.keys() and not self.is_crowded(sighting)
 
-    def evidence(self, sighting: Sighting, frame: Collection[str] = ()) -> Evidence:
-        """`frame` holds the markers that the site's other templates have too, and so prove nothing."""
-        found = {
-            name for name, hit in sighting.hits.items() if name in self.fields and self._looks_usual(name, hit.text)
+    def evidence(self, sighting: Sighting, frame: Collection[str], is_own: bool) -> Evidence:
+        """Against a detail page. `frame` holds the markers that other templates have too, and so prove nothing."""
+        found, missing = self._found(sighting)
+        company, declared = self._company.difference(frame), kinds_declared(sighting.page)
+        return {
+            "page": 1,
+            "other_template": not is_own,
+            "few_fields": 1 - min(1, len(found) / _TELLING_FIELDS),
+            "missing": len(missing) / max(1, len(found) + len(missing)),
+            "nameless": self._name in missing,
+            # Where a page of its own has one record, this one has several: it is a list of teasers.
+            "crowded": self.is_crowded(sighting),
+            # The markup on the way down to the values, and what else usually stands around them.
+            "other_setting": 1 - self._setting(sighting),
+            "other_company": len(company - sighting.markers.keys()) / len(company) if company else 0.5,
+            "other_kind": bool(self.declared - declared),
+            "same_kind": bool(self.declared & declared),
         }
-        missing = self.fields - found - self._prices
-        company = self._company.difference(frame)
-        setting, listed = self._setting(sighting), sighting.rule.is_list
-        return Evidence(
-            fields=min(1, len(found) / _TELLING_FIELDS) * len(found) / max(1, len(found) + len(missing)),
-            lacks_field=bool(missing),
-            lacks_name=self._name in missing,
-            crowded=self._is_crowded(sighting),
-            setting=setting,
-            company=len(company & sighting.markers.keys()) / len(company) if company else 0.5,
-            # If the first match stands just where it should, the later ones are only related items.
-            repeats=self._is_crowded(sighting) and setting < 0.95,
-            prominence=min(1, sighting.text_share / self._text_share) if listed else 1,
-            listed=listed,
-            leads_elsewhere=listed and bool(missing) and self._leads_elsewhere(sighting),
-        )
+
+    def holds_on(self, sighting: Sighting, frame: Collection[str]) -> bool:
+        """Whether a page of another template has such records."""
+        if not sighting.rule.is_list:
+            return cost("pages", self.evidence(sighting, frame, is_own=False)) < 0
+        setting = self._setting(sighting)
+        is_main = setting >= _USUALLY or (setting >= 0.3 and self._prominence(sighting) >= _USUALLY)
+        return is_main and not self._found(sighting)[1]
 
     def is_stray(self, sighting: Sighting, frame: Collection[str]) -> bool:
         """Whether a page that clustering put with the rule's own is of another template after all."""
         if len(self.models) < _ENOUGH_MODELS or sighting.page.name in self._examples:
             return False
-        return self.evidence(sighting, frame).is_contrary
+        if not sighting.rule.is_list:
+            return cost("pages", self.evidence(sighting, frame, is_own=True)) > 0
+        is_elsewhere = self._leads_elsewhere(sighting) or self._setting(sighting) < _USUALLY
+        return is_elsewhere and bool(self._found(sighting)[1])
+
+    def is_suggested_by(self, sighting: Sighting) -> bool:
+        """Whether there is enough of a record to ask the user to teach it."""
+        if sighting.rule.is_list:
+            return self._prominence(sighting) >= 0.5
+        found, missing = self._found(sighting)
+        return len(found) > max(1, len(missing)) and not self.is_crowded(sighting)
 
     def is_copied_by(self, sightings: Sequence[Sighting]) -> bool:
         """Whether a template shows the same records again in other markup, as a quick view or a print view does."""
@@ -135,8 +101,8 @@ class Kind:
             return ""
         paths = {f.name: f.path for f in model.rule.fields if f.source == "text" and f.name in model.matches}
         name, *others = [paths.pop(self._name, "."), *(path for each, path in paths.items() if each in self.fields)]
-        test = f"count({name}) = 1 or count({others[0]}) = 1" if others else f"count({name}) > 0"
-        is_post = any(names("post").search(wording(above)) for above in route(None, model.elements[self._name])[2:])
+        test = f"count({name}) = 1 or count({min(others, key=len)}) = 1" if others else f"count({name}) > 0"
+        is_post = next(model.elements[self._name].iterancestors("article"), None) is not None
         return test if is_post and name != "." and all(evaluate(test, each.page.root) for each in self.models) else ""
 
     def is_appendage(self, sighting: Sighting) -> bool:
@@ -167,7 +133,21 @@ class Kind:
         worded = (name for name in fields if any(not _has_digit(text) for text in self.texts[name]))
         return next((name for name in worded if 2 * len(set(self.texts[name])) > len(self.texts[name]) > 1), None)
 
-    def _is_crowded(self, sighting: Sighting) -> bool:
+    @cached_property
+    def declared(self) -> frozenset[str]:
+        """The kinds of record that its pages say they are about."""
+        return usual([kinds_declared(model.page) for model in self.models[:_ENOUGH_MODELS]], _USUALLY)
+
+    def _found(self, sighting: Sighting) -> tuple[set[str], frozenset[str]]:
+        """The usual fields that are there and look as usual, and those that are not. Any product may lack a price."""
+        found = {name for name in self.fields & sighting.hits.keys() if self._looks_usual(name, sighting.values[name])}
+        return found, self.fields - found - self._prices
+
+    def _prominence(self, sighting: Sighting) -> float:
+        """A list's share of its page's text, against the usual share. Related items have little."""
+        return sighting.text_share / self._text_share
+
+    def is_crowded(self, sighting: Sighting) -> bool:
         crowded = [count > self._matches.get(name, count) for name, count in sighting.matches.items()]
         return not sighting.rule.is_list and 2 * sum(crowded) > len(crowded)
 

@@ -1,19 +1,16 @@
 """Whether a template that a rule cannot read seems to hold its kind of record, and so is worth teaching."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 
 from webharvest.document.page import Page
 from webharvest.document.text import text_of
-from webharvest.learning.gates.markers import usual
+from webharvest.learning.gates.markers import kinds_declared, usual
 from webharvest.learning.gates.sisters import Kind
-from webharvest.learning.markup.structured import declared
 
 _PAGES_READ = 6
 _MAX_LOOKALIKES = 3  # a page with more prices or dates than this lists records
 _MAX_VALUE = 40
-_RECORD_TYPES = re.compile(r"Product|Book|Article|Posting|Recipe|Event|Movie|Course")
 _RUN = re.compile(r"(\d+)|([^\W\d]+)|(\s+)|.", re.DOTALL)
 
 
@@ -24,7 +21,7 @@ class Lookout:
         own = [model.page for model in kind.models[:_PAGES_READ]]
         self._shapes = [shape for texts in kind.texts.values() if (shape := _shape(texts))]
         self._stock = usual([_lines(page) for page in own], 0.8) if self._shapes and len(own) > 1 else frozenset()
-        self._types = _declared_types(own)
+        self._types = kind.declared
 
     def sees_it_on(self, pages: Sequence[Page]) -> bool:
         """Each page has something shaped like each price, date or code: a few, or any number if it says what it is."""
@@ -36,19 +33,9 @@ class Lookout:
             if not all(counts):
                 return False
             most = max(most, *counts)
-        return 0 < most <= _MAX_LOOKALIKES or bool(self._types and self._types & _declared_types(pages))
-
-
-def _declared_types(pages: Sequence[Page]) -> frozenset[str]:
-    """The kinds of record that the pages say they are about."""
-    return usual([_subjects(page) for page in pages], 0.8)
-
-
-def _subjects(page: Page) -> set[str]:
-    """A list may declare each of its records, so a kind counts only if the page names just one of it."""
-    names = {(entry.kind, entry.text) for entry in declared(page) if entry.name in ("name", "headline")}
-    kinds = Counter(kind for kind, _ in names if _RECORD_TYPES.search(kind))
-    return {kind for kind, count in kinds.items() if count == 1}
+        return 0 < most <= _MAX_LOOKALIKES or bool(
+            self._types and all(self._types & kinds_declared(page) for page in pages)
+        )
 
 
 def _shape(texts: Collection[str]) -> re.Pattern[str] | None:

@@ -4,7 +4,6 @@ It stands at the list's start, is named for what it is or has a headline that le
 has counterparts of most of their fields.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ from itertools import islice
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_named_aside, wording
 from webharvest.document.text import HEADINGS
+from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.inducer import induce
 from webharvest.learning.lists.counterparts import GUESSED, counterparts
@@ -24,7 +24,6 @@ from webharvest.learning.markup.strays import is_advert
 from webharvest.rules.apply import read_field, regions
 from webharvest.rules.rule import Rule
 
-_LEADING = re.compile(r"\b(?:featured?|hero|lead|pinned|sticky|top-?story)\b")
 _LEVELS = 3  # how far above the list its lead may stand
 _BEFORE = 4  # and how many siblings before it
 _PAGES = 32
@@ -92,4 +91,4 @@ def _beside(first: Element) -> Iterator[Element]:
 
 
 def _is_named(block: Element) -> bool:
-    return bool(_LEADING.search(wording(block)))
+    return bool(names("leading").search(wording(block)))

@@ -36,7 +36,9 @@ def listings(example: Example, source: ExamplePage, others: Sequence[Page]) -> l
     # The most telling value may be a heading that several records share.
     if len(telling) > 1 and len(example.fields) > 1:
         placed += [other for other in _listings(example, source, located, telling[1][0], others) if other.shared]
-    return placed
+    # A group is no record, though it holds all the values, if several of them repeat together inside it.
+    groups = {above for found in placed if _is_grouped(found) for above in found.head.iterancestors()}
+    return [found for found in placed if found.head not in groups]
 
 
 def _listings(
@@ -54,7 +56,7 @@ def _listings(
     ranked = sorted(spots, key=lambda spot: (not spot.shown, not spot.whole, distance(spot), not spot.exact))
     anchors = {holder_of(spot): spot for spot in reversed(ranked)}
     chosen = [spot for spot in ranked if anchors[holder_of(spot)] is spot][:_ANCHORS]
-    return [_with_shared(_listing(example, source, anchor, others)) for anchor in chosen]
+    return [_listing(example, source, anchor, others) for anchor in chosen]
 
 
 def _with_shared(listing: Listing) -> Listing:
@@ -74,6 +76,12 @@ def _with_shared(listing: Listing) -> Listing:
         if above:
             shared.append((name, max(above, key=lambda spot: len(set(route(None, spot.node)) & {*way, *cells}))))
     return replace(listing, found=(*listing.found, *shared), shared=frozenset(dict(shared)))
+
+
+def _is_grouped(listing: Listing) -> bool:
+    own = {spot.node for name, spot in listing.found if name not in listing.shared}
+    names = dict(listing.found).keys() - listing.shared
+    return listing.is_complete and min(len(own), len(names)) > len(listing.shared) > 0
 
 
 def _is_above(way: Sequence[Element], way_to_head: Sequence[Element], records: set[Element]) -> bool:
@@ -104,7 +112,8 @@ def _listing(example: Example, source: ExamplePage, anchor: Spot, others: Sequen
     levels = list(_levels(example, source, anchor, others))
     wholes = [inner for inner, outer in zip(levels, [*levels[1:], None], strict=False) if not _is_cell(inner, outer)]
     if wholes:
-        return completed(max(wholes, key=lambda listing: len(listing.found)))
+        grouped = filter(_is_grouped, map(_with_shared, wholes[:-1]))
+        return completed(next(grouped, None) or _with_shared(max(wholes, key=lambda listing: len(listing.found))))
     nearest = [
         (name, max(spots, key=lambda spot: len(route(None, common_ancestor([anchor.node, spot.node])))))
         for name, value in source.values(example)

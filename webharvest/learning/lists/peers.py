@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
+from webharvest.document.grid import columns_of, has_spans
 from webharvest.document.page import Element
 from webharvest.document.roles import asides, is_named_aside
 from webharvest.document.text import HEADINGS, text_of
@@ -123,11 +124,18 @@ def _without_other_tables(listing: Listing) -> Listing:
     return replace(listing, records=tuple(record for record in listing.records if record.getparent() not in foreign))
 
 
+def _is_in_grid(row: Element) -> bool:
+    """Whether a row has the several columns of its neighbours, if the cells that reach down are counted."""
+    rows = (each for each in (row.getprevious(), row, row.getnext()) if each is not None and each.tag == "tr")
+    columns = {frozenset(columns_of(each)) for each in rows}
+    return len(columns) == 1 and len(columns.pop()) > 2 and any(map(has_spans, (row, *islice(row.itersiblings(), 1))))
+
+
 def _untaught_parts(head: Element) -> list[Element]:
     """The siblings that come round between records, though the example has no value in them."""
     parent = head.getparent()
     group = None if parent is None else taking_turns(parent)
-    if group is None:
+    if group is None or _is_in_grid(head):
         return []
     around = [*islice(head.itersiblings(), group.span - 1), *islice(head.itersiblings(preceding=True), 1)]
     return [sibling for sibling in around if not same_inside(head, sibling)][: group.span - 1]

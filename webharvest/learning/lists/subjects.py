@@ -88,7 +88,7 @@ def evidence_for(listing: Listing) -> Evidence:
         "shared": len(listing.shared) / len(listing.example.fields),
         "wordless": not any(spot.worded and sum(map(str.isalpha, spot.value)) > len(spot.value) / 2 for _, spot in own),
         # Whether the page is about the example, which its related items or its breadcrumb only repeat.
-        "in_heading": any(_in_heading(spot) for _, spot in listing.found) and not any(map(_has_heading, others)),
+        "in_heading": any(_in_heading(spot) for _, spot in listing.found) and not _all_have_headings(listing),
         "repeats_heading": any(_in_heading(spot) for spots in apart for spot in spots),
         "in_title": any(_opens_title(spot) for spots in values for spot in spots),
         "also_apart": all(apart),
@@ -140,8 +140,8 @@ def _in_heading(spot: Spot) -> bool:
     return any(above.tag == "h1" for above in route(None, spot.node))
 
 
-def _has_heading(record: Element) -> bool:
-    return next(record.iter("h1"), None) is not None
+def _all_have_headings(listing: Listing) -> bool:
+    return all(next(record.iter("h1"), None) is not None for record in listing.records[:_COMPARED])
 
 
 def _is_link(element: Element) -> bool:

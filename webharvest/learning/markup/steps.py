@@ -1,17 +1,24 @@
 """One step of an XPath: the ways to name an element, and how likely each is to hold on other pages."""
 
 import re
-from typing import NamedTuple
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
 from webharvest.document.page import Element
 from webharvest.document.text import storable
+from webharvest.learning.weights import cost
 
-# What a way of naming costs. A path costs the sum of its steps; `evidence` weighs that against all else.
-DECLARED = 0.0
-NAMED = 0.1
-STYLED = 0.35
-UNNAMED = 0.4
-GENERATED = 0.6
+Traits: TypeAlias = tuple[str, ...]
+"""What may make a path or a cut fail on another page. Each is a feature in the table `fields` of weights.toml."""
+
+# The ways of naming an element.
+DECLARED: Traits = ()
+NAMED = ("named",)
+STYLED = ("styled",)
+BARE = ("bare",)
+GENERATED = ("generated",)
+_WEAK = (*STYLED, *BARE, *GENERATED)
 
 _DECLARING = ("itemprop", "property")
 _NAMING = (
@@ -44,12 +51,17 @@ _STYLING = re.compile(
 
 class Step(NamedTuple):
     xpath: str
-    cost: float
+    traits: Traits
 
     @property
     def is_named(self) -> bool:
         """Whether it says what the element is, rather than how it looks or where it stands."""
-        return self.cost < STYLED
+        return not any(trait in _WEAK for trait in self.traits)
+
+
+@lru_cache(maxsize=4096)
+def cost_of(traits: Traits) -> float:
+    return round(cost("fields", Counter(traits)), 6)
 
 
 def literal(text: str) -> str:
@@ -92,32 +104,32 @@ def steps(element: Element) -> list[Step]:
     """The cheapest first. Among equals, a longer class comes before a shorter, since it says more."""
     tag = tag_test(element)
     found = [
-        Step(f"{tag}[@{attribute}={literal(value)}]", _name_cost(value, cost))
-        for attributes, cost in ((_DECLARING, DECLARED), (_NAMING, NAMED))
+        Step(f"{tag}[@{attribute}={literal(value)}]", _naming(value, traits))
+        for attributes, traits in ((_DECLARING, DECLARED), (_NAMING, NAMED))
         for attribute in attributes
         if (value := element.get(attribute)) and not (attribute == "rel" and value.startswith("no"))
     ]
     if element.tag in _TELLING_TAGS:
         found.append(Step(tag, NAMED))
-    classes = sorted(classes_of(element), key=lambda name: (_class_cost(name), -len(name)))[:_MAX_CLASSES]
-    found += [Step(f"{tag}[has-class({literal(name)})]", _class_cost(name)) for name in classes]
+    classes = sorted(classes_of(element), key=lambda name: (cost_of(_class_naming(name)), -len(name)))[:_MAX_CLASSES]
+    found += [Step(f"{tag}[has-class({literal(name)})]", _class_naming(name)) for name in classes]
     if classes:
         # All the classes and no more: this tells `price` from `price old`.
-        whole = max(map(_class_cost, classes_of(element))) + NAMED
+        whole = max(map(_class_naming, classes_of(element)), key=cost_of) + NAMED
         found.append(Step(f"{tag}[@class={literal(element.get('class', ''))}]", whole))
     if folder := re.search(r"(?<![/:])/[a-zA-Z_-]+/|[?&][a-zA-Z_]+=", element.get("href", "")):
         found.append(Step(f"{tag}[contains(@href, {literal(folder[0])})]", STYLED))
     if element.tag not in _TELLING_TAGS:
-        found.append(Step(tag, UNNAMED))
-    return sorted(found, key=lambda step: step.cost)
+        found.append(Step(tag, BARE))
+    return sorted(found, key=lambda step: cost_of(step.traits))
 
 
-def _name_cost(name: str, cost: float) -> float:
+def _naming(name: str, traits: Traits) -> Traits:
     """`row2` is a position by another name."""
     if is_generated(name):
         return GENERATED
-    return STYLED if re.search(r"\d$", name) else cost
+    return STYLED if re.search(r"\d$", name) else traits
 
 
-def _class_cost(name: str) -> float:
-    return _name_cost(name, STYLED if is_styling(name) else NAMED)
+def _class_naming(name: str) -> Traits:
+    return _naming(name, STYLED if is_styling(name) else NAMED)

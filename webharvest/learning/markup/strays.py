@@ -6,16 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from webharvest.document.page import Element
 from webharvest.document.text import one_line, text_of
+from webharvest.document.vocabulary import names, words
 from webharvest.learning.markup.naming import split_words
 from webharvest.learning.markup.selection import elements, has_class, holds
 from webharvest.learning.markup.steps import classes_of, is_xml_name, literal
 
-_PAID_WORDS = frozenset("ad ads advert advertisement adverts promoted sponsor sponsored".split())
-_PAID_LABELS = frozenset(
-    "ad ads advert advertisement promoted sponsored anzeige gesponsert annonce sponsorisé anuncio anúncio patrocinado"
-    " sponsorizzato gesponsord реклама 广告 廣告 推广 広告 スポンサー 광고".split()
-)
-_PROMOTED = re.compile("spons|promot|patrocin", re.IGNORECASE)
 _HOST = re.compile("(?:https?:)?//([^/]*)")
 _TOKEN = re.compile("[a-z][A-Za-z_-]{1,30}")
 _LABEL_TAGS = frozenset({"b", "div", "em", "font", "i", "p", "small", "span", "strong"})
@@ -31,7 +26,9 @@ def advert_marks(records: Sequence[Element], taught: Sequence[Element] = ()) -> 
     hosts = Counter(host for record in records for host in _hosts(record))
     own = {host for host, count in hosts.items() if 2 * count > len(records)}
     marks = [
-        dict.fromkeys(mark for mark in _paid_signs(record) if not (_PROMOTED.search(mark) and _leads_to(own, record)))
+        dict.fromkeys(
+            mark for mark in _paid_signs(record) if not (names("promoted").search(mark) and _leads_to(own, record))
+        )
         for record in records
     ]
     counts = Counter(mark for found in marks for mark in found)
@@ -119,7 +116,7 @@ def _paid_signs(record: Element) -> Iterator[str]:
     for label in elements(".//*[not(*)][string-length(normalize-space()) < 16]", record):
         # In a cell, a link or a heading the word is a value; and AD is a country or an era.
         word = _text(label).strip("[]()·: ")
-        if label.tag in _LABEL_TAGS and word.casefold() in _PAID_LABELS and word != "AD":
+        if label.tag in _LABEL_TAGS and words("advert").fullmatch(word) and word != "AD":
             yield f".//{label.tag}[normalize-space()={literal(_text(label))}]"
 
 
@@ -127,7 +124,7 @@ def _says_paid(name: str) -> bool:
     # WordPress writes a post's tags and categories among its classes.
     if name.startswith(("tag-", "category-")) or any(map(str.isdigit, name)):
         return False
-    return not _PAID_WORDS.isdisjoint(split_words(name))
+    return any(map(names("paid").fullmatch, split_words(name)))
 
 
 def _contents(row: Element) -> Iterator[tuple[int, str]]:

@@ -14,7 +14,7 @@ from webharvest.learning.examples.passages import Letters, Passage
 from webharvest.learning.markup.steps import literal, steps, tag_test
 from webharvest.rules.xpath import select
 
-_FURNITURE_TAGS = frozenset("aside button form nav".split())
+_BOILERPLATE_TAGS = frozenset("aside button form nav".split())
 PROSE = frozenset("blockquote dd dl dt li ol p pre table tr ul".split()).union(HEADINGS)
 _BOLD_LINK = ".//p[a//strong or .//strong//a][normalize-space()=normalize-space(.//strong)]"
 
@@ -57,17 +57,12 @@ class Body:
         return self.passage.includes(part, self.shown) if self.passage else None
 
 
-def clutter_in(containers: Sequence[Sequence[Element]]) -> tuple[str, ...]:
-    """A FieldRule's `exclude` for a body that nobody taught, given the elements that hold it on each page."""
-    return exclusions([Body(elements, Letters(elements)) for elements in containers])
-
-
 def exclusions(bodies: Sequence[Body], *, by_examples: bool = True) -> tuple[str, ...]:
     """Each source of evidence proposes XPaths. One is taken if it removes something new and nothing that is wanted."""
     bodies = [body for body in bodies if body.size]
     taken: list[str] = []
     removed: set[Element] = set()
-    sources = [_left_out] * by_examples + [_furniture, _unseen, _link_boxes, _pointers, _notices]
+    sources = [_left_out] * by_examples + [_by_its_name, _unseen, _link_boxes, _pointers, _notices]
     fresh = ((proposal for proposal in source(bodies) if proposal[0] not in removed) for source in sources)
     for part, candidates in chain.from_iterable(islice(proposals, _MAX_PROPOSALS) for proposals in fresh):
         for exclusion in candidates:
@@ -109,10 +104,10 @@ def _left_out(bodies: Sequence[Body]) -> Proposals:
                 yield part, chain(_by_name(part), _by_kind(part, bodies))
 
 
-def _furniture(bodies: Sequence[Body]) -> Proposals:
+def _by_its_name(bodies: Sequence[Body]) -> Proposals:
     """Its tag or its class says so. Pictures stay, for the types that keep them."""
     for part in (part for body in bodies for part in body.parts):
-        if part.tag in _FURNITURE_TAGS:
+        if part.tag in _BOILERPLATE_TAGS:
             yield part, [f".//{part.tag}"]
         elif part.tag == "figcaption":
             yield part, [".//figure[not(.//pre or .//table)]//figcaption"]
@@ -187,7 +182,7 @@ def _by_start(part: Element) -> list[str]:
 
 def _by_kind(part: Element, bodies: Sequence[Body]) -> Iterator[str]:
     """For an element with no name: its tag if prose has no use for it, else its text if another page repeats it."""
-    if part.tag in ("h1", "header", "footer", "time") or part.tag in _FURNITURE_TAGS:
+    if part.tag in ("h1", "header", "footer", "time") or part.tag in _BOILERPLATE_TAGS:
         yield f".//{part.tag}"
     text = next(filter(None, (body.shown.of(part) for body in bodies)))[: _NOTICE_START // 2]
     if sum(text in body.shown.text for body in bodies) >= min(2, len(bodies)):

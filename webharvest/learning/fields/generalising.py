@@ -6,6 +6,7 @@ from dataclasses import replace
 from webharvest.document.roles import is_struck, wording
 from webharvest.document.text import text_of
 from webharvest.document.vocabulary import names
+from webharvest.learning.fields.anchors import before_next_post
 from webharvest.learning.fields.evidence import Finding
 from webharvest.learning.fields.items import narrowed
 from webharvest.learning.fields.trials import Bench
@@ -23,14 +24,14 @@ _OFTEN = 0.1
 def ready(finding: Finding, bench: Bench) -> FieldRule:
     """No change is kept that costs an example."""
     rule = finding.trial.rule
-    for change in (_for_surplus_items, _for_short_trails, _for_long_titles, _for_ranges, _for_sales):
+    for change in (_for_surplus_items, _for_next_posts, _for_short_trails, _for_long_titles, _for_ranges, _for_sales):
         changed = change(rule, finding, bench)
         if changed != rule and bench.on_annotations(changed, finding.trial.error):
             rule = changed
     return rule
 
 
-def tooltips_complete(pairs: Iterable[tuple[str, str]]) -> bool:
+def _tooltips_complete(pairs: Iterable[tuple[str, str]]) -> bool:
     """Whether the texts are often cut short, and each is the start of the tooltip that it is paired with."""
     starts = [(text.removesuffix("...").removesuffix("…").rstrip(), tip, text) for text, tip in pairs]
     cut = sum(start != text != tip for start, tip, text in starts)
@@ -41,10 +42,18 @@ def _for_surplus_items(rule: FieldRule, finding: Finding, bench: Bench) -> Field
     return narrowed(rule, bench) if rule.many and finding.trial.error else rule
 
 
+def _for_next_posts(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    return before_next_post(rule, finding.candidate.spot.node, bench.unlabelled) if rule.many else rule
+
+
 def _for_short_trails(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """A breadcrumb may end in the page's own name, which moves up where the trail has no category."""
     spot = finding.candidate.spot
-    is_crumb = spot.shown and any(names("breadcrumb").search(wording(above)) for above in spot.node.iterancestors())
+    is_crumb = (
+        spot.shown
+        and finding.candidate.path.is_positional
+        and any(names("breadcrumb").search(wording(above)) for above in spot.node.iterancestors())
+    )
     return replace(rule, path=f"{rule.path}[{_NOT_THE_HEADING}]") if is_crumb and " | " not in rule.path else rule
 
 
@@ -53,7 +62,7 @@ def _for_long_titles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRu
         return rule
     tooltip = replace(rule, source="@title")
     pairs = ((each.texts[0], "".join(bench.read(tooltip, each.region).texts[:1])) for each in finding.alike)
-    return tooltip if tooltips_complete(pairs) else rule
+    return tooltip if _tooltips_complete(pairs) else rule
 
 
 def _for_ranges(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:

@@ -1,0 +1,115 @@
+"""Values that stand for several rows, and texts and pages that only look like a record's."""
+
+import pytest
+
+from tests.support.teaching import SITE, teach
+from webharvest.document.page import Page
+from webharvest.learning.groups import PageGroup
+from webharvest.learning.learner import learn
+from webharvest.learning.teaching import Example, Teaching
+from webharvest.rules import extract
+
+NAMES = [f"{wood} {thing}" for wood in ("Oak", "Elm", "Ash") for thing in ("stool", "shelf", "bench", "desk")]
+
+
+def harvest(bodies, fields, later=None):
+    """The first page is the example's. Gives the rows of all, and of the `later` ones that no sample had."""
+    pages = [Page(path, f"<body><main>{body}</main>", SITE + path) for path, body in (bodies | (later or {})).items()]
+    group = PageGroup("t1", pages[: len(bodies)], len(bodies))
+    rules = learn([group], Teaching((Example(pages[0].name, "things", fields),))).rules
+    return [tuple(row[name] for name in fields) for each in pages for row in extract(rules, each, raw=True)]
+
+
+def entries(names):
+    return "".join(f'<div class="entry"><h3><a href="/{x}">{x}</a></h3><b>£{len(x)}.50</b></div>' for x in names)
+
+
+@pytest.mark.parametrize("group", ["<h2>{}</h2>{}", "<section><h2>{}</h2><div>{}</div></section>"])
+@pytest.mark.parametrize("taught", [0, 5])
+def test_a_groups_heading_belongs_to_each_record_under_it(group, taught):
+    rooms = ["Kitchen things", "Garden things", "Study things"]
+    body = "".join(group.format(room, entries(NAMES[4 * n : 4 * n + 4])) for n, room in enumerate(rooms))
+    wanted = [(name, f"£{len(name)}.50", rooms[n // 4]) for n, name in enumerate(NAMES)]
+    assert harvest({"/": body}, dict(zip(("name", "price", "room"), wanted[taught], strict=True))) == wanted
+
+
+@pytest.mark.parametrize("taught", [0, 4])
+def test_a_cell_that_spans_rows_belongs_to_each(taught):
+    wanted = [(name, f"Works {'ABCD'[n // 3]}", str(1960 + n)) for n, name in enumerate(NAMES)]
+    rows = "".join(
+        "<tr>" + f'<td rowspan="3">{maker}</td>' * (n % 3 == 0) + f"<td>{name}</td><td>{year}</td></tr>"
+        for n, (name, maker, year) in enumerate(wanted)
+    )
+    fields = dict(zip(("name", "maker", "year"), wanted[taught], strict=True))
+    assert harvest({"/": f"<table>{rows}</table>"}, fields) == wanted
+
+
+def test_a_short_breadcrumb_gives_no_category():
+    def product(name, *trail):
+        crumbs = "".join(f'<li><a href="/">{crumb}</a></li>' for crumb in ("Home", *trail, name))
+        return f'<ul class="breadcrumb">{crumbs}</ul><h1>{name}</h1>'
+
+    bodies = {f"/{n}": product(name, ["Seats", "Tables"][n % 2]) for n, name in enumerate(NAMES[:4])}
+    rows = harvest(bodies, {"name": NAMES[0], "category": "Seats"}, {"/x": product("Yew box")})
+    assert [category for _, category in rows] == ["Seats", "Tables", "Seats", "Tables", None]
+
+
+def post(name, heading="h1"):
+    text = f"<p>The {name} took a week to make.</p><p>Now the {name} stands by the door.</p>"
+    day = f"<time>2024-03-1{len(name) % 9}</time>"
+    return f'<article><{heading}>{name}</{heading}>{day}<div class="text">{text}</div></article>'
+
+
+def test_a_body_ends_before_the_next_article():
+    bodies = {f"/{n}": post(name) + post(NAMES[-n], "h2") * (n % 2) for n, name in enumerate(NAMES[:6])}
+    rows = harvest(bodies, {"title": NAMES[0], "body": "The Oak stool took … by the door."})
+    assert [body.count("took a week") for _, body in rows] == [1] * 6
+
+
+@pytest.mark.parametrize("heading", ["h1", "h2"])
+def test_an_index_of_full_posts_gives_no_row_though_no_sample_showed_one(heading):
+    bodies = {f"/{n}": post(name) for n, name in enumerate(NAMES[:6])}
+    index = {"/": "".join(post(name, heading) for name in NAMES[:3])}
+    rows = harvest(bodies, {"title": NAMES[0], "date": "2024-03-10"}, index)
+    assert [title for title, _ in rows] == NAMES[:6]
+
+
+def test_a_review_form_is_not_its_product_again():
+    bodies = {f"/p{n}/": f'<h1>{name}</h1><p class="price">£{n + 5}.00</p>' for n, name in enumerate(NAMES)}
+    forms = {
+        f"{path}reviews/add/": f'{body}<form id="review"><textarea></textarea></form>' for path, body in bodies.items()
+    }
+    assert [name for name, _ in harvest(bodies | forms, {"name": NAMES[0], "price": "£5.00"})] == NAMES
+
+
+@pytest.mark.parametrize(
+    ("four", "other", "rating"),
+    [
+        ('<i class="icon stars-4"></i>', '<i class="icon stars-3-5"></i>', "3.5"),
+        (
+            '<i class="fa-star"></i>' * 4 + '<i class="fa-star-o"></i>',
+            '<i class="fa-star"></i><i class="fa-star-o"></i>',
+            "1",
+        ),
+        (
+            '<i class="star on"></i>' * 4 + '<i class="star"></i>',
+            '<i class="star on"></i><i class="star half"></i>',
+            "1.5",
+        ),
+    ],
+)
+def test_a_rating_that_is_only_drawn_is_read(four, other, rating):
+    pages = [f'<h1>Stool</h1><div class="rating">{stars}</div>' for stars in (four, other)]
+    assert teach((pages[0], {"rating": 4}), unlabelled=pages[1:]).read(pages[1]) == {"rating": rating}
+
+
+def test_a_count_that_is_spelled_out_is_not_a_number_from_the_title():
+    pages = [
+        f'<h3 id="replies">{count} to “{title}”</h3>'
+        for count, title in (("3 replies", "Elm"), ("One reply", "9 oaks"))
+    ]
+    assert teach((pages[0], {"replies": 3}), unlabelled=pages[1:]).read(pages[1]) == {"replies": None}
+
+
+def test_a_lone_dash_is_no_value():
+    assert teach(('<p class="maker">Acme</p>', {"maker": "Acme"})).read('<p class="maker">–</p>') == {"maker": None}
