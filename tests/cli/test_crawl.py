@@ -17,6 +17,8 @@ def test_the_demo_stores_every_sample_record_past_any_proxy_and_can_run_twice(tm
             for sample in (Shop(), Blog(), PaperSearch()):
                 count = database.execute(f"select count(*) from {sample.table}").fetchone()
                 assert count == (len(list(sample.records())),)
+            assert database.execute("select count(*) from products_variants").fetchone() == (120,)
+            assert database.execute("select count(*), count(_reply_to) from posts_comments").fetchone() == (40, 20)
 
 
 def test_a_url_with_examples_gives_a_table(tmp_path):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import webharvest
 from tests.support.commands import FULL_SPEED, project, run
 from tests.support.server import Reply, Server, html
 from webharvest.crawling.paging import batch_of, next_page
@@ -119,3 +120,23 @@ def test_an_api_is_crawled_by_its_paging_alone(tmp_path, monkeypatch):
     rows = map(json.loads, run(tmp_path, "webharvest", "export").stdout.splitlines())
     got = sorted((row["title"], row["price"], row["author"], row["tags"]) for row in rows)
     assert got == sorted((book["title"], book["price"], book["author"]["name"], book["tags"]) for book in BOOKS)
+
+
+def test_with_no_example_each_key_is_a_column_and_each_array_of_objects_a_child():
+    books = [
+        book | {"editions": [{"year": 1990 + book["id"] % 9, "isBound": True}], "_links": {"self": "/x"}}
+        for book in BOOKS
+    ]
+    pages = {
+        f"https://a.example/api?page={n}": json.dumps({"books": books[10 * n :][:10], "total": 25}) for n in range(3)
+    }
+    [row] = webharvest.learn(pages).extract(json.dumps({"books": books[1:2], "total": 1}))
+    assert row["_table"] == "books"
+    assert (row["title"], row["price"], row["author_name"], row["tags"]) == (
+        "Birch Amber tales",
+        6.125,
+        "Delta",
+        NAMES[:2],
+    )
+    assert row["editions"] == [{"year": 1992, "is_bound": "true"}]
+    assert not any("self" in name for name in row)

@@ -209,3 +209,13 @@ def test_too_many_children_are_refused_and_the_record_stays(monkeypatch):
 def test_a_mistake_in_the_children_is_named(fields, message):
     with pytest.raises(webharvest.HarvestError, match=message):
         webharvest.learn({"Kettle": page("Kettle", table_of(variants(0)))}, [{"page": "Kettle", "fields": fields}])
+
+
+def test_a_later_review_under_its_pages_heading_teaches_every_review():
+    def reviews(n):
+        return f"<ol>{''.join(f'<li class=review>{comment(10 * n + k)}</li>' for k in range(2 + n % 2))}</ol>"
+
+    pages = {name: page(name, reviews(n)) for n, name in enumerate(THINGS)}
+    extractor = webharvest.learn(pages, [{"page": "Kettle", "fields": {"product": "Kettle", **said(1)}}])
+    rows = extractor.extract(page("Pan", reviews(7)))
+    assert [(row["product"], row["text"]) for row in rows] == [("Pan", said(n)["text"]) for n in (70, 71, 72)]

@@ -59,7 +59,7 @@ def demo(
     with ExitStack() as servers:
         sites = [
             site_from(f"demo-{sample.name}", {"start_urls": servers.enter_context(serve(sample)), **sample.teaching()})
-            for sample in (Shop(), Blog(), PaperSearch())
+            for sample in (Shop(variants=True), Blog(threads=True), PaperSearch())
         ]
         overrides = _DEMO_SETTINGS | {"WEBHARVEST_DB": db or "sqlite:///demo.db", "WEBHARVEST_REDIS": ""}
         results.show(crawls.run([Crawl(site.name, site) for site in sites], overrides))

@@ -13,6 +13,9 @@ from webharvest.document.text import TAG, parse_fragment, storable, without_enti
 from webharvest.document.tree import Element
 from webharvest.errors import PageRefused
 
+KEY = "data-key"
+"""The attribute that tells a key's element from the HTML inside a string."""
+
 MAX_DEPTH = 200
 MAX_VALUES = 2_000_000
 
@@ -47,7 +50,7 @@ def scalar_text(value: object) -> str:
 
 def _keyed(parent: Element, key: str, value: Any) -> Element:
     name = re.sub(r"\s+", "_", storable(key))
-    return etree.SubElement(parent, "ul" if isinstance(value, list) else "div", {"class": name})
+    return etree.SubElement(parent, "ul" if isinstance(value, list) else "div", {"class": name, KEY: ""})
 
 
 def _write(element: Element, text: str) -> None:

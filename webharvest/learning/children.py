@@ -12,6 +12,7 @@ from webharvest.learning.columns import type_columns
 from webharvest.learning.groups import PageGroup, spread
 from webharvest.learning.lists.state import coverage, learn_records
 from webharvest.learning.teaching import Example, Teaching
+from webharvest.rows import child_table
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
 
@@ -41,7 +42,7 @@ class _Trainer:
     def nest(self, rule: Rule, examples: Sequence[Example], pages: Mapping[str, Page]) -> Rule:
         names = dict.fromkeys(name for example in examples for name in example.children)
         if not names:
-            return rule
+            return self._with_typed_children(rule, pages) if rule.children else rule
         parents, homes = _parents(rule, [example for example in examples if example.children], pages)
         children: list[Rule] = []
         for name in names:
@@ -49,6 +50,20 @@ class _Trainer:
             children += (replace(child, table=name) for child in self._learn(taught, parents)) if taught else ()
         fields = tuple(field for field in rule.fields if field.name not in names)  # one name is one thing
         return replace(rule, fields=fields, children=tuple(children))
+
+    def _with_typed_children(self, rule: Rule, pages: Mapping[str, Page]) -> Rule:
+        """For those that discovery has found."""
+        whole = (
+            replace(child, table=child_table(rule.table, child.table), region=f"{rule.region}/{child.region}")
+            for child in rule.children
+        )
+        typed = type_columns(RuleSet(tuple(whole)), pages.values(), self._teaching).rules
+        return replace(
+            rule,
+            children=tuple(
+                replace(child, fields=each.fields) for child, each in zip(rule.children, typed, strict=True)
+            ),
+        )
 
     def _learn(self, examples: Sequence[Example], parents: Mapping[str, Page]) -> Iterator[Rule]:
         taught = {example.page for example in examples}

@@ -16,7 +16,7 @@ from webharvest.learning.annotators.outline import PROSE, Outline, Piece, is_nam
 from webharvest.learning.markup.steps import classes_of, is_generated
 from webharvest.values.money import find_amount
 
-EMPHASIS = frozenset("b bdi br em font i mark nobr strong sub sup u wbr".split())
+EMPHASIS = frozenset("b bdi br em font i mark nobr rb rp rt ruby strong sub sup u wbr".split())
 
 _OPENING_LABEL = re.compile(r"[^\W\d_][^:：.,!?]{0,28}(?::(?=\s)|：|(?<=[^\x00-\x7f]):)(?=.*\w)")
 _INNER_LABEL = re.compile(r"(?<=\s)[^\W\d_]{2,20}(?::(?=\s|$)|：)")

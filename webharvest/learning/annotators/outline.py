@@ -25,7 +25,7 @@ YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\d[./-]\d\d?[./-]\d\d")
 
 _MAX_ELEMENTS = 15_000  # of a region; what a larger page is about shows before that
 _TEMPLATE_SHARE = 0.95
-_NO_DATA = UNSHOWN | {"select", "svg", "textarea"}
+_NO_DATA = UNSHOWN | {"rt", "select", "svg", "textarea"}
 _CONTENT = re.compile(r"[^\W_]")
 
 

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from webharvest.document.page import Page
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.columns import FIRST, LAST
+from webharvest.learning.annotators.keys import keyed_rule
 from webharvest.learning.annotators.layout import UNNAMED, Layout, Template
 from webharvest.learning.annotators.names import identifier
 from webharvest.learning.annotators.outline import MOST, Outline
@@ -19,7 +20,7 @@ from webharvest.learning.examples.passages import letters
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.markup.naming import affinity
 from webharvest.rules.extraction import records
-from webharvest.rules.rule import Rule, RuleSet
+from webharvest.rules.rule import Concept, Rule, RuleSet
 from webharvest.rules.xpath import select
 
 Wanted: TypeAlias = Mapping[str, Sequence[str]]
@@ -86,7 +87,7 @@ def discover(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str], 
         group = pending.pop(0)
         if source := next((source for source in old if site.is_variant(group, source)), None):
             # The copy gets a gate of its own.
-            adopted.append(Source(Rule(source.rule.table, source.rule.fields, source.rule.region), (group,)))
+            adopted.append(Source(replace(source.rule, gate="true()", address=""), (group,)))
         elif source := site.source(group, pending):
             found.append(source)
             pooled = {own.template for own in source.groups}
@@ -118,6 +119,8 @@ class _Site:
 
     def source(self, group: PageGroup, others: Sequence[PageGroup]) -> Source | None:
         """Templates that differ only in what the rule does not read share it. Small ones learn it again, together."""
+        if group.pages[0].is_data:
+            return self._keyed(group, others)
         source = self._induced(self._template(group), (group,)) or self._reordered_list(group)
         self._templates.pop(group.template)
         if source is None:
@@ -131,10 +134,26 @@ class _Site:
                 pooled = again.without(source.strays)
         return pooled if pooled.rule.is_list else pooled.without(_subpages(pooled.pages))
 
+    def _keyed(self, group: PageGroup, others: Sequence[PageGroup]) -> Source | None:
+        if (rule := keyed_rule(group.pages)) is None:
+            return None
+        for table, asked in islice(self._wanted.items(), 1):
+            fields = {identifier(field.name): field for field in reversed(rule.fields)}
+            found = {name: fields[identifier(name)] for name in asked if identifier(name) in fields}
+            rule = Rule(table, tuple(replace(f, concept=Concept(name)) for name, f in found.items()), rule.region)
+        source = Source(rule, (group,))
+        return (
+            replace(source, groups=(group, *(other for other in others if _reads(source, other))))
+            if rule.fields
+            else None
+        )
+
     def is_variant(self, group: PageGroup, source: Source) -> bool:
         """A list's markup also serves for related items. A large template of details may have more to give."""
         if _host(group.pages[0]) not in source.hosts:
             return False
+        if group.pages[0].is_data:
+            return _reads(source, group)
         if source.rule.is_list:
             return _reads(source, group) and self._template(group).is_list
         if group.size >= _ENOUGH_FOR_COLUMNS or _is_home(group.pages) or not _reads(source, group):

@@ -18,7 +18,7 @@ from webharvest.learning.examples.passages import letters
 from webharvest.values.currencies import signs_in
 from webharvest.values.dates import dates_in
 from webharvest.values.money import find_amount
-from webharvest.values.numbers import numbers_in, other_digits
+from webharvest.values.numbers import numbers_in, other_digits, plain
 
 _LOOKALIKES = ("'\"`´‘’‚“”„«»′″", "-‐‑‒–—―−", ".。")
 _GAP = r"[\s\x00-\x1f\x7f\u00ad\u200b-\u200f\ufeff]*+"
@@ -167,7 +167,7 @@ def amounts_of(text: str) -> frozenset[Decimal]:
 
 @lru_cache(maxsize=4096)  # many candidates read the same few texts
 def _amounts_of(text: str) -> frozenset[Decimal]:
-    parts = _NUMBER_AND_REST.fullmatch(text)
+    parts = _NUMBER_AND_REST.fullmatch(plain(text))
     if not parts or re.match(r"0\d", parts[2]):
         return frozenset()
     rest = (parts[1] + parts[3]).strip(" +-–")
@@ -183,6 +183,7 @@ def days_of(text: str) -> frozenset[date]:
 
 def is_currency(text: str) -> bool:
     """Whether the text is nothing but currency signs and codes."""
+    text = plain(text)
     signs = signs_in(text) if len(text) < _SHORT else []
     return bool(signs) and len("".join(text.split())) <= sum(
         len(text[start:end].replace(" ", "")) for start, end, _ in signs
@@ -195,11 +196,11 @@ def _loosely(text: str) -> str:
 
 
 def _spellings(letter: str) -> str:
-    plain = unicodedata.normalize("NFKC", letter)
-    forms = {letter, plain, unicodedata.normalize("NFD", letter)}
-    forms.update(*(group for group in _LOOKALIKES if len(plain) == 1 and plain in group))
-    if len(plain) == 1 and "!" <= plain <= "~" and not plain.isalpha():
-        forms.add(chr(ord(plain) + 0xFEE0))  # its full-width twin
+    usual = unicodedata.normalize("NFKC", letter)
+    forms = {letter, usual, unicodedata.normalize("NFD", letter)}
+    forms.update(*(group for group in _LOOKALIKES if len(usual) == 1 and usual in group))
+    if len(usual) == 1 and "!" <= usual <= "~" and not usual.isalpha():
+        forms.add(chr(ord(usual) + 0xFEE0))  # its full-width twin
     if all(len(form) == 1 for form in forms):
         return f"[{''.join(map(re.escape, sorted(forms)))}]"
     return f"(?:{'|'.join(map(re.escape, sorted(forms)))})"

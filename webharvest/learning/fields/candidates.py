@@ -64,6 +64,10 @@ def _readings(spot: Spot, region: Region, many: bool) -> Iterator[tuple[Path, st
     elif spot.source != "script":
         paths = paths_to(spot.text_node or spot.node, region, many, spot.attribute)
         paths += paths_to(spot.node, region) if spot.lines else ()
+        if region.page.is_data:  # the order of an object's keys means nothing
+            paths = [
+                path for path in paths if not re.search(r"(?:div|ul)(?:\[(?:\d|last)|/|$)|sibling", path.xpath)
+            ] or paths
         yield from ((path, spot.source) for path in (*paths, *_by_own_label(spot, paths)))
 
 

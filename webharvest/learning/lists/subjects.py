@@ -31,7 +31,7 @@ def teaches_list(examples: Sequence[Example], pages: Mapping[str, Page]) -> bool
     return all(
         _is_in_array(example, pages[example.page])
         if pages[example.page].is_data
-        else any(cost_of(found) < 0 for found in lists_around(example, pages))
+        else any(cost_of(found) < 0 or _is_picked_out(found) for found in lists_around(example, pages))
         for example in examples[:_EXAMPLES]
     )
 
@@ -44,6 +44,13 @@ def _is_in_array(example: Example, page: Page) -> bool:
         for _, value in source.values(example)
     ]
     return any(items) and bool(set.intersection(*filter(None, items)))
+
+
+def _is_picked_out(listing: Listing) -> bool:
+    """Who quotes a later review or message under its page's heading means them all. The first may be the page's own."""
+    own = [spot for name, spot in listing.found if name not in listing.shared and spot.shown and spot.whole]
+    is_later = any(record in listing.here for record in listing.head.itersiblings(preceding=True))
+    return bool(listing.shared) and is_later and len(own) > 1 and any(len(spot.value.split()) > 5 for spot in own)
 
 
 def lists_around(example: Example, pages: Mapping[str, Page]) -> list[Listing]:

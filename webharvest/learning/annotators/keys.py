@@ -1,0 +1,105 @@
+"""The records of a JSON answer. Its keys say what each value is, so nothing needs to be weighed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from webharvest.document.data import KEY
+from webharvest.document.page import Element, Page
+from webharvest.learning.annotators.names import plural
+from webharvest.learning.groups import spread
+from webharvest.learning.markup.selection import elements, has_class
+from webharvest.rules.rule import WHOLE_PAGE, Concept, FieldRule, Rule
+
+_MAX_RECORDS = 200
+_MAX_FIELDS = 60
+_MAX_DEPTH = 3  # of objects inside a record
+_ENVELOPE_DEPTH = 4
+_WRAPPERS = frozenset(
+    "attributes data edges fields hits items node nodes records rendered results source value".split()
+)
+_LINKS = ("_links", "links")
+
+
+class _Key(NamedTuple):
+    """The keys that lead from a record to a value, and the XPath for them."""
+
+    names: tuple[str, ...]
+    path: str
+    kind: str
+    """`value`, or an array's `values` or `records`."""
+
+
+def keyed_rule(pages: Sequence[Page]) -> Rule | None:
+    """A record for each item of the longest array of objects; or for each answer, if that is about one thing."""
+    bodies = [page.root[0] for page in pages]
+    sizes: Counter[_Key] = Counter()
+    for body in bodies:
+        for key in (key for key in _keys(body, _ENVELOPE_DEPTH) if key.kind == "records"):
+            sizes[key] += len(elements(key.path, body))
+    is_one_thing = all(any(key.get("class") in ("name", "title") for key in body) for body in bodies)
+    if is_one_thing or not sizes:
+        return _rule(_table((), pages[0]), WHOLE_PAGE, bodies, "body/")
+    main = max(sizes, key=sizes.__getitem__)
+    items = [item for body in bodies for item in elements(main.path, body)]
+    return _rule(_table(main.names, pages[0]), f"/html/body/{main.path}", items)
+
+
+def _rule(table: str, region: str, records: Sequence[Element], start: str = "", *, nested: bool = False) -> Rule | None:
+    records = spread(records, _MAX_RECORDS)
+    counts = Counter(key for record in records for key in _keys(record, _MAX_DEPTH))
+    # A key that few records have is data itself, such as an id.
+    usual = (key for key, count in counts.items() if 20 * count > len(records))
+    named: dict[str, _Key] = {}
+    for key in islice(usual, _MAX_FIELDS):
+        parts = [part for part in map(_name, key.names) if part and part not in _WRAPPERS] or [_name(key.names[-1])]
+        named.setdefault("_".join(dict.fromkeys(parts)).encode()[:48].decode(errors="ignore"), key)
+    named.pop("", None)
+    fields = tuple(
+        FieldRule(Concept(name), start + key.path, many=key.kind == "values")
+        for name, key in named.items()
+        if key.kind != "records"
+    )
+    children = (
+        _rule(name, start + key.path, [each for record in records for each in elements(key.path, record)], nested=True)
+        for name, key in named.items()
+        if key.kind == "records" and not nested
+    )
+    return Rule(table, fields, region, children=tuple(filter(None, children))) if fields else None
+
+
+def _keys(holder: Element, depth: int) -> Iterator[_Key]:
+    """Those with a value. An API's links to itself are no data."""
+    for element in holder:
+        name = element.get("class", "")
+        step = f"{element.tag}[{has_class(name)}]" if name else element.tag
+        if name in _LINKS or not (len(element) or element.text):
+            continue
+        if element.tag == "ul":
+            yield _Key((name,), f"{step}/li", "records" if any(map(_is_object, element)) else "values")
+        elif not _is_object(element):
+            yield _Key((name,), step, "value")
+        elif depth > 1:
+            inner = _keys(element, depth - 1)
+            yield from (_Key((name, *key.names), f"{step}/{key.path}", key.kind) for key in inner)
+
+
+def _is_object(element: Element) -> bool:
+    return len(element) > 0 and all(KEY in child.attrib for child in element)
+
+
+def _name(key: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower()))
+
+
+def _table(keys: Sequence[str], page: Page) -> str:
+    """The array's key, or the last word of the address."""
+    folders = re.findall(r"(?<![\w.])[^\W\d_]{4,}(?![\w])", urlsplit(page.url or "").path)
+    names = (name.strip("_").lower() for name in (*reversed(keys), *reversed(folders)))
+    return next(
+        (plural(_name(name)) for name in names if name not in (*_WRAPPERS, "embedded", "json") and _name(name)),
+        "records",
+    )
