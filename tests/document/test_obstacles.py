@@ -20,6 +20,7 @@ def framed(body, title="Tea House"):
         (framed("<p>系统维护中，请稍后再试。</p>"), Obstacle.MAINTENANCE),
         (framed(f"<h1>Sign in</h1>{PASSWORD}"), Obstacle.LOGIN),
         (framed(f"<h1>Green tea</h1><p>Please log in to see our prices.</p>{PASSWORD}"), Obstacle.LOGIN),
+        (Page("p", f"<h1>Tea House</h1>{PASSWORD}"), Obstacle.LOGIN),
         (framed("<h1>We value your privacy</h1><button>Accept</button>"), Obstacle.CONSENT),
         (framed("<h1>Are you a robot?</h1>"), Obstacle.BLOCKED),
         (framed("<h1>Maintenance</h1><p>Oils and brushes.</p>"), None),

@@ -16,7 +16,7 @@ _FEW_LINKS = 5
 _OTHER_WORDS = 4  # in a heading, as in "Sorry, that product was not found"
 
 _NOT_ITS_OWN = UNSHOWN | {"a", "aside", "footer", "nav", "select"}
-_TITLE_PARTS = re.compile(r" [-–—|·•»] |[|｜_]")
+_TITLE_PARTS = re.compile(r" [-–—|·•»«‹›] |[|｜_]")
 _NEEDS_SCRIPTS = re.compile(r"(?:enable|requires?|turn on|activate|启用|开启)\W*javascript", re.IGNORECASE)
 _MOUNT_POINTS = ("app", "root", "__next", "__nuxt")
 _CLOSING = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
@@ -62,7 +62,7 @@ def stand_in(page: Page) -> Obstacle | None:
     has_password = page.root.find(".//input[@type='password']") is not None
     if words("members_only").search(text if has_password else remarks) or _is_titled(Obstacle.LOGIN, titles):
         return Obstacle.LOGIN
-    if has_password and is_bare and heading is None:
+    if has_password and is_bare and len(text) < 2 * _EMPTY:
         return Obstacle.LOGIN
     return Obstacle.CONSENT if _is_titled(Obstacle.CONSENT, titles) else None
 
