@@ -40,6 +40,10 @@ _SLUGGED_NUMBER = re.compile(r"^(\d+)[-_.]|[-_.](\d+)$")
 _WORD = re.compile(r"[^\W_]+")
 
 
+FIRST = 10_000
+"""The order of a record's first page."""
+
+
 class Aspect(Enum):
     """How much of its record a URL shows."""
 
@@ -59,12 +63,20 @@ class View(NamedTuple):
     is_certain: bool = True
     """False if the number that was taken for a page's might as well be a record's, as in `?p=2`."""
 
+    @property
+    def order(self) -> int | None:
+        """Sorts the pages of one record: `/t/7` comes before `/t/7?page=2`, whatever its 7 is. None for a copy."""
+        if self.aspect not in (Aspect.WHOLE, Aspect.PART):
+            return None
+        return max(self.part, 1) * FIRST if self.is_certain else FIRST + min(self.part, FIRST) - 1
+
 
 # The marks of a view, in a path's end or as a parameter. A group named `page` counts from 1, and `offset` from 0.
 _MARKS = [
     (re.compile(pattern, re.IGNORECASE), aspect, is_certain)
     for pattern, aspect, is_certain in (
         (r"^(?:rev|revision|oldid|diff)(?:_?id)?=.*|/(?:revisions?|history)/\w+$", Aspect.REVISION, True),
+        (r"(?<=/wiki/)(?P<kept>[^/]+)/\d{1,4}$", Aspect.REVISION, True),
         (rf"^{_PAGE}=(?P<page>\d{{1,9}})$", Aspect.PART, True),
         (rf"/{_PAGE}[-/]?(?P<page>\d{{1,9}})(?:\.html?)?$", Aspect.PART, True),
         (r"^(?:start|offset)=(?P<offset>\d{1,9})$", Aspect.PART, True),
@@ -108,7 +120,7 @@ def view_of(url: str) -> View:
             if (is_certain or not marks) and (match := pattern.search(piece)) and (is_certain or _has_slug(path)):
                 numbers = match.groupdict()
                 marks.append((aspect, int(numbers.get("page", 1)) + int(numbers.get("offset", 0)), is_certain))
-                pieces[index] = piece[: match.start()] + piece[match.end() :]
+                pieces[index] = piece[: match.start()] + numbers.get("kept", "") + piece[match.end() :]
     if not marks or not any(pieces):
         return View(address_of(url))
     return View(_address(host, pieces[0], list(filter(None, pieces[1:])), ""), *marks[0])

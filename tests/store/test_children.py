@@ -109,6 +109,14 @@ def test_the_pages_of_a_thread_are_gathered_in_order_however_they_come(shop):
         assert site.changes() == []
 
 
+@pytest.mark.parametrize(
+    ("first", "second"), [("/t/tea-time/17", "/t/tea-time/17?page=2"), ("/tea-time/", "/tea-time/2/")]
+)
+def test_a_number_in_a_path_may_be_a_threads_or_a_pages(shop, first, second):
+    shop.crawl(thread("CThree", page=second), thread("AOne", "BTwo", page=first), complete=True)
+    assert texts(shop) == ["AOne", "BTwo", "CThree"]
+
+
 def test_a_thread_is_not_cut_short_by_a_page_that_was_not_read(site):
     site.crawl(thread("A3", "A2"), thread("A1", page="/topic/7?page=2"), complete=True)
     site.crawl(thread("A4", "A3"))

@@ -81,6 +81,8 @@ def thread(page, author="Ann", title="Blue mug", **more):
         ("/topic/blue-mug-21/", ["/topic/blue-mug-21/?post=7#7", "/topic/blue-mug-21/?post=8"]),
         ("/threads/blue-mug.21/", ["/threads/blue-mug.21/page-2", "/threads/21/page-3"]),
         ("/viewtopic.php?f=2&t=21", ["/viewtopic.php?t=21&start=10", "/viewtopic.php?f=2&t=21&view=print"]),
+        ("/t/blue-mug/17", ["/t/blue-mug/17?page=2", "/t/blue-mug/17/page/3"]),
+        ("/projects/a/wiki/Mug", ["/projects/a/wiki/Mug/1", "/projects/a/wiki/Mug/2"]),
         ("/t/blue-mug/217", ["/t/blue-mug/217/4", "/t/blue-mug/217/12"]),
         ("/2024/05/blue-mug/", ["/2024/05/blue-mug/2/", "/2024/05/blue-mug/comment-page-2/"]),
         ("/news/2117.html", ["/news/2117_2.html", "/print/news/2117.html"]),
@@ -182,6 +184,11 @@ def test_a_body_is_joined_in_the_order_of_its_pages(pattern):
 @pytest.mark.parametrize("later", [part("?page=2", "One."), part("?page=2", "Me too.", author="Bob")])
 def test_a_page_that_repeats_the_body_or_starts_with_another_message_adds_nothing(later):
     assert in_any_order(part("", "One."), part("?page=1", "One."), later, fields=["body"]) == [("One.",)]
+
+
+def test_an_older_wording_under_a_number_is_no_next_page():
+    pages = part("", "The mug is blue, and holds a pint."), part("/3", "The mug is red, and holds a pint.")
+    assert in_any_order(*pages, fields=["body"]) == [(pages[0]["body"],)]
 
 
 def test_a_joined_body_outlasts_a_page_that_fails_and_follows_its_edits(shop):

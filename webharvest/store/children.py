@@ -22,9 +22,9 @@ from webharvest.store.roles import Roles
 from webharvest.store.sightings import Sighting, child_sightings
 from webharvest.store.sources import Source, Tier
 from webharvest.store.statements import batches
-from webharvest.urls import Aspect, place_of, view_of
+from webharvest.urls import FIRST, Aspect, place_of, view_of
 
-_UNNUMBERED = 10**9
+_UNNUMBERED = 10**15
 """The part of a page that may be any of its record's, as a permalink's is. It comes last."""
 _FAR = 10**6  # per part: the position of a later page's children, until they are numbered at the end of the run
 _TRIED = 8
@@ -38,6 +38,7 @@ class Brood:
     parent: int
     page: str
     part: int
+    """The order of the page among its parent's."""
     children: Sequence[Sighting]
 
 
@@ -115,7 +116,7 @@ class Family:
             view = view_of(sighting.page)
             is_excerpt = sighting.listed and name in parent.detailed
             if name in sighting.children and view.aspect is not Aspect.REVISION and not is_excerpt:
-                part = 1 if sighting.listed else _UNNUMBERED if view.aspect is Aspect.COPY else max(view.part, 1)
+                part = FIRST if sighting.listed else view.order or _UNNUMBERED
                 source = Source(sighting.page, self._run, Tier.ENTRY, -part)
                 rows = sighting.children[name]
                 yield Brood(
@@ -200,8 +201,8 @@ class _ChildMerge:
         self._edits.take(record, child)
         self._under[record.key][record.id] = self._under[record.name][record.id] = record
         if record.source == child.source:
-            if brood.part == 1 or record.position is None or _place(record) != place:
-                record.position = (brood.part - 1) * _FAR - child.source.fullness
+            if brood.part == FIRST or record.position is None or _place(record) != place:
+                record.position = (brood.part // FIRST - 1) * _FAR - child.source.fullness
             record.parent, record.reply_to = brood.parent, reply_to
         if (record.parent, record.position, record.reply_to) != before:
             self._edits.alter(record)

@@ -18,7 +18,7 @@ from webharvest.store.roles import is_body, roles_of
 from webharvest.store.sightings import Sighting
 from webharvest.store.sources import Source
 from webharvest.store.statements import batches
-from webharvest.urls import Aspect, view_of
+from webharvest.urls import is_within, view_of
 
 
 class Edits:
@@ -143,28 +143,30 @@ class Edits:
 
     def _join(self, record: Record, seen: Sighting | Record, name: str, leads: bool) -> bool:
         """Put a page's stretch of a text in its place. False if the text does not run over several pages."""
-        if not any(
-            (_part_of(each) or 0) > 1 or (isinstance(each, Record) and each.notes.stretches) for each in (record, seen)
-        ):
+        orders = {_order_of(record), _order_of(seen)} - {None}
+        if len(orders) < 2 and not record.notes.stretches and (isinstance(seen, Sighting) or not seen.notes.stretches):
             return False
-        pieces = self._pieces(record, name)
+        pieces, (ours, theirs) = self._pieces(record, name), (view_of(each.page).home for each in (record, seen))
+        if not is_within(ours, theirs) and not is_within(theirs, ours):  # the same record, at another address
+            if not leads:
+                return True
+            pieces = [(stretch, text) for stretch, text in pieces if stretch.part != _order_of(record)]
         for piece in self._pieces(seen, name):
-            if leads or piece[0].part > 1:
+            if leads or piece[0].part != _order_of(record):
                 pieces = with_piece(pieces, piece)
         self._keep(record, name, pieces)
         return bool(pieces)
 
     def _pieces(self, seen: Sighting | Record, name: str) -> list[Piece]:
-        text, part = text_of(seen.values.get(name)) or "", _part_of(seen)
+        text, order = text_of(seen.values.get(name)) or "", _order_of(seen)
         if isinstance(seen, Record) and name in seen.notes.stretches:
             return pieces_of(text, seen.notes.stretches[name])
         others = (each for each in roles_of(self._layout.table.columns).stable[1:] if each not in self._bodies)
-        stretch = Stretch(part or 0, seen.source.run, mark_of(seen.values, others), len(text))
-        return [(stretch, text)] if part and seen.values else []
+        return [(Stretch(order, seen.source.run, mark_of(seen.values, others), len(text)), text)] if order else []
 
     def _keep(self, record: Record, name: str, pieces: list[Piece]) -> None:
         before = record.notes.stretches.pop(name, None)
-        if len(pieces) > 1 or (pieces and pieces[0][0].part > 1):
+        if len(pieces) > 1:
             record.notes.stretches[name] = [stretch for stretch, _ in pieces]
         if pieces:
             self._set(record, name, joined(pieces))
@@ -220,10 +222,8 @@ class Edits:
             self.alter(record)
 
 
-def _part_of(seen: Sighting | Record) -> int | None:
-    """None for an entry, a print view or a revision."""
-    view = view_of(seen.page)
-    return max(view.part, 1) if not seen.listed and view.aspect in (Aspect.WHOLE, Aspect.PART) else None
+def _order_of(seen: Sighting | Record) -> int | None:
+    return None if seen.listed else view_of(seen.page).order
 
 
 def _texts(items: Value) -> list[str]:

@@ -61,7 +61,8 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
     name = min(title_of(seen.values, roles) for seen in (one, other))
     if not name:
         return shares_address and one.mark == other.mark
-    views = _view(one.page, other.page, name), _view(other.page, one.page, name)
+    names = " ".join(title_of(seen.values, roles) for seen in (one, other))
+    views = _view(one.page, other.page, names), _view(other.page, one.page, names)
     ours, theirs = (view.home for view in views)
     is_nested = is_within(ours, theirs) or is_within(theirs, ours)
     aspects = {view.aspect for view in views}
@@ -70,7 +71,7 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
         short, full = _texts(one, other, roles.name[0])
         is_named_alike = short in full if all(view.is_certain for view in views) else short == full
         if Aspect.REVISION in aspects:
-            return is_named_alike or ours == theirs
+            return is_named_alike or ours == theirs or shares_address
         return is_named_alike and not conflict(one, other, roles.defining)
     is_related = shares_address or is_nested or is_refiled(ours, theirs, name) or is_refiled(theirs, ours, name)
     return is_related and not conflict(one, other, roles.telling)

@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
+
 _GAP = "\n\n"
+_COMPARED = 2000
+_ALIKE = 80  # per cent, from which a text is the first page's again, perhaps in an older wording
 
 
 class Stretch(NamedTuple):
@@ -39,6 +43,10 @@ def with_piece(pieces: Sequence[Piece], new: Piece) -> list[Piece]:
     for stretch, text in rest:
         # Until both have been read in one run, an edit of the title or date may have reached only one of them.
         is_undecided = stretch.run != first.run and (was_known or stretch is not new[0])
-        if text and text != opening and (stretch.head == first.head or is_undecided):
+        if (
+            text
+            and fuzz.ratio(text[:_COMPARED], opening[:_COMPARED]) < _ALIKE
+            and (stretch.head == first.head or is_undecided)
+        ):
             kept.append((stretch, text))
     return kept

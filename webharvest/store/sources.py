@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from webharvest.rows import Value
 from webharvest.store.parts import Stretch
-from webharvest.urls import Aspect, names_record, place_of, view_of
+from webharvest.urls import Aspect, address_of, names_record, place_of, view_of
 
 _CUT = re.compile(r"[\[(]?(?:…|\.\.\.)[\])]?(?:\s*\w+ \w+\W{0,3})?$")  # perhaps with a "read more"
 
@@ -38,6 +38,10 @@ class Source(NamedTuple):
         """Within a tier and a run, a value beats an excerpt, and that beats none. A page always corrects itself."""
         if self.page == other.page and self.tier >= min(other.tier, Tier.VIEW):
             return True
+        if self.tier == other.tier == Tier.PAGE and _is_later_part(self.page, other.page):
+            return False
+        if self.tier == other.tier == Tier.PAGE and _is_later_part(other.page, self.page):
+            return True
         return not is_excerpt(offered, held) and self._rank(offered) >= other._rank(held)
 
     def _rank(self, value: Value) -> tuple[object, ...]:
@@ -47,8 +51,8 @@ class Source(NamedTuple):
 
 def page_source(page: str, run: int, address: str | None, telling: Sequence[Value], name: str) -> Source:
     view = view_of(page)
-    if view.aspect is Aspect.PART and view.part <= 1:
-        return Source(page, run, Tier.PAGE)
+    if view.aspect is Aspect.PART and (view.part <= 1 or not view.is_certain):
+        return Source(page, run, Tier.PAGE, 0, -view.part)
     if view.aspect is not Aspect.WHOLE:
         return Source(page, run, Tier.VIEW, -view.aspect.value, -view.part)
     is_canonical = address is None or place_of(address) == place_of(page)
@@ -101,6 +105,11 @@ def read_sources(text: str | None, page: str, run: int, listed: bool) -> tuple[S
         notes.gathered = {name: (last, items) for name, (last, items) in more[1].items()}
         notes.stretches = {name: [Stretch(*each) for each in saved] for name, saved in more[2].items()}
     return Source(page, run, tier, directness, fullness), notes
+
+
+def _is_later_part(page: str, first: str) -> bool:
+    view = view_of(page)
+    return view.part > 1 and view.home == address_of(first)
 
 
 def _fullness(values: Sequence[Value]) -> int:
