@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 """Reports on real runs."""
 
 from decimal import Decimal
@@ -75,3 +77,12 @@ def test_no_file_is_written_without_a_database(shop):
     assert done.returncode == 1
     assert "There is no database" in done.stderr
     assert not list(shop.folder.glob("*.*ml")) + list(shop.folder.glob("*.db"))
+
+
+def test_children_are_shown_with_their_rules(shop):
+    shop.stock = replace(shop.stock, variants=True)
+    shop.site = shop.stock.teaching()
+    shop.crawl()
+    report = Report.of(shop.folder)
+    assert any(text.startswith("products_variants") and "children of products" in text for text in report.texts("h3"))
+    assert "No stored rule" not in report.html

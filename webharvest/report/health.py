@@ -118,7 +118,7 @@ class _Advisor:
         counts = table.counts
         if counts.gone > _MANY_GONE * (counts.rows + counts.gone):
             text = f"{counts.gone:,} of the {counts.rows + counts.gone:,} rows of {table.name} are gone. To list them:"
-            yield Step(text, self.command("export", "--table", table.name, "--gone"))
+            yield Step(text, self.command("changes", "--table", table.name))
         for field in table.fields if counts.rows else ():
             name, before = f"`{table.name}.{field.column.name}`", field.earlier_fill
             if before is not None and before - field.fill >= _FILL_DROP:

@@ -46,7 +46,7 @@ def _edits(before: RuleSet, after: RuleSet) -> list[Edit]:
 def _parts(rules: RuleSet) -> defaultdict[str, set[str]]:
     """What the rules say of each field, region and gate, in a form that can be compared and shown."""
     parts = defaultdict(set)
-    for rule in rules.rules:
+    for rule in rules.with_children():
         for field in rule.fields:
             source = "" if field.source == "text" else f"  {field.source}"
             expression = "" if field.concept.takes_all else f"  {field.concept.expression}"

@@ -72,7 +72,7 @@ def table_views(
     views = []
     for layout in queries.tables(connection, run.site)[:_TABLES]:
         history = [summary.tables.get(layout.name) if summary else None for summary in summaries]
-        rules = [rule for rule in witnesses.rules.rules if rule.table == layout.name]
+        rules = [rule for rule in witnesses.rules.with_children() if rule.table == layout.name]
         unparsed = summaries[-1].unparsed if summaries[-1] else {}
         fields = []
         for slot, column in _shown_columns(layout):

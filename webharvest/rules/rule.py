@@ -1,8 +1,8 @@
 """Rules as frozen values. They say what to extract, and know nothing of how they were learned or stored."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from webharvest.rows import FieldType
+from webharvest.rows import FieldType, child_table
 from webharvest.values import Convention
 
 WHOLE_PAGE = "/*"
@@ -92,3 +92,10 @@ class RuleSet:
     def templates(self) -> frozenset[str]:
         """Those that any rule reads."""
         return frozenset(template for rule in self.rules for template in rule.templates)
+
+    def with_children(self) -> list[Rule]:
+        """Every rule at any depth, each under the name of its table in the database."""
+        found = list(self.rules)
+        for rule in found:
+            found += (replace(child, table=child_table(rule.table, child.table)) for child in rule.children)
+        return found
