@@ -1,7 +1,6 @@
-from dataclasses import replace
-
 """Reports on real runs."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 from tests.support.reports import Report

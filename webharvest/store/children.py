@@ -3,43 +3,26 @@
 A page is held only against the children that it may show, so a long thread costs no more a message than a short one.
 """
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 from itertools import islice
 
 import sqlalchemy as sa
-from rapidfuzz import fuzz
 
-from webharvest.rows import Value, child_table
+from webharvest.rows import child_table
 from webharvest.store.edits import Edits
-from webharvest.store.identity import conflict
-from webharvest.store.keys import comparable, part_key
+from webharvest.store.keys import part_key
 from webharvest.store.layout import Layout, heads
 from webharvest.store.records import Record, Records
-from webharvest.store.roles import Roles
+from webharvest.store.siblings import TRIED, UNNUMBERED, Brood, Siblings
 from webharvest.store.sightings import Sighting, child_sightings
 from webharvest.store.sources import Source, Tier
 from webharvest.store.statements import batches
 from webharvest.urls import FIRST, Aspect, place_of, view_of
 
-_UNNUMBERED = 10**15
-"""The part of a page that may be any of its record's, as a permalink's is. It comes last."""
 _FAR = 10**6  # per part: the position of a later page's children, until they are numbered at the end of the run
-_TRIED = 8
-_PROSE = 4  # words
-
-
-@dataclass(frozen=True)
-class Brood:
-    """The children that one page shows for one parent."""
-
-    parent: int
-    page: str
-    part: int
-    """The order of the page among its parent's."""
-    children: Sequence[Sighting]
 
 
 @dataclass
@@ -116,7 +99,7 @@ class Family:
             view = view_of(sighting.page)
             is_excerpt = sighting.listed and name in parent.detailed
             if name in sighting.children and view.aspect is not Aspect.REVISION and not is_excerpt:
-                part = FIRST if sighting.listed else view.order or _UNNUMBERED
+                part = FIRST if sighting.listed else view.order or UNNUMBERED
                 source = Source(sighting.page, self._run, Tier.ENTRY, -part)
                 rows = sighting.children[name]
                 yield Brood(
@@ -180,10 +163,10 @@ class _ChildMerge:
         former = dict(self._under[part_key(self._layout, brood.parent, brood.part)])
         stored = former.copy()
         for key in {child.key for child in brood.children}:
-            stored.update(islice(self._under[key].items(), len(brood.children) + _TRIED))
+            stored.update(islice(self._under[key].items(), len(brood.children) + TRIED))
         # Of several that are alike, those come first that stood on this page.
         ranked = sorted(stored.values(), key=lambda each: (each.gone is not None, each.id not in former, _place(each)))
-        matches = _Siblings(brood, ranked, self._run).matches()
+        matches = Siblings(brood, ranked, self._run).matches()
         records = [matches.get(child) or self._edits.add(child) for child in brood.children]
         for child, record in zip(brood.children, records, strict=True):
             self._update(record, child, brood, None if child.reply_to is None else records[child.reply_to].id)
@@ -218,77 +201,6 @@ class _ChildMerge:
         return len(self._pages[brood.parent]) > 1 or bool(self._connection.scalar(query))
 
 
-class _Siblings:
-    """Pairs a page's children with stored ones, in passes that ask for less and less."""
-
-    def __init__(self, brood: Brood, stored: Sequence[Record], run: int) -> None:
-        self._brood = brood
-        self._stored = stored
-        self._run = run
-        self._matches: dict[Sighting, Record] = {}
-
-    def matches(self) -> dict[Sighting, Record]:
-        if self._brood.children and self._stored:
-            roles = self._brood.children[0].roles
-            self._pair(lambda seen: (seen.key, seen.mark))
-            self._pair(lambda seen: seen.key)
-            self._pair(lambda seen: _texts(seen, roles.stable))
-            for edited in roles.stable if len(self._matches) < len(self._brood.children) else ():
-                self._pair_edited(edited, roles)
-        return self._matches
-
-    def _pair_edited(self, edited: str, roles: Roles) -> None:
-        rest = [name for name in roles.stable if name != edited]
-
-        def is_edit(child: Sighting, record: Record) -> bool:
-            """A message that is reworded is still that message, while a variant in another colour is another."""
-            if record.gone or record.source.run == self._run or conflict(child, record, roles.codes):
-                return False
-            if not rest:
-                return fuzz.ratio(*(comparable(seen.values.get(edited)) for seen in (child, record))) >= 90
-            values = [seen.values.get(name) for name in roles.stable for seen in (child, record)]
-            return any(child.values.get(name) is not None for name in rest) and any(map(_is_written, values))
-
-        self._pair(lambda seen: _texts(seen, rest), is_edit)
-
-    def _pair(
-        self,
-        label: Callable[[Sighting | Record], Hashable],
-        accepts: Callable[[Sighting, Record], bool] = lambda *_: True,
-    ) -> None:
-        if len(self._matches) == len(self._brood.children):
-            return
-        taken, free = set(self._matches.values()), defaultdict[Hashable, deque[Record]](deque)
-        for record in self._stored:
-            if record not in taken:
-                free[label(record)].append(record)
-        for child in self._brood.children:
-            for record in islice(free[label(child)], _TRIED) if child not in self._matches else ():
-                if accepts(child, record) and not self._is_another(child, record):
-                    self._matches[child] = record
-                    free[label(child)].remove(record)
-                    break
-
-    def _is_another(self, child: Sighting, record: Record) -> bool:
-        """Two numbered pages may each have their "Thanks!". What both repeat, such as variants, stands in one place."""
-        if child.address and record.address and child.key != record.key and "#" in child.address:
-            return True  # an anchor is an id, while a link may hold a token
-        parts = {self._brood.part, -record.source.directness}
-        is_elsewhere = record.source.run == self._run and len(parts) == 2 and _UNNUMBERED not in parts
-        return is_elsewhere and not child.address and child.source.fullness != record.source.fullness
-
-
 def _place(record: Record) -> tuple[int, int, int]:
     """A child's source has its page's number and its index there, negated so that the first has the say."""
     return -record.source.directness, -record.source.fullness, record.id
-
-
-def _texts(seen: Sighting | Record, names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(comparable(seen.values.get(name)) for name in names)
-
-
-def _is_written(value: Value) -> bool:
-    """Whether it is a date or a sentence, in a script with spaces or without."""
-    if isinstance(value, str):
-        return len(value.split(None, _PROSE)) >= _PROSE or sum(char >= "\u2e80" for char in value[:99]) >= 2 * _PROSE
-    return isinstance(value, date)

@@ -1,0 +1,103 @@
+"""Which stored child each of a page's children is, if any."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+
+from rapidfuzz import fuzz
+
+from webharvest.rows import Value
+from webharvest.store.identity import conflict
+from webharvest.store.keys import comparable
+from webharvest.store.records import Record
+from webharvest.store.roles import Roles
+from webharvest.store.sightings import Sighting
+
+UNNUMBERED = 10**15
+"""The part of a page that may be any of its record's, as a permalink's is. It comes last."""
+TRIED = 8
+_PROSE = 4  # words
+
+
+@dataclass(frozen=True)
+class Brood:
+    """The children that one page shows for one parent."""
+
+    parent: int
+    page: str
+    part: int
+    """The order of the page among its parent's."""
+    children: Sequence[Sighting]
+
+
+class Siblings:
+    """Pairs a page's children with stored ones, in passes that ask for less and less."""
+
+    def __init__(self, brood: Brood, stored: Sequence[Record], run: int) -> None:
+        self._brood = brood
+        self._stored = stored
+        self._run = run
+        self._matches: dict[Sighting, Record] = {}
+
+    def matches(self) -> dict[Sighting, Record]:
+        if self._brood.children and self._stored:
+            roles = self._brood.children[0].roles
+            self._pair(lambda seen: (seen.key, seen.mark))
+            self._pair(lambda seen: seen.key)
+            self._pair(lambda seen: _texts(seen, roles.stable))
+            for edited in roles.stable if len(self._matches) < len(self._brood.children) else ():
+                self._pair_edited(edited, roles)
+        return self._matches
+
+    def _pair_edited(self, edited: str, roles: Roles) -> None:
+        rest = [name for name in roles.stable if name != edited]
+
+        def is_edit(child: Sighting, record: Record) -> bool:
+            """A message that is reworded is still that message, while a variant in another colour is another."""
+            if record.gone or record.source.run == self._run or conflict(child, record, roles.codes):
+                return False
+            if not rest:
+                return fuzz.ratio(*(comparable(seen.values.get(edited)) for seen in (child, record))) >= 90
+            values = [seen.values.get(name) for name in roles.stable for seen in (child, record)]
+            return any(child.values.get(name) is not None for name in rest) and any(map(_is_written, values))
+
+        self._pair(lambda seen: _texts(seen, rest), is_edit)
+
+    def _pair(
+        self,
+        label: Callable[[Sighting | Record], Hashable],
+        accepts: Callable[[Sighting, Record], bool] = lambda *_: True,
+    ) -> None:
+        if len(self._matches) == len(self._brood.children):
+            return
+        taken, free = set(self._matches.values()), defaultdict[Hashable, deque[Record]](deque)
+        for record in self._stored:
+            if record not in taken:
+                free[label(record)].append(record)
+        for child in self._brood.children:
+            for record in islice(free[label(child)], TRIED) if child not in self._matches else ():
+                if accepts(child, record) and not self._is_another(child, record):
+                    self._matches[child] = record
+                    free[label(child)].remove(record)
+                    break
+
+    def _is_another(self, child: Sighting, record: Record) -> bool:
+        """Two numbered pages may each have their "Thanks!". What both repeat, such as variants, stands in one place."""
+        if child.address and record.address and child.key != record.key and "#" in child.address:
+            return True  # an anchor is an id, while a link may hold a token
+        parts = {self._brood.part, -record.source.directness}
+        is_elsewhere = record.source.run == self._run and len(parts) == 2 and UNNUMBERED not in parts
+        return is_elsewhere and not child.address and child.source.fullness != record.source.fullness
+
+
+def _texts(seen: Sighting | Record, names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(comparable(seen.values.get(name)) for name in names)
+
+
+def _is_written(value: Value) -> bool:
+    """Whether it is a date or a sentence, in a script with spaces or without."""
+    if isinstance(value, str):
+        return len(value.split(None, _PROSE)) >= _PROSE or sum(char >= "\u2e80" for char in value[:99]) >= 2 * _PROSE
+    return isinstance(value, date)
