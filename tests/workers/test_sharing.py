@@ -8,7 +8,7 @@ from tests.support.commands import wait_until
 from tests.support.crews import Crew, finish
 from tests.support.inboxes import Webhook
 from tests.support.redis import PASSWORD
-from tests.support.server import Reply, redirect
+from tests.support.server import Reply, html, redirect
 from tests.support.shops import by_number, renamed
 
 
@@ -144,3 +144,23 @@ def test_workers_keep_one_pace_and_one_pause(crew, shop):
     assert len({visit.headers["User-Agent"] for visit in visits}) == 2
     assert min(gap for _, gap in gaps) >= 0.15
     assert next(gap for path, gap in gaps if path == "/product/4") >= 1
+
+
+def test_workers_sign_in_and_turn_a_list_that_posts(crew, shop):
+    def members(visit):
+        if "member=1" not in (visit.headers["Cookie"] or ""):
+            return redirect("/enter")
+        if visit.path != "/":
+            return shop.answer(visit) if visit.path.startswith("/product/") else None
+        number = int(visit.body.removeprefix(b"page=") or 1)
+        entries = "".join(f'<li><a href="/product/{n}">Ware {n}</a>' for n in range(30 * number - 29, 30 * number + 1))
+        pager = f'<form method="post"><button name="page" value="{number + 1}">Next</button></form>' * (number < 4)
+        return html(f"<ul>{entries}</ul>{pager}")
+
+    signed_in = Reply(status=302, headers={"Location": "/", "Set-Cookie": "member=1"})
+    form = html('<form method="post"><input name="user"><input type="password" name="word"></form>')
+    shop.server.routes |= {"*": members, "/enter": lambda visit: signed_in if visit.body else form}
+    shop.server.routes["/robots.txt"] = ""
+    shop.site["login"] = {"url": "/enter", "fields": {"username": "ann", "password": "hush"}}
+    assert crew.crawl(2) == [0, 0]
+    assert crew.rows() == shop.truth()

@@ -22,9 +22,10 @@ def init(
     Example: webharvest init shops --url https://shop.example/
     """
     from webharvest.deploy.project import create_project
+    from webharvest.redaction import with_variables
     from webharvest.sitefile import site_from
 
-    written = create_project(folder, site_from("--url", {"start_urls": [url]}).start_urls[0])
+    written = create_project(folder, with_variables(site_from("--url", {"start_urls": [url]}).start_urls[0]))
     for path in written:
         say(f"Wrote {path}")
     say(f"In {folder.resolve()}, `scrapy list` shows the sites and `scrapy crawl NAME` crawls one.")

@@ -32,9 +32,9 @@ class FocusMiddleware(LedgerMiddleware):
         only_new = self._harvest.session.job.only_new
         if spider.covers_site and (is_wanted or only_new) and (memory := await self._harvest.work(self._recall)):
             examples = list(map(named, spider.site.example_urls))
-            if only_new and memory.needed:
+            if only_new and memory.needed and (memory.plan or not is_wanted):
                 spider.focus = NewOnly(memory, examples)
-                spider.coverage.gaps.add("only_new")
+                spider.coverage.gaps.add("chosen_pages")
             elif is_wanted:
                 spider.focus = Focus(memory, examples)
         async for output in super().process_start(start):

@@ -5,16 +5,15 @@ from functools import partial
 from itertools import chain
 from typing import Any, Self
 
-from scrapy import Request, Spider, signals
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.utils.sitemap import sitemap_urls_from_robots
 from twisted.python.failure import Failure
 
 from webharvest.crawling import links, outcome, sitemaps
 from webharvest.crawling.configuration import configure, is_signed_in
 from webharvest.crawling.coverage import Coverage
-from webharvest.crawling.failures import Moved, NoPage, Postponed, explained, first_url
+from webharvest.crawling.failures import Moved, NoPage, Postponed, first_url
 from webharvest.crawling.focus.choice import Focus, NewOnly
 from webharvest.crawling.frontier import DOUBTED, Frontier
 from webharvest.crawling.listing import ListPage, OpenLists
@@ -23,7 +22,6 @@ from webharvest.crawling.paging import Batch, batch_of, next_page
 from webharvest.crawling.reasons import Reasons
 from webharvest.crawling.responses import (
     MAY_BE_JSON,
-    NOT_A_PAGE,
     encoding_of,
     header_of,
     pages_of,
@@ -33,13 +31,13 @@ from webharvest.crawling.responses import (
 from webharvest.crawling.scope import Scope
 from webharvest.crawling.search import RESULTS, Searches
 from webharvest.crawling.signals import page_moved
-from webharvest.crawling.sitemaps import GUESSED, SITEMAP_OF
 from webharvest.crawling.starts import Starts
 from webharvest.crawling.urls import named, next_name, normalised, origin_of
 from webharvest.document.page import Page
 from webharvest.document.state import parse_json
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Site, load_site, site_from
+from webharvest.spiders.sitemaps import SitemapSpider
 from webharvest.store.copies import Copy
 
 NAMED = "webharvest_named"
@@ -50,12 +48,9 @@ _EXAMPLE_PRIORITY = 100
 _SITE_ARGUMENTS = ("start_urls", "allow", "deny", "follow", "urls_file")
 
 
-class SiteSpider(Spider):
+class SiteSpider(SitemapSpider):
     """Runs the site file of its own name, or the Site given as the argument `site`. Its callbacks yield no items."""
 
-    site: Site
-    frontier: Frontier
-    coverage: Coverage
     open_lists: OpenLists
     searches: Searches | None
     focus: Focus | None = None
@@ -101,7 +96,6 @@ class SiteSpider(Spider):
         self.open_lists = OpenLists()
         self.searches = Searches(site) if site.search else None
         self._named = {*examples, *map(normalised, site.start_urls)}
-        self._sitemaps: set[str] = set()
         # The frontier has already filtered each page request. Only a filter that outlives it has anything to add.
         self._filters_alone = not self.settings.getpriority("DUPEFILTER_CLASS") and not self.settings["JOBDIR"]
         self.crawler.signals.connect(self._idle, signals.spider_idle)
@@ -125,15 +119,6 @@ class SiteSpider(Spider):
         if not self.site.start_urls or any(url == f"{origin_of(url)}/" for url in self._starts.urls):
             for request in self._robots_requests():
                 yield request
-
-    def _robots_requests(self) -> Iterator[Request]:
-        """Once only. Sitemaps lead anywhere in one step, which would make nonsense of a depth limit."""
-        wanted = self.settings.getbool("WEBHARVEST_SITEMAPS") and not self.settings.getint("DEPTH_LIMIT")
-        for origin in self.frontier.scope.origins if self.site.follow and wanted else ():
-            if (url := f"{origin}/robots.txt") not in self._sitemaps:
-                self._sitemaps.add(url)
-                meta = {NOT_A_PAGE: True, GUESSED: True, "handle_httpstatus_list": sitemaps.ABSENT_STATUSES}
-                yield Request(url, self.parse_robots, errback=self.sitemap_failed, meta=meta, dont_filter=True)
 
     def needs_browser(self, response: Response) -> bool:
         """Asked of each page that is to be rendered."""
@@ -225,10 +210,8 @@ class SiteSpider(Spider):
         (query, number), anchors = response.meta[RESULTS], self.frontier.anchors(url, pages, encoding)
         following = None
         if searches.read(response.meta, pages, anchors) and len(pages) == 1:
-            told = (
-                self.frontier.link_to(href, origin_of(url))
-                for href in links.in_header(header_of(response, "Link"), url, {"next"})
-            )
+            header = links.in_header(header_of(response, "Link"), url, {"next"})
+            told = (self.frontier.link_to(href, origin_of(url)) for href in header)
             shown = (link for link, anchor in anchors if leads_to_page(anchor, number + 1))
             following = next((link.url for link in chain(told, shown) if link and link.url != url), None)
             following = following or self._turned(url, pages[0], encoding)
@@ -266,71 +249,12 @@ class SiteSpider(Spider):
         if self.frontier.reasons and self.site.follow and failed.meta.get(NAMED):
             yield from self._follow(first_url(failed), (), lambda: "utf-8", "", {})
 
-    def parse_robots(self, response: Response) -> Iterator[Request]:
-        assert response.request
-        origin = origin_of(normalised(response.url))
-        if not self.frontier.scope.owns(origin):
-            origin = origin_of(first_url(response.request))
-        listed = sitemap_urls_from_robots(response.body.removeprefix(b"\xef\xbb\xbf")) if response.status == 200 else ()
-        yield from self._sitemap_requests(listed, origin, origin)
-        yield from self._sitemap_requests(["/sitemap.xml"], origin, origin, guessed=True)
-
-    def parse_sitemap(self, response: Response) -> Iterator[Request]:
-        assert response.request
-        origin = origin_of(normalised(response.url))
-        if not self.frontier.scope.owns(origin):
-            origin = response.meta[SITEMAP_OF]
-        try:
-            entries = sitemaps.read_sitemap(response.body)
-            if entries.are_sitemaps:
-                if response.meta.get("depth", 0) > sitemaps.MAX_NESTING:
-                    raise NoPage("nested_too_deeply")
-                yield from self._sitemap_requests((entry.url for entry in entries.listed), origin, response.url)
-            else:
-                yield from chain.from_iterable(self._listed(entry, origin) for entry in entries.listed)
-        except NoPage as reason:
-            self._end_sitemap(response.request, reason)
-
     def _listed(self, entry: sitemaps.Listed, origin: str) -> Iterator[Request]:
         url, is_new = self.frontier.listed(entry.url, origin) or ("", False)
         if url and self.focus and self.focus.has_changed(url, entry.modified):
             yield self.request_for(url)
         elif is_new:
             yield from self._in_focus(None, url, {})
-
-    def sitemap_failed(self, failure: Failure) -> None:
-        if reason := self._reason_for(failure):
-            self._end_sitemap(failure.request, reason)  # type: ignore[attr-defined]
-
-    def _sitemap_requests(
-        self, references: Iterable[str], origin: str, base: str, guessed: bool = False
-    ) -> Iterator[Request]:
-        for reference in references:
-            try:
-                url = links.resolved(reference, base)
-            except ValueError:
-                self.coverage.failed("sitemap", reference, "it is no URL")
-                continue
-            url = url and (self.frontier.scope.localised(url, origin) or url)
-            if url and url not in self._sitemaps:
-                self._sitemaps.add(url)
-                meta = {NOT_A_PAGE: True, SITEMAP_OF: origin, GUESSED: guessed, "download_maxsize": sitemaps.MAX_BYTES}
-                yield Request(url, self.parse_sitemap, errback=self.sitemap_failed, meta=meta, dont_filter=True)
-
-    def _end_sitemap(self, request: Request, reason: NoPage) -> None:
-        # Where the site named no sitemap, it is no failure to find none.
-        if not (request.meta[GUESSED] and reason.cause in sitemaps.ABSENT):
-            self.coverage.failed("sitemap", first_url(request), reason.detail or reason.cause)
-
-    def _reason_for(self, failure: Failure) -> NoPage | None:
-        assert failure.value
-        if isinstance(failure.value, Postponed):
-            self.coverage.gaps.add("stopped")
-            return None
-        if reason := explained(failure.value):
-            return reason
-        outcome.fail(self.crawler, failure.value)
-        return NoPage("error")
 
     def _end(self, request: Request, reason: NoPage) -> None:
         url = first_url(request)
