@@ -6,8 +6,10 @@ from itertools import groupby, permutations
 
 import pytest
 
+from tests.support.reports import record_run
 from tests.support.stores import ORIGIN, Site, detail, entry, table
 from webharvest.store.database import Database
+from webharvest.store.focus import pages_with_owners
 
 
 @pytest.fixture
@@ -420,6 +422,18 @@ def test_a_category_is_dropped_only_when_a_complete_crawl_no_longer_lists_the_ro
     assert shop.changes() == []
     shop.crawl(listed_under("kitchen"), PRODUCT_PAGE, complete=True)
     assert shop.changes() == [(1, "categories", '["kitchen", "sale"]', '["kitchen"]')]
+
+
+def test_a_page_that_adds_to_a_row_is_no_mere_repeat_for_the_crawls_focus(shop):
+    adding = [part("", "One."), part("?page=2", "Two."), listed_under("sale"), listed_under("new"), PRODUCT_PAGE]
+    goods = table("goods", name="text", category="text")
+    adding += detail("/cup", of=goods, name="Cup"), detail("/kitchen/cup", of=goods, name="Cup", category="Kitchen")
+    repeats = [part("?print=1", "All."), detail("/sale/products/mug", of=LISTED, reads=["name"], name="Mug")]
+    record_run(shop.database, adding + repeats)
+
+    with shop.database.read() as connection:
+        own = {entry.url for entry, owner in pages_with_owners(connection, "shop") if owner == entry.url}
+    assert own == {row["_page"] for row in adding}
 
 
 def test_lists_take_over_a_row_whose_detail_page_is_no_longer_read(shop):

@@ -53,6 +53,7 @@ class Edits:
         if seen.listed and self._layout.detailed:
             for name in [name for name in self._lists if name in sources and name not in self._layout.detailed]:
                 self._gather(record, name, _texts(seen.values[name]))
+                record.notes.pages[seen.page] = self._run
                 del sources[name]
         self._offer(
             record, seen, {name: at for name, at in sources.items() if not seen.allows(name, record.values.get(name))}
@@ -60,6 +61,7 @@ class Edits:
 
     def absorb(self, record: Record, double: Record) -> None:
         """Take what another row of the same record has, and put an end to that row."""
+        record.notes.pages |= double.notes.pages
         for name, (run, items) in double.notes.gathered.items():
             if run == self._run:
                 self._gather(record, name, items)
@@ -83,6 +85,9 @@ class Edits:
 
     def drop_unread(self, record: Record) -> None:
         """After a complete crawl, keep of a gathered list and of a joined text only what this run has seen."""
+        if stale := [page for page, run in record.notes.pages.items() if run != self._run]:
+            record.notes.pages = {page: self._run for page in record.notes.pages if page not in stale}
+            self.alter(record)
         for name, (run, items) in record.notes.gathered.items():
             if name in self._lists and not self._lists[name].accumulates:
                 self._set(record, name, self._parsed(name, items if run == self._run else ()))
@@ -155,6 +160,8 @@ class Edits:
             if leads or piece[0].part != _order_of(record):
                 pieces = with_piece(pieces, piece)
         self._keep(record, name, pieces)
+        if len(pieces) > 1:
+            record.notes.pages |= {each.page: each.source.run for each in (record, seen) if _order_of(each)}
         return bool(pieces)
 
     def _pieces(self, seen: Sighting | Record, name: str) -> list[Piece]:

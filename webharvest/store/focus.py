@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from webharvest.store.layout import layouts
 from webharvest.store.ledger import Entry, Ledger
+from webharvest.store.records import Records
 from webharvest.store.reshaping import is_built
 from webharvest.store.schema import DIGEST, LONG_TEXT, NAME, metadata
 from webharvest.store.sightings import SIGHTINGS, place
@@ -60,13 +61,15 @@ def save(connection: sa.Connection, site: str, scope: str, teaching: str, plan: 
 
 
 def pages_with_owners(connection: sa.Connection, site: str) -> Iterator[tuple[Entry, str | None]]:
-    """Each page in the ledger, and the page that its rows' values come from: itself, if it is that of any row."""
+    """Each page in the ledger, and the page that its rows' values come from: itself, if any row has a value from it."""
     own: set[str] = set()
     owners: dict[str, str] = {}
     for layout in layouts(connection, site):
         if is_built(connection, layout):
             rows, is_current = layout.sql.c, layout.of_site & layout.sql.c["_gone"].is_(None)
             own.update(connection.scalars(sa.select(rows["_page"]).where(is_current).distinct()))
+            for record in Records(connection, layout).with_notes(is_current):
+                own.update(record.notes.pages, (source.page for source in record.notes.borrowed.values()))
             shown = sa.select(SIGHTINGS.c.place, rows["_page"]).join(layout.sql, rows["_id"] == SIGHTINGS.c["_id"])
             owners.update(connection.execute(shown.where(layout.owns(SIGHTINGS), is_current)).all())
     for entry in Ledger(site).all(connection):

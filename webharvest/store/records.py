@@ -90,6 +90,10 @@ class Records:
             yield from batch
             last = batch[-1].id
 
+    def with_notes(self, *conditions: sa.ColumnElement[bool]) -> Iterator[Record]:
+        """The rows that have values from more pages than one."""
+        return self.in_order(self._sql.c["_sources"].contains("{"), *conditions)
+
     def insert(self, records: Sequence[Record]) -> None:
         if records:
             rows = [self._columns(record) | {"_site": self._layout.site, "_id": record.id} for record in records]

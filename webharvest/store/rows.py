@@ -187,8 +187,7 @@ def _hand_to_lists(connection: sa.Connection, layout: Layout, run: int) -> None:
 
 
 def _drop_unread(connection: sa.Connection, layout: Layout, run: int, now: datetime) -> None:
-    has_notes = layout.sql.c["_sources"].contains("{")
-    for records in batches(Records(connection, layout).in_order(layout.sql.c["_run"] == run, has_notes)):
+    for records in batches(Records(connection, layout).with_notes(layout.sql.c["_run"] == run)):
         edits = Edits(connection, layout, run, now)
         for record in records:
             edits.drop_unread(record)

@@ -86,12 +86,15 @@ class Notes:
     """For a field that lists add to, the last run in which any did, and the items of that run as texts."""
     stretches: dict[str, list[Stretch]] = field(default_factory=dict)
     """For a text that runs over several pages."""
+    pages: dict[str, int] = field(default_factory=dict)
+    """The pages that have added to those lists and texts, each with the last run in which it did."""
 
 
 def written_sources(source: Source, notes: Notes) -> str:
     """The text of `_sources`, which has braces only with notes. The leading page and run have columns of their own."""
     if notes.borrowed or notes.gathered or notes.stretches:
-        return json.dumps([*source[2:], notes.borrowed, notes.gathered, notes.stretches], ensure_ascii=False)
+        saved = [*source[2:], notes.borrowed, notes.gathered, notes.stretches, notes.pages]
+        return json.dumps(saved, ensure_ascii=False)
     return f"[{source.tier:d}, {source.directness}, {source.fullness}]"
 
 
@@ -104,6 +107,7 @@ def read_sources(text: str | None, page: str, run: int, listed: bool) -> tuple[S
         notes.borrowed = {name: Source(*saved) for name, saved in more[0].items()}
         notes.gathered = {name: (last, items) for name, (last, items) in more[1].items()}
         notes.stretches = {name: [Stretch(*each) for each in saved] for name, saved in more[2].items()}
+        notes.pages = more[3]
     return Source(page, run, tier, directness, fullness), notes
 
 
