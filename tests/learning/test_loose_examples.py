@@ -132,5 +132,5 @@ def test_json_ld_may_give_one_thing_or_a_list_of_them():
 
 
 def test_a_plain_number_is_found_in_the_digits_of_another_script():
-    taught = teach(("<b class=price>١٬٨٤٩٫٥٠ ر.س.</b>", {"price": 1849.5}))
+    taught = teach(("<b class=price>\u200f١٬٨٤٩٫٥٠ ر.س.\u200f</b>", {"price": 1849.5}))
     assert taught.read("<b class=price>٧٥٫٠٠ ر.س.</b>") == {"price": "٧٥٫٠٠ ر.س."}

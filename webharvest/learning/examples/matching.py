@@ -92,7 +92,7 @@ class Matcher:
 
     def fills(self, text: str, span: Span) -> bool:
         """A currency beside an amount is no more than the value."""
-        rest = (text[: span.start] + text[span.end :]).strip()
+        rest = plain(text[: span.start] + text[span.end :]).strip()
         return not rest or (bool(self.amounts) and is_currency(rest))
 
     def is_verbatim(self, text: str) -> bool:
