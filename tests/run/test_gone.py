@@ -90,3 +90,12 @@ def test_a_list_does_not_speak_for_what_a_crawl_of_another_scope_saw(listed):
     listed.job = replace(listed.job, scope="narrower")
     listed.crawl(paged([n for n in NUMBERS if n != 4]))
     assert numbers(listed) == NUMBERS
+
+
+def test_most_pages_that_answer_404_while_they_are_linked_are_an_outage_for_some_runs(database):
+    nights = Nights(database, [example()])
+    site = {"/": listing(NUMBERS)} | {f"/tea/{n}": product(Tea.numbered(n)) for n in NUMBERS}
+    nights.crawl(site)
+    for night in range(6):
+        nights.crawl(site | {f"/tea/{n}": 404 for n in NUMBERS[3:]})
+        assert (numbers(nights), nights.outcome) == ((NUMBERS, "failed") if night < 5 else (NUMBERS[:3], "complete"))

@@ -76,8 +76,9 @@ def test_a_second_price_is_never_stored_even_where_the_price_has_changed_too(nig
     assert nights.rows(*FIELDS) == truth(now) or summary.failed.get("broken_rule")
 
 
-def test_two_prices_that_nothing_tells_apart_leave_the_row_as_it_was(nights, teas):
-    offer = f"<em>{amount(teas[8].price - 3)}</em><p>Alin hinta aiemmin: {amount(teas[8].price)}</p>"
+@pytest.mark.parametrize("offer", ["<em>£{new}</em><p>Alin hinta aiemmin: £{old}</p>", "<i>£{old}</i> <b>£{new}</b>"])
+def test_two_prices_that_nothing_tells_apart_leave_the_row_as_it_was(nights, teas, offer):
+    offer = offer.format(old=teas[8].price, new=teas[8].price - 3)
     summary = nights.crawl(site(teas, {8: product(teas[8], offer)}))
     assert (nights.rows(*FIELDS), summary.failed) == (truth(teas), {"broken_rule": 1})
 
@@ -169,6 +170,13 @@ def test_a_watch_list_of_one_page_is_guarded_too(database, teas, cause):
     nights.crawl({"/tea/1": product(teas[1])})
     nights.crawl({"/tea/1": STAND_INS[cause]})
     assert (nights.rows(*FIELDS), nights.outcome) == ([teas[1].row], "failed")
+
+
+def test_a_site_that_was_down_on_its_first_crawl_is_learned_on_the_next(database, teas):
+    nights = Nights(database)
+    nights.crawl(dict.fromkeys(site(teas), framed("<h1>Huoltokatko</h1>")))
+    nights.crawl(site(teas))
+    assert nights.rows("name") == sorted(((tea.name,) for tea in teas.values()), key=str)
 
 
 def test_a_page_that_breaks_off_overwrites_nothing(database, teas):

@@ -75,6 +75,7 @@ SALES = {
     "compare at": lambda old, new: f"{amount(new)} <span>Compare at {amount(old)}</span>",
     "lowest": lambda old, new: f"<em>{amount(new)}</em><p>Lowest price in the last 30 days: {amount(old)}</p>",
     "unknown words": lambda old, new: f"{amount(new)}<p>Alin hinta aiemmin: {amount(old)}</p>",
+    "new class": lambda old, new: f'<b class="deal">£{new:.2f}</b>',
     "new element": lambda old, new: f'<b class="deal">£{new:.2f}</b> <s>{amount(old)}</s>',
 }
 """The offer of a tea that has come down from one price to another."""

@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 from webharvest.document.labels import column_header
 from webharvest.document.page import Element, Page
 from webharvest.document.text import holder, text_of
-from webharvest.drift.changes import Cell, Doubt, FieldChange, Symptom
+from webharvest.drift.cells import Cell
+from webharvest.drift.changes import Doubt, FieldChange, Symptom
 from webharvest.drift.extraction import Extract, Extraction, RecordKind
 from webharvest.drift.places import Place
 from webharvest.learning.annotation import Region

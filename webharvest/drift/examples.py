@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from webharvest.drift.changes import FieldChange, as_taught, is_long
+from webharvest.drift.cells import as_taught, is_long
+from webharvest.drift.changes import FieldChange
 from webharvest.drift.comparison import Comparison, Pair
 from webharvest.drift.extraction import Extract, RecordKind
 from webharvest.learning.teaching import Example, Placement, Typed

@@ -106,7 +106,7 @@ def setting_of(element: Element, region: Element) -> tuple[str, ...]:
 
 def with_setting(setting: tuple[str, ...], scope: Element, region: Element) -> Iterator[Element]:
     named = (element for element in scope.iter(setting[0].partition(".")[0]) if _step(element) == setting[0])
-    return islice((element for element in named if setting_of(element, region) == setting), _MAX_TWINS)
+    return islice((element for element in named if setting_of(element, region)[: len(setting)] == setting), _MAX_TWINS)
 
 
 def _around(element: Element, region: Element) -> list[Element]:

@@ -12,7 +12,6 @@ CONTRADICTED = "contradicted"
 
 _SLOW_DOWN = "Crawl again later, or raise `DOWNLOAD_DELAY`."
 _LOGIN = "If these pages need a login, give [login], or its headers or cookies, in the site file."
-_DEAD = "A record that had such a page is marked gone."
 
 _MEANINGS = {
     "bad_compression": "The body could not be decompressed.",
@@ -43,7 +42,7 @@ _MEANINGS = {
     "truncated": "The body was cut short.",
     "wait_for": "The element that `wait_for` names did not appear.",
 }
-_ADVICE_BY_STATUS = {401: _LOGIN, 403: _LOGIN, 404: _DEAD, 410: _DEAD, 429: _SLOW_DOWN, 503: _SLOW_DOWN}
+_ADVICE_BY_STATUS = {401: _LOGIN, 403: _LOGIN, 429: _SLOW_DOWN, 503: _SLOW_DOWN}
 
 
 def meaning_of(cause: str) -> str:

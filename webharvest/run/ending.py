@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from webharvest.run import health
 from webharvest.run.causes import REDIRECTED
 from webharvest.run.events import Advised, Event, Failed, is_error
-from webharvest.run.gone import OUTAGE, PERMANENT, Absences, since
+from webharvest.run.gone import PERMANENT, Absences, outage_began
 from webharvest.run.job import Job
 from webharvest.run.omissions import LIST_ENDED
 from webharvest.run.stats import RunStats
@@ -44,7 +44,7 @@ class Ending:
             if (target := self._troubled.get(entry.leads_to or "")) and target.state is State.FAILED:
                 self._troubled[entry.url] = replace(entry, cause=target.cause, status=target.status)
         troubled, record_pages = list(self._troubled.values()), self._ledger.with_rows(connection)
-        self._failures = health.Failures(troubled, record_pages, since(earlier, OUTAGE))
+        self._failures = health.Failures(troubled, record_pages, outage_began(earlier))
 
     def record(self, interrupted: bool) -> Summary:
         connection, run = self._connection, self._run
@@ -55,7 +55,7 @@ class Ending:
         if not gaps and self._ledger.count(connection, run.id, State.QUEUED):
             gaps.add("unfinished")
         absences = Absences(run, self._earlier, partial(self._ledger.entries, connection), bool(gaps))
-        absences.weigh(self._rows.unseen(connection, run.id))
+        absences.weigh(self._rows.unseen(connection, run.id), self._record_pages)
         gone = absences.gone(set(runs.with_scope_of(connection, run)), is_one_page=self._record_pages == 1)
         unread = [self._troubled.get(url) or replace(entry, cause=REDIRECTED) for url, entry in absences.unread.items()]
         gaps.update(entry.cause or "" for entry in unread)

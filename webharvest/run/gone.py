@@ -15,7 +15,8 @@ from webharvest.store.statements import batches
 GONE = (404, 410)
 PERMANENT = (301, 308)
 
-OUTAGE = 5  # runs, for which a page of a list or of a record may answer 404 while it is still linked
+_OUTAGE = 5  # runs, for which pages that are still linked may answer 404 by mistake
+_FEW = 10
 
 
 class Answer(Enum):
@@ -36,18 +37,27 @@ class Absences:
         """The pages that had rows, and were asked for in vain."""
         self._run = run
         self._earlier = earlier
+        self._last_judged = next((each.id for each in earlier if each.outcome is not Outcome.FAILED), 0)
+        self._outage_began = outage_began(earlier)
         self._entries = entries
         self._has_gaps = has_gaps
         self._gone: list[Unseen] = []
         self._unlisted: defaultdict[str, list[Unseen]] = defaultdict(list)
+        self._dead_links: list[tuple[Unseen, Entry]] = []
         self._lists: dict[str, Entry] = {}
 
-    def weigh(self, rows: Iterable[Unseen]) -> None:
+    def weigh(self, rows: Iterable[Unseen], pages_read: int) -> None:
+        """`pages_read` have given rows in this run."""
         for batch in batches(rows):
             entries = dict(self._entries({url for row in batch for url in (row.page, row.address) if url}))
             entries |= self._entries({entry.leads_to for entry in entries.values() if entry.leads_to})
             for row in batch:
                 self._weigh(row, entries)
+        # A site does not drop most of its records and go on linking to them: its routing is broken.
+        if len(self._dead_links) > max(pages_read, _FEW):
+            self.unread |= {entry.url: entry for _, entry in self._dead_links}
+        else:
+            self._gone += (row for row, _ in self._dead_links)
 
     def gone(self, seen_in: Collection[int], is_one_page: bool) -> list[Unseen]:
         """Lists speak only for the rows that were last seen in the runs `seen_in`, which crawled what this one has."""
@@ -66,11 +76,13 @@ class Absences:
         entry = entries.get(row.page)
         answer = self._answer(entry, entries)
         if not row.listed:
-            if answer in (Answer.READ, Answer.GONE):
+            if entry and answer is Answer.GONE and is_linked(entry) and (entry.done_in or 0) >= self._outage_began:
+                self._dead_links.append((row, entry))
+            elif answer in (Answer.READ, Answer.GONE):
                 self._gone.append(row)
         elif entry and answer is not Answer.NONE:
             self._lists[row.page] = entry
-            if answer is Answer.GONE and is_linked(entry) and (entry.done_in or 0) >= since(self._earlier, OUTAGE):
+            if answer is Answer.GONE and is_linked(entry) and (entry.done_in or 0) >= self._outage_began:
                 answer = Answer.UNREAD
         if entry and answer is Answer.UNREAD:
             self.unread[entry.url] = entry
@@ -95,7 +107,7 @@ class Absences:
         says_so = entry.cause == Obstacle.NOT_FOUND.cause
         if says_so or leads_on or entry.cause == NO_RECORD:
             # An error page can look like this, so it takes two signs.
-            is_again = (entry.done_in or 0) < since(self._earlier, 1)
+            is_again = (entry.done_in or 0) < self._last_judged
             signs = says_so, not is_linked(entry) and not self._has_gaps, is_again
             return Answer.GONE if sum(signs) > 1 else Answer.UNREAD
         return Answer.NONE if entry.cause == "robots" else Answer.UNREAD
@@ -105,7 +117,6 @@ def is_linked(entry: Entry) -> bool:
     return entry.depth != UNLINKED and entry.cause != LIST_ENDED
 
 
-def since(earlier: Sequence[Run], count: int) -> int:
-    """The run that lies so many back, or 0. A run that failed has judged no page."""
-    judged = [run.id for run in earlier if run.outcome is not Outcome.FAILED]
-    return judged[count - 1] if len(judged) >= count else 0
+def outage_began(earlier: Sequence[Run]) -> int:
+    """The earliest run in which a page must have been read, for its failing to pass as an outage."""
+    return earlier[_OUTAGE - 1].id if len(earlier) >= _OUTAGE else 0

@@ -8,7 +8,7 @@ from functools import cached_property
 from urllib.parse import parse_qsl, urlsplit
 
 from webharvest.document.obstacles import Obstacle
-from webharvest.learning.markup.naming import is_price
+from webharvest.document.roles import names_list_price
 from webharvest.rows import currency_column
 from webharvest.run.causes import BROKEN_RULE, CONTRADICTED, NO_RECORD, meaning_of
 from webharvest.run.events import Advised, Event, Failed
@@ -73,11 +73,14 @@ def complaints(failures: Failures, unread: Collection[Entry], pages: int, record
 def doubts(tables: Mapping[str, TableSummary], troubled: Sequence[Entry]) -> Iterator[Event]:
     """What the user should check, although the rules have read it as they were taught."""
     for name, table in tables.items():
-        for column, filled in table.filled.items():
-            is_money = is_price(column) and currency_column(column) in table.filled
-            if is_money and (missing := table.rows - filled) > _UNPRICED * table.rows:
-                share = f"{missing / table.rows:.0%} of the {table.rows:,} rows of {name}"
-                yield Advised(f"{column} is null in {share}. If their pages show one, teach it from such a page.")
+        column = next((column for column in table.filled if currency_column(column) in table.filled), "")
+        if (
+            column
+            and not names_list_price(column)
+            and (missing := table.rows - table.filled[column]) > _UNPRICED * table.rows
+        ):
+            share = f"{missing / table.rows:.0%} of the {table.rows:,} rows of {name}"
+            yield Advised(f"{column} is null in {share}. If their pages show one, teach it from such a page.")
     if differing := [entry.url for entry in troubled if entry.cause == CONTRADICTED]:
         pages = f"{len(differing):,} page{'s' * (len(differing) > 1)}, such as {min(differing)},"
         yield Advised(f"On {pages} the price that was read contradicts the one that the page declares. Check it.")

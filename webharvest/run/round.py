@@ -77,8 +77,9 @@ class Round:
         pages, trainer = self._pages, self._trainer
         held = {name: template for name, template in held.items() if not pages[name].obstacle}
         sizes, known = Counter(held.values()), Counter(held[name] for name in pages.pasts if name in held)
+        is_discovered = bool(trainer.rules.rules) and not self._is_taught
         # Discovery would take a redesigned list of links for a new kind of record.
-        redesigned = {template for template in known if 2 * known[template] >= sizes[template] and not self._is_taught}
+        redesigned = {template for template in known if 2 * known[template] >= sizes[template] and is_discovered}
         new = sizes.keys() - trainer.model.studied - redesigned
         usual = self._outlines | {(held[name], pages[name].outline) for name in pages.pasts if name in held}
         new |= {

@@ -1,0 +1,133 @@
+"""One field of one record on one visit, and the ways to look for values around it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import islice
+
+from webharvest.document.amounts import shown_amount
+from webharvest.document.labels import text_nodes
+from webharvest.document.page import Element
+from webharvest.document.roles import names_list_price
+from webharvest.document.text import Node, holder, text_of, text_of_markup
+from webharvest.drift.extraction import Extract
+from webharvest.drift.places import Place, Role, role_at, setting_of, with_setting
+from webharvest.learning.annotation import Region, Spot, Taught
+from webharvest.learning.examples.locate import locate
+from webharvest.rows import FieldType, Scalar
+from webharvest.rules import FieldRule
+from webharvest.rules.apply import Hit, Source, hits_in, sources_of
+from webharvest.rules.reader import Reader
+
+_LONG = 300  # characters, past which a text is known by its two ends
+_END = 60
+_PRICE_BOX = 4  # elements, from a former price outwards
+_MAX_IN_BOX = 60
+_MARKDOWN = re.compile(r"!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|^```.*$|^\s*\d+\. ", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Cell:
+    record: Extract | None
+    field: FieldRule
+    region: Region | None
+    """Where to look for its values. None if the page is lost."""
+    is_listed: bool
+
+    @cached_property
+    def values(self) -> list[Scalar]:
+        return self.record.values(self.field.name) if self.record else []
+
+    @cached_property
+    def hit(self) -> Hit | None:
+        return self.record.hit(self.field.name) if self.record and self.values else None
+
+    @cached_property
+    def place(self) -> Place | None:
+        return Place.of(self.hit, self.field, self.region.element) if self.hit and self.region else None
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether its rule reads what a reader sees."""
+        is_data = self.record is not None and self.record.match is not None and bool(self.record.match.rule.json)
+        return self.field.source in ("text", "markup") and not is_data
+
+    @property
+    def role(self) -> Role:
+        return self.place.role if self.place else Role.OWN
+
+    @property
+    def is_price(self) -> bool:
+        """Whether it holds an amount that is paid now."""
+        is_amount = self.field.concept.type is FieldType.MONEY and bool(self.values)
+        return is_amount and self.role is not Role.FORMER and not names_list_price(self.field.name)
+
+    def at_setting(self, setting: tuple[str, ...]) -> list[Element]:
+        """The record's elements whose own setting begins so."""
+        return (
+            list(with_setting(setting, self.region.element, self.region.element))
+            if self.record and self.region and setting
+            else []
+        )
+
+    def spots(self, value: Scalar) -> list[Spot]:
+        return locate(as_taught(value, self.field), self.region) if self.region else []
+
+    def role_at(self, spot: Spot) -> Role:
+        return role_at(spot.text_node or spot.node, spot.text[: spot.start], self.field.concept.type, self.is_listed)
+
+    def setting_at(self, spot: Spot) -> tuple[str, ...]:
+        return (spot.source, *setting_of(spot.node, self.region.element)) if self.region else ()
+
+    def read_at(self, node: Node) -> list[Scalar]:
+        """What the field's expression and type make of another node."""
+        return self._typed(list(islice(hits_in(self.field, sources_of(self.field, [node])), 1)))
+
+    def amounts_around(self, node: Node, role: Role) -> Iterator[set[Decimal]]:
+        """Those of a role in each of the small elements around a node, from the innermost outwards."""
+        for box in outwards(node)[:_PRICE_BOX] if self.region else ():
+            if next(islice(box.iter(), _MAX_IN_BOX, None), None) is not None:
+                return
+            nodes = (each for each in _amounts_in(box) if role_at(each, "", FieldType.MONEY, self.is_listed) is role)
+            texts = ((str(each) if isinstance(each, str) else text_of(each), each) for each in nodes)
+            read = (self._typed([Hit(text.strip(), Source(text, [each]), 0, len(text))]) for text, each in texts)
+            yield {value for values in read for value in values if isinstance(value, Decimal)}
+            if self.region and box is self.region.element:
+                return
+
+    def _typed(self, hits: list[Hit]) -> list[Scalar]:
+        value = Reader(self.region.page).read(self.field, hits).value if self.region else None
+        return [v for v in (value if isinstance(value, list) else [value]) if v is not None and not isinstance(v, dict)]
+
+
+def as_taught(value: Scalar, field: FieldRule) -> Taught:
+    """A stored value as a user would type it in an example."""
+    if not isinstance(value, str) or not is_long(value, field):
+        return value
+    if field.concept.type is FieldType.HTML:
+        value = text_of_markup(value)
+    elif field.concept.type is FieldType.MARKDOWN:
+        value = _MARKDOWN.sub("", value)
+    text = " ".join(value.split())
+    return f"{text[:_END]} … {text[-_END:]}" if len(text) > 2 * _END else text
+
+
+def is_long(value: Scalar, field: FieldRule) -> bool:
+    return field.join or field.concept.type in (FieldType.HTML, FieldType.MARKDOWN) or len(str(value)) > _LONG
+
+
+def outwards(node: Node) -> list[Element]:
+    element = holder(node)
+    return [] if element is None else [element, *element.iterancestors()]
+
+
+def _amounts_in(element: Element) -> Iterator[Node]:
+    """The outermost nodes that hold one amount with its currency."""
+    if (amount := shown_amount(element)) and amount.unit:
+        yield element
+    elif len(element):
+        yield from (text for text in text_nodes(element) if (amount := shown_amount(text)) and amount.unit)
+        for child in element:
+            yield from _amounts_in(child)

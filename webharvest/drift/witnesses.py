@@ -1,0 +1,84 @@
+"""What a field must be now, by something other than its rule: a sale's markup, or the label that it had."""
+
+from collections.abc import Collection
+from decimal import Decimal
+from itertools import islice
+
+from webharvest.document.amounts import words_before
+from webharvest.document.text import Node
+from webharvest.drift.cells import Cell
+from webharvest.drift.places import Role, label_at
+from webharvest.learning.annotation import Spot
+from webharvest.learning.markup.naming import affinity
+from webharvest.rows import Scalar
+
+
+def sale_price(before: Cell, now: Cell) -> list[Scalar]:
+    """The one lower amount beside the price, where that has become a former price."""
+    if now.hit and now.role is Role.FORMER:
+        return _sole(_lower(now, now.hit.source.nodes[0], now.values[0]))
+    if not _has_moved(before, now):
+        return []
+    former = (spot for spot in now.spots(before.values[0]) if spot.shown and now.role_at(spot) is Role.FORMER)
+    return next(filter(None, (_sole(_lower(now, spot.node, before.values[0])) for spot in former)), [])
+
+
+def price_after_sale(before: Cell, now: Cell) -> list[Scalar]:
+    """The former price that stood beside it, where that is the price again."""
+    if before.hit is None or not _has_moved(before, now):
+        return []
+    former = _sole(next(filter(None, before.amounts_around(before.hit.source.nodes[0], Role.FORMER)), ()))
+    return former if former and any(s.shown and now.role_at(s) is Role.OWN for s in now.spots(former[0])) else []
+
+
+def price_in_its_box(before: Cell, now: Cell) -> list[Scalar]:
+    """Where the rule finds none, the one amount in the element that held the price and no other."""
+    if (
+        now.values
+        or before.hit is None
+        or before.place is None
+        or len(boxes := now.at_setting(before.place.setting[1:])) != 1
+    ):
+        return []
+    held = list(islice(before.amounts_around(before.hit.source.nodes[0], Role.OWN), 2))
+    amounts = next(now.amounts_around(boxes[0], Role.OWN), set())
+    return _sole(amounts) if held and held[-1] == set(before.values) else []
+
+
+def under_its_label(before: Cell, now: Cell) -> list[Scalar]:
+    """A label beats a position."""
+    known, place = before.place, now.place
+    if not known or not known.label or (place and (place.label == known.label or now.field != before.field)):
+        return []
+    labelled = [each for each in now.at_setting(known.setting) if label_at(each) == known.label]
+    return now.read_at(labelled[0]) if len(labelled) == 1 else []
+
+
+def may_be_former(spot: Spot, before: Cell, now: Cell) -> bool:
+    """Whether the old price stands there beside a new and lower one, as in a sale that no known word or class marks.
+
+    Where the rule reads the lower one, that is more likely a second price, unless the old one has gained a label.
+    """
+    if not spot.shown or all(map(before.spots, _lower(now, spot.node, before.values[0]))):
+        return False
+    label = words_before(spot.text_node or spot.node, spot.text[: spot.start])
+    had = before.hit and words_before(before.hit.source.nodes[0])
+    return not now.values or (
+        label is not None and (not had or had.text != label.text) and not affinity("price", label.text)
+    )
+
+
+def _has_moved(before: Cell, now: Cell) -> bool:
+    return now.values != before.values and (now.place is None or now.place != before.place)
+
+
+def _lower(cell: Cell, node: Node, price: Scalar) -> list[Decimal]:
+    """The nearest amounts that undercut a price."""
+    if not isinstance(price, Decimal):
+        return []
+    lower = ([each for each in amounts if 0 < each < price] for amounts in cell.amounts_around(node, Role.OWN))
+    return next(filter(None, lower), [])
+
+
+def _sole(amounts: Collection[Decimal]) -> list[Scalar]:
+    return list(amounts) if len(amounts) == 1 else []
