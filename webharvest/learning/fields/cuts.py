@@ -109,7 +109,7 @@ def _in_prose(before: str, value: str, after: str) -> Iterator[Cut]:
         yield Cut(lead, ANYTHING, follow, _CUT + of_lead + of_follow)
     # In a line of labelled values, any of the others may be missing on another page.
     if re.match(_NEXT_LABEL, after) and (label := re.search(r"^$|[^\W\d_]+[:：]\s*$", before)):
-        yield Cut(_pattern(label[0]), ANYTHING, f"(?:{_NEXT_LABEL}|$)", _CUT)
+        yield Cut(_pattern(label[0]), ANYTHING, f"(?:{_NEXT_LABEL}|$)", _CUT + _LOOSE * (not label[0]))
     if shape:
         is_number = shape == NUMBER  # which says exactly where it ends
         first = [(r"^[^\d-]*", _BY_SHAPE)] * is_number  # whatever words, such as "from", come before it

@@ -81,7 +81,9 @@ def _with_shared(listing: Listing) -> Listing:
 def _is_grouped(listing: Listing) -> bool:
     own = {spot.node for name, spot in listing.found if name not in listing.shared}
     names = dict(listing.found).keys() - listing.shared
-    return listing.is_complete and min(len(own), len(names)) > len(listing.shared) > 0
+    # A card may say its details twice, once for small screens.
+    sizes = set(Counter(record.getparent() for record in listing.records).values())
+    return listing.is_complete and min(len(own), len(names)) > len(listing.shared) > 0 and not sizes <= {2}
 
 
 def _is_above(way: Sequence[Element], way_to_head: Sequence[Element], records: set[Element]) -> bool:
