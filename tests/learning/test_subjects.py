@@ -1,7 +1,7 @@
 import pytest
 
 from webharvest.document.page import Page
-from webharvest.learning.lists.learn import teaches_list
+from webharvest.learning.lists.subjects import teaches_list
 from webharvest.learning.teaching import Example
 
 PRODUCTS = [("Oak Stool", "£40.00"), ("Pine Shelf", "£25.00"), ("Elm Table", "£310.00"), ("Ash Chair", "£85.00")]

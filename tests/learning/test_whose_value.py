@@ -111,5 +111,15 @@ def test_a_count_that_is_spelled_out_is_not_a_number_from_the_title():
     assert teach((pages[0], {"replies": 3}), unlabelled=pages[1:]).read(pages[1]) == {"replies": None}
 
 
+def test_a_badge_in_the_markup_of_the_price_is_passed_over():
+    def product(price, badge=""):
+        return "<h1>Stool</h1>" + "".join(
+            f'<div><b class="text-lg">{text}</b></div>' for text in (badge, price) if text
+        )
+
+    others = [product("$20.00"), product("$31.00", "New"), product("$12.00")]
+    assert teach((product("$35.00"), {"price": 35}), unlabelled=others).read(others[1]) == {"price": "$31.00"}
+
+
 def test_a_lone_dash_is_no_value():
     assert teach(('<p class="maker">Acme</p>', {"maker": "Acme"})).read('<p class="maker">–</p>') == {"maker": None}

@@ -1,4 +1,4 @@
-"""What a lesson gives: rules, and what the user should know of them."""
+"""What learning gives: rules, and what the user should know of them."""
 
 from dataclasses import dataclass
 

@@ -38,7 +38,7 @@ class Candidate:
 def candidates_for(spot: Spot, annotation: Annotation, many: bool, choosy: bool) -> Iterator[Candidate]:
     """The sturdiest first, and made only when asked for: a spot may have thousands.
 
-    `choosy` asks for cuts that can refuse a whole text, for a field that some annotation says is absent.
+    `choosy` asks for cuts that can refuse a whole text, for an amount or a field that may be absent.
     """
     cuts = cuts_for(spot, choosy) + (list_cuts_for(spot, annotation.values) if many else [])
     exclude = foreign_parts(spot.node, annotation.values) if spot.lines else ()

@@ -73,7 +73,7 @@ def spots_of(seed: Annotation, taken: Collection[Element] = ()) -> list[tuple[fl
 
 def candidates_at(spot: Spot, seed: Annotation, bench: Bench) -> Iterator[tuple[float, Candidate]]:
     """With their costs. They come by their traits, and all else is weighed a batch at a time."""
-    candidates = candidates_for(spot, seed, bench.many, bench.teaches_absence)
+    candidates = candidates_for(spot, seed, bench.many, bench.teaches_absence or bench.teaches_amounts)
     while batch := list(islice(candidates, _BATCH)):
         yield from sorted(((weigh(evidence.in_rule(candidate)), candidate) for candidate in batch), key=_cost)
 

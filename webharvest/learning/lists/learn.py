@@ -9,11 +9,8 @@ from webharvest.learning.lists.counterparts import missing_prose
 from webharvest.learning.lists.layouts import Layout, layouts_of
 from webharvest.learning.lists.leads import lead_rules
 from webharvest.learning.lists.listings import ExamplePage
-from webharvest.learning.lists.subjects import teaches_list
 from webharvest.learning.teaching import Example
 from webharvest.rules.rule import Rule
-
-__all__ = ["learn_list", "teaches_list"]
 
 _MAX_STORED_EXAMPLES = 24
 

@@ -13,7 +13,7 @@ from webharvest.learning.markup.steps import classes_of, is_generated
 MAX_SPAN = 4
 """The most siblings that one record is taken to cover when no example says otherwise."""
 
-Kind: TypeAlias = tuple[str, str]
+Look: TypeAlias = tuple[str, str]
 """A tag, and the class that an element has in common with most of its siblings."""
 
 _NO_RECORDS = UNSHOWN | {"br", "code", "hr", "img", "input", "link", "meta", "pre", "select", "svg"}
@@ -37,7 +37,7 @@ def repeated_groups(root: Element, among: Container[Element] | None = None) -> l
     groups = []
     places = [[root]]
     for parents in places:
-        kinds: dict[Kind, list[Element]] = defaultdict(list)
+        kinds: dict[Look, list[Element]] = defaultdict(list)
         wide: dict[tuple[str, int], list[Element]] = defaultdict(list)
         repeated = set()
         for parent in parents:
@@ -119,7 +119,7 @@ def _above(element: Element, levels: int) -> Element:
     return [element, *islice(element.iterancestors(), levels)][-1]
 
 
-def _kinds(siblings: Sequence[Element]) -> list[Kind]:
+def _kinds(siblings: Sequence[Element]) -> list[Look]:
     counts = Counter((sibling.tag, name) for sibling in siblings for name in set(classes_of(sibling)))
     return [
         (sibling.tag, max(classes_of(sibling), key=lambda name: counts[sibling.tag, name], default=""))
