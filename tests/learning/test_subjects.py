@@ -52,6 +52,11 @@ def test_an_abridged_text_stands_in_its_record():
     assert is_list(posts, {"title": "Note B", "text": "It began B … well."})
 
 
+def test_the_paragraphs_of_a_body_are_no_list():
+    text = "".join(f'<p>Part {word} tells of <a href="/{word}">{word}</a> at length.</p>' for word in "ABCDEFGH")
+    assert not is_list(f"<div>{text}</div>", {"body": "Part A tells of A … of H at length."})
+
+
 @pytest.mark.parametrize(
     "fields",
     [

@@ -1,12 +1,14 @@
 """Telling a user why an example was not found on its page."""
 
 from rapidfuzz import fuzz, process, utils
+from rapidfuzz.distance import Prefix
 
 from webharvest.document.obstacles import Obstacle, obstacle
 from webharvest.document.text import text_of
 from webharvest.errors import HarvestError
 from webharvest.learning.annotation import Region, Taught
 from webharvest.learning.examples.matching import amounts_of, matcher_for
+from webharvest.learning.examples.passages import ELLIPSIS, Letters, find_passage
 
 _MAX_SHOWN = 100
 _ADVICE = {
@@ -28,12 +30,16 @@ class ExampleNotFound(HarvestError):
 def not_found(field: str, value: Taught, region: Region) -> ExampleNotFound:
     page = region.page
     nearest = _nearest(value, region)
-    if nearest and (nearest == str(value).strip() or matcher_for(value, page).matches(nearest)):
+    is_quoted = bool(ELLIPSIS.search(str(value)) and find_passage(str(value), Letters(region.elements)))
+    if is_quoted or (nearest and (nearest == str(value).strip() or matcher_for(value, page).matches(nearest))):
         message = (
             f"The example's {field}, {quoted(str(value))}, is on {page.name}, but no rule can read it there."
             " Give all the text of its element, or take another record as the example."
         )
         return ExampleNotFound(message, page.name, field)
+    if quoted(nearest) == quoted(str(value)):  # they part only beyond what is shown
+        start = max(0, Prefix.similarity(nearest, str(value)) - _MAX_SHOWN // 2)
+        value, nearest = f"…{str(value)[start:]}", f"…{nearest[start:]}"
     sentences = [
         f"The example's {field}, {quoted(str(value))}, is not on {page.name}.",
         f"The nearest text is {quoted(nearest)}." if nearest else "The page has no text.",

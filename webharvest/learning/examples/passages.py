@@ -138,7 +138,8 @@ def _best_passage(quotation: Quotation, shown: Letters) -> Passage | None:
     }
 
     def merit(stretch: Stretch) -> tuple[int, int, int]:
-        return len(breaks.intersection(stretch)), len(shown.around(stretch)), stretch.size
+        containers = [element for element in shown.around(stretch) if element.tag in BLOCKS - {"p"}]
+        return len(breaks.intersection(stretch)), len(containers), stretch.size
 
     return Passage(quotation, max(stretches, key=merit)) if stretches else None
 

@@ -8,7 +8,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.annotation import Annotation, Region, Spot, Taught
 from webharvest.learning.examples.locate import locate
-from webharvest.learning.examples.passages import ELLIPSIS
+from webharvest.learning.examples.passages import ELLIPSIS, letters
 from webharvest.learning.markup.kinship import Kinship
 from webharvest.learning.markup.regions import route
 from webharvest.learning.teaching import Example
@@ -86,7 +86,11 @@ class Listing:
 
     @property
     def is_complete(self) -> bool:
-        return {name for name, _ in self.source.values(self.example)} <= dict(self.found).keys()
+        """It has every field, and an abridged text also ends in it."""
+        values = self.source.values(self.example)
+        ends = [letters(parts[-1]) for _, value in values if len(parts := ELLIPSIS.split(str(value))) > 1]
+        text = letters("".join(map(text_of, self.parts))) if ends else ""
+        return {name for name, _ in values} <= dict(self.found).keys() and all(end in text for end in ends)
 
     @cached_property
     def here(self) -> list[Element]:
