@@ -63,6 +63,14 @@ def test_changes_are_named_and_the_largest_prices_come_first(site):
         assert [changes.count(connection, "shop", run) for run in (1, 2, 3)] == [0, 1, 11]
 
 
+def test_a_currency_that_comes_with_its_amount_is_no_change_of_its_own(site):
+    site.crawl(good("Mug", None, None))
+    site.crawl(good("Mug"))
+    assert list(map(str, found(site, 2))) == ["Mug: price no value → 10.00 GBP"]
+    with site.database.read() as connection:
+        assert changes.count(connection, "shop", 2) == 1
+
+
 def test_an_earlier_change_has_its_whole_text_and_the_currency_of_its_day(site):
     for price, currency, letter in ((10, "GBP", "a"), (8, "GBP", "b"), (9, "EUR", "c")):
         site.crawl(good("Mug", price, currency, text=letter * 300))

@@ -78,7 +78,11 @@ def changes(
         for number, reader in enumerate(readers):
             for run in runs[layouts[number].site]:
                 for entries in batches(reader.entries(number, run, moment, fields is None, limit)):
-                    wanted = (entry for entry in entries if fields is None or entry.field in fields)
+                    wanted = (
+                        entry
+                        for entry in entries
+                        if (reader.is_news(entry) if fields is None else entry.field in fields)
+                    )
                     spool.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", wanted)
                     spool.executemany("INSERT INTO currencies VALUES (?, ?, ?, ?, ?, ?)", reader.currencies(entries))
         for found in batches(spool.execute(f"{_SORTED} LIMIT ?", [-1 if limit is None else limit]), _BATCH):
@@ -99,12 +103,18 @@ def of_runs(connection: sa.Connection, site: str, runs: Sequence[int], limit: in
 
 def count(connection: sa.Connection, site: str, run: int) -> int:
     """How many changes `of_runs` gives for a run."""
-    new_rows = sa.distinct(sa.case((HISTORY.c.is_first, HISTORY.c["_id"])))
-    counts = sa.select(sa.func.count(sa.case((~HISTORY.c.is_first, 1))), sa.func.count(new_rows))
-    queries = (
-        counts.where(layout.owns(HISTORY), HISTORY.c.run == run) for layout in _established(connection, site, run)
-    )
-    return sum(sum(connection.execute(query).one()) for query in queries)
+    own, total = HISTORY.c, 0
+    for layout in _established(connection, site, run):
+        is_implied = own.field.in_(_money_of(layout)) & (own.old_value.is_(None) | own.new_value.is_(None))
+        edits, new_rows = sa.case((~own.is_first & ~is_implied, 1)), sa.distinct(sa.case((own.is_first, own["_id"])))
+        counts = sa.select(sa.func.count(edits), sa.func.count(new_rows)).where(layout.owns(HISTORY), own.run == run)
+        total += sum(connection.execute(counts).one())
+    return total
+
+
+def _money_of(layout: Layout) -> dict[str, str]:
+    """The money fields, by the names of their currencies' columns."""
+    return {currency_column(each.name): each.name for each in layout.table.columns if each.type is FieldType.MONEY}
 
 
 def _established(connection: sa.Connection, site: str, run: int) -> list[Layout]:
@@ -131,7 +141,7 @@ class _Reader:
         self._layout = layout
         self._records = Records(connection, layout)
         self._columns = {column.name: column for column in layout.table.columns}
-        self._money = {currency_column(c.name): c.name for c in layout.table.columns if c.type is FieldType.MONEY}
+        self._money = _money_of(layout)
         self._label = roles_of(layout.table.columns).label
         parents = tables(connection, layout.site, layout.parent) if layout.parent else []
         self._parent = _Reader(connection, parents[0]) if parents else None
@@ -147,6 +157,10 @@ class _Reader:
         first = sa.select(own["_id"] + 0).distinct().where(*chosen, own.is_first).limit(limit)
         for (id_,) in self._streamed(first) if new else ():
             yield _Entry(_Rank.NEW, 0, number, run, id_)
+
+    def is_news(self, entry: _Entry) -> bool:
+        """A currency that comes or goes with its amount is told with that."""
+        return entry.field not in self._money or (entry.old is not None and entry.new is not None)
 
     def currencies(self, entries: Iterable[_Entry]) -> Iterator[tuple[Any, ...]]:
         for entry in entries:
