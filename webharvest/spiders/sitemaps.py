@@ -1,6 +1,6 @@
 """The part of a site's spider that finds and reads its sitemaps."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
@@ -20,7 +20,7 @@ from webharvest.crawling.urls import normalised, origin_of
 from webharvest.sitefile import Site
 
 
-class SitemapSpider(Spider, ABC):
+class SitemapSpider(Spider):  # no ABC: zope.interface gives that an attribute on which the feed exporter trips
     """A base class, since a request can wait in a queue only if its callback is a method of the spider."""
 
     site: Site
