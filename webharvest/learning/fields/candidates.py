@@ -79,7 +79,7 @@ def _by_own_label(spot: Spot, paths: Sequence[Path]) -> Iterator[Path]:
         for path in unplaced[:_MAX_LABELLED]:
             # After a colon it is as good as a name for the node.
             traits = tuple(trait for trait in path.traits if not label[2] or Step("", (trait,)).is_named)
-            yield Path(f"{path.xpath}[contains(., {literal(label[1])})]", (*traits, "own_label"), named=True)
+            yield Path(f"{path.xpath}[contains(., {literal(label[1])})]", traits, named=True)
 
 
 def _paths_to_json(spot: Spot, region: Region) -> list[Path]:

@@ -21,7 +21,6 @@ _SPACE = r"\s*"
 
 _CUT = ("cut",)
 _WORD = ("word",)
-_OPTIONAL = ("optional",)
 _BY_SHAPE = ("by_shape",)
 _LOOSE = ("loose",)
 """Nothing but punctuation says that this is the place."""
@@ -152,11 +151,11 @@ def _follows(after: str) -> Iterator[tuple[str, Traits]]:
         # `-` may be inside a value where ` - ` is not.
         follow = {" ": r"\s", "\n": r"\n"}.get(head[0], "") + _pattern(head.lstrip())
         # A word that follows only this example says that the text is about something else.
-        yield f"(?:{follow}|$)", _OPTIONAL + _WORD * (count + 1) + 3 * _LOOSE * head.lstrip()[:1].isalpha()
+        yield f"(?:{follow}|$)", _WORD * (count + 1) + 3 * _LOOSE * head.lstrip()[:1].isalpha()
         if any(map(str.isalpha, head)):
             yield follow, _WORD * (count + 1)
     if len(after.strip()) == 1:
-        yield rf"\s*{escape(after.strip())}?$", _OPTIONAL
+        yield rf"\s*{escape(after.strip())}?$", ()
 
 
 def _in_code(before: str, value: str, after: str) -> Iterator[Cut]:

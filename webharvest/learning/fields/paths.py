@@ -29,7 +29,6 @@ _POSITION = ("position",)
 _FIRST = ("first",)
 _UNANCHORED = ("unanchored",)
 """A class that is unique on the examples may well mark a related item on another page."""
-_FURTHER = ("further",)
 _LABEL = ("label",)
 _UNMARKED_LABEL = ("unmarked_label",)
 _STEM = ("stem",)
@@ -72,7 +71,7 @@ class Path:
 
 
 def paths_to(node: Node, region: Region, many: bool = False, attribute: str = "") -> list[Path]:
-    """The cheapest first. Each selects the node, and maybe others.
+    """The cheapest first, and of equals the one under the nearest ancestor. Each selects the node, and maybe others.
 
     `many` asks for paths that take in the node's like; `attribute` is the one that holds the value, if any.
     """
@@ -89,7 +88,8 @@ def paths_to(node: Node, region: Region, many: bool = False, attribute: str = ""
     if not isinstance(node, str) and len(line) > 1 and not many:
         paths += _by_unit(start, node)
     cheapest = {path.xpath: path for path in sorted(paths, key=lambda path: -path.cost)}
-    ranked = sorted(cheapest.values(), key=lambda path: (path.cost, len(path.xpath), path.xpath))
+    nearness = {scope: order for order, scope in enumerate(dict.fromkeys(path.scope for path in paths))}
+    ranked = sorted(cheapest.values(), key=lambda path: (path.cost, nearness[path.scope], len(path.xpath), path.xpath))
     return [replace(path, xpath=re.sub(r"^\./(?!/)", "", path.xpath)) for path in ranked]
 
 
@@ -142,11 +142,11 @@ def _by_structure(start: Path, line: Sequence[Element], many: bool, attribute: s
 def _scopes(start: Path, line: Sequence[Element], is_page: bool) -> Iterator[tuple[int, Path]]:
     """Paths to the ancestors that have a name, with their depths."""
     anchors = anchors_in(line)
-    for distance, (depth, anchor) in enumerate(anchors):
+    for depth, anchor in anchors:
         # An element that only wraps the node goes wherever the node goes, so it anchors nothing.
         wraps = is_page and "[@id=" not in anchor.xpath and all(len(element) == 1 for element in line[depth:-1])
         loose = wraps and line[depth].tag not in _ONE_A_PAGE
-        yield depth, _under(start, anchor).then("", loose * _UNANCHORED + _FURTHER * distance)
+        yield depth, _under(start, anchor).then("", loose * _UNANCHORED)
     if anchors:
         depth, nearest = anchors[0]
         for outer in [step for above, step in anchors if above < depth][:3]:
@@ -180,7 +180,7 @@ def _chains(start: Path, line: Sequence[Element], many: bool) -> Iterator[Path]:
         elif placed[index] != plain[index]:
             yield _along(start, [*plain[:index], placed[index], *plain[index + 1 :]])
             if next(line[index].itersiblings(line[index].tag), None) is None:
-                last = Step(f"{plain[index].xpath}[last()]", placed[index].traits + _FURTHER)
+                last = Step(f"{plain[index].xpath}[last()]", placed[index].traits)
                 yield _along(start, [*plain[:index], last, *plain[index + 1 :]])
     if not many:
         yield _along(start, placed)
