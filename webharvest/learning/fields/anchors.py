@@ -44,10 +44,13 @@ def before_next_post(rule: FieldRule, node: Element, regions: Iterable[Region]) 
     """A page may go on with further posts, each in a block like the one that holds the heading and this node."""
     line = route(None, node)
     depth = heading_block(line)
-    if depth is None or depth < 2 or " | " in rule.path:
+    if depth is None or depth < 2 or " | " in rule.path or rule.path == ".":
         return rule
-    block = steps(line[depth])[0].xpath
-    is_later = f"ancestor::{block}[preceding::{block}[.//h1]]"
-    pages = (region.element for region in regions if region.is_page)
-    goes_on = not holds(is_later, node) and any(select(f"({rule.path})[{is_later}]", root) for root in pages)
-    return replace(rule, path=f"{rule.path}[not({is_later})]") if goes_on else rule
+    block = steps(line[depth])[0]
+    is_later = f"ancestor::{block.xpath}[preceding::{block.xpath}[.//h1]]"
+    if not block.is_named or holds(is_later, node):
+        return rule
+    narrowed = f"{rule.path}[not({is_later})]"
+    roots = (region.element for region in regions if region.is_page)
+    going_on = [root for root in roots if select(f"{rule.path}[{is_later}]", root)]
+    return replace(rule, path=narrowed) if going_on and all(select(narrowed, root) for root in going_on) else rule

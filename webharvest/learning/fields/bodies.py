@@ -156,8 +156,8 @@ def _promise(choice: _Choice, choices: Sequence[_Choice]) -> float:
     filled = fmean(bool(body.size) for body in choice.bodies)
     # Choosing the paragraphs one by one would lose the lists and the code that the next article may have.
     narrow = any(_are_paragraphs(body.elements) for body in choice.bodies if body.elements)
-    sturdiness = 0.5 * choice.path.named - choice.path.cost
-    return 0.3 * complete + 0.3 * filled + 0.15 * choice.snugness - 0.03 * narrow + 0.005 * sturdiness
+    sturdiness = 2 * choice.path.named - choice.path.cost
+    return 0.3 * complete + 0.3 * filled + 0.15 * choice.snugness - 0.03 * narrow + 0.001 * sturdiness
 
 
 def _are_paragraphs(elements: Sequence[Element]) -> bool:
