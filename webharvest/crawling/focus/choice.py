@@ -80,8 +80,8 @@ class Focus:
         """If not, the link is set aside. A sitemap's has no `source`."""
         if source is None:
             self._graph.also_linked.add(key_of(url))
-        elif shape_of(url) not in self._shapes and not self._is_blind:
-            self._graph.sources[url] = source
+        if shape_of(url) not in self._shapes and not self._is_blind:
+            self._graph.sources[url] = source or ""
         if self._is_wanted(source, url):
             return True
         section, is_new = self._sections[section_of(url)], self._is_searching or self._memory.is_new(url)

@@ -21,7 +21,7 @@ class Graph:
     def __init__(self) -> None:
         self.links: dict[str, array[int]] = {}
         self.sources: dict[str, str] = {}
-        """The page on which each URL was first seen."""
+        """The page on which each URL was first seen; "" for a sitemap."""
         self.also_linked: set[int] = set()
         """The pages that a sitemap or another record links to."""
 

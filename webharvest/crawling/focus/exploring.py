@@ -55,14 +55,23 @@ class Sections(defaultdict[str, Section]):
         return ((name, link) for name, section in self.items() for link in (*section.new, *section.old))
 
     def most_promising(self, is_open: Callable[[Section], bool], count: int) -> list[Aside]:
-        queue = [(-section.promise, name) for name, section in self.items() if section and is_open(section)]
+        """Filters and sort orders make any number of sections of one path, so the path's own record counts too."""
+        paths = defaultdict[str, Section](Section)
+        for name, section in self.items():
+            path = paths[name.partition("?")[0]]
+            path.tries, path.finds = path.tries + section.tries, path.finds + section.finds
+
+        def rank(name: str) -> tuple[float, str]:
+            return -self[name].promise * paths[name.partition("?")[0]].promise, name
+
+        queue = [rank(name) for name, section in self.items() if section and is_open(section)]
         heapq.heapify(queue)
         taken: list[Aside] = []
         while queue and len(taken) < count:
             section = self[name := heapq.heappop(queue)[1]]
             taken.append(section.take())
             if section and is_open(section):
-                heapq.heappush(queue, (-section.promise, name))
+                heapq.heappush(queue, rank(name))
         return taken
 
     def in_turn(self, count: int, visited_in: Callable[[str], int], met_in: Callable[[str], int]) -> list[Aside]:

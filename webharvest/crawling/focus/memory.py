@@ -1,5 +1,6 @@
 """What the database says of a site's pages, in a form that is cheap to ask."""
 
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -29,7 +30,8 @@ def is_later_page(url: str) -> bool:
 
 
 def checksum(url: str) -> int:
-    return zlib.crc32(url.encode())
+    """Like `key_of`, but the same in every process."""
+    return zlib.crc32(" ".join(sorted(re.split("[?&]", url))).encode())
 
 
 class Memory:
