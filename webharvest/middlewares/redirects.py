@@ -38,6 +38,8 @@ class RedirectGuard:
             url = normalised(request.url)
             if not self._frontier.scope.owns(origin_of(url)) and not await self._reach.includes(url):
                 raise NoPage("redirect_off_site", f"{url} is in a private network")
+            if request.meta.get(GUESSED) and "redirect_urls" in request.meta and self._spider.has_sitemap(url):
+                raise NoPage("not_a_sitemap", "it leads to one that is read anyway")
         elif "redirect_urls" in request.meta:
             self._check_target(request)
             self._end_if_known(request)

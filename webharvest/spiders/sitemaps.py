@@ -36,6 +36,9 @@ class SitemapSpider(Spider):  # no ABC: zope.interface gives that an attribute o
         """Those that have been asked for."""
         return set()
 
+    def has_sitemap(self, url: str) -> bool:
+        return url in self._sitemaps
+
     def _robots_requests(self) -> Iterator[Request]:
         """Once only. Sitemaps lead anywhere in one step, which would make nonsense of a depth limit."""
         wanted = self.settings.getbool("WEBHARVEST_SITEMAPS") and not self.settings.getint("DEPTH_LIMIT")
