@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from lxml import etree
-
 from webharvest.crawling import forms
 from webharvest.crawling.shapes import PAGE_NUMBER
 from webharvest.document.page import Element, Page
@@ -17,11 +15,7 @@ POSTBACK = re.compile(r"""(?:__doPostBack\(|WebForm_PostBackOptions\()\s*["']([^
 
 _REACH = 5  # ancestors that may name a pager
 _ARROWS = "›»>→❯⟩"
-_CONTROLS = etree.XPath(
-    "//a[not(@href) or starts-with(@href, '#') or starts-with(@href, 'javascript') or @href = '']"
-    " | //button | //input[@type = 'submit' or @type = 'button' or @type = 'image']"
-    " | (//span | //li | //div)[@onclick or @data-page or @data-href or @data-next or @data-next-url or @hx-get]"
-)
+_SCRIPTED = ("onclick", "data-page", "data-href", "data-next", "data-next-url", "hx-get")
 _PAGE_IN_SCRIPT = re.compile(r"page\w*\W{1,4}\d|pag(?:e|inat)\w*\(", re.IGNORECASE)
 
 
@@ -43,8 +37,7 @@ def leads_to_page(anchor: Element, number: int) -> bool:
 
 def next_control(page: Page) -> Element | None:
     """The button or scripted link for a list's next page, unless the list has a real link to it."""
-    controls: list[Element] = _CONTROLS(page.root)  # type: ignore[assignment]
-    labels = {control: _label(control) for control in controls}
+    labels = {control: _label(control) for control in _controls(page)}
     by_word = (control for control, label in labels.items() if _leads_on(control, label))
     by_number = (control for control, label in labels.items() if label.isdecimal() and _follows_current(control, label))
     found = next((control for kind in (by_word, by_number) for control in kind if _is_usable(control)), None)
@@ -63,6 +56,18 @@ def script_of(control: Element) -> str:
 def page_field(form: Element) -> Element | None:
     fields = forms.inputs(form, "hidden", "text", "number")
     return next((field for field in fields if names("page_number").fullmatch(field.get("name", ""))), None)
+
+
+def _controls(page: Page) -> Iterator[Element]:
+    """Every page is asked, so most elements are never looked at."""
+    for element in page.root.iter("a", "button", "input"):
+        if element.tag == "a":
+            if element.get("href", "")[:1] in "#" or element.get("href", "").startswith("javascript"):
+                yield element
+        elif element.tag == "button" or element.get("type") in ("submit", "button", "image"):
+            yield element
+    if used := {name for name in _SCRIPTED if name in page.html}:
+        yield from (box for box in page.root.iter("span", "li", "div") if not used.isdisjoint(box.keys()))
 
 
 def _leads_on(control: Element, label: str) -> bool:
