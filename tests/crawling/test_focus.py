@@ -112,6 +112,14 @@ def test_a_list_that_failed_in_the_first_crawl_is_asked_again(tmp_path):
         site.crawl()
 
 
+def test_links_that_robots_txt_forbids_do_not_use_up_the_search(tmp_path):
+    with Journal(tmp_path, 30, satellites=[f"x{letter}" for letter in "abcdefghijklmnopqrstuvwx"]) as site:
+        site.routes["/robots.txt"] = "User-agent: *\nDisallow: /post/*/x"
+        site.menu = [f"help/{n}" for n in range(60)]
+        site.elsewhere["/help/59"] = {77: "/post/77"}
+        site.crawl()
+
+
 def test_a_resumed_crawl_has_not_forgotten_what_it_set_aside(tmp_path):
     with Journal(tmp_path, 30, satellites=()) as site:
         site.elsewhere["/outlet"] = {77: "/post/77"}

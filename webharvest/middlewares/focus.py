@@ -57,6 +57,11 @@ class FocusMiddleware(LedgerMiddleware):
                 for request in self._spider.follow_copy(copy, max(entry.depth, 0)):
                     yield self._entered(request)
 
+    def _failed(self, url: str, cause: str, status: int | None) -> None:
+        super()._failed(url, cause, status)
+        if cause == "robots" and self._spider.focus:
+            self._spider.focus.forbidden()
+
     def _idle(self) -> None:
         focus = self._spider.focus
         if self._task:

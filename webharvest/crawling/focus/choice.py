@@ -42,7 +42,7 @@ class Focus:
         self._leads: defaultdict[str, set[str]] = defaultdict(set)
         """The pages that were the first to link to each shape that is not yet known as one of records."""
         self._finders: set[str] = set()
-        self._new_records = 0
+        self._new_records = self._forbidden = 0
         self._is_blind = False
 
     @property
@@ -92,6 +92,10 @@ class Focus:
         else:
             (section.new.appendleft if is_telling else section.new.append)(Aside(url, meta))
         return False
+
+    def forbidden(self) -> None:
+        """A link that robots.txt has refused cost no request, and so none of the search's allowance."""
+        self._forbidden += 1
 
     def next_wave(self) -> list[Aside]:
         """For a crawl that has nothing else to fetch."""
@@ -161,7 +165,8 @@ class Focus:
 
     def _allowance(self) -> int:
         whole = WHOLE_SITE - self._new_records if self._is_searching else 0
-        return max(LEAST_SEARCH, whole, int(SEARCH_SHARE * self._new_records)) - self._sections.waste
+        waste = max(self._sections.waste - self._forbidden, 0)
+        return max(LEAST_SEARCH, whole, int(SEARCH_SHARE * self._new_records)) - waste
 
     def _check_lists(self) -> None:
         """If the lists have lost their records, the site has changed, and is searched as if it were new."""
