@@ -72,6 +72,11 @@ class Process(subprocess.Popen):
         """Standard error so far."""
         return _text(self._err)
 
+    @property
+    def output(self):
+        """Standard output so far."""
+        return _text(self._out)
+
     def finish(self):
         self.wait(TIMEOUT)
         return subprocess.CompletedProcess(self.args, self.returncode, _text(self._out), self.log)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from webharvest.cli import alerts, crawl, deploy, inspection, pages, stored
+from webharvest.cli import alerts, crawl, deploy, inspection, pages, stored, ui
 from webharvest.cli.terminal import log_to_stderr, say
 from webharvest.crawling.garbage import collect_seldom
 from webharvest.errors import HarvestError
@@ -21,6 +21,7 @@ app = typer.Typer(
 for command in (
     crawl.demo,
     crawl.crawl,
+    ui.ui,
     inspection.try_,
     inspection.report,
     inspection.explain,

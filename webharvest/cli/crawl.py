@@ -1,10 +1,14 @@
 """The commands that crawl: crawl and demo."""
 
+import sys
 from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
+from webharvest.cli import ui
 from webharvest.cli.options import Arguments, Db, Examples, Render, Settings, Target, WriteSite, pairs
 from webharvest.cli.terminal import say
 
@@ -45,21 +49,35 @@ def crawl(
 
 def demo(
     db: Annotated[str | None, typer.Option(metavar="URL", help="The database. Default: sqlite:///demo.db.")] = None,
+    app: Annotated[
+        bool | None, typer.Option("--ui/--no-ui", help="Then open the web app on them. Default: ask, in a terminal.")
+    ] = None,
 ) -> None:
     """Serve three sample sites on 127.0.0.1, and harvest them.
 
     Example: webharvest demo
     """
+    import tomli_w
+
     from webharvest.cli import crawls, results
     from webharvest.cli.targets import Crawl
     from webharvest.demo import Blog, PaperSearch, Shop, serve
     from webharvest.sitefile import site_from
 
     say("Crawling three generated sites on 127.0.0.1: a shop, a blog and a Chinese paper search.")
-    with ExitStack() as servers:
-        sites = [
-            site_from(f"demo-{sample.name}", {"start_urls": servers.enter_context(serve(sample)), **sample.teaching()})
+    with ExitStack() as stack:
+        files = {
+            f"demo-{sample.name}": {"start_urls": [stack.enter_context(serve(sample))], **sample.teaching()}
             for sample in (Shop(variants=True), Blog(threads=True), PaperSearch())
-        ]
-        overrides = _DEMO_SETTINGS | {"WEBHARVEST_DB": db or "sqlite:///demo.db", "WEBHARVEST_REDIS": ""}
-        results.show(crawls.run([Crawl(site.name, site) for site in sites], overrides))
+        }
+        db = db or "sqlite:///demo.db"
+        overrides = _DEMO_SETTINGS | {"WEBHARVEST_DB": db, "WEBHARVEST_REDIS": ""}
+        results.show(crawls.run([Crawl(name, site_from(name, keys)) for name, keys in files.items()], overrides))
+        if app is None and sys.stdin.isatty() and sys.stderr.isatty() and ui.is_installed():
+            app = typer.confirm("Open these sites in the web app?", err=True)
+        if app:
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            (sites := folder / "settings" / "sites").mkdir(parents=True)
+            for name, keys in files.items():
+                (sites / f"{name}.toml").write_text(tomli_w.dumps(keys | {"settings": _DEMO_SETTINGS}), "utf-8")
+            ui.ui(folder, db=db)

@@ -37,7 +37,7 @@ def render(database: Database, site: str | None = None, name_database: bool = Tr
     if not sites:
         raise HarvestError(f"The database {database.safe_url} holds no run yet. Run a crawl first.")
     style = (files(__package__) / "markup" / "report.css").read_text("utf-8")
-    page = _environment().get_template("report.html")
+    page = environment().get_template("report.html")
     html = page.render(
         sites=sites,
         database=database.safe_url,
@@ -48,15 +48,15 @@ def render(database: Database, site: str | None = None, name_database: bool = Tr
     return redacted(html)
 
 
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
+def environment() -> jinja2.Environment:
+    shared = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "markup"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
+    shared.filters |= {
         "clip": _clip,
         "count": _count,
         "duration": _duration,
@@ -68,8 +68,8 @@ def _environment() -> jinja2.Environment:
         "series": lambda items, name: [None if item is None else getattr(item, name) for item in items],
         "words": words,
     }
-    environment.tests["linkable"] = lambda url: is_web(url) and len(url) <= _LONGEST_LINK
-    return environment
+    shared.tests["linkable"] = lambda url: is_web(url) and len(url) <= _LONGEST_LINK
+    return shared
 
 
 def _clip(text: str, length: int) -> str:

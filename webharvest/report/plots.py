@@ -1,9 +1,12 @@
-"""Where the bars of a small plot over runs stand."""
+"""Where the bars and lines of small plots stand."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import ClassVar, NamedTuple, Self
 
+_NUMBER = re.compile(r"-?\d{1,30}(?:\.\d+)?")
 _WIDEST_BAR = 14
 _FLAT = 1.5  # the height of a zero, which must not look like a run with no figure
 
@@ -37,3 +40,35 @@ class Plot:
                 box = (index * step, cls.height - height, 0.75 * step, height)
                 bars.append(Bar(index, value, *(round(length, 1) for length in box)))
         return cls(bars)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A number over time. It stays level until it is seen to change, and the line breaks where it had no value."""
+
+    width: ClassVar[int] = 600
+    height: ClassVar[int] = 120
+    path: str
+    low: str
+    high: str
+    start: datetime
+    end: datetime
+
+    @classmethod
+    def of(cls, values: Sequence[tuple[datetime, str | None]], until: datetime) -> Self | None:
+        """None for a number that has never changed."""
+        texts = {float(text): text for _, text in values if text and _NUMBER.fullmatch(text)}
+        if len(texts) < 2:
+            return None
+        low, high, start, end = min(texts), max(texts), values[0][0], max(until, values[-1][0])
+        xs = [0.95 * cls.width * ((moment - start) / (end - start or timedelta(1))) for moment, _ in values]
+        path, pen = "", "M"
+        for (_, text), x, next_x in zip(values, xs, [*xs[1:], cls.width], strict=True):
+            if text and _NUMBER.fullmatch(text):
+                path, pen = (
+                    f"{path}{pen}{x:.1f} {cls.height * (high - float(text)) / (high - low):.1f}H{next_x:.1f}",
+                    "L",
+                )
+            else:
+                pen = "M"
+        return cls(path, texts[low], texts[high], start, end)

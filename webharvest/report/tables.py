@@ -75,7 +75,7 @@ def table_views(
         rules = [rule for rule in witnesses.rules.with_children() if rule.table == layout.name]
         unparsed = summaries[-1].unparsed if summaries[-1] else {}
         fields = []
-        for slot, column in _shown_columns(layout):
+        for slot, column in shown_columns(layout):
             fills = [_fill(counts, column.name) for counts in history]
             pages = overview.pages_filling(connection, layout, slot, _PAGES_TRIED) if fills[-1] else []
             page, excerpt = witnesses.excerpt(layout.name, column.name, pages) or (None, None)
@@ -86,7 +86,7 @@ def table_views(
     return views
 
 
-def _shown_columns(layout: Layout) -> list[tuple[int, Column]]:
+def shown_columns(layout: Layout) -> list[tuple[int, Column]]:
     columns = layout.table.columns
     currencies = {currency_column(column.name) for column in columns if column.type is FieldType.MONEY}
     return [(slot, column) for slot, column in enumerate(columns) if column.name not in currencies][:_FIELDS]

@@ -21,7 +21,7 @@ def load_site(name: str) -> Site:
     paths = [path for found, path in _site_files() if found == name]
     if not paths:
         known = ", ".join(site_names())
-        raise HarvestError(f"There is no site file {_user_folder() / name}.toml. The sites are: {known}.")
+        raise HarvestError(f"There is no site file {user_folder() / name}.toml. The sites are: {known}.")
     keys: dict[str, Any] = {}
     for path in paths:
         keys = _merged(keys, read_toml(path))
@@ -30,18 +30,18 @@ def load_site(name: str) -> Site:
 
 def users_site(name: str) -> Site:
     """For a spider that the user wrote, to which a bundled file of the same name does not apply."""
-    path = _user_folder() / f"{name}.toml"
+    path = user_folder() / f"{name}.toml"
     return site_from(name, read_toml(path), path) if path.is_file() else site_from(name, {})
 
 
 def _site_files() -> Iterator[tuple[str, Traversable]]:
-    for folder in (files("webharvest") / "settings" / "sites", _user_folder()):
+    for folder in (files("webharvest") / "settings" / "sites", user_folder()):
         for path in folder.iterdir() if folder.is_dir() else ():
             if path.name.endswith(".toml") and not path.name.startswith("."):
                 yield path.name.removesuffix(".toml"), path
 
 
-def _user_folder() -> Path:
+def user_folder() -> Path:
     if chosen := os.environ.get("WEBHARVEST_SITES"):
         return Path(chosen)
     here = Path.cwd()

@@ -27,6 +27,10 @@ class DatabaseFailed(HarvestError):
     """The database is of no use for now, and has been waited for. Write nothing more to it."""
 
 
+class NoHarvest(HarvestError):
+    """Run a crawl first."""
+
+
 class ChangeSchemaFirst(Exception):
     """Raised inside `transact`, which rolls back, makes the change, and starts the work again.
 
@@ -115,7 +119,7 @@ class Database:
             if self._file.is_dir():
                 raise HarvestError(f"{self._file} is a folder. Name a file for the database.")
             if not create:
-                raise HarvestError(f"There is no database at {self._file}. Run a crawl first, or name one with --db.")
+                raise NoHarvest(f"There is no database at {self._file}. Run a crawl first, or name one with --db.")
             if not self._file.parent.is_dir():
                 raise HarvestError(f"The database {self.safe_url} cannot be made: no folder {self._file.parent}.")
         try:
@@ -123,7 +127,7 @@ class Database:
         except TypeError as error:  # the URL's options become the driver's arguments
             raise HarvestError(f"The URL of {self.safe_url} has an option that its driver refuses: {error}.") from None
         if revision is None and not create:
-            raise HarvestError(f"The database {self.safe_url} holds no harvest. Run a crawl first.")
+            raise NoHarvest(f"The database {self.safe_url} holds no harvest. Run a crawl first.")
         if revision != migrations.head():
             if self._file:
                 self._patiently(self._let_readers_in)

@@ -130,3 +130,10 @@ def _server_engine(url: sa.URL, defaults: dict[str, str], **connect_args: object
         pool_pre_ping=True,
         hide_parameters=True,
     )
+
+
+def absolute(url: str) -> str:
+    """The same database from any folder."""
+    parsed = parse_url(url)
+    file = file_of(parsed)
+    return parsed.set(database=str(file)).render_as_string() if file else url

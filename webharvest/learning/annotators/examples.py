@@ -39,10 +39,10 @@ def examples_for(rules: RuleSet, pages: Iterable[Page]) -> list[Example]:
 def _records(rule: Rule, page: Page) -> Iterator[_Record]:
     for _, found in records(rule, page) if admits(rule, page) else ():
         values = {field.name: worded(field, found[field.name] or ()) or "" for field in rule.fields}
-        yield _Record(page.name, {name: _typed(value) for name, value in values.items()})
+        yield _Record(page.name, {name: as_typed(value) for name, value in values.items()})
 
 
-def _typed(value: str | list[str]) -> str | tuple[str, ...]:
+def as_typed(value: str | list[str]) -> str | tuple[str, ...]:
     return tuple(value) if isinstance(value, list) else _abridged(one_line(value))
 
 

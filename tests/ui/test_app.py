@@ -1,0 +1,280 @@
+"""The main jobs, done in Chromium on one real `webharvest ui`."""
+
+import csv
+import json
+import re
+import threading
+import tomllib
+from http.client import HTTPConnection
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from tests.support import commands
+from tests.support.browser import needs_browser
+from tests.support.server import Reply, Server, html, redirect
+from webharvest.demo import Shop, serve
+
+expect = pytest.importorskip("playwright.sync_api", reason="needs the browser extra").expect
+pytestmark = needs_browser
+
+TEAS = ["Assam", "龙井茶", "شاي أخضر", "<img src=x onerror=alert(1)>", "Sencha", "Ceylon"]
+TEA_FILE = """\
+# Our teas.
+start_urls = ["{url}"]
+
+[[examples]]  # the first of them
+page = "/tea/0"
+table = "teas"
+[examples.fields]
+name = "Assam"  # from the heading
+price = "£10.50"
+
+[headers]
+X-Key = "a-secret-key"
+"""
+
+
+def teashop(prices):
+    def page(n):
+        name = TEAS[n].replace("<", "&lt;")
+        data = json.dumps({"tea": {"batch": f"B-77{n}"}})
+        return lambda _: html(
+            f'<h1>{name}</h1><p class="price">£{prices[n]}</p><p class="origin">Grown at {n + 3}00 m</p>'
+            f'<script type="application/json" id="state">{data}</script>'
+        )
+
+    links = [f"/tea/{n}" for n in range(len(TEAS))]
+    return {"/": html("<h2>Teas</h2>", links)} | {link: page(n) for n, link in enumerate(links)}
+
+
+def settle(tab):
+    tab.wait_for_selector("aside[aria-busy=false]")
+    assert tab.text_content("#error") == "" or tab.is_hidden("#error"), tab.text_content("#error")
+
+
+def press(tab, name):
+    tab.get_by_role("button", name=name, exact=True).click()
+
+
+def teach(tab, selector, column, child=""):
+    if selector:
+        tab.frame_locator("#page").locator(selector).first.click()
+    tab.locator("#pick[open] [name=field]").fill(column)
+    tab.locator("#pick [name=child]").fill(child)
+    press(tab, "Teach")
+    settle(tab)
+
+
+def cells(tab, field, table=""):
+    return tab.locator(f'#panel section[aria-label$="{table or "s"}"] td [data-field="{field}"]').all_text_contents()
+
+
+def paste(tab, url):
+    tab.get_by_label("Address of a page").fill(url)
+    press(tab, "Open page")
+    settle(tab)
+
+
+def crawl(tab, run):
+    press(tab, "Crawl now")
+    expect(tab.get_by_role("button", name="Crawl now").and_(tab.locator(f"body:has-text('{run}') *"))).to_be_visible()
+
+
+def test_a_pasted_page_is_taught_by_clicks_and_saved_as_a_file_that_gives_the_previewed_rows(tab, folder):
+    with serve(Shop(products=12, variants=True)) as url:
+        paste(tab, f"{url}product/5")
+        shown = tab.frame_locator("#page")
+        expect(shown.locator("h1")).to_have_attribute("data-webharvest-field", "name")
+        assert len(set(cells(tab, "price"))) > 4
+
+        press(tab, "Rename or remove")
+        press(tab, "Remove")
+        settle(tab)
+        expect(tab.get_by_text("No columns yet")).to_be_visible()
+        teach(tab, "h1", "title")
+        teach(tab, "td:has-text('SMP-')", "code")
+        teach(tab, "li:has(code) > b", "size", child="sizes")
+        teach(tab, "li > code", "sku", child="sizes")
+        assert cells(tab, "sku", "_sizes")[:3] == [f"SMP-000005-{size}" for size in "SML"]
+
+        teach(tab, "td:has-text(' g')", "weight")
+        press(tab, "Undo")
+        settle(tab)
+        assert not cells(tab, "weight")
+        previewed = dict(zip(cells(tab, "code"), cells(tab, "title"), strict=True))
+
+        tab.get_by_label("Name of the site").fill("../shop")
+        press(tab, "Save")
+        expect(tab.locator("#error")).to_contain_text("A site's name")
+        tab.get_by_label("Name of the site").fill("shop")
+        press(tab, "Save")
+        expect(tab.get_by_text("has not been crawled yet")).to_be_visible()
+        env = {"PYTHONPATH": str(folder)}
+        commands.run(folder, "scrapy", "crawl", "shop", "-O", "rows.json", env=env)
+
+    rows = {row["code"]: row for row in json.loads((folder / "rows.json").read_text())}
+    assert len(rows) == 12
+    assert previewed == {code: rows[code]["title"] for code in previewed}
+    assert rows["SMP-000005"]["sizes"][2] == {"size": "Large", "sku": "SMP-000005-L"}
+    tab.reload()
+    tab.locator(".tabs").get_by_text("records", exact=True).click()
+    tab.get_by_role("row").filter(has_text="SMP-000005").get_by_role("link").click()
+    expect(tab.get_by_role("region", name="Rows of records_sizes")).to_contain_text("SMP-000005-M")
+
+
+def test_a_written_file_is_edited_crawled_and_looked_at(tab, folder):
+    prices = [f"1{n}.50" for n in range(len(TEAS))]
+    file = folder / "settings/sites/teas.toml"
+    with Server(teashop(prices)) as site:
+        file.write_text(TEA_FILE.format(url=site.url()), "utf-8")
+        tab.reload()
+        tab.get_by_role("link", name="teas").click()
+        press(tab, "Teach")
+        settle(tab)
+        assert cells(tab, "name") == TEAS
+
+        tab.locator("#panel td").get_by_text("龙井茶").click()
+        settle(tab)
+        shown = tab.frame_locator("#page")
+        expect(shown.locator("[data-webharvest-chosen]")).to_have_text("龙井茶")
+        tab.evaluate("""() => {
+            const page = document.querySelector("#page").contentWindow, origin = page.document.querySelector(".origin");
+            page.getSelection().setBaseAndExtent(origin.firstChild, 9, origin.firstChild, 12);
+            origin.click();
+        }""")
+        teach(tab, None, "height")
+        press(tab, "Find a value")
+        tab.get_by_role("button", name="Data: batch · B-771").click()
+        teach(tab, None, "batch")
+        assert sorted(cells(tab, "height")) == [f"{n + 3}00" for n in range(6)]
+        assert sorted(cells(tab, "batch")) == [f"B-77{n}" for n in range(6)]
+
+        tab.locator("th [data-field=name]").click()
+        tab.locator("#column [name=name]").fill("tea")
+        press(tab, "Apply")
+        settle(tab)
+        tab.locator("th [data-field=height]").click()
+        press(tab, "Move left")
+        settle(tab)
+        press(tab, "Save")
+        tab.get_by_label("Schedule").fill("0 3 * * *")
+        press(tab, "Set schedule")
+        expect(tab.get_by_text(re.compile("Next on .* at 03:00"))).to_be_visible()
+        tab.get_by_label("Alert to").fill(f"json://127.0.0.1:{site.port}/hidden-topic")
+        press(tab, "Add alert")
+        expect(tab.get_by_text("is told of: failed, repaired")).to_be_visible()
+        assert not re.search("hidden-topic|a-secret-key", tab.content())
+
+        text = file.read_text("utf-8")
+        assert all(kept in text for kept in ("# Our teas.", "# the first of them", 'tea = "Assam"  # from the heading'))
+        assert tomllib.loads(text)["headers"] == {"X-Key": "a-secret-key"}
+
+        crawl(tab, "The run is healthy")
+        prices[1] = "9.25"
+        crawl(tab, "9.25")
+
+    tab.locator(".tabs").get_by_text("teas").click()
+    expect(tab.locator("th")).to_have_text(["Record", "tea", "height", "price", "batch"])
+    tab.get_by_role("link", name="price").click()
+    expect(tab.locator("td:nth-child(2)")).to_have_text([TEAS[1], TEAS[0], *TEAS[2:]])
+    tab.get_by_role("searchbox").fill("onerror")
+    press(tab, "Show")
+    expect(tab.locator("td:nth-child(2)")).to_have_text([TEAS[3]])
+    with tab.expect_download() as download:
+        tab.get_by_role("link", name="CSV").click()
+    assert len(list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))) == len(TEAS)
+
+    tab.locator(".tabs").get_by_text("Changes").click()
+    expect(tab.locator(".changes ins")).to_have_text("9.25 GBP")
+    tab.get_by_role("link", name="龙井茶").click()
+    expect(tab.get_by_role("img", name="price over time, between 9.25 and 11.5")).to_be_visible()
+
+
+def test_a_signed_in_page_keeps_its_looks_but_runs_nothing_and_holds_no_secret(tab, address):
+    form = '<form method="post"><input name="username"><input name="password" type="password"></form>'
+
+    def login(visit):
+        if parse_qs(visit.body.decode()).get("password") == ["open-sesame"]:
+            return Reply(status=302, headers={"Location": "/", "Set-Cookie": "session=ann"})
+        return html(form)
+
+    page = """<!doctype html><link rel="stylesheet" href="/look.css"><link rel="prefetch" href="/unwanted">
+        <meta http-equiv="refresh" content="600; url=/unwanted"><script>fetch("/unwanted")</script>
+        <h1>Members' news</h1><img src="/none.png" onerror="top.document.title = 'taken'">
+        <iframe src="/unwanted"></iframe><form action="/unwanted"><button>Send</button></form>"""
+    routes = {
+        "/login": login,
+        "/": lambda visit: page if "session=ann" in visit.headers.get("Cookie", "") else redirect("/login"),
+        "/look.css": Reply('@import "colours.css";', headers={"Content-Type": "text/css"}),
+        "/colours.css": Reply("h1 { color: rgb(1, 2, 3) }", headers={"Content-Type": "text/css"}),
+    }
+    asked = []
+    tab.on("request", lambda request: asked.append(request.url))
+    with Server(routes) as site:
+        tab.get_by_text("needs JavaScript or a login").click()
+        tab.get_by_label("Page with the login form").fill("/login")
+        paste(tab, site.url())
+        shown = tab.frame_locator("#page")
+        expect(shown.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
+        assert not shown.locator("meta, script, iframe").count()
+        shown.get_by_text("Send").click()
+        press(tab, "Cancel")
+
+        tab.get_by_label("Address of the page").fill(site.url("/lost"))
+        tab.keyboard.press("Enter")
+        expect(tab.locator("#error")).to_contain_text("404")
+
+    assert "/unwanted" not in site.requested
+    assert {urlsplit(url).netloc for url in asked} == {urlsplit(address).netloc}
+    assert tab.title().startswith("Teach")
+    assert "open-sesame" not in tab.content()
+    assert urlsplit(address).path not in tab.frames[1].content()
+
+
+def test_a_crawl_shows_its_progress_and_can_be_stopped(tab, folder):
+    reached, released = threading.Event(), threading.Event()
+
+    def endless(visit):
+        number = int(visit.path.strip("/p") or 0)
+        if number == 3:
+            reached.set()
+            released.wait(commands.TIMEOUT)
+        return html(f"<h1>Page {number}</h1>", [f"/p{number + 1}"])
+
+    with Server({"*": endless, "/robots.txt": Reply(status=404), "/sitemap.xml": Reply(status=404)}) as site:
+        commands.project(folder, endless=f'start_urls = ["{site.url()}"]\n[settings]\nDOWNLOAD_DELAY = 0.2')
+        tab.reload()
+        tab.get_by_role("link", name="endless").click()
+        press(tab, "Crawl now")
+        assert reached.wait(commands.TIMEOUT)
+        expect(tab.get_by_role("status")).to_contain_text("pages fetched")
+        press(tab, "Stop")
+        released.set()
+        expect(tab.get_by_text("The run was stopped early")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("path", "headers", "status"),
+    [
+        ("{token}", {}, 200),
+        ("/", {}, 403),
+        ("/guess/", {}, 403),
+        ("/static/app.js", {}, 403),
+        ("/assets/../site", {}, 404),
+        ("/assets/guess/", {"Accept": "text/html"}, 404),
+        ("{token}", {"Host": "shop.example"}, 403),
+        ("{token}", {"Origin": "https://shop.example"}, 403),
+        ("{token}", {"Origin": "null"}, 403),
+        ("{token}table?name=nobody&table=none", {}, 400),
+    ],
+)
+def test_only_the_printed_address_gets_in(address, path, headers, status):
+    parts = urlsplit(address)
+    connection = HTTPConnection(parts.netloc)
+    connection.request("GET", path.format(token=parts.path), headers=headers)
+    response = connection.getresponse()
+    body = response.read().decode()
+    connection.close()
+    assert response.status == status
+    assert (parts.path in body) == (status == 200)

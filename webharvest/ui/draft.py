@@ -1,0 +1,198 @@
+"""A site file that is being taught: its keys, the pages fetched for it, and what the learner makes of the two."""
+
+import secrets
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from copy import deepcopy
+from operator import countOf
+from pathlib import Path
+from typing import Any
+
+from webharvest.crawling.scope import Scope
+from webharvest.crawling.urls import normalised, origin_of
+from webharvest.document.page import Page
+from webharvest.errors import HarvestError
+from webharvest.learning.annotators.examples import examples_for
+from webharvest.learning.learned import Learned
+from webharvest.learning.learner import learn_saved
+from webharvest.redaction import with_variables
+from webharvest.rules import RuleSet
+from webharvest.rules.extraction import Match, matches
+from webharvest.run.causes import meaning_of
+from webharvest.sitefile import Site, site_from
+from webharvest.templates import Measure, cluster
+from webharvest.ui import saving
+from webharvest.ui.assets import Assets
+from webharvest.ui.edits import Pick, TableEditor
+from webharvest.ui.fetching import fetch
+
+_SAMPLES = 8
+_ENOUGH = 4  # pages of one template
+_TAUGHT = ("examples", "features", "tables", "alerts")
+
+
+class Draft:
+    """Whoever reads or changes it holds `lock`. Fetching takes the lock itself, and only once the pages are there."""
+
+    def __init__(self, name: str, keys: dict[str, Any], path: Path | None = None) -> None:
+        self.key = secrets.token_urlsafe(12)
+        self.lock = threading.RLock()
+        self.name, self.keys, self.path = name, keys, path
+        self.pages: dict[str, Page] = {}
+        self.learned = Learned(RuleSet())
+        self.found: dict[str, list[Match]] = {}
+        """By page."""
+        self.error = ""
+        self.earlier: list[dict[str, Any]] = []
+        site = self.site.without_tokens()
+        if not (starts := [*site.start_urls, *site.urls]):
+            raise HarvestError(f"{site.origin} has no start_urls, so there is no page to show.")
+        self.first_url = next(iter(site.example_urls), starts[0])
+        self.assets = Assets(self.key, starts)
+        self._scope = Scope(starts)
+        self._saved = deepcopy(keys) if path else {}
+        self._names: dict[str, str] = {}
+        self._sampled: set[str] = set()
+
+    @property
+    def site(self) -> Site:
+        return site_from(self.name, self.keys, self.path)
+
+    @property
+    def is_saved(self) -> bool:
+        return self.path is not None and not self._changes()
+
+    def name_of(self, page: str) -> str:
+        """That of the Page which an example's `page` has led to."""
+        return self._names.get(url := self.site.url_of(page), url)
+
+    def open(self, url: str) -> Page:
+        try:
+            url = url if url in self.pages else normalised(self.site.tokens.hide_in(url))
+        except ValueError as error:
+            raise HarvestError(f"That is not a web address: {error}.") from None
+        if self._names.get(url, url) not in self.pages:
+            if not self._scope.owns(origin_of(url)):  # the site's headers and cookies are for its own hosts
+                raise HarvestError(f"{url} is on another site.")
+            failures = self._fetch([url], 0)
+            if self._names[url] not in self.pages:
+                causes = " ".join(map(meaning_of, dict.fromkeys(failures)))
+                raise HarvestError(f"{url} could not be fetched. {causes}")
+        return self.pages[self._names.get(url, url)]
+
+    def sample(self, page: Page) -> None:
+        """Fetch the examples' pages and some like this one, and learn from all that there are."""
+        with self.lock:
+            missing = [url for url in self.site.example_urls if url not in self._names]
+            templates = cluster(self.pages.values(), Measure())
+        is_known = page.name in self._sampled or countOf(templates.values(), templates[page.name]) >= _ENOUGH
+        if is_known and self._sampled and not missing:
+            return
+        self._fetch([*missing, page.name], _SAMPLES)
+        with self.lock:
+            self._sampled.add(page.name)
+            self._learn()
+            if not (self.site.teaching() or self.site.rules or self.earlier) and self.learned.rules.rules:
+                self._adopt_discovered()
+
+    def matches_of(self, table: str, page: str) -> list[Match]:
+        return [match for match in self.found.get(page, ()) if match.rule.table == table]
+
+    def editor(self, table: str, child: str = "") -> TableEditor:
+        return TableEditor(self.keys, self.site.default_table, table, child)
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        """A change that the learner cannot follow stays, with its error: it may be the first step of a repair."""
+        if self.site.rules:
+            raise HarvestError("This site's rules are pinned. Delete `rules` from its site file to teach it here.")
+        before = deepcopy(self.keys)
+        try:
+            yield
+            self.site  # noqa: B018
+        except BaseException:
+            self.keys = before
+            raise
+        self.earlier.append(before)
+        self._learn()
+
+    def pick(self, editor: TableEditor, page: Page, pick: Pick) -> None:
+        spellings = [each.page for each in self.site.examples if self.name_of(each.page) == page.name]
+        self._names[self.site.url_of(written := self._written(page.name))] = page.name
+        editor.pick(pick, written, spellings, self.matches_of(editor.table, page.name))
+
+    def move(self, editor: TableEditor, field: str, step: int) -> None:
+        editor.complete_first(lambda page: self.matches_of(editor.table, self.name_of(page)))
+        editor.move(field, step)
+
+    def undo(self) -> None:
+        if self.earlier:
+            self.keys = self.earlier.pop()
+            self._learn()
+
+    def save(self, path: Path) -> None:
+        if self.error:
+            raise HarvestError("The examples give no rules as they are. Correct them or undo, and then save.")
+        changes = self._changes()
+        if self.path is None:
+            changes = {**self.keys, "start_urls": list(map(with_variables, self.keys["start_urls"]))}
+        saving.save(path, changes)
+        self.name, self.path, self._saved = path.stem, path, deepcopy(self.keys)
+
+    def _changes(self) -> dict[str, Any]:
+        """By their text, since the order of fields counts."""
+        return {key: self.keys.get(key) for key in _TAUGHT if repr(self.keys.get(key)) != repr(self._saved.get(key))}
+
+    def _written(self, name: str) -> str:
+        """As a site file gives a page: from its host on, where that is enough."""
+        path = name.removeprefix(origin_of(name))
+        return with_variables(path if self.site.url_of(path) == name else name)
+
+    def _fetch(self, urls: Sequence[str], more: int) -> Iterable[str]:
+        """Returns the causes of any failures."""
+        fetched = fetch(self.name, self.keys, self.path, urls, more)
+        pages = {arguments[0]: Page(*arguments) for arguments in fetched.pages}
+        with self.lock:
+            self.pages = pages | self.pages  # the browser knows the earlier ones by their elements' numbers
+            self._names |= fetched.names
+            self._extract()
+        return fetched.failures.values()
+
+    def _learn(self) -> None:
+        site = self.site
+        teaching, self.learned, self.error = site.teaching(self.name_of), Learned(RuleSet()), ""
+        try:
+            if site.rules:
+                self.learned = Learned(site.rules)
+            elif lost := [each.page for each in teaching.examples if each.page not in self.pages]:
+                self.error = f"The example page {lost[0]} could not be fetched. Forget its example, and click anew."
+            elif teaching or not self.earlier:
+                self.learned = learn_saved(sorted(self.pages), self.pages.get, teaching)
+        except HarvestError as error:
+            self.error = str(error)
+        self._extract()
+
+    def _extract(self) -> None:
+        self.found = {name: matches(self.learned.rules, page) for name, page in self.pages.items()}
+
+    def _adopt_discovered(self) -> None:
+        """As examples, which can be edited, and which give a crawl the columns that were shown."""
+        examples = []
+        for example in examples_for(self.learned.rules, self.pages.values()):
+            fields = {
+                name: list(value) if isinstance(value, tuple) else value for name, value in example.fields.items()
+            }
+            examples.append(
+                {"page": (written := self._written(example.page)), "table": example.table, "fields": fields}
+            )
+            self._names[self.site.url_of(written)] = example.page
+        sections = {
+            table: {key: value for key, value in section.items() if key != "fields"}
+            for table, section in self.keys.get("tables", {}).items()
+        }
+        with suppress(HarvestError), self.editing():
+            self.keys |= {"examples": examples} | ({"tables": sections} if sections else {})
+        if self.error:
+            self.keys = deepcopy(self.earlier[-1])
+            self._learn()

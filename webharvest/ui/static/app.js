@@ -1,0 +1,17 @@
+// What every screen has: the way back from an error, and a crawl's progress.
+
+document.querySelector("[data-back]")?.addEventListener("click", () => history.back());
+
+async function watch(element) {
+  try {
+    const progress = await (await fetch(element.dataset.progress)).json();
+    if (!progress.is_running) return location.reload();
+    element.textContent = progress.text;
+    setTimeout(watch, 1000, element);
+  } catch {
+    element.className = "quiet";
+    element.textContent = "The app has been closed. The crawl goes on.";
+  }
+}
+
+document.querySelectorAll("[data-progress]").forEach(watch);

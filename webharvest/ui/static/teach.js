@@ -1,0 +1,223 @@
+// The teaching screen. The server holds the draft; this shows its state, and turns clicks into edits.
+// The page in the frame runs no script, so its listeners are set from here.
+
+const $ = (selector) => document.querySelector(selector);
+const frame = $("#page");
+const pick = $("#pick form").elements;
+const HINT = "Click a value on the page to teach it, a cell to see where it came from, or a heading to edit its column.";
+
+let state = { page: "", marks: [], tables: [], is_saved: true };
+let wanted = null; // the cell that was clicked last, which the next click on the page corrects
+let queue = Promise.resolve();
+let waiting = 0;
+
+async function post(path, fields) {
+  const body = new URLSearchParams({ page: state.page, ...fields });
+  const response = await fetch(path, { method: "POST", body }).catch(() => {
+    throw new Error("The app does not answer. Is `webharvest ui` still running?");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+function fail(error) {
+  $("#error").textContent = error.message;
+  $("#error").hidden = false;
+}
+
+function tell(text) {
+  $("#status").className = waiting ? "busy" : "";
+  $("#status").replaceChildren(text);
+  $("aside").ariaBusy = waiting > 0;
+}
+
+// Jobs run in the order in which they were asked for, so a click is never lost or applied to an older table.
+function later(text, job) {
+  if (!waiting++) $("#error").hidden = true;
+  $("aside").ariaBusy = true;
+  queue = queue
+    .then(() => (tell(text), job()))
+    .catch(fail)
+    .finally(() => --waiting || rest());
+}
+
+function rest() {
+  if (!wanted?.field) return tell(state.page ? HINT : "Correct the address above, and press Enter.");
+  tell(`Click the right ${wanted.field} on the page, or `);
+  const none = () => edit({ action: "none", ...wanted, element: markOf("")?.element ?? "" });
+  $("#status").append(button("say that there is none", none, "plain"), ".");
+}
+
+function button(text, action, className = "") {
+  return Object.assign(document.createElement("button"), { type: "button", textContent: text, onclick: action, className });
+}
+
+function fill(form, values) {
+  for (const [name, value] of Object.entries(values)) if (form.namedItem(name)) form.namedItem(name).value = value;
+}
+
+// The page and its marks
+
+// A page's elements can shadow the properties of its document and forms, so the prototypes' are used.
+const inPage = (selector) => [...Document.prototype.querySelectorAll.call(frame.contentDocument, selector)];
+const numbered = (number) => inPage(`[data-webharvest="${number}"]`)[0];
+const nearest = (element) => element && Element.prototype.closest.call(element, "[data-webharvest]");
+
+function flag(name, element) {
+  inPage(`[${name}]`).forEach((each) => each.removeAttribute(name));
+  element?.setAttribute(name, "");
+}
+
+function markOf(field) {
+  const same = (mark) => ["table", "child", "record"].every((key) => String(mark[key]) === (wanted[key] ?? "0"));
+  return state.marks.find((mark) => same(mark) && mark.field === field);
+}
+
+function drawMarks() {
+  flag("data-webharvest-field");
+  flag("data-webharvest-label");
+  const elements = new Map(inPage("[data-webharvest]").map((each) => [Number(each.getAttribute("data-webharvest")), each]));
+  const labelled = new Set();
+  for (const { element, table, child, field } of state.marks.filter((mark) => mark.field)) {
+    const column = JSON.stringify([table, child, field]);
+    elements.get(element)?.setAttribute("data-webharvest-field", field);
+    if (!labelled.has(column)) elements.get(element)?.setAttribute("data-webharvest-label", field);
+    labelled.add(column);
+  }
+  const chosen = wanted && elements.get(markOf(wanted.field)?.element);
+  flag("data-webharvest-chosen", chosen);
+  chosen?.scrollIntoView({ block: "center" });
+}
+
+async function show(next) {
+  const isOtherPage = next.page !== state.page;
+  state = next;
+  $("#panel").innerHTML = state.panel; // the server's template has escaped every text
+  $("#undo").disabled = !state.can_undo;
+  $("#find").disabled = false;
+  if (isOtherPage) {
+    $("#address").elements.url.value = state.page;
+    history.replaceState(null, "", `?${new URLSearchParams({ page: state.page })}`);
+    await new Promise((resolve) => {
+      frame.onload = resolve;
+      frame.contentWindow.location.replace(new URL(`page?${new URLSearchParams({ page: state.page })}`, location));
+    });
+    listen(frame.contentWindow);
+  }
+  drawMarks();
+}
+
+function listen(page) {
+  page.addEventListener("mouseover", (event) => flag("data-webharvest-hover", nearest(event.target)));
+  page.addEventListener("mouseout", () => flag("data-webharvest-hover"));
+  page.addEventListener("auxclick", (event) => event.preventDefault());
+  page.addEventListener("click", (event) => {
+    event.preventDefault();
+    offer(nearest(event.target), String(page.getSelection())).catch(fail);
+  });
+}
+
+function open(url, cell = null) {
+  later("Fetching the page…", async () => {
+    wanted = cell;
+    await show(await post("open", { url }));
+  });
+  later("Reading pages like it, to fill the table…", async () => state.page && show(await post("sample")));
+}
+
+function edit(fields) {
+  later("Learning…", async () => {
+    wanted = null;
+    await show(await post("edit", fields));
+  });
+}
+
+// Choosing a value
+
+async function offer(element, words = "") {
+  if (!element) return;
+  const offers = await post("offers", { element: element.getAttribute("data-webharvest"), words });
+  const wider = nearest(element.parentElement);
+  if (offers.length) ask(offers, element, wider);
+  else await offer(wider);
+}
+
+function ask(offers, element, wider) {
+  const number = offers[0].element;
+  const mark = state.marks.find((each) => each.element === number && each.field);
+  const region = state.marks.findLast((each) => !each.field && numbered(each.element)?.contains(element));
+  const { table = "records", child = "" } = (wanted?.table && wanted) || mark || region || state.tables[0] || {};
+  const field = $("#pick").open ? pick.field.value : (wanted?.field ?? mark?.field ?? "");
+  fill(pick, { table, child, field, element: number, how: "value" });
+
+  const kinds = offers.map((each) =>
+    button(each.kind, (event) => {
+      pick.value.value = each.value;
+      kinds.forEach((kind) => (kind.ariaPressed = kind === event.target));
+    }),
+  );
+  $("#kinds").replaceChildren(...kinds);
+  kinds[0].click();
+  const suggest = (list, names) => $(list).replaceChildren(...[...new Set(names)].map((name) => new Option(name)));
+  suggest("#fields", state.tables.flatMap((each) => each.fields));
+  suggest("#tables", state.tables.map((each) => each.table));
+  suggest("#children", state.tables.map((each) => each.child).filter(Boolean));
+
+  const link = offers.find((each) => each.kind === "Link");
+  Object.assign($("#follow"), { hidden: !link, onclick: () => ($("#pick").close(), open(link.value)) });
+  Object.assign($("#wider"), { hidden: !wider, onclick: () => offer(wider).catch(fail) });
+  flag("data-webharvest-chosen", element);
+  if (!$("#pick").open) $("#pick").showModal();
+  pick.field.select();
+  pick.field.focus();
+}
+
+async function search() {
+  const words = $("#finder input").value;
+  const offers = await post("offers", { words });
+  if (words !== $("#finder input").value) return;
+  const choose = (each) => ($("#finder").close(), ask([each], numbered(each.element)));
+  const buttons = offers.map((each) => button(`${each.kind} · ${each.value}`, () => choose(each)));
+  $("#found").replaceChildren(...(buttons.length ? buttons : ["The page has no such value."]));
+}
+
+// The controls
+
+const actions = {
+  cell: ({ page, ...cell }) => open(page, cell),
+  forget: ({ example }) => edit({ action: "forget", example }),
+  column: (column) => (fill($("#column form").elements, { ...column, name: column.field }), $("#column").showModal()),
+  table: ({ table }) => (fill($("#table form").elements, { table, name: table }), $("#table").showModal()),
+};
+
+$("#panel").onclick = (event) => {
+  const control = event.target.closest("[data-do]");
+  if (!control) return;
+  const { do: action, ...subject } = { ...control.closest("section")?.dataset, ...control.dataset };
+  actions[action](subject);
+};
+
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.querySelector("[data-close]").onclick = () => dialog.close();
+  dialog.onsubmit = (event) => {
+    event.preventDefault();
+    dialog.close();
+    edit(Object.fromEntries(new FormData(event.target, event.submitter)));
+  };
+}
+
+$("#address").onsubmit = (event) => (event.preventDefault(), open(event.target.elements.url.value));
+$("#undo").onclick = () => edit({ action: "undo" });
+$("#find").onclick = () => ($("#finder").showModal(), search().catch(fail));
+$("#finder input").oninput = () => search().catch(fail);
+$("#save").onsubmit = (event) => {
+  event.preventDefault();
+  later("Saving…", async () => {
+    const { next } = await post("save", Object.fromEntries(new FormData(event.target)));
+    state.is_saved = true;
+    location.assign(next);
+  });
+};
+addEventListener("beforeunload", (event) => state.can_undo && !state.is_saved && event.preventDefault());
+
+open($("#address").elements.url.value);

@@ -1,0 +1,145 @@
+"""The list of sites, and each site's health, crawl, schedule and alerts."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from importlib.resources import files
+
+import flask
+from flask import request
+from werkzeug import Response
+
+from webharvest.deploy.timetable import Entry
+from webharvest.errors import HarvestError
+from webharvest.redaction import VARIABLE
+from webharvest.report.findings import Findings
+from webharvest.report.health import Health
+from webharvest.sitefile import Site
+from webharvest.store import queries, runs
+from webharvest.store.database import NoHarvest
+from webharvest.store.layout import Layout
+from webharvest.store.ledger import Ledger, State
+from webharvest.textfile import read_toml
+from webharvest.ui import saving
+from webharvest.ui.views import project, render
+
+routes = flask.Blueprint("sites", __name__)
+
+_SCHEME = re.compile(r"\w+://")
+
+
+@dataclass
+class Standing:
+    """How a site is doing. One that cannot be read has an `error`, and keeps no other from showing."""
+
+    name: str
+    has_file: bool
+    is_running: bool
+    file: Site | None = None
+    findings: Findings | None = None
+    health: Health | None = None
+    layouts: list[Layout] = field(default_factory=list)
+    next_run: datetime | None = None
+    error: str = ""
+
+
+@routes.get("/")
+def index() -> str:
+    return render("sites.html", standings=list(map(_standing, project().names())), folder=project().folder)
+
+
+@routes.get("/report.css")
+def report_style() -> Response:
+    return flask.Response((files("webharvest.report") / "markup" / "report.css").read_bytes(), mimetype="text/css")
+
+
+@routes.get("/site")
+def site() -> str:
+    if (name := request.args["name"]) not in project().names():
+        flask.abort(404, f"There is no site named {name}.")
+    standing = _standing(name)
+    targets = [_without_secret(alert.to) for alert in standing.file.alerts] if standing.file else []
+    return render("site.html", standing=standing, targets=targets)
+
+
+@routes.get("/site/progress")
+def progress() -> dict[str, object]:
+    name, text = request.args["name"], "Starting…"
+    is_running = project().is_running(name)
+    with suppress(HarvestError), project().reading(name) as connection:
+        for run in runs.latest(connection, name):
+            if run.outcome is runs.Outcome.RUNNING:
+                done, held, queued = (
+                    Ledger(name).count(connection, run.id, state) for state in (State.DONE, State.HELD, State.QUEUED)
+                )
+                text = f"{done + held:,} pages fetched, {queued:,} waiting"
+    is_stopping = is_running and project().crawls[name].is_stopping
+    return {"is_running": is_running, "text": "Stopping, and storing what it has…" if is_stopping else text}
+
+
+@routes.post("/site/start")
+def start() -> Response:
+    project().start(request.args["name"])
+    return _back()
+
+
+@routes.post("/site/stop")
+def stop() -> Response:
+    if crawl := project().crawls.get(request.args["name"]):
+        crawl.stop()
+    return _back()
+
+
+@routes.post("/site/schedule")
+def schedule() -> Response:
+    name, line = request.args["name"], request.form["schedule"].strip()
+    if line:
+        Entry(name, line).next_after(datetime.now())
+    saving.save(project().file_of(name), {"schedule": line})
+    return _back()
+
+
+@routes.post("/site/alerts")
+def alerts() -> Response:
+    path, form = project().file_of(request.args["name"]), request.form
+    entries = read_toml(path).get("alerts", [])
+    if (number := form.get("remove", type=int)) is not None:
+        entries = [entry for index, entry in enumerate(entries) if index != number]
+    else:
+        entry: dict[str, object] = {"to": form["to"].strip()}
+        if not VARIABLE.search(form["to"]) and not _SCHEME.match(form["to"].strip()):
+            raise HarvestError("An alert goes to an Apprise URL, such as ntfy://topic, or to a ${NAME} that holds one.")
+        if watched := form.get("field"):
+            entry["field"] = watched
+            entry |= {form["condition"]: form["bound"].strip()} if form.get("bound", "").strip() else {}
+        entries.append(entry)
+    saving.save(path, {"alerts": entries})
+    return _back()
+
+
+def _back() -> Response:
+    return flask.redirect(flask.url_for(".site", name=request.args["name"]), 303)
+
+
+def _without_secret(target: str) -> str:
+    scheme = _SCHEME.match(target)
+    return target if VARIABLE.fullmatch(target) else f"{scheme[0] if scheme else ''}…"
+
+
+def _standing(name: str) -> Standing:
+    standing = Standing(name, project().has_file(name), project().is_running(name))
+    try:
+        standing.file = site = project().site(name)
+        with suppress(NoHarvest), project().reading(name) as connection:
+            standing.layouts = queries.tables(connection, name)
+            standing.findings = None if standing.is_running else Findings.of(connection, name)
+        standing.health = Health.of(standing.findings, None) if standing.findings else None
+        lines = filter(None, (site.schedule, site.schedule_new) if site else ())
+        standing.next_run = min((Entry(name, line).next_after(datetime.now()) for line in lines), default=None)
+    except HarvestError as error:
+        standing.error = str(error)
+    told = standing.findings.summary.errors if standing.findings else ()
+    if name in project().crawls and not told:
+        standing.error = standing.error or project().crawls[name].error
+    return standing
