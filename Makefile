@@ -15,6 +15,7 @@ lint: .venv/installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+EXTRAS_demo := [ui]
 EXTRAS_test := [test]
 EXTRAS_lint := [test,lint]
 

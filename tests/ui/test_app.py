@@ -225,7 +225,7 @@ def test_a_signed_in_page_keeps_its_looks_but_runs_nothing_and_holds_no_secret(t
         tab.keyboard.press("Enter")
         expect(tab.locator("#error")).to_contain_text("404")
 
-    assert "/unwanted" not in site.requested
+    assert not [url for url in asked if "unwanted" in url]
     assert {urlsplit(url).netloc for url in asked} == {urlsplit(address).netloc}
     assert tab.title().startswith("Teach")
     assert "open-sesame" not in tab.content()

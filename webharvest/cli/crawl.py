@@ -1,6 +1,5 @@
 """The commands that crawl: crawl and demo."""
 
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -49,9 +48,7 @@ def crawl(
 
 def demo(
     db: Annotated[str | None, typer.Option(metavar="URL", help="The database. Default: sqlite:///demo.db.")] = None,
-    app: Annotated[
-        bool | None, typer.Option("--ui/--no-ui", help="Then open the web app on them. Default: ask, in a terminal.")
-    ] = None,
+    app: Annotated[bool, typer.Option("--ui", help="Then open the web app on them.")] = False,
 ) -> None:
     """Serve three sample sites on 127.0.0.1, and harvest them.
 
@@ -64,6 +61,8 @@ def demo(
     from webharvest.demo import Blog, PaperSearch, Shop, serve
     from webharvest.sitefile import site_from
 
+    if app:
+        ui.check_installed()
     say("Crawling three generated sites on 127.0.0.1: a shop, a blog and a Chinese paper search.")
     with ExitStack() as stack:
         files = {
@@ -73,11 +72,11 @@ def demo(
         db = db or "sqlite:///demo.db"
         overrides = _DEMO_SETTINGS | {"WEBHARVEST_DB": db, "WEBHARVEST_REDIS": ""}
         results.show(crawls.run([Crawl(name, site_from(name, keys)) for name, keys in files.items()], overrides))
-        if app is None and sys.stdin.isatty() and sys.stderr.isatty() and ui.is_installed():
-            app = typer.confirm("Open these sites in the web app?", err=True)
         if app:
             folder = Path(stack.enter_context(TemporaryDirectory()))
             (sites := folder / "settings" / "sites").mkdir(parents=True)
             for name, keys in files.items():
                 (sites / f"{name}.toml").write_text(tomli_w.dumps(keys | {"settings": _DEMO_SETTINGS}), "utf-8")
             ui.ui(folder, db=db)
+        else:
+            say("To browse these sites and teach them by clicking: webharvest demo --ui")

@@ -23,8 +23,7 @@ def ui(
 
     Example: webharvest ui shops
     """
-    if not is_installed():
-        raise MissingExtra("`webharvest ui`", "ui")
+    check_installed()
     if not folder.is_dir():
         raise HarvestError(f"There is no folder {folder}. `webharvest init {folder}` makes one.")
 
@@ -45,5 +44,6 @@ def ui(
     server.run()
 
 
-def is_installed() -> bool:
-    return all(map(find_spec, ("flask", "waitress", "tomlkit", "cronsim")))
+def check_installed() -> None:
+    if not all(map(find_spec, ("flask", "waitress", "tomlkit", "cronsim"))):
+        raise MissingExtra("The web app", "ui")
