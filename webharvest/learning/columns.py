@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from itertools import islice
 from typing import NamedTuple
 
 from webharvest.document.page import Page
@@ -69,7 +70,7 @@ def _read_columns(rule: Rule, pages: Sequence[Page]) -> list[_Column]:
     for page in pages:
         if count < _ENOUGH_RECORDS and admits(rule, page):
             locales.add(Locale.of(page))
-            for _, found in records(rule, page):
+            for _, found in islice(records(rule, page), _ENOUGH_RECORDS):
                 count += 1
                 for name, hits in found.items():
                     texts[name] += (hit.text for hit in hits or ())

@@ -26,6 +26,7 @@ def learn(groups: Sequence[PageGroup], teaching: Teaching, *, tolerant: bool = F
     admissions = [admit(rule, groups, templates, _rivals(rule, rules), teaching) for rule in rules]
     rules = [admission.rule for admission in admissions] + from_features(teaching.features, groups)
     rules += _discovered(groups, RuleSet(), templates - RuleSet(tuple(rules)).templates, teaching)
+    warnings += _unfound(rules, teaching)
     nested, more = with_children(_finished(rules, groups, teaching), groups, teaching, tolerant=tolerant)
     return _reported(RuleSet(nested), admissions, [*warnings, *more])
 
@@ -86,6 +87,16 @@ def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str
     return rules
 
 
+def _unfound(rules: Sequence[Rule], teaching: Teaching) -> list[str]:
+    found = {(rule.table, field.name) for rule in rules for field in rule.fields}
+    unfound = {table: [n for n in names if (table, n) not in found] for table, names in teaching.wanted.items()}
+    return [
+        f"No page plainly shows {', '.join(names)} for {table}. Teach the table by an example instead."
+        for table, names in unfound.items()
+        if names
+    ]
+
+
 def _rivals(rule: Rule, rules: Iterable[Rule]) -> set[str]:
     """The templates whose record another rule reads. A list of reviews and their product's page are no rivals."""
     alike = (other for other in rules if other.table == rule.table or other.is_list == rule.is_list)
@@ -98,6 +109,7 @@ def _finished(rules: Sequence[Rule], groups: Sequence[PageGroup], teaching: Teac
         return ()
     templates = {template for rule in rules for template in rule.templates}
     pages = [page for group in groups if group.template in templates for page in group.pages]
+    pages.sort(key=lambda page: page.name)
     return type_columns(with_addresses(RuleSet(tuple(rules)), pages), pages, teaching).rules
 
 

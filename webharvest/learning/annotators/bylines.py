@@ -11,7 +11,7 @@ from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Spot
 from webharvest.learning.annotators.cells import Cell, Mention, items_cell
 from webharvest.learning.annotators.outline import YEAR, any_named, is_profile_link
-from webharvest.learning.annotators.record import Offers, Record, agreement, choose, gist
+from webharvest.learning.annotators.record import Offers, Record, agreement, gist
 from webharvest.learning.examples.passages import letters
 from webharvest.values.dates import dates_in
 
@@ -24,7 +24,7 @@ _AFTER_NAME = re.compile(r"\s*(?:[|·•/(»]|\s[–—-]\s|\s(?:on|am|le|in|at|
 def date_of(record: Record, but: str = "") -> Mention | None:
     """As readers see it where they can, since a machine's date is often in another time zone."""
     offers = {mention: evidence for mention, evidence in dates(record).items() if gist(mention.text) != but}
-    chosen = choose("date", offers, lambda mention: min(_days(mention.text, record.region.page.language)))
+    chosen = record.choose("date", offers, lambda mention: min(_days(mention.text, record.region.page.language)))
     shown = (each for each in chosen if each.cell and each.cell.is_own and each.spots[0].shown)
     return next(chain(shown, chosen), None)
 
@@ -86,7 +86,7 @@ def _days(text: str, language: str) -> frozenset[date]:
 
 def author_of(record: Record, but: str = "") -> Mention | None:
     offers = {mention: evidence for mention, evidence in authors(record).items() if gist(mention.text) != but}
-    return next(iter(choose("author", offers, lambda mention: letters(mention.text))), None)
+    return next(iter(record.choose("author", offers, lambda mention: letters(mention.text))), None)
 
 
 def authors(record: Record) -> Offers:
@@ -103,6 +103,7 @@ def authors(record: Record) -> Offers:
             "named_around": any_named(cell.around, "author"),
             "introduced": _is_introduced(mention),
             "profile_link": _links_to_profile(cell),
+            "opens_thread": _links_to_profile(cell) and cell.anchor in record.outline.opening,
             "beside_date": (day := record.cell_of("date")) is not None and abs(day.start - cell.start) <= 4,
         }
     for feature, some in (("subject", declared.subject), ("page", declared.others)):
@@ -143,7 +144,8 @@ def _bylines(record: Record) -> Iterator[tuple[Mention, Cell]]:
                     and (is_marked or _is_introduced(part))
                 ):
                     yield part, cell
-        if is_marked and _is_like_a_name(cell.text) and any(element.tag == "a" for element in cell.wrappers):
+        is_link = any(element.tag == "a" for element in cell.around) and cell.anchor not in outline.replies
+        if is_marked and is_link and _is_like_a_name(cell.text):
             links.append(cell)
     while links:  # several authors, each with a link, stand close together
         run = [links.pop(0)]

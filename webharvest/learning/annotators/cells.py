@@ -72,7 +72,7 @@ class Cell:
     def around(self) -> list[Element]:
         """Its wrappers, and the next few elements outwards that hold little else."""
         above = filter(self.outline.extents.__contains__, islice(self.wrappers[-1].iterancestors(), 3))
-        small = (element for element in above if len(self.outline.pieces_in(element)) <= self.end - self.start + 5)
+        small = (element for element in above if self.outline.count(element) <= self.end - self.start + 5)
         return [*self.wrappers, *small]
 
     @cached_property
@@ -83,7 +83,8 @@ class Cell:
         outline, home = self.outline, holder(label.node)
         if home not in outline.extents or home.tag in ("a", "button", "label") or self.anchor.tag in ("th", "dt"):
             return ""
-        if home.tag == "td" and home.getparent() is outline.region.element:
+        is_row = home.getparent() is outline.region.element and home.tag == "td"
+        if is_row or (home.tag == "th" and not outline.region.is_page and outline.is_data(label.text)):
             return ""  # the first cell of a row that is a record is one of its values
         if is_money(label.text, words=4):
             return ""  # a remark on the amount before, such as shops write for screen readers
@@ -148,6 +149,13 @@ class Mention:
     @property
     def label(self) -> str:
         return self.name or (self.cell.label if self.cell else "")
+
+    @property
+    def look(self) -> tuple[object, ...]:
+        """Equal for the values that one rule is likely to read."""
+        spot = self.spots[0]
+        around = (spot.node, *islice(spot.node.iterancestors(), 2))
+        return spot.source, self.name, spot.text_node is None, *((each.tag, *classes_of(each)[:1]) for each in around)
 
     def overlaps(self, other: "Mention") -> bool:
         ours, theirs = self.cell, other.cell
@@ -223,7 +231,7 @@ def _is_one_value(outline: Outline, element: Element, own: dict[int, Piece]) -> 
         return min(sizes) > 0 and median(sizes) > 0.6 * PROSE and element.find(".//a") is None
     if len(filled) == 1 and not own:
         inner = filled[0]
-        while deeper := [child for child in inner if len(outline.pieces_in(child)) == end - start]:
+        while deeper := [child for child in inner if outline.count(child) == end - start]:
             inner = deeper[0]
         return _is_one_value(outline, inner, _own_pieces(outline, inner))
     parts = [piece.text for piece in outline.pieces[start:end]]
@@ -231,7 +239,7 @@ def _is_one_value(outline: Outline, element: Element, own: dict[int, Piece]) -> 
 
 
 def _is_emphasis(element: Element) -> bool:
-    if element.tag in EMPHASIS or (element.tag == "span" and not element.get("class") and not len(element)):
+    if element.tag in EMPHASIS or (element.tag == "span" and not element.attrib and not len(element)):
         return True
     if element.tag == "span" and not len(element) and all(map(is_generated, classes_of(element))):
         return element.getparent().tag in ("a", *HEADINGS)  # type: ignore[union-attr]
@@ -246,18 +254,24 @@ def _texts(outline: Outline, element: Element, own: dict[int, Piece]) -> Iterato
 
 
 def _items(outline: Outline, element: Element) -> Iterator[Cell]:
-    """Short look-alike links or list items, which are all the data that the element has."""
+    """Short look-alike links or list items, which are all the data that the element has; or a term's definitions."""
+    if element.tag == "dt":
+        definitions = takewhile(lambda other: other.tag == "dd" and outline.pieces_in(other), element.itersiblings())
+        yield from (items_cell(outline, some, some[0]) for some in [list(definitions)] if some)
+        return
     start, end, first, last = outline.extents[element]
     if end - start > 3 * _MAX_ITEMS or not 1 < last - first <= 5 * _MAX_ITEMS or not outline.data_in(element):
         return
     links = [inner for inner in outline.inside(element)[1:] if inner.tag == "a" and outline.pieces_in(inner)]
-    items = links or [child for child in element if child.tag in ("li", "span")]
+    items = links or [child for child in element if child.tag in ("li", "span") and child in outline.extents]
     looks = {(item.tag, item.get("class"), item.getparent().tag) for item in items}  # type: ignore[union-attr]
     size = sum(map(outline.data_in, items))
     if len(looks) != 1 or not outline.data_in(element) <= size <= _MAX_ITEM * len(items):
         return
-    if all(1 <= len(outline.pieces_in(item)) <= 1 + bool(links) for item in items):
-        yield items_cell(outline, items, element)
+    cell = items_cell(outline, items, element)
+    are_labelled = any(piece.text.endswith((":", "：")) for piece in outline.pieces[cell.start : cell.end])
+    if not are_labelled and all(1 <= outline.count(item) <= 1 + bool(links) for item in items):
+        yield cell
 
 
 def items_cell(outline: Outline, items: Sequence[Element], anchor: Element) -> Cell:

@@ -1,9 +1,10 @@
 """The columns of one layout: those with a known part to play first, then the other slots by what they are worth."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from statistics import median
+from statistics import fmean, median
 from typing import TypeAlias
 
 from webharvest.learning.annotators import facets
@@ -12,9 +13,9 @@ from webharvest.learning.annotators.cells import Mention
 from webharvest.learning.annotators.declared import ARTICLE
 from webharvest.learning.annotators.facets import Annotator, declared, labelled, named, topics
 from webharvest.learning.annotators.names import header, identifier, is_free, plain_names
-from webharvest.learning.annotators.outline import MOST, PROSE
+from webharvest.learning.annotators.outline import MOST, PROSE, length
 from webharvest.learning.annotators.prices import old_price_of, price_of
-from webharvest.learning.annotators.prose import body_of
+from webharvest.learning.annotators.prose import body_of, summary_of
 from webharvest.learning.annotators.record import Record, gist
 from webharvest.learning.annotators.titles import full_title, title_of
 from webharvest.learning.annotators.varying import Slot, slots_of
@@ -28,7 +29,10 @@ LAST = ("full_title", "ingredients", "description", "body", "image", "link")
 
 _MAX_LABELLED = 200
 _LEAST_WORTH = 0.25
-_EASILY_READ = 8  # columns
+_EASILY_READ = 12  # columns
+_SCORE = re.compile(r"\D{0,9}\d\d?(?:[.,]\d+)?(?: ?/ ?\d+|\W*)")
+_ESSENTIALS = ("title", "price", "old_price", "date")
+_CHOSEN = ("title", "date", "author", "body")
 _RESERVED = frozenset({"title", "name", "body", "link", "image"})
 
 # A field's annotators, the most trusted first.
@@ -106,6 +110,8 @@ class Columns:
             for name, annotators in _OF_ALL.items():
                 self._take(name, annotators, 0.1, varying=name != "category" or self.is_list)
             self._take("full_title", [full_title], 0.5)
+            if self.is_list:
+                self._take_summary()
         slots = slots_of(self.records)
         slots.sort(key=lambda slot: -slot.worth / (1 + slot.looseness / 3))
         for slot in (slot for slot in slots if slot.is_labelled):
@@ -124,14 +130,10 @@ class Columns:
         found: list[dict[Record, Mention]] = []
         for annotator in annotators:
             values = {record: value for record in self.records if (value := annotator(record))}
-            is_fixed = (
-                varying and len({value.text for value in values.values()}) == 1 and len(values) == len(self.records) > 1
-            )
-            if (
-                len(values) > coverage * len(self.records)
-                and not is_fixed
-                and (name in ("body", "full_title") or self._is_free(values))
-            ):
+            values = _in_one_place(values) if name in _CHOSEN else values
+            is_fixed = varying and len(values) == len(self.records) and not self._vary(values)
+            is_apart = name in ("body", "full_title") or self._is_free(values)
+            if len(values) > coverage * len(self.records) and is_apart and not is_fixed:
                 found.append(values)
                 if len(values) >= MOST * len(self.records):
                     break
@@ -139,6 +141,13 @@ class Columns:
             self._add(name, values)
             return True
         return False
+
+    def _take_summary(self) -> None:
+        """In a list of short values, none is a description."""
+        found = _in_one_place({record: value for record in self.records if (value := summary_of(record))})
+        texts = {value.text for value in found.values()}
+        if len(texts) > max(1, 0.2 * len(self.records)) and fmean(map(length, texts)) > PROSE / 4:
+            self._add("description", found)
 
     def _make_room(self, slot: Slot) -> None:
         """A label that most titles have inside them ends the title, as in `A quote. Author: Ann`."""
@@ -153,28 +162,17 @@ class Columns:
         room = _MAX_LABELLED if self.has_header and slot.is_labelled else MAX_COLUMNS
         is_worthy = slot.varies and slot.worth >= _LEAST_WORTH * crowding and len(self.names) < room
         # A line that nearly all pages label alike is the template's, also where it stands in the body.
-        is_specification = (
-            slot.is_labelled
-            and slot.size < PROSE
-            and ("date" not in self or (len(self.records) > 1 and slot.coverage >= MOST))
-        )
+        is_usual = "date" not in self or (len(self.records) > 1 and slot.coverage >= MOST)
+        is_specification = slot.is_labelled and slot.size < PROSE and is_usual
         if not (is_worthy or is_wanted) or not self._is_free(slot.values, in_body=is_specification):
             return
         twins = self._twins(slot.values)
-        if twins and (not slot.names or any(twin in FIRST[:4] or twin == slot.names[0] for twin in twins)):
+        if twins and (not slot.names or any(twin in _ESSENTIALS or twin == slot.names[0] for twin in twins)):
             return  # an author who is the publisher too is two facts, so what the page names otherwise is kept
         taken = {*self.names, *(() if self.has_header else _RESERVED)}
-        if (
-            not all(re.fullmatch(r"\D{0,9}\d\d?(?:[.,]\d+)?(?: ?/ ?\d+|\W*)", text) for text in slot.texts)
-            and not slot.is_labelled
-        ):
+        if not (slot.is_labelled or all(map(_SCORE.fullmatch, slot.texts))):
             taken.add("rating")  # it is the count of the reviews beside it
-        names = (
-            slot.names[:1]
-            if slot.is_labelled and slot.names[:1] == ["price"]
-            else [*slot.names, *plain_names(slot.sample)]
-        )
-        if name := next((name for name in names if is_free(name, taken)), ""):
+        if name := next((name for name in (*slot.names, *plain_names(slot.sample)) if is_free(name, taken)), ""):
             self._add(name, slot.values)
 
     def _take_declared(self) -> None:
@@ -182,12 +180,8 @@ class Columns:
         for key in sorted({key for record in self.records for key in record.declared.subject}):
             name = identifier(key)
             values = {record: found[0] for record in self.records if (found := record.declared.subject.get(key))}
-            is_column = 2 * len(values) > len(self.records) and len({each.text for each in values.values()}) >= min(
-                2, len(self.records)
-            )
-            is_new = (
-                name and is_free(name, {*self.names, *_RESERVED, *FIRST[:5], "tags"}) and len(self.names) < MAX_COLUMNS
-            )
+            is_column = 2 * len(values) > len(self.records) and self._vary(values) and len(self.names) < MAX_COLUMNS
+            is_new = name and is_free(name, {*self.names, *_RESERVED, *_ESSENTIALS, "author", "tags"})
             if is_column and is_new and not self._twins(values):
                 self._add(name, values)
 
@@ -196,6 +190,9 @@ class Columns:
         many = name in ("tags", "ingredients") or any(len(value.spots) > 1 for value in values.values())
         for record, value in values.items():
             record.fields[name] = replace(value, many=many)
+
+    def _vary(self, values: Values) -> bool:
+        return len({value.text for value in values.values()}) >= min(2, len(self.records))
 
     def _is_free(self, values: Values, in_body: bool = True) -> bool:
         def is_taken(record: Record, value: Mention) -> bool:
@@ -232,3 +229,16 @@ class Columns:
             median(record.distance(value.cell) if value.cell else 10**6 for record, value in self[name].items()),
             name,
         )
+
+
+def _in_one_place(values: dict[Record, Mention]) -> dict[Record, Mention]:
+    """Where most records have their value in one place, the others' are taken from there too, if they have it."""
+    looks = Counter(value.look for value in values.values())
+    for usual in (look for look, count in looks.most_common(1) if 2 * count >= len(values) > 2):
+        return {
+            record: value
+            if value.look == usual or value.spots[0].source == "@title"
+            else next((each for each in record.rivals[:8] if each.look == usual), value)
+            for record, value in values.items()
+        }
+    return values

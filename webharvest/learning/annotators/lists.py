@@ -48,6 +48,14 @@ class Run:
         return [Region(self.outline.region.page, head, self.span) for head in records]
 
     @property
+    def peers(self) -> list[Element]:
+        """The first elements of all its records, also of those past the end of a long page's outline."""
+        heads = [region.element for region in self.regions]
+        groups = repeated_groups(self.outline.region.element) if self.outline.is_cut else ()
+        whole = next((group.heads for group in groups if group.span == self.span and heads[0] in group.heads), ())
+        return [*heads, *(head for head in whole if head not in self.outline.extents)]
+
+    @property
     def places(self) -> set[int]:
         extents = self.outline.extents
         return {place for head in self.heads for part in self._parts(head) for place in range(*extents[part][:2])}
@@ -134,9 +142,7 @@ def purpose(page: Record, run: Run, evidence: Evidence) -> Evidence:
         "bias": 1,
         **{name: evidence[name] for name in _TELLING},
         "query": any(len(query) > 1 and query in head for query in map(letters, _typed_in(page.region.element))),
-        "pager": any(
-            is_named(element, "pager") and len(outline.pieces_in(element)) > 2 for element in outline.elements
-        ),
+        "pager": any(is_named(element, "pager") and outline.count(element) > 2 for element in outline.elements),
         "many_h1": sum(element.tag == "h1" for element in outline.elements) > 2,
         "replies": fmean(head in outline.replies for head in run.heads[1:] or run.heads),
         "has_title": title is not None and title.start in listed and page.is_headed,

@@ -23,7 +23,7 @@ MOST = 0.85
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\d[./-]\d\d?[./-]\d\d")
 """What any text with a date has."""
 
-_MAX_ELEMENTS = 15_000  # of a region; what a larger page is about shows before that
+_MAX_ELEMENTS = 12_000  # of a region; what a larger page is about shows before that
 _TEMPLATE_SHARE = 0.95
 _NO_DATA = UNSHOWN | {"rt", "select", "svg", "textarea"}
 _CONTENT = re.compile(r"[^\W_]")
@@ -92,6 +92,15 @@ class Outline:
         start, end, _, _ = self.extents.get(element, (0, 0, 0, 0))
         return self.pieces[start:end]
 
+    def count(self, element: Element) -> int:
+        start, end, _, _ = self.extents.get(element, (0, 0, 0, 0))
+        return end - start
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the region goes on past what was walked."""
+        return len(self.elements) == _MAX_ELEMENTS
+
     def inside(self, element: Element) -> list[Element]:
         """The element and those within it."""
         _, _, first, last = self.extents[element]
@@ -118,8 +127,13 @@ class Outline:
     @cached_property
     def replies(self) -> frozenset[Element]:
         """Comments and reviews, and all but the first message of a thread."""
-        answers = (message for run in self._runs if self._are_messages(run) for message in run[1:])
+        answers = (message for thread in self._threads for message in thread[1:])
         return self._within([*self._named("replies"), *answers])
+
+    @cached_property
+    def opening(self) -> frozenset[Element]:
+        """The first message of a thread."""
+        return self._within(thread[0] for thread in self._threads if thread[0] not in self.replies)
 
     @cached_property
     def related(self) -> frozenset[Element]:
@@ -129,7 +143,7 @@ class Outline:
     @cached_property
     def teasers(self) -> frozenset[Element]:
         """Runs of linked look-alikes. On a page with a subject, their text is about other things."""
-        return self._within(teaser for run in self._runs if run[2:] and not self._are_messages(run) for teaser in run)
+        return self._within(teaser for run in self._runs if run[2:] and run not in self._threads for teaser in run)
 
     @cached_property
     def foreign(self) -> frozenset[Element]:
@@ -146,7 +160,7 @@ class Outline:
 
     def _is_mostly_links(self, element: Element) -> bool:
         """A restaurant has a menu too."""
-        return sum(len(self.pieces_in(link)) for link in element.iter("a")) >= 0.7 * len(self.pieces_in(element))
+        return sum(self.count(link) for link in element.iter("a")) >= 0.7 * self.count(element)
 
     @cached_property
     def _runs(self) -> list[list[Element]]:
@@ -164,6 +178,10 @@ class Outline:
                     [c for some in alike.values() for c in some if some is run or (c.tag, c.get("class")) in looks]
                 )
         return [sorted(run, key=self.extents.__getitem__) for run in runs]
+
+    @cached_property
+    def _threads(self) -> list[list[Element]]:
+        return list(filter(self._are_messages, self._runs))
 
     def _may_be_entry(self, element: Element) -> bool:
         pieces = self.pieces_in(element)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 from math import log1p
 
 from webharvest.document.roles import is_former, is_in_card, is_side_amount
@@ -11,7 +12,7 @@ from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.cells import Cell, Mention, is_money
 from webharvest.learning.annotators.declared import ARTICLE
 from webharvest.learning.annotators.outline import any_named
-from webharvest.learning.annotators.record import Offers, Record, agreement, choose
+from webharvest.learning.annotators.record import Offers, Record, agreement
 from webharvest.values.money import find_amount
 
 _MAX_OFFERS = 40
@@ -19,7 +20,7 @@ _BESIDE = 4  # pieces of text
 
 
 def price_of(record: Record) -> Mention | None:
-    chosen = choose("price", prices(record), amount_of)
+    chosen = record.choose("price", prices(record), amount_of)
     return min(chosen, key=lambda mention: not (mention.cell and mention.cell.is_own), default=None)
 
 
@@ -30,7 +31,7 @@ def old_price_of(record: Record) -> Mention | None:
     price = record.fields["price"]
     shown = (
         cell.parts()[-1]
-        for cell in _amounts(record)
+        for cell in islice(_amounts(record), 10 * _MAX_OFFERS)
         if price.cell and _are_beside(cell, price.cell) and is_former(cell.nodes[0])
     )
     formers = (*shown, *record.declared.subject.get("oldPrice", ()))
@@ -40,7 +41,9 @@ def old_price_of(record: Record) -> Mention | None:
 def prices(record: Record) -> Offers:
     declared = record.declared
     buttons = [cell.start for cell in record.lines(30) if words("buy").search(cell.text)]
-    cells = sorted(record.in_order(_amounts(record), _MAX_OFFERS), key=lambda cell: cell.start)
+    cells = sorted(
+        record.in_order(islice(_amounts(record), 10 * _MAX_OFFERS), _MAX_OFFERS), key=lambda cell: cell.start
+    )
     roles = {cell: _roles(cell) for cell in cells}
     plain = [cell for cell in cells if not any(roles[cell].values()) and cell.is_own]
     first = next((cell for cell in plain if cell.start > record.origin), None)

@@ -6,20 +6,21 @@ from itertools import takewhile
 from math import log, log1p
 
 from webharvest.document.page import Element
-from webharvest.document.text import BLOCKS, HEADINGS
+from webharvest.document.text import BLOCKS, HEADINGS, text_of
 from webharvest.learning.annotation import Spot
-from webharvest.learning.annotators.cells import Cell, Form, Mention
-from webharvest.learning.annotators.outline import PROSE, Outline, Piece, any_named, is_named, length
-from webharvest.learning.annotators.record import Offers, Record, choose
+from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line
+from webharvest.learning.annotators.outline import PROSE, Outline, any_named, is_named, length
+from webharvest.learning.annotators.record import Offers, Record
 from webharvest.learning.examples.passages import letters
 
 _MAX_OFFERS = 25
 _INSERTS = ("aside", "button", "figure", "footer", "form", "nav")
+_LEAST_PURITY = 0.4
 _QUOTED = 60  # characters at each end
 
 
 def body_of(record: Record) -> Mention | None:
-    return next(iter(choose("description" if "price" in record.fields else "body", bodies(record))), None)
+    return next(iter(record.choose("description" if "price" in record.fields else "body", bodies(record))), None)
 
 
 def bodies(record: Record) -> Offers:
@@ -41,6 +42,8 @@ def bodies(record: Record) -> Offers:
             continue
         start, end = mention.cell.start, mention.cell.end
         size = max(1, everything[end] - everything[start])
+        if prose[end] - prose[start] < _LEAST_PURITY * size and end - start > 30:
+            continue  # a page's facts and links, with a sentence here and there
         paragraphs = [child for child in cell.anchor if child.tag == "p"]
         beginning = letters(" ".join(piece.text for piece in outline.pieces[start : start + 30]))
         offers[mention] = record.surroundings(cell) | {
@@ -61,6 +64,41 @@ def bodies(record: Record) -> Offers:
             "distance": log1p(record.distance(mention.cell)),
         }
     return offers
+
+
+def summary_of(record: Record) -> Mention | None:
+    return next(iter(record.choose("summary", summaries(record))), None)
+
+
+def summaries(record: Record) -> Offers:
+    """The text under the title of an entry in a list."""
+    outline = record.outline
+    cells = {(cell.start, cell.end): cell for cell in record.cells if cell.form is not Form.ITEMS and cell.size > 8}
+    taken = list(filter(None, map(record.cell_of, ("title", "price", "tags"))))
+    apart = [cell for cell in cells.values() if all(cell.end <= each.start or cell.start >= each.end for each in taken)]
+    longest = max((length(piece.text) for cell in apart for piece in outline.pieces[cell.start : cell.end]), default=1)
+    linked = outline.running(piece.holder.tag == "a" for piece in outline.pieces)
+    return {
+        cell.whole: {
+            "bias": 1,
+            "size": log(min(cell.size, 4 * PROSE)),
+            "longest_line": max(length(piece.text) for piece in outline.pieces[cell.start : cell.end]) / longest,
+            "several_values": cell.form is Form.CONTAINER,
+            "several_lines": cell.nodes[0] is cell.anchor
+            and not is_one_line(cell.anchor)
+            and cell.form is Form.CONTAINER,
+            "within_line": cell.wrappers[-1].tag not in BLOCKS
+            and len(outline.pieces_in(_block(outline, cell.start))) > cell.end - cell.start,
+            "links": (linked[cell.end] - linked[cell.start]) / max(cell.size, linked[cell.end] - linked[cell.start]),
+            "named": any_named(cell.wrappers, "summary"),
+            "digits": sum(map(str.isdigit, cell.text)) / len(cell.text),
+            "address": "/" in cell.text[:40] and " " not in cell.text[:20],
+            "before_title": cell.start < record.origin,
+            "distance": log1p(record.distance(cell)),
+        }
+        for cell in sorted(apart, key=lambda cell: -cell.size)[:_MAX_OFFERS]
+        if cell.text
+    }
 
 
 def running_prose(record: Record) -> list[int]:
@@ -104,7 +142,10 @@ def _trimmed(record: Record, cell: Cell) -> Mention | None:
     if first is None or last is None or last < first:
         return None
     first = max(places[0], outline.extents[_block(outline, first)].start)
-    text = _quotation(outline.pieces[first : last + 1])
+    texts = [piece.text for piece in outline.pieces[first : last + 1]]
+    if outline.is_cut and cell.end == len(outline.pieces):
+        texts += map(text_of, list(cell.anchor)[-_QUOTED:])
+    text = _quotation(texts)
     spot = Spot(cell.anchor, "text", text, 0, len(text), exact=False)
     return Mention((spot,), replace(cell, start=first, end=last + 1, form=Form.CONTAINER))
 
@@ -122,9 +163,9 @@ def _first_paragraphs(outline: Outline, places: range) -> range:
     return range(max(places[0], outline.extents[block].start), min(places.stop, outline.extents[run[-1]].end))
 
 
-def _quotation(pieces: Sequence[Piece]) -> str:
+def _quotation(texts: Sequence[str]) -> str:
     """A body as a user would teach it: its start … its end."""
-    opening, closing = (" ".join(piece.text for piece in some) for some in (pieces[:_QUOTED], pieces[-_QUOTED:]))
+    opening, closing = " ".join(texts[:_QUOTED]), " ".join(texts[-_QUOTED:]).rstrip()
     size = min(_QUOTED, len(opening) // 3)
     return f"{opening[:size]} … {closing[-size:]}"
 

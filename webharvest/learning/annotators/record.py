@@ -23,6 +23,8 @@ class Record:
         self.outline = outline
         self.region = outline.region
         self.fields: dict[str, Mention] = {}
+        self.rivals: list[Mention] = []
+        """All that was on offer in the last choice, the likeliest first."""
         self.cells = list(cells_of(outline))
 
     @cached_property
@@ -58,6 +60,16 @@ class Record:
         """How many of the record's own values lie between its title and the cell."""
         return self.outline.steps_between(self.origin, cell.start)
 
+    def choose(self, decision: str, offers: Offers, meaning: Callable[[Mention], Hashable] = id) -> list[Mention]:
+        """The mentions of the likeliest value, the best first; none if the record more likely has no such value."""
+        odds = {mention: exp(max(-50, min(50, -cost(decision, evidence)))) for mention, evidence in offers.items()}
+        self.rivals = sorted(odds, key=lambda mention: -odds[mention])
+        alike = defaultdict(list)
+        for mention in self.rivals:
+            alike[meaning(mention)].append(mention)
+        best = max(alike.values(), key=lambda some: sum(map(odds.__getitem__, some)), default=[])
+        return best if sum(map(odds.__getitem__, best)) > 1 else []
+
     def whereabouts(self, cell: Cell) -> dict[str, float]:
         """The evidence in where a value stands, which is the same for every field."""
         is_before = cell.start < self.origin
@@ -83,16 +95,6 @@ class Record:
             "related": element in outline.related,
             "teaser": element in outline.teasers,
         }
-
-
-def choose(decision: str, offers: Offers, meaning: Callable[[Mention], Hashable] = id) -> list[Mention]:
-    """The mentions of the likeliest value, the best first; none if it is likelier that the record has no such value."""
-    odds = {mention: exp(max(-50, min(50, -cost(decision, evidence)))) for mention, evidence in offers.items()}
-    alike = defaultdict(list)
-    for mention in sorted(odds, key=lambda mention: -odds[mention]):
-        alike[meaning(mention)].append(mention)
-    best = max(alike.values(), key=lambda some: sum(map(odds.__getitem__, some)), default=[])
-    return best if sum(map(odds.__getitem__, best)) > 1 else []
 
 
 @lru_cache(maxsize=4096)

@@ -13,9 +13,11 @@ from webharvest.document.page import Page
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.columns import FIRST, LAST
 from webharvest.learning.annotators.keys import keyed_rule
-from webharvest.learning.annotators.layout import UNNAMED, Layout, Template
+from webharvest.learning.annotators.kinds import UNNAMED
+from webharvest.learning.annotators.layout import Layout
 from webharvest.learning.annotators.names import identifier
 from webharvest.learning.annotators.outline import MOST, Outline
+from webharvest.learning.annotators.template import Template
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.markup.naming import affinity
@@ -217,7 +219,8 @@ def _subpages(pages: Sequence[Page]) -> list[Page]:
         if not end.isalpha() or ends[end] > 0.7 * ends.total():
             return False
         repeats = any(paths[page].startswith(f"{paths[other]}/") and titles[other] == titles[page] for other in pages)
-        return (repeats and bool(titles[page])) or (ends[end] > 1 and page.root.find(".//textarea") is not None)
+        named = {titles[other] for other in pages if paths[other].endswith(f"/{end}")}
+        return (repeats and bool(titles[page])) or (len(named) > 1 and page.root.find(".//textarea") is not None)
 
     found = {paths[page].rpartition("/")[2] for page in pages if is_subpage(page)}
     return [page for page in pages if paths[page].rpartition("/")[2] in found]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from math import log1p
 
 from rapidfuzz.distance import Indel
@@ -11,17 +12,18 @@ from webharvest.document.text import HEADINGS
 from webharvest.learning.annotation import Spot
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_money, is_one_line
 from webharvest.learning.annotators.outline import PROSE, any_named, length
-from webharvest.learning.annotators.record import Offers, Record, agreement, choose
+from webharvest.learning.annotators.record import Offers, Record, agreement
 from webharvest.learning.examples.passages import letters
 
 _LONGEST = 4 * PROSE
+_LATEST = 2000  # pieces of text
 _SITE_SUFFIX = re.compile(r"\s+(?:[|–—»·•-]|::)\s+|\s*[|｜_]\s*")
 
 
 def title_of(record: Record) -> Mention | None:
     if not record.region.is_page:
-        return next(map(_unabridged, choose("entry_title", entry_titles(record))), None)
-    chosen = choose("title", titles(record), lambda mention: letters(mention.text))
+        return next(map(_unabridged, record.choose("entry_title", entry_titles(record))), None)
+    chosen = record.choose("title", titles(record), lambda mention: letters(mention.text))
     return min(chosen, key=lambda mention: mention.cell is None, default=None)
 
 
@@ -96,7 +98,7 @@ def _short_cells(record: Record) -> Iterator[Cell]:
     """A heading may be set in several parts."""
     found = {
         (cell.start, cell.end): cell
-        for cell in record.cells
+        for cell in takewhile(lambda cell: cell.start < _LATEST, record.cells)
         if cell.form is Form.VALUE or (cell.form is Form.CONTAINER and cell.anchor.tag in HEADINGS)
     }
     for cell in found.values():

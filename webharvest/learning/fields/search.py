@@ -52,7 +52,7 @@ def weigh(features: Evidence) -> float:
 def search(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Element] = ()) -> list[Ranked]:
     """The best rule for each of the seeds' better spots, the cheapest first. Each gives some annotation's value."""
     found: list[Ranked] = []
-    for seed in seeds[:_MAX_SEEDS]:
+    for seed in seeds[: _MAX_SEEDS - bench.is_guess]:
         for order, (floor, spot) in enumerate(spots_of(seed, taken)):
             if floor >= _least(found) and order >= _MAX_WITNESSES:
                 break
@@ -100,7 +100,8 @@ def _best_at(spot: Spot, floor: float, seed: Annotation, bench: Bench, bound: fl
         is_hopeless = room < inf and _foreseen(candidate, bench) > max(room, 0)
         allowed = max(room, 0) / weights("fields")["wrong"]
         finding = None if is_hopeless else tried(candidate, seed.record, bench, allowed)
-        tries -= _GLANCE if finding is None or (bench.many and finding.trial.error) else 1
+        is_glance = finding is None or (bench.many and finding.trial.error)
+        tries -= _GLANCE if is_glance and not (bench.many and bench.is_guess) else 1
         if finding:
             found.append(Ranked(floor + in_rule + weigh(evidence.in_trial(finding)), finding))
     return sorted(found, key=_cost)[:1]

@@ -1,6 +1,6 @@
 """Fits the weights of the annotators' decisions, and scores each on sites left out of the fit.
 
-    python -m benchmarks.annotators [DECISION ...]
+    python -m benchmarks.fit_annotators [DECISION ...]
 
 Later decisions go by what earlier ones found, so they are fitted in order. The `strangers` suite is never read.
 """
@@ -29,7 +29,7 @@ from webharvest.values.dates import dates_in
 
 _PAGES_COMPARED = 6
 _PAGES_A_SITE = 3
-_ENTRIES_A_LIST = 5
+_ENTRIES_A_LIST = 8
 _LIST_WEIGHT = 2  # the corpus has four subjects to each list, and the web far fewer
 _STIFFNESS = 0.3
 _SAME_FIELD = {"name": "title", "model": "title", "time": "date", "date_posted": "date", "authors": "author"}
@@ -165,12 +165,27 @@ def _lists() -> list[Choice]:
 def _entry_titles() -> list[Choice]:
     choices = []
     for each in (each for each in labelled() if each.rows and "title" in each.rows[0]):
-        run = max(lists.runs(each.page.outline), key=lambda run: _run_merit(run, each.rows), default=None)
-        outlines = compared(map(Outline, run.regions if run else ()))
-        for entry in map(Record, spread(outlines, _ENTRIES_A_LIST)):
+        for entry in _entries(each):
             choice = _choice(each.site, "title", titles.entry_titles(entry), [row["title"] for row in each.rows])
             choices += [choice] * any(option.merit for option in choice.options)
     return choices
+
+
+def _summaries() -> list[Choice]:
+    choices = []
+    for each in (each for each in labelled() if each.rows and {"title", "snippet"} <= each.rows[0].keys()):
+        snippets = {letters(row["title"]): row["snippet"] for row in each.rows}
+        for entry in _entries(each):
+            if (title := titles.title_of(entry)) and letters(title.text) in snippets:
+                entry.fields["title"] = title
+                snippet = snippets[letters(title.text)]
+                choices.append(_choice(each.site, "snippet", prose.summaries(entry), snippet))
+    return choices
+
+
+def _entries(each: Labelled) -> list[Record]:
+    run = max(lists.runs(each.page.outline), key=lambda run: _run_merit(run, each.rows), default=None)
+    return list(map(Record, spread(compared(map(Outline, run.regions if run else ())), _ENTRIES_A_LIST)))
 
 
 def _purposes() -> list[Choice]:
@@ -192,6 +207,7 @@ DECISIONS: dict[str, tuple[Callable[[], list[Choice]], Callable[[Record], Mentio
     "description": (_descriptions, prose.body_of),
     "list": (_lists, None),
     "entry_title": (_entry_titles, None),
+    "summary": (_summaries, None),
     "purpose": (_purposes, None),
 }
 
@@ -205,9 +221,8 @@ def main(wanted: Sequence[str]) -> None:
                 len({choice.site for choice in choices}),
                 cross_validate(choices, prior, stiffness=_STIFFNESS),
             )
-            remark = (
-                f"benchmarks/annotators.py: {len(choices)} choices on {sites} sites; {left_out:.3f} on sites left out"
-            )
+            fitted_on = f"Fitted by benchmarks/fit_annotators.py on {len(choices)} choices of {sites} sites"
+            remark = f"{fitted_on}; {left_out:.3f} on sites left out"
             save(decision, fit(choices, prior, stiffness=_STIFFNESS), remark)
             weights.weights.cache_clear()
             print(decision, remark, flush=True)

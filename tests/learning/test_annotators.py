@@ -1,0 +1,205 @@
+"""What is found with no example on pages as sites really build them, and under which names."""
+
+import json
+import random
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from tests.learning.test_discovery import (
+    WORDS,
+    card,
+    category,
+    columns,
+    discovered,
+    grouped,
+    name_of,
+    page,
+    phrase,
+    post,
+    product,
+    rows_of,
+)
+from webharvest.document.page import Page
+from webharvest.errors import HarvestError
+from webharvest.learning.learner import learn, learn_saved
+from webharvest.learning.teaching import Teaching
+from webharvest.rules import extract
+from webharvest.sitefile import site_from
+
+PEOPLE = ["Ida Brandt", "Tom Okoro", "Mei Sato", "Ana Ruiz"]
+
+
+def paragraphs(n, count=3):
+    return "".join(f"<p>{phrase(10 * n + part, 40)}.</p>" for part in range(count))
+
+
+def declaring(n, data):
+    script = f'<script type="application/ld+json">{json.dumps(data)}</script>'
+    return page(f"item/{n}", name_of(n), f"<h1>{name_of(n)}</h1>{paragraphs(n, 1)}{script}")
+
+
+def found(pages, *names):
+    return [tuple(row[name] for name in names) for row in rows_of(discovered(pages), pages)]
+
+
+def test_one_article_gives_its_byline_and_its_text_alone():
+    main = (
+        f"<article><h1>{name_of(1)}</h1><p class='byline'>By <a href='/author/ida'>Ida Brandt</a></p>"
+        "<time>4 March 2024</time> <span class='updated'>Updated 9 June 2024</span>"
+        f"<div class='entry-content'>{paragraphs(1)}<div class='share'><a href='/s'>Share this story</a></div></div>"
+        f"</article><div class='comments'><b class='author'>Tom Okoro</b> 5 March 2024{paragraphs(2, 1)}</div>"
+    )
+    [(title, day, author, body)] = found([page("news/1", name_of(1), main)], "title", "date", "author", "body")
+    assert (title, day, author) == (name_of(1), date(2024, 3, 4), "Ida Brandt")
+    assert body == "\n\n".join(f"{phrase(10 + part, 40)}." for part in range(3))
+
+
+def test_tags_and_a_category_are_known_by_their_links_and_not_taken_from_the_sidebar():
+    cloud = "<aside>" + "".join(f"<a href='/tag/{word}/'>{word}</a> " for word in WORDS) + "</aside>"
+
+    def tagged(n):
+        tags = " ".join(f"<a href='/tag/{word}/'>#{word}</a>" for word in WORDS[n : n + n % 3])
+        footer = f"<footer><a href='/category/{n % 2}/'>{WORDS[n % 2].title()}</a><div>{tags}</div></footer></article>"
+        return Page(f"blog/{n}", post(n).html.replace("</article>", footer).replace("</main>", f"</main>{cloud}"))
+
+    expected = [(WORDS[n % 2].title(), WORDS[n : n + n % 3] or None) for n in range(9)]
+    assert found([tagged(n) for n in range(9)], "category", "tags") == expected
+
+
+def test_the_usual_fields_have_plain_names_in_any_language():
+    def facts(n):
+        return {"Artikelnummer": f"K-{n}", "Hersteller": PEOPLE[n % 4], "Verfügbarkeit": "Auf Lager"}
+
+    pages = [product(n, facts=facts(n)) for n in range(6)]
+    assert found(pages, "sku", "brand", "stock") == [tuple(facts(n).values()) for n in range(6)]
+
+
+def test_a_term_gives_all_its_definitions():
+    def item(n):
+        terms = "".join(f"<dd>{word}</dd>" for word in WORDS[n : n + 1 + n % 3])
+        return product(n, f"${n + 10}.50</p><dl><dt>Shades</dt>{terms}<dt>Maker</dt><dd>{PEOPLE[n % 4]}</dd></dl><p>")
+
+    assert found([item(n) for n in range(6)], "shades") == [(WORDS[n : n + 1 + n % 3],) for n in range(6)]
+
+
+def offer(n):
+    return {"@type": "Offer", "price": f"{n + 10}.50", "priceCurrency": "EUR"}
+
+
+def specifications(n):
+    was = {"price": "99.00", "priceType": "https://schema.org/StrikethroughPrice"}
+    return {"priceSpecification": [each | {"@type": "UnitPriceSpecification"} for each in (was, offer(n))]}
+
+
+SHAPES = {
+    "an object or a list": lambda n, item: item | {"offers": [offer(n)] if n % 2 else offer(n)},
+    "a list price first": lambda n, item: item | {"offers": specifications(n)},
+    "a type as an address": lambda n, item: item | {"@type": "http://schema.org/Product"},
+    "a main entity": lambda n, item: {"@type": "ItemPage", "mainEntity": item},
+    "a graph": lambda n, item: {"@graph": [{"@type": "WebSite", "name": "Site"}, item]},
+    "a range": lambda n, item: item | {"offers": {"@type": "AggregateOffer", "lowPrice": n + 10.5, "highPrice": 99}},
+    "variants": lambda n, item: {"@type": "ProductGroup", "name": item["name"], "hasVariant": [item, item]},
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_declared_price_is_found_in_any_shape(shape):
+    items = ({"@type": "Product", "name": name_of(n), "offers": offer(n)} for n in range(6))
+    pages = [declaring(n, SHAPES[shape](n, item)) for n, item in enumerate(items)]
+    assert found(pages, "price") == [(Decimal(f"{n + 10}.50"),) for n in range(6)]
+
+
+def test_a_recipe_gives_its_ingredients_and_the_author_that_it_refers_to():
+    ingredients = ["2 eggs", "100 g flour", "Salt, to taste"]
+    recipe = {"@type": "Recipe", "name": name_of(1), "author": {"@id": "#ida"}, "recipeIngredient": ingredients}
+    only = declaring(1, {"@graph": [recipe, {"@type": "Person", "@id": "#ida", "name": "Ida Brandt"}]})
+    assert found([only], "_table", "author", "ingredients") == [("recipes", "Ida Brandt", ingredients)]
+
+
+def test_a_thread_is_one_row_with_its_first_message():
+    def thread(n):
+        messages = "".join(
+            f"<div class='message'><a href='/user/{(n + k) % 4}'>{PEOPLE[(n + k) % 4]}</a>"
+            f"<time>{n + k + 1} May 2024</time><div class='text'>{paragraphs(9 * n + k, 1)}</div></div>"
+            for k in range(3 + n % 3)
+        )
+        return page(f"topic/{n}", name_of(n), f"<h1>{name_of(n)}</h1><div>{messages}</div>")
+
+    expected = [(name_of(n), PEOPLE[n % 4], date(2024, 5, n + 1)) for n in range(8)]
+    assert found([thread(n) for n in range(8)], "title", "author", "date") == expected
+
+
+def test_a_page_that_repeats_a_product_above_a_form_is_no_second_product():
+    products = [product(n) for n in range(10)]
+    form = "<form id='review'><textarea></textarea></form></main>"
+    forms = [Page(f"{p.name}/review", p.html.replace("</main>", form), f"{p.url}/review") for p in products[:5]]
+    assert found(products + forms, "name") == [(name_of(n),) for n in range(10)]
+
+
+def test_every_column_of_a_wide_table_is_kept():
+    names = [f"{one} {other}" for one in WORDS[:8] for other in WORDS[8:13]]
+    rows = ("".join(f"<td>{(n + 3) * (k + 7) ** 2}</td>" for k in range(40)) for n in range(12))
+    head = "".join(f"<th>{name}</th>" for name in names)
+    only = page("all", "All", f"<table><tr>{head}</tr>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>")
+    assert list(columns(discovered([only])).values()) == [[name.replace(" ", "_") for name in names]]
+
+
+def test_no_column_is_only_a_number_after_another():
+    def entry(n):
+        values = "".join(f"<div>{phrase(7 * n + k, 2)}</div>" for k in range(4))
+        return f"<li><h3><a href='/{n}'>{name_of(n)}</a></h3>{values}</li>"
+
+    [names] = columns(discovered([page("all", "All", f"<ul>{''.join(map(entry, range(9)))}</ul>")])).values()
+    assert names == ["title", "text", "link"]
+
+
+def test_the_order_of_the_pages_changes_no_rule():
+    def rules(seed):
+        shuffled = random.Random(seed)
+        templates = [[product(n) for n in range(9)], [post(n) for n in range(9)], [category(0), category(8)]]
+        learned = discovered(*(shuffled.sample(pages, len(pages)) for pages in shuffled.sample(templates, 3)))
+        return [(rule.table, rule.fields) for rule in learned.rules]
+
+    assert rules(1) == rules(2) == rules(3)
+
+
+def teaching(**tables):
+    return site_from("site", {"tables": {name: {"fields": fields} for name, fields in tables.items()}}).teaching()
+
+
+def test_named_fields_are_found_under_their_names_and_no_others():
+    pages = [product(n, facts={"Product code": f"K-{n}", "Colour": "red", "Weight": f"{n} g"}) for n in range(8)]
+    groups = grouped(pages, [post(n) for n in range(8)], [category(0)])
+    learned = learn(groups, teaching(offers=["title", "price", "sku", "colour", "ean"]))
+    assert columns(learned.rules) == {"offers": ["title", "price", "price_currency", "sku", "colour"]}
+    [row] = extract(learned.rules, pages[3])
+    assert (row["title"], row["sku"], row["colour"]) == (name_of(3), "K-3", "red")
+    assert ["ean" in warning for warning in learned.warnings] == [True]
+
+
+def test_a_table_has_named_fields_or_examples_but_not_both():
+    examples = [{"page": "a", "table": "offers", "fields": {"name": "Kettle"}}]
+    with pytest.raises(HarvestError, match="delete `fields`"):
+        site_from("site", {"examples": examples, "tables": {"offers": {"fields": ["name"]}}})
+
+
+@pytest.mark.parametrize("wanted", [Teaching(), teaching(products=["name", "price"])], ids=["bare", "named"])
+def test_a_watch_list_of_pages_on_many_hosts_gives_one_table(wanted):
+    def shop(n):
+        box, tag = ["div", "section", "article"][n % 3], ["p", "b", "span", "div"][n % 4]
+        others = f"<ul class='related'>{''.join(map(card, range(40, 40 + n)))}</ul>"
+        main = f"<h1>{name_of(n)}</h1><{tag} class='{WORDS[n]}-price'>${n + 10}.50</{tag}><button>Add to cart</button>"
+        nested = f"<{box} class='{WORDS[n]}'>" * (n + 1) + main + paragraphs(n, 1) + f"</{box}>" * (n + 1)
+        return Page(
+            f"http://{WORDS[n]}.example/item",
+            f"<title>{name_of(n)}</title>{nested}{others}",
+            f"http://{WORDS[n]}.example/item",
+        )
+
+    pages = {each.name: each for each in map(shop, range(8))}
+    rows = rows_of(learn_saved(pages, pages.get, wanted).rules, pages.values())
+    assert [(row["_table"], row["name"], row["price"]) for row in rows] == [
+        ("products", name_of(n), Decimal(f"{n + 10}.50")) for n in range(8)
+    ]

@@ -1,0 +1,71 @@
+"""What a table's records are, as a name for it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import unquote, urlsplit
+
+from webharvest.document.page import Page
+from webharvest.learning.annotators.cells import Mention
+from webharvest.learning.annotators.columns import Columns
+from webharvest.learning.annotators.declared import ARTICLE
+from webharvest.learning.annotators.names import class_names, identifier, plural
+from webharvest.learning.annotators.outline import PROSE, any_named
+from webharvest.learning.markup.steps import classes_of
+from webharvest.learning.markup.structured import type_name
+
+UNNAMED = ("articles", "pages", "records")
+"""The tables of records that give no sign of what they are."""
+
+_KINDS = {"JobPosting": "jobs", "ProductGroup": "products", "Person": "people"}
+
+
+def detail_table(columns: Columns) -> str:
+    kind, dates = columns.kind, list(columns["date"].values())
+    if "price" in columns and not kind.endswith(("Event", "JobPosting")) and not ARTICLE.search(kind):
+        return "products"
+    if kind and not ARTICLE.search(kind):
+        return _KINDS.get(kind) or plural(identifier(kind))
+    folder, bodies = _folder([record.region.page for record in columns.records]), list(columns["body"].values())
+    if dates and bodies and (kind or not folder or _speaks_of_posts(dates[0]) or _speaks_of_posts(bodies[0])):
+        return "posts"
+    return plural(folder) or ("articles" if kind else "pages" if bodies and len(columns.names) <= 3 else "records")
+
+
+def list_table(columns: Columns) -> str:
+    head, dates = columns.records[0].region.element, list(columns["date"].values())
+    if "price" in columns:
+        return "products"
+    kind = type_name(head.get("itemtype", ""))
+    if ARTICLE.search(kind) or (dates and "title" in columns and _speaks_of_posts(dates[0])):
+        return "posts"
+    if any_named([head, *head.iterancestors()][:4], "result"):
+        return _KINDS.get(kind, "results")
+    # A class of several words says how the record looks or where it stands.
+    noun = next(
+        (name for name in class_names(head) if name in classes_of(head) and name.isalpha() and head.tag != "tr"), kind
+    )
+    return _KINDS.get(kind) or plural(identifier(noun)) or "records"
+
+
+def _speaks_of_posts(value: Mention) -> bool:
+    around = [value.spots[0].node, *value.spots[0].node.iterancestors()]
+    return not value.cell or around[0].tag == "time" or any_named(around, "post")
+
+
+def _folder(pages: Sequence[Page]) -> str:
+    """The folder that the pages' addresses share, as in /authors/ann/: a plural if there is one, else the last."""
+    paths = (unquote(urlsplit(page.base_url).path).removesuffix("index.html") for page in pages)
+    folders = Counter(folder for path in paths for folder in dict.fromkeys(path.strip("/").split("/")[:-1]))
+    shared = [name for name, count in folders.items() if count >= 0.7 * len(pages)]
+    words = [identifier(name) for name in shared if re.fullmatch(r"(?!..[-_]..$)\D{3,}", name)]
+    return max(reversed(words), key=lambda word: word.endswith("s"), default="")
+
+
+def is_writing(table: str, columns: Columns) -> bool:
+    """What is written has a title and a body; a product or a person has a name and a description."""
+    if table == "products":
+        return False
+    body = next((body.cell for body in columns["body"].values()), None)
+    is_essay = not columns.kind and body is not None and body.end - body.start > 5 and body.size > 10 * PROSE
+    return columns.is_list or is_essay or table in ("posts", "pages", "jobs") or bool(ARTICLE.search(columns.kind))

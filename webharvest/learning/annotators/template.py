@@ -1,0 +1,140 @@
+"""What one template's pages show: a record each, a list of records, or nothing worth a table."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from statistics import fmean
+
+from webharvest.document.page import Page
+from webharvest.learning.annotation import Region
+from webharvest.learning.annotators.columns import Columns
+from webharvest.learning.annotators.kinds import detail_table, list_table
+from webharvest.learning.annotators.layout import Layout
+from webharvest.learning.annotators.lists import Run, main_run, purpose
+from webharvest.learning.annotators.outline import MOST, Outline, compared
+from webharvest.learning.annotators.record import Record
+from webharvest.learning.groups import spread
+from webharvest.learning.markup.selection import place_of
+from webharvest.learning.weights import Evidence, cost
+
+_MAX_PAGES = 20
+_MIN_PAGES = 8
+_ELEMENTS = 24_000  # in all the pages that are compared, unless they are very few
+_JUDGED = 5  # pages that say whether their template is a list
+_MAX_ENTRIES = 60
+
+
+class Template:
+    """A sample of a template's pages, side by side. `elsewhere` are texts that the whole site repeats."""
+
+    def __init__(self, pages: Sequence[Page], elsewhere: frozenset[str] = frozenset()) -> None:
+        self.pages = sorted(pages, key=lambda page: page.name)
+        outlines: list[Outline] = []
+        for page in (page for start in range(3) for page in self.pages[start::3]):
+            is_full = len(outlines) >= _MIN_PAGES and sum(len(outline.elements) for outline in outlines) >= _ELEMENTS
+            if is_full or len(outlines) == _MAX_PAGES:
+                break
+            outlines.append(Outline(Region.of(page)))
+        self._outlines = compared(outlines, elsewhere)
+        self._runs: dict[Record, tuple[Run, Evidence] | None] = {}
+
+    @cached_property
+    def subjects(self) -> Columns:
+        return Columns([Record(outline) for outline in self._outlines])
+
+    @cached_property
+    def is_list(self) -> bool:
+        return bool(self._outlines) and 2 * sum(map(self._is_there_for_list, self._judged)) > len(self._judged)
+
+    @cached_property
+    def _judged(self) -> list[Record]:
+        """A list's short pages may have one entry, which is no run."""
+        pages = sorted(self.subjects.records, key=lambda page: -len(page.outline.pieces))
+        return spread(pages[: max(_JUDGED, len(pages) // 2)], _JUDGED)
+
+    def layout(self, wanted: Collection[str] = (), *, may_be_list: bool = True) -> Layout | None:
+        if not self._outlines:
+            return None
+        return (self._list(wanted) if may_be_list and self.is_list else None) or self._detail(wanted)
+
+    def _main_run(self, page: Record) -> tuple[Run, Evidence] | None:
+        if page not in self._runs:
+            self._runs[page] = main_run(page.outline)
+        return self._runs[page]
+
+    def _is_there_for_list(self, page: Record) -> bool:
+        main = self._main_run(page)
+        return main is not None and cost("purpose", purpose(page, *main)) < 0
+
+    def _list(self, wanted: Collection[str]) -> Layout | None:
+        """The kind of run that is the best on most of the pages."""
+        runs = [main[0] for main in map(self._main_run, self._judged) if main]
+        kinds = {run: (run.heads[0].tag, run.span, place_of(run.heads[0])[:2]) for run in runs}
+        best = max(runs, key=lambda run: sum(other.size**0.5 for other in runs if kinds[other] == kinds[run]))
+        runs = [best] if best.outline.is_cut else [run for run in runs if kinds[run] == kinds[best]]
+        regions = [region for run in runs for region in run.regions]
+        outlines = compared(map(Outline, spread(regions, _MAX_ENTRIES)))
+        if len(outlines) < 2:
+            return None
+        columns = Columns([Record(outline) for outline in outlines])
+        columns.complete(wanted)
+        texts = [name for name in columns.names if name not in ("link", "image")]
+        is_menu = (
+            len(texts) == 1 and "image" not in columns and fmean(len(v.text) for v in columns[texts[0]].values()) < 12
+        )
+        if not texts or len(columns.names) < 2 or is_menu:
+            return None
+        key = (
+            "title"
+            if "title" in columns
+            else max(texts, key=lambda name: len({v.text for v in columns[name].values()}))
+        )
+        # A notice or a header may stand among entries that each lead somewhere.
+        are_linked = len(columns["link"]) >= 0.7 * len(columns.records)
+        odd = {record.region.element for record in columns.records if are_linked and "link" not in record.fields}
+        entries = [record for record in columns.records if record.region.element not in odd]
+        peers = [head for run in runs for head in run.peers if head not in odd]
+        pages = [best.outline.region.page] if best.outline.is_cut else self.pages
+        return Layout(list_table(columns), columns, entries, pages, key, peers)
+
+    def _detail(self, wanted: Collection[str]) -> Layout | None:
+        columns = self.subjects
+        if "title" not in columns:
+            return None
+        columns.complete(wanted)
+        strays = [record.region.page for record in columns.records if self._is_stray(record)]
+        strays = strays if 2 * len(strays) < len(columns.records) else []
+        records = [record for record in columns.records if record.region.page not in strays]
+        facts = [
+            name
+            for name in columns.names
+            if len({each.text for each in columns[name].values()}) >= min(2, len(records))
+        ]
+        is_form = all(record.region.element.find(".//input[@type='password']") is not None for record in records)
+        has_substance = not {"price", "body", "ingredients"}.isdisjoint(columns.names)
+        if not records or not (has_substance or (len(facts) > 2 and not (is_form and len(records) < 3))):
+            return None
+        table = detail_table(columns)
+        # A blog's other pages often have a post's layout, less the date.
+        is_dated = table == "posts" and len(columns["date"]) >= max(5, MOST * len(records))
+        # Where some pages are strays, so may those be that were not looked at.
+        pages = [record.region.page for record in records] if strays else self.pages
+        return Layout(table, columns, records, pages, "date" * is_dated, strays=strays)
+
+    def _is_stray(self, page: Record) -> bool:
+        """An index or a login page may share the records' template. A record that lacks one field is no stray."""
+        columns = self.subjects
+        usual = [
+            name
+            for name in columns.names
+            if name not in ("title", "category", "image")
+            and sum(bool(value.cell) for value in columns[name].values()) > 0.6 * len(columns.records)
+        ]
+        if len(columns.records) < _JUDGED or len(usual) < 2:
+            return False
+        main = self._main_run(page)
+        is_index = main is not None and all(main[1][name] > 0.6 for name in ("share", "long_link", "alike"))
+        listed = main[0].places if main and is_index else set()
+        if page.origin in listed and page.is_headed:  # the run is the page's own sections
+            return False
+        own = [name for name in usual if (cell := page.cell_of(name)) and not {cell.start, cell.end - 1} & listed]
+        return not own or (is_index and 3 * len(own) <= len(usual) and {"price", "date"}.isdisjoint(own))
