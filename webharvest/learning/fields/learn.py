@@ -35,7 +35,7 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
         seeds, bench = _seeds(annotations), Bench(annotations, unlabelled)
         if not (found := search(seeds, bench, twins)):
             continue
-        best = min([found[0], *unions(found, seeds, bench)], key=lambda ranked: ranked.cost).finding
+        best = min([found[0], *unions(found[0], seeds, bench)], key=lambda ranked: ranked.cost).finding
         # Annotations that mostly contradict the best rule for them are no field, unless a user vouches for one.
         if not is_chance(best) and (best.trial.error <= 0.5 or annotations[0].confidence == 1):
             rules.append(ready(best, bench))

@@ -6,32 +6,15 @@ from dataclasses import replace
 from webharvest.learning.annotation import Annotation
 from webharvest.learning.fields import evidence
 from webharvest.learning.fields.evidence import Finding
-from webharvest.learning.fields.likeness import essence
 from webharvest.learning.fields.search import Ranked, search, weigh
 from webharvest.learning.fields.trials import Bench
 
 
-def unions(found: Sequence[Ranked], seeds: Sequence[Annotation], bench: Bench) -> Iterator[Ranked]:
-    """`found` is what the search gave for all the seeds at once."""
-    best = found[0].finding
-    yield from (_joined(best, other, bench) for _, other in found[1:] if _fills_gaps(other, best))
+def unions(best: Ranked, seeds: Sequence[Annotation], bench: Bench) -> Iterator[Ranked]:
+    """If the best single rule falls short: the first seed's, joined with that for the seeds which it misses."""
     is_shown = all(any(spot.shown and spot.whole for spot in seed.places) for seed in seeds)
-    if len(seeds) > 1 and not (found[0].holds and (best.candidate.spot.shown or not is_shown)):
-        yield from _by_seeds(seeds, bench)
-
-
-def _fills_gaps(other: Finding, best: Finding) -> bool:
-    """Whether another place of the value agrees with the best wherever both are filled, and is filled elsewhere."""
-    ours, theirs = best.trial.rule, other.trial.rule
-    if ours.many or (ours.source, ours.concept) != (theirs.source, theirs.concept) or other.strays or other.trial.error:
-        return False
-    known = {reading.region: essence(reading.texts[0]) for reading in best.trial.untaught if reading.texts}
-    agreements = [known[each.region] == essence(each.texts[0]) for each in other.alike if each.region in known]
-    return all(agreements) and len(agreements) < len(other.alike)
-
-
-def _by_seeds(seeds: Sequence[Annotation], bench: Bench) -> Iterator[Ranked]:
-    """The best rule for the first seed, joined with the best for the seeds where that finds nothing."""
+    if len(seeds) < 2 or (best.holds and (best.finding.candidate.spot.shown or not is_shown)):
+        return
     absent = [annotation for annotation in bench.annotations if not annotation.values]
     for _, first in search(seeds[:1], bench.narrowed([seeds[0], *absent], bench.unlabelled))[:1]:
         rule = first.trial.rule
