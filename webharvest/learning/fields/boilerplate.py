@@ -145,12 +145,9 @@ def _pointers(bodies: Sequence[Body]) -> Proposals:
 
 
 def _unseen(bodies: Sequence[Body]) -> Proposals:
-    """It is there for screen readers only: "opens in a new tab"."""
-    for part in (part for body in bodies for part in body.parts):
-        if "clip:" in part.get("style", ""):
-            yield part, [f".//{tag_test(part)}[contains(@style, 'clip:')]"]
-        elif names("spoken").search(part.get("class", "")):
-            yield part, filter(names("spoken").search, _by_name(part))
+    """It is there for screen readers only, by a style and under no telling name: "opens in a new tab"."""
+    for part in (part for body in bodies for part in body.parts if "clip:" in part.get("style", "")):
+        yield part, [f".//{tag_test(part)}[contains(@style, 'clip:')]"]
 
 
 def _notices(bodies: Sequence[Body]) -> Proposals:

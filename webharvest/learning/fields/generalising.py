@@ -16,7 +16,6 @@ from webharvest.rules.rule import FieldRule
 from webharvest.values.currencies import signs_in
 
 _DASH = "node()[normalize-space()='–' or normalize-space()='-']"
-_SPOKEN = ".//*[has-class('screen-reader-text')]"  # says the amounts once more
 _NOT_THE_HEADING = "normalize-space()!=normalize-space(//h1)"
 _OFTEN = 0.1
 
@@ -77,12 +76,7 @@ def _for_ranges(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
 
 
 def _for_sales(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
-    if not _is_current_price(finding, bench):
-        return rule
-    reads_box = len(finding.candidate.spot.node) > 0 or _DASH in rule.path
-    return ready_for_sales(
-        replace(rule, exclude=(*rule.exclude, _SPOKEN)) if reads_box else rule, [finding.candidate.spot.node]
-    )
+    return ready_for_sales(rule, [finding.candidate.spot.node]) if _is_current_price(finding, bench) else rule
 
 
 def _is_current_price(finding: Finding, bench: Bench) -> bool:

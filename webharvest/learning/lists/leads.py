@@ -16,12 +16,12 @@ from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.inducer import induce
 from webharvest.learning.lists.counterparts import GUESSED, counterparts
-from webharvest.learning.lists.listings import Listing, holder_of
+from webharvest.learning.lists.listings import Listing
 from webharvest.learning.markup.destinations import headlines_of, kind_of, links_of, usual_kind
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.markup.strays import is_advert
-from webharvest.rules.apply import read_field, regions
+from webharvest.rules.apply import regions
 from webharvest.rules.rule import Rule
 
 _LEVELS = 3  # how far above the list its lead may stand
@@ -36,7 +36,6 @@ def lead_rules(rules: Sequence[Rule], model: Listing, pages: Sequence[Page]) -> 
     if sum(map(len, by_page.values())) < 2:
         return []
     read = {record for each in rules for page in pages for record in regions(each, page)}
-    read -= {records[0] for page, records in by_page.items() if _is_misread(rule, model, Region(page, records[0]))}
     holding = {above for record in read for above in route(None, record)}
     kinds: dict[tuple[str, ...], list[tuple[Region, dict[str, str | list[str]]]]] = defaultdict(list)
     for page, records in islice(by_page.items(), _PAGES):
@@ -45,15 +44,6 @@ def lead_rules(rules: Sequence[Rule], model: Listing, pages: Sequence[Page]) -> 
             if title in values and 2 * len(values) > len(dict(model.found)):
                 kinds[block.tag, *classes_of(block)[:1]].append((Region(page, block), values))
     return [lead for found in kinds.values() if (lead := _rule(rule, title, found))]
-
-
-def _is_misread(rule: Rule, listing: Listing, first: Region) -> bool:
-    """Whether a page's first record has other markup inside, in which the list's rule misses some field."""
-    title = holder_of(listing.title_spot)
-    if len(listing.parts) > 1 or listing.source.kinship.follow(route(listing.head, title), [first.element]):
-        return False
-    found = {field.name for field in rule.fields if read_field(field, first.element, first.page)}
-    return found < counterparts(rule, listing, first).keys()
 
 
 def _rule(main: Rule, title: str, found: Sequence[tuple[Region, dict[str, str | list[str]]]]) -> Rule | None:

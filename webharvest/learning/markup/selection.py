@@ -128,13 +128,12 @@ def _descent(ways: Sequence[Sequence[Element]]) -> str:
 def _containers(homes: Sequence[Element]) -> Iterator[str]:
     """Paths to the containers: from their nearest named ancestors first, and at last by position."""
     ways = [route(None, home) for home in homes]
-    for steps_to in (_named_steps, _hashed_steps):
-        anchored = (
-            f"//{step}{_descent([way[len(way) - up :] for way in ways])}".rstrip("/")
-            for up in range(min(map(len, ways)))
-            for step in steps_to([way[-1 - up] for way in ways])
-        )
-        yield from islice(anchored, _ANCHORS)
+    anchored = (
+        f"//{step}{_descent([way[len(way) - up :] for way in ways])}".rstrip("/")
+        for up in range(min(map(len, ways)))
+        for step in _named_steps([way[-1 - up] for way in ways])
+    )
+    yield from islice(anchored, _ANCHORS)
     yield _descent(ways).rstrip("/") or "//*"
     positions = {home.getroottree().getpath(home) for home in homes}
     if len(positions) == 1 and all(is_xml_name(element.tag) for element in ways[0]):
@@ -144,12 +143,6 @@ def _containers(homes: Sequence[Element]) -> Iterator[str]:
 def _shared_tag(alike: Sequence[Element]) -> str:
     tag = alike[0].tag
     return tag if is_xml_name(tag) and all(element.tag == tag for element in alike) else "*"
-
-
-def _hashed_steps(alike: Sequence[Element]) -> Iterator[str]:
-    """A build's hash lasts longer than a position does. A class that ends in a number may be this page's alone."""
-    names = (name for name in shared_classes(alike) if is_generated(name) and not name[-2:].isdigit())
-    yield from (f"{_shared_tag(alike)}[{has_class(name)}]" for name in islice(names, 1))
 
 
 def _named_steps(alike: Sequence[Element]) -> Iterator[str]:
