@@ -1,5 +1,6 @@
 """The columns that were found, as annotations for the inducer."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -84,4 +85,7 @@ class Layout:
             value, found = record.fields[column], read_field(field, record.region.element, record.region.page)
             return not found or (isinstance(found, str) and column != "body" and gist(found) != gist(value.text))
 
-        return [record for record in self.records if column in record.fields and is_misread(record)]
+        values = {record: record.fields[column] for record in self.records if column in record.fields}
+        looks = Counter(value.look for value in values.values())
+        # In a list, a value that stands where no other does is more likely a slip than a variant.
+        return [r for r, value in values.items() if (looks[value.look] > 1 or not self.peers) and is_misread(r)]

@@ -38,7 +38,9 @@ class Run:
         heads = [head for head in group.heads if outline.data_in(head)]
         if group.span > 1:  # a heading such as a year does not open a record
             heads = [head for head in heads if outline.data_in(head) > 16 or head.find(".//a") is not None]
-        self.heads = heads
+        texts = {head: tuple(piece.text for piece in outline.pieces_in(head)[:30]) for head in heads}
+        counts = Counter(texts.values())
+        self.heads = heads = [head for head in heads if counts[texts[head]] <= 3 or group.span > 1]  # no placeholders
         self.size = sum(outline.data_in(part) for head in heads for part in self._parts(head))
 
     @property

@@ -1,10 +1,11 @@
 """What one template's pages show: a record each, a list of records, or nothing worth a table."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from statistics import fmean
 
-from webharvest.document.page import Page
+from webharvest.document.page import Element, Page
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.columns import Columns
 from webharvest.learning.annotators.kinds import detail_table, list_table
@@ -88,9 +89,7 @@ class Template:
             if "title" in columns
             else max(texts, key=lambda name: len({v.text for v in columns[name].values()}))
         )
-        # A notice or a header may stand among entries that each lead somewhere.
-        are_linked = len(columns["link"]) >= 0.7 * len(columns.records)
-        odd = {record.region.element for record in columns.records if are_linked and "link" not in record.fields}
+        odd = _odd_entries(columns)
         entries = [record for record in columns.records if record.region.element not in odd]
         peers = [head for run in runs for head in run.peers if head not in odd]
         pages = [best.outline.region.page] if best.outline.is_cut else self.pages
@@ -138,3 +137,14 @@ class Template:
             return False
         own = [name for name in usual if (cell := page.cell_of(name)) and not {cell.start, cell.end - 1} & listed]
         return not own or (is_index and 3 * len(own) <= len(usual) and {"price", "date"}.isdisjoint(own))
+
+
+def _odd_entries(columns: Columns) -> set[Element]:
+    """A notice or a header may stand among the entries. It leads nowhere, or has its title where no other has."""
+    records, titles = columns.records, columns["title"]
+    are_linked = len(columns["link"]) >= 0.7 * len(records)
+    looks = Counter(title.look for title in titles.values())
+    are_alike = max(looks.values(), default=0) >= max(5, 0.7 * len(records))
+    lone = {record for record, title in titles.items() if are_alike and looks[title.look] == 1}
+    bare = {record for record in lone if 2 * len(record.fields) <= len(columns.names)}
+    return {each.region.element for each in records if each in bare or (are_linked and "link" not in each.fields)}
