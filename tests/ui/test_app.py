@@ -2,10 +2,13 @@
 
 import csv
 import json
+import lzma
 import re
+import tarfile
 import threading
 import tomllib
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -18,6 +21,7 @@ from webharvest.demo import Shop, serve
 expect = pytest.importorskip("playwright.sync_api", reason="needs the browser extra").expect
 pytestmark = needs_browser
 
+RECORDINGS = Path(__file__).resolve().parents[3] / "shared" / "corpus" / "apps.tar.xz"
 TEAS = ["Assam", "龙井茶", "شاي أخضر", "<img src=x onerror=alert(1)>", "Sencha", "Ceylon"]
 TEA_FILE = """\
 # Our teas.
@@ -76,9 +80,11 @@ def paste(tab, url):
     settle(tab)
 
 
-def crawl(tab, run):
+def crawl(tab, outcome):
     press(tab, "Crawl now")
-    expect(tab.get_by_role("button", name="Crawl now").and_(tab.locator(f"body:has-text('{run}') *"))).to_be_visible()
+    expect(
+        tab.get_by_role("button", name="Crawl now").and_(tab.locator(f"body:has-text('{outcome}') *"))
+    ).to_be_visible()
 
 
 def test_a_pasted_page_is_taught_by_clicks_and_saved_as_a_file_that_gives_the_previewed_rows(tab, folder):
@@ -189,6 +195,57 @@ def test_a_written_file_is_edited_crawled_and_looked_at(tab, folder):
     expect(tab.locator(".changes ins")).to_have_text("9.25 GBP")
     tab.get_by_role("link", name="龙井茶").click()
     expect(tab.get_by_role("img", name="price over time, between 9.25 and 11.5")).to_be_visible()
+
+
+def test_a_broken_field_leads_to_teaching_on_a_page_where_it_broke(tab, folder):
+    with Server(teashop([f"1{n}.50" for n in range(len(TEAS))])) as site:
+        commands.project(folder, broken=TEA_FILE.format(url=site.url()).replace('"teas"', '"brews"'))
+        tab.reload()
+        tab.get_by_role("link", name="broken").click()
+        crawl(tab, "The run is healthy")
+        for n in range(len(TEAS)):
+            site.routes[f"/tea/{n}"] = html(
+                f"<h1>{TEAS[n].replace('<', '&lt;')}</h1><p>Post: <i>£{n + 1}.15</i></p><p>Now <u>£7{n}.20</u></p>"
+            )
+        crawl(tab, "The run failed")
+        tab.get_by_role("button", name="Teach on that page").first.click()
+        settle(tab)
+        expect(tab.locator("#panel [role=alert]")).to_contain_text("price")
+        tab.locator("#panel details").get_by_text("/tea/0").click()
+        settle(tab)
+        teach(tab, "u", "price")
+        assert cells(tab, "price") == [f"7{n}.20 GBP" for n in range(len(TEAS))]
+        press(tab, "Save")
+        crawl(tab, "75.20")
+
+
+def test_a_page_that_its_scripts_draw_is_taught_as_rendered(tab):
+    script = """for (const tea of ["Assam", "Keemun", "Sencha"])
+        document.querySelector("ul").insertAdjacentHTML("beforeend", `<li class="tea"><b>${tea}</b> loose</li>`)"""
+    with Server({"/": html(f"<h1>Teas</h1><ul></ul><script>{script}</script>")}) as site:
+        tab.get_by_text("needs JavaScript or a login").click()
+        tab.get_by_label("Run each page's JavaScript").check()
+        paste(tab, site.url())
+        teach(tab, "b", "tea")
+    assert cells(tab, "tea") == ["Assam", "Keemun", "Sencha"]
+
+
+@pytest.mark.skipif(not RECORDINGS.exists(), reason="needs the corpus, at ../shared/corpus from the checkout")
+def test_a_recorded_shop_starts_from_a_filled_table(tab):
+    with tarfile.open(RECORDINGS) as archive:
+        files = {
+            Path(each.name).name: archive.extractfile(each).read() for each in archive if "/opencart/" in each.name
+        }
+    example = tomllib.loads(files["examples.toml"].decode())["examples"][0]
+    with Server() as site:
+        for answer in map(json.loads, lzma.decompress(files["recording.jsonl.xz"]).splitlines()):
+            if answer["status"] == 200:
+                site.routes[answer["path"]] = answer["body"].replace("__ORIGIN__", site.origin)
+        paste(tab, site.url(example["page"]))
+        teach(tab, "#content h1", "heading")
+    assert cells(tab, "heading", "products")[0] == example["fields"]["name"]
+    assert len(set(cells(tab, "heading", "products"))) > 1
+    assert cells(tab, "price", "products")[0].startswith(example["fields"]["price"].lstrip("$"))
 
 
 def test_a_signed_in_page_keeps_its_looks_but_runs_nothing_and_holds_no_secret(tab, address):

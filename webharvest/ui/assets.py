@@ -40,7 +40,7 @@ class Assets(HTTPRedirectHandler):
             url = urljoin(base, reference.strip())
         except ValueError:
             return ""
-        is_inline = reference.strip().startswith(("data:", "#"))
+        is_inline = reference.isprintable() and reference.strip().startswith(("data:", "#"))
         return reference if is_inline else f"{self.path}?url={quote(url, safe='')}"
 
     def restyled(self, css: str, base: str) -> str:

@@ -3,7 +3,7 @@
 import secrets
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from copy import deepcopy
 from operator import countOf
 from pathlib import Path
@@ -24,7 +24,8 @@ from webharvest.sitefile import Site, site_from
 from webharvest.templates import Measure, cluster
 from webharvest.ui import saving
 from webharvest.ui.assets import Assets
-from webharvest.ui.edits import Pick, TableEditor
+from webharvest.ui.doubts import Doubt, disagreements
+from webharvest.ui.edits import Pick, TableEditor, fields_of
 from webharvest.ui.fetching import fetch
 
 _SAMPLES = 8
@@ -43,6 +44,8 @@ class Draft:
         self.learned = Learned(RuleSet())
         self.found: dict[str, list[Match]] = {}
         """By page."""
+        self.disagreements: list[Doubt] | None = None
+        """None until they are checked for."""
         self.error = ""
         self.earlier: list[dict[str, Any]] = []
         site = self.site.without_tokens()
@@ -110,7 +113,7 @@ class Draft:
         before = deepcopy(self.keys)
         try:
             yield
-            self.site  # noqa: B018
+            site_from(self.name, self.keys)
         except BaseException:
             self.keys = before
             raise
@@ -119,12 +122,16 @@ class Draft:
 
     def pick(self, editor: TableEditor, page: Page, pick: Pick) -> None:
         spellings = [each.page for each in self.site.examples if self.name_of(each.page) == page.name]
-        self._names[self.site.url_of(written := self._written(page.name))] = page.name
-        editor.pick(pick, written, spellings, self.matches_of(editor.table, page.name))
+        editor.pick(pick, self._written(page.name), spellings, self.matches_of(editor.table, page.name))
 
     def move(self, editor: TableEditor, field: str, step: int) -> None:
         editor.complete_first(lambda page: self.matches_of(editor.table, self.name_of(page)))
         editor.move(field, step)
+
+    def check(self) -> None:
+        """It takes a second lesson, which the table should not wait for."""
+        if self.disagreements is None and self.site.examples and not self.site.rules and not self.error:
+            self.disagreements = disagreements(self.site.teaching(self.name_of), self.pages, self.found)
 
     def undo(self) -> None:
         if self.earlier:
@@ -147,7 +154,8 @@ class Draft:
     def _written(self, name: str) -> str:
         """As a site file gives a page: from its host on, where that is enough."""
         path = name.removeprefix(origin_of(name))
-        return with_variables(path if self.site.url_of(path) == name else name)
+        self._names[name] = name
+        return path if self.site.url_of(path) == name else name
 
     def _fetch(self, urls: Sequence[str], more: int) -> Iterable[str]:
         """Returns the causes of any failures."""
@@ -160,9 +168,9 @@ class Draft:
         return fetched.failures.values()
 
     def _learn(self) -> None:
-        site = self.site
-        teaching, self.learned, self.error = site.teaching(self.name_of), Learned(RuleSet()), ""
+        self.learned, self.error = Learned(RuleSet()), ""
         try:
+            teaching = (site := self.site).teaching(self.name_of)
             if site.rules:
                 self.learned = Learned(site.rules)
             elif lost := [each.page for each in teaching.examples if each.page not in self.pages]:
@@ -174,25 +182,32 @@ class Draft:
         self._extract()
 
     def _extract(self) -> None:
+        self.disagreements = None
         self.found = {name: matches(self.learned.rules, page) for name, page in self.pages.items()}
 
     def _adopt_discovered(self) -> None:
         """As examples, which can be edited, and which give a crawl the columns that were shown."""
-        examples = []
-        for example in examples_for(self.learned.rules, self.pages.values()):
-            fields = {
-                name: list(value) if isinstance(value, tuple) else value for name, value in example.fields.items()
-            }
-            examples.append(
-                {"page": (written := self._written(example.page)), "table": example.table, "fields": fields}
-            )
-            self._names[self.site.url_of(written)] = example.page
+        discovered = [
+            (example, self.matches_of(example.table, example.page))
+            for example in examples_for(self.learned.rules, self.pages.values())
+        ]
+        before = self.keys
         sections = {
             table: {key: value for key, value in section.items() if key != "fields"}
-            for table, section in self.keys.get("tables", {}).items()
+            for table, section in before.get("tables", {}).items()
         }
-        with suppress(HarvestError), self.editing():
-            self.keys |= {"examples": examples} | ({"tables": sections} if sections else {})
-        if self.error:
-            self.keys = deepcopy(self.earlier[-1])
+        for nested in (True, False):
+            examples = [
+                {
+                    "page": self._written(each.page),
+                    "table": each.table,
+                    "fields": fields_of(each, found if nested else ()),
+                }
+                for each, found in discovered
+            ]
+            self.keys = before | {"examples": examples} | ({"tables": sections} if sections else {})
             self._learn()
+            if not self.error:
+                return
+        self.keys = before
+        self._learn()

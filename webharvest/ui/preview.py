@@ -8,12 +8,13 @@ from webharvest.document.page import Page
 from webharvest.document.text import holder
 from webharvest.rows import Column
 from webharvest.rules.extraction import Match
+from webharvest.ui.doubts import Doubt, gaps
 from webharvest.ui.draft import Draft
 from webharvest.ui.edits import TableEditor
 from webharvest.ui.frame import elements
 
 _ROWS = 60
-_DOUBTS = 4
+_DOUBTS = 3
 
 
 class Line(NamedTuple):
@@ -38,13 +39,14 @@ class Preview:
     columns: list[Column]
     lines: list[Line]
     count: int
-    doubts: dict[str, str]
-    """For each page that is worth a look, the field that it lacks and its like have."""
+    disagreements: list[Doubt]
+    gaps: list[Doubt]
 
 
 def previews(draft: Draft, shown: Page) -> list[Preview]:
     """The shown page's tables come first, and in each the rows of pages like it."""
     own = {match.rule for match in draft.found.get(shown.name, ())}
+    empty = gaps(draft.site.teaching(draft.name_of), draft.found)
     found = []
     for editor in _editors(draft):
         lines = [line for page in sorted(draft.found) for line in _lines(draft, page, editor)]
@@ -52,7 +54,9 @@ def previews(draft: Draft, shown: Page) -> list[Preview]:
         read = {column.name: column for line in lines[:1] for column in line.match.row.table.columns}
         names = editor.columns or dict.fromkeys(field.name for line in lines for field in line.match.rule.fields)
         columns = [read.get(name, Column(name)) for name in names]
-        found.append(Preview(editor, columns, lines[:_ROWS], len(lines), _doubts(draft, lines)))
+        disputed = _one_a_field(draft.disagreements or (), editor)
+        lacking = [doubt for field, doubt in _one_a_field(empty, editor).items() if field not in disputed]
+        found.append(Preview(editor, columns, lines[:_ROWS], len(lines), list(disputed.values()), lacking))
     return sorted(found, key=lambda each: all(line.page != shown.name for line in each.lines))
 
 
@@ -91,12 +95,9 @@ def _lines(draft: Draft, page: str, editor: TableEditor) -> list[Line]:
     return [Line(page, number, match) for number, match in enumerate(found)]
 
 
-def _doubts(draft: Draft, lines: Sequence[Line]) -> dict[str, str]:
-    taught = {draft.name_of(example.page) for example in draft.site.examples}
-    lacking: dict[str, dict[str, None]] = {}
-    for page, _, match in lines:
-        for field in match.rule.fields if page not in taught else ():
-            if match.row.get(field.name) is None:
-                lacking.setdefault(field.name, {})[page] = None
-    rarest_first = sorted(lacking, key=lambda field: len(lacking[field]))
-    return {next(iter(lacking[field])): field for field in reversed(rarest_first[:_DOUBTS])}
+def _one_a_field(doubts: Sequence[Doubt], editor: TableEditor) -> dict[str, Doubt]:
+    firsts: dict[str, Doubt] = {}
+    for doubt in doubts:
+        if doubt.table == editor.name and len(firsts) < _DOUBTS:
+            firsts.setdefault(doubt.field, doubt)
+    return firsts

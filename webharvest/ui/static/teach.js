@@ -84,15 +84,27 @@ function drawMarks() {
     if (!labelled.has(column)) elements.get(element)?.setAttribute("data-webharvest-label", field);
     labelled.add(column);
   }
+  if ($("#pick").open) return;
   const chosen = wanted && elements.get(markOf(wanted.field)?.element);
   flag("data-webharvest-chosen", chosen);
   chosen?.scrollIntoView({ block: "center" });
 }
 
+// The user keeps their place in it: what was scrolled to, and what had the focus.
+function drawPanel(markup) {
+  const all = (selector) => [...$("#panel").querySelectorAll(selector)];
+  const identity = (control) => JSON.stringify([control.closest("section")?.ariaLabel, { ...control.dataset }]);
+  const focused = identity(document.activeElement);
+  const scrolled = new Map(all(".scroll").map((each) => [identity(each), each.scrollLeft]));
+  $("#panel").innerHTML = markup; // the server's template has escaped every text
+  all(".scroll").forEach((each) => (each.scrollLeft = scrolled.get(identity(each)) ?? 0));
+  all("[data-do]").find((each) => identity(each) === focused)?.focus();
+}
+
 async function show(next) {
   const isOtherPage = next.page !== state.page;
+  if (next.panel !== state.panel) drawPanel(next.panel);
   state = next;
-  $("#panel").innerHTML = state.panel; // the server's template has escaped every text
   $("#undo").disabled = !state.can_undo;
   $("#find").disabled = false;
   if (isOtherPage) {
@@ -123,6 +135,7 @@ function open(url, cell = null) {
     await show(await post("open", { url }));
   });
   later("Reading pages like it, to fill the table…", async () => state.page && show(await post("sample")));
+  check();
 }
 
 function edit(fields) {
@@ -130,6 +143,11 @@ function edit(fields) {
     wanted = null;
     await show(await post("edit", fields));
   });
+  check();
+}
+
+function check() {
+  later("Looking for doubts…", async () => state.page && waiting === 1 && show(await post("check")));
 }
 
 // Choosing a value
@@ -148,7 +166,8 @@ function ask(offers, element, wider) {
   const region = state.marks.findLast((each) => !each.field && numbered(each.element)?.contains(element));
   const { table = "records", child = "" } = (wanted?.table && wanted) || mark || region || state.tables[0] || {};
   const field = $("#pick").open ? pick.field.value : (wanted?.field ?? mark?.field ?? "");
-  fill(pick, { table, child, field, element: number, how: "value" });
+  const isList = state.tables.some((each) => each.table === table && each.child === child && each.lists.includes(field));
+  fill(pick, { table, child, field, element: number, how: isList ? "item" : "value" });
 
   const kinds = offers.map((each) =>
     button(each.kind, (event) => {

@@ -57,6 +57,14 @@ def sample(key: str) -> dict[str, Any]:
     return _state(draft, page)
 
 
+@routes.post("/teach/<key>/check")
+def check(key: str) -> dict[str, Any]:
+    draft = _draft(key)
+    with draft.lock:
+        draft.check()
+        return _state(draft, _page(draft))
+
+
 @routes.get("/teach/<key>/page")
 def shown_page(key: str) -> Response:
     draft = _draft(key)
@@ -137,7 +145,12 @@ def _state(draft: Draft, page: Page) -> dict[str, Any]:
             "panel": render("panel.html", draft=draft, tables=tables, shown=page),
             "marks": [mark._asdict() for mark in preview.marks(draft, page)],
             "tables": [
-                {"table": each.editor.table, "child": each.editor.child, "fields": [c.name for c in each.columns]}
+                {
+                    "table": each.editor.table,
+                    "child": each.editor.child,
+                    "fields": [column.name for column in each.columns],
+                    "lists": [column.name for column in each.columns if column.many],
+                }
                 for each in tables
             ],
             "can_undo": bool(draft.earlier),

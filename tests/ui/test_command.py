@@ -1,0 +1,40 @@
+import sqlite3
+import threading
+from contextlib import closing
+from urllib.request import ProxyHandler, build_opener
+
+from tests.support import commands
+from tests.support.server import Server
+from webharvest.demo import Shop
+
+
+def test_a_crawl_goes_on_when_the_app_is_killed(tmp_path):
+    shop, reached, released = Shop(products=6), threading.Event(), threading.Event()
+
+    def page(visit):
+        reached.set()
+        released.wait(commands.TIMEOUT)
+        return shop.html(visit.target)
+
+    def outcome():
+        with closing(sqlite3.connect(tmp_path / "rows.db")) as database:
+            (finished,) = database.execute("select finished from webharvest_runs").fetchone()
+            return finished and database.execute("select count(*) from products").fetchone()
+
+    with Server({"*": page}) as site:
+        file = shop.site_file(site.url()) + "\n[settings]\nAUTOTHROTTLE_ENABLED = false\n"
+        commands.project(tmp_path / "shops", shop=file)
+        with commands.start(tmp_path, "webharvest", "ui", "shops", "--db", "sqlite:///rows.db", "--no-open") as app:
+            address = commands.wait_until(lambda: app.output.strip())
+            build_opener(ProxyHandler({})).open(f"{address}site/start?name=shop", b"").close()
+            assert reached.wait(commands.TIMEOUT)
+        released.set()
+        commands.wait_until(lambda: "/product/1" in site.requested)
+        assert commands.wait_until(outcome) == (6,)
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with Server() as other:
+        done = commands.run(tmp_path, "webharvest", "ui", "--port", other.port, "--no-open", check=False)
+    assert done.returncode == 1
+    assert f"Port {other.port} cannot be used" in done.stderr
