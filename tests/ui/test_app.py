@@ -164,6 +164,10 @@ def test_a_written_file_is_edited_crawled_and_looked_at(tab, folder):
         press(tab, "Move left")
         settle(tab)
         press(tab, "Save")
+        tab.get_by_label("Schedule").fill("nightly")
+        press(tab, "Set schedule")
+        expect(tab.get_by_role("alert")).to_contain_text("names no time")
+        press(tab, "Go back")
         tab.get_by_label("Schedule").fill("0 3 * * *")
         press(tab, "Set schedule")
         expect(tab.get_by_text(re.compile("Next on .* at 03:00"))).to_be_visible()
@@ -307,6 +311,7 @@ def test_a_crawl_shows_its_progress_and_can_be_stopped(tab, folder):
         assert reached.wait(commands.TIMEOUT)
         expect(tab.get_by_role("status")).to_contain_text("pages fetched")
         press(tab, "Stop")
+        expect(tab.get_by_role("status")).to_contain_text("Stopping")
         released.set()
         expect(tab.get_by_text("The run was stopped early")).to_be_visible()
 

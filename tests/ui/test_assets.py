@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 from tests.support.server import Reply, Server, redirect
@@ -10,7 +12,7 @@ ELSEWHERE = "http://203.0.113.5/"  # makes a site one that is not on this machin
 
 @pytest.fixture(autouse=True)
 def no_proxy(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("no_proxy", "*")
 
 
 def test_a_page_cannot_send_the_app_to_a_private_address_or_a_file(tmp_path):
@@ -21,6 +23,20 @@ def test_a_page_cannot_send_the_app_to_a_private_address_or_a_file(tmp_path):
         for url in (private.url(), site.url("/away"), file.as_uri()):
             with pytest.raises(HarvestError, match="may not send the crawler"):
                 assets.get(url)
+    assert not private.visits
+
+
+def test_a_name_that_turns_private_after_it_was_checked_is_refused(monkeypatch):
+    resolve = socket.getaddrinfo
+
+    def shifting(host, port, *arguments):
+        if host == "shifting.test" and port is None:
+            raise socket.gaierror
+        return resolve("127.0.0.1" if host == "shifting.test" else host, port, *arguments)
+
+    monkeypatch.setattr(socket, "getaddrinfo", shifting)
+    with Server({"*": IMAGE}) as private, pytest.raises(HarvestError, match="may not send the crawler"):
+        Assets("key", [ELSEWHERE]).get(f"http://shifting.test:{private.port}/")
     assert not private.visits
 
 

@@ -4,11 +4,13 @@ import tomllib
 
 import pytest
 
+from webharvest.demo import Blog
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
+from webharvest.learning.teaching import Example
 from webharvest.ui import saving
 from webharvest.ui.draft import Draft
-from webharvest.ui.edits import Pick
+from webharvest.ui.edits import Pick, fields_of
 
 URL = "https://shop.example/"
 FILE = """\
@@ -85,6 +87,18 @@ def test_an_example_that_cannot_be_learned_is_not_saved_and_can_be_undone(tmp_pa
         draft.save(tmp_path / "shop.toml")
     draft.undo()
     assert column(draft, "name") == ["Assam", "Keemun", "Sencha"]
+
+
+def test_a_records_children_go_into_its_example():
+    blog = Blog(threads=True)
+    draft = Draft("blog", {"start_urls": [URL], **blog.teaching()})
+    for url in draft.site.example_urls:
+        draft.pages[url] = Page(url, blog.html(url.removeprefix(URL[:-1])), url)
+    with draft.editing():
+        draft.editor(blog.table).retype("title", "text")
+    example = Example(draft.site.example_urls[1], blog.table, {"title": draft.site.examples[1].fields["title"]})
+    (match,) = found = draft.found[example.page]
+    assert fields_of(example, found)["comments"][0]["author"] in [each["author"] for each in match.row["comments"]]
 
 
 def test_a_name_that_no_site_file_may_have_changes_nothing():

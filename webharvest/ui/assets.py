@@ -2,12 +2,12 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from email.message import Message
-from http.client import HTTPException
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from typing import Any
-from urllib.parse import quote, urljoin
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.parse import quote, urljoin, urlsplit
+from urllib.request import AbstractHTTPHandler, BaseHandler, Request, build_opener
 
 from webharvest import settings
 from webharvest.crawling.reach import Reach
@@ -19,6 +19,7 @@ from webharvest.urls import is_web
 PREFIX = "/assets/"
 """Outside the token's path, since a page's styles can read the addresses in its markup."""
 
+_REFUSAL = "A page of this site may not send the crawler there."
 _LARGEST = 8 * 2**20
 _SECONDS = 8
 _TYPES = re.compile(r"text/css|image/.+|font/.+|application/(?:.*font.*|octet-stream)")
@@ -28,7 +29,7 @@ _CSS_URL = re.compile(
 )
 
 
-class Assets(HTTPRedirectHandler):
+class Assets:
     def __init__(self, key: str, start_urls: Sequence[str]) -> None:
         self.path = PREFIX + key
         self._scope = Scope(start_urls)
@@ -56,8 +57,8 @@ class Assets(HTTPRedirectHandler):
     def get(self, url: str) -> tuple[bytes, str]:
         """The body and its type. None of the site's cookies or headers is sent."""
         try:
-            request = Request(self._allowed(url), headers={"User-Agent": settings.USER_AGENT})
-            with build_opener(self).open(request, timeout=_SECONDS) as response:
+            request = Request(self._checked(url), headers={"User-Agent": settings.USER_AGENT})
+            with build_opener(_Handler(self._open)).open(request, timeout=_SECONDS) as response:
                 headers: Message = response.headers
                 body, url = response.read(_LARGEST + 1), response.url
         except (OSError, ValueError, HTTPException) as error:
@@ -69,12 +70,40 @@ class Assets(HTTPRedirectHandler):
             return self.restyled(body.decode("latin-1"), url).encode("latin-1"), headers["Content-Type"]
         return body, kind
 
-    def redirect_request(self, req: Request, fp: Any, code: int, msg: str, headers: Any, newurl: str) -> Request | None:
-        return super().redirect_request(req, fp, code, msg, headers, self._allowed(newurl))
-
-    def _allowed(self, url: str) -> str:
+    def _checked(self, url: str) -> str:
         if is_web(url):
             url = normalised(url)
-            if self._scope.owns(origin_of(url)) or asyncio.run(self._reach.includes(url)):
+            if self._is_own(url) or asyncio.run(self._reach.includes(url)):
                 return url
-        raise HarvestError("A page of this site may not send the crawler there.")
+        raise HarvestError(_REFUSAL)
+
+    def _is_own(self, url: str) -> bool:
+        return self._scope.owns(origin_of(url))
+
+    def _open(self, request: Request) -> HTTPResponse:
+        """Every request passes here, a redirected one too."""
+        url = self._checked(request.full_url)
+        is_direct = request.host == urlsplit(request.full_url).netloc
+
+        def connection(host: str, **options: Any) -> HTTPConnection:
+            made = (HTTPSConnection if request.type == "https" else HTTPConnection)(host, **options)
+            if is_direct and not self._is_own(url):  # a name may lead elsewhere than it did when it was checked
+                made.connect()
+                peer = made.sock.getpeername()[0]
+                if not asyncio.run(self._reach.includes(f"//[{peer}]" if ":" in peer else f"//{peer}")):
+                    made.close()
+                    raise HarvestError(_REFUSAL)
+            return made
+
+        return AbstractHTTPHandler().do_open(connection, request)
+
+
+class _Handler(BaseHandler):
+    def __init__(self, opener: Callable[[Request], HTTPResponse]) -> None:
+        self._opener = opener
+
+    def http_open(self, req: Request) -> HTTPResponse:
+        return self._opener(req)
+
+    https_open = ftp_open = http_open
+    handler_order = 400  # before urllib's own, and after its proxies'

@@ -79,6 +79,6 @@ def _with_headers(response: flask.Response) -> flask.Response:
 
 
 def _failure(message: str, status: int) -> flask.Response:
-    if flask.request.accept_mimetypes.best == "text/html":
+    if "text/html" in flask.request.accept_mimetypes.values():
         return flask.make_response(render("failure.html", message=message), status)
     return flask.Response(redacted(message), status, mimetype="text/plain")
