@@ -11,7 +11,7 @@ from webharvest.learning.annotators.columns import Columns
 from webharvest.learning.annotators.kinds import detail_table, list_table
 from webharvest.learning.annotators.layout import Layout
 from webharvest.learning.annotators.lists import Run, main_run, purpose
-from webharvest.learning.annotators.outline import MOST, Outline, compared
+from webharvest.learning.annotators.outline import MOST, Outline, compared, is_profile_link
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.groups import spread
 from webharvest.learning.markup.selection import place_of
@@ -82,7 +82,7 @@ class Template:
         is_menu = (
             len(texts) == 1 and "image" not in columns and fmean(len(v.text) for v in columns[texts[0]].values()) < 12
         )
-        if not texts or len(columns.names) < 2 or is_menu:
+        if not texts or len(columns.names) < 2 or is_menu or self._is_thread(columns):
             return None
         key = (
             "title"
@@ -94,6 +94,13 @@ class Template:
         peers = [head for run in runs for head in run.peers if head not in odd]
         pages = [best.outline.region.page] if best.outline.is_cut else self.pages
         return Layout(list_table(columns), columns, entries, pages, key, peers)
+
+    def _is_thread(self, entries: Columns) -> bool:
+        """Texts that are headed by their writers belong to the page's subject, if each page has its own."""
+        titles = [title.cell for title in entries["title"].values() if title.cell]
+        by_writers = sum(any(map(is_profile_link, [*cell.around, *cell.anchor.iter("a")])) for cell in titles)
+        subjects = {title.text for title in self.subjects["title"].values()}
+        return "description" in entries and 2 * by_writers > len(entries.records) and len(subjects) > 1
 
     def _detail(self, wanted: Collection[str]) -> Layout | None:
         columns = self.subjects
