@@ -1,3 +1,4 @@
+import signal
 import sqlite3
 import threading
 from contextlib import closing
@@ -31,6 +32,17 @@ def test_a_crawl_goes_on_when_the_app_is_killed(tmp_path):
         released.set()
         commands.wait_until(lambda: "/product/1" in site.requested)
         assert commands.wait_until(outcome) == (6,)
+
+
+def test_the_demo_opens_the_app_on_its_sites_until_ctrl_c(tmp_path):
+    with commands.start(tmp_path, "webharvest", "demo", "--ui", env={"BROWSER": "true"}) as app:
+        commands.wait_until(lambda: "Ctrl-C" in app.log or app.poll() is not None)
+        with build_opener(ProxyHandler({})).open(f"{app.output.split()[-1]}site?name=demo-shop") as page:
+            text = page.read().decode()
+        app.send_signal(signal.SIGINT)
+        assert app.finish().returncode == 0
+    assert "The run is healthy" in text
+    assert "Crawl now" in text
 
 
 def test_a_port_in_use_is_named(tmp_path):

@@ -77,6 +77,7 @@ def demo(
             (sites := folder / "settings" / "sites").mkdir(parents=True)
             for name, keys in files.items():
                 (sites / f"{name}.toml").write_text(tomli_w.dumps(keys | {"settings": _DEMO_SETTINGS}), "utf-8")
+            say("The demo's site files last until the app closes. For sites of your own, run `webharvest ui`.")
             ui.ui(folder, db=db)
         else:
             say("To browse these sites and teach them by clicking: webharvest demo --ui")

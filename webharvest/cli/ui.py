@@ -1,6 +1,7 @@
 """The command that opens the web app."""
 
 import os
+import signal
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -37,6 +38,8 @@ def ui(
     database = db and absolute(db)
     os.chdir(folder)
     server = AppServer(Project(database), port)
+    for number in (signal.SIGINT, signal.SIGTERM):  # after the demo's crawls, they are still Scrapy's
+        signal.signal(number, signal.default_int_handler)
     print(server.address, flush=True)
     say("The app is at that address. Ctrl-C closes it; crawls that it has started go on.")
     if not no_open:

@@ -21,7 +21,7 @@ _STYLE = """
 """
 _DATA_STYLE = """
 body * { margin: 4px 0 4px 1em; padding: 0; font: 14px/1.5 monospace; }
-[data-key]::before { content: attr(data-key) ": "; color: #646b72; }
+[data-key]::before { content: attr(class) ": "; color: #646b72; }
 """
 
 
