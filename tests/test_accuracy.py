@@ -24,7 +24,7 @@ FLOORS = {
     "crawl": (0.99, 0.99),
     "discovery": (0.985, 0),
     "strangers": (0.87, 0.9),
-    "bare": (0.8, 0),
+    "bare": (0.92, 0),
 }
 
 
