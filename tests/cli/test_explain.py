@@ -12,6 +12,7 @@ def harvested(tmp_path_factory):
     with live_shop(tmp_path_factory.mktemp("shop")) as shop:
         shop.site |= {"headers": {"X-Key": "k1"}, "cookies": {"member": "c1"}}
         shop.server.routes["/delivery"] = redirect("/product/4")
+        shop.site["start_urls"] = [shop.server.url(), shop.server.url("/delivery")]
         shop.crawl()
         yield shop
 

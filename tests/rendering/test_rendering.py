@@ -154,9 +154,10 @@ def test_a_script_may_redirect_within_the_site_and_reload_only_so_often(tmp_path
 def test_the_browser_is_as_polite_as_the_crawl(tmp_path):
     script = """document.cookie = "made=here"; fetch("/private").catch(() => {});
     items(1).then(() => fetch("/agent?is=" + encodeURIComponent(navigator.userAgent)));"""
+    onward = '<a rel="next" href="/2">2</a>'
     routes = {
         "/robots.txt": Reply("User-agent: *\nDisallow: /private\nCrawl-delay: 0.2"),
-        "/": Reply(app(script, '<script src="/app.js"></script><a href="/2">2</a>'), headers={"Set-Cookie": "set=1"}),
+        "/": Reply(app(script, '<script src="/app.js"></script>' + onward), headers={"Set-Cookie": "set=1"}),
         "/2": html('<p>Two</p><script src="/app.js"></script>'),
         "/app.js": Reply("", headers={"Content-Type": "text/javascript"}),
         "/api": api,

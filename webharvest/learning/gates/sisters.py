@@ -41,7 +41,10 @@ class Kind:
     def evidence(self, sighting: Sighting, frame: Collection[str], is_own: bool) -> Evidence:
         """Against a detail page. `frame` holds the markers that other templates have too, and so prove nothing."""
         found, missing = self._found(sighting)
-        company, declared = self._company.difference(frame), kinds_declared(sighting.page)
+        # The button to buy goes when the price does, so a sold-out product is known by the rest of its page.
+        is_priced = self._prices <= sighting.hits.keys()
+        company = (self._company if is_priced else self._company_on_page).difference(frame)
+        declared = kinds_declared(sighting.page)
         return {
             "page": 1,
             "other_template": not is_own,
@@ -179,6 +182,10 @@ class Kind:
     @cached_property
     def _company(self) -> frozenset[str]:
         return usual([model.contents for model in self.models], _USUALLY) - self._ever_in_setting
+
+    @cached_property
+    def _company_on_page(self) -> frozenset[str]:
+        return usual([model.markers for model in self.models], _USUALLY) - self._ever_in_setting
 
     @cached_property
     def _prices(self) -> frozenset[str]:
