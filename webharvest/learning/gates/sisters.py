@@ -10,6 +10,7 @@ from itertools import permutations
 from statistics import median
 from urllib.parse import urlsplit
 
+from webharvest.document.text import HEADINGS
 from webharvest.learning.gates.markers import kinds_declared, usual
 from webharvest.learning.gates.sightings import Sighting
 from webharvest.learning.markup.destinations import PageKind, usual_kind
@@ -131,9 +132,10 @@ class Kind:
 
     @cached_property
     def _name(self) -> str | None:
-        """The first field in words that nearly every record has its own value of."""
+        """The first field, a heading or in words alone, that nearly every record has its own value of."""
         fields = (field.name for field in self.models[0].rule.fields if field.name in self.fields and not field.many)
-        worded = (name for name in fields if any(not _has_digit(text) for text in self.texts[name]))
+        headings = {name for name, element in self.models[0].elements.items() if element.tag in HEADINGS}
+        worded = (name for name in fields if name in headings or not all(map(_has_digit, self.texts[name])))
         return next((name for name in worded if 2 * len(set(self.texts[name])) > len(self.texts[name]) > 1), None)
 
     @cached_property
