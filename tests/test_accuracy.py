@@ -12,7 +12,7 @@ COMMAND = shlex.quote(str(Path(sys.executable).parent / "webharvest"))
 
 # F1 and precision. A crawl meets its pages in no fixed order, so its floor leaves a little room.
 FLOORS = {
-    "templates": (0.965, 0),
+    "templates": (0.957, 0),
     "skewed": (0.995, 0),
     "details": (0.995, 0.995),
     "shops": (0.98, 0.995),

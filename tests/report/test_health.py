@@ -53,7 +53,7 @@ def test_a_killed_run_is_told_from_its_ledger_and_leaves_a_gap_in_later_plots(da
     [
         ({"rows": products(price=None)}, "products.price is filled in 0% of rows, down from 100%"),
         ({"rows": products(), "unparsed": {"products.price": 2}}, "products.price has values that are no money: 2"),
-        ({"rows": products(), "gaps": ["timeout"]}, "Pages may have been missed ( timeout )"),
+        ({"rows": products(), "gaps": ["timeout"]}, "with them new records. The site did not answer"),
         ({"rows": products(), "failed": {"http_404": 5, "robots": 90}}, "5 of 15 pages failed"),
         ({"rows": products(), "warnings": ["Template t2 may hold products too"]}, "Template t2 may hold"),
         ({"rows": products(), "entries": [done(f"{ORIGIN}/p/0?a&b")]}, f"webharvest explain '{ORIGIN}/p/0?a&b' --site"),

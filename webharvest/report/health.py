@@ -8,6 +8,7 @@ from typing import Self
 
 from webharvest.report.findings import Findings
 from webharvest.report.tables import TableView
+from webharvest.run.causes import meaning_of
 from webharvest.run.session import RESUME_WITHIN
 from webharvest.store.models import Origin
 from webharvest.store.runs import Outcome
@@ -87,9 +88,8 @@ class _Advisor:
         elif not summary.errors:
             if not summary.rows:
                 yield Step("Show it one record: give `--example FIELD=VALUE` with the URL of that record's page.")
-            if gaps := ", ".join(f"`{gap}`" for gap in summary.gaps if gap != _BY_DESIGN):
-                text = f"Pages may have been missed ({gaps}), so no row was marked gone for being unlisted."
-                yield Step(text, section="pages")
+            if gaps := " ".join(meaning_of(gap) for gap in summary.gaps if gap != _BY_DESIGN):
+                yield Step(f"Pages may have been missed, and with them new records. {gaps}", section="pages")
 
     def about_the_rules(self) -> Iterator[Step]:
         summary, version = self.findings.summary, self.findings.version
