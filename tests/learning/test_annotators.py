@@ -203,3 +203,26 @@ def test_a_watch_list_of_pages_on_many_hosts_gives_one_table(wanted):
     assert [(row["_table"], row["name"], row["price"]) for row in rows] == [
         ("products", name_of(n), Decimal(f"{n + 10}.50")) for n in range(8)
     ]
+
+
+def test_the_stars_of_one_recently_viewed_product_are_not_the_pages_rating():
+    def item(n):
+        stars = f'<p class="star-rating {("Two", "Four")[n % 2]}"></p>'
+        viewed = f'<article>{stars}<h3><a href="/item/{n + 1}">{name_of(n + 1)}</a></h3></article>'
+        main = f'<article><h1>{name_of(n)}</h1><p class="price">${n + 10}.50</p>{paragraphs(n, 1)}{viewed}</article>'
+        return page(f"item/{n}", name_of(n), main)
+
+    [names] = columns(discovered([item(n) for n in range(12)])).values()
+    assert "price" in names
+    assert "rating" not in names
+
+
+def test_lists_that_a_filter_has_left_empty_are_no_records():
+    def emptied(n):
+        facts = f"<p><b>Filter:</b> {WORDS[n // 8]}</p><p><b>Basket total:</b> {n} items</p>"
+        return page(f"list/{n}?stars=5", name_of(n + 90), f"<h1>{name_of(n + 90)}</h1><p>0 results.</p>{facts}")
+
+    empty = [emptied(n) for n in (0, 8, 16, 24)]
+    rules = discovered([product(n) for n in range(32)], [category(n) for n in (0, 8, 16, 24)], empty)
+    assert list(columns(rules)) == ["products"]
+    assert not rows_of(rules, empty)

@@ -103,6 +103,13 @@ def test_a_rating_that_is_only_drawn_is_read(four, other, rating):
     assert teach((pages[0], {"rating": 4}), unlabelled=pages[1:]).read(pages[1]) == {"rating": rating}
 
 
+def test_the_grey_stars_of_an_unrated_product_are_no_rating():
+    icons = '<i class="fa-star"></i>' * 5
+    five, two, unrated = (f'<h1>Stool</h1><p class="star-rating {word}">{icons}</p>' for word in ("Five", "Two", ""))
+    taught = teach((five, {"name": "Stool", "rating": 5}), unlabelled=[two, unrated])
+    assert [taught.read(each).get("rating") for each in (two, unrated)] == ["2", None]
+
+
 def test_a_count_that_is_spelled_out_is_not_a_number_from_the_title():
     pages = [
         f'<h3 id="replies">{count} to “{title}”</h3>'

@@ -1,7 +1,7 @@
 import pytest
 
 from webharvest.document.text import parse_fragment
-from webharvest.values.stars import stars_of
+from webharvest.values.stars import icons_of, stars_of
 
 
 def icons(*classes):
@@ -25,4 +25,5 @@ def icons(*classes):
     ],
 )
 def test_a_drawn_rating_is_its_number_of_stars(markup, stars):
-    assert stars_of(parse_fragment(markup)[0]) == stars
+    element = parse_fragment(markup)[0]
+    assert stars_of(element) + icons_of(element) == stars

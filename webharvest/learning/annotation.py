@@ -69,7 +69,7 @@ class Spot:
 
     @classmethod
     def of(cls, node: Element, source: str = "text") -> Self:
-        """All of an element's text, of its `@ATTRIBUTE`, of its `image` or of its `stars`."""
+        """All of an element's text, of its `@ATTRIBUTE`, or of another of its sources."""
         text = "".join(strings_of(node, source)[:1])
         return cls(node, source, text, 0, len(text), True, attribute=source[1:] if source.startswith("@") else "")
 

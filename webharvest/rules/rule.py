@@ -39,7 +39,7 @@ class FieldRule:
     path: str
     """XPath from the region to the nodes that hold the value: elements, or text nodes."""
     source: str = "text"
-    """What the expression runs on: `text`, `markup`, `script`, `image`, `stars`, `@ATTRIBUTE` or `json:JMESPATH`."""
+    """What the expression runs on: one of `sources.NAMED_SOURCES`, `@ATTRIBUTE` or `json:JMESPATH`."""
     many: bool = False
     """Give a list of every match of every node, in place of the first node's first match."""
     join: bool = False

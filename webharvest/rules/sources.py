@@ -9,10 +9,10 @@ from webharvest.document.data import scalar_text
 from webharvest.document.state import code_of, json_in, state_in
 from webharvest.document.text import TAG, Node, one_line, storable, text_of, text_of_markup, without_entities
 from webharvest.values.links import image_address
-from webharvest.values.stars import stars_of
+from webharvest.values.stars import DRAWN
 
 JSON = "json:"
-NAMED_SOURCES = ("text", "markup", "script", "image", "stars")
+NAMED_SOURCES = ("text", "markup", "script", "image", *DRAWN)
 
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
 
@@ -31,8 +31,8 @@ def strings_of(node: Node, source: str) -> list[str]:
         return [node.text or ""]
     if source == "image":
         return [image_address(node)]
-    if source == "stars":
-        return [stars_of(node)]
+    if source in DRAWN:
+        return [DRAWN[source](node)]
     value = node.get(source[1:])
     return [] if value is None else [one_line(value)]
 

@@ -1,7 +1,7 @@
 """A rating that a page draws and does not write: held in a class, in a bar's width, or in a row of stars."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 
@@ -22,11 +22,24 @@ _GLYPHS = re.compile(r"([★⭐]*)(½?)([☆✩]*)")
 
 
 def stars_of(element: Element) -> str:
-    """The number of stars, as a program writes it; empty if the element draws none."""
+    """The figure in a class or a bar's width, as a program writes it; empty if there is none."""
+    return _read(element, _by_class, _by_width)
+
+
+def icons_of(element: Element) -> str:
+    """The number of filled stars. Where a figure says how many to colour, the icons are all alike and say nothing."""
+    return "" if stars_of(element) else _read(element, _by_icons, _by_glyphs)
+
+
+DRAWN = {"stars": stars_of, "icons": icons_of}
+"""By the name of their source. A rule keeps to one, so an unrated record's five grey icons are not five stars."""
+
+
+def _read(element: Element, *readers: Callable[[Sequence[Element]], Decimal | None]) -> str:
     parts = list(islice(element.iter(), _MAX_PARTS + 1))
     if len(parts) > _MAX_PARTS:
         return ""
-    for read in (_by_class, _by_width, _by_icons, _by_glyphs):
+    for read in readers:
         if (stars := read(parts)) is not None:
             return f"{stars.normalize():f}"
     return ""

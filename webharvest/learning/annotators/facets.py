@@ -15,6 +15,7 @@ from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import PROSE, any_named, is_named
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
+from webharvest.values.stars import DRAWN
 
 Annotator: TypeAlias = Callable[[Record], Mention | None]
 
@@ -62,8 +63,9 @@ def drawn_rating(record: Record) -> Mention | None:
             for spot in (Spot.of(element, f"@{name}") for name in WORDED if element.get(name)):
                 if number := re.search(r"(?<![\d.,])\d(?:[.,]\d\d?)?(?!\d)", spot.text):
                     return Mention((replace(spot, start=number.start(), end=number.end()),))
-            if (stars := Spot.of(element, "stars")).text.strip("0"):
-                return Mention((stars,))
+            for spot in (Spot.of(element, source) for source in DRAWN):
+                if spot.text.strip("0"):
+                    return Mention((spot,))
     return None
 
 

@@ -143,7 +143,9 @@ class Outline:
     @cached_property
     def teasers(self) -> frozenset[Element]:
         """Runs of linked look-alikes. On a page with a subject, their text is about other things."""
-        return self._within(teaser for run in self._runs if run[2:] and run not in self._threads for teaser in run)
+        runs = (run for run in self._runs if run[2:] and run not in self._threads)
+        lone = filter(_is_nested_teaser, self.elements if self.region.is_page else ())
+        return self._within([*(teaser for run in runs for teaser in run), *lone])
 
     @cached_property
     def foreign(self) -> frozenset[Element]:
@@ -279,6 +281,14 @@ def any_named(elements: Sequence[Element], *keys: str) -> bool:
 @lru_cache(maxsize=2**15)
 def _has_name(name: str, keys: tuple[str, ...]) -> bool:
     return bool(names(*keys).search(name))
+
+
+def _is_nested_teaser(element: Element) -> bool:
+    """An article inside the subject's own, whose heading leads elsewhere. One is enough to tell."""
+    outer = next(element.iterancestors("article"), None) if element.tag == "article" else None
+    if outer is None or outer.find(".//h1") is None or element.find(".//h1") is not None:
+        return False
+    return any(heading.find("a[@href]") is not None for heading in element.iter(*HEADINGS))
 
 
 def _is_main(element: Element) -> bool:

@@ -90,7 +90,7 @@ def discover(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str], 
         if source := next((source for source in old if site.is_variant(group, source)), None):
             # The copy gets a gate of its own.
             adopted.append(Source(replace(source.rule, gate="true()", address=""), (group,)))
-        elif source := site.source(group, pending):
+        elif (source := site.source(group, pending)) and not site.is_filtered_view(source):
             found.append(source)
             pooled = {own.template for own in source.groups}
             pending = [other for other in pending if other.template not in pooled]
@@ -163,6 +163,15 @@ class _Site:
         if set(group.pages) <= set(_subpages([*source.pages, *group.pages])):
             return False
         return not _shows_several(source.rule, group.pages[0]) or not self._template(group).is_list
+
+    def is_filtered_view(self, source: Source) -> bool:
+        """Whether its pages are other templates' pages under a query, as lists are that a filter has left empty."""
+        own = [urlsplit(page.url or page.name) for page in source.pages]
+        if source.rule.is_list or not all(each.query for each in own) or len({each.path for each in own}) < 2:
+            return False
+        others = (group for group in self._groups if all(group.template != ours.template for ours in source.groups))
+        paths = {urlsplit(page.url or page.name).path for group in others for page in group.pages}
+        return 2 * sum(each.path in paths for each in own) > len(own)
 
     def _template(self, group: PageGroup) -> Template:
         if group.template not in self._templates:

@@ -14,6 +14,7 @@ from webharvest.learning.examples.matching import Matcher, Span, matcher_for
 from webharvest.learning.markup.structured import Leaf
 from webharvest.rules.sources import JSON, plain_text, wording
 from webharvest.values.links import image_address
+from webharvest.values.stars import DRAWN
 
 DISTINCT = 4
 """Characters from which a value seldom stands somewhere by chance."""
@@ -112,8 +113,9 @@ def _in_stars(matcher: Matcher, region: Region) -> Iterator[Spot]:
             e for e, name, value in region.contents.attributes if name == "class" and names("rating").search(value)
         )
         spots = (
-            Spot.of(element, "stars")
+            Spot.of(element, source)
             for element in dict.fromkeys(each for e in named for each in (e, *islice(e.iterancestors(), 1)))
+            for source in DRAWN
         )
         yield from (spot for spot in spots if spot.text and matcher.matches(spot.text))
 

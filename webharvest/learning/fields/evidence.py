@@ -25,6 +25,7 @@ from webharvest.learning.fields.trials import Bench, Readout, Trial
 from webharvest.learning.markup.naming import affinity, is_price
 from webharvest.learning.markup.regions import common_ancestor
 from webharvest.learning.weights import Evidence
+from webharvest.values.stars import DRAWN
 
 _LONG_CONTEXT = 100
 _RANGE_PARTS = 4
@@ -53,7 +54,7 @@ def in_spot(spot: Spot, field: str, taken: Collection[Element] = ()) -> Evidence
     """What is known before there is a rule. `taken` has the places of other fields that were given the same text."""
     is_plain = spot.shown or (spot.source in ("image", "@href", "@datetime") and spot.whole)
     is_declared = spot.node.tag == "meta" or "itemprop" in spot.node.attrib or "ld+json" in spot.node.get("type", "")
-    is_declared |= spot.source == "stars"
+    is_declared |= spot.source in DRAWN
     wraps = spot.shown and spot.whole and spot.text_node is None and not any(map(str.strip, text_nodes(spot.node)))
     lead = spot.text[: spot.start]
     return {
