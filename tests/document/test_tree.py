@@ -6,6 +6,7 @@ import turbohtml
 from webharvest.document.index import ShownText
 from webharvest.document.page import Page
 from webharvest.document.text import text_of
+from webharvest.rows import FieldType
 from webharvest.rules import Concept, FieldRule, Rule, RuleSet, extract
 from webharvest.rules.file import dumps, loads
 
@@ -82,6 +83,13 @@ def test_of_several_nodes_the_one_that_shows_is_read():
 def test_the_index_finds_a_text_across_an_unseen_part_and_that_part_too():
     text = ShownText([Page("p", "<p>12<i hidden>key</i>34</p>").root]).text
     assert text.split() == ["1234", "key"]
+
+
+def test_a_hidden_variants_former_price_is_not_the_products():
+    rules = RuleSet((Rule("t", (FieldRule(Concept("old", type=FieldType.MONEY), ".//s"),)),))
+    shown, other = "<li><b class=price>$90</b></li>", "<li hidden><s>$100</s> <b class=price>$95</b></li>"
+    assert not extract(rules, Page("p", f"<ul>{shown}{other}</ul>"))
+    assert extract(rules, Page("p", f"<ul>{other}</ul>"))[0]["old"] == 100
 
 
 def read(path, html):

@@ -226,3 +226,18 @@ def test_lists_that_a_filter_has_left_empty_are_no_records():
     rules = discovered([product(n) for n in range(32)], [category(n) for n in (0, 8, 16, 24)], empty)
     assert list(columns(rules)) == ["products"]
     assert not rows_of(rules, empty)
+
+
+def test_the_entries_under_a_days_heading_have_its_date():
+    def day(n):
+        talks = (
+            f"<div class='talk'><h3><a href='/t/{k}'>{name_of(k)}</a></h3><i>Hall {k % 3}</i></div>"
+            for k in talks_on(n)
+        )
+        return f"<h2>{n} March 2027</h2>{''.join(talks)}"
+
+    def talks_on(n):
+        return range(3 * n, 3 * n + 3)
+
+    pages = [page(f"days/{p}", "Programme", "".join(day(3 * p + n) for n in (1, 2, 3))) for p in range(4)]
+    assert found(pages, "title", "date") == [(name_of(k), date(2027, 3, n)) for n in range(1, 13) for k in talks_on(n)]

@@ -27,13 +27,17 @@ def is_unseen(element: Element) -> bool:
 
 def is_understudy(element: Element) -> bool:
     """Whether it is unseen while a sibling of its kind shows, as "Sold out" is beside "In stock"."""
-    kind = set(element.get("class", "").split())
-    if not kind or not hides(element) or _is_folded(element):
+    if not hides(element) or _is_folded(element):
         return False
+    kind = _kind(element)
     neighbours = (other for other in (element.getprevious(), element.getnext()) if other is not None)
-    return any(
-        o.tag == element.tag and not kind.isdisjoint(o.get("class", "").split()) and not hides(o) for o in neighbours
-    )
+    return any(o.tag == element.tag and not kind.isdisjoint(_kind(o)) and not hides(o) for o in neighbours)
+
+
+def _kind(element: Element) -> set[str]:
+    """Its classes, or for want of any, those of its children."""
+    named = [element] if element.get("class") else element
+    return {name for each in named for name in each.get("class", "").split()}
 
 
 @lru_cache(maxsize=8192)

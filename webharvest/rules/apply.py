@@ -11,6 +11,7 @@ from webharvest.document.roles import is_hidden, is_masked
 from webharvest.document.state import code_of, state_tree
 from webharvest.document.text import Node, holder, joined_text
 from webharvest.document.visibility import hides, is_understudy
+from webharvest.rows import FieldType
 from webharvest.rules.expression import spans
 from webharvest.rules.rule import BROWSER, FieldRule, Rule
 from webharvest.rules.sources import strings_of, wording
@@ -21,6 +22,7 @@ from webharvest.values.links import read_link
 # Nodes that nest in one another each offer the same text again, up to 2048 times over.
 _SECONDS_FOR_SOURCES = 2
 _SOURCES_A_CHECK = 8
+_PRICE_DEPTH = 3  # how far inside its block a price may lie
 
 
 class Source(NamedTuple):
@@ -109,6 +111,8 @@ def sources_of(field: FieldRule, nodes: Sequence[Node], others: Collection[Eleme
     if field.join:
         groups: Iterable[Sequence[Node]] = [outermost(nodes)] if nodes else []
     else:
+        if field.concept.type is FieldType.MONEY and field.source == "text" and not (field.many or field.unseen):
+            nodes = [node for node in nodes if not _is_of_another_variant(node)]
         in_order = nodes if field.many or field.unseen or field.source != "text" else _in_sight(nodes)
         groups = ([node] for node in in_order)
     for group in groups:
@@ -146,6 +150,12 @@ def _in_sight(nodes: Sequence[Node]) -> Iterator[Node]:
         elif (element := holder(node)) is not None and not is_understudy(element):
             hidden.append(node)
     yield from hidden
+
+
+def _is_of_another_variant(node: Node) -> bool:
+    """A shop keeps each variant's prices in a block, and shows one of the blocks."""
+    element = holder(node)
+    return element is not None and any(map(is_understudy, islice(element.iterancestors(), _PRICE_DEPTH)))
 
 
 def _strings(field: FieldRule, nodes: Sequence[Node], left_out: Collection[Element]) -> list[str]:

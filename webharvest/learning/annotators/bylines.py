@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain
 from math import log1p
 
+from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Spot
 from webharvest.learning.annotators.cells import Cell, Mention, items_cell
@@ -27,6 +28,16 @@ def date_of(record: Record, but: str = "") -> Mention | None:
     chosen = record.choose("date", offers, lambda mention: min(_days(mention.text, record.region.page.language)))
     shown = (each for each in chosen if each.cell and each.cell.is_own and each.spots[0].shown)
     return next(chain(shown, chosen), None)
+
+
+def group_date(record: Record) -> Mention | None:
+    """That of the heading under which a list's entry stands, as in a programme by days."""
+    region = record.region
+    heading = next(region.element.itersiblings(*HEADINGS, preceding=True), None)
+    if heading is None or not YEAR.search((spot := Spot.of(heading)).text):
+        return None
+    spans = [end - start for start, end, _ in dates_in(spot.text[:_LINE], region.page.language)]
+    return Mention((spot,)) if len(spans) == 1 and 2 * spans[0] > len(spot.text) else None
 
 
 def dates(record: Record) -> Offers:

@@ -8,7 +8,7 @@ from statistics import fmean, median
 from typing import TypeAlias
 
 from webharvest.learning.annotators import facets
-from webharvest.learning.annotators.bylines import author_of, date_of
+from webharvest.learning.annotators.bylines import author_of, date_of, group_date
 from webharvest.learning.annotators.cells import Mention
 from webharvest.learning.annotators.declared import ARTICLE
 from webharvest.learning.annotators.facets import Annotator, declared, labelled, named, topics
@@ -87,6 +87,8 @@ class Columns:
         if "price" not in self or ARTICLE.search(self.kind):
             self._take_byline("date", date_of, 0.5)
             self._take_byline("author", author_of, 0.4)
+        if self.is_list and "date" not in self:
+            self._take("date", [group_date], MOST, varying=True)
         if not self.is_list:
             self._take("body", [body_of], 0.3)
 
