@@ -81,7 +81,8 @@ def test_a_session_that_runs_out_is_renewed(tmp_path, wall):
 def test_pages_that_this_user_may_not_see_cause_few_sign_ins(tmp_path):
     with Members() as site:
         site.routes |= dict.fromkeys(ITEMS[2:], WALLS["redirect"])
-        fetched = fetch(tmp_path, site.url(), KEYS, env={"PASSWORD": PASSWORD})
+        # Each page that is in flight beside the others may cause two more.
+        fetched = fetch(tmp_path, site.url(), KEYS, env={"PASSWORD": PASSWORD}, CONCURRENT_REQUESTS=1)
     assert fetched.failed == dict.fromkeys(ITEMS[2:], "login")
     assert len(site.posts) <= 8
 

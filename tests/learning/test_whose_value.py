@@ -130,3 +130,12 @@ def test_a_badge_in_the_markup_of_the_price_is_passed_over():
 
 def test_a_lone_dash_is_no_value():
     assert teach(('<p class="maker">Acme</p>', {"maker": "Acme"})).read('<p class="maker">–</p>') == {"maker": None}
+
+
+def test_a_former_price_is_not_read_from_the_related_products():
+    def item(own):
+        return f'<h1>Stool</h1><div><p>{own}</p></div><div class="related"><div><p><del>$77.00</del></p></div></div>'
+
+    sale, plain = item("<del>$30.00</del> $20.00"), item("$25.00")
+    taught = teach((sale, {"name": "Stool", "old_price": "$30.00"}), unlabelled=[plain])
+    assert not taught.read(plain).get("old_price")

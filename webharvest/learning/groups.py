@@ -1,5 +1,6 @@
 """The pages that the learner sees: a sample of each template."""
 
+import re
 import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ SAMPLE_SIZE = 30
 _PAGES_SHARED = 400
 _SMALLEST_SAMPLE = 2
 _FULL_SAMPLES = 5
+_ORIGIN = re.compile(r"^https?://[^/]*")  # a site gives the same tables on whichever host and port it is served
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class PageGroup:
 
 def sample(names: Iterable[str], examples: Collection[str] = (), size: int = SAMPLE_SIZE) -> list[str]:
     """The example pages and `size` others, in order of name. The choice is scattered, and the same on every run."""
-    scattered = sorted(names, key=lambda name: (zlib.crc32(name.encode(errors="replace")), name))
+    scattered = sorted(names, key=lambda name: (zlib.crc32(_ORIGIN.sub("", name).encode(errors="replace")), name))
     others = [name for name in scattered if name not in examples]
     return sorted([name for name in scattered if name in examples] + others[:size])
 

@@ -15,6 +15,7 @@ from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import is_former, is_hidden, is_side_amount, names_list_price
 from webharvest.document.text import Node, holder, text_of
+from webharvest.document.visibility import is_unseen
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import Region, Spot
 from webharvest.learning.examples.locate import DISTINCT
@@ -59,7 +60,7 @@ def in_spot(spot: Spot, field: str, taken: Collection[Element] = ()) -> Evidence
     lead = spot.text[: spot.start]
     return {
         # What a page shows is what its owner keeps right. Next best is what it declares to search engines.
-        "hidden": spot.shown and is_hidden(spot.node),
+        "hidden": spot.shown and (is_hidden(spot.node) or is_unseen(spot.node)),
         "declared": is_declared and not is_plain,
         "in_code": not is_declared and not is_plain,
         # A node that holds the value alone was made for it. Inside a longer text, it may be a chance mention.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from webharvest.document.roles import is_struck, wording
+from webharvest.document.roles import is_related, is_struck, wording
 from webharvest.document.text import text_of
 from webharvest.document.vocabulary import names
 from webharvest.learning.fields.anchors import before_next_post
@@ -11,7 +11,7 @@ from webharvest.learning.fields.evidence import Finding
 from webharvest.learning.fields.items import narrowed
 from webharvest.learning.fields.trials import Bench
 from webharvest.learning.markup.naming import affinity, is_price
-from webharvest.learning.markup.struck import ready_for_sales
+from webharvest.learning.markup.struck import avoiding_related, ready_for_sales
 from webharvest.rules.rule import FieldRule
 from webharvest.values.currencies import signs_in
 
@@ -23,7 +23,15 @@ _OFTEN = 0.1
 def ready(finding: Finding, bench: Bench) -> FieldRule:
     """No change is kept that costs an example."""
     rule = finding.trial.rule
-    for change in (_for_surplus_items, _for_next_posts, _for_short_trails, _for_long_titles, _for_ranges, _for_sales):
+    for change in (
+        _for_surplus_items,
+        _for_next_posts,
+        _for_short_trails,
+        _for_long_titles,
+        _for_ranges,
+        _for_sales,
+        _for_related,
+    ):
         changed = change(rule, finding, bench)
         if changed != rule and bench.on_annotations(changed, finding.trial.error):
             rule = changed
@@ -77,6 +85,15 @@ def _for_ranges(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
 
 def _for_sales(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     return ready_for_sales(rule, [finding.candidate.spot.node]) if _is_current_price(finding, bench) else rule
+
+
+def _for_related(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    """Where a page lacks the amount, a path that also reaches related products would read theirs."""
+    spot, trial = finding.candidate.spot, finding.trial
+    if rule.many or not (bench.teaches_amounts and spot.shown and signs_in(spot.text)) or is_related(spot.node):
+        return rule
+    nodes = (node for each in (*trial.taught, *trial.untaught) if each.region.is_page for node in each.nodes)
+    return avoiding_related(rule) if any(map(is_related, nodes)) else rule
 
 
 def _is_current_price(finding: Finding, bench: Bench) -> bool:

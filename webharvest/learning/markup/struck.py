@@ -27,6 +27,10 @@ def ready_for_sales(rule: FieldRule, taught: Iterable[Node] = ()) -> FieldRule:
     return _avoiding(rule, tests, tests)
 
 
+def avoiding_related(rule: FieldRule) -> FieldRule:
+    return _avoiding(rule, ["is-related()"], [])
+
+
 def _avoiding(rule: FieldRule, above: list[str], inside: list[str]) -> FieldRule:
     tests = [test for test in above if test not in rule.path]
     nodes = f"({rule.path})" if " | " in rule.path else rule.path
