@@ -11,7 +11,7 @@ from itertools import islice
 from webharvest.document.amounts import ShownAmount, shown_amount, words_after, words_before
 from webharvest.document.labels import Label
 from webharvest.document.page import Element
-from webharvest.document.text import HEADINGS, Node, holder
+from webharvest.document.text import HEADINGS, Node, holder, outwards
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
 
@@ -30,7 +30,7 @@ _MAX_IN_BOX = 40  # elements around a price
 
 def is_hidden(node: Node) -> bool:
     """Whether a reader does not see it as the page opens. It may yet be real, as the text of a closed tab is."""
-    return any(map(hides, _outwards(node)))
+    return any(map(hides, outwards(node, _MAX_DEPTH)))
 
 
 def is_masked(text: str) -> bool:
@@ -42,7 +42,7 @@ def is_masked(text: str) -> bool:
 
 def is_struck(node: Node) -> bool:
     """Whether it is drawn or named as crossed out."""
-    return any(map(strikes, _outwards(node, _REACH)))
+    return any(map(strikes, outwards(node, _REACH)))
 
 
 def strikes(element: Element) -> bool:
@@ -86,17 +86,17 @@ def names_list_price(name: str) -> bool:
 
 def is_boilerplate(node: Node) -> bool:
     """Whether it belongs to the site's frame: a menu, a breadcrumb, a sidebar or a footer."""
-    return any(names("boilerplate").search(wording(element)) for element in _below_body(node))
+    return any(names("boilerplate").search(wording(element)) for element in below_body(node))
 
 
 def is_related(node: Node) -> bool:
     """Whether it is named as part of another record than the page's own, as a strip of similar products is."""
-    return any(names("related").search(wording(element)) for element in _below_body(node))
+    return any(names("related").search(wording(element)) for element in below_body(node))
 
 
 def is_in_card(node: Node) -> bool:
     """Whether it is in one of several linked blocks of one build. On a detail page, those are other records."""
-    for block in _outwards(node, _CARD_REACH):
+    for block in outwards(node, _CARD_REACH):
         if block.find(".//h1") is not None:
             return False
         neighbours = (other for other in (block.getprevious(), block.getnext()) if other is not None)
@@ -117,7 +117,7 @@ def is_named_aside(element: Element) -> bool:
 
 def asides(element: Element) -> int:
     """How many of an element's ancestors are named aside."""
-    return sum(map(is_named_aside, _below_body(element)[1:]))
+    return sum(map(is_named_aside, below_body(element)[1:]))
 
 
 def wording(element: Element) -> str:
@@ -125,13 +125,9 @@ def wording(element: Element) -> str:
     return f"{element.tag} {element.get('class', '')} {element.get('id', '')}".lower().replace("_", "-")
 
 
-def _outwards(node: Node, reach: int = _MAX_DEPTH) -> list[Element]:
-    element = holder(node)
-    return [] if element is None else [element, *islice(element.iterancestors(), reach)]
-
-
-def _below_body(node: Node) -> list[Element]:
-    return [element for element in _outwards(node) if element.tag not in ("body", "html")]
+def below_body(node: Node, reach: int = _MAX_DEPTH) -> list[Element]:
+    """Outwards, but without the body, whose classes describe the whole page."""
+    return [element for element in outwards(node, reach) if element.tag not in ("body", "html")]
 
 
 def _has_class(element: Element, key: str) -> bool:
@@ -145,7 +141,7 @@ def _names(classes: str, key: str) -> bool:
 
 def _is_called(key: str, node: Node, lead: str) -> bool:
     """By the class of an element that holds no other amount, or by the words before it."""
-    if any(_has_class(element, key) and shown_amount(element) for element in _outwards(node, _REACH)):
+    if any(_has_class(element, key) and shown_amount(element) for element in outwards(node, _REACH)):
         return True
     before = words_before(node, lead)
     if before is None or words("free").search(before.text):
@@ -171,7 +167,7 @@ def _undercuts(other: Element, amount: ShownAmount) -> bool:
 
 def _box(element: Element) -> Iterator[Element]:
     """The elements near a price: those of the widest small ancestor."""
-    around = (list(islice(above.iter(), _MAX_IN_BOX + 1)) for above in reversed(_outwards(element, _REACH)))
+    around = (list(islice(above.iter(), _MAX_IN_BOX + 1)) for above in reversed(outwards(element, _REACH)))
     return iter(next((elements for elements in around if len(elements) <= _MAX_IN_BOX), ()))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Iterator
 from html import unescape
+from itertools import islice
 from typing import TypeAlias
 
 from lxml import etree
@@ -94,6 +95,12 @@ def holder(node: Node) -> Element | None:
         return node
     owner = _owner(node)
     return owner.getparent() if owner is not None and getattr(node, "is_tail", False) else owner
+
+
+def outwards(node: Node, reach: int | None = None) -> list[Element]:
+    """Its holder, and then at most `reach` of that element's ancestors."""
+    element = holder(node)
+    return [] if element is None else [element, *islice(element.iterancestors(), reach)]
 
 
 def _owner(text: str) -> Element | None:

@@ -11,7 +11,7 @@ from webharvest.document.amounts import shown_amount
 from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import names_list_price
-from webharvest.document.text import Node, holder, text_of, text_of_markup
+from webharvest.document.text import Node, outwards, text_of, text_of_markup
 from webharvest.drift.extraction import Extract
 from webharvest.drift.places import Place, Role, role_at, setting_of, with_setting
 from webharvest.learning.annotation import Region, Spot, Taught
@@ -116,11 +116,6 @@ def as_taught(value: Scalar, field: FieldRule) -> Taught:
 
 def is_long(value: Scalar, field: FieldRule) -> bool:
     return field.join or field.concept.type in (FieldType.HTML, FieldType.MARKDOWN) or len(str(value)) > _LONG
-
-
-def outwards(node: Node) -> list[Element]:
-    element = holder(node)
-    return [] if element is None else [element, *element.iterancestors()]
 
 
 def _amounts_in(element: Element) -> Iterator[Node]:

@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from webharvest.document.page import Element
-from webharvest.document.text import holder
+from webharvest.document.text import holder, outwards
 from webharvest.drift import witnesses
-from webharvest.drift.cells import Cell, as_taught, is_long, outwards
+from webharvest.drift.cells import Cell, as_taught, is_long
 from webharvest.drift.places import Place, Role, label_at, setting_of
 from webharvest.learning.annotation import Spot
 from webharvest.learning.examples.passages import letters

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_hidden, is_masked
 from webharvest.document.state import code_of, state_tree
-from webharvest.document.text import Node, holder, joined_text
+from webharvest.document.text import Node, holder, joined_text, outwards
 from webharvest.document.visibility import hides, is_understudy
 from webharvest.rows import FieldType
 from webharvest.rules.expression import spans
@@ -111,9 +111,7 @@ def sources_of(field: FieldRule, nodes: Sequence[Node], others: Collection[Eleme
     if field.join:
         groups: Iterable[Sequence[Node]] = [outermost(nodes)] if nodes else []
     else:
-        if field.concept.type is FieldType.MONEY and field.source == "text" and not (field.many or field.unseen):
-            nodes = [node for node in nodes if not _is_of_another_variant(node)]
-        in_order = nodes if field.many or field.unseen or field.source != "text" else _in_sight(nodes)
+        in_order = nodes if field.many or field.unseen or field.source != "text" else _in_sight(field, nodes)
         groups = ([node] for node in in_order)
     for group in groups:
         left_out = excluded(field, group).union(others) if field.exclude else others
@@ -141,8 +139,11 @@ def outermost(nodes: Sequence[Node]) -> list[Node]:
     return [node for node in nodes if isinstance(node, str) or not is_inside(node)]
 
 
-def _in_sight(nodes: Sequence[Node]) -> Iterator[Node]:
+def _in_sight(field: FieldRule, nodes: Sequence[Node]) -> Iterator[Node]:
     """A node that is hidden comes last, and not at all if another shows in its place."""
+    if field.concept.type is FieldType.MONEY:
+        # A shop keeps each variant's prices in a block, and shows one of the blocks.
+        nodes = [node for node in nodes if not any(map(is_understudy, outwards(node, _PRICE_DEPTH)[1:]))]
     hidden = []
     for node in nodes:
         if not (is_hidden(node) if len(nodes) > 1 else not isinstance(node, str) and hides(node)):
@@ -150,12 +151,6 @@ def _in_sight(nodes: Sequence[Node]) -> Iterator[Node]:
         elif (element := holder(node)) is not None and not is_understudy(element):
             hidden.append(node)
     yield from hidden
-
-
-def _is_of_another_variant(node: Node) -> bool:
-    """A shop keeps each variant's prices in a block, and shows one of the blocks."""
-    element = holder(node)
-    return element is not None and any(map(is_understudy, islice(element.iterancestors(), _PRICE_DEPTH)))
 
 
 def _strings(field: FieldRule, nodes: Sequence[Node], left_out: Collection[Element]) -> list[str]:

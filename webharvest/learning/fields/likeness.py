@@ -9,7 +9,7 @@ from rapidfuzz.distance import LCSseq
 
 from webharvest.document.labels import label_of
 from webharvest.document.page import Element
-from webharvest.document.roles import is_struck, names_list_price, shows_other_records
+from webharvest.document.roles import below_body, is_struck, names_list_price, shows_other_records
 from webharvest.document.text import Node, holder
 from webharvest.learning.annotation import Region
 from webharvest.learning.examples.matching import amounts_of
@@ -150,7 +150,7 @@ def essence(text: str) -> object:
 
 def is_aside(node: Node) -> bool:
     """Whether it stands in a menu, a breadcrumb or a strip of other records."""
-    return any(map(shows_other_records, _outwards(node)))
+    return any(map(shows_other_records, below_body(node, _LINEAGE)))
 
 
 def _is_near(lineage: tuple[str, ...], taught: tuple[str, ...]) -> bool:
@@ -173,12 +173,5 @@ def _class_words(node: Node) -> frozenset[str]:
 
 
 def _lineage(node: Node, region: Region) -> tuple[str, ...]:
-    inside = takewhile(lambda element: element is not region.element, _outwards(node))
+    inside = takewhile(lambda element: element is not region.element, below_body(node, _LINEAGE))
     return tuple(f"{element.tag}.{next(iter(_stable_classes(element)), '')}" for element in islice(inside, 1, None))
-
-
-def _outwards(node: Node) -> list[Element]:
-    """Without the body, whose classes describe the whole page."""
-    element = holder(node)
-    line = () if element is None else (element, *islice(element.iterancestors(), _LINEAGE))
-    return [each for each in line if each.tag not in ("html", "body")]
