@@ -139,3 +139,15 @@ def test_a_former_price_is_not_read_from_the_related_products():
     sale, plain = item("<del>$30.00</del> $20.00"), item("$25.00")
     taught = teach((sale, {"name": "Stool", "old_price": "$30.00"}), unlabelled=[plain])
     assert not taught.read(plain).get("old_price")
+
+
+def test_a_path_that_cannot_tell_related_products_apart_is_kept_off_them():
+    def item(own, other):
+        return f'<h1>Stool</h1>{own}<div class="related"><p><del>{other}</del></p></div>'
+
+    first = item("<div><p><del>$30.00</del> $20.00</p></div>", "$77.00")
+    second = item("<section><div><b><del>$40.00</del> $35.00</b></div></section>", "$66.00")
+    taught = teach(
+        (first, {"name": "Stool", "old_price": "$30.00"}), (second, {"name": "Stool", "old_price": "$40.00"})
+    )
+    assert not taught.read(item("<div><p>$25.00</p></div>", "$55.00")).get("old_price")
