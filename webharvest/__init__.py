@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from webharvest.addon import Addon
     from webharvest.api import Extractor, learn, load
-    from webharvest.crawling.addon import Addon
     from webharvest.errors import HarvestError
 
 __all__ = ["Addon", "Extractor", "HarvestError", "learn", "load"]
 
 DEFAULT_DATABASE = "sqlite:///harvest.db"
 
-_HOMES = {"Addon": "crawling.addon", "Extractor": "api", "HarvestError": "errors", "learn": "api", "load": "api"}
+_HOMES = {"Addon": "addon", "Extractor": "api", "HarvestError": "errors", "learn": "api", "load": "api"}
 
 
 def __getattr__(name: str) -> Any:

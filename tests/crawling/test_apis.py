@@ -5,7 +5,7 @@ import pytest
 import webharvest
 from tests.support.commands import FULL_SPEED, project, run
 from tests.support.server import Reply, Server, html
-from webharvest.crawling.paging import batch_of, next_page
+from webharvest.crawling.navigation.apis import batch_of, next_page
 from webharvest.document.page import Page
 from webharvest.errors import PageRefused
 

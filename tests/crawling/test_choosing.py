@@ -1,6 +1,6 @@
 import pytest
 
-from webharvest.crawling.choosing import next_link
+from webharvest.crawling.frontier.sampling import next_link
 
 MENU = ["/", "/about", "/contact", *(f"/category/{name}" for name in ("tea", "cups", "pots", "gifts", "sale"))]
 

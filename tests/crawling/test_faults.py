@@ -6,7 +6,7 @@ import zlib
 
 from tests.support.fetching import fetch
 from tests.support.server import HANG_UP, Reply, Server, html, redirect
-from webharvest.crawling.responses import MAX_LINKS
+from webharvest.crawling.fetching.responses import MAX_LINKS
 
 MAX_SIZE = 1_000_000
 GZIP = {"Content-Encoding": "gzip"}

@@ -4,10 +4,10 @@ from urllib.parse import urljoin
 import pytest
 from scrapy import Request, Spider
 
-from webharvest.crawling import links
-from webharvest.crawling.queue import IN_MEMORY, SpillingQueue
-from webharvest.crawling.scope import Scope
-from webharvest.crawling.urls import normalised
+from webharvest.crawling.engine.queue import IN_MEMORY, SpillingQueue
+from webharvest.crawling.fetching.scope import Scope
+from webharvest.crawling.fetching.urls import normalised
+from webharvest.crawling.navigation import links
 from webharvest.document.page import Page
 
 

@@ -8,7 +8,7 @@ import pytest
 from tests.support.commands import FULL_SPEED, project, run, start, wait_until
 from tests.support.fetching import fetch
 from tests.support.server import Reply, Server
-from webharvest.crawling.pagers import next_control
+from webharvest.crawling.navigation.pagers import next_control
 from webharvest.document.page import Page
 from webharvest.sitefile.ranges import urls_in_range
 

@@ -4,9 +4,9 @@ import pytest
 
 from tests.support.fetching import fetch
 from tests.support.server import Server
-from webharvest.crawling import links
-from webharvest.crawling.reasons import Reasons
-from webharvest.crawling.shapes import shape_of
+from webharvest.crawling.fetching.shapes import shape_of
+from webharvest.crawling.frontier.reasons import Reasons
+from webharvest.crawling.navigation import links
 from webharvest.document.page import Page
 
 SITE = "http://site.test"

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.fetching import fetch
 from tests.support.server import Server, html
-from webharvest.crawling.traps import Traps
+from webharvest.crawling.frontier.traps import Traps
 
 FACETS = {name: [f"{name}{n}" for n in range(5)] for name in ("colour", "size", "brand", "cloth", "fit", "cut")}
 

@@ -18,7 +18,7 @@ import pytest
 
 from tests.support.commands import environment, run
 from tests.support.stores import ORIGIN, Site, child, detail, table, with_children
-from webharvest.crawling import feeds
+from webharvest.crawling.engine import feeds
 from webharvest.errors import HarvestError
 from webharvest.export import export
 from webharvest.store.database import Database

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.fetching import CHECKOUT, fetch
 from tests.support.server import Server, html
-from webharvest.crawling.reach import is_within_reach
+from webharvest.crawling.fetching.reach import is_within_reach
 
 
 def test_a_missing_extra_is_named(tmp_path):

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from scrapy import signals
 
 from tests.support.commands import FULL_SPEED, project, run
-from webharvest.crawling.responses import pages_of
+from webharvest.crawling.fetching.responses import pages_of
 from webharvest.crawling.signals import page_failed, page_moved
 
 CHECKOUT = Path(__file__).resolve().parents[2]

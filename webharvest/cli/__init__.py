@@ -7,7 +7,7 @@ import typer
 
 from webharvest.cli import alerts, crawl, deploy, inspection, pages, stored, ui
 from webharvest.cli.terminal import log_to_stderr, say
-from webharvest.crawling.garbage import collect_seldom
+from webharvest.crawling.engine.garbage import collect_seldom
 from webharvest.errors import HarvestError
 
 app = typer.Typer(

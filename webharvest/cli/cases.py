@@ -10,8 +10,8 @@ import sqlalchemy as sa
 
 from webharvest.cli.options import open_database
 from webharvest.cli.targets import Crawl, site_name_of
-from webharvest.crawling.scope import Scope
-from webharvest.crawling.urls import normalised, origin_of
+from webharvest.crawling.fetching.scope import Scope
+from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.folder import PageFolder

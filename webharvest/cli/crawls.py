@@ -10,7 +10,7 @@ from scrapy.utils.project import get_project_settings
 from webharvest import settings as defaults
 from webharvest.cli.progress import progress
 from webharvest.cli.targets import Crawl
-from webharvest.crawling import outcome
+from webharvest.crawling.engine import outcome
 from webharvest.errors import HarvestError
 from webharvest.spiders.site import SiteSpider
 

@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from webharvest import DEFAULT_DATABASE
 from webharvest.cli.tables import show_rows
 from webharvest.cli.terminal import say
-from webharvest.crawling import outcome
+from webharvest.crawling.engine import outcome
 from webharvest.crawling.harvest import Harvest
 from webharvest.crawling.jobs import database_url, site_of
 from webharvest.errors import HarvestError

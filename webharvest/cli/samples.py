@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from webharvest.cli import crawls
 from webharvest.cli.targets import Crawl
-from webharvest.crawling import outcome
+from webharvest.crawling.engine import outcome
 from webharvest.errors import HarvestError
 from webharvest.middlewares.sampling import PAGES_SETTING, Sampling, SamplingAddon
 
-_HARVESTING = "webharvest.crawling.addon.Addon"
+_HARVESTING = "webharvest.addon.Addon"
 _NO_TRACE = {
     "FEEDS": {},
     "HTTPCACHE_ENABLED": False,

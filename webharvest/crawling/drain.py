@@ -7,10 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
-from webharvest.crawling import outcome
+from webharvest.crawling.engine import outcome
 from webharvest.crawling.harvest import Harvest
 from webharvest.errors import HarvestError
-from webharvest.middlewares.learning import RuleLearningMiddleware
 from webharvest.rows import Row
 
 
@@ -41,21 +40,17 @@ class DrainingItemProcessor(ItemPipelineManager):
     async def finish(self) -> None:
         """Judge every page that is held, and store its rows."""
         await self.drain()
-        await self._process(await self._learning.finish())
+        await self._process(await Harvest.of(self.crawler).holder.finish())
         await self.drain()
 
     async def drain(self) -> None:
         """Take every page that has come as far as it can go."""
-        while rows := await self._learning.advance():
+        while rows := await Harvest.of(self.crawler).holder.advance():
             await self._process(rows)
 
     async def _process(self, rows: Iterable[Row]) -> None:
         for row in rows:
             await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
-
-    @property
-    def _learning(self) -> RuleLearningMiddleware:
-        return RuleLearningMiddleware.from_crawler(self.crawler)
 
 
 async def drain_while_idle(crawler: Crawler, final: bool = False) -> None:

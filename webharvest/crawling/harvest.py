@@ -5,7 +5,7 @@ No download thus times out over learning or writing.
 
 import logging
 from collections.abc import Callable
-from typing import Self, TypeVar
+from typing import Protocol, Self, TypeVar
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -14,16 +14,17 @@ from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import DeferredLock
 
 from webharvest.alerts import Alerter
-from webharvest.crawling import outcome
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine.sharing import find, shared
 from webharvest.crawling.jobs import anchored, database_url, job_of, site_of
-from webharvest.crawling.sharing import find, shared
+from webharvest.crawling.spider import BaseSiteSpider
 from webharvest.errors import HarvestError
+from webharvest.rows import Row
 from webharvest.run.events import Failed
 from webharvest.run.session import Session
 from webharvest.run.stats import RunStats
 from webharvest.run.summary import Summary
 from webharvest.run.workers import SharedSession
-from webharvest.spiders.site import SiteSpider
 from webharvest.store.database import PATIENCE, Database, DatabaseFailed
 
 T = TypeVar("T")
@@ -35,14 +36,23 @@ _UNPARSED = "webharvest/unparsed/"
 _RESUMABLE = (DatabaseFailed, outcome.Postponement)
 
 
+class RowHolder(Protocol):
+    """The stage that holds rows back until they are known to be right."""
+
+    async def advance(self) -> list[Row]: ...
+
+    async def finish(self) -> list[Row]: ...
+
+
 class Harvest:
     database: Database
     session: Session
+    holder: RowHolder
 
     def __init__(self, crawler: Crawler) -> None:
         self.summary: Summary | None = None
         self.has_given_up = False
-        self.is_guest = not isinstance(crawler.spider, SiteSpider)
+        self.is_guest = not isinstance(crawler.spider, BaseSiteSpider)
         self._crawler = crawler
         self._turn = DeferredLock()
         self.is_open = False
@@ -63,7 +73,7 @@ class Harvest:
         """A site file whose examples are relative to nothing waits for the spider's first request."""
         assert self._crawler.spider
         spider, settings = self._crawler.spider, self._crawler.settings
-        site = spider.site if isinstance(spider, SiteSpider) else anchored(site_of(spider), self._first_url)
+        site = spider.site if isinstance(spider, BaseSiteSpider) else anchored(site_of(spider), self._first_url)
         if site is None or outcome.errors(self._crawler):
             return
         job = job_of(spider, site, settings)
@@ -100,7 +110,7 @@ class Harvest:
         """What only the crawler can tell of the run."""
         spider, stats = self._crawler.spider, self._crawler.stats.get_stats()
         gaps = set() if reason == "finished" else {reason}
-        if isinstance(spider, SiteSpider) and spider.covers_site:
+        if isinstance(spider, BaseSiteSpider) and spider.covers_site:
             # A request that was put off stays queued, but a browser that was stopped has cut its page short.
             is_cut = spider.site.render and spider.site.render.turns_pages
             gaps |= spider.coverage.gaps - (set() if is_cut else {"stopped"})

@@ -9,11 +9,11 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from webharvest import DEFAULT_DATABASE
 from webharvest.alerts import Alerter
-from webharvest.crawling.urls import named
+from webharvest.crawling.fetching.urls import named
+from webharvest.crawling.spider import BaseSiteSpider
 from webharvest.errors import HarvestError
 from webharvest.run.job import Job
 from webharvest.sitefile import Site, users_site
-from webharvest.spiders.site import SiteSpider
 
 _ITEM_LIMITS = ("CLOSESPIDER_ITEMCOUNT", "CLOSESPIDER_PAGECOUNT_NO_ITEM", "CLOSESPIDER_TIMEOUT_NO_ITEM")
 _EARLY = 100  # pages
@@ -22,7 +22,7 @@ _BOUNDS = ("DEPTH_LIMIT", "WEBHARVEST_MAX_PAGES", "WEBHARVEST_IGNORE_TRAPS", "WE
 
 def site_of(spider: Spider) -> Site:
     """Another project's spider is taught by that project's site file of its name, if there is one."""
-    return spider.site if isinstance(spider, SiteSpider) else users_site(spider.name)
+    return spider.site if isinstance(spider, BaseSiteSpider) else users_site(spider.name)
 
 
 def anchored(site: Site, first_url: str | None) -> Site | None:
@@ -53,7 +53,7 @@ def _address(settings: BaseSettings, name: str) -> str:
 def job_of(spider: Spider, site: Site, settings: BaseSettings) -> Job:
     scope = [site.start_urls, site.allow, site.deny, site.follow, site.urls, [settings[name] for name in _BOUNDS]]
     scope += [site.search.url, site.queries] if site.search else []
-    can_resume = isinstance(spider, SiteSpider)  # the callbacks of another project's cannot be taken up midway
+    can_resume = isinstance(spider, BaseSiteSpider)  # the callbacks of another project's cannot be taken up midway
     only_new = settings.getbool("WEBHARVEST_ONLY_NEW")
     try:
         return Job(

@@ -9,7 +9,7 @@ from typing import IO
 
 from cronsim import CronSim, CronSimError
 
-from webharvest.crawling.egg import sites_folder
+from webharvest.crawling.engine.egg import sites_folder
 from webharvest.errors import HarvestError
 from webharvest.sitefile import load_site, site_names
 from webharvest.textfile import read_toml

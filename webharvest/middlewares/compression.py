@@ -3,8 +3,8 @@
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.utils._compression import _DecompressionMaxSizeExceeded
 
-from webharvest.crawling.failures import NoPage
-from webharvest.crawling.unzip import gunzipped
+from webharvest.crawling.fetching.failures import NoPage
+from webharvest.crawling.fetching.unzip import gunzipped
 
 
 class StrictCompression(HttpCompressionMiddleware):

@@ -13,8 +13,14 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.statscollectors import StatsCollector
 from scrapy.utils.asyncio import run_in_thread
 
+from webharvest.crawling.fetching.responses import (
+    ORIGINAL_ENCODING,
+    ORIGINALLY_FETCHED,
+    encoding_of,
+    fetched_at,
+    header_of,
+)
 from webharvest.crawling.harvest import Harvest
-from webharvest.crawling.responses import ORIGINAL_ENCODING, ORIGINALLY_FETCHED, encoding_of, fetched_at, header_of
 from webharvest.middlewares.credentials import cookies_in, cookies_of
 from webharvest.spiders.site import SiteSpider
 from webharvest.store.copies import Copy, Validators

@@ -15,8 +15,8 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 from w3lib.http import basic_auth_header
 
-from webharvest.crawling.scope import Scope, may_move
-from webharvest.crawling.urls import normalised, origin_of
+from webharvest.crawling.fetching.scope import Scope, may_move
+from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Site
 from webharvest.spiders.site import site_spider

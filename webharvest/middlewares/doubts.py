@@ -5,8 +5,8 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from webharvest.crawling.families import Family
 from webharvest.crawling.frontier import DOUBTED
+from webharvest.crawling.frontier.families import Family
 from webharvest.spiders.site import SiteSpider, site_spider
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from webharvest.crawling import outcome
+from webharvest.crawling.engine import outcome
 from webharvest.errors import HarvestError
 
 

@@ -8,13 +8,13 @@ import sqlalchemy as sa
 from scrapy.exceptions import DontCloseSpider
 from scrapy.utils.asyncio import run_in_thread
 
-from webharvest.crawling import outcome
 from webharvest.crawling.drain import drain_while_idle, wake
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.fetching.urls import named
 from webharvest.crawling.focus.choice import Focus, NewOnly
 from webharvest.crawling.focus.exploring import Aside
 from webharvest.crawling.focus.memory import Memory
 from webharvest.crawling.frontier import DOUBTED
-from webharvest.crawling.urls import named
 from webharvest.middlewares.ledger import LedgerMiddleware
 from webharvest.store import focus as plans
 from webharvest.store import runs

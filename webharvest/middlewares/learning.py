@@ -11,10 +11,10 @@ from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import DeferredLock
 
-from webharvest.crawling import outcome
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine.sharing import shared
+from webharvest.crawling.fetching.responses import page_name, pages_of, redirect_status
 from webharvest.crawling.harvest import Harvest
-from webharvest.crawling.responses import page_name, pages_of, redirect_status
-from webharvest.crawling.sharing import shared
 from webharvest.middlewares.conditional import STORED, validators_of
 from webharvest.pipelines.clustering import ClusteringPipeline
 from webharvest.pipelines.database import DatabasePipeline
@@ -32,6 +32,7 @@ class RuleLearningMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._harvest = Harvest.of(crawler)
+        self._harvest.holder = self
         self._clustering = ClusteringPipeline.from_crawler(crawler)
         self._database = DatabasePipeline.from_crawler(crawler)
         self._batch: list[Clustered] = []

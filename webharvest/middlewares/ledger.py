@@ -10,10 +10,10 @@ from scrapy.exceptions import DontCloseSpider, NotConfigured
 from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
 
-from webharvest.crawling import outcome
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.crawling.harvest import Harvest
 from webharvest.crawling.signals import page_failed, page_moved
-from webharvest.crawling.urls import normalised, origin_of
 from webharvest.pipelines.database import DatabasePipeline
 from webharvest.run.states import Queued, Redirected, Refused
 from webharvest.spiders.site import SiteSpider

@@ -10,11 +10,12 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from webharvest.crawling import login, outcome
-from webharvest.crawling.failures import NoPage, Postponed, explained, first_url
-from webharvest.crawling.forms import Submission
-from webharvest.crawling.responses import NOT_A_PAGE, encoding_of, page_in, pages_of
-from webharvest.crawling.urls import normalised, origin_of
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.fetching.failures import NoPage, Postponed, explained, first_url
+from webharvest.crawling.fetching.responses import NOT_A_PAGE, encoding_of, page_in, pages_of
+from webharvest.crawling.fetching.urls import normalised, origin_of
+from webharvest.crawling.navigation import login
+from webharvest.crawling.navigation.forms import Submission
 from webharvest.document.obstacles import Obstacle, stand_in
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError

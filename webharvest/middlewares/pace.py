@@ -18,11 +18,11 @@ from scrapy.http import Response
 from scrapy.utils.asyncio import create_looping_call
 from twisted.internet.defer import Deferred
 
-from webharvest.crawling import outcome
-from webharvest.crawling.failures import NoPage, Postponed
-from webharvest.crawling.scope import Scope
-from webharvest.crawling.timers import Timers
-from webharvest.crawling.urls import normalised, origin_of
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.fetching.failures import NoPage, Postponed
+from webharvest.crawling.fetching.scope import Scope
+from webharvest.crawling.fetching.timers import Timers
+from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.spiders.site import NAMED, site_spider
 
 logger = logging.getLogger(__name__)

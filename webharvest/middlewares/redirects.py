@@ -8,11 +8,11 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware, RedirectMiddleware
 from scrapy.http import Response
 
-from webharvest.crawling.failures import Moved, NoPage, first_url
-from webharvest.crawling.reach import Reach
-from webharvest.crawling.scope import may_move
-from webharvest.crawling.sitemaps import GUESSED, SITEMAP_OF
-from webharvest.crawling.urls import key_of, normalised, origin_of
+from webharvest.crawling.fetching.failures import Moved, NoPage, first_url
+from webharvest.crawling.fetching.reach import Reach
+from webharvest.crawling.fetching.scope import may_move
+from webharvest.crawling.fetching.urls import key_of, normalised, origin_of
+from webharvest.crawling.navigation.sitemaps import GUESSED, SITEMAP_OF
 from webharvest.spiders.site import SiteSpider, site_spider
 
 _REFRESH = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)

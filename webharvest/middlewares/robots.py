@@ -19,9 +19,9 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from webharvest.crawling.failures import NoPage, Postponed, explained
-from webharvest.crawling.responses import NOT_A_PAGE
-from webharvest.crawling.urls import normalised, origin_of
+from webharvest.crawling.fetching.failures import NoPage, Postponed, explained
+from webharvest.crawling.fetching.responses import NOT_A_PAGE
+from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.middlewares.pace import CRAWL_DELAY
 
 logger = logging.getLogger(__name__)

@@ -9,12 +9,12 @@ from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from webharvest.crawling import outcome
-from webharvest.crawling.choosing import next_link
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.fetching.responses import pages_of
+from webharvest.crawling.fetching.urls import named
+from webharvest.crawling.frontier.sampling import next_link
 from webharvest.crawling.jobs import site_of
-from webharvest.crawling.responses import pages_of
 from webharvest.crawling.signals import page_failed
-from webharvest.crawling.urls import named
 from webharvest.document.page import Page
 from webharvest.spiders.site import SiteSpider
 

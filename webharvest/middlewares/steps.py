@@ -14,16 +14,16 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from webharvest.crawling import outcome
-from webharvest.crawling.failures import Moved, NoPage, Postponed
-from webharvest.crawling.forms import Submission
-from webharvest.crawling.listing import Listing, ListPage, is_whole_page
-from webharvest.crawling.pagers import next_control
-from webharvest.crawling.responses import ORIGINAL_ENCODING, encoding_of, page_in
-from webharvest.crawling.search import RESULTS, search_by_form
-from webharvest.crawling.shapes import shape_of, unpaged
-from webharvest.crawling.turning import Attempt, attempts
-from webharvest.crawling.urls import STEPS, key_of, next_name, normalised, origin_of
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.fetching.failures import Moved, NoPage, Postponed
+from webharvest.crawling.fetching.responses import ORIGINAL_ENCODING, encoding_of, page_in
+from webharvest.crawling.fetching.shapes import shape_of, unpaged
+from webharvest.crawling.fetching.urls import STEPS, key_of, next_name, normalised, origin_of
+from webharvest.crawling.frontier.search import RESULTS, search_by_form
+from webharvest.crawling.navigation.forms import Submission
+from webharvest.crawling.navigation.listing import Listing, ListPage, is_whole_page
+from webharvest.crawling.navigation.pagers import next_control
+from webharvest.crawling.navigation.turning import Attempt, attempts
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.run.omissions import LIST_ENDED

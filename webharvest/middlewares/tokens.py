@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from webharvest.crawling.urls import normalised, origin_of
+from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.redaction import LogRedaction, Tokens
 from webharvest.spiders.site import site_spider
 

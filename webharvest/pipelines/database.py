@@ -8,8 +8,8 @@ from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from webharvest.crawling.engine.sharing import shared
 from webharvest.crawling.harvest import Harvest
-from webharvest.crawling.sharing import shared
 from webharvest.errors import HarvestError
 from webharvest.rows import Row
 from webharvest.run.states import Recorded

@@ -6,7 +6,7 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from webharvest.crawling.search import Searches
+from webharvest.crawling.frontier.search import Searches
 from webharvest.rows import QUERIES, RANKS, Column, Row, Scalar, ranked
 from webharvest.spiders.site import site_spider
 

@@ -5,9 +5,9 @@ from importlib.metadata import version
 from webharvest.document.page import MAX_BYTES
 
 BOT_NAME = "webharvest"
-ADDONS = {"webharvest.crawling.addon.Addon": 500}
-COMMANDS_MODULE = "webharvest.crawling.commands"
-SPIDER_LOADER_CLASS = "webharvest.crawling.loader.SiteLoader"
+ADDONS = {"webharvest.addon.Addon": 500}
+COMMANDS_MODULE = "webharvest.commands"
+SPIDER_LOADER_CLASS = "webharvest.spiderloader.SiteLoader"
 
 # Polite
 USER_AGENT = f"webharvest/{version('webharvest')} (Scrapy; +https://scrapy.org)"

@@ -10,17 +10,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from webharvest.crawling import links, outcome, sitemaps
-from webharvest.crawling.configuration import configure, is_signed_in
-from webharvest.crawling.coverage import Coverage
-from webharvest.crawling.failures import Moved, NoPage, Postponed, first_url
-from webharvest.crawling.focus.choice import Focus, NewOnly
-from webharvest.crawling.frontier import DOUBTED, Frontier
-from webharvest.crawling.listing import ListPage, OpenLists
-from webharvest.crawling.pagers import leads_to_page, next_control
-from webharvest.crawling.paging import Batch, batch_of, next_page
-from webharvest.crawling.reasons import Reasons
-from webharvest.crawling.responses import (
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine.configuration import configure, is_signed_in
+from webharvest.crawling.fetching.failures import Moved, NoPage, Postponed, first_url
+from webharvest.crawling.fetching.responses import (
     MAY_BE_JSON,
     encoding_of,
     header_of,
@@ -28,11 +21,19 @@ from webharvest.crawling.responses import (
     redirect_status,
     refusal_of,
 )
-from webharvest.crawling.scope import Scope
-from webharvest.crawling.search import RESULTS, Searches
+from webharvest.crawling.fetching.scope import Scope
+from webharvest.crawling.fetching.urls import named, next_name, normalised, origin_of
+from webharvest.crawling.focus.choice import Focus, NewOnly
+from webharvest.crawling.frontier import DOUBTED, Frontier
+from webharvest.crawling.frontier.coverage import Coverage
+from webharvest.crawling.frontier.reasons import Reasons
+from webharvest.crawling.frontier.search import RESULTS, Searches
+from webharvest.crawling.frontier.starts import Starts
+from webharvest.crawling.navigation import links, sitemaps
+from webharvest.crawling.navigation.apis import Batch, batch_of, next_page
+from webharvest.crawling.navigation.listing import ListPage, OpenLists
+from webharvest.crawling.navigation.pagers import leads_to_page, next_control
 from webharvest.crawling.signals import page_moved
-from webharvest.crawling.starts import Starts
-from webharvest.crawling.urls import named, next_name, normalised, origin_of
 from webharvest.document.page import Page
 from webharvest.document.state import parse_json
 from webharvest.errors import HarvestError
@@ -99,11 +100,6 @@ class SiteSpider(SitemapSpider):
         # The frontier has already filtered each page request. Only a filter that outlives it has anything to add.
         self._filters_alone = not self.settings.getpriority("DUPEFILTER_CLASS") and not self.settings["JOBDIR"]
         self.crawler.signals.connect(self._idle, signals.spider_idle)
-
-    @property
-    def covers_site(self) -> bool:
-        """Whether this kind of run sees the whole site. `coverage.gaps` says what this one has missed."""
-        return self.site.follow and not self.searches
 
     async def start(self) -> AsyncIterator[Any]:
         if self.searches:

@@ -5,27 +5,22 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 
-from scrapy import Request, Spider
+from scrapy import Request
 from scrapy.http import Response
 from scrapy.utils.sitemap import sitemap_urls_from_robots
 from twisted.python.failure import Failure
 
-from webharvest.crawling import links, outcome, sitemaps
-from webharvest.crawling.coverage import Coverage
-from webharvest.crawling.failures import NoPage, Postponed, explained, first_url
-from webharvest.crawling.frontier import Frontier
-from webharvest.crawling.responses import NOT_A_PAGE
-from webharvest.crawling.sitemaps import GUESSED, SITEMAP_OF
-from webharvest.crawling.urls import normalised, origin_of
-from webharvest.sitefile import Site
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.fetching.failures import NoPage, Postponed, explained, first_url
+from webharvest.crawling.fetching.responses import NOT_A_PAGE
+from webharvest.crawling.fetching.urls import normalised, origin_of
+from webharvest.crawling.navigation import links, sitemaps
+from webharvest.crawling.navigation.sitemaps import GUESSED, SITEMAP_OF
+from webharvest.crawling.spider import BaseSiteSpider
 
 
-class SitemapSpider(Spider):  # no ABC: zope.interface gives that an attribute on which the feed exporter trips
+class SitemapSpider(BaseSiteSpider):
     """A base class, since a request can wait in a queue only if its callback is a method of the spider."""
-
-    site: Site
-    frontier: Frontier
-    coverage: Coverage
 
     @abstractmethod
     def _listed(self, entry: sitemaps.Listed, origin: str) -> Iterator[Request]:

@@ -11,10 +11,10 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 from w3lib.url import add_or_replace_parameter
 
-from webharvest.crawling import outcome
-from webharvest.crawling.failures import NoPage, explained, first_url
-from webharvest.crawling.responses import pages_of, refusal_of
-from webharvest.crawling.urls import normalised
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.fetching.failures import NoPage, explained, first_url
+from webharvest.crawling.fetching.responses import pages_of, refusal_of
+from webharvest.crawling.fetching.urls import normalised
 from webharvest.demo import PaperSearch, serve
 from webharvest.document.obstacles import Obstacle, obstacle
 from webharvest.document.page import Page

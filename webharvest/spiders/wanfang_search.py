@@ -7,7 +7,7 @@ from urllib.parse import urlencode, urlsplit
 
 from w3lib.url import add_or_replace_parameter
 
-from webharvest.crawling.urls import normalised
+from webharvest.crawling.fetching.urls import normalised
 from webharvest.demo.paper_markup import MARKUPS, Generation
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Search, Site

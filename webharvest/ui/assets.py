@@ -10,9 +10,9 @@ from urllib.parse import quote, urljoin, urlsplit
 from urllib.request import AbstractHTTPHandler, BaseHandler, Request, build_opener
 
 from webharvest import settings
-from webharvest.crawling.reach import Reach
-from webharvest.crawling.scope import Scope
-from webharvest.crawling.urls import normalised, origin_of
+from webharvest.crawling.fetching.reach import Reach
+from webharvest.crawling.fetching.scope import Scope
+from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.errors import HarvestError
 from webharvest.urls import is_web
 

@@ -9,8 +9,8 @@ from operator import countOf
 from pathlib import Path
 from typing import Any
 
-from webharvest.crawling.scope import Scope
-from webharvest.crawling.urls import normalised, origin_of
+from webharvest.crawling.fetching.scope import Scope
+from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.learning.annotators.examples import examples_for

@@ -6,12 +6,12 @@ from datetime import datetime
 from math import ceil
 from typing import Any
 
+from webharvest.crawling.fetching.shapes import shape_of, unpaged
+from webharvest.crawling.fetching.urls import key_of
 from webharvest.crawling.focus.cover import Graph
 from webharvest.crawling.focus.exploring import Aside, Section, Sections
 from webharvest.crawling.focus.memory import Memory, is_later_page, section_of
 from webharvest.crawling.frontier import Link
-from webharvest.crawling.shapes import shape_of, unpaged
-from webharvest.crawling.urls import key_of
 from webharvest.document.vocabulary import names
 from webharvest.store.focus import Plan
 

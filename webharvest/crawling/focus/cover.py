@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
+from webharvest.crawling.fetching.urls import key_of
 from webharvest.crawling.focus.memory import Memory, checksum, is_later_page, section_of
-from webharvest.crawling.urls import key_of
 from webharvest.store.focus import Plan
 
 _BEHIND = 2

@@ -19,4 +19,4 @@ def enable(settings: BaseSettings) -> None:
         settings.getfloat("WEBHARVEST_RENDER_WAIT")
     except (TypeError, ValueError):
         raise HarvestError("WEBHARVEST_RENDER_WAIT: write a number of seconds") from None
-    settings["DOWNLOADER_MIDDLEWARES"].setdefault(f"{__name__}.middleware.RenderingMiddleware", _PRIORITY)
+    settings["DOWNLOADER_MIDDLEWARES"].setdefault("webharvest.middlewares.rendering.RenderingMiddleware", _PRIORITY)

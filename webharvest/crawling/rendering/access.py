@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
+from webharvest.crawling.fetching.reach import Reach
+from webharvest.crawling.fetching.urls import origin_of
 from webharvest.crawling.frontier import Frontier
-from webharvest.crawling.reach import Reach
-from webharvest.crawling.urls import origin_of
 
 CODE = ("script", "stylesheet")
 DATA = ("fetch", "xhr")

@@ -8,10 +8,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from webharvest.crawling.failures import NoPage, explained
+from webharvest.crawling.fetching.failures import NoPage, explained
+from webharvest.crawling.fetching.responses import NOT_A_PAGE
+from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.crawling.rendering.access import CODE, Access
-from webharvest.crawling.responses import NOT_A_PAGE
-from webharvest.crawling.urls import normalised, origin_of
 
 MAX_REDIRECTS = 10
 CACHE_BYTES = 64 * 2**20

@@ -12,10 +12,10 @@ from playwright.async_api import Route
 from scrapy import Request
 from scrapy.http import Response
 
-from webharvest.crawling.failures import NoPage
+from webharvest.crawling.fetching.failures import NoPage
+from webharvest.crawling.fetching.urls import normalised
 from webharvest.crawling.rendering.access import CODE, DATA
 from webharvest.crawling.rendering.fetcher import Fetcher
-from webharvest.crawling.urls import normalised
 
 # For each step: a load, a scroll or a click. They end a page that polls or reloads itself.
 MAX_REQUESTS = 300

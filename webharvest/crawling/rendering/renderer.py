@@ -7,15 +7,15 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from webharvest.crawling import outcome
-from webharvest.crawling.failures import NoPage, Postponed
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.fetching.failures import NoPage, Postponed
+from webharvest.crawling.fetching.responses import encoding_of, pages_of
 from webharvest.crawling.rendering.access import CODE, Access
 from webharvest.crawling.rendering.browser import Browser
 from webharvest.crawling.rendering.fetcher import Fetcher
 from webharvest.crawling.rendering.relay import Relay
 from webharvest.crawling.rendering.steps import Reader
-from webharvest.crawling.responses import encoding_of, pages_of
-from webharvest.spiders.site import site_spider
+from webharvest.crawling.spider import BaseSiteSpider
 
 logger = logging.getLogger(__name__)
 
@@ -31,9 +31,9 @@ _NOTES = {
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, spider: BaseSiteSpider) -> None:
         self._crawler = crawler
-        self._spider = site_spider(crawler)
+        self._spider = spider
         assert self._spider.site.render
         self._render = self._spider.site.render
         self._wait = crawler.settings.getfloat("WEBHARVEST_RENDER_WAIT")

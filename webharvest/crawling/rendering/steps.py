@@ -12,9 +12,9 @@ from playwright.async_api import Locator
 from playwright.async_api import Page as Tab
 from playwright.async_api import TimeoutError as BrowserTimeout
 
-from webharvest.crawling.failures import NoPage
+from webharvest.crawling.fetching.failures import NoPage
+from webharvest.crawling.fetching.urls import normalised
 from webharvest.crawling.rendering.relay import Relay
-from webharvest.crawling.urls import normalised
 from webharvest.document.page import MAX_BYTES
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Render

@@ -6,13 +6,13 @@ from scrapy import Spider
 from scrapy.settings import BaseSettings
 
 from webharvest.crawling.jobs import database_url, redis_url
+from webharvest.crawling.spider import BaseSiteSpider
 from webharvest.errors import HarvestError, MissingExtra
-from webharvest.spiders.site import SiteSpider
 from webharvest.store.engines import parse_url, without_secrets
 
 
 def enable(settings: BaseSettings, spider: Spider) -> None:
-    if not isinstance(spider, SiteSpider):
+    if not isinstance(spider, BaseSiteSpider):
         raise HarvestError(
             "WEBHARVEST_REDIS shares the crawl of a site file. The callbacks of a project's own spider cannot be "
             "queued again when a worker dies, so run this one with -s WEBHARVEST_REDIS="
@@ -33,4 +33,5 @@ def enable(settings: BaseSettings, spider: Spider) -> None:
     settings.set("SCHEDULER", f"{__name__}.scheduler.RedisScheduler", "cmdline")
     settings.set("DOWNLOAD_DELAY_JITTER", 0, "addon")  # it would move a request out of its turn
     middlewares = settings["SPIDER_MIDDLEWARES"]
-    middlewares[f"{__name__}.coordinator.Coordinator"] = middlewares.pop("webharvest.middlewares.focus.FocusMiddleware")
+    place = middlewares.pop("webharvest.middlewares.focus.FocusMiddleware")
+    middlewares["webharvest.middlewares.coordinator.Coordinator"] = place

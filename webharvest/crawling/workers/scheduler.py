@@ -14,9 +14,9 @@ from scrapy_redis.dupefilter import RFPDupeFilter
 from scrapy_redis.queue import FifoQueue
 from scrapy_redis.scheduler import Scheduler
 
-from webharvest.crawling import outcome
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.fetching.timers import Timers
 from webharvest.crawling.jobs import redis_url
-from webharvest.crawling.timers import Timers
 from webharvest.crawling.workers.client import Client
 from webharvest.store.database import DatabaseFailed
 from webharvest.store.runs import Run

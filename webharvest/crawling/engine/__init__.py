@@ -1,0 +1,1 @@
+"""Scrapy's own parts, set up and mended for our crawls."""

@@ -1,0 +1,1 @@
+"""URLs, responses, and the ways in which a request fails."""

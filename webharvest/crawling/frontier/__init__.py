@@ -1,0 +1,5 @@
+"""Which of the places that pages lead to are asked for, and what is left out."""
+
+from webharvest.crawling.frontier.admission import DOUBTED, Frontier, Link
+
+__all__ = ["DOUBTED", "Frontier", "Link"]

@@ -1,0 +1,145 @@
+"""A site file's `[search]`: each query's pages of results, the records that they lead to, and what found each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import quote, quote_plus, unquote
+
+from w3lib.url import url_query_parameter
+
+from webharvest.crawling.fetching.shapes import shape_of
+from webharvest.crawling.fetching.urls import STEPS, key_of, named
+from webharvest.crawling.frontier import Link
+from webharvest.crawling.navigation import forms
+from webharvest.crawling.navigation.forms import Submission
+from webharvest.crawling.navigation.listing import Listing
+from webharvest.document.page import Element, Page
+from webharvest.document.roles import is_boilerplate, is_related, wording
+from webharvest.document.text import text_of
+from webharvest.document.vocabulary import names
+from webharvest.sitefile import Site
+from webharvest.sitefile.site import QUERY
+
+RESULTS = "webharvest_results"
+"""The meta key of a request for a page of results: its query, and its number from 1."""
+
+
+class Hit(NamedTuple):
+    query: str
+    rank: int | None
+
+
+class Searches:
+    def __init__(self, site: Site) -> None:
+        assert site.search
+        self._url = site.url_of(site.search.url)
+        self._queries = site.queries
+        self._examples = list(map(named, site.example_urls))
+        self._example_shapes = {shape_of(url.partition("#")[0]) for url in self._examples}
+        self._is_taught = bool(site.examples or site.features or site.rules_path)
+        self._follows = site.follow
+        self._open = set(self._queries)
+        self._results: dict[str, tuple[str, int]] = {}
+        self._entries: dict[tuple[str, int], int] = {}
+        self._shown: defaultdict[str, set[int]] = defaultdict(set)
+        self._records: dict[int, str] = {}
+        self._hits: defaultdict[int, dict[str, int]] = defaultdict(dict)
+        self._leads: Counter[str] = Counter()
+        self._rows: Counter[tuple[str, int, str]] = Counter()
+        self._result_shapes = {shape_of(named(self._url.replace(QUERY, "x")))}
+
+    def first_pages(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        for query in self._queries:
+            address, mark, parameters = self._url.partition("?")
+            url = address.replace(QUERY, quote(query, safe="")) + mark + parameters.replace(QUERY, quote_plus(query))
+            steps = "" if QUERY in self._url else f"#query={quote(query, safe='')}"
+            yield named(url.partition("#")[0] + steps), {RESULTS: [query, 1]}
+
+    def read(self, meta: Mapping[str, Any], pages: Sequence[Page], links: Iterable[tuple[Link, Element]]) -> bool:
+        """Take in a page of results, and any that a browser turned to. Returns whether it has shown anything new."""
+        query, first = meta[RESULTS]
+        if QUERY in self._url and first == 1 and "redirect_urls" in meta and self._is_record(pages[0].name):
+            self._hits[key_of(pages[0].name)][query] = 1  # the site has led straight to the only result
+            return False
+        self._result_shapes.add(shape_of(pages[0].name.partition("#")[0]))
+        known, entries = len(self._shown[query]), list[Element]()
+        for number, page in enumerate(pages, first):
+            listing = Listing(page)
+            self._results[page.name], self._entries[query, number] = (query, number), len(listing.entries)
+            self._shown[query] |= listing.fingerprints() if listing else {hash(text_of(page.root))}
+            entries += listing.entries
+        for link in self._leading_to_records(entries, list(links)) if self._follows else ():
+            self._records.setdefault(link.key, link.url)
+            if query not in self._hits[link.key]:
+                self._leads[query] += 1
+                self._hits[link.key][query] = self._leads[query]
+        return len(self._shown[query]) > known
+
+    def end(self, meta: Mapping[str, Any]) -> list[str]:
+        """A query has no more pages. After the last, returns the pages to fetch: each row then gets all its hits."""
+        if (query := meta[RESULTS][0]) not in self._open:
+            return []
+        self._open.remove(query)
+        return [] if self._open else [*self._examples, *self._records.values()]
+
+    def moved(self, url: str, target: str) -> None:
+        for query, rank in self._hits.get(key_of(url), {}).items() if key_of(url) != key_of(target) else ():
+            self._hits[key_of(target)].setdefault(query, rank)
+
+    def hits_of_next_row(self, page: str, table: str) -> list[Hit]:
+        """Rows come in page order. A rank is None if the page was fetched by another process."""
+        if page in self._results:
+            query, number = self._results[page]
+            self._rows[query, number, table] += 1
+            before = sum(self._rows[query, n, table] or self._entries.get((query, n), 0) for n in range(1, number))
+            return [Hit(query, before + self._rows[query, number, table])]
+        if hits := self._hits.get(key_of(page)):
+            return [Hit(*hit) for hit in hits.items()]
+        return [Hit(written, None)] if (written := self._query_in(page)) else []
+
+    def _is_record(self, url: str) -> bool:
+        return shape_of(url) in self._example_shapes and shape_of(url) not in self._result_shapes
+
+    def _query_in(self, url: str) -> str | None:
+        if (steps := STEPS.search(url)) and steps["query"]:
+            return unquote(steps["query"])
+        parameters = (pair.partition("=") for pair in self._url.partition("?")[2].split("&"))
+        return next((url_query_parameter(url, name) for name, _, value in parameters if value == QUERY), None)
+
+    def _leading_to_records(self, entries: Sequence[Element], links: Sequence[tuple[Link, Element]]) -> list[Link]:
+        """Those that are shaped like an example's page; with no teaching, each entry's longest."""
+        boxes, by_entry = set(entries), defaultdict[Element | None, list[tuple[Link, Element]]](list)
+        for link, anchor in links:
+            by_entry[next((box for box in (anchor, *anchor.iterancestors()) if box in boxes), None)].append(
+                (link, anchor)
+            )
+        others = by_entry.pop(None, [])
+        if not self._is_taught:
+            return [max(found, key=lambda pair: len(text_of(pair[1])))[0] for found in by_entry.values()]
+        listed = [link for found in by_entry.values() for link, _ in found if self._is_record(link.url)]
+        alone = (link for link, anchor in others if not is_boilerplate(anchor) and not is_related(anchor))
+        return listed or [link for link in alone if self._is_record(link.url)]
+
+
+def search_by_form(page: Page, query: str, encoding: str) -> Submission:
+    """Raises ValueError if the page has no search form."""
+    fields = [
+        (_likeness(form, field), form, field)
+        for form in page.root.iter("form")
+        if not forms.inputs(form, "password", "email") and form.find(".//textarea") is None
+        for field in forms.text_inputs(form)
+    ]
+    likeness, form, field = max(fields, key=lambda entry: entry[0], default=(0, page.root, page.root))
+    if not likeness:
+        raise ValueError(f"it has no search form. Write the address of its results, as in /search?q={QUERY}")
+    return forms.submission(page, form, {field.get("name", ""): query}, encoding, forms.default_button(form))
+
+
+def _likeness(form: Element, field: Element) -> int:
+    """How many signs there are of a search box. A page's own search counts for more than the one in its menu."""
+    button = forms.default_button(form)
+    pressed = "" if button is None else f"{button.get('value', '')} {text_of(button)}"
+    said = (f"{wording(form)} {form.get('role', '')} {form.get('action', '')}", field.get("placeholder", ""), pressed)
+    signs = sum(bool(names("search").search(text)) for text in said)
+    signs += 2 * (field.get("type") == "search" or bool(names("query").fullmatch(field.get("name", ""))))
+    return signs and signs + 3 * (not is_boilerplate(form) and next(form.iterancestors("header"), None) is None)

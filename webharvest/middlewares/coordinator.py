@@ -1,0 +1,122 @@
+"""Keeps a worker in its run: whenever the engine falls idle, it asks the session what is to be done, and does it."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from typing import Any, Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DontCloseSpider
+from scrapy.utils.asyncio import run_in_thread
+
+from webharvest.crawling.drain import drain_while_idle, wake
+from webharvest.crawling.engine import outcome
+from webharvest.crawling.workers.scheduler import RedisScheduler
+from webharvest.errors import HarvestError
+from webharvest.middlewares.ledger import LedgerMiddleware
+from webharvest.run.workers import SharedSession, Step
+
+logger = logging.getLogger(__name__)
+
+_POLL = 0.2  # seconds
+
+
+class Coordinator(LedgerMiddleware):
+    _start: AsyncIterator[Any]
+    _task: asyncio.Task[None] | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        coordinator = super().from_crawler(crawler)
+        crawler.signals.connect(coordinator._opened, signals.spider_opened)
+        return coordinator
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        """The start requests wait for the step that asks for them, which comes to one worker only."""
+        self._start = start
+        return
+        yield
+
+    def _entered(self, output: Any) -> Any:
+        if isinstance(output, Request) and output.callback == self._spider.parse:
+            output.dont_filter = False  # this worker's frontier does not know what the others have seen
+        return super()._entered(output)
+
+    def _opened(self) -> None:
+        if not self._harvest.is_open:
+            return
+        self._scheduler.serve(self._session.run)
+        for run in self._session.earlier:
+            self._scheduler.forget(run)
+
+    def _idle(self) -> None:
+        if not self._harvest.is_open:
+            return
+        if self._task is None:
+            self._spider.crawler.engine.pause()  # no request is taken while the others count this worker idle
+            self._task = asyncio.create_task(self._take_step())
+        raise DontCloseSpider
+
+    async def _take_step(self) -> None:
+        crawler = self._spider.crawler
+        try:
+            await drain_while_idle(crawler)
+            await self._perform(await self._await_step())
+        except Exception as error:
+            self._harvest.give_up(error)
+        self._task = None
+        if not outcome.is_stopping(crawler) and not self._harvest.has_given_up:
+            crawler.engine.unpause()
+            wake(crawler)
+
+    async def _await_step(self) -> Step | None:
+        """None if the crawl stops first."""
+
+        def ask() -> Step:
+            return self._session.next_step(lambda: len(self._scheduler) > 0)
+
+        while not outcome.is_stopping(self._spider.crawler):
+            step = await self._harvest.work(ask)
+            if step is not Step.WAIT:
+                return step
+            await asyncio.sleep(_POLL)
+        return None
+
+    async def _perform(self, step: Step | None) -> None:
+        crawler = self._spider.crawler
+        if step is Step.CLOSE and not outcome.is_stopping(crawler):
+            self._scheduler.persist = False
+            await crawler.engine.close_spider_async(reason="finished")
+        elif step is Step.CALL_THE_ROLL:
+            self._call_the_roll((await run_in_thread(self._session.stats)).gaps)
+        elif step in (Step.SEED, Step.REQUEUE):
+            await run_in_thread(self._scheduler.df.restore, self._session.urls_met())
+            async for request in self._seeds() if step is Step.SEED else self._lost():
+                if outcome.is_stopping(crawler):
+                    return
+                crawler.engine.crawl(request)
+                await asyncio.sleep(0)
+
+    async def _seeds(self) -> AsyncIterator[Request]:
+        async for output in self._start:
+            if not isinstance(output, Request):
+                raise HarvestError("With WEBHARVEST_REDIS, a spider's start() may yield nothing but requests.")
+            yield self._entered(output)
+
+    async def _lost(self) -> AsyncIterator[Request]:
+        lost = self._session.take_lost()
+        logger.info("Queueing again %d pages that no worker has finished.", len(lost))
+        for entry in lost:
+            yield self._spider.request_for(entry.url, entry.depth).replace(dont_filter=True)
+
+    @property
+    def _session(self) -> SharedSession:
+        assert isinstance(self._harvest.session, SharedSession)
+        return self._harvest.session
+
+    @property
+    def _scheduler(self) -> RedisScheduler:
+        scheduler: object = self._spider.crawler.engine.scheduler
+        assert isinstance(scheduler, RedisScheduler)
+        return scheduler
