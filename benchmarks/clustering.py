@@ -16,7 +16,7 @@ from benchmarks.clustering_stm import Forest
 from benchmarks.clustering_trials import BLOGS, MIXED, SHOPS, WITHIN, Trial, trials, within
 from webharvest.document.page import Page
 from webharvest.templates import Measure, Templates
-from webharvest.templates.fitting import Layout, gather
+from webharvest.templates.fitting import PageLayout, gather
 
 T = TypeVar("T")
 Curves: TypeAlias = dict[str, dict[str, list[float]]]
@@ -71,7 +71,7 @@ def best_scores(trial: Trial, variants: Callable[[Measure], list[Measure]]) -> d
 def stm_scores(trial: Trial) -> list[float]:
     """The same linkage as DSED gets, over another distance."""
     forest = Forest()
-    parts = [(forest.add(page.root), [Layout((page.name,), 1, ())]) for page in trial.pages]
+    parts = [(forest.add(page.root), [PageLayout((page.name,), 1, ())]) for page in trial.pages]
     distance = cache(forest.distance)
     clusterings = (gather(parts, distance, None, threshold) for threshold in THRESHOLDS)
     return [

@@ -145,7 +145,7 @@ def _descriptions() -> list[Choice]:
     return choices
 
 
-def _run_merit(run: lists.Run, rows: Sequence[Mapping[str, Any]]) -> float:
+def _run_merit(run: lists.SiblingRun, rows: Sequence[Mapping[str, Any]]) -> float:
     """The F-measure of its records, each of which should hold one row whole."""
     texts = [letters(joined_text(region.elements)) for region in run.regions]
     wanted = [[letters(str(value))[:40] for value in row.values() if isinstance(value, str)] for row in rows]

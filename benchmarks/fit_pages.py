@@ -36,11 +36,11 @@ def choices(task: Task) -> Iterator[Choice]:
         survey = Survey(replace(rule, fields=fields), groups, [task.example.page])
         for group in groups if survey.own else ():
             is_own = group.template in rule.templates
-            seen = [each for each in survey.on(group) if not (is_own and survey.kind.is_typical(each))]
+            seen = [each for each in survey.on(group) if not (is_own and survey.prototype.is_typical(each))]
             # A record's other addresses are neither right nor wrong.
             clear = [each for each in seen if each.page.name in true or not _is_alias(each.page.name, task)]
             for sighting in spread(clear, _PAGES):
-                evidence = survey.kind.evidence(sighting, survey.frame(but=group.template), is_own)
+                evidence = survey.prototype.evidence(sighting, survey.frame(but=group.template), is_own)
                 is_record = sighting.page.name in true or task.kind not in ("sites", "apps")
                 yield Choice(task.site, [Option({}, not is_record), Option(evidence, is_record)])
 

@@ -44,7 +44,7 @@ def text_of(element: Element, exclude: Container[Element] = (), *, unseen: bool 
 
 def joined_text(nodes: Iterable[Node], exclude: Container[Element] = (), *, unseen: bool = False) -> str:
     """The text of several nodes, as if nothing else stood between them."""
-    layout = _Layout()
+    layout = _Typesetter()
     for node in spaced(nodes):
         if isinstance(node, str):
             layout.words.append(node)
@@ -118,7 +118,7 @@ def _touch(first: Node, second: Node) -> bool:
     return before is None and _owner(first) is second.getparent()
 
 
-class _Layout:
+class _Typesetter:
     """Gathers inline text into lines, and keeps the widest break that was asked for between two of them."""
 
     def __init__(self) -> None:

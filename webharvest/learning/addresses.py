@@ -30,7 +30,7 @@ _ENOUGH_RECORDS = 20
 
 
 @dataclass(frozen=True)
-class _Record:
+class _SampleRecord:
     region: Region
     texts: tuple[str, ...]
     """Each field's first value, or an empty text."""
@@ -49,23 +49,23 @@ def _addressed(rule: Rule, pages: Sequence[Page]) -> Rule:
     return replace(rule, address=_own_link(rule, found) if rule.is_list else _canonical(rule, found))
 
 
-def _records(rule: Rule, pages: Sequence[Page]) -> Iterator[_Record]:
+def _records(rule: Rule, pages: Sequence[Page]) -> Iterator[_SampleRecord]:
     span = 1 + max((int(match[1]) for field in rule.fields if (match := _SIBLING.match(field.path))), default=0)
     read = ((page, list(islice(records(rule, page), _MAX_RECORDS))) for page in pages if admits(rule, page))
     for page, shown in islice(((page, shown) for page, shown in read if shown), _MAX_PAGES):
         for element, found in shown:
             texts = tuple(one_line(hits[0].text) if hits else "" for hits in found.values())
-            yield _Record(Region(page, element, span), texts)
+            yield _SampleRecord(Region(page, element, span), texts)
 
 
-def _canonical(rule: Rule, found: Sequence[_Record]) -> str:
+def _canonical(rule: Rule, found: Sequence[_SampleRecord]) -> str:
     """The store parts the variants that share a canonical URL. One that most records share is of no use at all."""
     addresses = {path: _addresses(rule, path, found) for path in _CANONICAL}
     path = max(addresses, key=lambda path: len(addresses[path]))
     return path if _distinctness(addresses[path]) > 0.5 else ""
 
 
-def _own_link(rule: Rule, found: Sequence[_Record]) -> str:
+def _own_link(rule: Rule, found: Sequence[_SampleRecord]) -> str:
     """Of the links that tell the records apart, the one that is worded most like its record."""
     link_fields = [field.path for field in rule.fields if field.source == "@href" and not field.many]
     merits = {}
@@ -80,7 +80,7 @@ def _own_link(rule: Rule, found: Sequence[_Record]) -> str:
     return max(merits, key=merits.__getitem__, default="")
 
 
-def _link_paths(found: Sequence[_Record]) -> Iterator[str]:
+def _link_paths(found: Sequence[_SampleRecord]) -> Iterator[str]:
     for record in found[:: max(1, len(found) // _MODELS)][:_MODELS]:
         links = (link for element in record.region.elements for link in element.iter("a") if link.get("href"))
         for link in islice(links, _MAX_LINKS):
@@ -88,13 +88,13 @@ def _link_paths(found: Sequence[_Record]) -> Iterator[str]:
         yield "ancestor::a"
 
 
-def _addresses(rule: Rule, path: str, found: Sequence[_Record]) -> list[tuple[_Record, str]]:
+def _addresses(rule: Rule, path: str, found: Sequence[_SampleRecord]) -> list[tuple[_SampleRecord, str]]:
     trial = replace(rule, address=path)
     urls = ((record, read_address(trial, record.region.element, record.region.page)) for record in found)
     return [(record, address_of(url)) for record, url in urls if url]
 
 
-def _distinctness(addresses: Sequence[tuple[_Record, str]]) -> float:
+def _distinctness(addresses: Sequence[tuple[_SampleRecord, str]]) -> float:
     """1 if no two records share an address. Two lists may price one record differently, but word it alike."""
     sharing = defaultdict(list)
     for record, address in addresses:
@@ -102,13 +102,13 @@ def _distinctness(addresses: Sequence[tuple[_Record, str]]) -> float:
     return len(sharing) / sum(map(_count_differing, sharing.values())) if sharing else 0
 
 
-def _count_differing(found: Sequence[_Record]) -> int:
+def _count_differing(found: Sequence[_SampleRecord]) -> int:
     on_pages = Counter(page for page, _ in {(record.region.page.name, record.texts) for record in found})
     longest_texts = {max(record.texts, key=len) for record in found}
     return max(len(longest_texts), *on_pages.values())
 
 
-def _is_constant(addresses: Sequence[tuple[_Record, str]]) -> bool:
+def _is_constant(addresses: Sequence[tuple[_SampleRecord, str]]) -> bool:
     """False for a link that changes with the page around it, as a link back to that page does."""
     sightings = defaultdict(list)
     for record, address in addresses:
@@ -121,7 +121,7 @@ def _is_constant(addresses: Sequence[tuple[_Record, str]]) -> bool:
     return len(repeated) < 3 or 2 * sum(repeated) > len(repeated)  # a few may be namesakes
 
 
-def _wording(path: str, record: _Record) -> int:
+def _wording(path: str, record: _SampleRecord) -> int:
     """The length of the longest of the record's values that the link shows."""
     link = select(path, record.region.element)[0]
     shown = "" if isinstance(link, str) else _label(link)
@@ -133,6 +133,6 @@ def _label(link: Element) -> str:
     return one_line(" ".join(["".join(map(str, link.itertext())), *parts]))
 
 
-def _needs_no_wording(addresses: Sequence[tuple[_Record, str]]) -> bool:
+def _needs_no_wording(addresses: Sequence[tuple[_SampleRecord, str]]) -> bool:
     """A "read more" link will do. One with several parameters is more likely an action, with a token that changes."""
     return len(addresses) >= _ENOUGH_RECORDS and not any("&" in address for _, address in addresses)

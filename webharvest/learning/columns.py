@@ -28,7 +28,7 @@ _LINK_NAME = re.compile(r"(?:^|_)(?:url|link|href|image|img|photo|thumbnail)s?$"
 _PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
-class _Column(NamedTuple):
+class _ColumnTexts(NamedTuple):
     """What one field of one rule read."""
 
     table: str
@@ -44,13 +44,13 @@ def type_columns(rules: RuleSet, pages: Iterable[Page], teaching: Teaching) -> R
     taught = {example.page for example in teaching.examples}
     pages = sorted(pages, key=lambda page: page.name not in taught)
     columns = [_read_columns(rule, pages) for rule in rules.rules]
-    alike: dict[tuple[str, str], list[_Column]] = {}
+    alike: dict[tuple[str, str], list[_ColumnTexts]] = {}
     for column in (column for of_rule in columns for column in of_rule):
         alike.setdefault((column.table, column.field.name), []).append(column)
     types = {key: _type(group, teaching) for key, group in alike.items()}
     currency = _site_currency(pages) if FieldType.MONEY in types.values() else ""
 
-    def typed(column: _Column) -> FieldRule:
+    def typed(column: _ColumnTexts) -> FieldRule:
         field, type = column.field, types[column.table, column.field.name]
         convention = _convention(column, type, teaching)
         return replace(
@@ -64,7 +64,7 @@ def type_columns(rules: RuleSet, pages: Iterable[Page], teaching: Teaching) -> R
     return RuleSet(tuple(replace(rule, fields=fields) for rule, fields in zip(rules.rules, typed_fields, strict=True)))
 
 
-def _read_columns(rule: Rule, pages: Sequence[Page]) -> list[_Column]:
+def _read_columns(rule: Rule, pages: Sequence[Page]) -> list[_ColumnTexts]:
     texts: dict[str, list[str]] = {field.name: [] for field in rule.fields}
     locales, count = set(), 0
     for page in pages:
@@ -79,12 +79,12 @@ def _read_columns(rule: Rule, pages: Sequence[Page]) -> list[_Column]:
     multilingual = len({(locale.decimal, locale.date_order) for locale in locales if locale.language}) > 1
     locale = locales.pop() if len(locales) == 1 else Locale(now=next((each.now for each in locales), None))
     return [
-        _Column(rule.table, field, list(dict.fromkeys(texts[field.name])), locale, multilingual, in_json)
+        _ColumnTexts(rule.table, field, list(dict.fromkeys(texts[field.name])), locale, multilingual, in_json)
         for field in rule.fields
     ]
 
 
-def _type(columns: Sequence[_Column], teaching: Teaching) -> FieldType:
+def _type(columns: Sequence[_ColumnTexts], teaching: Teaching) -> FieldType:
     table, field, _, locale, *_ = columns[0]
     chosen = [teaching.types.get(table, {}).get(field.name)]
     chosen += [column.field.concept.type for column in columns if column.field.concept.type is not FieldType.TEXT]
@@ -96,7 +96,7 @@ def _type(columns: Sequence[_Column], teaching: Teaching) -> FieldType:
     return infer_type(field.name, texts, locale, [value for column in columns for value in _known(column, teaching)])
 
 
-def _holds_links(column: _Column) -> bool:
+def _holds_links(column: _ColumnTexts) -> bool:
     field = column.field
     if field.concept.takes_all and (_LINK_SOURCE.search(field.source) or _LINK_SOURCE.search(field.path)):
         return True
@@ -104,7 +104,7 @@ def _holds_links(column: _Column) -> bool:
     return bool(_LINK_NAME.search(field.name)) and 0 < len(paths) == len(column.texts)
 
 
-def _convention(column: _Column, type: FieldType, teaching: Teaching) -> Convention:
+def _convention(column: _ColumnTexts, type: FieldType, teaching: Teaching) -> Convention:
     convention = infer_convention(type, column.texts, column.locale, _known(column, teaching))
     is_data = (
         column.in_json or column.field.source not in ("text", "markup") or re.search(r"@[\w-]+$", column.field.path)
@@ -119,7 +119,7 @@ def _convention(column: _Column, type: FieldType, teaching: Teaching) -> Convent
     return replace(convention, language=column.locale.tag) if is_customary else convention
 
 
-def _known(column: _Column, teaching: Teaching) -> list[Known]:
+def _known(column: _ColumnTexts, teaching: Teaching) -> list[Known]:
     examples = (
         example.fields.get(column.field.name, ()) for example in teaching.examples if example.table == column.table
     )

@@ -78,12 +78,12 @@ def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str
     from webharvest.learning.annotators.tables import discover  # a taught site never needs it
 
     rules = []
-    for source in discover(groups, known, new, teaching.wanted):
+    for wrapper in discover(groups, known, new, teaching.wanted):
         # Its strays are shut out as another template would be.
-        others = (group for group in groups if group.template not in source.rule.templates)
-        apart = [*source.groups, *others, PageGroup("", source.strays, len(source.strays))]
+        others = (group for group in groups if group.template not in wrapper.rule.templates)
+        apart = [*wrapper.groups, *others, PageGroup("", wrapper.strays, len(wrapper.strays))]
         templates = {group.template for group in apart}
-        rules.append(admit(source.rule, apart, templates, templates, Teaching()).rule)
+        rules.append(admit(wrapper.rule, apart, templates, templates, Teaching()).rule)
     return rules
 
 

@@ -25,14 +25,14 @@ _TWINS_TRIED = 8
 _TWIN_SHARE = 0.9
 
 
-class Outcome(NamedTuple):
+class Induced(NamedTuple):
     rules: list[Rule]
     warnings: list[str]
 
 
-def from_examples(examples: Sequence[Example], groups: Sequence[PageGroup], *, tolerant: bool = False) -> Outcome:
+def from_examples(examples: Sequence[Example], groups: Sequence[PageGroup], *, tolerant: bool = False) -> Induced:
     """The rules of every table."""
-    site = _Site(groups, tolerant)
+    site = _Samples(groups, tolerant)
     for example in examples:
         if example.page not in site.pages:
             raise HarvestError(f"The example page {example.page} is not among the pages, or cannot be read as HTML.")
@@ -42,7 +42,7 @@ def from_examples(examples: Sequence[Example], groups: Sequence[PageGroup], *, t
         outcomes += [site.lists(listed)] if listed else []
         outcomes += site.details(detailed) if detailed else []
     rules = [rule for outcome in outcomes for rule in outcome.rules]
-    return Outcome(rules, [warning for outcome in outcomes for warning in outcome.warnings])
+    return Induced(rules, [warning for outcome in outcomes for warning in outcome.warnings])
 
 
 def from_features(features: Sequence[Features], groups: Sequence[PageGroup]) -> list[Rule]:
@@ -56,7 +56,7 @@ def reaching(rule: Rule, groups: Sequence[PageGroup]) -> Rule:
     return replace(rule, templates=tuple(dict.fromkeys([*rule.templates, *found])))
 
 
-class _Site:
+class _Samples:
     def __init__(self, groups: Sequence[PageGroup], tolerant: bool) -> None:
         self.pages = {page.name: page for group in groups for page in group.pages}
         self._group_of = {page.name: group for group in groups for page in group.pages}
@@ -73,12 +73,12 @@ class _Site:
             return list(examples), []
         return [example for example in examples if example not in detailed], detailed
 
-    def lists(self, examples: Sequence[Example]) -> Outcome:
+    def lists(self, examples: Sequence[Example]) -> Induced:
         templates, unlabelled = self._around(examples)
         rules, warnings = learn_records(examples[0].table, examples, self.pages, unlabelled, tolerant=self._tolerant)
-        return Outcome([replace(rule, templates=templates) for rule in rules], list(warnings))
+        return Induced([replace(rule, templates=templates) for rule in rules], list(warnings))
 
-    def details(self, examples: Sequence[Example]) -> list[Outcome]:
+    def details(self, examples: Sequence[Example]) -> list[Induced]:
         """One rule if it can read all the examples' templates, and else a rule for each."""
         batches = self._by_template(examples)
         together = self._detail(examples)
@@ -87,12 +87,12 @@ class _Site:
         apart = [self._detail(batch) for batch in batches]
         return apart if sum(map(self._missed, apart, batches)) < missed else [together]
 
-    def _detail(self, examples: Sequence[Example]) -> Outcome:
+    def _detail(self, examples: Sequence[Example]) -> Induced:
         templates, unlabelled = self._around(examples)
         regions = {example.page: Region.of(self.pages[example.page]) for example in examples}
         annotations = [each for e in examples for each in annotate(e, regions[e.page], tolerant=self._tolerant)]
         rule, warnings = teach(examples[0].table, annotations, unlabelled)
-        return Outcome([replace(rule, templates=templates)], list(warnings))
+        return Induced([replace(rule, templates=templates)], list(warnings))
 
     def _by_template(self, examples: Iterable[Example]) -> list[list[Example]]:
         return _grouped(examples, lambda example: self._group_of[example.page].template)
@@ -119,7 +119,7 @@ class _Site:
             for page in group.pages[:_FEW_PAGES]
         ]
 
-    def _missed(self, outcome: Outcome, examples: Iterable[Example]) -> int:
+    def _missed(self, outcome: Induced, examples: Iterable[Example]) -> int:
         """How many of the examples' values a detail rule does not find."""
         missed = 0
         for example in examples:

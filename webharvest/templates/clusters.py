@@ -10,7 +10,7 @@ from typing import Self
 
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.templates.fitting import Layout, fit, frame_of, size_of, without
+from webharvest.templates.fitting import PageLayout, fit, frame_of, size_of, without
 from webharvest.templates.index import Index
 from webharvest.templates.measure import Measure
 from webharvest.templates.signature import Layers, Signature, Text
@@ -24,7 +24,7 @@ _BATCH = 2000
 @dataclass(frozen=True)
 class Templates:
     measure: Measure = field(default_factory=Measure)
-    layouts: tuple[Layout, ...] = ()
+    layouts: tuple[PageLayout, ...] = ()
     frame: str = ""
     """The symbols that are left out of every comparison."""
     issued: int = 0
@@ -70,7 +70,7 @@ class Templates:
         if state["format"] != FORMAT:
             raise HarvestError(f"The stored templates are in format {state['format']}: upgrade webharvest.")
         layouts = tuple(
-            Layout(tuple(layers), pages, tuple(tuple(map(Text._make, page)) for page in texts), template)
+            PageLayout(tuple(layers), pages, tuple(tuple(map(Text._make, page)) for page in texts), template)
             for layers, pages, texts, template in state["layouts"]
         )
         return cls(Measure(**state["measure"]), layouts, state["frame"], state["issued"])
@@ -112,12 +112,12 @@ def cluster_signatures(signed: Iterator[tuple[str, Signature]], measure: Measure
     return {name: template for name, layout in layout_of.items() if (template := templates.assign(layout))}
 
 
-def _with_pages(layouts: Iterable[Layout], signatures: Iterable[Signature]) -> list[Layout]:
+def _with_pages(layouts: Iterable[PageLayout], signatures: Iterable[Signature]) -> list[PageLayout]:
     known = {layout.layers: layout for layout in layouts}
     for signature in signatures:
-        old = known.get(signature.layers) or Layout(signature.layers, 0, ())
+        old = known.get(signature.layers) or PageLayout(signature.layers, 0, ())
         texts = sorted({*old.texts, signature.texts}, key=_scattered)[:_TEXTS_KEPT]
-        known[old.layers] = Layout(old.layers, old.pages + 1, tuple(texts), old.template)
+        known[old.layers] = PageLayout(old.layers, old.pages + 1, tuple(texts), old.template)
     return sorted(known.values(), key=lambda layout: layout.layers)
 
 
@@ -126,7 +126,7 @@ def _scattered(texts: tuple[Text, ...]) -> int:
     return hash(tuple([text.digest for text in texts]))
 
 
-def _ids(groups: Sequence[Sequence[Layout]], old: Iterable[Layout]) -> dict[int, str]:
+def _ids(groups: Sequence[Sequence[PageLayout]], old: Iterable[PageLayout]) -> dict[int, str]:
     """Each old id goes to one group, the greatest overlaps first."""
     pages = {layout.layers: layout.pages for layout in old}
     overlaps: Counter[tuple[int, str]] = Counter()
@@ -143,7 +143,7 @@ def _ids(groups: Sequence[Sequence[Layout]], old: Iterable[Layout]) -> dict[int,
     return ids
 
 
-def _most_telling(groups: Sequence[Sequence[Layout]]) -> Iterator[tuple[int, Layout]]:
+def _most_telling(groups: Sequence[Sequence[PageLayout]]) -> Iterator[tuple[int, PageLayout]]:
     """Up to the limit: every group's commonest layout, then every group's second, and so on."""
     ranked = [
         (rank, number, layout)

@@ -25,7 +25,7 @@ _MEMBERS_COMPARED = 8
 
 
 @dataclass(frozen=True)
-class Layout:
+class PageLayout:
     """The pages that have the very same layer strings."""
 
     layers: Layers
@@ -35,7 +35,7 @@ class Layout:
     template: str = ""
 
 
-def frame_of(layouts: Sequence[Layout]) -> str:
+def frame_of(layouts: Sequence[PageLayout]) -> str:
     """The symbols that nearly every page has, and that hold no text of the page's own."""
     holders: Counter[str] = Counter()
     for layout in layouts:
@@ -51,7 +51,7 @@ def without(frame: Mapping[int, None], layers: Layers) -> Layers:
     return tuple([layer.translate(frame) for layer in layers])
 
 
-def fit(layouts: Sequence[Layout], frame: str, measure: Measure) -> list[list[Layout]]:
+def fit(layouts: Sequence[PageLayout], frame: str, measure: Measure) -> list[list[PageLayout]]:
     """The layouts of each template. The order of `layouts` does not matter."""
     reach = measure.reach(sum(layout.pages for layout in layouts))
     dropped = dict.fromkeys(map(ord, frame))
@@ -65,21 +65,21 @@ def fit(layouts: Sequence[Layout], frame: str, measure: Measure) -> list[list[La
     return gather([(_profile(group, stock), group) for group in groups], _profile_distance, iter, reach - _TEXT_MARGIN)
 
 
-def size_of(layouts: Iterable[Layout]) -> int:
+def size_of(layouts: Iterable[PageLayout]) -> int:
     return sum(layout.pages for layout in layouts)
 
 
 def gather(
-    parts: Iterable[tuple[T, list[Layout]]],
+    parts: Iterable[tuple[T, list[PageLayout]]],
     distance: Callable[[T, T], float],
     symbols: Callable[[T], Iterable[str]] | None,
     reach: float,
-) -> list[list[Layout]]:
+) -> list[list[PageLayout]]:
     """Average linkage in one pass: largest first, each part joins the nearest group in reach or starts its own.
 
     Only groups that share rare `symbols` with a part are tried; with None, all are.
     """
-    groups: list[list[Layout]] = []
+    groups: list[list[PageLayout]] = []
     members: list[list[tuple[T, int]]] = []
     index = Index()
 
@@ -100,18 +100,18 @@ def gather(
     return groups
 
 
-def _all_texts(layouts: Iterable[Layout]) -> Iterable[Text]:
+def _all_texts(layouts: Iterable[PageLayout]) -> Iterable[Text]:
     return chain.from_iterable(page for layout in layouts for page in layout.texts)
 
 
-def _stock_texts(layouts: Sequence[Layout]) -> dict[str, int]:
+def _stock_texts(layouts: Sequence[PageLayout]) -> dict[str, int]:
     """For each symbol that says the same on most of its pages, the digest of what it says."""
     repeats = Counter(_all_texts(layouts))
     uses = Counter(text.symbol for text in _all_texts(layouts))
     return {text.symbol: text.digest for text, count in repeats.items() if count > max(1, uses[text.symbol] / 2)}
 
 
-def _profile(group: Sequence[Layout], stock: Mapping[str, int]) -> Profile:
+def _profile(group: Sequence[PageLayout], stock: Mapping[str, int]) -> Profile:
     profile: defaultdict[str, float] = defaultdict(float)
     pages = size_of(group)
     for layout in group:

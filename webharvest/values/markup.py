@@ -34,7 +34,7 @@ def html_of(
     unseen: bool = False,
 ) -> str:
     """`keep` cuts the text at either end, counting the characters that are not white space."""
-    writer = _Writer(page, keep, unseen)
+    writer = _HtmlWriter(page, keep, unseen)
     for node in spaced(nodes):
         if isinstance(node, str):
             writer.write(node)
@@ -77,7 +77,7 @@ def _code_language(pre: object) -> str:
     return match[1] if match else ""
 
 
-class _Writer:
+class _HtmlWriter:
     def __init__(self, page: Page, keep: slice, unseen: bool) -> None:
         self.parts: list[str] = []
         self._page = page

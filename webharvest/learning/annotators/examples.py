@@ -19,14 +19,14 @@ _LONG = 300
 _QUOTED = 60  # characters at each end of a long text
 
 
-class _Record(NamedTuple):
+class _Specimen(NamedTuple):
     page: str
     values: _Values
 
 
 def examples_for(rules: RuleSet, pages: Iterable[Page]) -> list[Example]:
     """A few records of each rule, which between them show every field."""
-    found: dict[Rule, list[_Record]] = {rule: [] for rule in rules.rules}
+    found: dict[Rule, list[_Specimen]] = {rule: [] for rule in rules.rules}
     for page in pages:
         wanting = [rule for rule, some in found.items() if len(some) < _CANDIDATES]
         if not wanting:
@@ -36,10 +36,10 @@ def examples_for(rules: RuleSet, pages: Iterable[Page]) -> list[Example]:
     return [Example(each.page, rule.table, each.values) for rule, some in found.items() for each in _telling(some)]
 
 
-def _records(rule: Rule, page: Page) -> Iterator[_Record]:
+def _records(rule: Rule, page: Page) -> Iterator[_Specimen]:
     for _, found in records(rule, page) if admits(rule, page) else ():
         values = {field.name: worded(field, found[field.name] or ()) or "" for field in rule.fields}
-        yield _Record(page.name, {name: as_typed(value) for name, value in values.items()})
+        yield _Specimen(page.name, {name: as_typed(value) for name, value in values.items()})
 
 
 def as_typed(value: str | list[str]) -> str | tuple[str, ...]:
@@ -56,11 +56,11 @@ def _abridged(text: str) -> str:
     return f"{start.strip()} … {end.strip()}"
 
 
-def _telling(found: Sequence[_Record]) -> list[_Record]:
+def _telling(found: Sequence[_Specimen]) -> list[_Specimen]:
     """The fullest record first; then those that differ from the chosen in which fields they have, and in values."""
-    chosen: list[_Record] = []
+    chosen: list[_Specimen] = []
 
-    def news(record: _Record) -> tuple[int, int, int]:
+    def news(record: _Specimen) -> tuple[int, int, int]:
         shown = {(name, bool(value)) for other in chosen for name, value in other.values.items()}
         unseen = [bool(value) for name, value in record.values.items() if (name, bool(value)) not in shown]
         fresh = sum(all(other.values[name] != value for other in chosen) for name, value in record.values.items())

@@ -20,7 +20,7 @@ _SURE, _UNSURE = 0.9, 0.5
 
 
 @dataclass(frozen=True)
-class Layout:
+class RecordLayout:
     """One way in which a site shows the records of a table."""
 
     table: str

@@ -30,7 +30,7 @@ _TELLING = (
 _PROSE_TAGS = frozenset({"p", "blockquote", "option", *HEADINGS})
 
 
-class Run:
+class SiblingRun:
     """Look-alikes that have text of their own."""
 
     def __init__(self, outline: Outline, group: Group) -> None:
@@ -105,19 +105,21 @@ class Run:
         }
 
 
-def runs(outline: Outline) -> dict[Run, Evidence]:
+def runs(outline: Outline) -> dict[SiblingRun, Evidence]:
     groups = repeated_groups(outline.region.element, outline.extents)
-    found = sorted((Run(outline, group) for group in groups), key=lambda run: -run.size)
+    found = sorted((SiblingRun(outline, group) for group in groups), key=lambda run: -run.size)
     found = [run for run in found if sum(head not in outline.boilerplate for head in run.heads) > 1][:_MAX_RUNS]
     wider = {group.heads: group for run in found[: _MAX_RUNS // 2] for group in _scattered(run)}
-    return {run: run.evidence() for run in (*found, *(Run(outline, group) for group in wider.values())) if run.heads}
+    return {
+        run: run.evidence() for run in (*found, *(SiblingRun(outline, group) for group in wider.values())) if run.heads
+    }
 
 
-def main_run(outline: Outline) -> tuple[Run, Evidence] | None:
+def main_run(outline: Outline) -> tuple[SiblingRun, Evidence] | None:
     return min(runs(outline).items(), key=lambda pair: cost("list", pair[1]), default=None)
 
 
-def purpose(page: Record, run: Run, evidence: Evidence) -> Evidence:
+def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
     """For the page being there for its list. A category has a title too, but a subject has more outside the list."""
     outline, listed = page.outline, run.places
     prose = running_prose(page)
@@ -167,7 +169,7 @@ def _typed_in(root: Element) -> Iterator[str]:
     return (box.get("value", "") for box in root.iter("input") if box.get("type", "text") in ("text", "search"))
 
 
-def _scattered(run: Run) -> Iterator[Group]:
+def _scattered(run: SiblingRun) -> Iterator[Group]:
     """The run with its like from other depths, as where some results stand together in a shelf."""
     if run.span > 1:
         return

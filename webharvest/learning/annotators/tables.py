@@ -14,7 +14,7 @@ from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.columns import FIRST, LAST
 from webharvest.learning.annotators.keys import keyed_rule
 from webharvest.learning.annotators.kinds import UNNAMED
-from webharvest.learning.annotators.layout import Layout
+from webharvest.learning.annotators.layout import RecordLayout
 from webharvest.learning.annotators.names import identifier
 from webharvest.learning.annotators.outline import MOST, Outline
 from webharvest.learning.annotators.template import Template
@@ -41,8 +41,8 @@ _TITLE_START = 16
 
 
 @dataclass(frozen=True)
-class Source:
-    """A rule, and the templates that it reads."""
+class Wrapper:
+    """A discovered rule, and the templates that it reads."""
 
     rule: Rule
     groups: tuple[PageGroup, ...]
@@ -57,10 +57,10 @@ class Source:
     def pages(self) -> list[Page]:
         return [page for group in self.groups for page in group.pages]
 
-    def without(self, strays: Sequence[Page], unknown: Collection[Page] = ()) -> "Source":
+    def without(self, strays: Sequence[Page], unknown: Collection[Page] = ()) -> "Wrapper":
         out = {*strays, *unknown}
         groups = tuple(replace(group, pages=[page for page in group.pages if page not in out]) for group in self.groups)
-        return Source(self.rule, groups, [*self.strays, *strays])
+        return Wrapper(self.rule, groups, [*self.strays, *strays])
 
     @cached_property
     def hosts(self) -> set[str]:
@@ -77,24 +77,26 @@ class Source:
         return set(map(letters, texts)) - {""}
 
 
-def discover(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str], wanted: Wanted) -> list[Source]:
+def discover(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str], wanted: Wanted) -> list[Wrapper]:
     """The rules to add to `known`, for the templates `new`."""
     groups = sorted((group for group in groups if group.pages), key=lambda g: (-g.size, min(p.name for p in g.pages)))
-    old = [Source(rule, tuple(group for group in groups if group.template in rule.templates)) for rule in known.rules]
-    site = _Site(groups, wanted)
+    old = [Wrapper(rule, tuple(group for group in groups if group.template in rule.templates)) for rule in known.rules]
+    site = _Discovery(groups, wanted)
     pending = [group for group in groups if group.template in new]
-    adopted: list[Source] = []
-    found: list[Source] = []
+    adopted: list[Wrapper] = []
+    found: list[Wrapper] = []
     while pending:
         group = pending.pop(0)
-        if source := next((source for source in old if site.is_variant(group, source)), None):
+        if wrapper := next((wrapper for wrapper in old if site.is_variant(group, wrapper)), None):
             # The copy gets a gate of its own.
-            adopted.append(Source(replace(source.rule, gate="true()", address=""), (group,)))
-        elif (source := site.source(group, pending)) and not site.is_filtered_view(source):
-            found.append(source)
-            pooled = {own.template for own in source.groups}
+            adopted.append(Wrapper(replace(wrapper.rule, gate="true()", address=""), (group,)))
+        elif (wrapper := site.wrapper(group, pending)) and not site.is_filtered_view(wrapper):
+            found.append(wrapper)
+            pooled = {own.template for own in wrapper.groups}
             pending = [other for other in pending if other.template not in pooled]
-    adopted = [source for source in adopted if source.rule.is_list or not any(_copies(source, other) for other in old)]
+    adopted = [
+        wrapper for wrapper in adopted if wrapper.rule.is_list or not any(_copies(wrapper, other) for other in old)
+    ]
     if site.is_watch_list:
         kept = found if wanted else _in_one_table(found, old)
     else:
@@ -102,7 +104,7 @@ def discover(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str], 
     return [replace(s, rule=replace(s.rule, templates=tuple(g.template for g in s.groups))) for s in adopted + kept]
 
 
-class _Site:
+class _Discovery:
     def __init__(self, groups: Sequence[PageGroup], wanted: Wanted) -> None:
         self._groups, self._wanted = groups, wanted
         self._templates: dict[str, Template] = {}
@@ -119,57 +121,57 @@ class _Site:
         counts = Counter(text for page in pages for text in Outline(Region.of(page)).texts)
         return frozenset(text for text, count in counts.items() if count >= MOST * len(pages))
 
-    def source(self, group: PageGroup, others: Sequence[PageGroup]) -> Source | None:
+    def wrapper(self, group: PageGroup, others: Sequence[PageGroup]) -> Wrapper | None:
         """Templates that differ only in what the rule does not read share it. Small ones learn it again, together."""
         if group.pages[0].is_data:
             return self._keyed(group, others)
-        source = self._induced(self._template(group), (group,)) or self._reordered_list(group)
+        wrapper = self._induced(self._template(group), (group,)) or self._reordered_list(group)
         self._templates.pop(group.template)
-        if source is None:
+        if wrapper is None:
             return None
         pooled = replace(
-            source, groups=(*source.groups, *(other for other in others if self.is_variant(other, source)))
+            wrapper, groups=(*wrapper.groups, *(other for other in others if self.is_variant(other, wrapper)))
         )
         if group.size < min(_ENOUGH_FOR_COLUMNS, pooled.size):
             again = self._induced(Template(pooled.pages, self._elsewhere), pooled.groups)
-            if again is not None and again.rule.is_list == source.rule.is_list:
-                pooled = again.without(source.strays)
+            if again is not None and again.rule.is_list == wrapper.rule.is_list:
+                pooled = again.without(wrapper.strays)
         return pooled if pooled.rule.is_list else pooled.without(_subpages(pooled.pages))
 
-    def _keyed(self, group: PageGroup, others: Sequence[PageGroup]) -> Source | None:
+    def _keyed(self, group: PageGroup, others: Sequence[PageGroup]) -> Wrapper | None:
         if (rule := keyed_rule(group.pages)) is None:
             return None
         for table, asked in islice(self._wanted.items(), 1):
             fields = {identifier(field.name): field for field in reversed(rule.fields)}
             found = {name: fields[identifier(name)] for name in asked if identifier(name) in fields}
             rule = Rule(table, tuple(replace(f, concept=Concept(name)) for name, f in found.items()), rule.region)
-        source = Source(rule, (group,))
+        wrapper = Wrapper(rule, (group,))
         return (
-            replace(source, groups=(group, *(other for other in others if _reads(source, other))))
+            replace(wrapper, groups=(group, *(other for other in others if _reads(wrapper, other))))
             if rule.fields
             else None
         )
 
-    def is_variant(self, group: PageGroup, source: Source) -> bool:
+    def is_variant(self, group: PageGroup, wrapper: Wrapper) -> bool:
         """A list's markup also serves for related items. A large template of details may have more to give."""
-        if _host(group.pages[0]) not in source.hosts:
+        if _host(group.pages[0]) not in wrapper.hosts:
             return False
         if group.pages[0].is_data:
-            return _reads(source, group)
-        if source.rule.is_list:
-            return _reads(source, group) and self._template(group).is_list
-        if group.size >= _ENOUGH_FOR_COLUMNS or _is_home(group.pages) or not _reads(source, group):
+            return _reads(wrapper, group)
+        if wrapper.rule.is_list:
+            return _reads(wrapper, group) and self._template(group).is_list
+        if group.size >= _ENOUGH_FOR_COLUMNS or _is_home(group.pages) or not _reads(wrapper, group):
             return False
-        if set(group.pages) <= set(_subpages([*source.pages, *group.pages])):
+        if set(group.pages) <= set(_subpages([*wrapper.pages, *group.pages])):
             return False
-        return not _shows_several(source.rule, group.pages[0]) or not self._template(group).is_list
+        return not _shows_several(wrapper.rule, group.pages[0]) or not self._template(group).is_list
 
-    def is_filtered_view(self, source: Source) -> bool:
+    def is_filtered_view(self, wrapper: Wrapper) -> bool:
         """Whether its pages are other templates' pages under a query, as lists are that a filter has left empty."""
-        own = [urlsplit(page.url or page.name) for page in source.pages]
-        if source.rule.is_list or not all(each.query for each in own) or len({each.path for each in own}) < 2:
+        own = [urlsplit(page.url or page.name) for page in wrapper.pages]
+        if wrapper.rule.is_list or not all(each.query for each in own) or len({each.path for each in own}) < 2:
             return False
-        others = (group for group in self._groups if all(group.template != ours.template for ours in source.groups))
+        others = (group for group in self._groups if all(group.template != ours.template for ours in wrapper.groups))
         paths = {urlsplit(page.url or page.name).path for group in others for page in group.pages}
         return 2 * sum(each.path in paths for each in own) > len(own)
 
@@ -178,7 +180,7 @@ class _Site:
             self._templates[group.template] = Template(group.pages, self._elsewhere)
         return self._templates[group.template]
 
-    def _induced(self, template: Template, groups: tuple[PageGroup, ...]) -> Source | None:
+    def _induced(self, template: Template, groups: tuple[PageGroup, ...]) -> Wrapper | None:
         asked = {identifier(name) for fields in self._wanted.values() for name in fields}
         layout = template.layout(asked, may_be_list=not self.is_watch_list)
         if layout is None:
@@ -187,20 +189,20 @@ class _Site:
         rule = layout.rule(table, names)
         if rule is None:
             return None
-        return Source(rule, groups).without(layout.strays, set(template.pages) - set(layout.pages))
+        return Wrapper(rule, groups).without(layout.strays, set(template.pages) - set(layout.pages))
 
-    def _reordered_list(self, group: PageGroup) -> Source | None:
+    def _reordered_list(self, group: PageGroup) -> Wrapper | None:
         """Pages that list the same records in other orders have no text of their own, but any one of them is a list."""
         pages = sorted(group.pages, key=lambda page: page.name)[:_PROBES]
         template = Template(pages[:1], self._elsewhere)
-        source = self._induced(template, (group,)) if len(pages) > 1 and template.is_list else None
-        if source is None or not source.rule.is_list:
+        wrapper = self._induced(template, (group,)) if len(pages) > 1 and template.is_list else None
+        if wrapper is None or not wrapper.rule.is_list:
             return None
-        orders = {str(_rows(source.rule, [page])) for page in pages}
-        return source if len(orders) > 1 else None
+        orders = {str(_rows(wrapper.rule, [page])) for page in pages}
+        return wrapper if len(orders) > 1 else None
 
 
-def _asked_for(layout: Layout, wanted: Wanted) -> tuple[str, dict[str, str]]:
+def _asked_for(layout: RecordLayout, wanted: Wanted) -> tuple[str, dict[str, str]]:
     """The table of whose fields the layout has the largest share, if that is over half, and the column for each."""
 
     def column_for(field: str) -> str:
@@ -243,14 +245,14 @@ def _shows_several(rule: Rule, page: Page) -> bool:
     )
 
 
-def _reads(source: Source, group: PageGroup) -> bool:
+def _reads(wrapper: Wrapper, group: PageGroup) -> bool:
     """Whether the rule finds on the template's pages what it nearly always finds on its own."""
     pages = group.pages[:_PROBES]
-    rows = _rows(source.rule, pages)
-    if len(rows) < MOST * len(pages) or not rows or not source.rows:
+    rows = _rows(wrapper.rule, pages)
+    if len(rows) < MOST * len(pages) or not rows or not wrapper.rows:
         return False
-    ours, theirs = (Counter(name for row in some for name in row) for some in (source.rows, rows))
-    usual = {name for name, count in ours.items() if count >= MOST * len(source.rows)}
+    ours, theirs = (Counter(name for row in some for name in row) for some in (wrapper.rows, rows))
+    usual = {name for name, count in ours.items() if count >= MOST * len(wrapper.rows)}
     present = {name for name in usual if 2 * theirs[name] >= len(rows)}
     return usual & _ESSENTIALS <= present and len(present) >= max(min(2, len(usual)), 0.6 * len(usual))
 
@@ -264,37 +266,37 @@ def _host(page: Page) -> str:
     return urlsplit(page.url or page.canonical or "").netloc.removeprefix("www.")
 
 
-def _in_one_table(found: Sequence[Source], known: Sequence[Source]) -> list[Source]:
+def _in_one_table(found: Sequence[Wrapper], known: Sequence[Wrapper]) -> list[Wrapper]:
     """The pages of a watch list are records of one kind. Its columns are the usual ones, which any site may have."""
-    votes = Counter(source.rule.table for source in known or found)
+    votes = Counter(wrapper.rule.table for wrapper in known or found)
     table = min(votes, key=lambda table: (table in UNNAMED, -votes[table], table), default="")
-    kin = [field.name for source in (*known, *found) if source.rule.table == table for field in source.rule.fields]
+    kin = [field.name for wrapper in (*known, *found) if wrapper.rule.table == table for field in wrapper.rule.fields]
     usual = {name for name in kin if name in (*FIRST, *LAST, "name") or 2 * kin.count(name) > max(2, votes[table])}
-    renamed = (_renamed(source, table, usual) for source in found)
+    renamed = (_renamed(wrapper, table, usual) for wrapper in found)
     return [
         replace(s, rule=replace(s.rule, fields=tuple(f for f in s.rule.fields if f.name in usual))) for s in renamed
     ]
 
 
-def _worth_keeping(found: Sequence[Source], known: Sequence[Source], pages: int, is_named: bool) -> list[Source]:
+def _worth_keeping(found: Sequence[Wrapper], known: Sequence[Wrapper], pages: int, is_named: bool) -> list[Wrapper]:
     """Detail pages before lists and the richer first, so that what is left out is the poorer copy."""
-    kept: list[Source] = []
-    for source in sorted(found, key=lambda each: (each.rule.is_list or each.size < _FEW, -_richness(each))):
+    kept: list[Wrapper] = []
+    for wrapper in sorted(found, key=lambda each: (each.rule.is_list or each.size < _FEW, -_richness(each))):
         others = [*known, *kept]
         tables = {other.rule.table for other in others}
-        if any(_copies(source, other) for other in others):
+        if any(_copies(wrapper, other) for other in others):
             continue
-        if others and not source.rule.is_list and _is_home(source.pages):
+        if others and not wrapper.rule.is_list and _is_home(wrapper.pages):
             continue
         if is_named:
-            kept.append(source)
+            kept.append(wrapper)
             continue
-        if source.rule.table == "articles" and all(other.rule.table != "posts" for other in (*found, *known)):
-            source = replace(source, rule=replace(source.rule, table="posts"))  # they declare no date
-        source = _joined(source, others)
-        if source.rule.table in tables or not others or (len(tables) < MAX_TABLES and _merits_table(source, pages)):
-            kept.append(source)
-    return sorted(kept, key=lambda source: -source.size)
+        if wrapper.rule.table == "articles" and all(other.rule.table != "posts" for other in (*found, *known)):
+            wrapper = replace(wrapper, rule=replace(wrapper.rule, table="posts"))  # they declare no date
+        wrapper = _joined(wrapper, others)
+        if wrapper.rule.table in tables or not others or (len(tables) < MAX_TABLES and _merits_table(wrapper, pages)):
+            kept.append(wrapper)
+    return sorted(kept, key=lambda wrapper: -wrapper.size)
 
 
 def _is_home(pages: Sequence[Page]) -> bool:
@@ -303,66 +305,66 @@ def _is_home(pages: Sequence[Page]) -> bool:
     return all(not each.query and re.fullmatch(r"/?(?:index\.\w+)?", each.path) for each in addresses)
 
 
-def _merits_table(source: Source, pages: int) -> bool:
+def _merits_table(wrapper: Wrapper, pages: int) -> bool:
     """Beside a site's main records stand its terms, its galleries and its index of tags."""
-    is_plain = source.rule.table in UNNAMED
-    if source.rule.is_list:
-        distinct = {tuple(row.values()) for row in source.rows}
-        return len(distinct) >= 10 and len(source.rule.fields) >= 3 and (not is_plain or source.size >= _FEW)
-    filled = Counter(name for row in source.rows for name in row)
-    facts = {name for name, count in filled.items() if 2 * count > len(source.rows) and not _VAGUE.fullmatch(name)}
+    is_plain = wrapper.rule.table in UNNAMED
+    if wrapper.rule.is_list:
+        distinct = {tuple(row.values()) for row in wrapper.rows}
+        return len(distinct) >= 10 and len(wrapper.rule.fields) >= 3 and (not is_plain or wrapper.size >= _FEW)
+    filled = Counter(name for row in wrapper.rows for name in row)
+    facts = {name for name, count in filled.items() if 2 * count > len(wrapper.rows) and not _VAGUE.fullmatch(name)}
     has_substance = len(facts) >= 2 or not facts.isdisjoint({"price", "body", "description"})
     enough = max(4 * _FEW, pages / (10 if len(facts) >= _FEW else 5)) if is_plain else _FEW
-    return has_substance and source.size >= enough
+    return has_substance and wrapper.size >= enough
 
 
-def _richness(source: Source) -> float:
-    return source.size * len(source.rule.fields)
+def _richness(wrapper: Wrapper) -> float:
+    return wrapper.size * len(wrapper.rule.fields)
 
 
-def _joined(source: Source, others: Sequence[Source]) -> Source:
-    """The source under the names of the table that already has its kind of record, if one does."""
-    kin = next((other for other in others if other.rule.table == source.rule.table), None)
-    kin = kin or next((other for other in others if other.rule.is_list and _overlap(source, other)), None)
+def _joined(wrapper: Wrapper, others: Sequence[Wrapper]) -> Wrapper:
+    """The wrapper under the names of the table that already has its kind of record, if one does."""
+    kin = next((other for other in others if other.rule.table == wrapper.rule.table), None)
+    kin = kin or next((other for other in others if other.rule.is_list and _overlap(wrapper, other)), None)
     if kin is None:
-        return source
+        return wrapper
     theirs = {field.name: field for field in kin.rule.fields}
-    source = _renamed(source, kin.rule.table, theirs)
-    if source.rule.is_list or kin.rule.is_list:
-        return source
-    ours = {field.name: field for field in source.rule.fields}
-    found = Counter(name for row in _rows(kin.rule, source.pages * (source.hosts <= kin.hosts)) for name in row)
-    shared = {name: field for name, field in theirs.items() if 2 * found[name] > len(source.pages)}
+    wrapper = _renamed(wrapper, kin.rule.table, theirs)
+    if wrapper.rule.is_list or kin.rule.is_list:
+        return wrapper
+    ours = {field.name: field for field in wrapper.rule.fields}
+    found = Counter(name for row in _rows(kin.rule, wrapper.pages * (wrapper.hosts <= kin.hosts)) for name in row)
+    shared = {name: field for name, field in theirs.items() if 2 * found[name] > len(wrapper.pages)}
     # A few pages cannot tell a new column from chance.
-    new = ours if source.size >= _ENOUGH_FOR_COLUMNS else {}
+    new = ours if wrapper.size >= _ENOUGH_FOR_COLUMNS else {}
     fields = (field for name in theirs | new if (field := ours.get(name) or shared.get(name)))
-    return replace(source, rule=replace(source.rule, fields=tuple(fields)))
+    return replace(wrapper, rule=replace(wrapper.rule, fields=tuple(fields)))
 
 
-def _renamed(source: Source, table: str, known: Collection[str]) -> Source:
+def _renamed(wrapper: Wrapper, table: str, known: Collection[str]) -> Wrapper:
     """A title joins a column of names, and a body one of descriptions."""
-    own = {field.name for field in source.rule.fields}
+    own = {field.name for field in wrapper.rule.fields}
     names = {
         name: other
         for name, other in _COUNTERPARTS.items()
         if other in known and not {other} & own and name not in known
     }
-    fields = (replace(f, concept=replace(f.concept, name=names.get(f.name, f.name))) for f in source.rule.fields)
-    return replace(source, rule=replace(source.rule, table=table, fields=tuple(fields)))
+    fields = (replace(f, concept=replace(f.concept, name=names.get(f.name, f.name))) for f in wrapper.rule.fields)
+    return replace(wrapper, rule=replace(wrapper.rule, table=table, fields=tuple(fields)))
 
 
-def _copies(source: Source, other: Source) -> bool:
+def _copies(wrapper: Wrapper, other: Wrapper) -> bool:
     """Whether its records are those that detail pages give in full: a category's list, or a quick view."""
-    if other.rule.is_list or other.size < _FEW or source.hosts.isdisjoint(other.hosts):
+    if other.rule.is_list or other.size < _FEW or wrapper.hosts.isdisjoint(other.hosts):
         return False
-    if source.rule.is_list and source.rule.table == other.rule.table:
+    if wrapper.rule.is_list and wrapper.rule.table == other.rule.table:
         return True
-    return (source.rule.is_list or len(source.rule.fields) <= len(other.rule.fields)) and _overlap(source, other)
+    return (wrapper.rule.is_list or len(wrapper.rule.fields) <= len(other.rule.fields)) and _overlap(wrapper, other)
 
 
-def _overlap(source: Source, other: Source) -> bool:
+def _overlap(wrapper: Wrapper, other: Wrapper) -> bool:
     """Whether they have many titles in common, given that the other's pages are a sample."""
-    expected = min(len(source.titles), len(source.rows)) * len(other.pages) / max(1, other.size)
-    start = _TITLE_START if source.rule.is_list or other.rule.is_list else None  # lists shorten them
-    ours, theirs = ({title[:start] for title in each.titles} for each in (source, other))
+    expected = min(len(wrapper.titles), len(wrapper.rows)) * len(other.pages) / max(1, other.size)
+    start = _TITLE_START if wrapper.rule.is_list or other.rule.is_list else None  # lists shorten them
+    ours, theirs = ({title[:start] for title in each.titles} for each in (wrapper, other))
     return len(ours & theirs) >= max(1, 0.4 * min(expected, len(other.titles)))

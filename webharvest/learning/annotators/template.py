@@ -9,8 +9,8 @@ from webharvest.document.page import Element, Page
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.columns import Columns
 from webharvest.learning.annotators.kinds import detail_table, list_table
-from webharvest.learning.annotators.layout import Layout
-from webharvest.learning.annotators.lists import Run, main_run, purpose
+from webharvest.learning.annotators.layout import RecordLayout
+from webharvest.learning.annotators.lists import SiblingRun, main_run, purpose
 from webharvest.learning.annotators.outline import MOST, Outline, compared, is_profile_link
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.groups import spread
@@ -36,7 +36,7 @@ class Template:
                 break
             outlines.append(Outline(Region.of(page)))
         self._outlines = compared(outlines, elsewhere)
-        self._runs: dict[Record, tuple[Run, Evidence] | None] = {}
+        self._runs: dict[Record, tuple[SiblingRun, Evidence] | None] = {}
 
     @cached_property
     def subjects(self) -> Columns:
@@ -52,12 +52,12 @@ class Template:
         pages = sorted(self.subjects.records, key=lambda page: -len(page.outline.pieces))
         return spread(pages[: max(_JUDGED, len(pages) // 2)], _JUDGED)
 
-    def layout(self, wanted: Collection[str] = (), *, may_be_list: bool = True) -> Layout | None:
+    def layout(self, wanted: Collection[str] = (), *, may_be_list: bool = True) -> RecordLayout | None:
         if not self._outlines:
             return None
         return (self._list(wanted) if may_be_list and self.is_list else None) or self._detail(wanted)
 
-    def _main_run(self, page: Record) -> tuple[Run, Evidence] | None:
+    def _main_run(self, page: Record) -> tuple[SiblingRun, Evidence] | None:
         if page not in self._runs:
             self._runs[page] = main_run(page.outline)
         return self._runs[page]
@@ -66,7 +66,7 @@ class Template:
         main = self._main_run(page)
         return main is not None and cost("purpose", purpose(page, *main)) < 0
 
-    def _list(self, wanted: Collection[str]) -> Layout | None:
+    def _list(self, wanted: Collection[str]) -> RecordLayout | None:
         """The kind of run that is the best on most of the pages."""
         runs = [main[0] for main in map(self._main_run, self._judged) if main]
         kinds = {run: (run.heads[0].tag, run.span, place_of(run.heads[0])[:2]) for run in runs}
@@ -93,7 +93,7 @@ class Template:
         entries = [record for record in columns.records if record.region.element not in odd]
         peers = [head for run in runs for head in run.peers if head not in odd]
         pages = [best.outline.region.page] if best.outline.is_cut else self.pages
-        return Layout(list_table(columns), columns, entries, pages, key, peers)
+        return RecordLayout(list_table(columns), columns, entries, pages, key, peers)
 
     def _is_thread(self, entries: Columns) -> bool:
         """Texts that are headed by their writers belong to the page's subject, if each page has its own."""
@@ -102,7 +102,7 @@ class Template:
         subjects = {title.text for title in self.subjects["title"].values()}
         return "description" in entries and 2 * by_writers > len(entries.records) and len(subjects) > 1
 
-    def _detail(self, wanted: Collection[str]) -> Layout | None:
+    def _detail(self, wanted: Collection[str]) -> RecordLayout | None:
         columns = self.subjects
         if "title" not in columns:
             return None
@@ -124,7 +124,7 @@ class Template:
         is_dated = table == "posts" and len(columns["date"]) >= max(5, MOST * len(records))
         # Where some pages are strays, so may those be that were not looked at.
         pages = [record.region.page for record in records] if strays else self.pages
-        return Layout(table, columns, records, pages, "date" * is_dated, strays=strays)
+        return RecordLayout(table, columns, records, pages, "date" * is_dated, strays=strays)
 
     def _is_stray(self, page: Record) -> bool:
         """An index or a login page may share the records' template. A record that lacks one field is no stray."""

@@ -19,7 +19,7 @@ _EDGE = 40  # letters by which a text that was typed whole is found
 _MAX_OCCURRENCES = 20
 
 
-class Stretch(NamedTuple):
+class Interval(NamedTuple):
     """A part of a region's letters."""
 
     start: int
@@ -29,10 +29,10 @@ class Stretch(NamedTuple):
     def size(self) -> int:
         return self.end - self.start
 
-    def covers(self, other: "Stretch") -> bool:
+    def covers(self, other: "Interval") -> bool:
         return self.start <= other.start and other.end <= self.end
 
-    def overlaps(self, other: "Stretch") -> bool:
+    def overlaps(self, other: "Interval") -> bool:
         return self.start < other.end and other.start < self.end
 
 
@@ -41,10 +41,10 @@ def letters(text: str) -> str:
 
 
 class Letters:
-    """The letters that some elements show, run together, and the stretch that each element in them covers."""
+    """The letters that some elements show, run together, and the interval that each element in them covers."""
 
     def __init__(self, elements: Iterable[Element]) -> None:
-        self.stretches: dict[Element, Stretch] = {}
+        self.intervals: dict[Element, Interval] = {}
         """An element comes after those inside it."""
         starts: list[int] = []
         pieces, size = [], 0
@@ -52,7 +52,7 @@ class Letters:
             walk = etree.iterwalk(top, events=("start", "end"))
             for event, element in walk:
                 if event == "end":
-                    self.stretches[element] = Stretch(starts.pop(), size)
+                    self.intervals[element] = Interval(starts.pop(), size)
                     text = None if element is top else element.tail
                 else:
                     starts.append(size)
@@ -64,15 +64,15 @@ class Letters:
                     size += len(pieces[-1])
         self.text = "".join(pieces)
 
-    def stretch(self, element: Element) -> Stretch:
-        return self.stretches.get(element, Stretch(0, 0))
+    def interval(self, element: Element) -> Interval:
+        return self.intervals.get(element, Interval(0, 0))
 
     def of(self, element: Element) -> str:
-        return self.text[slice(*self.stretch(element))]
+        return self.text[slice(*self.interval(element))]
 
-    def around(self, stretch: Stretch) -> list[Element]:
-        """The elements that hold all of a stretch, from the innermost outward."""
-        return [element for element, own in self.stretches.items() if own.covers(stretch)]
+    def around(self, interval: Interval) -> list[Element]:
+        """The elements that hold all of an interval, from the innermost outward."""
+        return [element for element, own in self.intervals.items() if own.covers(interval)]
 
 
 @dataclass(frozen=True)
@@ -93,25 +93,25 @@ class Quotation:
         parts = [part for part in map(letters, ELLIPSIS.split(typed)) if part]
         return [cls(parts[0], parts[-1]), entire] if len(parts) > 1 else [entire] if edge else []
 
-    def within(self, text: str) -> Stretch | None:
+    def within(self, text: str) -> Interval | None:
         """From the first opening to the last closing."""
         start, last = text.find(self.opening), text.rfind(self.closing)
-        return Stretch(start, last + len(self.closing)) if 0 <= start <= last - len(self.opening) else None
+        return Interval(start, last + len(self.closing)) if 0 <= start <= last - len(self.opening) else None
 
 
 class Passage(NamedTuple):
     """A quotation, found."""
 
     quotation: Quotation
-    stretch: Stretch
+    interval: Interval
 
     def includes(self, element: Element, shown: Letters) -> bool | None:
         """Whether the user's text takes in the element; None in the middle that was left out."""
-        own, (start, end) = shown.stretch(element), self.stretch
-        if not own.overlaps(self.stretch):
+        own, (start, end) = shown.interval(element), self.interval
+        if not own.overlaps(self.interval):
             return False
         quotation = self.quotation
-        edges = Stretch(start, start + len(quotation.opening)), Stretch(end - len(quotation.closing), end)
+        edges = Interval(start, start + len(quotation.opening)), Interval(end - len(quotation.closing), end)
         if any(map(own.overlaps, edges)):
             return True
         if not quotation.whole:
@@ -132,16 +132,16 @@ def _best_passage(quotation: Quotation, shown: Letters) -> Passage | None:
     starts = _occurrences(quotation.opening, shown.text)
     ends = [at + len(quotation.closing) for at in _occurrences(quotation.closing, shown.text)]
     shortest = max(len(quotation.opening) + len(quotation.closing), len(quotation.whole) * 9 // 10)
-    stretches = [Stretch(start, end) for start in starts for end in ends if end - start >= shortest]
+    intervals = [Interval(start, end) for start in starts for end in ends if end - start >= shortest]
     breaks = {
-        at for element, own in shown.stretches.items() if element.tag in BLOCKS or element.tag == "br" for at in own
+        at for element, own in shown.intervals.items() if element.tag in BLOCKS or element.tag == "br" for at in own
     }
 
-    def merit(stretch: Stretch) -> tuple[int, int, int]:
-        containers = [element for element in shown.around(stretch) if element.tag in BLOCKS - {"p"}]
-        return len(breaks.intersection(stretch)), len(containers), stretch.size
+    def merit(interval: Interval) -> tuple[int, int, int]:
+        containers = [element for element in shown.around(interval) if element.tag in BLOCKS - {"p"}]
+        return len(breaks.intersection(interval)), len(containers), interval.size
 
-    return Passage(quotation, max(stretches, key=merit)) if stretches else None
+    return Passage(quotation, max(intervals, key=merit)) if intervals else None
 
 
 def _occurrences(part: str, text: str) -> Sequence[int]:

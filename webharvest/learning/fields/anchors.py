@@ -7,16 +7,16 @@ from webharvest.document.page import Element
 from webharvest.learning.annotation import Region
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.selection import holds
-from webharvest.learning.markup.steps import BARE, Step, steps
+from webharvest.learning.markup.steps import BARE, PathStep, steps
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.xpath import select
 
 _MAX_ANCHORS = 5
 
 
-def anchors_in(line: Sequence[Element]) -> list[tuple[int, Step]]:
+def anchors_in(line: Sequence[Element]) -> list[tuple[int, PathStep]]:
     """The names of the nearest ancestors that have any; above those, of the heading's block and the nearest id."""
-    anchors: list[tuple[int, Step]] = []
+    anchors: list[tuple[int, PathStep]] = []
     count = 0
     block = heading_block(line)
     for depth in range(len(line) - 2, 0, -1):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS
 from webharvest.learning.annotation import Annotation, Region
-from webharvest.learning.examples.passages import ELLIPSIS, Letters, Passage, Quotation, Stretch, find_passage, letters
+from webharvest.learning.examples.passages import ELLIPSIS, Interval, Letters, Passage, Quotation, find_passage, letters
 from webharvest.learning.fields.anchors import before_next_post
 from webharvest.learning.fields.boilerplate import PROSE, Body, exclusions
 from webharvest.learning.fields.paths import Path, paths_to
@@ -36,7 +36,7 @@ class _Sample(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Choice:
+class _BodyPath:
     """A path, and what it selects: in the examples first, then in the other regions."""
 
     path: Path
@@ -46,7 +46,7 @@ class _Choice:
     def snugness(self) -> float:
         """The share of what it selects in the examples that lies within their passages."""
         return fmean(
-            body.passage.stretch.size / max(body.size, body.passage.stretch.size)
+            body.passage.interval.size / max(body.size, body.passage.interval.size)
             for body in self.bodies
             if body.passage
         )
@@ -91,8 +91,8 @@ def learn_body(annotations: Sequence[Annotation], unlabelled: Sequence[Region] =
 def quotes(typed: str, text: str) -> bool:
     """Whether a text is what the user quoted, give or take a few words at its ends."""
     found = letters(text)
-    stretches = (quotation.within(found) for quotation in Quotation.readings(typed))
-    return any(stretch and stretch.size >= 0.8 * len(found) for stretch in stretches)
+    intervals = (quotation.within(found) for quotation in Quotation.readings(typed))
+    return any(interval and interval.size >= 0.8 * len(found) for interval in intervals)
 
 
 def _is_abridged(typed: str, region: Region) -> bool:
@@ -104,17 +104,17 @@ def _taught(annotation: Annotation) -> _Sample:
     return _Sample(annotation.record, shown, find_passage(annotation.text, shown))
 
 
-def _choices(samples: Sequence[_Sample]) -> list[_Choice]:
+def _choices(samples: Sequence[_Sample]) -> list[_BodyPath]:
     """The cheapest path to each distinct selection that holds an example's passage."""
     paths = sorted((path for sample in samples for path in _paths(sample)), key=lambda path: path.cost)
-    choices: dict[tuple[tuple[Element, ...], ...], _Choice] = {}
+    choices: dict[tuple[tuple[Element, ...], ...], _BodyPath] = {}
     for xpath, path in {path.xpath: path for path in reversed(paths)}.items():
         selections = tuple(_selection(xpath, sample.region) for sample in samples)
         if selections not in choices or path.cost <= choices[selections].path.cost:
             bodies = [
                 Body(each, sample.shown, sample.passage) for each, sample in zip(selections, samples, strict=True)
             ]
-            choices[selections] = _Choice(path, bodies)
+            choices[selections] = _BodyPath(path, bodies)
     held = {choice.path: sum(map(_holds_passage, choice.bodies)) for choice in choices.values()}
     return [choice for choice in choices.values() if held[choice.path] == max(*held.values(), 1)]
 
@@ -123,10 +123,10 @@ def _paths(sample: _Sample) -> Iterator[Path]:
     """To the containers of the passage, and to the like of those that hold its start: a body may come in chunks."""
     if sample.passage is None:
         return
-    stretch = sample.passage.stretch
-    whole = sample.shown.around(stretch)
+    interval = sample.passage.interval
+    whole = sample.shown.around(interval)
     chunks = [
-        element for element in sample.shown.around(Stretch(stretch.start, stretch.start + 1)) if element not in whole
+        element for element in sample.shown.around(Interval(interval.start, interval.start + 1)) if element not in whole
     ]
     wider = [element for element in whole[1:_LEVELS] if element.tag not in ("body", "html")]
     for element in [*whole[:1], *wider, *chunks[-_LEVELS * 2 :]]:
@@ -142,12 +142,12 @@ def _selection(xpath: str, region: Region) -> tuple[Element, ...]:
 def _holds_passage(body: Body) -> bool:
     if body.passage is None:
         return False
-    start, end = body.passage.stretch
-    stretches = [body.shown.stretch(element) for element in body.elements]
-    return all(any(own.start <= at < own.end for own in stretches) for at in (start, end - 1))
+    start, end = body.passage.interval
+    intervals = [body.shown.interval(element) for element in body.elements]
+    return all(any(own.start <= at < own.end for own in intervals) for at in (start, end - 1))
 
 
-def _promise(choice: _Choice, choices: Sequence[_Choice]) -> float:
+def _promise(choice: _BodyPath, choices: Sequence[_BodyPath]) -> float:
     """What a path shows before any boilerplate is taken out. With `_fit`, this is where all evidence is weighed."""
     rivals = [rival for rival in choices if rival.snugness >= choice.snugness - 0.001]
     fullest = [max(rival.bodies[index].size for rival in rivals) for index in range(len(choice.bodies))]
@@ -171,13 +171,13 @@ def _fit(rule: FieldRule, taught: Sequence[_Sample], empty: Sequence[Region]) ->
     scores = [float(not _read(rule, region)) for region in empty]
     for region, _, passage in taught:
         found = letters(_read(rule, region))
-        stretch = passage.quotation.within(found) if passage else None
-        wanted = min(len(passage.quotation.whole) or stretch.size, stretch.size) if passage and stretch else 0
+        interval = passage.quotation.within(found) if passage else None
+        wanted = min(len(passage.quotation.whole) or interval.size, interval.size) if passage and interval else 0
         scores.append(wanted / len(found) if wanted else 0)
     return fmean(scores) - 0.0005 * (len(rule.exclude) + (not rule.concept.takes_all))
 
 
-def _rules(name: str, choice: _Choice, samples: Sequence[_Sample]) -> Iterator[FieldRule]:
+def _rules(name: str, choice: _BodyPath, samples: Sequence[_Sample]) -> Iterator[FieldRule]:
     """What lies beyond a passage's ends can go by exclusions, or by a lead and a follow."""
     rule = FieldRule(Concept(name), choice.path.xpath, join=True, exclude=exclusions(choice.bodies))
     yield rule

@@ -36,7 +36,7 @@ class Body:
 
     @cached_property
     def size(self) -> int:
-        return sum(self.shown.stretch(element).size for element in self.elements)
+        return sum(self.shown.interval(element).size for element in self.elements)
 
     @cached_property
     def parts(self) -> list[Element]:
@@ -45,12 +45,12 @@ class Body:
         code = {
             part for element in self.elements for pre in element.iter("pre", "code") for part in pre.iterdescendants()
         }
-        return [part for part in inside if self.shown.stretch(part).size and part not in code]
+        return [part for part in inside if self.shown.interval(part).size and part not in code]
 
     def matching(self, exclusion: str) -> list[Element]:
         if exclusion not in self._matches:
             found = (part for element in self.elements for part in select(exclusion, element))
-            self._matches[exclusion] = [p for p in found if not isinstance(p, str) and self.shown.stretch(p).size]
+            self._matches[exclusion] = [p for p in found if not isinstance(p, str) and self.shown.interval(p).size]
         return self._matches[exclusion]
 
     def includes(self, part: Element) -> bool | None:
@@ -85,11 +85,11 @@ def _is_harmless(bodies: Sequence[Body], found: Sequence[Sequence[Element]]) -> 
         if any(map(body.includes, parts)):
             return False
         if body.passage:
-            inner = sum(body.shown.stretch(part).size for part in parts if body.includes(part) is None)
-            if inner > _MOST_OF_A_BODY * body.passage.stretch.size:
+            inner = sum(body.shown.interval(part).size for part in parts if body.includes(part) is None)
+            if inner > _MOST_OF_A_BODY * body.passage.interval.size:
                 return False
         else:
-            emptied += sum(body.shown.stretch(part).size for part in parts) > _MOST_OF_A_BODY * body.size
+            emptied += sum(body.shown.interval(part).size for part in parts) > _MOST_OF_A_BODY * body.size
     taught_out = any(parts and body.passage for body, parts in zip(bodies, found, strict=True))
     return taught_out or emptied <= len(bodies) / 2
 
@@ -126,8 +126,8 @@ def _link_boxes(bodies: Sequence[Body]) -> Proposals:
     for body in bodies:
         for part in body.parts:
             if part.tag in BLOCKS and part.tag not in PROSE and (paths := _by_name(part, "@id=")):
-                linked = sum(body.shown.stretch(link).size for link in part.iter("a") if link.get("href"))
-                boxes[paths[0]].append((part, linked > _LINKED * body.shown.stretch(part).size))
+                linked = sum(body.shown.interval(link).size for link in part.iter("a") if link.get("href"))
+                boxes[paths[0]].append((part, linked > _LINKED * body.shown.interval(part).size))
     for name, parts in boxes.items():
         if all(is_linked for _, is_linked in parts):
             yield parts[0][0], [name]

@@ -11,7 +11,7 @@ from webharvest.learning.annotation import Annotation, Region, Spot
 from webharvest.learning.fields.cuts import LINES, Cut, cuts_for, list_cuts_for
 from webharvest.learning.fields.items import foreign_parts
 from webharvest.learning.fields.paths import Path, paths_to
-from webharvest.learning.markup.steps import BARE, NAMED, Step, Traits, cost_of, is_generated, is_xml_name, literal
+from webharvest.learning.markup.steps import BARE, NAMED, PathStep, Traits, cost_of, is_generated, is_xml_name, literal
 from webharvest.learning.markup.structured import LINKED_DATA, linked_data_path
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.sources import JSON
@@ -78,7 +78,7 @@ def _by_own_label(spot: Spot, paths: Sequence[Path]) -> Iterator[Path]:
         unplaced = [path for path in paths if not path.is_positional and path.xpath != "."]
         for path in unplaced[:_MAX_LABELLED]:
             # After a colon it is as good as a name for the node.
-            traits = tuple(trait for trait in path.traits if not label[2] or Step("", (trait,)).is_named)
+            traits = tuple(trait for trait in path.traits if not label[2] or PathStep("", (trait,)).is_named)
             yield Path(f"{path.xpath}[contains(., {literal(label[1])})]", traits, named=True)
 
 

@@ -12,7 +12,7 @@ from webharvest.learning.annotation import Region
 from webharvest.learning.fields.anchors import anchors_in, heading_block
 from webharvest.learning.markup.steps import (
     NAMED,
-    Step,
+    PathStep,
     Traits,
     cost_of,
     is_xml_name,
@@ -120,10 +120,10 @@ def _by_structure(start: Path, line: Sequence[Element], many: bool, attribute: s
         return
     own = steps(target)
     if attribute.startswith("data-") and is_xml_name(attribute):
-        own.append(Step(f"{tag_test(target)}[@{attribute}]", NAMED))
+        own.append(PathStep(f"{tag_test(target)}[@{attribute}]", NAMED))
     # A count links to what it counts, as `12` does to /forks.
     if (end := re.search(r"[/#][a-z]+$", target.get("href", ""))) and _FIGURE.fullmatch(text_of(target)):
-        own.append(Step(f"a[contains(@href, {literal(end[0])})]", NAMED))
+        own.append(PathStep(f"a[contains(@href, {literal(end[0])})]", NAMED))
     for step in own:
         loose = is_page and "[@id=" not in step.xpath and target.tag not in _ONE_A_PAGE
         yield start.then(f"//{step.xpath}", step.traits + loose * (_UNANCHORED + step.traits), step.is_named)
@@ -157,7 +157,7 @@ def _scopes(start: Path, line: Sequence[Element], is_page: bool) -> Iterator[tup
         yield from ((depth, _under(start, outer).then(f"//{step.xpath}", step.traits)) for depth, step in inner)
 
 
-def _under(start: Path, anchor: Step) -> Path:
+def _under(start: Path, anchor: PathStep) -> Path:
     xpath = f"{start.xpath}//{anchor.xpath}"
     return Path(xpath, start.traits + anchor.traits, scope=xpath)
 
@@ -169,7 +169,7 @@ def _chains(start: Path, line: Sequence[Element], many: bool) -> Iterator[Path]:
         return
     if len(line) > _MAX_CHAIN:
         return
-    plain = [Step(tag_test(element), _CHILD) for element in line]
+    plain = [PathStep(tag_test(element), _CHILD) for element in line]
     placed = [_placed(element) for element in line]
     yield _along(start, plain)
     for step in steps(line[-1])[:2]:
@@ -180,28 +180,28 @@ def _chains(start: Path, line: Sequence[Element], many: bool) -> Iterator[Path]:
         elif placed[index] != plain[index]:
             yield _along(start, [*plain[:index], placed[index], *plain[index + 1 :]])
             if next(line[index].itersiblings(line[index].tag), None) is None:
-                last = Step(f"{plain[index].xpath}[last()]", placed[index].traits)
+                last = PathStep(f"{plain[index].xpath}[last()]", placed[index].traits)
                 yield _along(start, [*plain[:index], last, *plain[index + 1 :]])
     if not many:
         yield _along(start, placed)
 
 
-def _along(start: Path, chain: Sequence[Step]) -> Path:
+def _along(start: Path, chain: Sequence[PathStep]) -> Path:
     return start.then("".join(f"/{step.xpath}" for step in chain), sum((step.traits for step in chain), ()))
 
 
-def _placed(element: Element) -> Step:
+def _placed(element: Element) -> PathStep:
     position = position_of(element)
     if position == 1 and next(element.itersiblings(element.tag), None) is None:
-        return Step(tag_test(element), _CHILD)
-    return Step(f"{tag_test(element)}[{position}]", _CHILD + (_FIRST if position == 1 else _POSITION))
+        return PathStep(tag_test(element), _CHILD)
+    return PathStep(f"{tag_test(element)}[{position}]", _CHILD + (_FIRST if position == 1 else _POSITION))
 
 
-def _text_steps(node: str, element: Element, many: bool) -> Iterator[Step]:
-    yield Step("/text()", _CHILD)
+def _text_steps(node: str, element: Element, many: bool) -> Iterator[PathStep]:
+    yield PathStep("/text()", _CHILD)
     filled = [text for text in text_nodes(element) if text.strip(" \t\r\n")]
     if len(filled) > 1 and not many and node in filled:
-        yield Step(f"/text()[normalize-space()][{filled.index(node) + 1}]", _CHILD + _POSITION)
+        yield PathStep(f"/text()[normalize-space()][{filled.index(node) + 1}]", _CHILD + _POSITION)
 
 
 def _by_label(start: Path, line: Sequence[Element], label: Label, node: Node, many: bool) -> Iterator[Path]:
@@ -228,15 +228,15 @@ def _by_unit(start: Path, element: Element) -> Iterator[Path]:
             yield start.then(f"//{tag_test(element)}[{test}]", _LABEL + _CHILD, named=True)
 
 
-def _hops(label: Label, test: str, many: bool) -> Iterator[Step]:
+def _hops(label: Label, test: str, many: bool) -> Iterator[PathStep]:
     """From a label to the sibling that holds the value."""
     found = f"text()[{test}]" if label.element is None else f"{tag_test(label.element)}[{test}]"
     kind = "text()[normalize-space()]" if isinstance(label.before, str) else tag_test(label.before)
-    yield Step(f"{found}/following-sibling::{kind}[1]", _STEM * many)
+    yield PathStep(f"{found}/following-sibling::{kind}[1]", _STEM * many)
     if many and label.element is not None:  # up to the next label
-        yield Step(f"{kind}[preceding-sibling::{tag_test(label.element)}[1][{test}]]", ())
+        yield PathStep(f"{kind}[preceding-sibling::{tag_test(label.element)}[1][{test}]]", ())
     elif many:
-        yield Step(f"{found}/following-sibling::{kind}", ())
+        yield PathStep(f"{found}/following-sibling::{kind}", ())
 
 
 def _below_label(after: Path, line: Sequence[Element], node: Node, label: Label, many: bool) -> Iterator[Path]:
@@ -244,7 +244,7 @@ def _below_label(after: Path, line: Sequence[Element], node: Node, label: Label,
         yield path.then("/text()", _CHILD) if isinstance(node, str) and label.before is not node else path
 
 
-def _label_tests(label: Label, many: bool) -> Iterator[Step]:
+def _label_tests(label: Label, many: bool) -> Iterator[PathStep]:
     """`Author:` becomes `Authors:` on a page with two."""
     text = label.node if isinstance(label.node, str) else "".join(map(str, label.node.itertext()))
     spaced = re.sub(r"[ \t\r\n]+", " ", text).strip(" ")  # as XPath does it, which keeps a no-break space
@@ -252,7 +252,7 @@ def _label_tests(label: Label, many: bool) -> Iterator[Step]:
     is_leaf_div = label.element is not None and label.element.tag == "div" and len(label.element) == 0
     wording = "normalize-space(text())" if is_leaf_div else "normalize-space()"
     by_stem = many or spaced != label.text  # a no-break space in a rule would puzzle its reader
-    yield Step(f"{wording}={literal(spaced)}", _STEM * by_stem)
+    yield PathStep(f"{wording}={literal(spaced)}", _STEM * by_stem)
     stem = re.match(r"\s*[^\W\d_][\w ]{2,}?(?=s?\b[\s:：]*$|\()", spaced)
     if stem and label.marked:
-        yield Step(f"starts-with({wording}, {literal(stem[0])})", _STEM * (not by_stem))
+        yield PathStep(f"starts-with({wording}, {literal(stem[0])})", _STEM * (not by_stem))

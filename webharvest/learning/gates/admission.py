@@ -7,7 +7,7 @@ from functools import cached_property
 from webharvest.learning.gates.learn import OPEN, learn_gate
 from webharvest.learning.gates.markers import Markers, markers_in, usual
 from webharvest.learning.gates.sightings import Sighting, sightings
-from webharvest.learning.gates.sisters import Kind
+from webharvest.learning.gates.sisters import Prototype
 from webharvest.learning.gates.untaught import Lookout
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.teaching import Teaching
@@ -57,7 +57,11 @@ def admit(
                 (right if admits(rule, sighting.page) else wrong).append(sighting)
         gate = learn_gate(right, wrong)
         rule, leaks = replace(rule, gate=gate.xpath), [sighting.page.name for sighting in gate.leaks]
-    if (test := survey.kind.one_post()) and test not in rule.gate and all(evaluate(test, s.page.root) for s in right):
+    if (
+        (test := survey.prototype.one_post())
+        and test not in rule.gate
+        and all(evaluate(test, s.page.root) for s in right)
+    ):
         rule = replace(rule, gate=test if rule.gate == OPEN else f"({rule.gate}) and ({test})")
     templates = tuple(dict.fromkeys([*rule.templates, *sisters]))
     return Admission(replace(rule, templates=templates), tuple(leaks), tuple(to_teach))
@@ -83,23 +87,23 @@ class Survey:
     def is_sister(self, group: PageGroup) -> bool:
         """Most of the pages on which the rule fires must hold such records."""
         seen = self.on(group)
-        if not seen or self.kind.is_copied_by(seen):
+        if not seen or self.prototype.is_copied_by(seen):
             return False
         frame = self.frame(but=group.template)
-        return 2 * sum(self.kind.holds_on(sighting, frame) for sighting in seen) > len(seen)
+        return 2 * sum(self.prototype.holds_on(sighting, frame) for sighting in seen) > len(seen)
 
     def is_stray(self, sighting: Sighting) -> bool:
-        if self.kind.is_appendage(sighting):
+        if self.prototype.is_appendage(sighting):
             return True
-        return not self.kind.is_typical(sighting) and self.kind.is_stray(sighting, self.frame())
+        return not self.prototype.is_typical(sighting) and self.prototype.is_stray(sighting, self.frame())
 
     def is_worth_teaching(self, group: PageGroup) -> bool:
         seen = self.on(group)
-        if not group.pages or self.kind.is_copied_by(seen):
+        if not group.pages or self.prototype.is_copied_by(seen):
             return False
-        if 2 * sum(map(self.kind.is_suggested_by, seen)) > len(group.pages):
+        if 2 * sum(map(self.prototype.is_suggested_by, seen)) > len(group.pages):
             return True
-        is_list = self._rule.is_list or any(map(self.kind.is_crowded, seen))
+        is_list = self._rule.is_list or any(map(self.prototype.is_crowded, seen))
         return not is_list and self._lookout.sees_it_on(group.pages)
 
     def frame(self, but: str = "") -> frozenset[str]:
@@ -107,12 +111,12 @@ class Survey:
         return usual([markers for template, markers in self._others.items() if template != but], 0.5)
 
     @cached_property
-    def kind(self) -> Kind:
-        return Kind(self.own, self._examples)
+    def prototype(self) -> Prototype:
+        return Prototype(self.own, self._examples)
 
     @cached_property
     def _lookout(self) -> Lookout:
-        return Lookout(self.kind)
+        return Lookout(self.prototype)
 
     @cached_property
     def _others(self) -> dict[str, Markers]:
@@ -121,5 +125,5 @@ class Survey:
         return {
             group.template: markers_in(group.pages[0].root)
             for group in largest
-            if not any(map(self.kind.is_typical, sightings(self._rule, [group.pages[0]])))
+            if not any(map(self.prototype.is_typical, sightings(self._rule, [group.pages[0]])))
         }

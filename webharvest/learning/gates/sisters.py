@@ -25,7 +25,7 @@ _TELLING_FIELDS = 3  # so many paths do not all hold by chance
 _ENOUGH_MODELS = 5
 
 
-class Kind:
+class Prototype:
     """What a rule's records are usually like on its own templates."""
 
     def __init__(self, own: Sequence[Sighting], examples: Collection[str]) -> None:

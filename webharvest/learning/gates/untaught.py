@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from webharvest.document.page import Page
 from webharvest.document.text import text_of
 from webharvest.learning.gates.markers import kinds_declared, usual
-from webharvest.learning.gates.sisters import Kind
+from webharvest.learning.gates.sisters import Prototype
 
 _PAGES_READ = 6
 _MAX_LOOKALIKES = 3  # a page with more prices or dates than this lists records
@@ -17,11 +17,11 @@ _RUN = re.compile(r"(\d+)|([^\W\d]+)|(\s+)|.", re.DOTALL)
 class Lookout:
     """Looks for a kind of record by its values alone, whatever the markup."""
 
-    def __init__(self, kind: Kind) -> None:
-        own = [model.page for model in kind.models[:_PAGES_READ]]
-        self._shapes = [shape for texts in kind.texts.values() if (shape := _shape(texts))]
+    def __init__(self, prototype: Prototype) -> None:
+        own = [model.page for model in prototype.models[:_PAGES_READ]]
+        self._shapes = [shape for texts in prototype.texts.values() if (shape := _shape(texts))]
         self._stock = usual([_lines(page) for page in own], 0.8) if self._shapes and len(own) > 1 else frozenset()
-        self._types = kind.declared
+        self._types = prototype.declared
 
     def sees_it_on(self, pages: Sequence[Page]) -> bool:
         """Each page has something shaped like each price, date or code: a few, or any number if it says what it is."""

@@ -15,7 +15,7 @@ _OTHER_PAGES = 16
 
 
 @dataclass(frozen=True)
-class Layout:
+class ListLayout:
     members: tuple[Listing, ...]
     records: tuple[Element, ...]
     """The first element of each of its records on the sampled pages."""
@@ -23,7 +23,7 @@ class Layout:
 
 def layouts_of(
     examples: Sequence[Example], sources: Mapping[str, ExamplePage], unlabelled: Sequence[Page], *, tolerant: bool
-) -> tuple[list[Layout], list[Example]]:
+) -> tuple[list[ListLayout], list[Example]]:
     """The layouts, and the examples of which no value is on their page."""
     pages = list(dict.fromkeys([*(source.page for source in sources.values()), *unlabelled]))
     readings, lost = [], []
@@ -40,7 +40,7 @@ def layouts_of(
         readings = [found for found in readings if not any(listing.example is found[0].example for listing in together)]
         if not tolerant or not groups or all(listing.is_complete for listing in together):
             groups.append(together)
-    layouts: list[Layout] = []
+    layouts: list[ListLayout] = []
     for together in groups:
         rivals = {record for others in groups if others is not together for record in others[0].records}
         layouts.append(_layout(together, rivals))
@@ -86,8 +86,8 @@ def _rehoused(listing: Listing, records: set[Element]) -> Listing | None:
     return replace(listing, parts=(record,), found=found, records=(record,), shared=frozenset())
 
 
-def _layout(together: Sequence[Listing], rivals: set[Element]) -> Layout:
+def _layout(together: Sequence[Listing], rivals: set[Element]) -> ListLayout:
     taught = [listing.head for listing in together]
     known = list(dict.fromkeys(record for listing in together for record in listing.records))
     left_out = (rivals | headings(known, together[0].example.fields)).difference(taught)
-    return Layout(tuple(together), tuple(record for record in known if record not in left_out))
+    return ListLayout(tuple(together), tuple(record for record in known if record not in left_out))

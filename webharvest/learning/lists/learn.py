@@ -6,7 +6,7 @@ from webharvest.document.page import Page
 from webharvest.learning.examples.annotator import annotate, teach
 from webharvest.learning.examples.diagnosis import ExampleNotFound, not_found
 from webharvest.learning.lists.counterparts import missing_prose
-from webharvest.learning.lists.layouts import Layout, layouts_of
+from webharvest.learning.lists.layouts import ListLayout, layouts_of
 from webharvest.learning.lists.leads import lead_rules
 from webharvest.learning.lists.listings import ExamplePage
 from webharvest.learning.teaching import Example
@@ -56,7 +56,7 @@ def learn_list(
     return [*lead_rules(rules, layouts[0].members[0], sample), *rules], tuple(warnings)
 
 
-def _outside_record(error: ExampleNotFound, layout: Layout) -> ExampleNotFound | None:
+def _outside_record(error: ExampleNotFound, layout: ListLayout) -> ExampleNotFound | None:
     """A truer message, if the value is on the page after all."""
     for listing in (member for member in layout.members if member.example.page == error.page):
         values = [value for name, value in listing.source.values(listing.example) if name == error.field]

@@ -49,7 +49,7 @@ _STYLING = re.compile(
 )
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     xpath: str
     traits: Traits
 
@@ -100,27 +100,27 @@ def position_of(element: Element) -> int:
     return 1 + sum(1 for _ in element.itersiblings(element.tag, preceding=True))
 
 
-def steps(element: Element) -> list[Step]:
+def steps(element: Element) -> list[PathStep]:
     """The cheapest first. Among equals, a longer class comes before a shorter, since it says more."""
     tag = tag_test(element)
     found = [
-        Step(f"{tag}[@{attribute}={literal(value)}]", _naming(value, traits))
+        PathStep(f"{tag}[@{attribute}={literal(value)}]", _naming(value, traits))
         for attributes, traits in ((_DECLARING, DECLARED), (_NAMING, NAMED))
         for attribute in attributes
         if (value := element.get(attribute)) and not (attribute == "rel" and value.startswith("no"))
     ]
     if element.tag in _TELLING_TAGS:
-        found.append(Step(tag, NAMED))
+        found.append(PathStep(tag, NAMED))
     classes = sorted(classes_of(element), key=lambda name: (cost_of(_class_naming(name)), -len(name)))[:_MAX_CLASSES]
-    found += [Step(f"{tag}[has-class({literal(name)})]", _class_naming(name)) for name in classes]
+    found += [PathStep(f"{tag}[has-class({literal(name)})]", _class_naming(name)) for name in classes]
     if classes:
         # All the classes and no more: this tells `price` from `price old`.
         whole = max(map(_class_naming, classes_of(element)), key=cost_of) + NAMED
-        found.append(Step(f"{tag}[@class={literal(element.get('class', ''))}]", whole))
+        found.append(PathStep(f"{tag}[@class={literal(element.get('class', ''))}]", whole))
     if folder := re.search(r"(?<![/:])/[a-zA-Z_-]+/|[?&][a-zA-Z_]+=", element.get("href", "")):
-        found.append(Step(f"{tag}[contains(@href, {literal(folder[0])})]", STYLED))
+        found.append(PathStep(f"{tag}[contains(@href, {literal(folder[0])})]", STYLED))
     if element.tag not in _TELLING_TAGS:
-        found.append(Step(tag, BARE))
+        found.append(PathStep(tag, BARE))
     return sorted(found, key=lambda step: cost_of(step.traits))
 
 

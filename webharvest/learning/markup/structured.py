@@ -18,7 +18,7 @@ _ANY = "*[]"  # without the brackets, JMESPath projects one further key only
 _VALUE_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "time": "datetime", "data": "value"}
 
 
-class _Item(NamedTuple):
+class _Position(NamedTuple):
     """A step into a list."""
 
     position: int
@@ -29,7 +29,7 @@ class Leaf(NamedTuple):
     """A scalar in a JSON document."""
 
     text: str
-    trail: tuple[str | _Item, ...]
+    trail: tuple[str | _Position, ...]
     kind: str
     """The `@type` of the nearest object that has one."""
 
@@ -135,7 +135,7 @@ def _open_graph(page: Page) -> Iterator[Declared]:
             yield Declared(name, kind, node, f".//meta[@property={literal(key)}]", "@content", text)
 
 
-def _leaves(value: Any, trail: tuple[str | _Item, ...], kind: str) -> Iterator[Leaf]:
+def _leaves(value: Any, trail: tuple[str | _Position, ...], kind: str) -> Iterator[Leaf]:
     if len(trail) > _MAX_DEPTH or value is None or isinstance(value, bool):
         return
     if isinstance(value, dict):
@@ -144,12 +144,12 @@ def _leaves(value: Any, trail: tuple[str | _Item, ...], kind: str) -> Iterator[L
             yield from _leaves(inner, (*trail, key), kind)
     elif isinstance(value, list):
         for position, inner in enumerate(value):
-            yield from _leaves(inner, (*trail, _Item(position, inner)), kind)
+            yield from _leaves(inner, (*trail, _Position(position, inner)), kind)
     else:
         yield Leaf(str(value), trail, kind)
 
 
-def _query(trail: Sequence[str | _Item], into_list: Callable[[_Item], str] = lambda _: "[]") -> str:
+def _query(trail: Sequence[str | _Position], into_list: Callable[[_Position], str] = lambda _: "[]") -> str:
     parts = (f".{_identifier(step)}" if isinstance(step, str) else into_list(step) for step in trail)
     return "".join(parts).removeprefix(".")
 
@@ -160,7 +160,7 @@ def _type_of(item: dict[str, Any]) -> str:
     return kind if isinstance(kind, str) else ""
 
 
-def _filter(item: Any, wanted: str | _Item) -> str:
+def _filter(item: Any, wanted: str | _Position) -> str:
     """`{"name": "ISBN", "value": …}` is found by its name, and a node of a graph by its type."""
     if isinstance(item, dict) and wanted == "price" and "PriceSpecification" in _type_of(item):
         kind = item.get("priceType")  # only a former price has one, as a rule
