@@ -14,9 +14,9 @@ HOST = "127.0.0.1"
 
 
 @contextmanager
-def serve(site: SampleSite) -> Iterator[str]:
-    """Serve `site` on a free port, and give its home page's URL."""
-    with _Server(site) as server:
+def serve(site: SampleSite, port: int = 0) -> Iterator[str]:
+    """Serve `site`, by default on a free port, and give its home page's URL."""
+    with _Server(site, port) as server:
         thread = threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True)
         thread.start()
         try:
@@ -27,11 +27,12 @@ def serve(site: SampleSite) -> Iterator[str]:
 
 
 class _Server(ThreadingTCPServer):
+    allow_reuse_address = True
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, site: SampleSite) -> None:
-        super().__init__((HOST, 0), _Handler)
+    def __init__(self, site: SampleSite, port: int) -> None:
+        super().__init__((HOST, port), _Handler)
         self.site = site
         self.origin = f"http://{HOST}:{self.server_address[1]}"
 

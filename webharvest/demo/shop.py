@@ -11,6 +11,7 @@ from typing import Any
 from webharvest.demo.sample import Record, SampleSite, document, nearby, on_page, page_numbers
 
 PER_PAGE = 12
+SALE = {3: 25, 4: 5}  # per cent off, by product
 GOODS = {
     "kitchen": ("Kettle", "Teapot", "Salt & Pepper Set", "Mixing Bowl", "Bread Bin"),
     "garden": ("Watering Can", "Planter", "Bird Feeder", "Lantern", "Trowel"),
@@ -65,6 +66,8 @@ class Shop(SampleSite):
     seed: int = 0
     variants: bool = False
     """Every product comes in two or three sizes, which the site file teaches as children."""
+    sale: bool = False
+    """The products in `SALE` have become cheaper."""
 
     name = "shop"
     table = "products"
@@ -76,13 +79,15 @@ class Shop(SampleSite):
         material = random.choice(MATERIALS)
         kind = random.choice(GOODS[category])
         pence = random.randrange(450, 140_000 if number % 9 == 0 else 9_000)
-        sold_out, on_sale = number % 7 == 0, number % 5 == 0
+        sold_out, former = number % 7 == 0, pence * 5 // 4 if number % 5 == 0 else None
+        if self.sale and number in SALE:
+            pence, former = pence * (100 - SALE[number]) // 100, pence
         return Product(
             number=number,
             name=f"Sample {random.choice(STYLES)} {kind} No. {number}",
             category=category,
             price=None if sold_out else Decimal(pence).scaleb(-2),
-            old_price=Decimal(pence * 5 // 4).scaleb(-2) if on_sale and not sold_out else None,
+            old_price=Decimal(former).scaleb(-2) if former and not sold_out else None,
             material=material if number % 4 else None,
             grams=random.randrange(80, 990),
             tags=tuple(random.sample(TAGS, (number + 1) % 4)),
