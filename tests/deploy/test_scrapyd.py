@@ -87,7 +87,7 @@ class Scrapyd:
 @contextmanager
 def serving(folder, command=("webharvest", "serve")):
     port = free_port()
-    with start(folder, *command, env={"SCRAPYD_HTTP_PORT": str(port)}) as process:
+    with start(folder, *command, env={"SCRAPYD_HTTP_PORT": str(port), "TZ": "CST-8"}) as process:
         scrapyd = Scrapyd(process, port)
         wait_until(scrapyd.is_up)
         try:
@@ -109,6 +109,14 @@ def test_init_makes_a_folder_that_crawls_and_overwrites_nothing(tmp_path, shop):
     run(tmp_path, "scrapy", "crawl", "example", "-s", "AUTOTHROTTLE_ENABLED=0")
     assert len(shop.requested) == PRODUCTS + 1
     assert (tmp_path / ".gitignore").read_text() == "mine"
+
+
+def test_a_clone_without_symbolic_links_keeps_site_files_where_the_link_would_lead(tmp_path, shop):
+    (tmp_path / "package" / "settings").mkdir(parents=True)
+    (tmp_path / "settings").write_text("package/settings")
+    run(tmp_path, "webharvest", "init", "--url", shop.url())
+    assert (tmp_path / "package/settings/sites/example.toml").is_file()
+    assert "example" in run(tmp_path, "scrapy", "list").stdout.split()
 
 
 @needs_scrapyd

@@ -53,10 +53,11 @@ TURNING = """const turn = async () => { list.innerHTML = await items(page); next
 next.onclick = () => { page++; turn(); }; turn();"""
 
 
-def test_a_clicked_pager_gives_each_of_its_pages_a_name(tmp_path):
+@pytest.mark.parametrize("threaded", [0, 1], ids=["one loop", "two loops, as on Windows"])
+def test_a_clicked_pager_gives_each_of_its_pages_a_name(tmp_path, threaded):
     banner = '<button id="next">Next</button><div style="position: fixed; inset: 0">We use cookies</div>'
     with Server({"/": app(TURNING.replace("LAST", "3"), banner), "/api": api}) as server:
-        _, rows = harvest(tmp_path, server, PAGER)
+        _, rows = harvest(tmp_path, server, PAGER, "-s", f"_PLAYWRIGHT_THREADED_LOOP={threaded}")
     assert sorted(row["name"] for row in rows) == names(9)
     assert {row["_page"] for row in rows} == {server.url(path) for path in ("/", "/#page=2", "/#page=3")}
     assert rows[0]["note"].startswith("Café")

@@ -1,4 +1,5 @@
 import re
+import tomllib
 from decimal import Decimal
 
 from tests.support.server import Reply, html
@@ -88,10 +89,11 @@ def test_stale_and_missing_examples_fail_no_run_even_when_a_field_is_added(harve
 
 
 def test_pinned_rules_run_as_edited_and_are_never_relearned(harvested):
-    harvested.command("rules", "--save", "settings/sites/shop.rules")
-    path = harvested.folder / "settings/sites/shop.rules"
+    path = harvested.folder / r"settings/sites/as\Users on Windows.rules"
+    advice = harvested.command("rules", "--save", path).stderr.partition("site file: ")[2]
+    assert tomllib.loads(advice) == {"rules": str(path)}
     path.write_text(path.read_text().replace("material", "made_of"))
-    harvested.site["rules"] = "shop.rules"
+    harvested.site["rules"] = path.name
     harvested.site["examples"][0]["fields"]["name"] = "Not on the page"
     harvested.crawl()
     harvested.crawl()

@@ -39,7 +39,7 @@ def serve(
 
     Example: webharvest serve shops
     """
-    if not all(map(find_spec, ("scrapyd", "cronsim"))):
+    if not all(map(find_spec, ("scrapyd", "cronsim", "dateutil"))):
         raise MissingExtra("`webharvest serve`", "scrapyd")
     os.chdir(folder)
 

@@ -117,6 +117,8 @@ def rules(
       webharvest rules books --save books.rules
       webharvest rules books --rollback 2
     """
+    import tomli_w
+
     from webharvest.run.versions import Versions
 
     with open_database(db) as database:
@@ -127,7 +129,8 @@ def rules(
             with replacing(save) as stream:
                 stream.write(versions.get(version).text.encode())
             if save:
-                say(f'To pin these rules, put this at the top of the site file: rules = "{save.resolve()}"')
+                line = tomli_w.dumps({"rules": str(save.resolve())}).strip()
+                say(f"To pin these rules, put this at the top of the site file: {line}")
         else:
             model = versions.model
             for each in model.versions:

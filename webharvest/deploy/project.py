@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from webharvest.sitefile.catalog import sites_of
+
 _SCRAPY_CFG = """\
 [settings]
 default = webharvest.settings
@@ -69,7 +71,7 @@ _GITIGNORE = "*.db\n*.db-*\n*.egg-info/\n/build/\n/dbs/\n/eggs/\n/logs/\n"
 
 def create_project(folder: Path, start_url: str) -> list[Path]:
     """Returns the files written. None that exists is touched."""
-    sites = folder / "settings" / "sites"
+    sites = sites_of(folder)
     files = {folder / "scrapy.cfg": _SCRAPY_CFG, folder / "setup.py": _SETUP_PY, folder / ".gitignore": _GITIGNORE}
     if not any(sites.glob("*.toml")):
         files[sites / "example.toml"] = _SITE_FILE.format(url=start_url.replace("\\", "%5C").replace('"', "%22"))

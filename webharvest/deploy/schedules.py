@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from dateutil.tz import tzlocal
 from scrapyd.interfaces import IEggStorage, IPoller, ISpiderScheduler
 from scrapyd.webservice import spider_list
 from twisted.application.service import IServiceCollection
-from tzlocal import get_localzone
 
-from webharvest.deploy.timetable import Entry, egg_entries, folder_entries
+from webharvest.deploy.timetable import Schedule, egg_schedules, folder_schedules
 from webharvest.errors import HarvestError
 from webharvest.sitefile import site_names
 
@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 FOLDER_PROJECT = "default"
 
 
-class Schedules:
+class Dispatcher:
     """Reads the site files at every tick, so that an edit or a deploy needs no restart."""
 
     def __init__(self, scrapyd: Any) -> None:
@@ -28,7 +28,7 @@ class Schedules:
         self._poller = scrapyd.getComponent(IPoller)
         self._scheduler = scrapyd.getComponent(ISpiderScheduler)
         self._launcher = scrapyd.getComponent(IServiceCollection).getServiceNamed("launcher")
-        self._checked = datetime.now(get_localzone())
+        self._checked = datetime.now(tzlocal())
         self._names: list[str] = []
         self._reported: set[str] = set()
 
@@ -43,41 +43,41 @@ class Schedules:
             self._names = names
             spider_list.delete(FOLDER_PROJECT)
         now = datetime.now(self._checked.tzinfo)
-        for project, entry in sorted(self._timetable(now).values(), key=lambda pair: pair[1].key):  # whole first
-            if not entry.is_due(self._checked, now):
+        for project, schedule in sorted(self._timetable(now).values(), key=lambda pair: pair[1].key):  # whole first
+            if not schedule.is_due(self._checked, now):
                 continue
-            if entry.site in self._busy():
-                logger.warning("%s is due, but its last run has not ended: skipping this one", entry.site)
+            if schedule.site in self._busy():
+                logger.warning("%s is due, but its last run has not ended: skipping this one", schedule.site)
             else:
-                self._scheduler.schedule(project, entry.site, _job=uuid.uuid4().hex, settings=entry.settings)
+                self._scheduler.schedule(project, schedule.site, _job=uuid.uuid4().hex, settings=schedule.settings)
         self._checked = now
 
-    def _timetable(self, now: datetime) -> dict[tuple[str, str], tuple[str, Entry]]:
+    def _timetable(self, now: datetime) -> dict[tuple[str, str], tuple[str, Schedule]]:
         """By site, so that a site that is both in the folder and deployed runs once, as deployed."""
         timetable = {}
         reported = set()
-        for project, entry in self._entries():
-            reported.add(str(entry))
-            if isinstance(entry, Entry):
-                timetable[entry.site, entry.key] = project, entry
-            if str(entry) in self._reported:
+        for project, schedule in self._schedules():
+            reported.add(str(schedule))
+            if isinstance(schedule, Schedule):
+                timetable[schedule.site, schedule.key] = project, schedule
+            if str(schedule) in self._reported:
                 continue
-            if isinstance(entry, Entry):
-                logger.info("%s runs at %r, next on %s", entry.site, entry.schedule, entry.next_after(now))
+            if isinstance(schedule, Schedule):
+                logger.info("%s runs at %r, next on %s", schedule.site, schedule.line, schedule.next_after(now))
             else:
-                logger.error("%s", entry)
+                logger.error("%s", schedule)
         self._reported = reported
         return timetable
 
-    def _entries(self) -> Iterator[tuple[str, Entry | HarvestError]]:
+    def _schedules(self) -> Iterator[tuple[str, Schedule | HarvestError]]:
         deployed = self._eggs.list_projects()
         if FOLDER_PROJECT not in deployed:
-            yield from ((FOLDER_PROJECT, entry) for entry in folder_entries())
+            yield from ((FOLDER_PROJECT, schedule) for schedule in folder_schedules())
         for project in deployed:
             _, egg = self._eggs.get(project)
             if egg:
                 with egg:
-                    yield from ((project, entry) for entry in egg_entries(egg))
+                    yield from ((project, schedule) for schedule in egg_schedules(egg))
 
     def _busy(self) -> set[str]:
         waiting = {job["name"] for queue in self._poller.queues.values() for job in queue.list()}

@@ -3,20 +3,20 @@
 import logging
 import os
 import re
-from contextlib import suppress
 from typing import Any
 
+from scrapyd import webservice
 from scrapyd.app import application
 from scrapyd.config import Config
 from scrapyd.website import Root
 from twisted.application.internet import TimerService
 from twisted.application.service import IServiceCollection
 from twisted.internet.defer import DeferredList
-from twisted.internet.error import CannotListenError, ProcessExitedAlready
+from twisted.internet.error import CannotListenError
 from twisted.logger import STDLibLogObserver, globalLogBeginner
 from twisted.web.pages import forbidden
 
-from webharvest.deploy.schedules import FOLDER_PROJECT, Schedules
+from webharvest.deploy.schedules import FOLDER_PROJECT, Dispatcher
 from webharvest.errors import HarvestError
 
 logger = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def serve(port: int | None) -> None:
     _log_to_stderr()
     scrapyd = application(config)
     services = scrapyd.getComponent(IServiceCollection)
-    TimerService(config.getfloat("poll_interval"), Schedules(scrapyd).tick).setServiceParent(services)
+    TimerService(config.getfloat("poll_interval"), Dispatcher(scrapyd).tick).setServiceParent(services)
     try:
         services.privilegedStartService()
     except CannotListenError as error:
@@ -53,11 +53,26 @@ class Website(Root):  # type: ignore[misc]
         return forbidden() if origin is not None else super().getChildWithDefault(path, request)
 
 
+class Cancel(webservice.Cancel):  # type: ignore[misc]
+    """scrapyd's own sends a signal, which on Windows either does nothing or kills the job with its rows unstored."""
+
+    def render_POST(self, request: Any) -> Any:  # noqa: N802
+        if b"signal" not in request.args:
+            request.args[b"signal"] = [b"0"]  # none
+            for job in self.root.launcher.processes.values():
+                if job.project.encode() in request.args.get(b"project", ()) and job.job.encode() in request.args.get(
+                    b"job", ()
+                ):
+                    _interrupt(job)
+        return super().render_POST(request)
+
+
 def _configuration(port: int | None) -> Config:
     config = Config()
     if not config.cp.has_option("settings", FOLDER_PROJECT):
         raise HarvestError("This is no project folder: it has no scrapy.cfg with [settings]. Run `webharvest init`.")
     config.cp.read_dict({"scrapyd": {"runner": "webharvest.deploy.runner", "webroot": f"{__name__}.Website"}})
+    config.cp.read_dict({"services": {"cancel.json": f"{__name__}.Cancel"}})
     if port is not None:
         os.environ["SCRAPYD_HTTP_PORT"] = str(port)
     address, username, password = (
@@ -77,9 +92,12 @@ def _stop(services: Any) -> Any:
     jobs = list(services.getServiceNamed("launcher").processes.values())
     for job in jobs:
         logger.info("Stopping the crawl of %s", job.spider)
-        with suppress(ProcessExitedAlready):
-            job.transport.signalProcess("INT")
+        _interrupt(job)
     return DeferredList([job.deferred for job in jobs])
+
+
+def _interrupt(job: Any) -> None:
+    job.transport.write(b"\n")
 
 
 class _Masking(logging.Formatter):

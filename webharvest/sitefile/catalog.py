@@ -46,7 +46,15 @@ def user_folder() -> Path:
         return Path(chosen)
     here = Path.cwd()
     project = next((folder for folder in (here, *here.parents) if (folder / "scrapy.cfg").is_file()), here)
-    return project / "settings" / "sites"
+    return sites_of(project)
+
+
+def sites_of(project: Path) -> Path:
+    settings = project / "settings"
+    # Where it may make no symbolic link, as on Windows, git writes a file with the link's target.
+    if settings.is_file() and os.path.isdir(target := project / settings.read_text("utf-8", "replace")):  # noqa: PTH112
+        settings = target
+    return settings / "sites"
 
 
 def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import shutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from typing import Any, TypeVar
 
 from playwright.async_api import Browser as Chromium
 from playwright.async_api import Error as BrowserError
@@ -15,8 +16,11 @@ from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
+from webharvest.crawling.rendering.loops import on_loop
 from webharvest.crawling.rendering.relay import Relay
 from webharvest.errors import HarvestError
+
+T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +39,8 @@ _HOW_TO_GET_ONE = "Install it (on Debian, `apt install chromium`), or set WEBHAR
 class Browser:
     """Chromium starts with the first tab, so a crawl that renders nothing needs none."""
 
+    _loop: asyncio.AbstractEventLoop
+
     def __init__(self, crawler: Crawler) -> None:
         self._settings = crawler.settings
         self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
@@ -47,7 +53,7 @@ class Browser:
         meta = {
             "playwright": True,
             "playwright_include_page": True,
-            "playwright_page_init_callback": _start_blank,
+            "playwright_page_init_callback": self._start_blank,
             "playwright_context_kwargs": {
                 "user_agent": self._settings["USER_AGENT"],
                 "service_workers": "block",
@@ -58,22 +64,26 @@ class Browser:
         try:
             await self._handler.download_request(request)
             tab: Tab = request.meta["playwright_page"]
-            await relay.attach(tab)
-            await tab.goto(url, wait_until="commit")
+            await self.do(relay.attach(tab))
+            await self.do(tab.goto(url, wait_until="commit"))
             yield tab
         finally:
             relay.close()
             if "playwright_page" in request.meta:
                 with suppress(BrowserError, TimeoutError):
-                    await asyncio.wait_for(request.meta["playwright_page"].close(), _CLOSING_SECONDS)
+                    await asyncio.wait_for(self.do(request.meta["playwright_page"].close()), _CLOSING_SECONDS)
+
+    async def do(self, work: Coroutine[Any, Any, T]) -> T:
+        """Whatever uses a tab must come this way."""
+        return await on_loop(self._loop, work)
 
     async def close(self) -> None:
         await self._handler.close()
 
-
-async def _start_blank(tab: Tab, _request: Request) -> None:
-    """scrapy-playwright reads a page at once, which fails on one that redirects itself, so it is given an empty one."""
-    await tab.route("**", lambda route: route.fulfill(content_type="text/html"), times=1)
+    async def _start_blank(self, tab: Tab, _request: Request) -> None:
+        """scrapy-playwright reads a page at once, which fails on one that redirects itself, so it gets an empty one."""
+        self._loop = asyncio.get_running_loop()
+        await tab.route("**", lambda route: route.fulfill(content_type="text/html"), times=1)
 
 
 class _Launcher(PlaywrightBrowserProvider):

@@ -16,6 +16,7 @@ from webharvest.crawling.fetching.failures import NoPage
 from webharvest.crawling.fetching.urls import normalised
 from webharvest.crawling.rendering.access import CODE, DATA
 from webharvest.crawling.rendering.fetcher import Fetcher
+from webharvest.crawling.rendering.loops import on_loop
 
 # For each step: a load, a scroll or a click. They end a page that polls or reloads itself.
 MAX_REQUESTS = 300
@@ -35,6 +36,7 @@ class Relay:
         self.activity = 0
         """Grows with each answer."""
         self._fetcher = fetcher
+        self._crawl_loop = asyncio.get_running_loop()
         self._downloaded = {normalised(document.url): document}
         self._asked: Counter[tuple[str, bytes]] = Counter()
         self._pending: set[asyncio.Task[None]] = set()
@@ -90,7 +92,7 @@ class Relay:
 
     async def _answer(self, route: Route) -> None:
         kind, url = route.request.resource_type, normalised(route.request.url)
-        result = self._downloaded.pop(url, None) or await self._fetcher.fetch(kind, await _for_scrapy(route.request))
+        result = self._downloaded.pop(url, None) or await self._fetch(kind, route.request)
         if isinstance(result, NoPage):
             self.failures.append((kind, url, result))
             await route.abort("aborted")  # unlike other errors, this leaves the current document in the tab
@@ -101,6 +103,9 @@ class Relay:
         else:
             self.location = url if kind == "document" else self.location
             await route.fulfill(status=result.status, headers=_for_browser(result), body=result.body)
+
+    async def _fetch(self, kind: str, request: TabRequest) -> Response | NoPage:
+        return await on_loop(self._crawl_loop, self._fetcher.fetch(kind, await _for_scrapy(request)))
 
 
 async def _close(popup: Tab) -> None:

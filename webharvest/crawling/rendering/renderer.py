@@ -64,7 +64,7 @@ class Renderer:
 
     async def _load(self, reader: Reader, relay: Relay) -> None:
         """A page that lacks some of its data fails, so that nulls do not take the place of stored values."""
-        await reader.load()
+        await self._browser.do(reader.load())
         if outcome.is_stopping(self._crawler) and relay.failures:
             raise Postponed
         failure, ready = self._failure(relay), reader.views[0].ready
@@ -79,7 +79,7 @@ class Renderer:
         try:
             for clicks_left in range(self._render.clicks, -1, -1):
                 shortfall = await self._scroll(reader, relay) or shortfall
-                button = await reader.button()
+                button = await self._browser.do(reader.button())
                 if button is None:
                     break
                 if outcome.is_stopping(self._crawler):
@@ -87,7 +87,7 @@ class Renderer:
                 if not clicks_left:
                     return self._note("clicks", relay.location)
                 address = reader.views[-1].url
-                is_new = await reader.click(button)
+                is_new = await self._browser.do(reader.click(button))
                 failure = self._failure(relay)
                 if not (is_new and reader.views[-1].ready):
                     return failure or (NoPage("wait_for") if is_new else shortfall)
@@ -104,7 +104,7 @@ class Renderer:
         for _ in range(self._render.scrolls):
             if outcome.is_stopping(self._crawler):
                 return NoPage("stopped")
-            grew, failure = await reader.scroll(), self._failure(relay)
+            grew, failure = await self._browser.do(reader.scroll()), self._failure(relay)
             if not grew:
                 return failure
         return self._note("scrolls", relay.location) if self._render.scrolls else None

@@ -10,7 +10,7 @@ import flask
 from flask import request
 from werkzeug import Response
 
-from webharvest.deploy.timetable import Entry
+from webharvest.deploy.timetable import Schedule
 from webharvest.errors import HarvestError
 from webharvest.redaction import VARIABLE
 from webharvest.report.findings import Findings
@@ -95,7 +95,7 @@ def stop() -> Response:
 def schedule() -> Response:
     name, line = request.args["name"], request.form["schedule"].strip()
     if line:
-        Entry(name, line).next_after(datetime.now())
+        Schedule(name, line).next_after(datetime.now())
     saving.save(project().file_of(name), {"schedule": line})
     return _back()
 
@@ -136,7 +136,7 @@ def _standing(name: str) -> Standing:
             standing.findings = None if standing.is_running else Findings.of(connection, name)
         standing.health = Health.of(standing.findings, None) if standing.findings else None
         lines = filter(None, (site.schedule, site.schedule_new) if site else ())
-        standing.next_run = min((Entry(name, line).next_after(datetime.now()) for line in lines), default=None)
+        standing.next_run = min((Schedule(name, line).next_after(datetime.now()) for line in lines), default=None)
     except HarvestError as error:
         standing.error = str(error)
     told = standing.findings.summary.errors if standing.findings else ()
