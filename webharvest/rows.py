@@ -100,6 +100,8 @@ class Row(dict[str, Value]):
     """Where the record lives: a detail page's canonical URL, or a list record's own link."""
     listed: bool = False
     """Whether the record is an entry in a list, and so may move from page to page."""
+    traits: str = ""
+    """What its page shows of it besides the fields, in brief."""
     reads: frozenset[str] | None = None
     """The columns that the row's rule reads, or None for all. A null in another column says nothing."""
     rules_version: int | None = None

@@ -110,20 +110,30 @@ def address_of(url: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def view_of(url: str) -> View:
-    """Which view of which record a URL probably is: `/topic/7?page=2` is the second part of `/topic/7`."""
+def view_of(url: str, any_word: bool = False) -> View:
+    """Which view of which record a URL probably is: `/topic/7?page=2` is the second part of `/topic/7`.
+
+    One word before a number is more often a section, as in `/products/2`, and names a record only with `any_word`.
+    """
     host, path, parameters, _ = _split(url)
     pieces = [path, *parameters]
+    is_named = _has_slug(path) or (any_word and path.count("/") > 1)
     marks: list[tuple[Aspect, int, bool]] = []
     for pattern, aspect, is_certain in _MARKS if host else ():
         for index, piece in enumerate(pieces):
-            if (is_certain or not marks) and (match := pattern.search(piece)) and (is_certain or _has_slug(path)):
+            if (is_certain or (is_named and not marks)) and (match := pattern.search(piece)):
                 numbers = match.groupdict()
                 marks.append((aspect, int(numbers.get("page", 1)) + int(numbers.get("offset", 0)), is_certain))
                 pieces[index] = piece[: match.start()] + numbers.get("kept", "") + piece[match.end() :]
     if not marks or not any(pieces):
         return View(address_of(url))
     return View(_address(host, pieces[0], list(filter(None, pieces[1:])), ""), *marks[0])
+
+
+def view_of_record(url: str, name: str) -> View:
+    """`/kettle/2/` is a part if the record is a kettle."""
+    view = view_of(url, any_word=True)
+    return view if view.is_certain or names_record(view.home, name) else view_of(url)
 
 
 def is_within(address: str, other: str) -> bool:
@@ -139,9 +149,13 @@ def is_refiled(address: str, other: str, name: str) -> bool:
     return names_record(address, name) and _stand_in(kept, address, other)
 
 
+def end_of(address: str) -> str:
+    return "".join(_terms(address)[-1:])
+
+
 def names_record(address: str, name: str) -> bool:
     """Whether an address ends in a number or in a word of the record's name, unlike `/news` or `/7/details`."""
-    last = "".join(_terms(address)[-1:])
+    last = end_of(address)
     return bool(re.search(r"\d", last) or set(_WORD.findall(last.casefold())) & set(_WORD.findall(name.casefold())))
 
 

@@ -8,6 +8,10 @@ import pytest
 
 from tests.support.reports import record_run
 from tests.support.stores import ORIGIN, Site, detail, entry, table
+from webharvest.document.page import Page
+from webharvest.rules import Concept, FieldRule, Rule, RuleSet
+from webharvest.rules.extraction import matches
+from webharvest.rules.traits import with_traits
 from webharvest.store.database import Database
 from webharvest.store.focus import pages_with_owners
 
@@ -147,6 +151,66 @@ def test_a_related_address_with_another_price_is_another_record(other):
     assert len(in_any_order(detail("/men/mug", name="Mug", price=1), detail(other, name="Mug", price=2))) == 2
 
 
+def read(rules, page):
+    return with_traits(matches(rules, page)[0], page)
+
+
+def shown(path, more="", head=""):
+    """The row of a real page, whose breadcrumb, visitors and related goods change with its path."""
+    section = path.split("/")[1]
+    related = f"<div class=related><p>Our customers from {section} also liked a {section} bowl with a lid.</p></div>"
+    body = f"<nav>{section}</nav><h1>Mug</h1>{more}<p>Filed under {section}</p><p>{len(path)} people are looking</p>"
+    html = f"<html><head>{head.format(path=path)}</head><main>{body}{related}</main>"
+    return read(MUGS, Page(ORIGIN + path, html, ORIGIN + path))
+
+
+MUGS = RuleSet((Rule("products", (FieldRule(Concept("name"), "//h1"),)),))
+TELLING = [
+    "<p>It is glazed by hand in {}, and holds a pint.</p>",
+    "<p>Colour: {}</p>",
+    "<img alt='Mug' src='/img/{}.jpg'>",
+    "<span itemprop=sku>{}-1</span>",
+    "<form><input type=hidden name=product_id value={}1></form>",
+    '<script type="application/ld+json">{{"@type": "Product", "sku": "{}"}}</script>',
+]
+
+
+@pytest.mark.parametrize("more", TELLING)
+def test_the_rest_of_their_pages_says_whether_equal_values_are_one_record(more):
+    own = "<link rel=canonical href={path}>"
+    navy = (shown(path, more.format("navy"), own) for path in ("/men/mug", "/clearance/mug"))
+    pink = (shown(path, more.format("pink"), own) for path in ("/women/mug", "/women/gifts/mug"))
+    assert in_any_order(*navy, *pink, fields=["_page"]) == [(f"{ORIGIN}/men/mug",), (f"{ORIGIN}/women/mug",)]
+
+
+@pytest.mark.parametrize(("head", "count"), [("", 1), ("<link rel=canonical href={path}>", 2)])
+def test_pages_that_show_nothing_else_go_by_their_canonical_urls(head, count):
+    pages = (ORIGIN + path for path in ("/men/mug", "/women/mug"))
+    rows = (read(MUGS, Page(url, f"{head.format(path=url)}<h1>Mug</h1>", url)) for url in pages)
+    assert len(in_any_order(*rows, fields=["name"])) == count
+
+
+@pytest.mark.parametrize(("picture", "count"), [("navy-80x80", 1), ("pink-300x300", 2)])
+def test_entries_with_equal_values_go_by_their_pictures(picture, count):
+    rules = RuleSet((Rule("products", (FieldRule(Concept("name"), "a"),), "//li", address="a"),))
+    lists = {f"{ORIGIN}/men/": "navy-300x300", f"{ORIGIN}/women/": picture}
+    pages = (Page(url, f"<li><img src=/{name}.jpg><a href=mug>Mug</a>", url) for url, name in lists.items())
+    assert len(in_any_order(*(read(rules, page) for page in pages), fields=["name"])) == count
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_doubles_of_an_earlier_release_are_folded_into_the_oldest_row(shop, step):
+    paths = {"/men/mug": "navy", "/sale/mug": "navy", "/women/mug": "pink"}
+    shop.crawl(*(shown(path, TELLING[3].format(len(path))) for path in paths))
+    shop.sql("update products set _name = null, _sources = null")  # as the migration leaves them
+    for _ in range(2):
+        shop.crawl()
+        for path, colour in list(paths.items())[::step]:
+            shop.write(shown(path, TELLING[0].format(colour)))
+        shop.finish()
+        assert shop.sql("select _id, _gone is null from products") == [(1, True), (2, False), (3, True)]
+
+
 def test_two_records_whose_prices_meet_one_day_stay_two(shop):
     for price in (2, 1, 3):
         rows = detail("/men/mug", name="Mug", price=1), detail("/women/mug", name="Mug", price=price)
@@ -181,6 +245,15 @@ def test_a_body_is_joined_in_the_order_of_its_pages(pattern):
         part("?print=1", "All."),
     )
     assert in_any_order(*pages, fields=["body"]) == [("One.\n\nTwo.\n\nTen.",)]
+
+
+def test_a_number_after_one_word_is_a_page_if_that_word_names_the_record():
+    def page(path, body):
+        return detail(path, of=ARTICLES, title="The kettle", body=body)
+
+    parts = page("/kettle/", "One."), page("/kettle/2/", "Two."), page("/kettle/3/", "Three.")
+    assert in_any_order(*parts, fields=["_page", "body"]) == [(f"{ORIGIN}/kettle/", "One.\n\nTwo.\n\nThree.")]
+    assert len(in_any_order(page("/news/2/", "Two."), page("/news/3/", "Three."), fields=["body"])) == 2
 
 
 @pytest.mark.parametrize("later", [part("?page=2", "One."), part("?page=2", "Me too.", author="Bob")])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from webharvest.document.obstacles import breaks_off, stand_in
 from webharvest.document.page import Page
 from webharvest.drift.extraction import Extraction
+from webharvest.rules.traits import with_traits
 from webharvest.run.cache import PageCache
 from webharvest.run.causes import CONTRADICTED
 from webharvest.run.session import Session
@@ -96,8 +97,8 @@ class Inspection:
     def entry(self, template: str) -> Entry:
         """The ledger's, for when its rows are stored."""
         run, extraction = self._inspector.session.run.id, self.extraction
-        for row in extraction.rows:
-            row.rules_version = len(self._model.versions)
+        for match in (record.match for record in extraction.records if record.match and not record.parent):
+            with_traits(match, self.page).rules_version = len(self._model.versions)
         has_changed = self.past is not None and bool(self.past.row_count) and not self.is_unchanged
         return Entry(
             self.page.name,

@@ -20,7 +20,7 @@ from webharvest.store.siblings import TRIED, UNNUMBERED, Brood, Siblings
 from webharvest.store.sightings import Sighting, child_sightings
 from webharvest.store.sources import Source, Tier
 from webharvest.store.statements import batches
-from webharvest.urls import FIRST, Aspect, place_of, view_of
+from webharvest.urls import FIRST, Aspect, place_of
 
 _FAR = 10**6  # per part: the position of a later page's children, until they are numbered at the end of the run
 
@@ -96,7 +96,7 @@ class Family:
         self, parent: Layout, layout: Layout, name: str, seen: Iterable[tuple[int, Sighting]]
     ) -> Iterator[Brood]:
         for id_, sighting in seen:
-            view = view_of(sighting.page)
+            view = sighting.source.view
             is_excerpt = sighting.listed and name in parent.detailed
             if name in sighting.children and view.aspect is not Aspect.REVISION and not is_excerpt:
                 part = FIRST if sighting.listed else view.order or UNNUMBERED

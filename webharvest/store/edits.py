@@ -18,7 +18,7 @@ from webharvest.store.roles import is_body, roles_of
 from webharvest.store.sightings import Sighting
 from webharvest.store.sources import Source
 from webharvest.store.statements import batches
-from webharvest.urls import is_within, view_of
+from webharvest.urls import is_within
 
 
 class Edits:
@@ -151,7 +151,7 @@ class Edits:
         orders = {_order_of(record), _order_of(seen)} - {None}
         if len(orders) < 2 and not record.notes.stretches and (isinstance(seen, Sighting) or not seen.notes.stretches):
             return False
-        pieces, (ours, theirs) = self._pieces(record, name), (view_of(each.page).home for each in (record, seen))
+        pieces, (ours, theirs) = self._pieces(record, name), (each.source.view.home for each in (record, seen))
         if not is_within(ours, theirs) and not is_within(theirs, ours):  # the same record, at another address
             if not leads:
                 return True
@@ -230,7 +230,7 @@ class Edits:
 
 
 def _order_of(seen: Sighting | Record) -> int | None:
-    return None if seen.listed else view_of(seen.page).order
+    return None if seen.listed else seen.source.view.order
 
 
 def _texts(items: Value) -> list[str]:

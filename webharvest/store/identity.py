@@ -6,12 +6,23 @@ In doubt they are two: a double is a lesser harm than a loss.
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from webharvest.rules.traits import tell_apart
 from webharvest.store.keys import comparable
 from webharvest.store.records import Record
 from webharvest.store.roles import Roles
 from webharvest.store.sightings import Sighting, title_of
 from webharvest.store.sources import is_excerpt
-from webharvest.urls import Aspect, View, address_of, is_refiled, is_within, names_record, place_of, view_of
+from webharvest.urls import (
+    Aspect,
+    View,
+    address_of,
+    end_of,
+    is_refiled,
+    is_within,
+    names_record,
+    place_of,
+    view_of_record,
+)
 
 Seen: TypeAlias = Sighting | Record
 
@@ -31,7 +42,14 @@ def are_one(one: Seen, other: Seen, roles: Roles) -> bool:
     if links_to(one, other) or links_to(other, one):  # each list words an entry in its own way
         return not conflict(one, other, roles.name)
     ours, theirs, name = address_of(one.address), address_of(other.address), title_of(one.values, roles)
-    return not conflict(one, other, roles.telling) and is_refiled(ours, theirs, name) and is_refiled(theirs, ours, name)
+    is_related = is_refiled(ours, theirs, name) and is_refiled(theirs, ours, name)
+    return is_related and not conflict(one, other, roles.telling) and not are_namesakes(one, other)
+
+
+def are_namesakes(one: Seen, other: Seen) -> bool:
+    """Whether two addresses end alike, and their pages show different things, as `/men/mug` and `/women/mug` may."""
+    ours, theirs = (address_of(seen.address or "") for seen in (one, other))
+    return ours != theirs and end_of(ours) == end_of(theirs) and tell_apart(one.source.traits, other.source.traits)
 
 
 def links_to(entry: Seen, other: Seen) -> bool:
@@ -41,7 +59,7 @@ def links_to(entry: Seen, other: Seen) -> bool:
 
 
 def is_view(seen: Seen) -> bool:
-    view = view_of(seen.page)
+    view = seen.source.view
     return not seen.listed and view.aspect is not Aspect.WHOLE and view.is_certain
 
 
@@ -74,13 +92,13 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
             return is_named_alike or ours == theirs or shares_address
         return is_named_alike and not conflict(one, other, roles.defining)
     is_related = shares_address or is_nested or is_refiled(ours, theirs, name) or is_refiled(theirs, ours, name)
-    return is_related and not conflict(one, other, roles.telling)
+    return is_related and not conflict(one, other, roles.telling) and not are_namesakes(one, other)
 
 
 def _view(page: str, beside: str, name: str) -> View:
     """`/blog?page=2` may well be a record of its own, unless `/blog` is the very page that it is held against."""
-    view = view_of(page)
-    is_trusted = view.home == address_of(beside) and view_of(beside).aspect is Aspect.WHOLE
+    view = view_of_record(page, name)
+    is_trusted = view.home == address_of(beside) and view_of_record(beside, name).aspect is Aspect.WHOLE
     return view if is_trusted or (view.is_certain and names_record(view.home, name)) else View(address_of(page))
 
 

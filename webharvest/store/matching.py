@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 import sqlalchemy as sa
 
-from webharvest.store.identity import are_one, conflict, links_to
+from webharvest.store.identity import are_namesakes, are_one, conflict, links_to
 from webharvest.store.keys import Basis
 from webharvest.store.layout import Layout
 from webharvest.store.records import Record, Records
@@ -119,7 +119,7 @@ class PageMatcher:
         """Whether a sighting, which has become `record`, is another row of this run too."""
         if other.source.run != self._run or other.id in self.claimed or _are_declared(record, other):
             return False
-        if sighting.address is None or not are_one(sighting, other, sighting.roles):
+        if sighting.address is None or not are_one(sighting, other, sighting.roles) or are_namesakes(record, other):
             return False
         may_differ = record.listed != other.listed or are_one(record, other, sighting.roles)
         return may_differ or not conflict(record, other, sighting.roles.telling)

@@ -26,6 +26,7 @@ class Merge:
         self._run = run
         self._edits = Edits(connection, layout, run, now)
         self._heirs: dict[int, int] = {}
+        self._unjudged: set[int] = set()
         self._parents: list[tuple[int, Sighting]] = []
 
     def take(self, sightings: Sequence[Sighting]) -> None:
@@ -86,6 +87,8 @@ class Merge:
             return
         else:
             candidates.remove(record)
+            if record.name is None:  # stored under revision 0002, which kept a row for each path
+                self._unjudged.add(record.id)
         matcher.claim(record, sighting)
         self._edits.take(record, sighting)
         for double in candidates.near(sighting):
@@ -100,7 +103,7 @@ class Merge:
     def _ranked(self, one: Record, other: Record) -> tuple[Record, Record] | None:
         """The row that is to go on, and its double. Two rows with a past stay two: their values may only coincide."""
         for pair in sorted([(one, other), (other, one)], key=lambda pair: pair[0].id):
-            if self._edits.is_new(pair[1]):
+            if self._edits.is_new(pair[1]) or not self._unjudged.isdisjoint((one.id, other.id)):
                 return pair
         best, rest = (one, other) if one.source.overrules(other.source) else (other, one)
         return (best, rest) if is_view(rest) and rest.source.run == self._run else None

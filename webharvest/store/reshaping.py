@@ -177,7 +177,7 @@ def _convert_rows(connection: sa.Connection, old: Layout, new: Layout) -> None:
             if new.parent or record.key.startswith(Basis.NONE):  # a child is found again among its siblings
                 continue
             record.key = keys_of(new, record.values, record.page, record.address, record.listed)[0]
-            record.name = name_of(new, record.values, record.address)
+            record.name = record.name and name_of(new, record.values, record.address)
         Records(connection, new).update(batch)
 
 

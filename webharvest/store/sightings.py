@@ -72,6 +72,7 @@ def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, ru
             source = entry_source(page, run, address, told, row["_page"] in excerpting)
         else:
             source = page_source(page, run, address, told, title_of(values, roles))
+        source = source._replace(traits=row.traits)
         keys = keys_of(layout, values, page, address, row.listed)
         mark, name = mark_of(values, roles.telling), name_of(layout, values, address)
         identity = (keys, mark, name, roles, row.allows)

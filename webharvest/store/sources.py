@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from webharvest.rows import Value
 from webharvest.store.parts import Stretch
-from webharvest.urls import Aspect, address_of, names_record, place_of, view_of
+from webharvest.urls import Aspect, View, address_of, names_record, place_of, view_of, view_of_record
 
 _CUT = re.compile(r"[\[(]?(?:…|\.\.\.)[\])]?(?:\s*\w+ \w+\W{0,3})?$")  # perhaps with a "read more"
 
@@ -33,14 +33,20 @@ class Source(NamedTuple):
     directness: int = 0
     """Higher for the URL that the record itself goes by, and for a list that does not abridge."""
     fullness: int = 0
+    """For a numbered page, its number negated."""
+    traits: str = ""
+
+    @property
+    def view(self) -> View:
+        return view_of(self.page, any_word=self.fullness < 0)
 
     def overrules(self, other: "Source", offered: Value = None, held: Value = None) -> bool:
         """Within a tier and a run, a value beats an excerpt, and that beats none. A page always corrects itself."""
         if self.page == other.page and self.tier >= min(other.tier, Tier.VIEW):
             return True
-        if self.tier == other.tier == Tier.PAGE and _is_later_part(self.page, other.page):
+        if self.tier == other.tier == Tier.PAGE and _is_later_part(self, other):
             return False
-        if self.tier == other.tier == Tier.PAGE and _is_later_part(other.page, self.page):
+        if self.tier == other.tier == Tier.PAGE and _is_later_part(other, self):
             return True
         return not is_excerpt(offered, held) and self._rank(offered) >= other._rank(held)
 
@@ -50,7 +56,7 @@ class Source(NamedTuple):
 
 
 def page_source(page: str, run: int, address: str | None, telling: Sequence[Value], name: str) -> Source:
-    view = view_of(page)
+    view = view_of_record(page, name)
     if view.aspect is Aspect.PART and (view.part <= 1 or not view.is_certain):
         return Source(page, run, Tier.PAGE, 0, -view.part)
     if view.aspect is not Aspect.WHOLE:
@@ -95,25 +101,24 @@ def written_sources(source: Source, notes: Notes) -> str:
     if notes.borrowed or notes.gathered or notes.stretches:
         saved = [*source[2:], notes.borrowed, notes.gathered, notes.stretches, notes.pages]
         return json.dumps(saved, ensure_ascii=False)
-    return f"[{source.tier:d}, {source.directness}, {source.fullness}]"
+    return f'[{source.tier:d}, {source.directness}, {source.fullness}, "{source.traits}"]'
 
 
 def read_sources(text: str | None, page: str, run: int, listed: bool) -> tuple[Source, Notes]:
     if text is None:
         return Source(page, run, Tier.ENTRY if listed else Tier.PAGE), Notes()
-    tier, directness, fullness, *more = json.loads(text)
+    tier, directness, fullness, traits, *more = json.loads(text)
     notes = Notes()
     if more:
         notes.borrowed = {name: Source(*saved) for name, saved in more[0].items()}
         notes.gathered = {name: (last, items) for name, (last, items) in more[1].items()}
         notes.stretches = {name: [Stretch(*each) for each in saved] for name, saved in more[2].items()}
         notes.pages = more[3]
-    return Source(page, run, tier, directness, fullness), notes
+    return Source(page, run, tier, directness, fullness, traits), notes
 
 
-def _is_later_part(page: str, first: str) -> bool:
-    view = view_of(page)
-    return view.part > 1 and view.home == address_of(first)
+def _is_later_part(source: Source, first: Source) -> bool:
+    return source.view.part > 1 and source.view.home == address_of(first.page)
 
 
 def _fullness(values: Sequence[Value]) -> int:

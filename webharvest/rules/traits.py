@@ -1,0 +1,104 @@
+"""What a page shows of its record besides the fields, which tells `/men/mug` from `/women/mug` when those agree.
+
+A trait is a letter for its kind and a checksum, so a row can keep its traits in a few bytes.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+from zlib import crc32
+
+from webharvest.document.page import Element, Page
+from webharvest.document.roles import is_boilerplate, is_hidden, is_in_card, is_related
+from webharvest.document.text import UNSHOWN, Node, holder, outwards
+from webharvest.rows import Row
+from webharvest.rules.extraction import Match
+from webharvest.rules.xpath import select
+from webharvest.urls import address_of
+from webharvest.values.links import image_address
+
+_CODE, _PICTURE, _TEXT, _THUMBNAIL, _CANONICAL = "cptiu"
+
+_CODED = (
+    "descendant::input[@name='product_id' or @name='id_product' or @name='product' or @name='add-to-cart']/@value",
+    "descendant::*/@itemprop[.='sku' or .='productID']/..",
+    "descendant::*/@class[.='sku']/..",
+)
+_LONG_TEXTS = "descendant::text()[string-length(normalize-space()) > 9][not(parent::a or parent::script)]"
+_DECLARED_CODE = re.compile(r'"(?:sku|productID|mpn|gtin\d*)"\s*:\s*"?([^",}]+)')
+_SIZE = re.compile(r"^[./]+|[-_/]\d+x\d*|[?&](?:v|ver|t|w|h|width|height)=[^&]*")
+_WORD = re.compile(r"[^\W\d_]+")
+_TEXTS = 3
+_TRIED = 12  # texts
+_SENTENCE = 40  # characters
+
+
+def with_traits(match: Match, page: Page) -> Row:
+    """The row as the store needs it."""
+    if not match.rule.is_list:
+        taken = [node for found in match.hits.values() for hit in found or () for node in hit.source.nodes]
+        match.row.traits = _page_traits(page, match.region, taken)
+    elif match.row.address and (picture := next(map(image_address, match.region.iter("img")), "")):
+        # Each list words an entry in its own way, but shows the same picture.
+        match.row.traits = _trait(_THUMBNAIL, _SIZE.sub("", picture))
+    return match.row
+
+
+def tell_apart(one: str, other: str) -> bool:
+    """Whether each has what the other lacks. Some sites call any path canonical, so that counts for want of better."""
+    for kinds in (_CODE, _PICTURE + _TEXT + _THUMBNAIL, _CANONICAL):
+        pairs = [pair for kind in kinds if all(pair := (_of_kind(one, kind), _of_kind(other, kind)))]
+        if pairs:
+            return any(ours - theirs and theirs - ours for ours, theirs in pairs)
+    return False
+
+
+def _page_traits(page: Page, root: Element, taken: Collection[Node]) -> str:
+    if page.is_data:
+        return ""
+    main = next(root.iter("main"), root)
+    if code := next(_codes(root, main), None):
+        return _trait(_CODE, code)
+    pictures = select("head/meta[@property='og:image']/@content", root)[:1] or list(islice(_pictures(main), 1))
+    traits = [_trait(_PICTURE, _SIZE.sub("", str(picture))) for picture in pictures]
+    traits += (_trait(_TEXT, text) for text in islice(_own_texts(page, main, set(map(holder, taken))), _TEXTS))
+    return " ".join([*traits, *([_trait(_CANONICAL, address_of(page.canonical))] if page.canonical else [])])
+
+
+def _codes(root: Element, main: Element) -> Iterator[str]:
+    for script in root.iter("script"):
+        if script.get("type") == "application/ld+json" and (found := _DECLARED_CODE.search(script.text or "")):
+            yield found[1]
+    for node in (node for path in _CODED for node in select(path, main)[:_TRIED] if _is_own(node)):
+        code = node if isinstance(node, str) else node.get("content") or node.text or ""
+        if any(map(str.isdigit, code)):  # not "N/A"
+            yield code
+
+
+def _pictures(main: Element) -> Iterator[str]:
+    """Those that are described by the page's heading."""
+    name = main.findtext(".//h1", "").strip()
+    return (image_address(img) for img in main.iter("img") if name and name in img.get("alt", "") and _is_own(img))
+
+
+def _own_texts(page: Page, main: Element, taken: Collection[Element | None]) -> Iterator[str]:
+    """The longest first, and without numbers, which may count visitors. A short one may only name the category."""
+    path = set(_WORD.findall(page.name.casefold().rstrip("/").rpartition("/")[0].split("/", 3)[-1]))
+    for node in sorted(select(_LONG_TEXTS, main), key=lambda text: -len(str(text).strip()))[:_TRIED]:
+        around, words = outwards(node), _WORD.findall(str(node).casefold())
+        is_shown = not any(each.tag in UNSHOWN or each.tag in ("a", "header") or each in taken for each in around)
+        is_filing = len(str(node).strip()) < _SENTENCE and not path.isdisjoint(words)
+        if is_shown and words and not is_filing and _is_own(node) and not is_hidden(node):
+            yield " ".join(words)
+
+
+def _is_own(node: Node) -> bool:
+    return not (is_related(node) or is_boilerplate(node) or is_in_card(node))
+
+
+def _trait(kind: str, text: str) -> str:
+    return f"{kind}{crc32(text.strip().encode(errors='replace')):x}"
+
+
+def _of_kind(traits: str, kind: str) -> set[str]:
+    return {trait for trait in traits.split() if trait[0] == kind}
