@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from webharvest.errors import HarvestError
-from webharvest.rules.loading import FORMAT, rules_from
-from webharvest.rules.rule import ANYTHING, BROWSER, FieldRule, Rule, RuleSet
+from webharvest.rules.rule import ANYTHING, BROWSER, FORMAT, FieldRule, Rule, RuleSet
 from webharvest.textfile import read_toml
 
 _HEADER = """\
@@ -29,13 +28,13 @@ def dumps(rules: RuleSet) -> str:
 def loads(text: str, origin: str = "rules") -> RuleSet:
     """`origin` names the text in errors."""
     try:
-        return rules_from(tomllib.loads(text.removeprefix("\ufeff")), origin)
+        return _rules_from(tomllib.loads(text.removeprefix("\ufeff")), origin)
     except tomllib.TOMLDecodeError as error:
         raise HarvestError(f"{origin}: this is not valid TOML: {error}") from None
 
 
 def load(path: str | Path) -> RuleSet:
-    return rules_from(read_toml(Path(path)), str(path))
+    return _rules_from(read_toml(Path(path)), str(path))
 
 
 def save(rules: RuleSet, path: str | Path) -> None:
@@ -43,6 +42,12 @@ def save(rules: RuleSet, path: str | Path) -> None:
         Path(path).write_text(dumps(rules), encoding="utf-8")
     except OSError as error:
         raise HarvestError(f"{path}: {error.strerror or error}") from None
+
+
+def _rules_from(document: dict[str, Any], origin: str) -> RuleSet:
+    from webharvest.rules.loading import rules_from  # pydantic is slow to import, and most commands read no rules
+
+    return rules_from(document, origin)
 
 
 def _sections(rule: Rule, header: str) -> Iterator[str]:

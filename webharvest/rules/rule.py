@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from webharvest.rows import FieldType, child_table
 from webharvest.values import Convention
 
+FORMAT = 2
+"""Of the rules file."""
 WHOLE_PAGE = "/*"
 ANYTHING = ".*?"
 MAX_NESTING = 4
 """Of children, and theirs. Replies do not count: at any depth, they are children of one table."""
-BROWSER, LIBXML2 = PARSERS = ("browser", "libxml2")
+BROWSER, LIBXML2 = "browser", "libxml2"
 
 
 @dataclass(frozen=True)
