@@ -10,7 +10,8 @@ from typing import Any
 
 import chompjs
 
-from webharvest.document.data import MAX_DEPTH, MAX_VALUES, data_tree
+from webharvest.document import nuxt
+from webharvest.document.data import MAX_DEPTH, data_tree
 from webharvest.document.text import Node
 from webharvest.document.tree import Element
 from webharvest.errors import PageRefused
@@ -28,8 +29,6 @@ _MAX_LITERALS = 50
 _MAX_LITERAL = 2**22  # characters
 _PUSHED = re.compile(rf"{FLIGHT}\.push\(\[1,\s*(?=\")")
 _FLIGHT_ROW = re.compile(rb"([0-9a-f]*):(?:T([0-9a-f]{1,8}),)?")
-_NUXT_START = re.compile(r'\s*\[\s*\[\s*"(?:Shallow)?Reactive"')
-_NUXT_WRAPPERS = ("Reactive", "ShallowReactive", "Ref", "ShallowRef", "NuxtError", "Island")
 _UNREADABLE = (ValueError, ArithmeticError, RecursionError)
 
 
@@ -65,11 +64,13 @@ def json_in(code: str) -> Any:
 @lru_cache(maxsize=16)
 def state_in(code: str) -> Any:
     """The data in the code as its page's scripts see it, or None. Do not change it."""
-    with suppress(*_UNREADABLE, LookupError, TypeError, PageRefused):
+    with suppress(*_UNREADABLE, LookupError, TypeError, OSError, PageRefused):
         if _PUSHED.search(code):
             return _opened(_flight(code))
-        if _NUXT_START.match(code):
-            return _opened(_nuxt(parse_json(code)))
+        if nuxt.INDEXED.match(code):
+            return _opened(nuxt.indexed_state(parse_json(code)))
+        if call := nuxt.CALL.search(code):
+            return _opened(nuxt.called_state(call, _DECODER))
         if code.lstrip().startswith(("{", "[")):
             return _opened(json_in(code))
         return _opened(dict(reversed(list(_named_literals(code)))) or json_in(code))
@@ -159,28 +160,3 @@ def _flight_rows(stream: bytes) -> Iterator[tuple[str, Any]]:
         if stream.startswith((b"{", b"["), row.end()):
             with suppress(ValueError):
                 yield row[1].decode(), parse_json(stream[row.end() : position].decode(errors="replace"))
-
-
-def _nuxt(values: list[Any]) -> Any:
-    """Nuxt writes each value once, in one array, and elsewhere its index. Values may be shared, or hold themselves."""
-    budget = iter(range(min(MAX_VALUES, 100 * len(values))))
-
-    def value_at(index: int, above: frozenset[int]) -> Any:
-        if next(budget, None) is None:
-            raise PageRefused("too large")
-        if index < 0 or index in above:
-            return None
-        value, above = values[index], above | {index}
-        if isinstance(value, dict):
-            return {key: value_at(inner, above) for key, inner in value.items()}
-        if not isinstance(value, list):
-            return value
-        if not value or not isinstance(value[0], str):
-            return [value_at(inner, above) for inner in value]
-        if value[0] in _NUXT_WRAPPERS:
-            return value_at(value[1], above)
-        if value[0] == "Set":
-            return [value_at(inner, above) for inner in value[1:]]
-        return value[1] if value[0] in ("Date", "BigInt") else None
-
-    return value_at(0, frozenset())
