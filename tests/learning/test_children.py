@@ -64,6 +64,36 @@ def test_replies_at_any_depth_are_found_from_top_level_examples(markup, depth_in
         assert [(child, child.reply_to) for child in row["comments"]] == [(said(n), answers) for n, answers in truth]
 
 
+INDENTS = {
+    "class": "<li class='comment depth-{1}'>{0}</li>",
+    "margin": "<li class=comment style='margin-left: {2}px'>{0}</li>",
+    "attribute": "<li data-depth={1}>{0}</li>",
+    "wrapper": "<li style='padding-left:{1}.5em'><div class=comment>{0}</div></li>",
+    "spacer": "<li class=comment><span indent={1}></span>{0}</li>",
+}
+
+
+@pytest.mark.parametrize("depth_in_samples", [0, 2])
+@pytest.mark.parametrize("markup", INDENTS.values(), ids=INDENTS)
+def test_replies_in_a_flat_list_are_known_by_their_indent(markup, depth_in_samples):
+    def flat(depth):
+        _, truth = thread(MARKUPS["inside"], dice, depth)
+        levels = []
+        for _, answers in truth:
+            levels.append(1 if answers is None else levels[answers] + 1)
+        items = (markup.format(comment(n), level, 20 * level - 20) for (n, _), level in zip(truth, levels, strict=True))
+        return f"<ul id=comments>{''.join(items)}</ul>", truth
+
+    dice = random.Random(3)
+    samples = {name: flat(depth_in_samples) for name in THINGS}
+    taught = [said(number) for number, answers in samples["Kettle"][1] if answers is None][:2]
+    example = {"page": "Kettle", "fields": {"title": "Kettle", "comments": taught}}
+    extractor = webharvest.learn({name: page(name, html) for name, (html, _) in samples.items()}, [example])
+    html, truth = flat(5)
+    [row] = extractor.extract(page("Pan", html))
+    assert [(child, child.reply_to) for child in row["comments"]] == [(said(n), answers) for n, answers in truth]
+
+
 def test_a_child_that_lacks_a_field_does_not_take_its_replys():
     markup = MARKUPS["inside"]
     pages = {
@@ -101,6 +131,12 @@ def nuxt(items):
     return f"<script id=__NUXT_DATA__ type=application/json>{json.dumps(values)}</script>"
 
 
+def nuxt_2(items):
+    objects = ",".join(f'{{sku:"{item["sku"]}",size:{"abc"[n]},price:{item["price"]}}}' for n, item in enumerate(items))
+    call = f'(function(a,b,c){{return {{data:[{{variants:[{objects}]}}]}}}}("small","large","huge"))'
+    return f"<script>window.__NUXT__={call};</script>"
+
+
 def flight(items):
     markup = ["$", "div", None, {"children": ["$", "$L1", None, {"variants": items}]}]
     stream = f'1:I[5,[],""]\n2:T3,abc3:{json.dumps(markup)}\n'
@@ -119,6 +155,7 @@ HOLDERS = {
         f"<script>window.state = JSON.parse({json.dumps(json.dumps({'variants': items}))})</script>"
     ),
     "nuxt": nuxt,
+    "nuxt_2": nuxt_2,
     "flight": flight,
 }
 
@@ -141,7 +178,7 @@ def test_variants_are_typed_rows_wherever_the_page_keeps_them(holder):
     assert loads(dumps(extractor.rules)) == extractor.rules
 
 
-@pytest.mark.parametrize("holder", ["nuxt", "flight", "literal", "parsed"])
+@pytest.mark.parametrize("holder", ["nuxt", "nuxt_2", "flight", "literal", "parsed"])
 def test_a_list_of_values_is_read_from_a_pages_state(holder):
     pages = {name: page(name, HOLDERS[holder](variants(n))) for n, name in enumerate(THINGS)}
     example = {"page": "Kettle", "fields": {"name": "Kettle", "skus": [item["sku"] for item in variants(0)]}}

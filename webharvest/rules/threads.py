@@ -1,12 +1,19 @@
 """Records that lie inside one another, as replies do, or results whose tags were never closed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice, takewhile
 
 from webharvest.document.page import Element
-from webharvest.document.text import Node, holder
+from webharvest.document.text import Node, holder, outwards
 
 _NEVER_REPLIES = ("option", "tr")
+_INDENT = re.compile(r"(?:(?:margin|padding)-(?:left|inline-start)|--(?:depth|level|indent))\s*:\s*(\d{1,4}(?:\.\d+)?)")
+_INDENT_CLASS = re.compile(r"(?<![a-z])(?:depth|level|indent|nest(?:ed|ing)?|offset|(?<!\S)m[ls])[-_]?(\d{1,3})(?!\S)")
+_REPLY_CLASS = re.compile(r"(?<!\S)(?!has|no|with|can)(?:\S*[-_])?(?:reply|child|nested|indented)(?!\S)")
+_INDENT_ATTRIBUTES = ("data-depth", "data-level", "data-indent", "depth", "indent", "aria-level")
+_SPACERS = 6  # the first elements of a record, one of which may push the rest aside
 
 
 class Thread:
@@ -50,17 +57,39 @@ def outer_records(records: Sequence[Element]) -> Iterator[tuple[Element, Element
 
 
 def answered(records: Sequence[Element]) -> list[int | None]:
-    """For each record, the index of the one that it answers: the last before it that it is set in or set under."""
+    """For each record, the index of the one that it answers: the last before it that it is set in or indented under."""
+    indents = list(map(indent_of, records))
     depths: dict[Element | None, int] = {None: 0}
     answers: list[int | None] = []
     open_ones: list[int] = []
-    for index, record in enumerate(records):
-        depth = _depth(record, depths)
-        while open_ones and not _is_under(record, records[open_ones[-1]], depth - depths[records[open_ones[-1]]]):
+
+    def is_reply(index: int, earlier: int) -> bool:
+        levels = _depth(records[index], depths) - _depth(records[earlier], depths)
+        return _is_under(records[index], records[earlier], levels) if levels else indents[index] > indents[earlier]
+
+    for index in range(len(records)):
+        while open_ones and not is_reply(index, open_ones[-1]):
             open_ones.pop()
         answers.append(open_ones[-1] if open_ones else None)
         open_ones.append(index)
     return answers
+
+
+def indent_of(record: Element) -> float:
+    """How far a flat list sets a record in, by a class, a style or an attribute, in any unit."""
+    outer = outwards(record, 1)
+    classes = " ".join(element.get("class", "") for element in outer)
+    sizes = [*_INDENT_CLASS.findall(classes), len(_REPLY_CLASS.findall(classes))]
+    for element in (
+        *outer,
+        *takewhile(lambda inner: not (inner.text or "").strip(), islice(record.iter(), 1, _SPACERS)),
+    ):
+        for name, value in element.items():
+            if name == "style":
+                sizes += _INDENT.findall(str(value))
+            elif name in _INDENT_ATTRIBUTES and value.isdecimal():
+                sizes.append(value)
+    return sum(map(float, sizes))
 
 
 def _is_under(record: Element, earlier: Element, levels: int) -> bool:

@@ -9,7 +9,7 @@ from webharvest.learning.markup.selection import has_class, predicates, selectio
 from webharvest.learning.markup.steps import is_generated, tag_test
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
-from webharvest.rules.threads import answered
+from webharvest.rules.threads import answered, indent_of
 
 _MAX_CLASSES = 6
 
@@ -31,6 +31,8 @@ def _filled(found: Mapping[str, object]) -> int:
 
 def _may_have_replies(head: Element) -> bool:
     after = head.getnext()
+    if after is not None and after.tag == head.tag and indent_of(after) > indent_of(head):
+        return True
     holders = (
         [head]
         if after is None or (after.tag == head.tag and after.get("class") == head.get("class"))
