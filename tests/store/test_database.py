@@ -1,5 +1,6 @@
 """Opening a database, its migrations and locks, and what happens when it fails."""
 
+import pkgutil
 import shutil
 import sqlite3
 import subprocess
@@ -8,6 +9,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -38,12 +40,13 @@ def python(code, *arguments, **options):
 def migrated_to(url, revision):
     engine = create_engine(parse_url(url), 5)
     with engine.begin() as connection:
-        migrations.run_scripts(connection, revision)
+        migrations.upgrade(connection, revision)
     engine.dispose()
 
 
-def test_an_old_database_is_migrated_to_what_a_new_one_is(database_url):
-    Database("sqlite://").close()  # which imports every table
+def test_the_scripts_make_the_tables_that_the_modules_describe(database_url):
+    for module in pkgutil.iter_modules(webharvest.store.__path__):
+        import_module(f"webharvest.store.{module.name}")
     migrated_to(database_url, "0001")
 
     with Database(database_url, create=False) as database, database.read() as connection:
@@ -69,7 +72,15 @@ def test_the_record_tables_of_an_old_database_are_migrated_too(database_url):
         assert Site(database).values("name") == [("Mug",)]
 
 
-def test_a_new_database_needs_no_alembic(sqlite_url):
+def test_scripts_that_were_cut_short_on_mysql_run_again(mariadb_url):
+    with Database(mariadb_url) as database:
+        database.transact(lambda connection: connection.execute(migrations.VERSION.delete()))
+    with Database(mariadb_url) as database:
+        assert Site(database).crawl(detail("/mug", name="Mug")) == {"new": 1}
+
+
+def test_a_current_database_needs_no_alembic(sqlite_url):
+    Database(sqlite_url).close()
     with python(OPEN + "print('alembic' in sys.modules)", sqlite_url) as process:
         assert process.stdout.read() == "False\n"
 

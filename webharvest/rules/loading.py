@@ -129,8 +129,8 @@ class _FieldSection(_StrictSection):
         return self
 
     def rule(self) -> FieldRule:
-        parts = {"concept": Concept(**self._for(Concept)), "convention": Convention(**self._for(Convention))}
-        return FieldRule(**self._for(FieldRule) | parts)
+        concept, convention = Concept(**self._for(Concept)), Convention(**self._for(Convention))
+        return FieldRule(concept, convention=convention, **self._for(FieldRule))
 
     def _for(self, target: Any) -> dict[str, Any]:
         return {field.name: vars(self)[field.name] for field in fields(target) if field.name in vars(self)}
@@ -219,11 +219,11 @@ def _place(section: Any, steps: Sequence[str | int]) -> str:
 
 def _problem(fault: ErrorDetails) -> str:
     if fault["type"] == "extra_forbidden":
-        sections = {"fields": _FieldSection, "children": _ChildSection, "rules": _RuleSection}
-        section: type[BaseModel] = sections[str(fault["loc"][-3])] if fault["loc"][1:] else _RulesFile
+        sections: dict[str, Any] = {"fields": _FieldSection, "children": _ChildSection, "rules": _RuleSection}
+        section = sections[str(fault["loc"][-3])] if fault["loc"][1:] else _RulesFile
         keys = [field.alias or key for key, field in section.model_fields.items()]
         close = get_close_matches(str(fault["loc"][-1]), keys, 1)
         return f"no such key; {f'did you mean {close[0]}?' if close else 'use ' + ', '.join(keys)}"
     if choices := fault.get("ctx", {}).get("expected"):
-        return f'"{fault["input"]}" is not one of ' + choices.replace("'", '"')
+        return f'"{fault["input"]}" is not one of ' + str(choices).replace("'", '"')
     return _PLAIN_WORDS.get(fault["type"], fault["msg"].removeprefix("Value error, "))

@@ -6,11 +6,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 
 from webharvest.document.page import Element
-from webharvest.document.text import Node, holder, outwards
+from webharvest.document.text import BLOCKS, Node, holder, outwards
 
 _NEVER_REPLIES = ("option", "tr")
 _INDENT = re.compile(r"(?:(?:margin|padding)-(?:left|inline-start)|--(?:depth|level|indent))\s*:\s*(\d{1,4}(?:\.\d+)?)")
-_INDENT_CLASS = re.compile(r"(?<![a-z])(?:depth|level|indent|nest(?:ed|ing)?|offset|(?<!\S)m[ls])[-_]?(\d{1,3})(?!\S)")
+_INDENT_CLASS = re.compile(
+    r"(?<!\S)(?:(?:\S*[-_])?(?:depth|indent|nest(?:ed|ing)?)|(?:(?:comment|reply)[-_]+)?level|m[ls])"
+    r"[-_]?(\d{1,3})(?!\S)"
+)
 _REPLY_CLASS = re.compile(r"(?<!\S)(?!has|no|with|can)(?:\S*[-_])?(?:reply|child|nested|indented)(?!\S)")
 _INDENT_ATTRIBUTES = ("data-depth", "data-level", "data-indent", "depth", "indent", "aria-level")
 _SPACERS = 6  # the first elements of a record, one of which may push the rest aside
@@ -77,18 +80,15 @@ def answered(records: Sequence[Element]) -> list[int | None]:
 
 def indent_of(record: Element) -> float:
     """How far a flat list sets a record in, by a class, a style or an attribute, in any unit."""
+    if record.tag not in BLOCKS:  # buttons in a row have margins too
+        return 0
     outer = outwards(record, 1)
     classes = " ".join(element.get("class", "") for element in outer)
     sizes = [*_INDENT_CLASS.findall(classes), len(_REPLY_CLASS.findall(classes))]
-    for element in (
-        *outer,
-        *takewhile(lambda inner: not (inner.text or "").strip(), islice(record.iter(), 1, _SPACERS)),
-    ):
-        for name, value in element.items():
-            if name == "style":
-                sizes += _INDENT.findall(str(value))
-            elif name in _INDENT_ATTRIBUTES and value.isdecimal():
-                sizes.append(value)
+    spacers = takewhile(lambda inner: not (inner.text or "").strip(), islice(record.iter(), 1, _SPACERS))
+    for element in (element for element in (*outer, *spacers) if element.attrib):
+        sizes += _INDENT.findall(element.get("style", ""))
+        sizes += filter(str.isdecimal, (element.get(name, "") for name in _INDENT_ATTRIBUTES))
     return sum(map(float, sizes))
 
 

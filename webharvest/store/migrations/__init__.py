@@ -29,16 +29,11 @@ def current(connection: sa.Connection) -> str | None:
     return revision
 
 
-def upgrade(connection: sa.Connection) -> None:
-    revision = current(connection)
-    if revision is None:
-        _create(connection)
-    elif revision != head():
-        run_scripts(connection)
-
-
-def run_scripts(connection: sa.Connection, up_to: str = "head") -> None:
-    from alembic import command, config
+def upgrade(connection: sa.Connection, up_to: str = "head") -> None:
+    """A new database is made by the same scripts that bring an old one up to date."""
+    if current(connection) == head():  # another worker was first
+        return
+    from alembic import command, config  # slow to import, and most runs need no upgrade
 
     # Alembic reads real files, and the package may be a zipped egg.
     with tempfile.TemporaryDirectory() as name:
@@ -50,15 +45,6 @@ def run_scripts(connection: sa.Connection, up_to: str = "head") -> None:
         settings = config.Config(attributes={"connection": connection})
         settings.set_main_option("script_location", name.replace("%", "%%"))
         command.upgrade(settings, up_to)
-
-
-def _create(connection: sa.Connection) -> None:
-    """A new database is made as the modules define it, which spares every first run the import of Alembic."""
-    for module in pkgutil.iter_modules(store.__path__):
-        import_module(f"{store.__name__}.{module.name}")
-    metadata.create_all(connection)
-    VERSION.create(connection, checkfirst=True)
-    connection.execute(VERSION.insert().values(version_num=head()))
 
 
 def _scripts() -> dict[str, Traversable]:

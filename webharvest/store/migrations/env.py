@@ -1,4 +1,4 @@
-"""Alembic's entry point, run on the connection that `run_scripts` hands it."""
+"""Alembic's entry point, run on the connection that `upgrade` hands it."""
 
 from alembic import context
 

@@ -1,8 +1,8 @@
 """The layouts of record tables, the pages that show each row, and history."""
 
 import sqlalchemy as sa
-from alembic import op
 
+from webharvest.store.migrations.operations import op
 from webharvest.store.schema import DIGEST, LONG_TEXT, MOMENT, NAME
 
 revision = "0001"

@@ -1,8 +1,8 @@
 """Runs and their workers, the ledger of URLs with its stored pages, templates and rules."""
 
 import sqlalchemy as sa
-from alembic import op
 
+from webharvest.store.migrations.operations import op
 from webharvest.store.schema import DIGEST, LONG_BYTES, LONG_TEXT, MOMENT, NAME, SERIAL
 
 revision = "0002"

@@ -3,8 +3,8 @@
 import json
 
 import sqlalchemy as sa
-from alembic import op
 
+from webharvest.store.migrations.operations import op
 from webharvest.store.schema import DIGEST, LONG_TEXT, NAME, digest
 
 revision = "0003"
@@ -41,13 +41,9 @@ def _widen_record_tables() -> None:
     layouts = op.get_bind().scalars(sa.text("SELECT layout FROM webharvest_tables"))
     for name in filter(inspector.has_table, {json.loads(layout)["sql_name"] for layout in layouts}):
         table, index = sa.quoted_name(name, True), f"webharvest_{digest(name)[:12]}_name"
-        # MySQL keeps what an upgrade did before it was cut short.
-        present = {part["name"] for part in (*inspector.get_columns(name), *inspector.get_indexes(name))}
-        for column in (sa.Column("_name", DIGEST), sa.Column("_sources", LONG_TEXT)):
-            if column.name not in present:
-                op.add_column(table, column)
-        if index not in present:
-            op.create_index(index, table, ["_name", "_mark"])
+        op.add_column(table, sa.Column("_name", DIGEST))
+        op.add_column(table, sa.Column("_sources", LONG_TEXT))
+        op.create_index(index, table, ["_name", "_mark"])
 
 
 def _upgrade_ledger() -> None:
