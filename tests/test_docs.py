@@ -234,7 +234,9 @@ def test_the_reference_has_the_site_files_keys():
 
 
 def test_the_reference_has_the_rules_files_keys():
-    assert listed("The rules file") == {*loading._RULE_KEYS, *loading._FIELD_KEYS} - {"fields", "children"}
+    sections = loading._RuleSection, loading._FieldSection
+    keys = {field.alias or key for section in sections for key, field in section.model_fields.items()}
+    assert listed("The rules file") == keys - {"fields", "children"}
 
 
 def test_the_reference_has_the_settings_and_their_defaults():

@@ -55,7 +55,7 @@ class Aspect(Enum):
     REVISION = auto()
 
 
-class View(NamedTuple):
+class RecordView(NamedTuple):
     home: str
     """The address of the record's own page."""
     aspect: Aspect = Aspect.WHOLE
@@ -110,7 +110,7 @@ def address_of(url: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def view_of(url: str, any_word: bool = False) -> View:
+def view_of(url: str, any_word: bool = False) -> RecordView:
     """Which view of which record a URL probably is: `/topic/7?page=2` is the second part of `/topic/7`.
 
     One word before a number is more often a section, as in `/products/2`, and names a record only with `any_word`.
@@ -126,11 +126,11 @@ def view_of(url: str, any_word: bool = False) -> View:
                 marks.append((aspect, int(numbers.get("page", 1)) + int(numbers.get("offset", 0)), is_certain))
                 pieces[index] = piece[: match.start()] + numbers.get("kept", "") + piece[match.end() :]
     if not marks or not any(pieces):
-        return View(address_of(url))
-    return View(_address(host, pieces[0], list(filter(None, pieces[1:])), ""), *marks[0])
+        return RecordView(address_of(url))
+    return RecordView(_address(host, pieces[0], list(filter(None, pieces[1:])), ""), *marks[0])
 
 
-def view_of_record(url: str, name: str) -> View:
+def view_of_record(url: str, name: str) -> RecordView:
     """`/kettle/2/` is a part if the record is a kettle."""
     view = view_of(url, any_word=True)
     return view if view.is_certain or names_record(view.home, name) else view_of(url)

@@ -3,7 +3,7 @@ import pytest
 from webharvest.document.page import Page
 from webharvest.rows import FieldType
 from webharvest.rules import Concept, FieldRule, Rule
-from webharvest.rules.explain import Step, excerpt, explain
+from webharvest.rules.explain import RuleStep, excerpt, explain
 
 PAGE = Page("p", "<ul><li><b>Lamp</b> costs <i>now £5 only</i> today</li><li><i>soon</i></li></ul>")
 NAME = FieldRule(Concept("name"), "b", required=True)
@@ -13,10 +13,10 @@ NAME = FieldRule(Concept("name"), "b", required=True)
     ("field", "step", "words"),
     [
         (FieldRule(Concept("x"), "//b"), None, "matched"),
-        (FieldRule(Concept("x"), "//h1"), Step.PATH, "//h1 selects nothing"),
-        (FieldRule(Concept("x"), "//b", "@href"), Step.SOURCE, "@href is missing"),
-        (FieldRule(Concept("x", lead="ISBN"), "//b"), Step.EXPRESSION, 'finds nothing in "Lamp"'),
-        (FieldRule(Concept("x", FieldType.DATE), "//b"), Step.TYPE, '"Lamp" cannot be read as date'),
+        (FieldRule(Concept("x"), "//h1"), RuleStep.PATH, "//h1 selects nothing"),
+        (FieldRule(Concept("x"), "//b", "@href"), RuleStep.SOURCE, "@href is missing"),
+        (FieldRule(Concept("x", lead="ISBN"), "//b"), RuleStep.EXPRESSION, 'finds nothing in "Lamp"'),
+        (FieldRule(Concept("x", FieldType.DATE), "//b"), RuleStep.TYPE, '"Lamp" cannot be read as date'),
     ],
 )
 def test_a_field_names_the_step_that_failed(field, step, words):
@@ -27,7 +27,7 @@ def test_a_field_names_the_step_that_failed(field, step, words):
 
 def test_a_shut_gate_still_shows_what_the_fields_would_find():
     verdict = explain(Rule("t", (NAME,), "//li", gate="//table"), PAGE)
-    assert (verdict.failed_at, verdict.rows, verdict.fields[0].value) == (Step.GATE, 0, "Lamp")
+    assert (verdict.failed_at, verdict.rows, verdict.fields[0].value) == (RuleStep.GATE, 0, "Lamp")
 
 
 def test_regions_that_are_missing_or_are_no_records_are_told_apart():

@@ -24,7 +24,7 @@ from webharvest.rows import Column
 from webharvest.store import locks, migrations
 from webharvest.store.database import Database, DatabaseFailed
 from webharvest.store.engines import create_engine, parse_url, without_secrets
-from webharvest.store.layout import CATALOG, Layout, Slot
+from webharvest.store.layout import CATALOG, Layout, StoredColumn
 from webharvest.store.locks import LockHeld
 from webharvest.store.schema import digest, metadata
 from webharvest.store.sightings import SIGHTINGS
@@ -57,7 +57,7 @@ def test_the_scripts_make_the_tables_that_the_modules_describe(database_url):
 
 def test_the_record_tables_of_an_old_database_are_migrated_too(database_url):
     migrated_to(database_url, "0002")
-    layout = Layout("shop", "Café goods", "café_goods", (Slot(Column("name"), "name"),))
+    layout = Layout("shop", "Café goods", "café_goods", (StoredColumn(Column("name"), "name"),))
     columns = (column._copy() for column in layout.sql.columns if column.name not in ("_name", "_sources"))
     old = sa.Table(layout.sql_name, sa.MetaData(), *columns)
     row = {"_site": "shop", "_id": 1, "_page": "a", "_first_seen": START, "_last_seen": START, "_listed": True}

@@ -10,7 +10,7 @@ from webharvest.document.obstacles import obstacle
 from webharvest.jsontext import to_json
 from webharvest.redaction import printable
 from webharvest.rows import Value
-from webharvest.rules.explain import FieldVerdict, Step, Verdict, explain
+from webharvest.rules.explain import FieldVerdict, RuleStep, Verdict, explain
 
 if TYPE_CHECKING:
     from webharvest.cli.cases import Case
@@ -49,9 +49,9 @@ def _lines(case: "Case") -> Iterator[str]:
     yield from aligned(facts)
     if not verdicts:
         yield "\nThere are no rules: no records were found on this site. Show one as an example."
-    for number, verdict in sorted(enumerate(verdicts, 1), key=lambda pair: pair[1].failed_at is Step.GATE):
+    for number, verdict in sorted(enumerate(verdicts, 1), key=lambda pair: pair[1].failed_at is RuleStep.GATE):
         yield ""
-        yield from _rule_lines(number, verdict, in_full=not has_rows or verdict.failed_at is not Step.GATE)
+        yield from _rule_lines(number, verdict, in_full=not has_rows or verdict.failed_at is not RuleStep.GATE)
 
 
 def _template(case: "Case") -> str:
@@ -71,11 +71,11 @@ def _rule_lines(number: int, verdict: Verdict, in_full: bool) -> Iterator[str]:
     rule = verdict.rule
     rows = {0: "no row", 1: "1 row"}.get(verdict.rows, f"{verdict.rows:,} rows")
     yield f"Rule {number}, for {'a list' if rule.is_list else 'a page'} of {rule.table}: {rows}"
-    if verdict.failed_at is not Step.GATE:
+    if verdict.failed_at is not RuleStep.GATE:
         yield f"  The gate {rule.gate} is true here."
     yield f"  {verdict.reason[0].upper()}{verdict.reason[1:]}."
     if verdict.fields and in_full:
-        if verdict.failed_at is Step.GATE:
+        if verdict.failed_at is RuleStep.GATE:
             yield "  If it were true:"
         yield from aligned([cells for field in verdict.fields for cells in _field_lines(field, verdict)])
     yield from _children_lines(verdict)

@@ -19,7 +19,7 @@ from webharvest.learning.examples.locate import locate
 from webharvest.rows import FieldType, Scalar
 from webharvest.rules import FieldRule
 from webharvest.rules.apply import Hit, Source, hits_in, sources_of
-from webharvest.rules.reader import Reader
+from webharvest.rules.reader import ValueReader
 
 _LONG = 300  # characters, past which a text is known by its two ends
 _END = 60
@@ -98,7 +98,7 @@ class Cell:
                 return
 
     def _typed(self, hits: list[Hit]) -> list[Scalar]:
-        value = Reader(self.region.page).read(self.field, hits).value if self.region else None
+        value = ValueReader(self.region.page).read(self.field, hits).value if self.region else None
         return [v for v in (value if isinstance(value, list) else [value]) if v is not None and not isinstance(v, dict)]
 
 

@@ -10,7 +10,7 @@ from webharvest.document.text import holder, one_line, text_of
 from webharvest.rows import Value
 from webharvest.rules.apply import Hit, admits, hits, regions, sources
 from webharvest.rules.extraction import records, thread_of
-from webharvest.rules.reader import Reader
+from webharvest.rules.reader import ValueReader
 from webharvest.rules.rule import FieldRule, Rule
 from webharvest.rules.threads import Thread
 from webharvest.rules.xpath import select
@@ -19,7 +19,7 @@ _CONTEXT = 60
 _LONGEST_VALUE = 160
 
 
-class Step(StrEnum):
+class RuleStep(StrEnum):
     """The steps from a page to a value, in order."""
 
     GATE = "gate"
@@ -45,7 +45,7 @@ class FieldVerdict:
     """In how many regions the field has a value."""
     value: Value
     """The first of them."""
-    failed_at: Step | None
+    failed_at: RuleStep | None
     """Where it stopped in the first region without a value; None if there is no such region."""
     reason: str
 
@@ -55,7 +55,7 @@ class Verdict:
     rule: Rule
     regions: int
     rows: int
-    failed_at: Step | None
+    failed_at: RuleStep | None
     """GATE or REGION, if the rule gives no row."""
     reason: str
     fields: tuple[FieldVerdict, ...]
@@ -75,10 +75,10 @@ def _verdict(rule: Rule, page: Page, parents: Sequence[Element | None]) -> Verdi
         else ()
     )
     if not admits(rule, page):
-        return Verdict(rule, len(found), 0, Step.GATE, f"the gate {rule.gate} is false here", fields)
+        return Verdict(rule, len(found), 0, RuleStep.GATE, f"the gate {rule.gate} is false here", fields)
     if not found:
         data = f" in the data of {rule.json}" if rule.json else ""
-        return Verdict(rule, 0, 0, Step.REGION, f"the region {rule.region} selects nothing{data}", fields)
+        return Verdict(rule, 0, 0, RuleStep.REGION, f"the region {rule.region} selects nothing{data}", fields)
     kept = [region for parent in parents for region, _ in records(rule, page, parent)]
     rows, children = len(kept), tuple(_verdict(child, page, kept) for child in rule.children if kept)
     reason = (
@@ -87,7 +87,7 @@ def _verdict(rule: Rule, page: Page, parents: Sequence[Element | None]) -> Verdi
     if rows < len(found):
         lacking = [each.field.name for each in fields if each.field.required and each.failed_at]
         reason += f": a record needs {', '.join(lacking) or 'at least one value'}"
-    return Verdict(rule, len(found), rows, None if rows else Step.REGION, reason, fields, children)
+    return Verdict(rule, len(found), rows, None if rows else RuleStep.REGION, reason, fields, children)
 
 
 def excerpt(rule: Rule, name: str, page: Page) -> Excerpt | None:
@@ -124,13 +124,13 @@ def _text_around(hit: Hit) -> tuple[str, str]:
 
 
 def _field_verdict(field: FieldRule, found: Sequence[Element], page: Page, thread: Thread | None) -> FieldVerdict:
-    reader = Reader(page)
+    reader = ValueReader(page)
     values, failures = [], []
     for region in found:
         try:
             reading = reader.read(field, hits(field, region, thread))
         except TimeoutError:
-            failures.append((Step.EXPRESSION, f"the expression {field.concept.expression} took too long"))
+            failures.append((RuleStep.EXPRESSION, f"the expression {field.concept.expression} took too long"))
             break
         if reading.value is not None:
             values.append(reading.value)
@@ -140,20 +140,23 @@ def _field_verdict(field: FieldRule, found: Sequence[Element], page: Page, threa
     return FieldVerdict(field, len(values), values[0] if values else None, step, reason)
 
 
-def _type_failure(field: FieldRule, text: str) -> tuple[Step, str]:
+def _type_failure(field: FieldRule, text: str) -> tuple[RuleStep, str]:
     convention = field.convention
     form = f' with the decimal mark "{convention.decimal}"' if convention.decimal else ""
     form += f" in the order {convention.date_order}" if convention.date_order else ""
-    return Step.TYPE, f'"{_short(text, _CONTEXT)}" cannot be read as {field.concept.type}{form}'
+    return RuleStep.TYPE, f'"{_short(text, _CONTEXT)}" cannot be read as {field.concept.type}{form}'
 
 
-def _miss(field: FieldRule, region: Element) -> tuple[Step, str]:
+def _miss(field: FieldRule, region: Element) -> tuple[RuleStep, str]:
     if not select(field.path, region):
-        return Step.PATH, f"the path {field.path} selects nothing"
+        return RuleStep.PATH, f"the path {field.path} selects nothing"
     string = next((source.string for source in sources(field, region) if source.string.strip()), None)
     if string is None:
-        return Step.SOURCE, f"the path selects a node, but its {field.source} is missing or empty"
-    return Step.EXPRESSION, f'the expression {field.concept.expression} finds nothing in "{_short(string, _CONTEXT)}"'
+        return RuleStep.SOURCE, f"the path selects a node, but its {field.source} is missing or empty"
+    return (
+        RuleStep.EXPRESSION,
+        f'the expression {field.concept.expression} finds nothing in "{_short(string, _CONTEXT)}"',
+    )
 
 
 def _short(text: str, length: int) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from webharvest.document.page import Element, Page
 from webharvest.rows import Child, Column, FieldType, Row, Table, child_table, currency_column, high_column
 from webharvest.rules.apply import Hit, admits, hits, read_address, read_field, regions, root_of, worded
-from webharvest.rules.reader import Reader
+from webharvest.rules.reader import ValueReader
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.rules.threads import Thread, answered, outer_records
 
@@ -33,7 +33,7 @@ def extract(rules: RuleSet, page: Page, raw: bool = False) -> list[Row]:
 def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
     admitted = [rule for rule in rules.rules if admits(rule, page)]
     shapes = {rule.table: _table(rule.table, _of_table(rule.table, rules.rules), raw) for rule in admitted}
-    found = _matches(admitted, shapes, page, None if raw else Reader(page))
+    found = _matches(admitted, shapes, page, None if raw else ValueReader(page))
     for row, rule, region, *_ in found:
         fields = dict(row)
         row.clear()
@@ -78,7 +78,11 @@ def thread_of(rule: Rule, candidates: Sequence[Element], page: Page) -> Thread |
 
 
 def _matches(
-    rules: Sequence[Rule], shapes: Mapping[str, Table], page: Page, reader: Reader | None, parent: Element | None = None
+    rules: Sequence[Rule],
+    shapes: Mapping[str, Table],
+    page: Page,
+    reader: ValueReader | None,
+    parent: Element | None = None,
 ) -> list[Match]:
     """Where two rules of a table find a record in one region, the first has it."""
     matched: dict[tuple[str, Element], Match] = {}
@@ -102,7 +106,7 @@ def _matches(
 
 
 def _add_children(
-    row: Row, child: Child, rules: Sequence[Rule], page: Page, reader: Reader | None, region: Element
+    row: Row, child: Child, rules: Sequence[Rule], page: Page, reader: ValueReader | None, region: Element
 ) -> list[Match]:
     """Null, unlike an empty list, says nothing about them."""
     row[child.name] = None
@@ -143,7 +147,7 @@ def _table(name: str, rules: Sequence[Rule], raw: bool = False) -> Table:
     return Table(name, tuple(columns.values()), children, detailed=tuple(column for column in columns if column in own))
 
 
-def _row(table: Table, rule: Rule, found: Mapping[str, list[Hit] | None], reader: Reader | None) -> Row:
+def _row(table: Table, rule: Rule, found: Mapping[str, list[Hit] | None], reader: ValueReader | None) -> Row:
     row = Row(dict.fromkeys(table.names))
     row.table = table
     unparsed = {}

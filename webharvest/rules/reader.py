@@ -45,7 +45,7 @@ class Reading(NamedTuple):
     """As in a Row."""
 
 
-class Reader:
+class ValueReader:
     """Types the values of one page, and looks up what the page says about them once at most."""
 
     def __init__(self, page: Page) -> None:

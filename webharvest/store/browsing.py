@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from webharvest.errors import HarvestError
-from webharvest.store.cells import kind_of
+from webharvest.store.cells import cell_type
 from webharvest.store.history import HISTORY
 from webharvest.store.layout import Layout, slot_key
 from webharvest.store.records import Record, Records
@@ -74,7 +74,7 @@ def _passes(layout: Layout, cell: sa.ColumnElement[Any], lookup: Lookup) -> sa.C
     if lookup.test == "contains" or column.many:
         return _contains(cell, lookup.value)
     try:
-        value, _ = kind_of(column).fit(kind_of(column).parse(lookup.value))
+        value, _ = cell_type(column).fit(cell_type(column).parse(lookup.value))
     except (ValueError, ArithmeticError):
         value = None
     if value is None:

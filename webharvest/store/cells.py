@@ -54,7 +54,7 @@ JSON_TEXT = LONG_TEXT.with_variant(_Jsonb(), "postgresql")
 
 
 @dataclass(frozen=True)
-class Kind:
+class CellType:
     """One way to store values. Field types of one kind, such as text and URL, can share a column."""
 
     name: str
@@ -72,11 +72,11 @@ def plain_decimal(number: Decimal) -> Decimal:
     return Decimal(text.rstrip("0").rstrip(".")) if "." in text and text[-1] == "0" else number
 
 
-def kind_of(column: Column) -> Kind:
+def cell_type(column: Column) -> CellType:
     return (_LISTS if column.many else _SCALARS)[column.type]
 
 
-def item_kind_of(column: Column) -> Kind:
+def item_cell_type(column: Column) -> CellType:
     return _SCALARS[column.type]
 
 
@@ -106,21 +106,21 @@ def _parse_moment(text: str) -> date:
     return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)
 
 
-def _list_of(item: Kind) -> Kind:
+def _list_of(item: CellType) -> CellType:
     def parse(text: str) -> list[Scalar]:
         return [item.parse(part) for part in json.loads(text, parse_int=str, parse_float=str)]
 
-    return Kind(f"{item.name}_list", JSON_TEXT, (list,), parse, lambda items: (to_json(items), True))
+    return CellType(f"{item.name}_list", JSON_TEXT, (list,), parse, lambda items: (to_json(items), True))
 
 
-_TEXT = Kind("text", LONG_TEXT, (str,), str)
-_NUMBER = Kind("number", _Decimal(), (Decimal, int), Decimal, _fit_decimal)
+_TEXT = CellType("text", LONG_TEXT, (str,), str)
+_NUMBER = CellType("number", _Decimal(), (Decimal, int), Decimal, _fit_decimal)
 _SCALARS = {
     **dict.fromkeys(FieldType, _TEXT),
-    FieldType.INTEGER: Kind("integer", sa.BigInteger(), (int,), int, _fit_integer),
+    FieldType.INTEGER: CellType("integer", sa.BigInteger(), (int,), int, _fit_integer),
     FieldType.NUMBER: _NUMBER,
     FieldType.MONEY: _NUMBER,
-    FieldType.DATE: Kind("date", sa.Date(), (date,), _parse_moment, _fit_date),
-    FieldType.DATETIME: Kind("datetime", CLOCK_TIME, (date,), _parse_moment, _fit_datetime),
+    FieldType.DATE: CellType("date", sa.Date(), (date,), _parse_moment, _fit_date),
+    FieldType.DATETIME: CellType("datetime", CLOCK_TIME, (date,), _parse_moment, _fit_datetime),
 }
 _LISTS = {type_: _list_of(kind) for type_, kind in _SCALARS.items()}

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from webharvest.changes import Change, Kind
 from webharvest.rows import NUMBERS, FieldType, Value, currency_column
-from webharvest.store.cells import kind_of
+from webharvest.store.cells import cell_type
 from webharvest.store.history import GONE, HISTORY, is_abridged
 from webharvest.store.layout import Layout
 from webharvest.store.queries import Since, tables
@@ -220,7 +220,7 @@ class _Reader:
     def _typed(self, field: str, text: Any) -> Value:
         """A value that did not parse, or is from before the field had its type, stays text."""
         with suppress(ValueError, ArithmeticError, KeyError, TypeError):
-            value: Value = kind_of(self._columns[field]).parse(text) if isinstance(text, str) else text
+            value: Value = cell_type(self._columns[field]).parse(text) if isinstance(text, str) else text
             return value
         return str(text)
 

@@ -18,7 +18,7 @@ from webharvest.store.layout import Layout, heads
 from webharvest.store.records import Record, Records
 from webharvest.store.siblings import TRIED, UNNUMBERED, Brood, Siblings
 from webharvest.store.sightings import Sighting, child_sightings
-from webharvest.store.sources import Source, Tier
+from webharvest.store.sources import Provenance, Tier
 from webharvest.store.statements import batches
 from webharvest.urls import FIRST, Aspect, place_of
 
@@ -36,7 +36,7 @@ class Offspring:
     gone: list[int] = field(default_factory=list)
 
 
-class Family:
+class ChildTables:
     """One site's tables, for the work that goes from parents down to their children."""
 
     def __init__(self, connection: sa.Connection, layouts: Iterable[Layout], run: int, now: datetime) -> None:
@@ -100,7 +100,7 @@ class Family:
             is_excerpt = sighting.listed and name in parent.detailed
             if name in sighting.children and view.aspect is not Aspect.REVISION and not is_excerpt:
                 part = FIRST if sighting.listed else view.order or UNNUMBERED
-                source = Source(sighting.page, self._run, Tier.ENTRY, -part)
+                source = Provenance(sighting.page, self._run, Tier.ENTRY, -part)
                 rows = sighting.children[name]
                 yield Brood(
                     id_, sighting.page, part, child_sightings(rows, layout, id_, source, sighting.rules_version)

@@ -7,7 +7,7 @@ from typing import Any
 
 from webharvest.jsontext import to_text
 from webharvest.rows import Column, Value
-from webharvest.store.cells import Kind, item_kind_of, plain_decimal
+from webharvest.store.cells import CellType, item_cell_type, plain_decimal
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -33,7 +33,7 @@ def storable(text: str) -> str:
 
 
 def _value(value: Value, column: Column) -> Value:
-    kind = item_kind_of(column)
+    kind = item_cell_type(column)
     if not isinstance(value, list):
         return [_item(value, kind)] if column.many else _item(value, kind)
     if column.many:
@@ -43,7 +43,7 @@ def _value(value: Value, column: Column) -> Value:
     return _item(value[0], kind) if value else None
 
 
-def _item(item: object, kind: Kind) -> Any:
+def _item(item: object, kind: CellType) -> Any:
     if not isinstance(item, kind.holds):
         if isinstance(item, str):
             raise ValueError("what a text such as 3.350 means depends on its site's convention")

@@ -8,15 +8,15 @@ import sqlalchemy as sa
 
 from webharvest.jsontext import to_text
 from webharvest.rows import RANKS, Value
-from webharvest.store.cells import item_kind_of
+from webharvest.store.cells import item_cell_type
 from webharvest.store.history import GONE, Journal, text_of
 from webharvest.store.keys import Basis, mark_of
 from webharvest.store.layout import CATALOG, Layout
-from webharvest.store.parts import Piece, Stretch, joined, pieces_of, with_piece
+from webharvest.store.parts import Piece, TextPart, joined, pieces_of, with_piece
 from webharvest.store.records import Record, Records
 from webharvest.store.roles import is_body, roles_of
 from webharvest.store.sightings import Sighting
-from webharvest.store.sources import Source
+from webharvest.store.sources import Provenance
 from webharvest.store.statements import batches
 from webharvest.urls import is_within
 
@@ -118,7 +118,7 @@ class Edits:
         changed = len(self._met_again & self._journal.changed_rows())
         return +Counter(new=len(added), changed=changed, unchanged=len(self._met_again) - changed)
 
-    def _offer(self, record: Record, seen: Sighting | Record, sources: Mapping[str, Source]) -> None:
+    def _offer(self, record: Record, seen: Sighting | Record, sources: Mapping[str, Provenance]) -> None:
         leads = seen.source.overrules(record.source)
         joined_up = [name for name in self._bodies if name in sources and self._join(record, seen, name, leads)]
         sources = {name: source for name, source in sources.items() if name not in joined_up} if joined_up else sources
@@ -169,7 +169,7 @@ class Edits:
         if isinstance(seen, Record) and name in seen.notes.stretches:
             return pieces_of(text, seen.notes.stretches[name])
         others = (each for each in roles_of(self._layout.table.columns).stable[1:] if each not in self._bodies)
-        return [(Stretch(order, seen.source.run, mark_of(seen.values, others), len(text)), text)] if order else []
+        return [(TextPart(order, seen.source.run, mark_of(seen.values, others), len(text)), text)] if order else []
 
     def _keep(self, record: Record, name: str, pieces: list[Piece]) -> None:
         before = record.notes.stretches.pop(name, None)
@@ -180,7 +180,7 @@ class Edits:
         if record.notes.stretches.get(name) != before:
             self.alter(record)
 
-    def _source(self, record: Record, name: str) -> Source | None:
+    def _source(self, record: Record, name: str) -> Provenance | None:
         """None for a field that nothing has given, since the record's own page does not have it."""
         if name in record.notes.borrowed:
             return record.notes.borrowed[name]
@@ -212,7 +212,7 @@ class Edits:
 
     def _parsed(self, name: str, texts: Iterable[str]) -> Value:
         """Sorted, so that the list does not depend on which sighting came first."""
-        return list(map(item_kind_of(self._lists[name]).parse, sorted(texts))) or None
+        return list(map(item_cell_type(self._lists[name]).parse, sorted(texts))) or None
 
     def _set(self, record: Record, name: str, value: Value, unparsed: str | None = None) -> None:
         before = record.values.get(name)

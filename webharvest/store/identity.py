@@ -14,7 +14,7 @@ from webharvest.store.sightings import Sighting, title_of
 from webharvest.store.sources import is_excerpt
 from webharvest.urls import (
     Aspect,
-    View,
+    RecordView,
     address_of,
     end_of,
     is_refiled,
@@ -95,11 +95,11 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
     return is_related and not conflict(one, other, roles.telling) and not are_namesakes(one, other)
 
 
-def _view(page: str, beside: str, name: str) -> View:
+def _view(page: str, beside: str, name: str) -> RecordView:
     """`/blog?page=2` may well be a record of its own, unless `/blog` is the very page that it is held against."""
     view = view_of_record(page, name)
     is_trusted = view.home == address_of(beside) and view_of_record(beside, name).aspect is Aspect.WHOLE
-    return view if is_trusted or (view.is_certain and names_record(view.home, name)) else View(address_of(page))
+    return view if is_trusted or (view.is_certain and names_record(view.home, name)) else RecordView(address_of(page))
 
 
 def _are_equal(one: Seen, other: Seen, fields: Iterable[str]) -> bool:

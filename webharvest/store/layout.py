@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from webharvest.rows import Column, FieldType, Table
-from webharvest.store.cells import JSON_TEXT, kind_of
+from webharvest.store.cells import JSON_TEXT, cell_type
 from webharvest.store.schema import DIGEST, LONG_TEXT, MOMENT, NAME, digest, metadata
 
 CATALOG = sa.Table(
@@ -23,7 +23,7 @@ CATALOG = sa.Table(
 
 
 @dataclass(frozen=True)
-class Slot:
+class StoredColumn:
     column: Column
     sql_name: str
 
@@ -33,7 +33,7 @@ class Layout:
     site: str
     name: str
     sql_name: str
-    slots: tuple[Slot, ...] = ()
+    slots: tuple[StoredColumn, ...] = ()
     declared_key: tuple[str, ...] = ()
     stable_key: tuple[str, ...] = ()
     """The fields that identify a record which has neither a declared key nor an address."""
@@ -55,7 +55,7 @@ class Layout:
     def sql(self) -> sa.Table:
         """The fields go by their slots' numbers, since drivers cannot take every name for a parameter's."""
         fields = (
-            sa.Column(slot.sql_name, kind_of(slot.column).sql_type, key=slot_key(number), quote=True)
+            sa.Column(slot.sql_name, cell_type(slot.column).sql_type, key=slot_key(number), quote=True)
             for number, slot in enumerate(self.slots)
         )
         stem = f"webharvest_{digest(self.sql_name)[:12]}"
@@ -139,7 +139,7 @@ def locked_layouts(connection: sa.Connection, site: str) -> dict[str, Layout]:
 def loads(text: str) -> Layout:
     saved = json.loads(text)
     slots = tuple(
-        Slot(**{**slot, "column": Column(**{**slot["column"], "type": FieldType(slot["column"]["type"])})})
+        StoredColumn(**{**slot, "column": Column(**{**slot["column"], "type": FieldType(slot["column"]["type"])})})
         for slot in saved["slots"]
     )
     names = {part: tuple(saved.get(part, ())) for part in ("declared_key", "stable_key", "detailed", "children")}

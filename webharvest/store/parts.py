@@ -10,7 +10,7 @@ _COMPARED = 2000
 _ALIKE = 80  # per cent, from which a text is the first page's again, perhaps in an older wording
 
 
-class Stretch(NamedTuple):
+class TextPart(NamedTuple):
     part: int
     run: int
     head: str
@@ -18,10 +18,10 @@ class Stretch(NamedTuple):
     length: int
 
 
-Piece = tuple[Stretch, str]
+Piece = tuple[TextPart, str]
 
 
-def pieces_of(text: str, stretches: Iterable[Stretch]) -> list[Piece]:
+def pieces_of(text: str, stretches: Iterable[TextPart]) -> list[Piece]:
     pieces, start = [], 0
     for stretch in stretches:
         pieces.append((stretch, text[start : start + stretch.length]))

@@ -11,9 +11,9 @@ import sqlalchemy as sa
 
 from webharvest.jsontext import to_json, to_text
 from webharvest.rows import Row, Value
-from webharvest.store.cells import kind_of
+from webharvest.store.cells import cell_type
 from webharvest.store.layout import Layout, slot_key
-from webharvest.store.sources import Notes, Source, read_sources, written_sources
+from webharvest.store.sources import Notes, Provenance, read_sources, written_sources
 from webharvest.store.statements import batches
 
 _BATCH = 500
@@ -26,7 +26,7 @@ class Record:
     last_seen: datetime
     run: int
     """The last run that saw the record anywhere."""
-    source: Source
+    source: Provenance
     """The best sighting so far, which its values come from. The fields down to `name` describe it."""
     listed: bool
     address: str | None
@@ -55,7 +55,7 @@ class Records:
         self._layout = layout
         self._sql = layout.sql
         self._cells = [
-            (slot.column.name, slot_key(number), kind_of(slot.column), slot.column.many)
+            (slot.column.name, slot_key(number), cell_type(slot.column), slot.column.many)
             for number, slot in enumerate(layout.slots)
         ]
 

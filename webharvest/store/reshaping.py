@@ -10,10 +10,10 @@ import sqlalchemy as sa
 
 from webharvest.errors import HarvestError
 from webharvest.rows import Column, Table
-from webharvest.store.cells import kind_of
+from webharvest.store.cells import cell_type
 from webharvest.store.conforming import conformed
 from webharvest.store.keys import Basis, keys_of, name_of
-from webharvest.store.layout import CATALOG, Layout, Slot, layouts, locked_layouts, own_columns, slot_key
+from webharvest.store.layout import CATALOG, Layout, StoredColumn, layouts, locked_layouts, own_columns, slot_key
 from webharvest.store.names import column_name, folded, table_name
 from webharvest.store.records import Records
 from webharvest.store.roles import roles_of
@@ -94,7 +94,7 @@ def _refuse_foreign(connection: sa.Connection, layout: Layout) -> None:
             )
 
 
-def _with_new_fields(layout: Layout, table: Table, others: Sequence[Slot], taken: set[str]) -> Layout:
+def _with_new_fields(layout: Layout, table: Table, others: Sequence[StoredColumn], taken: set[str]) -> Layout:
     known = {slot.column.name for slot in layout.slots}
     slots = list(layout.slots)
     for column in table.columns:
@@ -103,32 +103,32 @@ def _with_new_fields(layout: Layout, table: Table, others: Sequence[Slot], taken
     return replace(layout, slots=tuple(slots))
 
 
-def _with_types(layout: Layout, table: Table, others: Sequence[Slot], taken: set[str]) -> Layout:
+def _with_types(layout: Layout, table: Table, others: Sequence[StoredColumn], taken: set[str]) -> Layout:
     wanted = {column.name: column for column in table.columns}
-    slots: list[Slot] = []
+    slots: list[StoredColumn] = []
     for slot in layout.slots:
         column = wanted.get(slot.column.name, slot.column)
-        if kind_of(column) is kind_of(slot.column):
+        if cell_type(column) is cell_type(slot.column):
             slots.append(replace(slot, column=column))
         else:
             slots.append(_slot_for(column, [*others, slot], taken | {slot.sql_name for slot in slots}))
     return replace(layout, slots=tuple(slots))
 
 
-def _slot_for(column: Column, others: Sequence[Slot], taken: set[str]) -> Slot:
+def _slot_for(column: Column, others: Sequence[StoredColumn], taken: set[str]) -> StoredColumn:
     """Sites share a SQL column where they agree on its type."""
     namesakes = [slot for slot in others if slot.column.name == column.name]
     for slot in namesakes:
-        if kind_of(slot.column) is kind_of(column):
-            return Slot(column, slot.sql_name)
+        if cell_type(slot.column) is cell_type(column):
+            return StoredColumn(column, slot.sql_name)
     wanted = _typed_name(column) if namesakes else column.name
-    return Slot(column, column_name(wanted, taken | {slot.sql_name for slot in others}))
+    return StoredColumn(column, column_name(wanted, taken | {slot.sql_name for slot in others}))
 
 
-def _with_plain_names(new: Layout, old: Layout, others: Sequence[Slot], taken: set[str]) -> Layout:
+def _with_plain_names(new: Layout, old: Layout, others: Sequence[StoredColumn], taken: set[str]) -> Layout:
     """A retyped field takes back its SQL name, unless another site relies on either column."""
     shared = {slot.sql_name for slot in others}
-    slots: list[Slot] = []
+    slots: list[StoredColumn] = []
     renames: list[tuple[str, str]] = []
     for slot, before in zip(new.slots, old.slots, strict=True):
         if slot.sql_name == before.sql_name or shared & {slot.sql_name, before.sql_name}:
@@ -142,13 +142,13 @@ def _with_plain_names(new: Layout, old: Layout, others: Sequence[Slot], taken: s
 
 def _with_keys(layout: Layout, old: Layout, shape: Shape) -> Layout:
     """The stable key only ever narrows: rows stored without a field, or with its old type, must still be found."""
-    kinds = {column.name: kind_of(column) for column in layout.table.columns}
+    kinds = {column.name: cell_type(column) for column in layout.table.columns}
     for name in shape.declared_key:
         if name not in kinds:
             raise HarvestError(
                 f"The key of the table {layout.name} names {name}, which is none of its fields ({', '.join(kinds)})."
             )
-    unchanged = {column.name for column in old.table.columns if kind_of(column) is kinds[column.name]}
+    unchanged = {column.name for column in old.table.columns if cell_type(column) is kinds[column.name]}
     stable = roles_of(shape.table.columns).stable
     kept = tuple(name for name in old.stable_key if name in stable and name in unchanged)
     children, plain = [child.name for child in shape.table.children], {column.name for column in shape.table.columns}
@@ -163,7 +163,7 @@ def _with_keys(layout: Layout, old: Layout, shape: Shape) -> Layout:
 
 
 def _typed_name(column: Column) -> str:
-    return f"{column.name}_{kind_of(column).name}"
+    return f"{column.name}_{cell_type(column).name}"
 
 
 def _storage(layout: Layout) -> object:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from webharvest.jsontext import to_text
 from webharvest.rows import Column, Row, Table
-from webharvest.store.children import Family, Offspring
+from webharvest.store.children import ChildTables, Offspring
 from webharvest.store.database import ChangeSchemaFirst
 from webharvest.store.edits import Edits
 from webharvest.store.history import GONE, Journal
@@ -57,12 +57,15 @@ class RowStore:
         for shape, group in shaped.items():
             layout = self._fitting(connection, by_name, shape)
             sightings[layout.name] += sightings_of(group, shape.read, layout, run)
-        counts, family = Counter[str](), Family(connection, self._built_of(connection, by_name.values()), run, now)
+        counts, child_tables = (
+            Counter[str](),
+            ChildTables(connection, self._built_of(connection, by_name.values()), run, now),
+        )
         for name, seen in sightings.items():
             merge = Merge(connection, by_name[name], run, now)
             merge.take(seen)
             counts += merge.save()
-            family.pass_on(by_name[name], merge.offspring)
+            child_tables.pass_on(by_name[name], merge.offspring)
         return counts
 
     def settle(
@@ -78,13 +81,13 @@ class RowStore:
         A row whose page has moved goes on, with its history, at the page that it now leads to.
         """
         targets = {url: _end_of(url, redirects) for url in redirects}
-        family = self._family(connection, run, now)
-        for layout in family.heads:
+        child_tables = self._child_tables(connection, run, now)
+        for layout in child_tables.heads:
             merge = Merge(connection, layout, run, now)
             merge.follow(targets, temporary)
             merge.save()
-            family.pass_on(layout, merge.offspring)
-            family.number(layout)
+            child_tables.pass_on(layout, merge.offspring)
+            child_tables.number(layout)
 
     def on_pages(self, connection: sa.Connection, pages: Iterable[str]) -> dict[str, list[Row]]:
         """The stored rows, gone ones aside, that each page showed when it last gave any. Other pages are left out."""
@@ -111,20 +114,20 @@ class RowStore:
                 last = found[-1][0]
 
     def mark_gone(self, connection: sa.Connection, run: int, now: datetime, rows: Collection[Unseen]) -> None:
-        family = self._family(connection, run, now)
-        for layout in family.heads:
+        child_tables = self._child_tables(connection, run, now)
+        for layout in child_tables.heads:
             for ids in batches(row.id for row in rows if row.table == layout.name):
                 _mark(connection, layout, ids, run, now)
-                family.pass_on(layout, Offspring(gone=ids))
+                child_tables.pass_on(layout, Offspring(gone=ids))
 
     def follow_lists(self, connection: sa.Connection, run: int, now: datetime) -> None:
         """After a complete crawl, which has seen every list that a row is in and every page that it has."""
-        family = self._family(connection, run, now)
-        for layout in family.heads:
+        child_tables = self._child_tables(connection, run, now)
+        for layout in child_tables.heads:
             _drop_unread(connection, layout, run, now)
             _hand_to_lists(connection, layout, run)
-            family.drop_unseen(layout)
-            family.number(layout)
+            child_tables.drop_unseen(layout)
+            child_tables.number(layout)
 
     def _by_shape(self, rows: Iterable[Row]) -> dict[Shape, list[Row]]:
         alike = defaultdict(list)
@@ -153,8 +156,10 @@ class RowStore:
             self._fitting(connection, by_name, below)
         return layout
 
-    def _family(self, connection: sa.Connection, run: int, now: datetime) -> Family:
-        return Family(connection, self._built_of(connection, locked_layouts(connection, self.site).values()), run, now)
+    def _child_tables(self, connection: sa.Connection, run: int, now: datetime) -> ChildTables:
+        return ChildTables(
+            connection, self._built_of(connection, locked_layouts(connection, self.site).values()), run, now
+        )
 
     def _is_built(self, connection: sa.Connection, layout: Layout) -> bool:
         if layout not in self._built and is_built(connection, layout):

@@ -13,7 +13,7 @@ from webharvest.store.keys import child_key, comparable, keys_of, mark_of, name_
 from webharvest.store.layout import Layout
 from webharvest.store.roles import Roles, roles_of
 from webharvest.store.schema import DIGEST, NAME, digest, metadata
-from webharvest.store.sources import Source, entry_source, is_cut, page_source
+from webharvest.store.sources import Provenance, entry_source, is_cut, page_source
 from webharvest.store.statements import batches, insert_many, upsert
 from webharvest.urls import address_of, is_web, place_of
 
@@ -34,7 +34,7 @@ Link = tuple[str, int]
 
 @dataclass(eq=False, slots=True)
 class Sighting:
-    source: Source
+    source: Provenance
     listed: bool
     address: str | None
     rules_version: int | None
@@ -82,7 +82,7 @@ def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, ru
 
 
 def child_sightings(
-    rows: Sequence[Row], layout: Layout, parent: int, source: Source, rules_version: int | None
+    rows: Sequence[Row], layout: Layout, parent: int, source: Provenance, rules_version: int | None
 ) -> list[Sighting]:
     """A child's key is the first that tells it from its siblings: declared fields, its link, its codes, its texts."""
     read = [column for column in layout.table.columns if rows and column.name in rows[0]]

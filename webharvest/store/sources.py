@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from webharvest.rows import Value
-from webharvest.store.parts import Stretch
-from webharvest.urls import Aspect, View, address_of, names_record, place_of, view_of, view_of_record
+from webharvest.store.parts import TextPart
+from webharvest.urls import Aspect, RecordView, address_of, names_record, place_of, view_of, view_of_record
 
 _CUT = re.compile(r"[\[(]?(?:…|\.\.\.)[\])]?(?:\s*\w+ \w+\W{0,3})?$")  # perhaps with a "read more"
 
@@ -26,7 +26,7 @@ class Tier(IntEnum):
     PAGE = 3
 
 
-class Source(NamedTuple):
+class Provenance(NamedTuple):
     page: str
     run: int
     tier: int
@@ -37,10 +37,10 @@ class Source(NamedTuple):
     traits: str = ""
 
     @property
-    def view(self) -> View:
+    def view(self) -> RecordView:
         return view_of(self.page, any_word=self.fullness < 0)
 
-    def overrules(self, other: "Source", offered: Value = None, held: Value = None) -> bool:
+    def overrules(self, other: "Provenance", offered: Value = None, held: Value = None) -> bool:
         """Within a tier and a run, a value beats an excerpt, and that beats none. A page always corrects itself."""
         if self.page == other.page and self.tier >= min(other.tier, Tier.VIEW):
             return True
@@ -55,19 +55,19 @@ class Source(NamedTuple):
         return self.tier, self.run, worth, self.directness, self.fullness, _plainness(self.page)
 
 
-def page_source(page: str, run: int, address: str | None, telling: Sequence[Value], name: str) -> Source:
+def page_source(page: str, run: int, address: str | None, telling: Sequence[Value], name: str) -> Provenance:
     view = view_of_record(page, name)
     if view.aspect is Aspect.PART and (view.part <= 1 or not view.is_certain):
-        return Source(page, run, Tier.PAGE, 0, -view.part)
+        return Provenance(page, run, Tier.PAGE, 0, -view.part)
     if view.aspect is not Aspect.WHOLE:
-        return Source(page, run, Tier.VIEW, -view.aspect.value, -view.part)
+        return Provenance(page, run, Tier.VIEW, -view.aspect.value, -view.part)
     is_canonical = address is None or place_of(address) == place_of(page)
-    return Source(page, run, Tier.PAGE, 1 + 2 * is_canonical + names_record(view.home, name), _fullness(telling))
+    return Provenance(page, run, Tier.PAGE, 1 + 2 * is_canonical + names_record(view.home, name), _fullness(telling))
 
 
-def entry_source(page: str, run: int, address: str | None, telling: Sequence[Value], abridges: bool) -> Source:
+def entry_source(page: str, run: int, address: str | None, telling: Sequence[Value], abridges: bool) -> Provenance:
     is_own = address is not None and view_of(address).home.partition("#")[0] == view_of(page).home
-    return Source(page, run, Tier.OWN_ENTRY if is_own else Tier.ENTRY, int(not abridges), _fullness(telling))
+    return Provenance(page, run, Tier.OWN_ENTRY if is_own else Tier.ENTRY, int(not abridges), _fullness(telling))
 
 
 def is_cut(value: Value) -> bool:
@@ -86,17 +86,17 @@ def is_excerpt(short: Value, full: Value) -> bool:
 class Notes:
     """What is kept of the pages that have a part in a row, besides the leading one."""
 
-    borrowed: dict[str, Source] = field(default_factory=dict)
+    borrowed: dict[str, Provenance] = field(default_factory=dict)
     """The sources of the values that come from them."""
     gathered: dict[str, tuple[int, list[str]]] = field(default_factory=dict)
     """For a field that lists add to, the last run in which any did, and the items of that run as texts."""
-    stretches: dict[str, list[Stretch]] = field(default_factory=dict)
+    stretches: dict[str, list[TextPart]] = field(default_factory=dict)
     """For a text that runs over several pages."""
     pages: dict[str, int] = field(default_factory=dict)
     """The pages that have added to those lists and texts, each with the last run in which it did."""
 
 
-def written_sources(source: Source, notes: Notes) -> str:
+def written_sources(source: Provenance, notes: Notes) -> str:
     """The text of `_sources`, which has braces only with notes. The leading page and run have columns of their own."""
     if notes.borrowed or notes.gathered or notes.stretches:
         saved = [*source[2:], notes.borrowed, notes.gathered, notes.stretches, notes.pages]
@@ -104,20 +104,20 @@ def written_sources(source: Source, notes: Notes) -> str:
     return f'[{source.tier:d}, {source.directness}, {source.fullness}, "{source.traits}"]'
 
 
-def read_sources(text: str | None, page: str, run: int, listed: bool) -> tuple[Source, Notes]:
+def read_sources(text: str | None, page: str, run: int, listed: bool) -> tuple[Provenance, Notes]:
     if text is None:
-        return Source(page, run, Tier.ENTRY if listed else Tier.PAGE), Notes()
+        return Provenance(page, run, Tier.ENTRY if listed else Tier.PAGE), Notes()
     tier, directness, fullness, traits, *more = json.loads(text)
     notes = Notes()
     if more:
-        notes.borrowed = {name: Source(*saved) for name, saved in more[0].items()}
+        notes.borrowed = {name: Provenance(*saved) for name, saved in more[0].items()}
         notes.gathered = {name: (last, items) for name, (last, items) in more[1].items()}
-        notes.stretches = {name: [Stretch(*each) for each in saved] for name, saved in more[2].items()}
+        notes.stretches = {name: [TextPart(*each) for each in saved] for name, saved in more[2].items()}
         notes.pages = more[3]
-    return Source(page, run, tier, directness, fullness, traits), notes
+    return Provenance(page, run, tier, directness, fullness, traits), notes
 
 
-def _is_later_part(source: Source, first: Source) -> bool:
+def _is_later_part(source: Provenance, first: Provenance) -> bool:
     return source.view.part > 1 and source.view.home == address_of(first.page)
 
 

@@ -1,16 +1,13 @@
 """The versions of the product's own tables. A file in versions/ is named for its revision: 0001_rows.py."""
 
-import pkgutil
 import tempfile
-from importlib import import_module, resources
+from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from webharvest import store
 from webharvest.errors import HarvestError
-from webharvest.store.schema import metadata
 
 VERSION = sa.Table("webharvest_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True))
 """Alembic's table under a name of our own, since the database may belong to a project that uses Alembic too."""
