@@ -88,7 +88,7 @@ def indent_of(record: Element) -> float:
     spacers = takewhile(lambda inner: not (inner.text or "").strip(), islice(record.iter(), 1, _SPACERS))
     for element in (element for element in (*outer, *spacers) if element.attrib):
         sizes += _INDENT.findall(element.get("style", ""))
-        sizes += filter(str.isdecimal, (element.get(name, "") for name in _INDENT_ATTRIBUTES))
+        sizes += (size for name in _INDENT_ATTRIBUTES if (size := element.get(name, "")).isdecimal())
     return sum(map(float, sizes))
 
 
