@@ -42,7 +42,7 @@ class Tokens:
         for url in urls:
             self._names |= {f"{_STAND_IN}_{variable}": name for name, variable in _NAMED_VARIABLE.findall(url)}
             for name, value in _PARAMETER.findall(url) if "=" in url else ():
-                if not _PAGE_TOKEN.search(name):
+                if is_token(f"{name}={value}"):
                     found[name].add(value)
         for name, values in found.items():
             for value in values:
@@ -85,6 +85,11 @@ class Tokens:
         values = b"|".join(map(re.escape, sorted(bare, key=len, reverse=True)))
         patterns = (rf"\b(?:{names})={_VALUE}".encode(), rb"""(?:(?<=[=/"'])|(?<=%%3D))(?:%s)(?![\w-])""" % values)
         return [(re.compile(pattern), known) for pattern, known in zip(patterns, (named, bare), strict=True) if known]
+
+
+def is_token(parameter: str) -> bool:
+    """Of a `name=value`."""
+    return bool(_PARAMETER.match(f"?{parameter}", 1)) and not _PAGE_TOKEN.search(parameter.partition("=")[0])
 
 
 def redacted(text: str) -> str:

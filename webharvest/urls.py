@@ -11,7 +11,7 @@ from urllib.parse import unquote
 # so they count as a session only with a value that looks like a token.
 SESSION = re.compile(
     r"(?:phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken)="
-    r"|(?:s|sid|sess|sessid|session|session[-_]?(?:id|key|token))=(?=[\w-]*\d|[a-f]+$)[\w-]{16,}$",
+    r"|(?:s|sid|sess|sessid|session|session[-_]?(?:id|key|token))=(?:REDACTED_LINK_|(?=[\w-]*\d|[a-f]+$)[\w-]{16,}$)",
     re.IGNORECASE,
 )
 TRACKING = re.compile(r"(?:utm_\w+|[gd]clid|fbclid|msclkid|srsltid|igshid|mc_[ce]id|_g[al]|spm)=", re.IGNORECASE)

@@ -75,16 +75,29 @@ def test_a_session_that_runs_out_is_renewed(tmp_path, wall):
         fetched = fetch(tmp_path, site.url(), KEYS, env={"PASSWORD": PASSWORD})
     assert (fetched.status, fetched.failed, site.served) == (0, {}, {"/", *ITEMS})
     assert fetched.pages == sorted(site.served)
-    assert len(site.posts) <= 5
+    assert not any(list(site.left.values())[:-1]), "a session was given up before it had run out"
 
 
 def test_pages_that_this_user_may_not_see_cause_few_sign_ins(tmp_path):
     with Members() as site:
         site.routes |= dict.fromkeys(ITEMS[2:], WALLS["redirect"])
-        # Each page that is in flight beside the others may cause two more.
-        fetched = fetch(tmp_path, site.url(), KEYS, env={"PASSWORD": PASSWORD}, CONCURRENT_REQUESTS=1)
+        fetched = fetch(tmp_path, site.url(), KEYS, env={"PASSWORD": PASSWORD})
     assert fetched.failed == dict.fromkeys(ITEMS[2:], "login")
-    assert len(site.posts) <= 8
+    assert len(site.posts) == 3
+
+
+def test_a_session_that_runs_out_after_forbidden_pages_is_renewed_once(tmp_path):
+    def expiring(visit):
+        if not expired:
+            expired.append(site.left.update(dict.fromkeys(site.left, 0)))
+        return site.page(visit)
+
+    expired = []
+    with Members() as site:
+        site.routes |= dict.fromkeys(ITEMS[:4], WALLS["redirect"]) | {ITEMS[4]: expiring}
+        fetched = fetch(tmp_path, site.url(), KEYS, env={"PASSWORD": PASSWORD}, CONCURRENT_REQUESTS=1)
+    assert fetched.failed == dict.fromkeys(ITEMS[:4], "login")
+    assert len(site.posts) <= 4
 
 
 @pytest.mark.parametrize("refusal", [None, Reply("No", 401), html("<p>Invalid username or password"), redirect("/")])

@@ -60,6 +60,11 @@ def test_a_shape_keeps_what_tells_kinds_of_pages_apart(url, shape):
         entries("/frob/{n}", "{n} points"),
         entries("/frob/{n}", "删除{title}"),
         entries("/x/{n}/frob"),
+        entries("/frob/{n}"),
+        entries("/frob/{slug}"),
+        entries("/frob.php?id={n}"),
+        anchors(("/frob/7", "Garden club"), ("/frob/8", "Night owls"), ("/frob/9", "Runners")),
+        anchors(("/frob/garden-club", "Garden club"), ("/frob/night-owls", "Night owls")),
         entries("/x/{n}?do=frob", "Frob"),
         entries("/topic/{n}/archive", "Archive"),
         anchors(("/konto/loeschen", "Konto löschen"), ("/konto/leeren", "Alles leeren"), box='div class="toolbar"'),
@@ -71,6 +76,28 @@ def test_a_shape_keeps_what_tells_kinds_of_pages_apart(url, shape):
 def test_a_list_is_followed_and_its_commands_are_not(commands, example):
     pages = {"/": f"<div>{commands}</div><main>{entries('/x/{n}')}</main>", "/x/1": "<h1>Amber lamp</h1>"}
     assert followed(pages, example) == {f"/x/{n}" for n in TITLES}
+
+
+def test_a_second_list_of_the_same_records_is_not_followed_although_its_word_may_name_pages():
+    pages = {"/": f"<div>{entries('/archive/{n}')}</div><main>{entries('/x/{n}')}</main>", "/x/1": ""}
+    assert followed(pages, "/x/1") == {f"/x/{n}" for n in TITLES}
+
+
+def test_a_breadcrumb_vouches_for_the_lists_of_its_shape():
+    aisles = anchors(("/gang/1", "Küche"), ("/gang/2", "Bad"), box="div")
+    pages = {"/x/1": anchors(("/gang/1", "Küche"), box='ol class="breadcrumb"'), "/": aisles + entries("/x/{n}")}
+    assert "/gang/2" in followed(pages, "/x/1")
+
+
+@pytest.mark.parametrize("home_lists_records", [False, True])
+def test_a_list_that_nothing_vouches_for_is_followed_only_for_want_of_another_way(tmp_path, home_lists_records):
+    keys = 'cookies = { id = "1" }\n[[examples]]\npage = "/x/1"\nfields = { name = "Amber lamp" }'
+    home = anchors(("/gang/1", "Küche"), ("/gang/2", "Bad")) + '<nav><a href="/shop/">Shop</a></nav>'
+    way = "/shop/" if home_lists_records else "/gang/2"
+    with Server({"/": home, way: entries("/x/{n}"), "*": "<p>Here"}) as server:
+        fetched = fetch(tmp_path, server.url(), keys)
+    assert {f"/x/{n}" for n in TITLES} <= set(fetched.pages)
+    assert ("/gang/1" in server.requested) != home_lists_records
 
 
 @pytest.mark.parametrize("order", [1, -1])

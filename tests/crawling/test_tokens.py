@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+import zlib
 from contextlib import closing
 
 import pytest
@@ -10,6 +11,8 @@ import pytest
 from tests.support.commands import FULL_SPEED, run
 from tests.support.fetching import fetch
 from tests.support.server import HANG_UP, Reply, Server, html, redirect
+from webharvest.crawling.fetching.scope import Scope
+from webharvest.crawling.fetching.tokens import LinkTokens
 from webharvest.demo import Shop
 from webharvest.redaction import Tokens, redacted, with_variables
 from webharvest.store.copies import zstd
@@ -64,6 +67,63 @@ def test_a_token_that_every_link_repeats_is_sent_and_kept_nowhere(tmp_path):
         copies = [zstd.decompress(body) for (body,) in database.execute("select body from webharvest_copies")]
     written = [path.read_bytes() for path in tmp_path.iterdir() if path.is_file()]
     assert TOKEN not in first.stderr + again.stderr + rows + str(copies + written)
+
+
+def hidden_links(tokens, *hrefs):
+    return re.findall('href="([^"]*)', tokens.hide(html(links=hrefs).encode(), "http://a.test/").decode())
+
+
+@pytest.mark.parametrize(
+    "hrefs",
+    [
+        [f"/item/{n}?signature={TOKEN}{n}" for n in range(3)],
+        [f"/item?id={n}&amp;access_token={TOKEN}&amp;x=1" for n in range(3)],
+        [f"/view?token={TOKEN}{n}" for n in range(3)],
+        [f"/{name}?key={TOKEN}abcd" for name in ("about", "shop", "guide.pdf")],
+        [f"/{name};jsessionid={TOKEN}?a=1" for name in ("about", "shop")],
+        [f"/topic?t={n}&sid={TOKEN}abcd" for n in range(2)],
+    ],
+)
+def test_links_stay_apart_without_their_tokens_and_get_them_back(hrefs):
+    tokens = LinkTokens(Scope(["http://a.test/"]))
+    hidden = hidden_links(tokens, *hrefs)
+    assert TOKEN not in str(hidden)
+    assert [tokens.reveal(f"http://a.test{href}".replace("&amp;", "&")) for href in hidden] == [
+        f"http://a.test{href}".replace("&amp;", "&") for href in hrefs
+    ]
+
+
+def test_ids_cursors_files_and_other_sites_links_stay_as_they_are():
+    hrefs = [f"/doc?key={TOKEN}abc{n}" for n in range(2)]
+    hrefs += [f"/list?pageToken={TOKEN}", f"/1.jpg?signature={TOKEN}", f"http://b.test/1?token={TOKEN}"]
+    assert hidden_links(LinkTokens(Scope(["http://a.test/"])), *hrefs) == hrefs
+
+
+def test_signatures_that_only_links_carry_are_sent_and_kept_nowhere_and_may_change(tmp_path):
+    def sign(path):
+        return f"{TOKEN}{day}{zlib.crc32(path.encode())}"
+
+    def answer(visit):
+        if visit.path.startswith("/product/") and visit.query.get("signature") != sign(visit.path):
+            return Reply(status=403)
+        if visit.headers["If-None-Match"]:
+            return Reply(status=304)
+        page = shop.html(visit.path if "signature" in visit.query else visit.target)
+        signed = page and re.sub(r'href="(/product/[^"]*)', lambda m: f"{m[0]}?signature={sign(m[1])}", page)
+        return page and Reply(signed, headers={"ETag": '"1"'})
+
+    shop, exports = Shop(20), []
+    with Server({"*": answer}) as server:
+        for day in (1, 2):
+            done = run(tmp_path, "webharvest", "crawl", server.url(), *FULL_SPEED)
+            assert "http_403" not in done.stderr, day
+            exports.append(run(tmp_path, "webharvest", "export").stdout)
+    pages = [sorted(row["_page"] for row in map(json.loads, rows.splitlines())) for rows in exports]
+    assert pages[0] == pages[1]
+    assert sum("/product/" in page for page in set(pages[0])) == 20
+    with closing(sqlite3.connect(tmp_path / "harvest.db")) as database:
+        copies = [zstd.decompress(body) for (body,) in database.execute("select body from webharvest_copies")]
+    assert TOKEN not in str([*copies, (tmp_path / "harvest.db").read_bytes()])
 
 
 def test_a_variable_is_a_token_wherever_it_stands_and_stays_on_the_site(tmp_path):

@@ -20,6 +20,7 @@ from webharvest.crawling.fetching.responses import (
     fetched_at,
     header_of,
 )
+from webharvest.crawling.fetching.tokens import needs_link_token
 from webharvest.crawling.harvest import Harvest
 from webharvest.middlewares.credentials import cookies_in, cookies_of
 from webharvest.spiders.site import SiteSpider
@@ -59,7 +60,7 @@ class ConditionalRequests:
         if not self._harvest.session.earlier or request.callback != self._spider.parse or request.method != "GET":
             return
         copy = await run_in_thread(self._harvest.session.copy_of, request.url)
-        if copy and self._answers(copy.validators.variant, request):
+        if copy and self._answers(copy.validators.variant, request) and not needs_link_token(copy.utf8):
             self._copies[request] = copy
             conditions = zip(_CONDITIONS, (copy.validators.etag, copy.validators.last_modified), strict=True)
             request.headers.update({name: value.encode("latin-1") for name, value in conditions if value})

@@ -39,7 +39,7 @@ class FocusMiddleware(LedgerMiddleware):
                 spider.focus = Focus(memory, examples)
         async for output in super().process_start(start):
             yield output
-        if self._harvest.session.is_resumed and spider.covers_site and (spider.focus or spider.frontier.reasons):
+        if self._is_taken_up and spider.covers_site and (spider.focus or spider.frontier.reasons):
             async for output in self._links_again():
                 yield output
 
@@ -64,7 +64,7 @@ class FocusMiddleware(LedgerMiddleware):
 
     def _idle(self) -> None:
         focus = self._spider.focus
-        if self._task:
+        if self._task or not self._spider.crawler.engine.spider_is_idle():  # the spider has found more to do
             raise DontCloseSpider
         if isinstance(focus, NewOnly) or self._is_done:
             return

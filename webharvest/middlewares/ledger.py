@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import AsyncIterator, Collection
+from itertools import chain
 from typing import Any, Self
 
 from scrapy import Request, signals
@@ -11,6 +12,7 @@ from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
 
 from webharvest.crawling.engine import outcome
+from webharvest.crawling.fetching.tokens import needs_link_token
 from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.crawling.harvest import Harvest
 from webharvest.crawling.signals import page_failed, page_moved
@@ -29,7 +31,7 @@ class LedgerMiddleware:
         self._harvest = harvest
         self._database = database
         self._spider = spider
-        self._has_called_the_roll = False
+        self._has_called_the_roll = self._is_taken_up = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -44,7 +46,11 @@ class LedgerMiddleware:
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         session, frontier = self._harvest.session, self._spider.frontier
         finished, unfinished = await run_in_thread(session.progress) if session.is_resumed else ([], [])
-        if session.is_resumed:
+        if any(map(needs_link_token, chain(finished, (entry.url for entry in unfinished)))):
+            logger.info("Run %d starts over, since the tokens in the site's links are not kept.", session.run.id)
+            finished, unfinished = [], []
+        elif session.is_resumed:
+            self._is_taken_up = True
             logger.info("Resuming run %d: %d pages are done, %d wait.", session.run.id, len(finished), len(unfinished))
         for url in finished:
             frontier.add(url)

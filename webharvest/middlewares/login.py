@@ -9,6 +9,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
 
 from webharvest.crawling.engine import outcome
 from webharvest.crawling.fetching.failures import NoPage, Postponed, explained, first_url
@@ -27,9 +28,10 @@ logger = logging.getLogger(__name__)
 _SIGNING_IN = "webharvest_signing_in"
 _SESSION = "webharvest_session"
 """The meta key that holds the number of the sign-in under which a request was sent."""
-_RENEWED_FOR = "webharvest_renewed_for"
-"""The meta key that holds the signs for which a request has caused a new sign-in."""
-_FUTILE = 3  # sign-ins in a row that change nothing, after which that sign of being signed out is no longer believed
+_RENEWALS = "webharvest_renewals"
+_MAX_RENEWALS = 3  # that one request may cause
+_FUTILE = 2  # false alarms in a row, after which a sign of being signed out is not by itself a cause to sign in
+_FAINT = ("form", "link")  # signs that some sites show to everyone
 _CAPTCHA = "it asks for a CAPTCHA, and webharvest gets around none. Give your browser's [cookies]"
 
 
@@ -47,8 +49,12 @@ class SignIn:
         self._pages.add(self._url)
         self._form: frozenset[str] = frozenset()
         self._session = 0
-        self._signing_in: asyncio.Task[bool] | None = None
-        self._is_proved = False
+        self._gate = asyncio.Lock()
+        """No request starts while the session is being checked or renewed."""
+        self._has_failed = self._is_proved = False
+        self._for_members: str | None = None
+        """A page that has been seen to need the session."""
+        self._last_served: str | None = None
         self._futile: Counter[str] = Counter()
         if not self._scope.owns(origin_of(self._url)):
             raise HarvestError(f"{spider.site.origin}: login.url: it is on another host; add that host to start_urls")
@@ -67,23 +73,21 @@ class SignIn:
             return None
         if "redirect_urls" in request.meta:
             is_sent_to_login = request.url in self._pages and first_url(request) not in self._pages
-            return self._again(request, "wall") if is_sent_to_login and _is_watched(request) else None
-        self._signing_in = self._signing_in or asyncio.create_task(self._sign_in())
-        while not (task := self._signing_in).done():
-            await asyncio.shield(task)
-        if not task.result():
-            raise Postponed
+            return await self._again(request, "wall") if is_sent_to_login and _is_watched(request) else None
+        async with self._gate:
+            if not self._session or self._has_failed:
+                await self._sign_in()
         request.meta[_SESSION] = self._session
         return None
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not _is_watched(request) or first_url(request) in self._pages:
             return response
         if sign := self._sign_of_being_out(response):
-            return self._again(request, sign) or response
+            return await self._again(request, sign) or response
         if pages_of(response):
             self._is_proved = True
-            self._futile.pop(request.meta.get(_RENEWED_FOR, [""])[-1], None)
+            self._last_served = response.url if request.method == "GET" else self._last_served
         return response
 
     def _needs_session(self, request: Request) -> bool:
@@ -101,39 +105,65 @@ class SignIn:
             return "wall" if stand_in(page) is Obstacle.LOGIN else "form"
         return "link" if self._pages.are_linked_from(page) else None
 
-    def _again(self, request: Request, sign: str) -> Request | None:
+    async def _again(self, request: Request, sign: str) -> Request | None:
         """The request once more, under a new sign-in. None if its answer is what the site shows to this user."""
         meta = {key: value for key, value in request.meta.items() if not key.startswith("redirect_")}
-        renewals = meta.get(_RENEWED_FOR, [])
-        if meta[_SESSION] == self._session and self._signing_in and self._signing_in.done():
-            # Other requests may have used up the first new session, so a page that is lost otherwise gets two.
-            is_futile = len(renewals) >= (2 if sign == "wall" else 1)
-            self._futile[sign] += is_futile
+        again = request.replace(url=first_url(request), meta=meta, dont_filter=True)
+        if sign in _FAINT and self._futile[sign] >= _FUTILE:
+            return None
+        async with self._gate:
+            if meta[_SESSION] != self._session:
+                return again
+            again.meta[_RENEWALS] = meta.get(_RENEWALS, 0) + 1
             # A sign-in that has never been seen to work is not repeated: its password may be wrong.
-            if is_futile or self._futile[sign] >= _FUTILE or not self._is_proved:
-                if sign == "wall":
-                    raise NoPage(Obstacle.LOGIN.cause, "it asks for a login, although [login] was sent")
-                return None
-            logger.info("The site seems to have signed the crawl out. Signing in again.")
-            meta[_RENEWED_FOR], self._signing_in = [*renewals, sign], asyncio.create_task(self._sign_in())
-        return request.replace(url=first_url(request), meta=meta, dont_filter=True)
+            if self._is_proved and again.meta[_RENEWALS] <= _MAX_RENEWALS and await self._renew(again, sign):
+                del self._futile[sign]
+                return again
+            self._futile[sign] += 1
+        if sign == "wall":
+            raise NoPage(Obstacle.LOGIN.cause, "it asks for a login, although [login] was sent")
+        return None
 
-    async def _sign_in(self) -> bool:
+    async def _renew(self, refused: Request, sign: str) -> bool:
+        """Returns whether the session had run out. If not, this user may not see the page."""
+        is_doubted = self._futile[sign] >= _FUTILE
+        if known := self._for_members or (self._last_served if is_doubted else None):
+            if (answer := await self._try(Request(known))) and answer.status < 400:
+                return False
+        elif is_doubted:
+            return False
+        logger.info("The site seems to have signed the crawl out. Signing in again.")
+        await self._sign_in()
+        answer = await self._try(refused)
+        self._for_members = refused.url if answer and refused.method == "GET" else None
+        if known:  # it may be gone for good, and must not cause a sign-in at every page
+            self._last_served = None
+        return answer is not None
+
+    async def _try(self, request: Request) -> Response | None:
+        """Alone, so that no other request uses the session up. None if the answer is one for a stranger."""
+        meta = {_SIGNING_IN: True, EXEMPT: True, "dont_cache": True}
+        answer = await self._crawler.engine.download_async(request.replace(callback=NO_CALLBACK, meta=meta))
+        return None if answer.url in self._pages or self._sign_of_being_out(answer) else answer
+
+    async def _sign_in(self) -> None:
         """Ends the crawl if it fails."""
-        self._session += 1
+        if self._has_failed:
+            raise Postponed
+        self._session, self._has_failed = self._session + 1, True
         try:
             await self._submit()
         except Postponed:
-            return False
+            raise
         except Exception as error:
             failure = explained(error)
             if failure is None and not isinstance(error, ValueError):
                 outcome.fail(self._crawler, error)
             cause = str(failure or error).rstrip(".")
             outcome.fail(self._crawler, HarvestError(f"Cannot sign in at {self._url}: {cause}."))
-            return False
+            raise Postponed from None
+        self._has_failed = False
         self._crawler.stats.inc_value("webharvest/logins")
-        return True
 
     async def _submit(self) -> None:
         response = await self._send(Submission(self._url))

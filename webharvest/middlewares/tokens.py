@@ -1,13 +1,14 @@
-"""Puts the tokens of the site's URLs into a request as it is sent, and takes them out of all that comes back."""
+"""Puts the site's tokens into a request as it is sent, and takes them out of all that comes back."""
 
 import logging
 from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from webharvest.crawling.engine.sharing import shared
+from webharvest.crawling.fetching.tokens import LinkTokens, needs_link_token
 from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.redaction import LogRedaction, Tokens
 from webharvest.spiders.site import site_spider
@@ -18,12 +19,14 @@ class _TokenMiddleware:
         spider = site_spider(crawler)
         self._tokens = spider.site.tokens
         self._scope = spider.frontier.scope
-        if not self._tokens:
-            raise NotConfigured
+        self._link_tokens = shared(crawler, LinkTokens, lambda: LinkTokens(self._scope))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    def _hide(self, data: bytes, request: Request) -> bytes:
+        return self._link_tokens.hide(self._tokens.hide(data), request.url)
 
 
 class TokensInRequests(_TokenMiddleware):
@@ -36,16 +39,19 @@ class TokensInRequests(_TokenMiddleware):
         self._hidden: dict[Request, tuple[str, bytes]] = {}
 
     def process_request(self, request: Request) -> None:
+        if not self._tokens and not needs_link_token(request.url):
+            return
         if request.url in self._named or self._scope.owns(origin_of(normalised(request.url))):
             self._hidden[request] = request.url, request.body
-            _rewrite(request, self._tokens.reveal(request.url.encode()).decode(), self._tokens.reveal(request.body))
+            url = self._link_tokens.reveal(request.url)
+            _rewrite(request, self._tokens.reveal(url.encode()).decode(), self._tokens.reveal(request.body))
 
     def process_response(self, request: Request, response: Response) -> Response:
         if request in self._hidden:
             _rewrite(request, *self._hidden.pop(request))
         for name in ("Location", "Link", "Refresh"):
             if name in response.headers:
-                response.headers.setlist(name, list(map(self._tokens.hide, response.headers.getlist(name))))
+                response.headers.setlist(name, [self._hide(line, request) for line in response.headers.getlist(name)])
         return response if response.url == request.url else response.replace(url=request.url)
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -58,7 +64,7 @@ class TokensInPages(_TokenMiddleware):
     """Comes after decompression. Sites repeat a token in their links, which are stored with pages and in rows."""
 
     def process_response(self, request: Request, response: Response) -> Response:
-        body = self._tokens.hide(response.body)
+        body = self._hide(response.body, request)
         return response if body == response.body else response.replace(body=body)
 
 

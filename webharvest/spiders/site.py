@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
@@ -259,6 +260,11 @@ class SiteSpider(SitemapSpider):
         self.coverage.page_failed(reason.cause, url, reason.status, reason.detail)
 
     def _idle(self) -> None:
+        reasons = self.frontier.reasons
+        if requests := list(self._requests_for_new(reasons.last_resort() if reasons else ())):
+            for request in requests:
+                self.crawler.engine.crawl(request)
+            raise DontCloseSpider
         self.frontier.count_unreasoned()
         if error := self._starts.error():
             outcome.fail(self.crawler, error)

@@ -8,6 +8,12 @@ from w3lib.url import safe_url_string
 STEPS = re.compile(r"#(?:query=(?P<query>[^&#]*)&?)?(?:page=(?P<page>[1-9]\d{0,6}))?(?<!#)$")
 """How such a page is reached from the address before it: by a search, by turning pages, or by both."""
 
+FILE = re.compile(
+    r"\.(?:7z|aac|apk|avi|avif|bin|bmp|bz2|css|csv|deb|dmg|docx?|eot|eps|epub|exe|flac|flv|gif|gz|ico|ics|iso|jar|jpe?g"
+    r"|m4[av]|mkv|mov|mp[34]|mpe?g|msi|od[pst]|og[gv]|otf|pdf|png|pptx?|psd|rar|rpm|rtf|svg|tar|tgz|tiff?|ttf|wav"
+    r"|web[mp]|whl|wm[av]|woff2?|xlsx?|xz|zip)$",
+    re.IGNORECASE,
+)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 

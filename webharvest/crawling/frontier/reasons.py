@@ -2,6 +2,8 @@
 
 The reasons are that it looks like a record's page, or like a list that leads to one. Most rest on a link's slot: the
 links of one shape in one place of the site's pages. A list names its entries, and a command says the same of them all.
+But commands can be marked up just like entries. So a list whose URLs have a word that nothing vouches for is followed
+only where there is no other way on.
 """
 
 import re
@@ -12,6 +14,7 @@ from itertools import islice
 from urllib.parse import unquote
 
 from rapidfuzz.distance import Prefix
+from rapidfuzz.fuzz import partial_ratio
 
 from webharvest.crawling.fetching.shapes import NAME, NUMBER, PAGE_NUMBER, is_variable, shape_of, unpaged
 from webharvest.crawling.fetching.urls import origin_of
@@ -25,6 +28,7 @@ from webharvest.redaction import without_stand_ins
 _SAMPLE = 20  # links of a slot, by which it is judged
 _MAX_WAITING = 2000  # links in a slot that has no reason yet
 _DISTINCT = 0.8  # the share of a list's entries that have a name of their own
+_ALIKE = 60  # per cent, for a slug and its title
 _MAX_DEPTH = 32
 
 _SCRIPTED = ("data-method", "data-turbo-method", "data-confirm", "data-turbo-confirm", "hx-post", "hx-delete")
@@ -37,12 +41,17 @@ class _Slot:
     shape: str
     is_in_frame: bool
     is_heading: bool
+    is_in_content: bool
     texts: dict[str, str] = field(default_factory=dict)
     sightings: set[frozenset[str]] = field(default_factory=set)
     """The sets of links that it has held, up to the second."""
     pages: int = 0
     is_on_records_only: bool = True
     is_open: bool = False
+    is_only_way: bool = False
+    """Whether it was the main list of a page that had none with a better reason."""
+    is_twin: bool = False
+    """Whether it names the entries of a likelier list beside it, and so is about them."""
     waiting: dict[str, None] = field(default_factory=dict)
 
     @property
@@ -67,6 +76,8 @@ class Reasons:
         self._records: set[str] = set()
         self._record_shapes: set[str] = set()
         self._parents: set[str] = set()
+        self._crumb_shapes: set[str] = set()
+        self._shapes_on_records: set[str] = set()
         named = {*start_urls, *example_urls}
         self._words = {word for url in named for word in _LETTERS.findall(shape_of(url).lower())}
         # The site's frame is known by standing on two pages.
@@ -87,16 +98,18 @@ class Reasons:
 
     def followed(self, page: str, links: Iterable[tuple[str, Element]]) -> list[str]:
         """Those of a page's links that have a reason, and those of earlier pages that now have one."""
-        followed, held = [], defaultdict[tuple[int, str], set[str]](set)
+        reasoned, held = [], defaultdict[tuple[int, str], set[str]](set)
         for url, anchor in links:
             if _is_marked_as_command(anchor):
                 continue
             slot = self._slot(key := (_place(anchor), shape_of(url)), anchor)
             held[key].add(url)
+            if shape_of(page) in self._record_shapes:
+                self._shapes_on_records.add(slot.shape)
             if (len(slot.texts) < _SAMPLE or url in slot.texts) and not slot.texts.get(url):
                 slot.texts[url] = _text(anchor)
             if self._has_own_reason(page, url, anchor, slot):
-                followed.append(url)
+                reasoned.append((url, slot))
             elif len(slot.waiting) < _MAX_WAITING or not slot.pages or slot.is_open:
                 slot.waiting[url] = None
         for key, urls in held.items():
@@ -106,13 +119,40 @@ class Reasons:
             if len(slot.sightings) < 2:
                 slot.sightings.add(frozenset(urls))
         self._pages_awaited -= 1
+        self._compare([self._slots[key] for key in held])
+        followed = [url for url, slot in reasoned if not slot.is_twin]
         for key in self._slots if self._pages_awaited == 0 else held:
             followed += self._released(self._slots[key])
         return followed
 
+    def last_resort(self) -> list[str]:
+        """For a crawl that has run out of links, and has found no list of records."""
+        if any(slot.shape in self._record_shapes and len(slot.texts) > 1 for slot in self._slots.values()):
+            return []
+        ways = [slot for slot in self._slots.values() if slot.is_only_way and self._looks_like_list(slot)]
+        for slot in ways:
+            slot.is_open = True
+        return [url for slot in ways for url in self._released(slot)]
+
+    def _compare(self, slots: Iterable[_Slot]) -> None:
+        """The lists of one page."""
+
+        def likelihood(slot: _Slot) -> tuple[int, ...]:
+            is_known = slot.shape in self._record_shapes
+            return is_known, self._is_vouched_for(slot), slot.is_heading, slot.is_in_content, len(slot.texts)
+
+        lists = (slot for slot in slots if _is_variable(slot) and not slot.is_in_frame and slot.names_its_links)
+        ranked = sorted(lists, key=likelihood, reverse=True)
+        for slot in ranked[:1]:
+            slot.is_only_way = True
+        for slot in ranked[1:]:
+            shared = set(slot.texts.values()) & set(ranked[0].texts.values())
+            is_other = slot.shape != ranked[0].shape and slot.shape not in self._record_shapes
+            slot.is_twin |= is_other and 2 * len(shared) > len(slot.texts)
+
     def _slot(self, key: tuple[int, str], anchor: Element) -> _Slot:
         if key not in self._slots:
-            self._slots[key] = _Slot(key[1], _is_in_frame(anchor), _is_heading(anchor))
+            self._slots[key] = _Slot(key[1], _is_in_frame(anchor), _is_heading(anchor), _is_in_content(anchor))
         return self._slots[key]
 
     def _released(self, slot: _Slot) -> list[str]:
@@ -133,23 +173,38 @@ class Reasons:
         if slot.shape in self._record_shapes:
             return NAME not in slot.shape or (not slot.is_in_frame and _is_named_after(url, _text(anchor)))
         is_breadcrumb = any("crumb" in wording(element) for element in islice(anchor.iterancestors(), 4))
-        return is_breadcrumb or unpaged(url) in self._parents or self._reads_as_content(url)
+        if is_breadcrumb or unpaged(url) in self._parents:
+            self._crumb_shapes.add(slot.shape)
+            return True
+        return self._reads_as_content(url)
 
     def _is_list(self, slot: _Slot) -> bool:
         if not self._records.isdisjoint(slot.texts):
             return True
-        if len(slot.texts) < 2 or not is_variable(slot.shape.partition("?")[0].rpartition("/")[2] + _query(slot.shape)):
+        if not _is_variable(slot) or slot.is_twin:
             return False
-        if (kinds := _kinds(slot.shape)) and all(map(names("url_content").fullmatch, kinds)):
-            return len(set(slot.texts.values())) > 1 or not (
-                slot.is_in_frame or slot.is_fixed or self._pages_awaited > 0
-            )
-        if slot.is_in_frame or slot.is_fixed or self._pages_awaited > 0:
-            return False
+        is_content = not (slot.is_in_frame or slot.is_fixed or self._pages_awaited > 0)
+        if _says_content(slot.shape):
+            return len(set(slot.texts.values())) > 1 or is_content
         if slot.shape in self._record_shapes:
-            return True
+            return is_content
+        # With no record known, a page's main list is all that there is to go by.
+        is_wanted = self._is_vouched_for(slot) or (slot.is_only_way and not self._record_shapes)
+        return is_wanted and self._looks_like_list(slot)
+
+    def _looks_like_list(self, slot: _Slot) -> bool:
+        if slot.is_in_frame or slot.is_fixed or slot.is_twin or self._pages_awaited > 0:
+            return False
         # On one record's page, its commands differ from each other as a list's entries do.
         return slot.names_its_links and (slot.pages > 1 or not slot.is_on_records_only)
+
+    def _is_vouched_for(self, slot: _Slot) -> bool:
+        """By more than its markup. Pages are named for their readers, as in /garden, while commands take numbers."""
+        kinds = _kinds(slot.shape)
+        if kinds and (slot.shape in self._crumb_shapes or _says_content(slot.shape) or self._words.issuperset(kinds)):
+            return True
+        is_named = all(_is_slug_of(url, text) for url, text in slot.texts.items() if text)
+        return is_named and (not kinds or slot.shape in self._shapes_on_records)
 
     def _reads_as_content(self, url: str) -> bool:
         """Whether each word of its URL is one for things to read, as in /blog/archive or /forum.php?id=3."""
@@ -190,6 +245,25 @@ def _is_in_frame(anchor: Element) -> bool:
     )
 
 
+def _is_in_content(anchor: Element) -> bool:
+    return next(anchor.iterancestors("article", "main"), None) is not None
+
+
+def _is_variable(slot: _Slot) -> bool:
+    """Whether its links differ in their ends, unlike /topic/5/watch and /topic/6/watch."""
+    path, _, query = slot.shape.partition("?")
+    return len(slot.texts) > 1 and is_variable(path.rpartition("/")[2] + query)
+
+
+def _says_content(shape: str) -> bool:
+    return bool(kinds := _kinds(shape)) and all(map(names("url_content").fullmatch, kinds))
+
+
+def _is_slug_of(url: str, text: str) -> bool:
+    slug = unquote(without_stand_ins(url)).lower().rstrip("/").rpartition("/")[2].rpartition("=")[2].partition(".")[0]
+    return partial_ratio(" ".join(_LETTERS.findall(slug)), " ".join(_LETTERS.findall(text.lower()))) >= _ALIKE
+
+
 def _is_heading(anchor: Element) -> bool:
     return any(element.tag in HEADINGS for element in (*islice(anchor.iterancestors(), 2), *islice(anchor.iter(), 20)))
 
@@ -215,10 +289,6 @@ def _text(anchor: Element) -> str:
 
 def _shared_start(texts: list[str]) -> str:
     return min(texts)[: Prefix.similarity(min(texts), max(texts))]
-
-
-def _query(shape: str) -> str:
-    return shape.partition("?")[2]
 
 
 def _kinds(shape: str) -> list[str]:

@@ -4,18 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from webharvest.crawling.fetching.urls import origin_of
+from webharvest.crawling.fetching.urls import FILE, origin_of
 from webharvest.urls import SESSION, SESSION_IN_PATH, TRACKING
 
 MAX_SEGMENTS = 30
 MAX_REPEATS = 3
-
-_FILE = re.compile(
-    r"\.(?:7z|aac|apk|avi|avif|bin|bmp|bz2|css|csv|deb|dmg|docx?|eot|eps|epub|exe|flac|flv|gif|gz|ico|ics|iso|jar|jpe?g"
-    r"|m4[av]|mkv|mov|mp[34]|mpe?g|msi|od[pst]|og[gv]|otf|pdf|png|pptx?|psd|rar|rpm|rtf|svg|tar|tgz|tiff?|ttf|wav"
-    r"|web[mp]|whl|wm[av]|woff2?|xlsx?|xz|zip)$",
-    re.IGNORECASE,
-)
 
 # An action is a whole path segment, parameter name or parameter value, so a post on "how-to-log-out" is none.
 _LIST = r"(?:cart|basket|bag|wish_?list|wish-list|compare|favou?rites?)"
@@ -70,7 +63,7 @@ class Traps:
         target = url[len(origin_of(url)) :]
         path, _, query = target.partition("?")
         found = {
-            "file": _FILE.search(path),
+            "file": FILE.search(path),
             "action": _ACTION.search(target),
             "deep_path": _runs_away(path.split("/")) or _runs_away(query.split("&")),
         }

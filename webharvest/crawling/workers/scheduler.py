@@ -16,6 +16,7 @@ from scrapy_redis.scheduler import Scheduler
 
 from webharvest.crawling.engine import outcome
 from webharvest.crawling.fetching.timers import Timers
+from webharvest.crawling.fetching.tokens import needs_link_token
 from webharvest.crawling.jobs import redis_url
 from webharvest.crawling.workers.client import Client
 from webharvest.store.database import DatabaseFailed
@@ -74,7 +75,8 @@ class Queue(FifoQueue):
     def _share(self, request: Request) -> bool:
         if not self.spider.is_link(request) or "retry_times" in request.meta or "redirect_urls" in request.meta:
             return False
-        if "#" in request.url:  # any other worker would have to turn the list's pages from its first
+        # Any other worker would have to turn the list's pages from its first, or would lack the link's token.
+        if "#" in request.url or needs_link_token(request.url):
             return False
         try:
             super().push(request)  # type: ignore[no-untyped-call]
