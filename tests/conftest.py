@@ -4,6 +4,8 @@ import pytest
 
 pytest_plugins = ["tests.support.databases"]
 
+os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""  # Scrapy's cookie middleware would download that list
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

@@ -83,9 +83,20 @@ def test_a_crawl_that_loses_its_lock_in_a_restart_of_the_database_stops_and_resu
             postgresql_server.start()
         done = crawl.finish()
     assert "Traceback" not in done.stderr
-    assert (done.returncode, "was lost" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "was lost" in done.stderr or "cannot be reached" in done.stderr  # if the restart cut a query short
     large_shop.crawl(env=env)
     assert large_shop.rows(env=env) == large_shop.truth()
+
+
+def test_a_crawl_whose_lock_is_taken_from_it_stops(shop, postgresql_server, postgresql_url):
+    gate = Gate(shop, after=10)
+    with shop.start(env={"WEBHARVEST_DB": postgresql_url}) as crawl:
+        gate.reached()
+        postgresql_server.execute("SELECT pg_terminate_backend(pid, 60000) FROM pg_locks WHERE locktype = 'advisory'")
+        gate.open()
+        done = crawl.finish()
+    assert (done.returncode, "was lost" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
 
 
 def test_a_second_run_of_a_site_is_turned_away(shop):

@@ -1,13 +1,14 @@
 """`webharvest` and `scrapy` as real processes, which cannot reach beyond 127.0.0.1."""
 
 import os
+import signal
 import socket
 import subprocess
-import sys
 import tempfile
 import time
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, suppress
+
+from tests.support.forks import fork
 
 FULL_SPEED = ("-s", "AUTOTHROTTLE_ENABLED=0", "-s", "DOWNLOAD_DELAY=0", "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=16")
 TIMEOUT = 180
@@ -26,7 +27,6 @@ def environment(extra=None):
     inherited = {k: v for k, v in inherited.items() if not k.lower().startswith(ours)}
     closed = "http://127.0.0.1:9"
     offline = {"http_proxy": closed, "https_proxy": closed, "no_proxy": "127.0.0.1"}
-    offline["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""  # Scrapy's cookie middleware would download that list
     return inherited | offline | (extra or {})
 
 
@@ -50,9 +50,8 @@ def run(folder, program, *arguments, env=None, check=True):
 @contextmanager
 def start(folder, program, *arguments, env=None):
     """Start a program, and kill it at the end of the block if it still runs."""
-    command = [Path(sys.executable).parent / program, *map(str, arguments)]
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        process = Process(command, folder, environment(env), out, err)
+    with tempfile.NamedTemporaryFile() as out, tempfile.NamedTemporaryFile() as err:
+        process = Process([program, *map(str, arguments)], folder, environment(env), out, err)
         try:
             yield process
         finally:
@@ -60,12 +59,31 @@ def start(folder, program, *arguments, env=None):
             process.wait()
 
 
-class Process(subprocess.Popen):
-    """Its output goes to files, so that it never blocks on a full pipe."""
+class Process:
+    """Like a `Popen`. Its output goes to files, so that it never blocks on a full pipe."""
 
     def __init__(self, command, folder, env, out, err):
-        super().__init__(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
-        self._out, self._err = out, err
+        self._command, self._out, self._err = command, out, err
+        self._fork = fork(command, folder, env, out.name, err.name)
+        self.pid = self._fork.pid
+
+    def poll(self):
+        return self._fork.exitcode
+
+    def wait(self):
+        self._fork.join(TIMEOUT)
+        assert self.poll() is not None, f"it never ended:\n{self.log}"
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
 
     @property
     def log(self):
@@ -78,8 +96,8 @@ class Process(subprocess.Popen):
         return _text(self._out)
 
     def finish(self):
-        self.wait(TIMEOUT)
-        return subprocess.CompletedProcess(self.args, self.returncode, _text(self._out), self.log)
+        self.wait()
+        return subprocess.CompletedProcess(self._command, self.poll(), self.output, self.log)
 
 
 def wait_until(condition):
