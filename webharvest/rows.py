@@ -1,6 +1,7 @@
 """What comes out of a page: typed rows, and the shape of the table that they belong to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -126,6 +127,14 @@ class Row(dict[str, Value]):
             <= stored.replace(tzinfo=None)
             <= latest.replace(tzinfo=None) + _ZONES
         )
+
+    def without(self, fields: Iterable[str]) -> "Row":
+        """A copy that says nothing of these fields, so that their stored values stay."""
+        unread = {name for each in fields for name in (each, currency_column(each), high_column(each))}
+        row = copy(self)
+        row.update(dict.fromkeys(unread & self.keys()))
+        row.reads = frozenset(self.table.names if self.reads is None else self.reads) - unread
+        return row
 
     def children(self, name: str) -> list["Row"]:
         found = self.get(name)

@@ -101,17 +101,18 @@ def test_selling_out_gives_null_although_related_items_have_the_same_price(shop)
     assert "repaired" not in shop.origins
 
 
-def test_a_field_that_cannot_be_repaired_fails_the_run_and_overwrites_nothing(harvested):
+def test_a_field_that_cannot_be_repaired_fails_the_run_and_keeps_its_values_while_the_others_go_on(harvested):
     for number in range(30, 42):  # these will still agree with their rows, which must not hide the fault
         harvested.change(number, price=None, old_price=None)
     harvested.crawl()
+    harvested.change(3, name="Another name")
     before = harvested.truth()
     harvested.restyle = lambda page: re.sub(r'<span class="price">.*?</span>', "<price-widget></price-widget>", page)
-    harvested.change(3, name="Another name")
-    done = harvested.crawl(check=False)
-    assert done.returncode == 1
-    assert re.search(r"In products, price broke: .* Teach it again .*/product/\d+", done.stderr)
-    assert harvested.rows() == before
+    for _ in range(2):
+        done = harvested.crawl(check=False)
+        assert done.returncode == 1
+        assert re.search(r"In products, price broke: .* Teach it again .*/product/\d+", done.stderr)
+        assert harvested.rows() == before
 
 
 @pytest.mark.parametrize(

@@ -265,3 +265,50 @@ def test_children_are_checked_and_repaired_like_their_parents(database, teas):
     assert "tins.price of teas" in summary.repairs[0]
     stored = {name: [child["price"] for child in children] for name, children in nights.rows("name", "tins")}
     assert stored == {tea.name: [tin["price"] for tin in tins(tea)] for tea in now.values()}
+
+
+@pytest.mark.parametrize("share", ["one page", "all"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("<article", '<div class="promo"><h1>Tea of the week</h1></div><article'),
+        ("<article", f'<article class="tea"><div class="offer">{amount(2)}</div></article><article'),
+        ("<h1>", '<h1><span class="flag">New</span> '),
+    ],
+    ids=["another heading", "a block of the same build", "a badge"],
+)
+def test_what_comes_to_stand_before_a_value_does_not_replace_it(nights, teas, edit, share):
+    summary = nights.crawl(site(teas, {n: product(teas[n]).replace(*edit) for n in SHARES[share]}))
+    assert (nights.rows(*FIELDS), summary.failed) == (truth(teas), {})
+
+
+@pytest.mark.parametrize(
+    "offer", ['</div><div class="extra">Strainer {}', '<p>Try <a href="/tea/2">this one</a> {}</p>']
+)
+def test_another_things_price_does_not_take_the_place_of_one_that_has_gone(nights, teas, offer):
+    nights.crawl(site(teas, {8: product(teas[8], offer.format(amount(3)))}))
+    assert dict(nights.rows("name", "price"))[teas[8].name] in (None, teas[8].price)
+
+
+def test_a_price_behind_a_login_and_a_page_that_is_not_filled_in_overwrite_nothing(nights, teas):
+    walled = product(teas[8], '<a href="/login">Sign in to see the price</a>')
+    unfilled = product(teas[9], "{{ price }}").replace(f"<h1>{teas[9].name}", "<h1>{{ title }}")
+    summary = nights.crawl(site(teas, {8: walled, 9: unfilled}))
+    assert (nights.rows(*FIELDS), summary.failed) == (truth(teas), {"login": 1, "no_record": 1})
+
+
+@pytest.mark.parametrize("keys", [{}, {"teas": ("code",)}], ids=["no key", "the key"])
+def test_a_redesign_that_drops_a_field_is_repaired_for_the_others(database, teas, keys):
+    nights = Nights(database, [example()], keys=keys)
+    nights.crawl(site(teas))
+    now = teas | {6: cheaper(teas[6])}
+    for _ in range(2):
+        summary = nights.crawl(site(now, {n: redesigned(tea).replace(tea.code, "") for n, tea in now.items()}))
+        assert nights.rows(*FIELDS) == truth(teas if keys else now)
+        assert "code broke" in summary.errors[0]
+
+
+def test_a_page_that_says_its_record_is_gone_is_no_failure(nights, teas):
+    del teas[8]
+    summary = nights.crawl(site(teas) | {"/tea/8": 404}, unlinked=["/tea/8"])
+    assert (summary.tables["teas"].gone, summary.failed) == (1, {})

@@ -76,6 +76,8 @@ SALES = {
     "lowest": lambda old, new: f"<em>{amount(new)}</em><p>Lowest price in the last 30 days: {amount(old)}</p>",
     "unknown words": lambda old, new: f"{amount(new)}<p>Alin hinta aiemmin: {amount(old)}</p>",
     "new class": lambda old, new: f'<b class="deal">£{new:.2f}</b>',
+    "one text": lambda old, new: f'<span class="cost">Was £{old:.2f}, now £{new:.2f}</span>',
+    "cents apart": lambda _, new: f'<span class="cost"><b>£{int(new)}</b><b>{new % 1 * 100:02.0f}</b></span>',
     "new element": lambda old, new: f'<b class="deal">£{new:.2f}</b> <s>{amount(old)}</s>',
 }
 """The offer of a tea that has come down from one price to another."""
@@ -83,6 +85,8 @@ SALES = {
 SECOND_PRICES = {
     "instalment": lambda price: f"{amount(price / 4)} a month, or {amount(price)}",
     "unexplained": lambda price: f"{amount(Decimal('2.95'))}{amount(price)}",
+    "an extra": lambda price: f'<label><input type="checkbox"> Gift box {amount(3)}</label>{amount(price)}',
+    "in other words": lambda price: f'<span class="cost">Samples from £1.50</span>{amount(price)}',
     "in a box": lambda price: f'<div class="club">{amount(price - 2)}</div>{amount(price)}',
 }
 

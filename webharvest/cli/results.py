@@ -36,12 +36,12 @@ def show(crawlers: Sequence[Crawler]) -> None:
             _show_tables(harvest, database_url(crawlers[0].settings))
     if errors:
         raise HarvestError("\n".join(errors))
-    if with_rows:
+    if harvests and all(h.session.job.only_new and h.summary and not h.summary.change_count for h in harvests):
+        say("Nothing is new.")
+    elif with_rows:
         url = with_rows[0].database.safe_url
         option = "" if url == DEFAULT_DATABASE else f" --db {shlex.quote(url)}"
         say(f"\nThe rows are in {url}. Next: webharvest export{option}, or webharvest report{option}")
-    elif any(harvest.session.job.only_new for harvest in harvests):
-        say("Nothing is new.")
     elif harvests:
         say("No records were found. Show one: --example FIELD=VALUE, with the URL of its page.")
 

@@ -20,6 +20,7 @@ from webharvest.crawling.jobs import anchored, database_url, job_of, site_of
 from webharvest.crawling.spider import BaseSiteSpider
 from webharvest.errors import HarvestError
 from webharvest.rows import Row
+from webharvest.run.causes import CHOSEN_PAGES
 from webharvest.run.events import Failed
 from webharvest.run.session import Session
 from webharvest.run.stats import RunStats
@@ -115,7 +116,7 @@ class Harvest:
             is_cut = spider.site.render and spider.site.render.turns_pages
             gaps |= spider.coverage.gaps - (set() if is_cut else {"stopped"})
         else:
-            gaps.add("chosen_pages")
+            gaps.add(CHOSEN_PAGES)
         left_out, unparsed = (
             {name.removeprefix(group): count for name, count in stats.items() if name.startswith(group)}
             for group in (_LEFT_OUT, _UNPARSED)

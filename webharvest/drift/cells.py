@@ -78,6 +78,9 @@ class Cell:
     def role_at(self, spot: Spot) -> Role:
         return role_at(spot.text_node or spot.node, spot.text[: spot.start], self.field.concept.type, self.is_listed)
 
+    def role_of(self, element: Element) -> Role:
+        return role_at(element, "", self.field.concept.type, self.is_listed)
+
     def setting_at(self, spot: Spot) -> tuple[str, ...]:
         return (spot.source, *setting_of(spot.node, self.region.element)) if self.region else ()
 

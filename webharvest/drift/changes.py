@@ -1,7 +1,7 @@
 """One field of one record, on the last visit and on this one. Did the rule read the right place?"""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum
 from functools import cached_property
@@ -11,7 +11,7 @@ from webharvest.document.page import Element
 from webharvest.document.text import holder, outwards
 from webharvest.drift import witnesses
 from webharvest.drift.cells import Cell, as_taught, is_long
-from webharvest.drift.places import Place, Role, label_at, setting_of
+from webharvest.drift.places import Place, Role, have_a_neighbour_alike, is_apart, label_at, setting_of
 from webharvest.learning.annotation import Spot
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.markup.naming import affinity
@@ -60,10 +60,23 @@ class FieldChange:
         if now.role is not before.role and now.role in (Role.FORMER, Role.SIDE):
             return Doubt(Symptom.MISSED)
         if self._is_passed_over:
-            return Doubt(Symptom.MISSED, None if now.place == known else now.place)
-        if known is None or now.place is None or self._is_at_home(now.place, known):
+            return Doubt(Symptom.MISSED, None if self.place == known else self.place)
+        if known is None or self.place is None or self._is_at_home(self.place, known):
             return None
-        return Doubt(Symptom.DISPLACED, now.place)
+        return Doubt(Symptom.DISPLACED, self.place)
+
+    @cached_property
+    def place(self) -> Place | None:
+        """Where the rule now reads. If it was alone in its setting, another value there is a twin, however far off."""
+        known, place, field = self.before.place, self.now.place, self.now.field
+        if not (known and place) or place.setting != known.setting or place.twins > 1 or field.many or field.join:
+            return place
+        there = self.now.at_setting(known.setting)
+        if len(there) < 2 or len(self.before.at_setting(known.setting)) > 1:
+            return place
+        alike = (each for each in there if self.now.role_of(each) is known.role and is_apart(each, known.label))
+        has_twin = any(values and values != self.now.values for values in map(self.now.read_at, alike))
+        return replace(place, twins=2) if has_twin else place
 
     @cached_property
     def expected(self) -> list[Scalar]:
@@ -76,6 +89,21 @@ class FieldChange:
     def is_confirmed(self) -> bool:
         """Whether something other than the rule says that the rule is right."""
         return bool(self.now.values) and self.now.values == (self.witnessed or self.before.values)
+
+    @property
+    def has_shrunk(self) -> bool:
+        """Whether its value has gone, or a long text has become shorter."""
+        was, now = ("".join(map(str, cell.values)) for cell in (self.before, self.now))
+        return len(now) < len(was) and (not now or is_long(was, self.before.field))
+
+    @property
+    def contradicts_title(self) -> bool:
+        """Whether the page's title still has the old text, of which the new one keeps no word: "Loading…", say."""
+        was, now = self.before.values, self.now.values
+        if self.now.field.concept.type is not FieldType.TEXT or not was or not now:
+            return False
+        is_replaced = set(str(was[0]).split()).isdisjoint(str(now[0]).split())
+        return is_replaced and any(spot.node.tag == "title" for spot in self.now.spots(was[0]))
 
     @cached_property
     def witnessed(self) -> list[Scalar]:
@@ -90,7 +118,10 @@ class FieldChange:
             if before.is_price
             else []
         )
-        return price if price and not self.still_stands else witnesses.under_its_label(before, now)
+        if price and not self.still_stands:
+            return price
+        placed = witnesses.at_its_place(before, now) if now.field == before.field else []
+        return witnesses.under_its_label(before, now) or ([] if placed == before.values else placed)
 
     @cached_property
     def still_stands(self) -> bool:
@@ -117,7 +148,7 @@ class FieldChange:
     @property
     def _is_passed_over(self) -> bool:
         """Whether the old value stands in a place that is as like its old one as the place that the rule has read."""
-        field, known, place, region = self.before.field, self.before.place, self.now.place, self.now.region
+        field, known, place, region = self.before.field, self.before.place, self.place, self.now.region
         is_as_it_was = place == known and field.concept.type is not FieldType.TEXT and not (field.many or field.join)
         if (is_as_it_was and place and (place.label or place.twins == 1)) or not self.still_stands:
             return False
@@ -135,20 +166,22 @@ class FieldChange:
     def _is_at_home(self, place: Place, known: Place) -> bool:
         """Another label may still name the field."""
         label = known.label if affinity(self.now.field.name, place.label) == 1 else place.label
-        return Place(place.role, label, place.setting, place.rank, place.twins).is_like(known) and not (
-            place.setting != known.setting and self._old_place_is_filled(known)
+        if not replace(place, label=label).is_like(known):
+            return False
+        return place.setting == known.setting or (
+            not witnesses.at_its_place(self.before, self.now) and self._is_restyled(place, known)
         )
 
-    def _old_place_is_filled(self, known: Place) -> bool:
-        """With another value than the one that was read."""
-        assert self.now.hit
-        read = outwards(self.now.hit.source.nodes[0])
-        others = (
-            each for each in self.now.at_setting(known.setting) if each not in read and read[0] not in outwards(each)
-        )
-        found = [self.now.read_at(each) for each in others if label_at(each) == known.label]
-        was_alone = len(self.before.at_setting(known.setting)) == 1
-        return was_alone and any(values and values != self.now.values for values in found)
+    def _is_restyled(self, place: Place, known: Place) -> bool:
+        """Whether the one element that differs is the old one in a new state, or a mere wrapper."""
+        level = next((n for n, (a, b) in enumerate(zip(place.setting, known.setting, strict=False)) if a != b), None)
+        if level is None or known.setting[level + 1 :][:1] == place.setting[level:][:1]:
+            return True  # it has lost a wrapper
+        was, now = (outwards(cell.hit.source.nodes[0])[level] for cell in (self.before, self.now) if cell.hit)
+        if place.setting[level + 1 :][:1] == known.setting[level:][:1]:
+            return next(now.iterdescendants("a", "input"), None) is None  # or it offers something else
+        has_gone = len(self.now.at_setting(known.setting[level:])) < len(self.before.at_setting(known.setting[level:]))
+        return has_gone and have_a_neighbour_alike(was, now)
 
     def _current_spots(self, value: Scalar) -> list[Spot]:
         """Where the value stands as this field's would. Hidden data may lag behind what the page shows."""
@@ -161,10 +194,17 @@ class FieldChange:
             # A text that is now only a part of a longer one has been edited.
             is_whole = hit is None or hit.text == hit.source.string.strip()
             spots = [spot for spot in spots if (spot.whole and spot.exact) or not is_whole]
-            spots = [
-                spot for spot in spots if not self.now.hit or spot.node is not holder(self.now.hit.source.nodes[0])
-            ]
+            if self.now.hit and not self._has_gained_a_badge:
+                spots = [spot for spot in spots if spot.node is not holder(self.now.hit.source.nodes[0])]
         return spots
+
+    @property
+    def _has_gained_a_badge(self) -> bool:
+        """Whether an element has come to stand beside the text, and the page shows the two together nowhere else."""
+        was, now = (cell.hit and holder(cell.hit.source.nodes[0]) for cell in (self.before, self.now))
+        if was is None or now is None or len(now) <= len(was) or is_long(self.now.values[0], self.now.field):
+            return False
+        return all(now in outwards(spot.node) for spot in self.now.spots(self.now.values[0]))
 
     def _has_ends(self, text: Scalar) -> bool:
         """Whether the page has both ends of a long text, and what the rule now reads has not."""

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from webharvest.document.labels import column_header
 from webharvest.document.page import Element, Page
 from webharvest.document.text import holder, text_of
+from webharvest.document.vocabulary import words
 from webharvest.drift.cells import Cell
 from webharvest.drift.changes import Doubt, FieldChange, Symptom
 from webharvest.drift.extraction import Extract, Extraction, RecordKind
@@ -29,6 +30,11 @@ class Field(NamedTuple):
     kind: RecordKind
     name: str
 
+    @property
+    def column(self) -> str:
+        """Its name in the top record's row, or that of the children that it belongs to."""
+        return (*self.kind.path, self.name)[0]
+
     def __str__(self) -> str:
         return ".".join([*self.kind.path, self.name])
 
@@ -45,6 +51,8 @@ class Assessment:
     records: int = 0
     """How many there were then."""
     is_rearranged: bool = False
+    is_recognised: bool = False
+    """Whether it is a record's own page, and surely still that record's."""
     lacks_record: bool = False
     removed: int = 0
 
@@ -69,12 +77,19 @@ class Pair:
         return (has_name and 3 * len(standing) >= len(had) and len(standing) >= min(2, len(had))) or len(standing) > 3
 
     @property
+    def is_recognised(self) -> bool:
+        """Whether one of its texts is as it was."""
+        return any(c.is_confirmed and c.before.field.concept.type is FieldType.TEXT for c in self.changes.values())
+
+    @property
     def is_stranger(self) -> bool:
         """Whether little or nothing is left of it: an error page's heading, read as its name, say."""
         had = [change for change in self.changes.values() if change.before.values]
         lost = [change for change in had if change.doubt == Doubt(Symptom.LOST)]
         kept = [change for change in had if change.is_confirmed or (change.doubt and change.expected)]
         is_sold_out = all(change.before.field.concept.type is FieldType.MONEY for change in lost)
+        if lost and any(change.contradicts_title for change in had):
+            return True
         if not kept:
             return 2 * len(lost) >= len(had) > 0
         return len(kept) == 1 and 2 * len(lost) > len(had) and not is_sold_out
@@ -114,6 +129,15 @@ class Comparison:
         return is_empty and _headings(self.before.page) != _headings(self.page)
 
     @cached_property
+    def is_walled(self) -> bool:
+        """Whether a value has gone or has been cut short, and a request to sign in has come."""
+        changes = (change for pair in self.pairs for change in pair.changes.values())
+        if self.before.page is None or not any(change.has_shrunk for change in changes):
+            return False
+        was, now = (words("members_only").findall(text_of(page.root)) for page in (self.before.page, self.page))
+        return len(now) > len(was)
+
+    @cached_property
     def removed(self) -> int:
         """How many entries have surely left the list. One at either end may have slid to a page already read."""
         old = [record for record in self._compared if record.row.listed]
@@ -129,13 +153,14 @@ class Comparison:
         by_kind = ([pair for pair in self.pairs if pair.now and pair.now.kind == kind] for kind in self._fields)
         sampled = [pair for pairs in by_kind for pair in pairs[:_RECORDS_SAMPLED]]
         right = [(Field(p.before.kind, name), c) for p in sampled for name, c in p.changes.items() if c.is_confirmed]
-        places = [(field, change.before.place, place) for field, change in right if (place := change.now.place)]
+        places = [(field, change.before.place, place) for field, change in right if (place := change.place)]
         return Assessment(
             doubts=self.doubts,
             confirmed=frozenset((field, place) for field, _, place in places),
             filled=frozenset(Field(old.kind, name) for old in self._compared for name in old.row if old.values(name)),
             records=len(self._compared),
             is_rearranged=any(known and place.distance(known) > 1 for _, known, place in places),
+            is_recognised=any(p.now and not p.now.kind.is_repeated and p.is_recognised for p in self.pairs),
             lacks_record=self.lacks_record,
             removed=self.removed,
         )

@@ -31,7 +31,7 @@ class Diagnosis:
         self._filled: defaultdict[Field, float] = defaultdict(float)
         self._pages: defaultdict[RecordKind, float] = defaultdict(float)
         self._lost: defaultdict[Field, list[int]] = defaultdict(list)
-        self._found_again: set[Field] = set()
+        self._found_again: defaultdict[Field, Counter[Place]] = defaultdict(Counter)
         for assessment, weight in [*((each, 1.0) for each in held), *sound]:
             self._add(assessment, weight)
         self._standing = cache(self._balance)
@@ -52,9 +52,7 @@ class Diagnosis:
         for field in assessment.filled:
             self._filled[field] += weight
         for field, place in assessment.confirmed:
-            self._confirmed[field][place] += 1
-            if assessment.is_rearranged:
-                self._found_again.add(field)
+            (self._found_again if assessment.is_rearranged else self._confirmed)[field][place] += 1
         for field, doubt in assessment.doubts:
             if doubt.symptom is Symptom.MISSED and doubt.place:
                 self._missed[field][doubt.place] += 1
@@ -64,14 +62,18 @@ class Diagnosis:
     def _holds(self, field: Field, doubt: Doubt, assessment: Assessment) -> bool:
         if doubt.symptom is Symptom.LOST:
             # On a page that is laid out anew, a null means something only if the rule works on others like it.
-            return self._is_dead(field) or (assessment.is_rearranged and field not in self._found_again)
+            return self._is_dead(field) or (assessment.is_rearranged and not self._found_again[field])
         if doubt.symptom is Symptom.GAINED:
             return self._is_broken(field) or (doubt.place is not None and self._standing(field, doubt.place) < 0)
         return doubt.place is None or self._standing(field, doubt.place) <= 0
 
     def _balance(self, field: Field, place: Place) -> int:
-        """How much more often the rule, where it reads at such a place, gives the known value than passes it over."""
-        right = sum(count for known, count in self._confirmed[field].items() if place.is_like(known))
+        """How much more often the rule, where it reads at such a place, gives the known value than passes it over.
+
+        A page that is laid out as before speaks only for its very place: the doubted page has been held against that.
+        """
+        right = self._confirmed[field][place]
+        right += sum(count for known, count in self._found_again[field].items() if place.is_like(known))
         return right - sum(count for known, count in self._missed[field].items() if place.is_like(known))
 
     def _is_broken(self, field: Field) -> bool:

@@ -16,6 +16,7 @@ from webharvest.document.text import Node, holder, text_of
 from webharvest.rows import FieldType
 from webharvest.rules import FieldRule
 from webharvest.rules.apply import Hit
+from webharvest.values.money import currencies_near
 
 _SETTING = 4  # elements, from the value's own outwards
 _NEAR = 2  # ancestors within which a twin may be taken for the value
@@ -60,7 +61,7 @@ class Place:
             other
             for other in with_setting(setting, region if len(setting) <= _NEAR else scope, region)
             if other is element
-            or (_form(other) == form and _is_apart(other, label) and role_at(other, "", type, is_listed) is role)
+            or (_form(other) == form and is_apart(other, label) and role_at(other, "", type, is_listed) is role)
         ] or [element]
         return cls(role, label, setting, twins.index(element) if element in twins else 0, len(twins))
 
@@ -92,9 +93,9 @@ def role_at(node: Node, lead: str, type: FieldType, is_listed: bool) -> Role:
 
 
 def label_at(node: Node) -> str:
-    """A column's header, or words that are plainly a label. Others may be a neighbour's value, or a badge."""
+    """A column's header, or words that are plainly a label. Others may be a badge, or a neighbour with its value."""
     text = column_header(node)
-    if not text and (label := label_of(node)) and label.marked:
+    if not text and (label := label_of(node)) and label.marked and not currencies_near(label.text):
         is_plain = label.element is None or label.element.tag in ("dt", "label", "td", "th") or label.text[-1] in ":："
         text = label.text if is_plain else ""
     return " ".join(_LETTERS.findall(text.casefold()))
@@ -107,6 +108,12 @@ def setting_of(element: Element, region: Element) -> tuple[str, ...]:
 def with_setting(setting: tuple[str, ...], scope: Element, region: Element) -> Iterator[Element]:
     named = (element for element in scope.iter(setting[0].partition(".")[0]) if _step(element) == setting[0])
     return islice((element for element in named if setting_of(element, region)[: len(setting)] == setting), _MAX_TWINS)
+
+
+def have_a_neighbour_alike(one: Element, other: Element) -> bool:
+    """Whether they stand alike among their siblings, on one side at least."""
+    sides = ((one.getprevious(), other.getprevious()), (one.getnext(), other.getnext()))
+    return any(a is b if a is None or b is None else _step(a) == _step(b) for a, b in sides)
 
 
 def _around(element: Element, region: Element) -> list[Element]:
@@ -123,7 +130,7 @@ def _form(element: Element) -> str:
     return _LETTERS.sub("a", _DIGITS.sub("0", text_of(element)))
 
 
-def _is_apart(other: Element, label: str) -> bool:
+def is_apart(other: Element, label: str) -> bool:
     """Whether it is a figure in its own right: not under another label, nor the high end of a range."""
     before = other.getprevious()
     return label_at(other) in ("", label) and (before is None or (before.tail or "").strip() not in _DASHES)

@@ -27,6 +27,10 @@ class Attempt(NamedTuple):
     """How many of the pages it leaves in doubt."""
     symptoms: dict[Field, Symptom]
 
+    @property
+    def cost(self) -> tuple[int, int]:
+        return self.doubted, len(self.symptoms)
+
 
 @dataclass(frozen=True)
 class Repair:
@@ -59,7 +63,7 @@ class Repair:
             if best.doubted and (new := self._learned(pages)):
                 mended = self._merged(new)
                 if all(self._reads_alike(each, mended) for each in self._in_use):
-                    best = min(best, self._judged(mended), key=lambda each: (each.doubted, len(each.symptoms)))
+                    best = min(best, self._judged(mended), key=lambda each: each.cost)
         if best.doubted and 0 < len(best.symptoms) < len(self.as_it_is.symptoms):
             # Records that are found again show more of the fields that are still missed.
             drifted, broken = [each.under(best.rules) for each in self.drifted], best.symptoms.keys()

@@ -1,11 +1,11 @@
-"""What a field must be now, by something other than its rule: a sale's markup, or the label that it had."""
+"""What a field must be now, by something other than its rule: a sale's markup, or the label or place that it had."""
 
 from collections.abc import Collection
 from decimal import Decimal
 from itertools import islice
 
 from webharvest.document.amounts import words_before
-from webharvest.document.text import Node
+from webharvest.document.text import Node, outwards
 from webharvest.drift.cells import Cell
 from webharvest.drift.places import Role, label_at
 from webharvest.learning.annotation import Spot
@@ -52,6 +52,21 @@ def under_its_label(before: Cell, now: Cell) -> list[Scalar]:
         return []
     labelled = [each for each in now.at_setting(known.setting) if label_at(each) == known.label]
     return now.read_at(labelled[0]) if len(labelled) == 1 else []
+
+
+def at_its_place(before: Cell, now: Cell) -> list[Scalar]:
+    """Where the rule has strayed to another setting, what the one element in the old setting holds."""
+    known, place = before.place, now.place
+    if not (known and place and now.hit) or place.setting == known.setting or before.field.many or before.field.join:
+        return []
+    there = now.at_setting(known.setting)
+    if len(there) != 1 or len(before.at_setting(known.setting)) != 1:
+        return []
+    read, (element,) = outwards(now.hit.source.nodes[0]), there
+    is_apart = element not in read and read[0] not in outwards(element)
+    is_as_it_was = (now.role_of(element), label_at(element)) == (known.role, known.label)
+    values = now.read_at(element) if is_apart and is_as_it_was else []
+    return [] if values == now.values else values
 
 
 def may_be_former(spot: Spot, before: Cell, now: Cell) -> bool:

@@ -16,6 +16,7 @@ from webharvest.crawling.focus.exploring import Aside
 from webharvest.crawling.focus.memory import Memory
 from webharvest.crawling.frontier import DOUBTED
 from webharvest.middlewares.ledger import LedgerMiddleware
+from webharvest.run.causes import CHOSEN_PAGES
 from webharvest.store import focus as plans
 from webharvest.store import runs
 from webharvest.store.ledger import Entry, State
@@ -34,7 +35,7 @@ class FocusMiddleware(LedgerMiddleware):
             examples = list(map(named, spider.site.example_urls))
             if only_new and memory.needed and (memory.plan or not is_wanted):
                 spider.focus = NewOnly(memory, examples)
-                spider.coverage.gaps.add("chosen_pages")
+                spider.coverage.gaps.add(CHOSEN_PAGES)
             elif is_wanted:
                 spider.focus = Focus(memory, examples)
         async for output in super().process_start(start):

@@ -20,7 +20,7 @@ from webharvest.pipelines.clustering import ClusteringPipeline
 from webharvest.pipelines.database import DatabasePipeline
 from webharvest.rows import Row
 from webharvest.run.checker import Checker
-from webharvest.run.states import Checked, Clustered, Fetched, Recorded, Redirected, Refused
+from webharvest.run.states import Clustered, Fetched, Recorded, Redirected, Refused, rows_of
 
 _BATCH_PAGES = 50
 _BATCH_CHARACTERS = 3_000_000
@@ -102,7 +102,7 @@ class RuleLearningMiddleware:
         stats = self._crawler.stats
         stats.set_value("webharvest/held", self.checker.held)
         stats.set_value("webharvest/templates", len(self.checker.trainer.model.studied))
-        stats.inc_value("webharvest/rows", sum(len(state.rows) for state in states if isinstance(state, Checked)))
+        stats.inc_value("webharvest/rows", sum(len(rows_of(state)) for state in states))
         rows = self._database.enter(states)
         await self._database.commit()
         return rows

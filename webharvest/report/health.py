@@ -8,7 +8,7 @@ from typing import Self
 
 from webharvest.report.findings import Findings
 from webharvest.report.tables import TableView
-from webharvest.run.causes import meaning_of
+from webharvest.run.causes import CHOSEN_PAGES, meaning_of
 from webharvest.run.session import RESUME_WITHIN
 from webharvest.store.models import Origin
 from webharvest.store.runs import Outcome
@@ -18,7 +18,6 @@ _MANY_GONE = 0.2
 _MANY_FAILED = 0.2
 _MANY_ROWLESS = 0.05
 _STEPS = 12
-_BY_DESIGN = "chosen_pages"  # the gap of a watch list or a search, which was never meant to see the whole site
 
 
 class Level(IntEnum):
@@ -88,7 +87,7 @@ class _Advisor:
         elif not summary.errors:
             if not summary.rows:
                 yield Step("Show it one record: give `--example FIELD=VALUE` with the URL of that record's page.")
-            if gaps := " ".join(meaning_of(gap) for gap in summary.gaps if gap != _BY_DESIGN):
+            if gaps := " ".join(meaning_of(gap) for gap in summary.gaps if gap != CHOSEN_PAGES):
                 yield Step(f"Pages may have been missed, and with them new records. {gaps}", section="pages")
 
     def about_the_rules(self) -> Iterator[Step]:

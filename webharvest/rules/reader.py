@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from webharvest.document.page import Page
 from webharvest.document.text import TAG, holder, parse_fragment
+from webharvest.document.vocabulary import words
 from webharvest.rows import FieldType, Scalar, Value
 from webharvest.rules.apply import Hit
 from webharvest.rules.rule import FieldRule
@@ -20,7 +21,7 @@ from webharvest.values.dates import read_date, read_datetime
 from webharvest.values.links import read_link
 from webharvest.values.locale import Locale
 from webharvest.values.markup import html_of, markdown_of
-from webharvest.values.money import currencies_near, find_amount, read_amount
+from webharvest.values.money import Amount, currencies_near, each_amount, find_amount, read_amount
 from webharvest.values.numbers import read_integer, read_number
 from webharvest.values.relative import find_ago
 
@@ -31,6 +32,8 @@ _BY_CONVENTION = {
     FieldType.DATETIME: read_datetime,
 }
 _YEAR = re.compile(r"\d{4}")
+_DIGIT = re.compile(r"\d")
+_HAS_CENTS = re.compile(r"[.,]\d\d(?!\d)")
 _NEAR = 40  # characters on either side of an amount in which its sign is looked for
 
 
@@ -90,7 +93,7 @@ class ValueReader:
                 return _BY_CONVENTION[type](hit.text, field.convention.on(self._locale), self._locale)
 
     def _money(self, field: FieldRule, hit: Hit) -> Reading:
-        amount = find_amount(hit.text)
+        amount = find_amount(_with_cents_apart(hit)) or _current_amount(hit.text)
         if amount is None:
             return Reading(None)
         locale, convention = self._locale, field.convention.on(self._locale)
@@ -118,6 +121,22 @@ class ValueReader:
                 "\n", "<br>"
             )
         return html_of([parse_fragment(markup)], self._page).removeprefix("<div>").removesuffix("</div>")
+
+
+def _with_cents_apart(hit: Hit) -> str:
+    """Where a style sheet alone sets them apart from the whole amount, their digits would run together."""
+    node = hit.source.nodes[0]
+    if isinstance(node, str) or len(node) == 0 or len(hit.text) > _NEAR or _HAS_CENTS.search(hit.text):
+        return hit.text
+    figures = [piece for piece in islice(map(str, node.itertext()), _NEAR) if _DIGIT.search(piece)]
+    is_split = len(figures) == 2 and figures[0][-1].isdecimal() and len(figures[1]) == 2 and figures[1].isdecimal()
+    return hit.text.replace("".join(figures).strip(), " ".join(figures).strip()) if is_split else hit.text
+
+
+def _current_amount(text: str) -> Amount | None:
+    """Of several, the one that is not called a former price or a saving: "Was $25 Now $20"."""
+    parts = [part for part in each_amount(text) if not words("former", "reference", "side_amount").search(part)]
+    return find_amount(parts[0]) if len(parts) == 1 else None
 
 
 def _signs_around(hit: Hit) -> frozenset[str]:

@@ -9,6 +9,8 @@ NO_RECORD = "no_record"
 REDIRECTED = "redirected"
 CONTRADICTED = "contradicted"
 """No failure: the page is done, but declares another price than the one that was read."""
+CHOSEN_PAGES = "chosen_pages"
+"""The gap of a run that was never meant to see the whole site: a watch list, a search, or only what is new."""
 
 _SLOW_DOWN = "Crawl again later, or raise `DOWNLOAD_DELAY`."
 _LOGIN = "If these pages need a login, give [login], or its headers or cookies, in the site file."

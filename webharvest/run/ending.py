@@ -1,7 +1,7 @@
 """The end of a run, in one transaction: its gone rows, its outcome and its summary."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -18,7 +18,7 @@ from webharvest.run.stats import RunStats
 from webharvest.run.summary import Summary, table_summaries
 from webharvest.store import changes, models, runs, workers
 from webharvest.store.copies import Copies
-from webharvest.store.ledger import Ledger, State
+from webharvest.store.ledger import Entry, Ledger, State
 from webharvest.store.rows import RowStore
 from webharvest.store.runs import Outcome, Run
 
@@ -70,7 +70,7 @@ class Ending:
         if outcome is Outcome.COMPLETE:
             self._tidy()
 
-        summary = replace(self._summary(sum(entry.cause == REDIRECTED for entry in unread)), gaps=sorted(gaps))
+        summary = replace(self._summary(unread, {row.page for row in gone}), gaps=sorted(gaps))
         if outcome is not Outcome.FAILED:
             events += health.doubts(summary.tables, self._failures.troubled)
         if self._job.alerter:
@@ -95,9 +95,11 @@ class Ending:
             examples = [example.page for example in self._job.teaching.examples]
             Copies(self._run.site).drop_unseen(self._connection, self._earlier[COPIES_KEPT_FOR - 1].id, keep=examples)
 
-    def _summary(self, redirected: int) -> Summary:
+    def _summary(self, unread: Sequence[Entry], gone: Collection[str]) -> Summary:
+        """A page that has said that its record is gone has not failed."""
         connection, stats = self._connection, self._stats
-        causes = (entry.cause for entry in self._troubled.values() if entry.state is not State.DONE)
+        redirected = sum(entry.cause == REDIRECTED for entry in unread)
+        causes = (e.cause for e in self._troubled.values() if e.state is not State.DONE and e.url not in gone)
         failed = Counter(cause for cause in causes if cause and cause not in (LIST_ENDED, *stats.left_out))
         return Summary(
             pages=self._templates.total(),

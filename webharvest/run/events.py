@@ -41,7 +41,7 @@ class RuleBroke:
     def __str__(self) -> str:
         remedy = "Edit the pinned rules" if self.is_pinned else "Teach it again with an example"
         what = f"{', '.join(self.fields)} broke{'' if self.is_grave else ' on a few pages'}: {self.symptom}"
-        return f"In {self.table}, {what}. {remedy}, from a page such as {self.page}. The stored rows are unchanged."
+        return f"In {self.table}, {what}. {remedy}, from a page such as {self.page}. Its stored values are kept."
 
 
 @dataclass(frozen=True)

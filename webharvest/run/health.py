@@ -13,7 +13,7 @@ from webharvest.rows import currency_column
 from webharvest.run.causes import BROKEN_RULE, CONTRADICTED, NO_RECORD, meaning_of
 from webharvest.run.events import Advised, Event, Failed
 from webharvest.run.gone import GONE, is_linked
-from webharvest.run.summary import TableSummary
+from webharvest.run.summary import TableSummary, counted
 from webharvest.store.ledger import Entry, State
 from webharvest.urls import view_of
 
@@ -82,7 +82,7 @@ def doubts(tables: Mapping[str, TableSummary], troubled: Sequence[Entry]) -> Ite
             share = f"{missing / table.rows:.0%} of the {table.rows:,} rows of {name}"
             yield Advised(f"{column} is null in {share}. If their pages show one, teach it from such a page.")
     if differing := [entry.url for entry in troubled if entry.cause == CONTRADICTED]:
-        pages = f"{len(differing):,} page{'s' * (len(differing) > 1)}, such as {min(differing)},"
+        pages = f"{counted(len(differing), 'page')}, such as {min(differing)},"
         yield Advised(f"On {pages} the price that was read contradicts the one that the page declares. Check it.")
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from webharvest.document.obstacles import breaks_off, stand_in
+from webharvest.document.obstacles import Obstacle, breaks_off, stand_in
 from webharvest.document.page import Page
 from webharvest.drift.extraction import Extraction
 from webharvest.rules.traits import with_traits
@@ -61,11 +61,18 @@ class Inspection:
     def is_unchanged(self) -> bool:
         return self.past is not None and self.past.fingerprint == self.extraction.fingerprint
 
+    @property
+    def has_changed(self) -> bool:
+        """Whether it had rows, and now reads otherwise."""
+        return self.past is not None and bool(self.past.row_count) and not self.is_unchanged
+
     @cached_property
     def obstacle(self) -> str | None:
         """The cause, if the page is a block page or its like. A full record may have any title."""
         records = self.extraction.records
         kind = None if any(record.is_full for record in records) else stand_in(self.page)
+        if kind is None and self.has_changed and self.comparison.is_walled:
+            kind = Obstacle.LOGIN
         return kind.cause if kind else None
 
     @cached_property
@@ -99,7 +106,6 @@ class Inspection:
         run, extraction = self._inspector.session.run.id, self.extraction
         for match in (record.match for record in extraction.records if record.match and not record.parent):
             with_traits(match, self.page).rules_version = len(self._model.versions)
-        has_changed = self.past is not None and bool(self.past.row_count) and not self.is_unchanged
         return Entry(
             self.page.name,
             run,
@@ -110,5 +116,5 @@ class Inspection:
             rules_version=len(self._model.versions),
             fingerprint=extraction.fingerprint,
             row_count=len(extraction.rows),
-            removed=self.comparison.removed if has_changed else 0,
+            removed=self.comparison.removed if self.has_changed else 0,
         )

@@ -18,6 +18,7 @@ from webharvest.rules import RuleSet
 from webharvest.run.causes import BROKEN_RULE, NO_RECORD
 from webharvest.run.events import Advised, Repaired, RuleBroke
 from webharvest.run.held import HeldPages
+from webharvest.run.states import Refused
 from webharvest.store.models import Origin
 
 _GRAVE = 0.1
@@ -39,8 +40,7 @@ class Review:
         self._has_repaired = False
         self._unmended: dict[tuple[RecordKind, str], dict[Field, Symptom]] = {}
 
-    def refusals(self) -> dict[str, str]:
-        """The cause, by page."""
+    def refusals(self) -> dict[str, Refused]:
         self._repair()
         self._shut_out_intruders()
         diagnosis = self._diagnosis()
@@ -53,7 +53,20 @@ class Review:
         broken = {template for event in self._breaks if event.is_grave for template in event.templates}
         new = [name for name, template in self._held.items() if name not in self._pages.pasts and template in broken]
         strangers = [name for name in self._known if (found := self._pages[name].assessment) and found.lacks_record]
-        return dict.fromkeys([*symptoms, *new], BROKEN_RULE) | dict.fromkeys(strangers, NO_RECORD)
+        refused = [Refused(name, BROKEN_RULE, rows=self._sound_part(name, found)) for name, found in symptoms.items()]
+        refused += [*(Refused(name, BROKEN_RULE) for name in new), *(Refused(name, NO_RECORD) for name in strangers)]
+        return {each.url: each for each in refused}
+
+    def _sound_part(self, name: str, misread: Collection[Field]) -> list[Row]:
+        """A price is still followed when the brand can no longer be found. A row without its key would be a new one."""
+        result, keys = self._pages[name], self._session.job.keys
+        if not (result.assessment and result.assessment.is_recognised):
+            return []
+        rows = []
+        for row in (row for row in result.rows if not row.listed):
+            columns = {field.column for field in misread if field.kind.table == row.table.name}
+            rows += [row.without(columns)] if columns.isdisjoint(keys.get(row.table.name, ())) else []
+        return rows
 
     def _repair(self) -> None:
         """The largest drift first, since its rule may read the others too."""
@@ -90,10 +103,10 @@ class Review:
             may_drop_fields=not self._session.job.teaching,
         )
         best = repair.best()
-        if best.doubted >= repair.as_it_is.doubted:
+        if best.cost >= repair.as_it_is.cost:
             self._unmended[kind, template] = best.symptoms
             return
-        fields = list(map(str, sorted(broken)))
+        fields = list(map(str, sorted(broken - best.symptoms.keys() or broken)))
         self._trainer.adopt(best.rules, Origin.REPAIRED, f"{', '.join(fields)} of {kind.table} on template {template}")
         self._has_repaired = True
         self._session.tell(Repaired(len(self._trainer.model.versions), kind.table, template, fields))

@@ -52,8 +52,8 @@ class Round:
         states: list[Checked | Refused] = []
         for name, template in pages.templates.items():
             result = pages[name]
-            if cause := result.obstacle or refusals.get(name):
-                states.append(Refused(name, cause))
+            if refused := Refused(name, result.obstacle) if result.obstacle else refusals.get(name):
+                states.append(refused)
             else:
                 states.append(Checked(result.entry, result.rows, was_held=True, is_new=name not in pages.pasts))
                 self._outlines.add((template, result.outline))
@@ -61,7 +61,7 @@ class Round:
         trainer.model = replace(trainer.model, studied=trainer.model.studied | checked)
         return states
 
-    def _cut_short(self) -> dict[str, str]:
+    def _cut_short(self) -> dict[str, Refused]:
         """A page that has no earlier copy is held against its template and its site."""
         pages = self._pages
         unsure = {name: template for name, template in pages.templates.items() if pages[name].is_cut is None}
@@ -70,7 +70,7 @@ class Round:
         if 2 * len(unsure) > sizes.total() or habits & self._trainer.rules.templates:
             unsure = {}
         cut = [name for name in pages.templates if pages[name].is_cut or unsure.get(name) not in (None, *habits)]
-        return dict.fromkeys(cut, "truncated")
+        return {name: Refused(name, "truncated") for name in cut}
 
     def _extend(self, held: Mapping[str, str]) -> None:
         """To new templates, and to new pages that fill other fields than their template's have."""

@@ -9,6 +9,7 @@ The clustering pipeline makes a page Clustered. The rule-learning middleware ext
 Held or Refused. The database pipeline stores it, and enters each state that must outlast a kill in the ledger.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -34,11 +35,13 @@ class Redirected:
 
 @dataclass(frozen=True)
 class Refused:
-    """It gave no page, or one that must not touch its stored rows."""
+    """It gave no page, or one that must not replace what is stored of it."""
 
     url: str
     cause: str
     status: int | None = 200
+    rows: Sequence[Row] = ()
+    """Where only some fields were misread, its rows without those."""
 
 
 @dataclass(frozen=True)
@@ -88,3 +91,7 @@ class Checked:
 
 Recorded: TypeAlias = Queued | Redirected | Refused | Held | Checked
 """The states that the ledger keeps."""
+
+
+def rows_of(state: Recorded) -> Sequence[Row]:
+    return state.rows if isinstance(state, Checked | Refused) else ()

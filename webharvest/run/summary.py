@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import sqlalchemy as sa
 
-from webharvest.run.causes import meaning_of
+from webharvest.run.causes import CHOSEN_PAGES, meaning_of
 from webharvest.run.events import Event, Repaired, is_error
 from webharvest.run.omissions import LEFT_OUT
 from webharvest.store import queries
@@ -48,22 +48,22 @@ class Summary:
     def lines(self) -> Iterator[str]:
         """The summary in words. Warnings and errors have been logged as they arose."""
         if self.changes:
-            yield f"{self.change_count:,} change{'s' * (self.change_count > 1)}:"
+            yield f"{counted(self.change_count, 'change')}:"
             yield from (f"  {change}" for change in self.changes)
         if self.change_count > len(self.changes):
             yield f"  And {self.change_count - len(self.changes):,} more, which `webharvest changes` lists."
         kinds = f" in {len(self.templates)} templates" if len(self.templates) > 1 else ""
-        yield f"{self.pages:,} pages{kinds} gave {self.rows:,} rows."
+        yield f"{counted(self.pages, 'page')}{kinds} gave {counted(self.rows, 'row')}."
         for name, table in self.tables.items():
             changes = f"{table.new:,} new, {table.changed:,} changed, {table.gone:,} gone"
-            yield f"Table {name}: {table.rows:,} rows; {changes}."
+            yield f"Table {name}: {counted(table.rows, 'row')}; {changes}."
         for cause, count in self.failed.items():
-            yield f"{count:,} page{'s' * (count > 1)} not read. {meaning_of(cause)}"
+            yield f"{counted(count, 'page')} not read. {meaning_of(cause)}"
         if self.left_out:
             yield f"Left out: {'; '.join(f'{LEFT_OUT[cause][0]} ({n:,})' for cause, n in self.left_out.items())}."
         if self.unparsed:
             yield f"Kept as text in _unparsed: {', '.join(f'{n:,} {field}' for field, n in self.unparsed.items())}."
-        if self.gaps and any(table.rows > table.new for table in self.tables.values()):
+        if set(self.gaps) - {CHOSEN_PAGES} and any(table.rows > table.new for table in self.tables.values()):
             yield "The run did not see the whole site, so a row is marked gone only if its own page said so."
 
     def telling(self, events: Sequence[Event]) -> Self:
@@ -80,6 +80,10 @@ class Summary:
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         tables = {name: TableSummary(**table) for name, table in stored.get("tables", {}).items()}
         return cls(**{**stored, "tables": tables})
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def table_summaries(connection: sa.Connection, run: Run) -> dict[str, TableSummary]:

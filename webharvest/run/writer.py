@@ -8,14 +8,14 @@ import sqlalchemy as sa
 
 from webharvest.rows import Row
 from webharvest.run.session import Session
-from webharvest.run.states import Checked, Held, Queued, Recorded, Redirected, Refused
+from webharvest.run.states import Checked, Held, Queued, Recorded, Redirected, Refused, rows_of
 from webharvest.store import runs
 from webharvest.store.ledger import Entry, State
 
 
 @dataclass
 class _Passage:
-    page: Checked
+    page: Checked | Refused
     awaited: int
     rows: list[Row] = field(default_factory=list)
 
@@ -34,7 +34,7 @@ class Outbox:
     def has_released_pages(self) -> bool:
         """Whether a page that a round has released has yet to be written."""
         states = (*self._ready, *(passage.page for passage in self._passing.values()))
-        return any(isinstance(state, Checked) and state.was_held for state in states)
+        return any(state.was_held if isinstance(state, Checked) else rows_of(state) for state in states)
 
     def enter(self, states: Iterable[Recorded]) -> list[Row]:
         """Returns the rows that are to go through the pipelines."""
@@ -42,7 +42,7 @@ class Outbox:
         for state in states:
             if isinstance(state, Checked | Held) and state.url in self._passing:
                 continue  # it was fetched twice
-            if isinstance(state, Checked) and state.rows:
+            if isinstance(state, Checked | Refused) and state.rows:
                 self._passing[state.url] = _Passage(state, len(state.rows))
                 rows += state.rows
             else:
@@ -85,7 +85,7 @@ class Writer:
             runs.lock(connection, self._run)
         session.ledger.queue(connection, self._run, {s.url: s.depth for s in states if isinstance(s, Queued)})
         session.ledger.record(connection, [self._entry(s) for s in states if not isinstance(s, Queued)])
-        session.rows.write(connection, self._run, [row for page in checked for row in page.rows], datetime.now(UTC))
+        session.rows.write(connection, self._run, [row for s in states for row in rows_of(s)], datetime.now(UTC))
         copies.hold(connection, [state.copy for state in states if isinstance(state, Held)])
         copies.drop_held(connection, [state.url for state in states if isinstance(state, Refused)])
         if self._room <= 0:

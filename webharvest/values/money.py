@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from webharvest.values.convention import DECIMAL_MARKS, Convention
@@ -50,6 +51,15 @@ def find_amount(text: str) -> Amount | None:
         return None
     # In "$5 CAD" the code narrows the sign.
     return Amount(_signed(numeral, text), min((codes for _, codes in priced), key=len), words)
+
+
+def each_amount(text: str) -> list[str]:
+    """A text with several amounts, cut after each. Empty if words follow the last, since those may qualify it."""
+    text = " ".join(plain(text[: MAX_LENGTH + 1]).split())
+    signs = signs_in(text)
+    ends = sorted({max(n.end, sign.end) for n in numerals(text) for sign in signs if _beside(n, sign, text)})
+    is_whole = len(ends) > 1 and len(text) <= MAX_LENGTH and not _WORD.search(text, ends[-1])
+    return [text[start:end] for start, end in pairwise([0, *ends])] if is_whole else []
 
 
 def read_amount(amount: Amount, convention: Convention, locale: Locale) -> Decimal | None:
