@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test score lint
 
 demo: .venv/installed-demo
 	$(BIN)/webharvest demo
 
 test: .venv/installed-test
 	$(BIN)/pytest -n auto
+
+score: .venv/installed-test
+	$(BIN)/pytest -n auto -m score
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -24,10 +24,15 @@ FLOORS = {
     "crawl": (0.99, 0.99),
     "discovery": (0.985, 0),
     "strangers": (0.87, 0.9),
-    "bare": (0.92, 0),
+    "apps": (0.98, 0.98),
+    "bare": (0.95, 0),
+    "nested": (0.98, 0.99),
+    "redesigns": (0.95, 0.95),
+    "requests": (0.86, 0.78),
 }
 
 
+@pytest.mark.score
 @pytest.mark.skipif(not SCORE.exists(), reason="needs the corpus, at ../shared/corpus from the checkout")
 @pytest.mark.parametrize("suite", FLOORS)
 def test_the_score_holds(suite):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from webharvest.document.page import Element
 from webharvest.document.text import holder, outwards
 from webharvest.drift import witnesses
-from webharvest.drift.cells import Cell, as_taught, is_long
+from webharvest.drift.observations import Observation, as_taught, is_long
 from webharvest.drift.places import Place, Role, have_a_neighbour_alike, is_apart, label_at, setting_of
 from webharvest.learning.annotation import Spot
 from webharvest.learning.examples.passages import letters
@@ -37,8 +37,8 @@ class Doubt(NamedTuple):
 
 @dataclass(frozen=True)
 class FieldChange:
-    before: Cell
-    now: Cell
+    before: Observation
+    now: Observation
     declared: Decimal | None = None
     """The price that the page now declares, if what it declared before was what it showed."""
     taken: Collection[Element] = ()

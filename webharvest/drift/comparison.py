@@ -13,9 +13,9 @@ from webharvest.document.labels import column_header
 from webharvest.document.page import Element, Page
 from webharvest.document.text import holder, text_of
 from webharvest.document.vocabulary import words
-from webharvest.drift.cells import Cell
 from webharvest.drift.changes import Doubt, FieldChange, Symptom
 from webharvest.drift.extraction import Extract, Extraction, RecordKind
+from webharvest.drift.observations import Observation
 from webharvest.drift.places import Place
 from webharvest.learning.annotation import Region
 from webharvest.learning.markup.naming import is_price
@@ -213,13 +213,13 @@ class Comparison:
         for field in self._fields[old.kind]:
             name = field.name
             if (old.row.reads is None or name in old.row.reads) and (not new or new.rule(name)):
-                before = Cell(old, old.rule(name) or field, was, is_listed)
-                cell = Cell(new, (new and new.rule(name)) or field, now, is_listed)
+                before = Observation(old, old.rule(name) or field, was, is_listed)
+                cell = Observation(new, (new and new.rule(name)) or field, now, is_listed)
                 taken = _read_by(new) if new and before.values and not cell.values else others
                 changes[name] = FieldChange(before, cell, self._declared(before), taken)
         return Pair(old, new, changes)
 
-    def _declared(self, before: Cell) -> Decimal | None:
+    def _declared(self, before: Observation) -> Decimal | None:
         was, now = self.before.declared_prices, self.now.declared_prices
         is_witness = is_price(before.field.name) and len(now) == 1 and was != now and was == set(before.values)
         return next(iter(now)) if is_witness and not before.is_listed else None

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from webharvest.drift.cells import as_taught, is_long
 from webharvest.drift.changes import FieldChange
 from webharvest.drift.comparison import Comparison, Pair
 from webharvest.drift.extraction import Extract, RecordKind
+from webharvest.drift.observations import as_taught, is_long
 from webharvest.learning.teaching import Example, Placement, Typed
 from webharvest.rows import FieldType, child_table
 

@@ -21,7 +21,7 @@ from webharvest.rows import FieldType, Row
 from webharvest.rules import FieldRule, Rule, RuleSet
 
 
-class Attempt(NamedTuple):
+class Proposal(NamedTuple):
     rules: RuleSet
     doubted: int
     """How many of the pages it leaves in doubt."""
@@ -52,10 +52,10 @@ class Repair:
     """A discovered column that the new design does not show is no reason to give up the table."""
 
     @cached_property
-    def as_it_is(self) -> Attempt:
+    def as_it_is(self) -> Proposal:
         return self._judged(self.rules)
 
-    def best(self) -> Attempt:
+    def best(self) -> Proposal:
         """One rule for the template's changed and unchanged pages, if there is one, or else one for the changed."""
         best = self.as_it_is
         unchanged = [each for each in self.sound.get(self.template, ()) if self._rows(each.now)]
@@ -145,12 +145,12 @@ class Repair:
                 kept.append(replace(rule, gate=gate, templates=templates))
         return RuleSet((*new, *kept))
 
-    def _judged(self, rules: RuleSet) -> Attempt:
+    def _judged(self, rules: RuleSet) -> Proposal:
         assessments = [each.under(rules).assess() for each in self.drifted]
         diagnosis = Diagnosis(assessments, [(each.under(rules).assess(), 1) for each in self._in_use])
         found = [{f: s for f, s in diagnosis.symptoms(each).items() if f.kind.top == self.kind} for each in assessments]
         doubted = sum(bool(symptoms) or each.lacks_record for symptoms, each in zip(found, assessments, strict=True))
-        return Attempt(rules, doubted, {field: symptom for symptoms in found for field, symptom in symptoms.items()})
+        return Proposal(rules, doubted, {field: symptom for symptoms in found for field, symptom in symptoms.items()})
 
     @cached_property
     def _in_use(self) -> list[Comparison]:

@@ -6,14 +6,14 @@ from itertools import islice
 
 from webharvest.document.amounts import words_before
 from webharvest.document.text import Node, outwards
-from webharvest.drift.cells import Cell
+from webharvest.drift.observations import Observation
 from webharvest.drift.places import Role, label_at
 from webharvest.learning.annotation import Spot
 from webharvest.learning.markup.naming import affinity
 from webharvest.rows import Scalar
 
 
-def sale_price(before: Cell, now: Cell) -> list[Scalar]:
+def sale_price(before: Observation, now: Observation) -> list[Scalar]:
     """The one lower amount beside the price, where that has become a former price."""
     if now.hit and now.role is Role.FORMER:
         return _sole(_lower(now, now.hit.source.nodes[0], now.values[0]))
@@ -23,7 +23,7 @@ def sale_price(before: Cell, now: Cell) -> list[Scalar]:
     return next(filter(None, (_sole(_lower(now, spot.node, before.values[0])) for spot in former)), [])
 
 
-def price_after_sale(before: Cell, now: Cell) -> list[Scalar]:
+def price_after_sale(before: Observation, now: Observation) -> list[Scalar]:
     """The former price that stood beside it, where that is the price again."""
     if before.hit is None or not _has_moved(before, now):
         return []
@@ -31,7 +31,7 @@ def price_after_sale(before: Cell, now: Cell) -> list[Scalar]:
     return former if former and any(s.shown and now.role_at(s) is Role.OWN for s in now.spots(former[0])) else []
 
 
-def price_in_its_box(before: Cell, now: Cell) -> list[Scalar]:
+def price_in_its_box(before: Observation, now: Observation) -> list[Scalar]:
     """Where the rule finds none, the one amount in the element that held the price and no other."""
     if (
         now.values
@@ -45,7 +45,7 @@ def price_in_its_box(before: Cell, now: Cell) -> list[Scalar]:
     return _sole(amounts) if held and held[-1] == set(before.values) else []
 
 
-def under_its_label(before: Cell, now: Cell) -> list[Scalar]:
+def under_its_label(before: Observation, now: Observation) -> list[Scalar]:
     """A label beats a position."""
     known, place = before.place, now.place
     if not known or not known.label or (place and (place.label == known.label or now.field != before.field)):
@@ -54,7 +54,7 @@ def under_its_label(before: Cell, now: Cell) -> list[Scalar]:
     return now.read_at(labelled[0]) if len(labelled) == 1 else []
 
 
-def at_its_place(before: Cell, now: Cell) -> list[Scalar]:
+def at_its_place(before: Observation, now: Observation) -> list[Scalar]:
     """Where the rule has strayed to another setting, what the one element in the old setting holds."""
     known, place = before.place, now.place
     if not (known and place and now.hit) or place.setting == known.setting or before.field.many or before.field.join:
@@ -69,7 +69,7 @@ def at_its_place(before: Cell, now: Cell) -> list[Scalar]:
     return [] if values == now.values else values
 
 
-def may_be_former(spot: Spot, before: Cell, now: Cell) -> bool:
+def may_be_former(spot: Spot, before: Observation, now: Observation) -> bool:
     """Whether the old price stands there beside a new and lower one, as in a sale that no known word or class marks.
 
     Where the rule reads the lower one, that is more likely a second price, unless the old one has gained a label.
@@ -83,11 +83,11 @@ def may_be_former(spot: Spot, before: Cell, now: Cell) -> bool:
     )
 
 
-def _has_moved(before: Cell, now: Cell) -> bool:
+def _has_moved(before: Observation, now: Observation) -> bool:
     return now.values != before.values and (now.place is None or now.place != before.place)
 
 
-def _lower(cell: Cell, node: Node, price: Scalar) -> list[Decimal]:
+def _lower(cell: Observation, node: Node, price: Scalar) -> list[Decimal]:
     """The nearest amounts that undercut a price."""
     if not isinstance(price, Decimal):
         return []

@@ -15,7 +15,7 @@ from webharvest.crawling.engine import outcome
 from webharvest.crawling.workers.scheduler import RedisScheduler
 from webharvest.errors import HarvestError
 from webharvest.middlewares.ledger import LedgerMiddleware
-from webharvest.run.workers import SharedSession, Step
+from webharvest.run.workers import NextStep, SharedSession
 
 logger = logging.getLogger(__name__)
 
@@ -70,29 +70,29 @@ class Coordinator(LedgerMiddleware):
             crawler.engine.unpause()
             wake(crawler)
 
-    async def _await_step(self) -> Step | None:
+    async def _await_step(self) -> NextStep | None:
         """None if the crawl stops first."""
 
-        def ask() -> Step:
+        def ask() -> NextStep:
             return self._session.next_step(lambda: len(self._scheduler) > 0)
 
         while not outcome.is_stopping(self._spider.crawler):
             step = await self._harvest.work(ask)
-            if step is not Step.WAIT:
+            if step is not NextStep.WAIT:
                 return step
             await asyncio.sleep(_POLL)
         return None
 
-    async def _perform(self, step: Step | None) -> None:
+    async def _perform(self, step: NextStep | None) -> None:
         crawler = self._spider.crawler
-        if step is Step.CLOSE and not outcome.is_stopping(crawler):
+        if step is NextStep.CLOSE and not outcome.is_stopping(crawler):
             self._scheduler.persist = False
             await crawler.engine.close_spider_async(reason="finished")
-        elif step is Step.CALL_THE_ROLL:
+        elif step is NextStep.ASK_UNSEEN:
             self._call_the_roll((await run_in_thread(self._session.stats)).gaps)
-        elif step in (Step.SEED, Step.REQUEUE):
+        elif step in (NextStep.SEED, NextStep.REQUEUE):
             await run_in_thread(self._scheduler.df.restore, self._session.urls_met())
-            async for request in self._seeds() if step is Step.SEED else self._lost():
+            async for request in self._seeds() if step is NextStep.SEED else self._lost():
                 if outcome.is_stopping(crawler):
                     return
                 crawler.engine.crawl(request)

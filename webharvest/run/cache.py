@@ -76,7 +76,7 @@ class PageCache:
 
 
 class _Pages(Sequence[Page]):
-    """Parsed when first touched: most templates have no part in most lessons."""
+    """Parsed when first touched: most templates play no part in learning a rule."""
 
     def __init__(self, cache: PageCache, names: list[str]) -> None:
         self._cache = cache

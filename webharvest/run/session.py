@@ -101,7 +101,7 @@ class Session:
     def save_stats(self, crawlers: RunStats) -> None:
         """With what the crawler knows. Save before pages are written: one that is done is not read again."""
         if (stats := crawlers + RunStats(events=self._events)) != self._saved:
-            self.database.transact(lambda connection: workers.set_account(connection, self._worker, stats.to_json()))
+            self.database.transact(lambda connection: workers.set_stats(connection, self._worker, stats.to_json()))
             self._saved = stats
 
     def stats(self) -> RunStats:
@@ -148,7 +148,7 @@ class Session:
         if last and is_same and self._may_resume(connection, last, now):
             runs.reopen(connection, last)
             self.ledger.queue_failed(connection, last.id, but_statuses=GONE)
-            workers.set_account(connection, workers.add(connection, site, Activity.ALONE), told.lasting().to_json())
+            workers.set_stats(connection, workers.add(connection, site, Activity.ALONE), told.lasting().to_json())
             return last, earlier[1:], True
         if last:
             self.copies.drop_held(connection, [e.url for e in self.ledger.of_run(connection, last.id, State.HELD)])

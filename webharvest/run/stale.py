@@ -1,4 +1,4 @@
-"""Examples age: prices change, and list rows move on. One that was once learned from must not fail a later lesson."""
+"""Examples age: prices change, and list rows move on. One that was once learned from must not fail later learning."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -33,25 +33,31 @@ def _stale(example: Example, known: list[str], rules: RuleSet, page: Page | None
         return known
     rows = [row for row in extract(rules, page, raw=True) if row.table.name == example.table]
     region = Region.of(page)
-    lessons = {name: Annotation.of(region, name, example.fields[name]) for name in known}
+    annotations = {name: Annotation.of(region, name, example.fields[name]) for name in known}
     if len(rows) == 1 and not rows[0].listed:
-        return [name for name, lesson in lessons.items() if not _stands(lesson) or _differs(lesson, rows[0].get(name))]
+        return [
+            name
+            for name, annotation in annotations.items()
+            if not _stands(annotation) or _differs(annotation, rows[0].get(name))
+        ]
     # Half a list row could be matched to another row.
-    return [] if all(map(_stands, lessons.values())) else known
+    return [] if all(map(_stands, annotations.values())) else known
 
 
-def _stands(lesson: Annotation) -> bool:
-    parts = (part for value in lesson.values for part in (ELLIPSIS.split(value) if isinstance(value, str) else [value]))
-    return all(locate(part, lesson.record) for part in parts)
+def _stands(annotation: Annotation) -> bool:
+    parts = (
+        part for value in annotation.values for part in (ELLIPSIS.split(value) if isinstance(value, str) else [value])
+    )
+    return all(locate(part, annotation.record) for part in parts)
 
 
-def _differs(lesson: Annotation, reading: object) -> bool:
+def _differs(annotation: Annotation, reading: object) -> bool:
     """A former price may still stand on the page, struck out, and a value that was absent may have come."""
-    if not isinstance(reading, str) or lesson.many:
+    if not isinstance(reading, str) or annotation.many:
         return False
-    if not lesson.values:
+    if not annotation.values:
         return True
-    matcher = matcher_for(lesson.values[0], lesson.record.page)
+    matcher = matcher_for(annotation.values[0], annotation.record.page)
     return bool(matcher.amounts) and not matcher.find(reading)
 
 

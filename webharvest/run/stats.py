@@ -23,7 +23,7 @@ class RunStats:
     @classmethod
     def of_site(cls, connection: sa.Connection, site: str) -> "RunStats":
         """Of all the processes that have had a part in the site's unfinished run."""
-        return sum(map(cls.from_json, workers.accounts(connection, site)), RunStats())
+        return sum(map(cls.from_json, workers.stats(connection, site)), RunStats())
 
     def __add__(self, other: "RunStats") -> "RunStats":
         return RunStats(

@@ -33,14 +33,14 @@ _REQUEUES = 3
 _LOOK = 10  # seconds: whoever checks a lifeline that is not held takes it for a moment
 
 
-class Step(Enum):
+class NextStep(Enum):
     FETCH = auto()
     WAIT = auto()
     SEED = auto()
     """Request the start URLs and read the sitemaps, which no worker has yet seen through."""
     REQUEUE = auto()
     """Request what `take_lost` returns."""
-    CALL_THE_ROLL = auto()
+    ASK_UNSEEN = auto()
     """Request the pages of the rows that the run has not seen."""
     CLOSE = auto()
 
@@ -51,7 +51,7 @@ class SharedSession(Session):
         self._round = ExitStack()
         self._is_in_round = False
         self._so_far = RunStats()
-        self._has_seeded = self._has_called_the_roll = self._has_the_turn = False
+        self._has_seeded = self._has_asked_unseen = self._has_the_turn = False
         self._lost: list[Entry] = []
         self._requeues: Counter[int] = Counter()
         super().__init__(database, job)
@@ -79,7 +79,7 @@ class SharedSession(Session):
         self._round.close()
         self._is_in_round = False
 
-    def next_step(self, has_requests: Callable[[], bool]) -> Step:
+    def next_step(self, has_requests: Callable[[], bool]) -> NextStep:
         """For a worker that is idle, and stays so until it is told otherwise. `has_requests` asks the shared queue."""
         self.end_round()
         self._stay_alive()
@@ -87,13 +87,13 @@ class SharedSession(Session):
             try:
                 turn.enter_context(self._turn(wait=0))
             except LockHeld:
-                return Step.WAIT
+                return NextStep.WAIT
             step = self._choose(has_requests)
-            activity = Activity.IDLE if step is Step.WAIT else Activity.BUSY
+            activity = Activity.IDLE if step is NextStep.WAIT else Activity.BUSY
             self.database.transact(lambda c: workers.set_activity(c, self._worker, activity, self._has_seeded))
-            self._has_seeded |= step is Step.SEED  # which the others learn when this worker is next idle
-            self._has_called_the_roll |= step is Step.CALL_THE_ROLL
-            if step is Step.CLOSE:
+            self._has_seeded |= step is NextStep.SEED  # which the others learn when this worker is next idle
+            self._has_asked_unseen |= step is NextStep.ASK_UNSEEN
+            if step is NextStep.CLOSE:
                 self._keep(turn)
         return step
 
@@ -139,22 +139,22 @@ class SharedSession(Session):
             self._worker = 0 if has_just_ended else database.transact(lambda c: workers.add(c, site, Activity.BUSY))
             self._stay_alive()
 
-    def _choose(self, has_requests: Callable[[], bool]) -> Step:
+    def _choose(self, has_requests: Callable[[], bool]) -> NextStep:
         if self._is_over():
-            return Step.CLOSE
+            return NextStep.CLOSE
         # In this order: a worker that is found idle or dead adds no more to the queue.
         others_work = self._has_others(Activity.BUSY)
         if has_requests():
-            return Step.FETCH
+            return NextStep.FETCH
         if others_work:
-            return Step.WAIT
-        if not self._has_seeded and not any(worker.has_seeded for worker in self._crew()):
-            return Step.SEED
+            return NextStep.WAIT
+        if not self._has_seeded and not any(worker.has_seeded for worker in self._all_workers()):
+            return NextStep.SEED
         queued = self.database.transact(lambda c: list(self.ledger.of_run(c, self.run.id, State.QUEUED)))
         self._lost = [entry for entry in queued if self._requeues[hash(entry.url)] < _REQUEUES]
         if self._lost:
-            return Step.REQUEUE
-        return Step.CLOSE if self._has_called_the_roll else Step.CALL_THE_ROLL
+            return NextStep.REQUEUE
+        return NextStep.CLOSE if self._has_asked_unseen else NextStep.ASK_UNSEEN
 
     def _of_whole_run(self) -> RunStats:
         """What no one worker can tell from its own requests."""
@@ -177,7 +177,7 @@ class SharedSession(Session):
 
     def _turn(self, wait: float) -> AbstractContextManager[None]:
         """One worker at a time joins, leaves, chooses its step, or ends the run."""
-        return self.database.lock(f"the crew of {self.job.site}", wait)
+        return self.database.lock(f"the workers of {self.job.site}", wait)
 
     def _keep(self, turn: ExitStack) -> None:
         self._locks.enter_context(turn.pop_all())
@@ -189,11 +189,13 @@ class SharedSession(Session):
             self._lifeline.close()
             self._lifeline.enter_context(self.database.lock(workers.lifeline(self._worker), _LOOK))
 
-    def _crew(self) -> list[workers.Worker]:
+    def _all_workers(self) -> list[workers.Worker]:
         return self.database.transact(lambda connection: workers.of_site(connection, self.job.site))
 
     def _has_others(self, *activities: Activity) -> bool:
-        others = (worker for worker in self._crew() if worker.id != self._worker and worker.activity in activities)
+        others = (
+            worker for worker in self._all_workers() if worker.id != self._worker and worker.activity in activities
+        )
         return any(workers.is_alive(self.database, worker.id) for worker in others)
 
     def _is_over(self) -> bool:

@@ -1,4 +1,4 @@
-"""A row for each process that has had a part in a site's unfinished run, and its account of that part."""
+"""A row for each process that has had a part in a site's unfinished run, and its stats of that part."""
 
 import json
 from collections.abc import Mapping
@@ -49,8 +49,8 @@ def set_activity(connection: sa.Connection, worker: int, activity: Activity, has
     connection.execute(WORKERS.update().where(WORKERS.c.id == worker).values(activity=activity, has_seeded=has_seeded))
 
 
-def set_account(connection: sa.Connection, worker: int, account: Mapping[str, Any]) -> None:
-    connection.execute(WORKERS.update().where(WORKERS.c.id == worker).values(account=json.dumps(account)))
+def set_stats(connection: sa.Connection, worker: int, stats: Mapping[str, Any]) -> None:
+    connection.execute(WORKERS.update().where(WORKERS.c.id == worker).values(account=json.dumps(stats)))
 
 
 def of_site(connection: sa.Connection, site: str) -> list[Worker]:
@@ -60,7 +60,7 @@ def of_site(connection: sa.Connection, site: str) -> list[Worker]:
     return [Worker(id_, Activity(activity), has_seeded) for id_, activity, has_seeded in rows]
 
 
-def accounts(connection: sa.Connection, site: str) -> list[dict[str, Any]]:
+def stats(connection: sa.Connection, site: str) -> list[dict[str, Any]]:
     reading = sa.select(WORKERS.c.account).where(WORKERS.c._site == site).order_by(WORKERS.c.id)
     return list(map(json.loads, connection.scalars(reading)))
 
@@ -83,5 +83,5 @@ def is_alive(database: Database, worker: int) -> bool:
 
 
 def any_alive(database: Database, site: str) -> bool:
-    crew = database.transact(lambda connection: of_site(connection, site))
-    return any(is_alive(database, worker.id) for worker in crew)
+    workers = database.transact(lambda connection: of_site(connection, site))
+    return any(is_alive(database, worker.id) for worker in workers)

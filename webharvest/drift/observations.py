@@ -29,7 +29,7 @@ _MARKDOWN = re.compile(r"!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|^```.*$|^\s*\d+\. ", r
 
 
 @dataclass(frozen=True)
-class Cell:
+class Observation:
     record: Extract | None
     field: FieldRule
     region: Region | None
