@@ -89,7 +89,7 @@ class Coordinator(LedgerMiddleware):
             self._scheduler.persist = False
             await crawler.engine.close_spider_async(reason="finished")
         elif step is NextStep.ASK_UNSEEN:
-            self._call_the_roll((await run_in_thread(self._session.stats)).gaps)
+            self._ask_unseen((await run_in_thread(self._session.stats)).gaps)
         elif step in (NextStep.SEED, NextStep.REQUEUE):
             await run_in_thread(self._scheduler.df.restore, self._session.urls_met())
             async for request in self._seeds() if step is NextStep.SEED else self._lost():

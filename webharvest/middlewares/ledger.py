@@ -31,7 +31,7 @@ class LedgerMiddleware:
         self._harvest = harvest
         self._database = database
         self._spider = spider
-        self._has_called_the_roll = self._is_taken_up = False
+        self._has_asked_unseen = self._is_taken_up = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -67,13 +67,13 @@ class LedgerMiddleware:
             yield self._entered(output)
 
     def _idle(self) -> None:
-        if not self._has_called_the_roll and self._call_the_roll(self._spider.coverage.gaps):
+        if not self._has_asked_unseen and self._ask_unseen(self._spider.coverage.gaps):
             raise DontCloseSpider
 
-    def _call_the_roll(self, gaps: Collection[str]) -> bool:
+    def _ask_unseen(self, gaps: Collection[str]) -> bool:
         """That no list has led to a record is only a reason to ask its page. Returns whether any page is asked for."""
         spider, frontier = self._spider, self._spider.frontier
-        self._has_called_the_roll = True
+        self._has_asked_unseen = True
         if not spider.covers_site or not _CHOSEN_BOUNDS.isdisjoint(gaps) or outcome.errors(spider.crawler):
             return False
         urls = dict.fromkeys(url for url in self._harvest.session.pages_of_unseen_rows() if self._is_unasked(url))
