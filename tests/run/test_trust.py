@@ -312,3 +312,57 @@ def test_a_page_that_says_its_record_is_gone_is_no_failure(nights, teas):
     del teas[8]
     summary = nights.crawl(site(teas) | {"/tea/8": 404}, unlinked=["/tea/8"])
     assert (summary.tables["teas"].gone, summary.failed) == (1, {})
+
+
+@pytest.mark.parametrize("is_usual", [False, True])
+def test_a_new_page_with_two_prices_gives_a_row_with_none_unless_the_site_always_shows_two(database, teas, is_usual):
+    def pages(numbers):
+        return {n: product(teas[n], amount(teas[n].price) + amount(teas[n].price * 2)) for n in numbers}
+
+    nights = Nights(database, [example()])
+    nights.crawl(site(teas, pages(teas if is_usual else ())))
+    teas[31] = Tea.numbered(31)
+    for _ in range(2):
+        summary = nights.crawl(site(teas, pages(teas if is_usual else [31])))
+        assert nights.rows(*FIELDS) == truth(teas if is_usual else teas | {31: replace(teas[31], price=None)})
+        assert summary.failed == ({} if is_usual else {"two_prices": 1})
+
+
+def test_a_lists_new_entry_with_two_prices_gives_a_row_with_none(database, teas):
+    def cards(numbers):
+        offers = {n: amount(2) * (n == 13) + amount(teas[n].price) for n in numbers}
+        entries = (f'<li class="card"><a href="/tea/{n}">{teas[n].name}</a><p>{offers[n]}</p></li>' for n in numbers)
+        return {"/": framed(f"<h1>Teas</h1><ul>{''.join(entries)}</ul>")}
+
+    fields = [{"name": teas[n].name, "price": f"£{teas[n].price}"} for n in (1, 2)]
+    nights = Nights(database, [{"page": "/", "table": "teas", "fields": each} for each in fields])
+    nights.crawl(cards(range(1, 13)))
+    nights.crawl(cards(range(1, 14)))
+    expected = {teas[n].name: teas[n].price if n < 13 else None for n in range(1, 14)}
+    assert dict(nights.rows("name", "price")) == expected
+
+
+@pytest.mark.parametrize(
+    ("left", "is_kept"),
+    [
+        ("{start}…", True),
+        ('{start} <a href="/login">Sign in</a>', True),
+        ('This is protected.<input type="password">', True),
+        ("{start}", False),
+    ],
+    ids=["trails off", "asks to sign in", "asks for a password", "was edited"],
+)
+def test_a_text_that_goes_behind_a_wall_is_kept(database, teas, left, is_kept):
+    def story(n):
+        return " ".join(f"In year {n + year} the {teas[year].name} was picked by hand." for year in range(1, 15))
+
+    def pages(stories):
+        return {n: product(teas[n]).replace("</dl>", f'</dl><div class="story">{stories[n]}</div>') for n in teas}
+
+    taught, stories = example(), {n: story(n) for n in teas}
+    taught["fields"]["story"] = story(1)
+    nights = Nights(database, [taught])
+    nights.crawl(site(teas, pages(stories)))
+    start = story(8).partition(" In year 12")[0]
+    nights.crawl(site(teas, pages(stories | {8: left.format(start=start)})))
+    assert dict(nights.rows("name", "story"))[teas[8].name] == (story(8) if is_kept else start)

@@ -18,6 +18,7 @@ _OTHER_WORDS = 4  # in a heading, as in "Sorry, that product was not found"
 _NOT_ITS_OWN = UNSHOWN | {"a", "aside", "footer", "nav", "select"}
 _TITLE_PARTS = re.compile(r" [-–—|·•»«‹›] |[|｜_]")
 _NEEDS_SCRIPTS = re.compile(r"(?:enable|requires?|turn on|activate|启用|开启)\W*javascript", re.IGNORECASE)
+_PASSWORD = ".//input[@type='password']"
 _MOUNT_POINTS = ("app", "root", "__next", "__nuxt")
 _CLOSING = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _CONTAINER = re.compile(r"<(/?)(?:article|div|main|section|span|table|ul)\b", re.IGNORECASE)
@@ -59,12 +60,17 @@ def stand_in(page: Page) -> Obstacle | None:
     for kind in (Obstacle.BLOCKED, Obstacle.MAINTENANCE, Obstacle.NOT_FOUND):
         if _is_titled(kind, titles) or words(kind.cause).search(remarks):
             return kind
-    has_password = page.root.find(".//input[@type='password']") is not None
+    has_password = page.root.find(_PASSWORD) is not None
     if words("members_only").search(text if has_password else remarks) or _is_titled(Obstacle.LOGIN, titles):
         return Obstacle.LOGIN
     if has_password and is_bare and len(text) < 2 * _EMPTY:
         return Obstacle.LOGIN
     return Obstacle.CONSENT if _is_titled(Obstacle.CONSENT, titles) else None
+
+
+def signs_of_login(page: Page) -> int:
+    """How often it asks for a password, or says that something is for members."""
+    return len(words("members_only").findall(text_of(page.root))) + len(page.root.findall(_PASSWORD))
 
 
 def breaks_off(page: Page) -> bool:

@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from webharvest.document.page import Element
-from webharvest.document.text import holder, outwards
+from webharvest.document.text import holder, outwards, text_of
+from webharvest.document.vocabulary import words
 from webharvest.drift import witnesses
 from webharvest.drift.observations import Observation, as_taught, is_long
 from webharvest.drift.places import Place, Role, have_a_neighbour_alike, is_apart, label_at, setting_of
@@ -95,6 +96,15 @@ class FieldChange:
         """Whether its value has gone, or a long text has become shorter."""
         was, now = ("".join(map(str, cell.values)) for cell in (self.before, self.now))
         return len(now) < len(was) and (not now or is_long(was, self.before.field))
+
+    @property
+    def is_teaser(self) -> bool:
+        """Whether no more than the start of a long text is left, which trails off or ends in a call to sign in."""
+        was, now = (" ".join(map(str, cell.values)) for cell in (self.before, self.now))
+        if self.now.hit is None or 2 * len(now) >= len(was) or not was.startswith(now[: len(now) // 2]):
+            return False
+        links = (link for node in self.now.hit.source.nodes if not isinstance(node, str) for link in node.iter("a"))
+        return now.endswith(("…", "...", "…]")) or any(words("login").search(text_of(link)) for link in links)
 
     @property
     def contradicts_title(self) -> bool:

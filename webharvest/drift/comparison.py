@@ -10,9 +10,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from webharvest.document.labels import column_header
+from webharvest.document.obstacles import signs_of_login
 from webharvest.document.page import Element, Page
 from webharvest.document.text import holder, text_of
-from webharvest.document.vocabulary import words
 from webharvest.drift.changes import Doubt, FieldChange, Symptom
 from webharvest.drift.extraction import Extract, Extraction, RecordKind
 from webharvest.drift.observations import Observation
@@ -52,7 +52,7 @@ class Assessment:
     """How many there were then."""
     is_rearranged: bool = False
     is_recognised: bool = False
-    """Whether it is a record's own page, and surely still that record's."""
+    """Whether it surely still shows a record that it did."""
     lacks_record: bool = False
     removed: int = 0
 
@@ -117,7 +117,7 @@ class Comparison:
 
     @cached_property
     def doubts(self) -> frozenset[tuple[Field, Doubt]]:
-        return frozenset(self._doubts()) | frozenset(self._doubts_of_columns())
+        return frozenset((*self._doubts(), *self._doubts_of_columns(), *self._doubts_of_newcomers()))
 
     @cached_property
     def lacks_record(self) -> bool:
@@ -130,12 +130,13 @@ class Comparison:
 
     @cached_property
     def is_walled(self) -> bool:
-        """Whether a value has gone or has been cut short, and a request to sign in has come."""
-        changes = (change for pair in self.pairs for change in pair.changes.values())
-        if self.before.page is None or not any(change.has_shrunk for change in changes):
+        """Whether a value has gone or shrunk from a page that is otherwise as it was, and a wall has come."""
+        changes = [change for pair in self.pairs if pair.now for change in pair.changes.values()]
+        shrunk = [change for change in changes if change.has_shrunk]
+        if not shrunk or any(change.doubt and change.doubt.symptom is not Symptom.LOST for change in changes):
             return False
-        was, now = (words("members_only").findall(text_of(page.root)) for page in (self.before.page, self.page))
-        return len(now) > len(was)
+        has_come = self.before.page is not None and signs_of_login(self.page) > signs_of_login(self.before.page)
+        return has_come or any(change.is_teaser for change in shrunk)
 
     @cached_property
     def removed(self) -> int:
@@ -160,7 +161,7 @@ class Comparison:
             filled=frozenset(Field(old.kind, name) for old in self._compared for name in old.row if old.values(name)),
             records=len(self._compared),
             is_rearranged=any(known and place.distance(known) > 1 for _, known, place in places),
-            is_recognised=any(p.now and not p.now.kind.is_repeated and p.is_recognised for p in self.pairs),
+            is_recognised=any(pair.now and not pair.now.parent and pair.is_recognised for pair in self.pairs),
             lacks_record=self.lacks_record,
             removed=self.removed,
         )
@@ -184,6 +185,15 @@ class Comparison:
                     was, now = (_header(record, field.name) for record in (old, new))
                     if was and now != was and now in {_header(old, other.name) for other in self._fields[kind]}:
                         yield Field(kind, field.name), Doubt(Symptom.DISPLACED)
+
+    def _doubts_of_newcomers(self) -> Iterator[tuple[Field, Doubt]]:
+        """A list's new entry has no earlier value, and is held against the entries that the list had."""
+        known = set(self._partners.values())
+        for new in (record for record in self.now.records if record.kind.is_repeated and record not in known):
+            for name in new.contested:
+                olds = [old for old in self._compared if old.kind == new.kind]
+                if olds and all(old.match and name not in old.contested for old in olds):
+                    yield Field(new.kind, name), Doubt(Symptom.DISPLACED)
 
     @cached_property
     def _fields(self) -> dict[RecordKind, list[FieldRule]]:

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_related
-from webharvest.drift.places import Role, role_of
+from webharvest.drift.places import Place, Role, role_of
 from webharvest.jsontext import to_json
 from webharvest.learning.markup.naming import is_price
 from webharvest.learning.markup.structured import declared
@@ -90,6 +90,15 @@ class Extract:
     def rule(self, field: str) -> FieldRule | None:
         return next((each for each in self.match.rule.fields if each.name == field), None) if self.match else None
 
+    @cached_property
+    def contested(self) -> list[str]:
+        """Its prices that were read from one of several amounts which nothing tells apart."""
+        if self.match is None:
+            return []
+        prices = (field for field in self.match.rule.fields if field.concept.type is FieldType.MONEY)
+        region = self.match.region
+        return [f.name for f in prices if (hit := self.hit(f.name)) and Place.of(hit, f, region).twins > 1]
+
     @property
     def is_full(self) -> bool:
         """Whether it has too many values of its own to be an error page's heading that a rule has picked up."""
@@ -143,6 +152,13 @@ class Extraction:
             return frozenset()
         stated = (item for item in declared(self.page) if item.name in _DECLARED_PRICES and not is_related(item.node))
         return frozenset(Decimal(item.text) for item in stated if _PLAIN_NUMBER.fullmatch(item.text)) - {Decimal(0)}
+
+    @property
+    def contested(self) -> frozenset[tuple[str, str]]:
+        """The contested prices of a record's own page, with their tables, unless the page declares what was read."""
+        own = (record for record in self.records if not record.kind.is_repeated)
+        found = ((record, name) for record in own for name in record.contested)
+        return frozenset((r.kind.table, name) for r, name in found if self.declared_prices.isdisjoint(r.values(name)))
 
     @property
     def is_contradicted(self) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from webharvest.document.page import Page
-from webharvest.learning.groups import PageGroup, sample, sample_sizes
+from webharvest.learning.groups import SAMPLE_SIZE, PageGroup, sample, sample_sizes
 from webharvest.store.copies import Copies
 from webharvest.store.database import Database
 from webharvest.store.ledger import Ledger
@@ -47,6 +47,11 @@ class PageCache:
         with self._database.read() as connection:
             copy = self._copies.get(connection, name)
         return copy.page() if copy else None
+
+    def done_sample(self, template: str) -> list[Page]:
+        with self._database.read() as connection:
+            names = self._ledger.sample(connection, template, self._since_run, SAMPLE_SIZE)
+        return list(filter(None, map(self.last_done, names)))
 
     def sizes(self, held: Mapping[str, str]) -> Counter[str]:
         """How many pages each template has: of those `held` (name to template), and of those done."""

@@ -6,6 +6,7 @@ from webharvest.run.omissions import LEFT_OUT
 
 BROKEN_RULE = "broken_rule"
 NO_RECORD = "no_record"
+TWO_PRICES = "two_prices"
 REDIRECTED = "redirected"
 CONTRADICTED = "contradicted"
 """No failure: the page is done, but declares another price than the one that was read."""
@@ -42,6 +43,7 @@ _MEANINGS = {
     "too_large": "The page is larger than the limit.",
     "too_many_links": "The page has more links than the limit.",
     "truncated": "The body was cut short.",
+    TWO_PRICES: "The page shows two prices that nothing tells apart, so its row has none. Teach it from this page.",
     "wait_for": "The element that `wait_for` names did not appear.",
 }
 _ADVICE_BY_STATUS = {401: _LOGIN, 403: _LOGIN, 429: _SLOW_DOWN, 503: _SLOW_DOWN}

@@ -106,7 +106,8 @@ class Checker:
             return False
         if past is None:
             # A new page may be redesigned like the rest, or of a kind that no gate has seen.
-            return self._has_had_a_round and (template, extraction.outline) in self._outlines
+            is_usual = (template, extraction.outline) in self._outlines
+            return self._has_had_a_round and is_usual and not inspection.contested
         if not past.row_count or not extraction.rows:
             return inspection.is_unchanged
         return not inspection.comparison.doubts and not inspection.comparison.lacks_record

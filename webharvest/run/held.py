@@ -23,6 +23,7 @@ class Result:
     is_cut: bool | None
     assessment: "Assessment | None"
     """None if the page had no rows before."""
+    contested: frozenset[tuple[str, str]]
 
 
 class HeldPages:
@@ -42,6 +43,7 @@ class HeldPages:
             seen = self.inspector.inspect(page, past)
             assessment = seen.assessment if past and past.row_count else None
             entry, extraction = seen.entry(self.templates[name]), seen.extraction
-            result = Result(entry, extraction.rows, extraction.outline, seen.obstacle, seen.is_cut, assessment)
+            facts = seen.obstacle, seen.is_cut, assessment, seen.contested
+            result = Result(entry, extraction.rows, extraction.outline, *facts)
             self._results[name] = result
         return result

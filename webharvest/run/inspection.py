@@ -75,6 +75,13 @@ class Inspection:
             kind = Obstacle.LOGIN
         return kind.cause if kind else None
 
+    @property
+    def contested(self) -> frozenset[tuple[str, str]]:
+        """Of a page that has come since the rules were learned. Any other was there for the learner, or has a past."""
+        taught = self._model.taught
+        has_come = self.past is None and taught is not None and taught.run != self._inspector.session.run.id
+        return self.extraction.contested if has_come else frozenset()
+
     @cached_property
     def is_cut(self) -> bool | None:
         """None if only the site's other pages can tell."""

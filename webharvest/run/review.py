@@ -63,7 +63,7 @@ class Review:
         if not (result.assessment and result.assessment.is_recognised):
             return []
         rows = []
-        for row in (row for row in result.rows if not row.listed):
+        for row in (row for row in result.rows if row.address or not row.listed):
             columns = {field.column for field in misread if field.kind.table == row.table.name}
             rows += [row.without(columns)] if columns.isdisjoint(keys.get(row.table.name, ())) else []
         return rows

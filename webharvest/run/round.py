@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import TypeAlias
 
+from webharvest.drift.extraction import Extraction
+from webharvest.run.causes import TWO_PRICES
 from webharvest.run.held import HeldPages
 from webharvest.run.inspection import Inspector
 from webharvest.run.states import Checked, Refused
@@ -49,6 +52,7 @@ class Round:
             refusals |= Review(pages, refusals.keys()).refusals()
         if not are_rules_new:
             self._extend({name: template for name, template in pages.templates.items() if name not in refusals})
+        refusals = self._contested() | refusals
         states: list[Checked | Refused] = []
         for name, template in pages.templates.items():
             result = pages[name]
@@ -71,6 +75,22 @@ class Round:
             unsure = {}
         cut = [name for name in pages.templates if pages[name].is_cut or unsure.get(name) not in (None, *habits)]
         return {name: Refused(name, "truncated") for name in cut}
+
+    def _contested(self) -> dict[str, Refused]:
+        """A new page that shows two prices where its template has shown one gives a row without the price."""
+        pages, refusals = self._pages, {}
+
+        @cache
+        def usual(template: str) -> frozenset[tuple[str, str]] | None:
+            found = [Extraction.of(self._trainer.rules, page).contested for page in self._cache.done_sample(template)]
+            return frozenset().union(*found) if found else None
+
+        for name, template in pages.templates.items():
+            result = pages[name]
+            if result.contested and (known := usual(template)) is not None and (odd := result.contested - known):
+                rows = [row.without(field for table, field in odd if table == row.table.name) for row in result.rows]
+                refusals[name] = Refused(name, TWO_PRICES, rows=rows)
+        return refusals
 
     def _extend(self, held: Mapping[str, str]) -> None:
         """To new templates, and to new pages that fill other fields than their template's have."""
