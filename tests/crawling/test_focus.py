@@ -76,6 +76,27 @@ def test_a_large_site_takes_few_requests_from_its_first_crawl_on(tmp_path):
         assert {f"/post/{n}" for n in range(500)} <= set(site.requested)
 
 
+def test_an_untaught_crawl_keeps_to_the_records_once_it_has_found_them(tmp_path):
+    with Journal(tmp_path, 500) as site:
+        run(tmp_path, "webharvest", "crawl", site.url(), *FULL_SPEED, "-s", "WEBHARVEST_LEARN_AFTER=500")
+    assert {f"/post/{n}" for n in range(500)} <= set(site.requested)
+    assert len(site.requested) < 2.2 * 500  # of 4.2 pages a post
+
+
+def test_under_a_depth_limit_the_focus_loses_no_record_that_a_short_way_leads_to(tmp_path):
+    def posts():
+        run(*site.command("-s", "DEPTH_LIMIT=4"))
+        return {int(found[1]) for path in site.requested if (found := re.fullmatch(r"/post/(\d+)", path))}
+
+    with Journal(tmp_path, 80) as site:
+        site.routes |= {f"/tag/{word}": site.page("") for word in WORDS}
+        site.routes["/help"] = site.page('<a href="/?page=4">Older posts</a>')  # set aside, and a shorter way
+        assert posts() == {1, *range(30, 80)}
+        first = len(site.requested)
+        assert posts() == {1, *range(30, 80)}
+        assert len(site.requested) < min(70, first / 2)
+
+
 def test_the_rest_is_explored_in_turn_and_later_records_are_found(tmp_path):
     with Journal(tmp_path, 60) as site:
         whole = site.crawl()

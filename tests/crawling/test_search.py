@@ -81,6 +81,12 @@ def test_a_later_search_renews_its_ranks_and_keeps_the_others(tmp_path):
         assert harvest(tmp_path, site, "/find?q={query}", "/ware/0", "-a", "query=lamp") == site.truth("lamp", "amber")
 
 
+def test_pages_bounds_each_query_and_a_page_of_results_is_no_record(tmp_path):
+    with Catalogue() as site:
+        rows = harvest(tmp_path, site, "/find?q={query}", "/ware/0", "-a", "query=lamp", "-a", "pages=1")
+    assert rows == site.truth("lamp")[:3]
+
+
 def test_a_query_is_sent_in_the_encoding_of_the_form(tmp_path):
     (tmp_path / "words.txt").write_text("\ufeff水壶\r\n\r\n", encoding="utf-8")
     form = Reply(page(FORM % "get").encode("gbk"), headers={"Content-Type": "text/html; charset=gbk"})

@@ -13,7 +13,7 @@ from tests.support.server import Reply, Server, html, redirect
 from webharvest.demo import PaperSearch
 from webharvest.errors import HarvestError
 from webharvest.sitefile import load_site
-from webharvest.spiders.wanfang_search import Arguments
+from webharvest.spiders.wanfang import WanfangSpider
 
 QUERY = "信息安全"
 GENERATIONS = ["2010", "2016", pytest.param("today", marks=needs_browser)]
@@ -209,7 +209,7 @@ def test_a_misspelt_argument_stops_the_run_before_any_request(tmp_path):
 def test_a_bad_argument_is_named(argument):
     name, _, value = argument.partition("=")
     with pytest.raises(HarvestError, match=f"-a {name}"):
-        Arguments.from_arguments({"base_url": "http://127.0.0.1/", name: value}).of_site(load_site("wanfang"))
+        WanfangSpider().adapt_site(load_site("wanfang"), {"base_url": "http://127.0.0.1/", name: value})
 
 
 @pytest.mark.parametrize(
@@ -220,9 +220,10 @@ def test_a_bad_argument_is_named(argument):
         ("/Paper.aspx?q=pasted&p=3", ["/Paper.aspx?q=a+b&p=1"]),
     ],
 )
-def test_a_base_url_keeps_its_path_and_ticket(given, tried):
-    search = Arguments.from_arguments({"base_url": f"http://127.0.0.1{given}", "query": "a b", "_job": "1"})
-    assert search.of_site(load_site("wanfang")).start_urls == tuple(f"http://127.0.0.1{path}" for path in tried)
+def test_a_base_url_keeps_its_path_and_ticket(tmp_path, given, tried):
+    with Server() as server:
+        assert_gave_up(crawl(tmp_path, server.url(given), "-a", "query=a b", "-a", "_job=1", check=False), "http_404")
+    assert server.requested == tried
 
 
 def save(folder, **pages):

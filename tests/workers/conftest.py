@@ -1,8 +1,8 @@
 import pytest
 
-from tests.support.crews import Crew
 from tests.support.redis import RedisServer
 from tests.support.shops import live_shop
+from tests.support.workers import Workers
 
 
 @pytest.fixture
@@ -20,6 +20,6 @@ def shop(tmp_path):
 
 
 @pytest.fixture
-def crew(shop, postgresql_url, redis_server):
-    with Crew(shop, postgresql_url, redis_server.url) as crew:
-        yield crew
+def team(shop, postgresql_url, redis_server):
+    with Workers(shop, postgresql_url, redis_server.url) as team:
+        yield team

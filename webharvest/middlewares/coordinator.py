@@ -1,4 +1,7 @@
-"""Keeps a worker in its run: whenever the engine falls idle, it asks the session what is to be done, and does it."""
+"""Keeps a worker in its run: whenever the engine falls idle, it asks the session what is to be done, and does it.
+
+The worker that seeds the run also explores it: the focus needs all the lists in one place. The records are shared.
+"""
 
 import asyncio
 import logging
@@ -12,9 +15,12 @@ from scrapy.utils.asyncio import run_in_thread
 
 from webharvest.crawling.drain import drain_while_idle, wake
 from webharvest.crawling.engine import outcome
-from webharvest.crawling.workers.scheduler import RedisScheduler
+from webharvest.crawling.focus.choice import Focus, Forwarding
+from webharvest.crawling.focus.memory import Memory
+from webharvest.crawling.frontier.search import RESULTS
+from webharvest.crawling.workers.scheduler import UNSHARED, RedisScheduler
 from webharvest.errors import HarvestError
-from webharvest.middlewares.ledger import LedgerMiddleware
+from webharvest.middlewares.focus import FocusMiddleware
 from webharvest.run.workers import NextStep, SharedSession
 
 logger = logging.getLogger(__name__)
@@ -22,9 +28,10 @@ logger = logging.getLogger(__name__)
 _POLL = 0.2  # seconds
 
 
-class Coordinator(LedgerMiddleware):
+class Coordinator(FocusMiddleware):
     _start: AsyncIterator[Any]
-    _task: asyncio.Task[None] | None = None
+    _memory: Memory
+    _explorer: Focus | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -39,16 +46,26 @@ class Coordinator(LedgerMiddleware):
         yield
 
     def _entered(self, output: Any) -> Any:
-        if isinstance(output, Request) and output.callback == self._spider.parse:
+        if isinstance(output, Request) and output.callback == self._spider.parse and RESULTS not in output.meta:
             output.dont_filter = False  # this worker's frontier does not know what the others have seen
+            if self._explorer and not self._explorer.is_for_records(output.url):
+                output.meta[UNSHARED] = True
         return super()._entered(output)
 
-    def _opened(self) -> None:
+    def _focus_from(self, memory: Memory) -> Focus | None:
+        """Rules are learned only as a shared run ends, so one that knows no record follows every link."""
+        self._memory, focus = memory, Forwarding(memory, self._examples, self._scheduler.forward)
+        return focus if focus.knows_records else None
+
+    async def _opened(self) -> None:
         if not self._harvest.is_open:
             return
         self._scheduler.serve(self._session.run)
         for run in self._session.earlier:
             self._scheduler.forget(run)
+        if self._spider.searches:
+            self._spider.searches.notes = self._scheduler.notes
+        await self._set_focus()
 
     def _idle(self) -> None:
         if not self._harvest.is_open:
@@ -62,13 +79,31 @@ class Coordinator(LedgerMiddleware):
         crawler = self._spider.crawler
         try:
             await drain_while_idle(crawler)
-            await self._perform(await self._await_step())
+            if not (self._explorer and await self._explore(self._explorer)):
+                await self._perform(await self._await_step())
         except Exception as error:
             self._harvest.give_up(error)
         self._task = None
         if not outcome.is_stopping(crawler) and not self._harvest.has_given_up:
             crawler.engine.unpause()
             wake(crawler)
+
+    async def _explore(self, focus: Focus) -> bool:
+        """Returns whether there is more to fetch. Until then this worker stays busy, so the run cannot end."""
+        spider, scheduler = self._spider, self._scheduler
+        while not outcome.is_stopping(spider.crawler):
+            is_quiet = not len(scheduler) and not await self._harvest.work(self._session.others_work)
+            for source, url, meta in scheduler.take_forwarded():
+                if spider.frontier.admits_new(url, meta.get("depth", 0)):
+                    for request in spider.in_focus(source, url, meta):
+                        spider.crawler.engine.crawl(self._entered(request))
+            if len(scheduler) or (is_quiet and self._fetch(focus.next_wave())):
+                return True
+            if is_quiet:
+                now = await self._harvest.work(self._recall)
+                return now is not None and self._fetch(focus.learn(now) or focus.next_wave())
+            await asyncio.sleep(_POLL)
+        return True
 
     async def _await_step(self) -> NextStep | None:
         """None if the crawl stops first."""
@@ -87,6 +122,10 @@ class Coordinator(LedgerMiddleware):
         crawler = self._spider.crawler
         if step is NextStep.CLOSE and not outcome.is_stopping(crawler):
             self._scheduler.persist = False
+            if self._explorer:
+                await drain_while_idle(crawler, final=True)
+                if (now := await self._harvest.work(self._recall)) and not outcome.errors(crawler):
+                    await self._keep_plan(self._explorer, now)
             await crawler.engine.close_spider_async(reason="finished")
         elif step is NextStep.ASK_UNSEEN:
             self._ask_unseen((await run_in_thread(self._session.stats)).gaps)
@@ -99,10 +138,15 @@ class Coordinator(LedgerMiddleware):
                 await asyncio.sleep(0)
 
     async def _seeds(self) -> AsyncIterator[Request]:
+        if self._spider.focus:
+            self._spider.focus = self._explorer = Focus(self._memory, self._examples)
+            self._spider.frontier.forget_set_aside()
         async for output in self._start:
             if not isinstance(output, Request):
                 raise HarvestError("With WEBHARVEST_REDIS, a spider's start() may yield nothing but requests.")
             yield self._entered(output)
+        async for output in self._links_again():  # which an earlier explorer had set aside
+            yield output
 
     async def _lost(self) -> AsyncIterator[Request]:
         lost = self._session.take_lost()

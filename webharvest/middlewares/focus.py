@@ -1,4 +1,4 @@
-"""Runs the focus of a lone crawl: recalls it at the start, explores when the crawl falls idle, and stores its plan."""
+"""Runs a crawl's focus: recalls it at the start, explores when the crawl falls idle, and stores its plan."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Iterator
@@ -27,26 +27,35 @@ class FocusMiddleware(LedgerMiddleware):
     _is_done = False
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        spider, settings = self._spider, self._spider.settings
-        # Under a depth limit, the order in which links are followed decides which are within it.
-        is_wanted = settings.getbool("WEBHARVEST_FOCUS") and not settings.getint("DEPTH_LIMIT")
-        only_new = self._harvest.session.job.only_new
-        if spider.covers_site and (is_wanted or only_new) and (memory := await self._harvest.work(self._recall)):
-            examples = list(map(named, spider.site.example_urls))
-            if only_new and memory.needed and (memory.plan or not is_wanted):
-                spider.focus = NewOnly(memory, examples)
-                spider.coverage.gaps.add(CHOSEN_PAGES)
-            elif is_wanted:
-                spider.focus = Focus(memory, examples)
+        await self._set_focus()
         async for output in super().process_start(start):
             yield output
-        if self._is_taken_up and spider.covers_site and (spider.focus or spider.frontier.reasons):
+        if self._is_taken_up:
             async for output in self._links_again():
                 yield output
 
+    async def _set_focus(self) -> None:
+        spider, job = self._spider, self._harvest.session.job
+        is_wanted = spider.settings.getbool("WEBHARVEST_FOCUS")
+        if spider.covers_site and (is_wanted or job.only_new) and (memory := await self._harvest.work(self._recall)):
+            if job.only_new and memory.needed and (memory.plan or not is_wanted):
+                spider.focus = NewOnly(memory, self._examples)
+                spider.coverage.gaps.add(CHOSEN_PAGES)
+            elif is_wanted:
+                spider.focus = self._focus_from(memory)
+
+    def _focus_from(self, memory: Memory) -> Focus | None:
+        return Focus(memory, self._examples, self._harvest.session.job.learn_after)
+
+    @property
+    def _examples(self) -> list[str]:
+        return list(map(named, self._spider.site.example_urls))
+
     async def _links_again(self) -> AsyncIterator[Any]:
         """The links that waited are in no ledger. They are read again from the pages that the run has stored."""
-        session = self._harvest.session
+        session, spider = self._harvest.session, self._spider
+        if not spider.covers_site or not (spider.focus or spider.frontier.reasons):
+            return
 
         def fetched() -> list[Entry]:
             with session.database.read() as connection:
@@ -55,7 +64,7 @@ class FocusMiddleware(LedgerMiddleware):
 
         for entry in await run_in_thread(fetched):
             if copy := await run_in_thread(session.copy_of, entry.url):
-                for request in self._spider.follow_copy(copy, max(entry.depth, 0)):
+                for request in spider.follow_copy(copy, max(entry.depth, 0)):
                     yield self._entered(request)
 
     def _failed(self, url: str, cause: str, status: int | None) -> None:
@@ -86,13 +95,16 @@ class FocusMiddleware(LedgerMiddleware):
             goes_on = now and not outcome.is_stopping(crawler) and self._fetch(focus.learn(now) or focus.next_wave())
             self._is_done = not goes_on
             if now and not goes_on and not outcome.is_stopping(crawler) and not outcome.errors(crawler):
-                self._spider.frontier.count_set_aside(focus.passed_over)
-                await self._harvest.work(lambda: self._save(focus, now))
+                await self._keep_plan(focus, now)
         except Exception as error:
             self._is_done = True
             self._harvest.give_up(error)
         self._task = None
         wake(crawler)
+
+    async def _keep_plan(self, focus: Focus, now: Memory) -> None:
+        self._spider.frontier.count_set_aside(focus.passed_over)
+        await self._harvest.work(lambda: self._save(focus, now))
 
     def _fetch(self, links: Iterable[Aside]) -> bool:
         """Returns whether the crawl has something to do. A link may have been reached meanwhile, as by a redirect."""
@@ -123,7 +135,7 @@ class FocusMiddleware(LedgerMiddleware):
 
     def _save(self, focus: Focus, now: Memory) -> None:
         run, gaps = self._harvest.session.run, self._spider.coverage.gaps
-        if "max_pages" not in gaps and (plan := focus.plan(now)):
+        if "max_pages" not in gaps and (plan := focus.plan(now, self._spider.frontier.max_depth > 0)):
             # A list that has failed is still a list.
-            kept = plan.besides(now.plan) if gaps and now.plan else plan
+            kept = plan.besides(now.plan) if gaps - {"depth_limit"} and now.plan else plan
             self._harvest.database.transact(lambda c: plans.save(c, run.site, run.scope, run.teaching, kept))

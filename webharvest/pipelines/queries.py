@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
+from scrapy.exceptions import DropItem, NotConfigured
 
 from webharvest.crawling.frontier.search import Searches
 from webharvest.rows import QUERIES, RANKS, Column, Row, Scalar, ranked
@@ -25,6 +25,8 @@ class QueriesPipeline:
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, Row):
+            if self._searches.only_leads_to_records(str(item["_page"])):
+                raise DropItem("a page of results is no record", log_level="DEBUG")
             hits = self._searches.hits_of_next_row(str(item["_page"]), item.table.name)
             values: dict[Column, list[Scalar]] = {
                 QUERIES: [hit.query for hit in hits],

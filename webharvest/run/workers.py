@@ -97,6 +97,12 @@ class SharedSession(Session):
                 self._keep(turn)
         return step
 
+    def others_work(self) -> bool:
+        """For a worker that waits for them without falling idle."""
+        self.end_round()
+        self._stay_alive()
+        return self._has_others(Activity.BUSY)
+
     def take_lost(self) -> list[Entry]:
         lost, self._lost = self._lost, []
         self._requeues.update(hash(entry.url) for entry in lost)

@@ -150,6 +150,8 @@ class Search(_Section):
     url: str
     queries: Annotated[tuple[str, ...], _OneOrMore] = ()
     queries_file: str | None = None
+    pages: int | None = Field(default=None, ge=1)
+    """The most pages of results to read for each query."""
     ranks: bool = True
 
 

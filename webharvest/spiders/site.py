@@ -23,10 +23,11 @@ from webharvest.crawling.fetching.responses import (
     refusal_of,
 )
 from webharvest.crawling.fetching.scope import Scope
-from webharvest.crawling.fetching.urls import named, next_name, normalised, origin_of
+from webharvest.crawling.fetching.urls import Link, named, next_name, normalised, origin_of
 from webharvest.crawling.focus.choice import Focus, NewOnly
 from webharvest.crawling.frontier import DOUBTED, Frontier
 from webharvest.crawling.frontier.coverage import Coverage
+from webharvest.crawling.frontier.depths import Expansion
 from webharvest.crawling.frontier.reasons import Reasons
 from webharvest.crawling.frontier.search import RESULTS, Searches
 from webharvest.crawling.frontier.starts import Starts
@@ -35,7 +36,7 @@ from webharvest.crawling.navigation.apis import Batch, batch_of, next_page
 from webharvest.crawling.navigation.listing import ListPage, OpenLists
 from webharvest.crawling.navigation.pagers import leads_to_page, next_control
 from webharvest.crawling.signals import page_moved
-from webharvest.document.page import Page
+from webharvest.document.page import Element, Page
 from webharvest.document.state import parse_json
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Site, load_site, site_from
@@ -72,9 +73,7 @@ class SiteSpider(SitemapSpider):
     def adapt_site(self, site: Site, arguments: Mapping[str, Any]) -> Site:
         """The site as the spider's arguments (`-a`) change it."""
         changes = {key: arguments[key] for key in _SITE_ARGUMENTS if key in arguments}
-        if site.search and "query" in arguments:
-            search = site.search.model_copy(update={"queries": (str(arguments["query"]),), "queries_file": None})
-            site = site.model_copy(update={"search": search})
+        site = _as_searched(site, arguments)
         if not changes:
             return site
         checked = site_from(site.name, {"start_urls": site.start_urls, "urls_file": site.urls_file} | changes)
@@ -105,7 +104,7 @@ class SiteSpider(SitemapSpider):
     async def start(self) -> AsyncIterator[Any]:
         if self.searches:
             for url, meta in self.searches.first_pages():
-                yield self._results_request(url, meta)
+                yield self.results_request(url, meta)
             return
         for url in self.site.example_urls:
             yield self.request_for(url).replace(priority=_EXAMPLE_PRIORITY)
@@ -171,17 +170,28 @@ class SiteSpider(SitemapSpider):
     def _follow(
         self, url: str, pages: Sequence[Page], encoding: Callable[[], str], header: str, meta: Mapping[str, Any]
     ) -> Iterator[Request]:
-        depth, found = meta.get("depth", 0), self.frontier.links_of(url, pages, encoding, header)
-        new = dict(self.frontier.linked(url, pages, found, depth, DOUBTED in meta))
-        if self.focus and pages:
-            self.focus.saw(url, meta.get("redirect_urls", [url])[0], found, list(new))
-        for link, family in new.items():
-            yield from self._in_focus(url, link, {"depth": depth + 1} | ({DOUBTED: list(family)} if family else {}))
+        requested, found = meta.get("redirect_urls", [url])[0], self.frontier.links_of(url, pages, encoding, header)
+        own, *earlier = self.frontier.expansions(url, requested, meta.get("depth", 0), found)
+        yield from self._expand(own, requested, pages, DOUBTED in meta)
+        for expansion in earlier:
+            yield from self._expand(expansion, expansion.url, (), doubted=False)
+        depth = own.depth
         name = self._turned(url, pages[0], encoding) if pages and "next" not in header else None
         if name and self.frontier.turned(name, depth + 1):
-            yield from self._in_focus(url, name, {"depth": depth + 1})
-        if isinstance(self.focus, NewOnly) and pages and meta.get("redirect_urls", [url])[0] in self._starts.urls:
+            yield from self.in_focus(url, name, {"depth": depth + 1})
+        if isinstance(self.focus, NewOnly) and pages and requested in self._starts.urls:
             yield from self._sitemap_requests(links.feeds(pages[0])[:1], origin_of(url), url, guessed=True)
+
+    def _expand(self, page: Expansion, requested: str, views: Sequence[Page], doubted: bool) -> Iterator[Request]:
+        new = dict(self.frontier.linked(page.url, views, page.links, page.depth, doubted))
+        if self.focus and (views or page.links):
+            is_last = 0 < self.frontier.max_depth <= page.depth
+            self.focus.saw(page.url, requested, () if is_last else page.links, list(new))
+            for link in page.sooner:
+                self.focus.reached_sooner(link.url, page.url)
+        for url, family in new.items():
+            meta = {"depth": page.depth + 1} | ({DOUBTED: list(family)} if family else {})
+            yield from self.in_focus(page.url, url, meta)
 
     def follow_copy(self, copy: Copy, depth: int) -> Iterator[Request]:
         """The requests for a stored page's links."""
@@ -189,7 +199,7 @@ class SiteSpider(SitemapSpider):
         if not page.is_data and self.frontier.scope.owns(origin_of(copy.name)):
             yield from self._follow(copy.name, [page], lambda: encoding, copy.validators.link or "", {"depth": depth})
 
-    def _in_focus(self, source: str | None, url: str, meta: dict[str, Any]) -> Iterator[Request]:
+    def in_focus(self, source: str | None, url: str, meta: dict[str, Any]) -> Iterator[Request]:
         if self.focus is None or self.focus.follows(source, url, meta):
             yield self.page_request(url, meta)
         else:
@@ -203,21 +213,23 @@ class SiteSpider(SitemapSpider):
         return next_name(url)
 
     def _search_on(self, searches: Searches, response: Response) -> Iterator[Request]:
-        url, pages, encoding = response.url, pages_of(response), partial(encoding_of, response)
-        (query, number), anchors = response.meta[RESULTS], self.frontier.anchors(url, pages, encoding)
-        following = None
-        if searches.read(response.meta, pages, anchors) and len(pages) == 1:
-            header = links.in_header(header_of(response, "Link"), url, {"next"})
-            told = (self.frontier.link_to(href, origin_of(url)) for href in header)
-            shown = (link for link, anchor in anchors if leads_to_page(anchor, number + 1))
-            following = next((link.url for link in chain(told, shown) if link and link.url != url), None)
-            following = following or self._turned(url, pages[0], encoding)
-        if following:
-            yield self._results_request(following, {RESULTS: [query, number + 1]})
+        (query, number), pages = response.meta[RESULTS], pages_of(response)
+        anchors = self.frontier.anchors(response.url, pages, partial(encoding_of, response))
+        goes_on = searches.read(response.meta, pages, anchors) and len(pages) == 1 and number != searches.most_pages
+        if goes_on and (following := self.next_results(response, number + 1, anchors)):
+            yield self.results_request(following, {RESULTS: [query, number + 1]})
         else:
             yield from self._requests_for_new(searches.end(response.meta))
 
-    def _results_request(self, url: str, meta: dict[str, Any]) -> Request:
+    def next_results(self, response: Response, number: int, anchors: Iterable[tuple[Link, Element]]) -> str | None:
+        """The name of a search's page of that number, which comes after this one."""
+        url, header = response.url, links.in_header(header_of(response, "Link"), response.url, {"next"})
+        told = (self.frontier.link_to(href, origin_of(url)) for href in header)
+        shown = (link for link, anchor in anchors if leads_to_page(anchor, number))
+        following = next((link.url for link in chain(told, shown) if link and link.url != url), None)
+        return following or self._turned(url, pages_of(response)[0], partial(encoding_of, response))
+
+    def results_request(self, url: str, meta: dict[str, Any]) -> Request:
         """A resumed run walks each query again, to know the ranks."""
         self.frontier.add(url)
         return self.page_request(url, meta | {NAMED: True}).replace(dont_filter=True)
@@ -251,7 +263,7 @@ class SiteSpider(SitemapSpider):
         if url and self.focus and self.focus.has_changed(url, entry.modified):
             yield self.request_for(url)
         elif is_new:
-            yield from self._in_focus(None, url, {})
+            yield from self.in_focus(None, url, {})
 
     def _end(self, request: Request, reason: NoPage) -> None:
         url = first_url(request)
@@ -268,6 +280,24 @@ class SiteSpider(SitemapSpider):
         self.frontier.count_unreasoned()
         if error := self._starts.error():
             outcome.fail(self.crawler, error)
+
+
+def _as_searched(site: Site, arguments: Mapping[str, Any]) -> Site:
+    """With `-a query` and `-a pages`."""
+    search, render = site.search, site.render
+    if search is None:
+        return site
+    if "query" in arguments:
+        if not (query := str(arguments["query"]).strip()):
+            raise HarvestError("-a query: give the words to search for")
+        search = search.model_copy(update={"queries": (query,), "queries_file": None})
+    if "pages" in arguments:
+        if not ((pages := str(arguments["pages"]).strip()).isdecimal() and int(pages) > 0):
+            raise HarvestError(f"-a pages: {pages!r} is not a whole number above 0")
+        search = search.model_copy(update={"pages": int(pages)})
+    if render and search.pages:
+        render = render.model_copy(update={"clicks": search.pages - 1})
+    return site.model_copy(update={"search": search, "render": render})
 
 
 def site_spider(crawler: Crawler) -> SiteSpider:

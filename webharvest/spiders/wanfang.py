@@ -1,6 +1,6 @@
-"""Walks the result pages of one search on Wanfang Data. Its site file teaches what a result looks like."""
+"""Wanfang Data's `[search]`. The code adds mirrors, a stand-in, and the site's own ways of saying no."""
 
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,13 +15,14 @@ from webharvest.crawling.engine import outcome
 from webharvest.crawling.fetching.failures import NoPage, explained, first_url
 from webharvest.crawling.fetching.responses import pages_of, refusal_of
 from webharvest.crawling.fetching.urls import normalised
+from webharvest.crawling.frontier.search import RESULTS
 from webharvest.demo import PaperSearch, serve
 from webharvest.document.obstacles import Obstacle, obstacle
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Site
 from webharvest.spiders.site import SiteSpider
-from webharvest.spiders.wanfang_search import Arguments
+from webharvest.spiders.wanfang_mirrors import older_address, on_mirror, on_stand_in, sample_in
 
 NEXT_PAGE = "p.pager_space a.page:contains('下一页'), p.pager a.page:contains('下一页')"
 CAPTCHA_PATH = "/verify"
@@ -34,70 +35,63 @@ _WAYS_ON = (
 
 
 class WanfangSpider(SiteSpider):
-    """Arguments: `query`, `pages`, `base_url` and `sample`."""
+    """Arguments: `query` and `pages`, as for any search; `base_url` and `sample`."""
 
     name = "wanfang"
-
-    _given: Arguments
     _stand_in: ExitStack
     _seen: set[int]
-    _untried: list[str]
 
     def adapt_site(self, site: Site, arguments: Mapping[str, Any]) -> Site:
-        self._given, self._stand_in, self._seen = Arguments.from_arguments(arguments), ExitStack(), set()
-        if not self._given.sample:
-            return self._given.of_site(site)
-        url = self._stand_in.enter_context(serve(PaperSearch(generation=self._given.sample)))
-        return self._given.of_stand_in(site, url)
+        self._stand_in, self._seen, sample = ExitStack(), set(), sample_in(arguments)
+        site = super().adapt_site(site, arguments)
+        if sample:
+            return on_stand_in(site, self._stand_in.enter_context(serve(PaperSearch(generation=sample))), sample)
+        return on_mirror(site, str(arguments.get("base_url", site.start_urls[0])).strip())
 
     def closed(self, reason: str) -> None:
         self._stand_in.close()
-
-    async def start(self) -> AsyncIterator[Request]:
-        first, *self._untried = self.site.start_urls
-        yield self.request_for(first)
 
     def needs_browser(self, response: Response) -> bool:
         page = pages_of(response)[0]
         return not self._results(page) and not _is_captcha(page) and page.root.find(".//script") is not None
 
     def parse(self, response: Response) -> Iterator[Request]:
-        assert response.request
-        if cause := refusal_of(response):
-            self._end(response.request, NoPage(cause, status=response.status))
-            self._give_up(f"{response.url} is no page of results ({cause}).")
-            return
-        pages, first = pages_of(response), response.meta.get("depth", 0) + 1
-        for number, page in enumerate(pages, start=first):
-            if problem := self._problem_with(page, number):
-                self._give_up(problem)
-                return
-        shortfall = response.meta.get("cut_short")
-        if shortfall and shortfall.cause not in ("clicks", "stopped"):
-            self._give_up(_describe(response.url, shortfall))
-        elif Selector(root=pages[0].root).css(NEXT_PAGE) and first != self._given.pages:
-            # Not the link itself, which on a mirror may lead back to the site.
-            url = normalised(add_or_replace_parameter(response.url, "p", str(first + 1)))
-            if url not in self.frontier:
-                yield self.request_for(url, depth=first)
+        if RESULTS in response.meta and (problem := next(self._problems(response), None)):
+            self._give_up(problem)
+        else:
+            yield from super().parse(response)
 
-    def page_failed(self, failure: Failure) -> None:
+    def next_results(self, response: Response, number: int, anchors: object) -> str | None:
+        """Not the link itself, which on a mirror may lead back to the site."""
+        has_next = Selector(root=pages_of(response)[0].root).css(NEXT_PAGE)
+        return normalised(add_or_replace_parameter(response.url, "p", str(number))) if has_next else None
+
+    def page_failed(self, failure: Failure) -> Iterable[Request] | None:
         request: Request = failure.request  # type: ignore[attr-defined]
+        assert failure.value
         if isinstance(failure.value, HarvestError):
             self._give_up(str(failure.value))
-            return
-        super().page_failed(failure)
-        assert failure.value
-        reason = explained(failure.value)
-        if reason is None or outcome.is_stopping(self.crawler):
-            return
-        if reason.cause == "http_404" and self._untried and not request.meta.get("depth"):
-            self.crawler.engine.crawl(self.request_for(self._untried.pop(0)))
-        else:
-            self._give_up(_describe(request.url if _is_verify(request.url) else first_url(request), reason))
+            return None
+        reason, following = explained(failure.value), super().page_failed(failure)
+        if reason is None or outcome.is_stopping(self.crawler) or RESULTS not in request.meta:
+            return following
+        if reason.cause == "http_404" and (older := older_address(first_url(request))):
+            return [self.results_request(older, {RESULTS: request.meta[RESULTS]})]
+        self._give_up(_describe(request.url if _is_verify(request.url) else first_url(request), reason))
+        return None
 
-    def _problem_with(self, page: Page, number: int) -> str | None:
-        results = hash(tuple(found := self._results(page)))
+    def _problems(self, response: Response) -> Iterator[str]:
+        if cause := refusal_of(response):
+            yield f"{response.url} is no page of results ({cause})."
+        query, first = response.meta[RESULTS]
+        for number, page in enumerate(pages_of(response), first):
+            if problem := self._problem_with(page, query, number):
+                yield problem
+        if (shortfall := response.meta.get("cut_short")) and shortfall.cause not in ("clicks", "stopped"):
+            yield _describe(response.url, shortfall)
+
+    def _problem_with(self, page: Page, query: str, number: int) -> str | None:
+        results = hash((query, *(found := self._results(page))))
         if found and results not in self._seen:
             self._seen.add(results)
             return None
@@ -109,7 +103,7 @@ class WanfangSpider(SiteSpider):
         if number > 1:
             return f"Page {number} of the search is suddenly empty ({page.name}). It is said that {throttled}"
         return (
-            f"No results for {self._given.query!r} at {page.name}. Either nothing matches, or the markup is not one "
+            f"No results for {query!r} at {page.name}. Either nothing matches, or the markup is not one "
             f"that {self.site.origin} describes, or {throttled}"
         )
 

@@ -1,6 +1,7 @@
 """One spelling for each URL, and what makes two URLs the same page."""
 
 import re
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from w3lib.url import safe_url_string
@@ -15,6 +16,11 @@ FILE = re.compile(
     re.IGNORECASE,
 )
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+class Link(NamedTuple):
+    url: str
+    key: int
 
 
 def normalised(url: str) -> str:

@@ -1,17 +1,17 @@
 """Which links are followed at once, and which are set aside for when there is nothing better to do."""
 
-from collections import defaultdict, deque
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 from webharvest.crawling.fetching.shapes import shape_of, unpaged
-from webharvest.crawling.fetching.urls import key_of
+from webharvest.crawling.fetching.tokens import needs_link_token
+from webharvest.crawling.fetching.urls import Link, key_of
 from webharvest.crawling.focus.cover import Graph
 from webharvest.crawling.focus.exploring import Aside, Section, Sections
 from webharvest.crawling.focus.memory import Memory, is_later_page, section_of
-from webharvest.crawling.frontier import Link
 from webharvest.document.vocabulary import names
 from webharvest.store.focus import Plan
 
@@ -26,11 +26,19 @@ _SOUND = 0.9  # the share of their records that the lists must still lead to
 _FEW = 8  # links, which are not worth taking turns with
 _WAVE = 16
 _LOOKALIKES = 2000
+_SAMPLES = 20  # pages of each shape, from which an untaught crawl can discover its records
 _BLIND_LINKS = 100_000  # that are kept in mind while there are no rules; a larger site gets its plan in its second run
 
 
+class Forwarded(NamedTuple):
+    source: str | None
+    url: str
+    meta: dict[str, Any]
+
+
 class Focus:
-    def __init__(self, memory: Memory, example_urls: Collection[str]) -> None:
+    def __init__(self, memory: Memory, example_urls: Collection[str], learn_after: int = 0) -> None:
+        """Where no record is known, every link is followed until there are `learn_after` pages to learn from."""
         self._memory = memory
         self._plan = memory.plan or Plan()
         self._ways = set(self._plan.ways)
@@ -44,6 +52,12 @@ class Focus:
         self._finders: set[str] = set()
         self._new_records = self._forbidden = 0
         self._is_blind = False
+        self._samples = None if self._shapes else Counter[str]()
+        self._unfocused = max(WHOLE_SITE, learn_after)
+
+    @property
+    def knows_records(self) -> bool:
+        return bool(self._shapes)
 
     @property
     def passed_over(self) -> list[str]:
@@ -82,7 +96,7 @@ class Focus:
             self._graph.also_linked.add(key_of(url))
         if shape_of(url) not in self._shapes and not self._is_blind:
             self._graph.sources[url] = source or ""
-        if self._is_wanted(source, url):
+        if self._is_sample(url) or self._is_wanted(source, url):
             return True
         section, is_new = self._sections[section_of(url)], self._is_searching or self._memory.is_new(url)
         is_telling = bool(names("url_content").fullmatch(url.rstrip("/").rpartition("/")[2].rpartition(":")[2]))
@@ -93,12 +107,23 @@ class Focus:
             (section.new.appendleft if is_telling else section.new.append)(Aside(url, meta))
         return False
 
+    def is_for_records(self, url: str) -> bool:
+        """Whether the page is known or likely to hold any."""
+        return key_of(url) in self._memory.needed or self._is_like_a_record(url)
+
+    def reached_sooner(self, url: str, source: str) -> None:
+        """Under a depth limit, the way to a list must be its shortest."""
+        if url in self._graph.sources:
+            self._graph.sources[url] = source
+
     def forbidden(self) -> None:
         """A link that robots.txt has refused cost no request, and so none of the search's allowance."""
         self._forbidden += 1
 
     def next_wave(self) -> list[Aside]:
         """For a crawl that has nothing else to fetch."""
+        if not self._shapes:
+            return []
         self._check_lists()
         size = max(_WAVE, len(self._graph.links) // 20)
         wave = self._sections.most_promising(lambda section: section.is_fruitful, size)
@@ -120,7 +145,9 @@ class Focus:
         for shape in shapes:
             for url in self._leads.pop(shape, ()):
                 self._found_by(url)
-        records = [link for _, link in self._sections.links() if self._is_like_a_record(link.url)]
+        if not self._shapes:  # so twice as many pages are looked at
+            self._unfocused = len(self._graph.links)
+        records = [link for _, link in self._sections.links() if not self._shapes or self._is_like_a_record(link.url)]
         taken = {link.url for link in records}
         for section in self._sections.values() if taken else ():
             section.new = deque(link for link in section.new if link.url not in taken)
@@ -128,13 +155,18 @@ class Focus:
         self._new_records += len(records)
         return records
 
-    def plan(self, now: Memory) -> Plan | None:
-        return self._graph.plan(now, self.passed_over) if now.needed and not self._is_blind else None
+    def plan(self, now: Memory, has_depth_limit: bool) -> Plan | None:
+        return self._graph.plan(now, self.passed_over, has_depth_limit) if now.needed and not self._is_blind else None
+
+    def _is_sample(self, url: str) -> bool:
+        if self._samples is None:
+            return False
+        self._samples[shape_of(url)] += 1
+        self._unfocused -= 1
+        return self._samples[shape_of(url)] <= _SAMPLES or (self._unfocused >= 0 and not self._shapes)
 
     def _is_wanted(self, source: str | None, url: str) -> bool:
-        if not self._shapes or "#" in url:  # nothing is known until there are rules, nor of a page behind a button
-            return True
-        if key_of(url) in self._memory.needed or self._is_like_a_record(url):
+        if self._is_blind or "#" in url or self.is_for_records(url):  # nothing is known of a page behind a button
             return True
         if section_of(url) in self._plan.lists or url in self._ways:
             return True
@@ -174,6 +206,23 @@ class Focus:
             listed = set().union(*self._graph.records_listed(self._memory).values())
             self._is_searching = len(listed) + LEAST_TURN < _SOUND * self._plan.listed
         self._has_checked_lists = True
+
+
+class Forwarding(Focus):
+    """For all workers but the one that explores: they follow the records' links, and hand the others to that one."""
+
+    def __init__(self, memory: Memory, example_urls: Collection[str], forward: Callable[[Forwarded], None]) -> None:
+        super().__init__(memory, example_urls)
+        self._forward = forward
+
+    def saw(self, url: str, requested: str, links: Sequence[Link], unmet: Sequence[str]) -> None:
+        pass
+
+    def follows(self, source: str | None, url: str, meta: dict[str, Any]) -> bool:
+        if self.is_for_records(url) or "#" in url or needs_link_token(url):
+            return True
+        self._forward(Forwarded(source, url, meta))
+        return False
 
 
 class NewOnly(Focus):

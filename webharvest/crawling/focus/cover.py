@@ -39,11 +39,12 @@ class Graph:
             listed[section_of(url)].update(record for record in records if record not in memory.lists)
         return listed
 
-    def plan(self, memory: Memory, passed_over: Collection[str]) -> Plan:
+    def plan(self, memory: Memory, passed_over: Collection[str], has_depth_limit: bool) -> Plan:
         for url in [url for url in self.links if memory.is_record(key_of(url))]:
             own = memory.record_of(key_of(url))
             self.also_linked.update(key for key in self.links.pop(url) if memory.record_of(key) != own)
-        spare = set(filter(None, map(memory.record_of, self.also_linked)))
+        # The way from record to record may be too long for a depth limit.
+        spare = set() if has_depth_limit else set(filter(None, map(memory.record_of, self.also_linked)))
         listed, known = self.records_listed(memory), [*self.links, *passed_over]
         pages = Counter(map(section_of, known))
         fronts = Counter(section_of(url) for url in known if not is_later_page(url))

@@ -1,5 +1,5 @@
 """Which of the places that pages lead to are asked for, and what is left out."""
 
-from webharvest.crawling.frontier.admission import DOUBTED, Frontier, Link
+from webharvest.crawling.frontier.admission import DOUBTED, Frontier
 
-__all__ = ["DOUBTED", "Frontier", "Link"]
+__all__ = ["DOUBTED", "Frontier"]

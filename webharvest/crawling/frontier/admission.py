@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from scrapy.settings import BaseSettings
 
 from webharvest.crawling.fetching.failures import Moved, NoPage
 from webharvest.crawling.fetching.scope import Scope
-from webharvest.crawling.fetching.urls import key_of, origin_of
+from webharvest.crawling.fetching.urls import Link, key_of, origin_of
 from webharvest.crawling.frontier.coverage import Coverage
+from webharvest.crawling.frontier.depths import Depths, Expansion
 from webharvest.crawling.frontier.families import Family, Novelty, family_of, is_out_of_time
 from webharvest.crawling.frontier.reasons import Reasons
 from webharvest.crawling.frontier.sessions import SessionFinder
@@ -24,11 +24,6 @@ DOUBTED = "webharvest_doubted"
 
 _CACHED_LINKS = 8192
 _CACHED_LENGTH = 512
-
-
-class Link(NamedTuple):
-    url: str
-    key: int
 
 
 class Frontier:
@@ -49,8 +44,9 @@ class Frontier:
         self._novelty = Novelty()
         self._sessions = SessionFinder()
         self._coverage = coverage
-        self._max_depth = settings.getint("DEPTH_LIMIT")
+        self.max_depth = settings.getint("DEPTH_LIMIT")
         self._max_pages = settings.getint("WEBHARVEST_MAX_PAGES")
+        self._depths = Depths()
         self._seen: set[int] = set()
         self._aside: set[int] = set()
         self._link = lru_cache(_CACHED_LINKS)(self._examine)
@@ -67,6 +63,10 @@ class Frontier:
     def set_aside(self, url: str) -> None:
         """It is no new link any more, and yet has not been asked for."""
         self._aside.add(key_of(url))
+
+    def forget_set_aside(self) -> None:
+        self._seen -= self._aside
+        self._aside.clear()
 
     def count_set_aside(self, urls: Iterable[str]) -> None:
         for url in urls:
@@ -140,6 +140,13 @@ class Frontier:
             if url not in self:
                 self._coverage.left_out("no_reason", url)
 
+    def expansions(self, url: str, requested: str, depth: int, found: Sequence[Link]) -> Iterable[Expansion]:
+        """The pages whose links are to be looked at, now that this one has come."""
+        return self._depths.arrived(url, requested, depth, found) if self.max_depth else [Expansion(url, depth, found)]
+
+    def admits_new(self, url: str, depth: int) -> bool:
+        return not self._has_met(url) and self._admits(Link(url, key_of(url)), depth)
+
     def linked(
         self, url: str, pages: Sequence[Page], found: Iterable[Link], depth: int, doubted: bool
     ) -> Iterator[tuple[str, Family | None]]:
@@ -149,7 +156,7 @@ class Frontier:
             return
         family = family_of(url, self._has_met)
         kin = {link for link, other in new.items() if other == family or other.kind == family.kind == "calendar"}
-        is_new = not (kin or doubted) or self._novelty.judge(family, url, pages, new.values())
+        is_new = not (pages and (kin or doubted)) or self._novelty.judge(family, url, pages, new.values())
         for link, other in new.items():
             doubt = other.kind not in self._ignored and (other.kind == "filters" or (link in kin and not is_new))
             too_far = link in kin and "calendar" not in self._ignored and is_out_of_time(link.url)
@@ -162,7 +169,7 @@ class Frontier:
         return key_of(url) in self._seen
 
     def _admits(self, link: Link, depth: int) -> bool:
-        if 0 < self._max_depth < depth:
+        if 0 < self.max_depth < depth:
             self._coverage.left_out("depth_limit", link.url)
         elif 0 < self._max_pages <= len(self._seen):
             self._coverage.left_out("max_pages", link.url)

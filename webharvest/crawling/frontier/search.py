@@ -8,8 +8,7 @@ from urllib.parse import quote, quote_plus, unquote
 from w3lib.url import url_query_parameter
 
 from webharvest.crawling.fetching.shapes import shape_of
-from webharvest.crawling.fetching.urls import STEPS, key_of, named
-from webharvest.crawling.frontier import Link
+from webharvest.crawling.fetching.urls import STEPS, Link, key_of, named
 from webharvest.crawling.navigation import forms
 from webharvest.crawling.navigation.forms import Submission
 from webharvest.crawling.navigation.listing import Listing
@@ -19,14 +18,28 @@ from webharvest.document.text import text_of
 from webharvest.document.vocabulary import names
 from webharvest.sitefile import Site
 from webharvest.sitefile.site import QUERY
+from webharvest.urls import place_of
 
 RESULTS = "webharvest_results"
 """The meta key of a request for a page of results: its query, and its number from 1."""
 
 
-class Hit(NamedTuple):
+class Ranking(NamedTuple):
     query: str
     rank: int | None
+
+
+class Notes:
+    """Values as JSON has them, by name. Workers share theirs, since any of them may store a page's rows."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, object] = {}
+
+    def get(self, name: str) -> Any:
+        return self._values.get(name)
+
+    def set(self, name: str, value: object) -> None:
+        self._values[name] = value
 
 
 class Searches:
@@ -34,18 +47,19 @@ class Searches:
         assert site.search
         self._url = site.url_of(site.search.url)
         self._queries = site.queries
+        self.most_pages = site.search.pages
         self._examples = list(map(named, site.example_urls))
         self._example_shapes = {shape_of(url.partition("#")[0]) for url in self._examples}
         self._is_taught = bool(site.examples or site.features or site.rules_path)
+        self._is_taught_by_records = bool(site.examples) and not site.features and not site.rules_path
         self._follows = site.follow
         self._open = set(self._queries)
-        self._results: dict[str, tuple[str, int]] = {}
-        self._entries: dict[tuple[str, int], int] = {}
+        self.notes = Notes()
         self._shown: defaultdict[str, set[int]] = defaultdict(set)
         self._records: dict[int, str] = {}
-        self._hits: defaultdict[int, dict[str, int]] = defaultdict(dict)
-        self._leads: Counter[str] = Counter()
+        self._leads: defaultdict[str, set[int]] = defaultdict(set)
         self._rows: Counter[tuple[str, int, str]] = Counter()
+        self._entries: defaultdict[str, list[int]] = defaultdict(list)
         self._result_shapes = {shape_of(named(self._url.replace(QUERY, "x")))}
 
     def first_pages(self) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -59,20 +73,22 @@ class Searches:
         """Take in a page of results, and any that a browser turned to. Returns whether it has shown anything new."""
         query, first = meta[RESULTS]
         if QUERY in self._url and first == 1 and "redirect_urls" in meta and self._is_record(pages[0].name):
-            self._hits[key_of(pages[0].name)][query] = 1  # the site has led straight to the only result
+            self._add_hit(pages[0].name, query, 1)  # the site has led straight to the only result
             return False
         self._result_shapes.add(shape_of(pages[0].name.partition("#")[0]))
+        has_rows = not self._is_taught_by_records or not self._example_shapes.isdisjoint(self._result_shapes)
         known, entries = len(self._shown[query]), list[Element]()
         for number, page in enumerate(pages, first):
             listing = Listing(page)
-            self._results[page.name], self._entries[query, number] = (query, number), len(listing.entries)
+            self.notes.set(f"results {page.name}", [query, number, self._entries[query][:]] if has_rows else [])
+            self._entries[query].append(len(listing.entries))
             self._shown[query] |= listing.fingerprints() if listing else {hash(text_of(page.root))}
             entries += listing.entries
         for link in self._leading_to_records(entries, list(links)) if self._follows else ():
             self._records.setdefault(link.key, link.url)
-            if query not in self._hits[link.key]:
-                self._leads[query] += 1
-                self._hits[link.key][query] = self._leads[query]
+            if link.key not in self._leads[query]:
+                self._leads[query].add(link.key)
+                self._add_hit(link.url, query, len(self._leads[query]))
         return len(self._shown[query]) > known
 
     def end(self, meta: Mapping[str, Any]) -> list[str]:
@@ -83,19 +99,29 @@ class Searches:
         return [] if self._open else [*self._examples, *self._records.values()]
 
     def moved(self, url: str, target: str) -> None:
-        for query, rank in self._hits.get(key_of(url), {}).items() if key_of(url) != key_of(target) else ():
-            self._hits[key_of(target)].setdefault(query, rank)
+        for query, rank in self._hits(url).items() if key_of(url) != key_of(target) else ():
+            self._add_hit(target, query, rank)
 
-    def hits_of_next_row(self, page: str, table: str) -> list[Hit]:
-        """Rows come in page order. A rank is None if the page was fetched by another process."""
-        if page in self._results:
-            query, number = self._results[page]
+    def only_leads_to_records(self, page: str) -> bool:
+        """Whether it is a page of results, while the examples teach the records' own pages."""
+        return bool(self.notes.get(f"results {page}") == [])
+
+    def hits_of_next_row(self, page: str, table: str) -> list[Ranking]:
+        """Rows come in page order. A rank is None if this run has not walked to the page."""
+        if note := self.notes.get(f"results {page}"):
+            query, number, entries = note
             self._rows[query, number, table] += 1
-            before = sum(self._rows[query, n, table] or self._entries.get((query, n), 0) for n in range(1, number))
-            return [Hit(query, before + self._rows[query, number, table])]
-        if hits := self._hits.get(key_of(page)):
-            return [Hit(*hit) for hit in hits.items()]
-        return [Hit(written, None)] if (written := self._query_in(page)) else []
+            before = sum(self._rows[query, n, table] or count for n, count in enumerate(entries, 1))
+            return [Ranking(query, before + self._rows[query, number, table])]
+        if hits := self._hits(page):
+            return [Ranking(*hit) for hit in hits.items()]
+        return [Ranking(written, None)] if (written := self._query_in(page)) else []
+
+    def _hits(self, url: str) -> dict[str, int]:
+        return self.notes.get(f"hits {place_of(url)}") or {}
+
+    def _add_hit(self, url: str, query: str, rank: int) -> None:
+        self.notes.set(f"hits {place_of(url)}", {query: rank} | self._hits(url))
 
     def _is_record(self, url: str) -> bool:
         return shape_of(url) in self._example_shapes and shape_of(url) not in self._result_shapes

@@ -3,11 +3,12 @@
 import json
 import logging
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from math import ceil
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
+from redis import Redis
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy_redis.dupefilter import RFPDupeFilter
@@ -17,6 +18,8 @@ from scrapy_redis.scheduler import Scheduler
 from webharvest.crawling.engine import outcome
 from webharvest.crawling.fetching.timers import Timers
 from webharvest.crawling.fetching.tokens import needs_link_token
+from webharvest.crawling.focus.choice import Forwarded
+from webharvest.crawling.frontier.search import Notes
 from webharvest.crawling.jobs import redis_url
 from webharvest.crawling.workers.client import Client
 from webharvest.store.database import DatabaseFailed
@@ -27,6 +30,11 @@ from webharvest.store.statements import batches
 T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
+
+UNSHARED = "webharvest_unshared"
+"""The meta key of a request that this worker is to fetch itself."""
+
+_AT_ONCE = 1000
 
 
 class Json:
@@ -73,7 +81,7 @@ class Queue(FifoQueue):
         return self._next_shared() or (self._last.popleft() if self._last else None)
 
     def _share(self, request: Request) -> bool:
-        if not self.spider.is_link(request) or "retry_times" in request.meta or "redirect_urls" in request.meta:
+        if not self.spider.is_link(request) or request.meta.keys() & {UNSHARED, "retry_times", "redirect_urls"}:
             return False
         # Any other worker would have to turn the list's pages from its first, or would lack the link's token.
         if "#" in request.url or needs_link_token(request.url):
@@ -142,13 +150,31 @@ class SharedTimers(Timers):
         return key
 
 
+class SharedNotes(Notes):
+    key = "webharvest"
+
+    def __init__(self, server: Redis) -> None:
+        self._server = server
+
+    def get(self, name: str) -> Any:
+        return json.loads(cast(bytes | None, self._server.hget(self.key, name)) or "null")
+
+    def set(self, name: str, value: object) -> None:
+        self._server.hset(self.key, name, json.dumps(value))
+
+
 class RedisScheduler(Scheduler):
     queue: Queue
     df: Seen
+    _forwarded = "webharvest"
 
     @cached_property
     def timers(self) -> SharedTimers:
         return SharedTimers(self)
+
+    @cached_property
+    def notes(self) -> SharedNotes:
+        return SharedNotes(self.server)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -175,17 +201,25 @@ class RedisScheduler(Scheduler):
             return answer
 
     def serve(self, run: Run) -> None:
-        self.queue.key, self.df.key, self.timers.key = _keys(run)
+        self.queue.key, self.df.key, self.timers.key, self.notes.key, self._forwarded = _keys(run)
+
+    def forward(self, link: Forwarded) -> None:
+        self.server.rpush(self._forwarded, json.dumps(link))
+
+    def take_forwarded(self) -> Iterator[Forwarded]:
+        while texts := self.server.lpop(self._forwarded, _AT_ONCE):
+            yield from (Forwarded(*json.loads(text)) for text in texts)
 
     def flush(self) -> None:
         super().flush()  # type: ignore[no-untyped-call]
         self.timers.clear()
+        self.server.delete(self.notes.key, self._forwarded)
 
     def forget(self, run: Run) -> None:
         self.server.delete(*_keys(run))
 
 
-def _keys(run: Run) -> tuple[str, str, str]:
+def _keys(run: Run) -> list[str]:
     """With the run's time, since two databases may each have a run of this site and number."""
     prefix = f"webharvest:{run.site}:{run.id}:{run.started.timestamp():.6f}"
-    return f"{prefix}:requests", f"{prefix}:seen", f"{prefix}:pace"
+    return [f"{prefix}:{name}" for name in ("requests", "seen", "pace", "searches", "forwarded")]

@@ -10,7 +10,7 @@ from tests.support.commands import TIMEOUT, wait_until
 from webharvest.store.database import Database
 
 
-class Crew(ExitStack):
+class Workers(ExitStack):
     """Kills its workers at the end of the block. Each sends its number as its user agent."""
 
     def __init__(self, shop, database_url, redis_url):
@@ -68,22 +68,22 @@ class Crew(ExitStack):
 class Pause:
     """Holds back the answer to one URL until the end of the block, which keeps the run from ending."""
 
-    def __init__(self, crew, target):
-        self._crew, self._target, self._over, self._visits = crew, target, threading.Event(), []
+    def __init__(self, team, target):
+        self._team, self._target, self._over, self._visits = team, target, threading.Event(), []
 
     def __enter__(self):
-        routes = self._crew.shop.server.routes
+        routes = self._team.shop.server.routes
         self._route = routes.get(self._target, routes["*"])
         routes[self._target] = self._answer
         return self
 
     def __exit__(self, *_):
-        self._crew.shop.server.routes[self._target] = self._route
+        self._team.shop.server.routes[self._target] = self._route
         self._over.set()
 
     def caught(self):
         """The worker that has asked for the URL."""
-        return self._crew.workers[int(wait_until(lambda: self._visits)[0].headers["User-Agent"])]
+        return self._team.workers[int(wait_until(lambda: self._visits)[0].headers["User-Agent"])]
 
     def _answer(self, visit):
         self._visits.append(visit)
