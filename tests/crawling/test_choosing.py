@@ -32,3 +32,12 @@ def test_links_like_those_that_keep_failing_go_last():
     dead = ["/product/1/share", "/product/2/share"]
     assert next_link(["/product/3/share", "/shop"], dead[:1], dead[:1], "/product/3") == "/product/3/share"
     assert next_link(["/product/3/share", "/shop"], dead, dead, "/product/3") == "/shop"
+
+
+def test_a_list_is_looked_for_where_no_link_leads_to_another_record():
+    example, page = "/index.php?route=shop/item&item=4", "/index.php?route=help/page&page={}"
+    again, other, shelf = f"{example}&tab=2", "/index.php?route=shop/item&shelf=7&item=5", "/index.php?route=shop/shelf"
+    candidates = [again, page.format(1), page.format(2), *(f"{shelf}&shelf={number}" for number in range(3))]
+    assert next_link(candidates, [], [], example).startswith(shelf)
+    assert next_link([*candidates, other], [], [], example) == other
+    assert next_link([*MENU[1:], "/forum/tea/"], [], [], "/forum/tea/topic/5") == "/forum/tea/"

@@ -5,8 +5,8 @@ import json
 import lzma
 import re
 import tarfile
-import threading
 import tomllib
+from contextlib import ExitStack
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -22,6 +22,7 @@ expect = pytest.importorskip("playwright.sync_api", reason="needs the browser ex
 pytestmark = needs_browser
 
 RECORDINGS = Path(__file__).resolve().parents[3] / "shared" / "corpus" / "apps.tar.xz"
+ELSEWHERE = re.compile(r"""(?<=["'(])(?:https?:)?//""")  # a recorded page names its fonts' and scripts' hosts
 TEAS = ["Assam", "龙井茶", "شاي أخضر", "<img src=x onerror=alert(1)>", "Sencha", "Ceylon"]
 TEA_FILE = """\
 # Our teas.
@@ -244,11 +245,11 @@ def test_a_recorded_shop_starts_from_a_filled_table(tab):
     with Server() as site:
         for answer in map(json.loads, lzma.decompress(files["recording.jsonl.xz"]).splitlines()):
             if answer["status"] == 200:
-                site.routes[answer["path"]] = answer["body"].replace("__ORIGIN__", site.origin)
+                site.routes[answer["path"]] = ELSEWHERE.sub("/", answer["body"]).replace("__ORIGIN__", site.origin)
         paste(tab, site.url(example["page"]))
         teach(tab, "#content h1", "heading")
     assert cells(tab, "heading", "products")[0] == example["fields"]["name"]
-    assert len(set(cells(tab, "heading", "products"))) > 1
+    assert len(set(cells(tab, "heading", "products"))) > 5
     assert cells(tab, "price", "products")[0].startswith(example["fields"]["price"].lstrip("$"))
 
 
@@ -287,32 +288,31 @@ def test_a_signed_in_page_keeps_its_looks_but_runs_nothing_and_holds_no_secret(t
         expect(tab.locator("#error")).to_contain_text("404")
 
     assert not [url for url in asked if "unwanted" in url]
-    assert {urlsplit(url).netloc for url in asked} == {urlsplit(address).netloc}
+    assert {urlsplit(url).port for url in asked} == {urlsplit(address).port}
     assert tab.title().startswith("Teach")
     assert "open-sesame" not in tab.content()
     assert urlsplit(address).path not in tab.frames[1].content()
 
 
-def test_a_crawl_shows_its_progress_and_can_be_stopped(tab, folder):
-    reached, released = threading.Event(), threading.Event()
-
+@pytest.mark.parametrize("starter", ["app", "terminal"])
+def test_a_crawl_shows_its_progress_and_can_be_stopped(tab, folder, starter):
     def endless(visit):
         number = int(visit.path.strip("/p") or 0)
-        if number == 3:
-            reached.set()
-            released.wait(commands.TIMEOUT)
         return html(f"<h1>Page {number}</h1>", [f"/p{number + 1}"])
 
-    with Server({"*": endless, "/robots.txt": Reply(status=404), "/sitemap.xml": Reply(status=404)}) as site:
-        commands.project(folder, endless=f'start_urls = ["{site.url()}"]\n[settings]\nDOWNLOAD_DELAY = 0.2')
+    routes = {"*": endless, "/robots.txt": Reply(status=404), "/sitemap.xml": Reply(status=404)}
+    with Server(routes) as site, ExitStack() as stack:
+        file = f'start_urls = ["{site.url()}"]\n[settings]\nDOWNLOAD_DELAY = 1\nAUTOTHROTTLE_ENABLED = false'
+        commands.project(folder, **{starter: file})
+        if starter == "terminal":
+            stack.enter_context(commands.start(folder, "scrapy", "crawl", starter))
+            commands.wait_until(lambda: site.requested)
         tab.reload()
-        tab.get_by_role("link", name="endless").click()
-        press(tab, "Crawl now")
-        assert reached.wait(commands.TIMEOUT)
+        tab.get_by_role("link", name=starter).click()
+        if starter == "app":
+            press(tab, "Crawl now")
         expect(tab.get_by_role("status")).to_contain_text("pages fetched")
         press(tab, "Stop")
-        expect(tab.get_by_role("status")).to_contain_text("Stopping")
-        released.set()
         expect(tab.get_by_text("The run was stopped early")).to_be_visible()
 
 

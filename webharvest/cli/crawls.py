@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
@@ -15,7 +16,7 @@ from webharvest.errors import HarvestError
 from webharvest.spiders.site import SiteSpider
 
 
-def run(crawls: Sequence[Crawl], overrides: Mapping[str, object]) -> list[Crawler]:
+def run(crawls: Sequence[Crawl], overrides: Mapping[str, object], shows_progress: bool = True) -> list[Crawler]:
     """Scrapy's own log is shown only if a LOG_ setting asks for it."""
     settings = project_settings()
     settings.setdict(dict(overrides), priority="cmdline")
@@ -30,7 +31,7 @@ def run(crawls: Sequence[Crawl], overrides: Mapping[str, object]) -> list[Crawle
     for crawl in crawls:
         crawler = process.create_crawler(crawl.name if crawl.site is None else SiteSpider)
         started[crawler] = {**crawl.arguments, **({"site": crawl.site} if crawl.site else {})}
-    with progress(list(started)):
+    with progress(list(started)) if shows_progress else nullcontext():
         status = outcome.run(process, started)
     if status and not any(map(outcome.errors, started)):
         raise HarvestError("The crawl could not start.")

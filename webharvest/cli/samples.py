@@ -21,8 +21,12 @@ _NO_TRACE = {
 
 def fetch(crawl: Crawl, overrides: Mapping[str, object], more: int) -> Sampling:
     """The example pages, and up to `more` others."""
-    addons = crawls.project_settings().getdict("ADDONS") | {_HARVESTING: None, SamplingAddon: 500}
-    (crawler,) = crawls.run([crawl], {**overrides, **_NO_TRACE, "ADDONS": addons, PAGES_SETTING: more})
+    (crawler,) = crawls.run([crawl], {**overrides, **settings(more)})
     if errors := outcome.errors(crawler):
         raise HarvestError("\n".join(map(str, errors)))
     return Sampling.of(crawler)
+
+
+def settings(more: int, addon: type[SamplingAddon] = SamplingAddon) -> dict[str, object]:
+    addons = crawls.project_settings().getdict("ADDONS") | {_HARVESTING: None, addon: 500}
+    return {**_NO_TRACE, "ADDONS": addons, PAGES_SETTING: more}

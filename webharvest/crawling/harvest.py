@@ -5,12 +5,13 @@ No download thus times out over learning or writing.
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Protocol, Self, TypeVar
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.utils.asyncio import run_in_thread
-from scrapy.utils.defer import maybe_deferred_to_future
+from scrapy.utils.asyncio import create_looping_call, run_in_thread
+from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import DeferredLock
 
 from webharvest.alerts import Alerter
@@ -34,6 +35,7 @@ logger = logging.getLogger(__name__)
 
 _LEFT_OUT = "webharvest/left_out/"
 _UNPARSED = "webharvest/unparsed/"
+_STOP_CHECK = 1  # seconds
 _RESUMABLE = (DatabaseFailed, outcome.Postponement)
 
 
@@ -59,6 +61,8 @@ class Harvest:
         self.is_open = False
         self._alerter: Alerter | None = None
         self._first_url: str | None = None
+        self._watch = create_looping_call(self._look_for_stop)
+        self._is_looking = False
         crawler.signals.connect(self._scheduled, signals.request_scheduled)
         crawler.signals.connect(self._close, signals.spider_closed)
 
@@ -83,6 +87,7 @@ class Harvest:
         self.database = await run_in_thread(Database, database_url(settings), patience=patience)
         self.session = await run_in_thread(SharedSession if job.shared else Session, self.database, job)
         self.is_open = True
+        self._watch.start(_STOP_CHECK, now=False)
 
     async def work(self, work: Callable[[], T]) -> T | None:
         """Use the session, in a thread and one caller at a time. None if it is of no use."""
@@ -128,7 +133,21 @@ class Harvest:
         self._first_url = request.url
         self._crawler.signals.disconnect(self._scheduled, signals.request_scheduled)
 
+    def _look_for_stop(self) -> None:
+        if not self._is_looking:
+            self._is_looking = True
+            deferred_from_coro(self._stop_if_asked())
+
+    async def _stop_if_asked(self) -> None:
+        with suppress(DatabaseFailed):  # the next write will say so
+            if await run_in_thread(self.session.is_asked_to_stop) and not outcome.is_stopping(self._crawler):
+                logger.info("Stopping, as was asked in the app.")
+                outcome.stop(self._crawler, "shutdown")
+        self._is_looking = False
+
     async def _close(self, reason: str) -> None:
+        if self._watch.running:
+            self._watch.stop()
         if self.is_open:
             with outcome.fatal(self._crawler):
                 await self._end(reason)

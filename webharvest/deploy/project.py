@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from scrapy.utils.conf import closest_scrapy_cfg
+
 from webharvest.sitefile.catalog import sites_of
 
 _SCRAPY_CFG = """\
@@ -80,3 +82,9 @@ def create_project(folder: Path, start_url: str) -> list[Path]:
     for path in missing:
         path.write_text(files[path], encoding="utf-8")
     return missing
+
+
+def ensure_scrapy_cfg() -> None:
+    """Make `scrapy crawl` work in the current folder, unless that is in a project already."""
+    if not closest_scrapy_cfg():
+        Path("scrapy.cfg").write_text(_SCRAPY_CFG, encoding="utf-8")

@@ -140,5 +140,6 @@ def _parts(hop: str, record: Region) -> list[Region]:
 
 
 def _from_head(hop: str, field: FieldRule) -> FieldRule:
-    path = field.path
-    return replace(field, path=hop + path[1:] if path.startswith(".") else f"{hop}/{path}") if hop else field
+    path = hop + field.path[1:] if field.path.startswith(".") else f"{hop}/{field.path}"
+    runners_up = tuple(_from_head(hop, each) for each in field.runners_up)
+    return replace(field, path=path, runners_up=runners_up) if hop else field

@@ -1,7 +1,7 @@
 """Cuts a crawl down to its example pages and a few more, and keeps them in memory in place of harvesting them."""
 
 from collections.abc import AsyncIterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -22,25 +22,6 @@ PAGES_SETTING = "WEBHARVEST_SAMPLE_PAGES"
 _CANDIDATES = 2000  # for each page
 
 
-class SamplingAddon:
-    """Takes the place of the add-on that harvests."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        outcome.watch(crawler)
-        return cls(crawler)
-
-    def update_settings(self, settings: BaseSettings) -> None:
-        settings["SPIDER_MIDDLEWARES_BASE"][Sampling] = 40
-        spider = self._crawler.spider
-        if isinstance(spider, SiteSpider) and (render := spider.site.render):
-            clicks = min(render.clicks, max(settings.getint(PAGES_SETTING) - 1, 0))
-            spider.site = spider.site.model_copy(update={"render": render.model_copy(update={"clicks": clicks})})
-
-
 class Sampling:
     """Holds back every request but the examples', and lets one go whenever the crawl falls idle."""
 
@@ -53,12 +34,11 @@ class Sampling:
         """The cause, by the URL that was asked for."""
         self._crawler = crawler
         self._more = more
-        self._spare = more if self.site.follow else 0  # requests, since a link may be dead or forbidden
         self._examples = [named(url) for url in self.site.example_urls]
         self._start: Request | None = None
         self._candidates: dict[str, Request] = {}
         self._chosen: list[str] = []
-        crawler.signals.connect(self._fetch_another, signals.spider_idle)
+        crawler.signals.connect(self._idle, signals.spider_idle)
         crawler.signals.connect(self._page_failed, page_failed)
 
     @classmethod
@@ -102,12 +82,18 @@ class Sampling:
         if len(self._candidates) < _CANDIDATES * (1 + len(self.pages)):
             self._candidates.setdefault(request.url, request)
 
-    def _fetch_another(self) -> None:
+    def _idle(self) -> None:
+        if self._fetch_another(self._more):
+            raise DontCloseSpider
+
+    def _fetch_another(self, more: int) -> bool:
+        """False if there are `more` pages besides the examples, or if no more can be had."""
+        tries = 2 * more if self.site.follow else more  # a link may be dead or forbidden
         examples = [name for name in map(self.name_of, self._examples) if name in self.pages]
-        has_enough = len(self.pages.keys() - examples) >= self._more or len(self._chosen) >= self._more + self._spare
+        has_enough = len(self.pages.keys() - examples) >= more or len(self._chosen) >= tries
         cannot_learn = len(examples) < len(self._examples) and not self.site.rules_path
         if has_enough or cannot_learn or not (self._start or self._candidates):
-            return
+            return False
         # The start page comes first: it leads to more records, and shows what a page without one looks like.
         request, self._start = self._start, None
         if request is None:
@@ -115,7 +101,28 @@ class Sampling:
             request = self._candidates.pop(next_link(self._candidates, self._chosen, self.failures, example))
         self._chosen.append(request.url)
         self._crawler.engine.crawl(request)
-        raise DontCloseSpider
+        return True
 
     def _page_failed(self, url: str, cause: str) -> None:
         self.failures[url] = cause
+
+
+class SamplingAddon:
+    """Takes the place of the add-on that harvests."""
+
+    middleware: ClassVar[type[Sampling]] = Sampling
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        outcome.watch(crawler)
+        return cls(crawler)
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        settings["SPIDER_MIDDLEWARES_BASE"][self.middleware] = 40
+        spider = self._crawler.spider
+        if isinstance(spider, SiteSpider) and (render := spider.site.render):
+            clicks = min(render.clicks, max(settings.getint(PAGES_SETTING) - 1, 0))
+            spider.site = spider.site.model_copy(update={"render": render.model_copy(update={"clicks": clicks})})

@@ -43,7 +43,7 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class Steps:
+class StepPlot:
     """A number over time. It stays level until it is seen to change, and the line breaks where it had no value."""
 
     width: ClassVar[int] = 600

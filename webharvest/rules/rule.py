@@ -54,6 +54,8 @@ class FieldRule:
     """A region without this field is not a record."""
     convention: Convention = field(default_factory=Convention)
     sample: str = ""
+    runners_up: tuple["FieldRule", ...] = field(default=(), compare=False, repr=False)
+    """Rules for other places that fit a user's examples as well, and nearly won. They are not stored."""
 
     @property
     def name(self) -> str:

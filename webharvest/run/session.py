@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 RESUME_WITHIN = timedelta(days=3)
 """Of a run's start or interruption. After that, the pages that it did are too old to pass for fresh."""
 LOCK_WAIT = 600  # seconds, for another worker's round
+_GLANCE = 0.5  # seconds: whoever asks whether a run is under way takes its lock for a moment
 
 
 @contextmanager
@@ -39,12 +40,25 @@ def sole_run(database: Database, site: str) -> Iterator[None]:
     """Keep other runs of the site out, be they lone or shared by workers."""
     with ExitStack() as held:
         try:
-            held.enter_context(database.lock(f"the site {site}"))
+            held.enter_context(database.lock(f"the site {site}", _GLANCE))
         except LockHeld:
             raise turned_away(database, site) from None
         if workers.any_alive(database, site):
             raise turned_away(database, site, "Let it finish, or join its workers with WEBHARVEST_REDIS.")
         yield
+
+
+def run_under_way(database: Database, site: str) -> Run | None:
+    """Whoever started it. One that was killed is not."""
+    with database.read() as connection:
+        run = next((run for run in runs.latest(connection, site) if run.outcome is Outcome.RUNNING), None)
+    if run is None or workers.any_alive(database, site):
+        return run
+    try:
+        with database.lock(f"the site {site}"):
+            return None
+    except LockHeld:
+        return run
 
 
 def turned_away(database: Database, site: str, advice: str = "Let it finish.") -> HarvestError:
@@ -91,6 +105,11 @@ class Session:
         """Safe to call from any thread."""
         with self.database.read() as connection:
             return self.copies.get(connection, url)
+
+    def is_asked_to_stop(self) -> bool:
+        """Safe to call from any thread."""
+        with self.database.read() as connection:
+            return runs.is_asked_to_stop(connection, self.run.id)
 
     def tell(self, event: Event) -> None:
         if event not in self._events:

@@ -22,6 +22,7 @@ RUNS = sa.Table(
     sa.Column("finished", MOMENT),
     sa.Column("outcome", NAME, nullable=False),
     sa.Column("summary", LONG_TEXT, nullable=False),
+    sa.Column("stop_asked", sa.Boolean),
     sa.Index("webharvest_runs_site", "_site", "id"),
 )
 
@@ -72,7 +73,17 @@ def skip(connection: sa.Connection, site: str, now: datetime) -> None:
 
 
 def reopen(connection: sa.Connection, run: Run) -> None:
-    connection.execute(RUNS.update().where(RUNS.c.id == run.id).values(outcome=Outcome.RUNNING, finished=None))
+    reopening = RUNS.update().where(RUNS.c.id == run.id)
+    connection.execute(reopening.values(outcome=Outcome.RUNNING, finished=None, stop_asked=None))
+
+
+def ask_to_stop(connection: sa.Connection, run: int) -> None:
+    """Its processes look for this, wherever they run."""
+    connection.execute(RUNS.update().where(RUNS.c.id == run).values(stop_asked=True))
+
+
+def is_asked_to_stop(connection: sa.Connection, run: int) -> bool:
+    return bool(connection.scalar(sa.select(RUNS.c.stop_asked).where(RUNS.c.id == run)))
 
 
 def end(connection: sa.Connection, run: Run, outcome: Outcome, summary: Mapping[str, Any], now: datetime) -> None:

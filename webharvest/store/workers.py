@@ -83,5 +83,6 @@ def is_alive(database: Database, worker: int) -> bool:
 
 
 def any_alive(database: Database, site: str) -> bool:
-    workers = database.transact(lambda connection: of_site(connection, site))
+    with database.read() as connection:
+        workers = of_site(connection, site)
     return any(is_alive(database, worker.id) for worker in workers)

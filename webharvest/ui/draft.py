@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from operator import countOf
@@ -23,12 +23,10 @@ from webharvest.run.causes import meaning_of
 from webharvest.sitefile import Site, site_from
 from webharvest.templates import Measure, cluster
 from webharvest.ui import saving
-from webharvest.ui.assets import Assets
-from webharvest.ui.doubts import Doubt, disagreements
 from webharvest.ui.edits import Pick, TableEditor, fields_of
-from webharvest.ui.fetching import fetch
+from webharvest.ui.fetching import SAMPLES, Asset, Visit
+from webharvest.urls import is_web
 
-_SAMPLES = 8
 _ENOUGH = 4  # pages of one template
 _TAUGHT = ("examples", "features", "tables", "alerts")
 
@@ -44,15 +42,13 @@ class Draft:
         self.learned = Learned(RuleSet())
         self.found: dict[str, list[Match]] = {}
         """By page."""
-        self.disagreements: list[Doubt] | None = None
-        """None until they are checked for."""
         self.error = ""
         self.earlier: list[dict[str, Any]] = []
         site = self.site.without_tokens()
         if not (starts := [*site.start_urls, *site.urls]):
             raise HarvestError(f"{site.origin} has no start_urls, so there is no page to show.")
         self.first_url = next(iter(site.example_urls), starts[0])
-        self.assets = Assets(self.key, starts)
+        self._visit: Visit | None = None
         self._scope = Scope(starts)
         self._saved = deepcopy(keys) if path else {}
         self._names: dict[str, str] = {}
@@ -78,7 +74,7 @@ class Draft:
         if self._names.get(url, url) not in self.pages:
             if not self._scope.owns(origin_of(url)):  # the site's headers and cookies are for its own hosts
                 raise HarvestError(f"{url} is on another site.")
-            failures = self._fetch([url], 0)
+            failures = self._fetch(url, 0)
             if self._names[url] not in self.pages:
                 causes = " ".join(map(meaning_of, dict.fromkeys(failures)))
                 raise HarvestError(f"{url} could not be fetched. {causes}")
@@ -87,17 +83,25 @@ class Draft:
     def sample(self, page: Page) -> None:
         """Fetch the examples' pages and some like this one, and learn from all that there are."""
         with self.lock:
-            missing = [url for url in self.site.example_urls if url not in self._names]
             templates = cluster(self.pages.values(), Measure())
         is_known = page.name in self._sampled or countOf(templates.values(), templates[page.name]) >= _ENOUGH
-        if is_known and self._sampled and not missing:
+        if is_known and self._sampled:
             return
-        self._fetch([*missing, page.name], _SAMPLES)
+        self._fetch(page.name, SAMPLES)
         with self.lock:
             self._sampled.add(page.name)
             self._learn()
             if not (self.site.teaching() or self.site.rules or self.earlier) and self.learned.rules.rules:
                 self._adopt_discovered()
+
+    def asset(self, url: str) -> Asset:
+        if not (self._visit and is_web(url)):
+            raise HarvestError("Only files on the web are fetched.")
+        return self._visit.asset(url)
+
+    def close(self) -> None:
+        if self._visit:
+            self._visit.close()
 
     def matches_of(self, table: str, page: str) -> list[Match]:
         return [match for match in self.found.get(page, ()) if match.rule.table == table]
@@ -128,11 +132,6 @@ class Draft:
         editor.complete_first(lambda page: self.matches_of(editor.table, self.name_of(page)))
         editor.move(field, step)
 
-    def check(self) -> None:
-        """It takes a second lesson, which the table should not wait for."""
-        if self.disagreements is None and self.site.examples and not self.site.rules and not self.error:
-            self.disagreements = disagreements(self.site.teaching(self.name_of), self.pages, self.found)
-
     def undo(self) -> None:
         if self.earlier:
             self.keys = self.earlier.pop()
@@ -157,15 +156,27 @@ class Draft:
         self._names[name] = name
         return path if self.site.url_of(path) == name else name
 
-    def _fetch(self, urls: Sequence[str], more: int) -> Iterable[str]:
-        """Returns the causes of any failures."""
-        fetched = fetch(self.name, self.keys, self.path, urls, more)
-        pages = {arguments[0]: Page(*arguments) for arguments in fetched.pages}
+    def _fetch(self, url: str, more: int) -> Iterable[str]:
+        """The page, with the examples' if they are still missing. Returns the causes of any failures."""
+        visit = self._visit
+        if not (visit and visit.is_open and self._names.get(visit.url) == url and url in self.pages):
+            missing = [each for each in self.site.example_urls if each not in self._names and each != url]
+            visit = Visit(self.name, self.keys, self.path, [url, *missing])
+        try:
+            sample = visit.pages(more)
+        except HarvestError:
+            visit.close()
+            raise
+        pages = {arguments[0]: Page(*arguments) for arguments in sample.pages}
         with self.lock:
             self.pages = pages | self.pages  # the browser knows the earlier ones by their elements' numbers
-            self._names |= fetched.names
+            self._names |= sample.names
             self._extract()
-        return fetched.failures.values()
+            if visit is not self._visit:  # the latest that got its page stays, for the styles and images
+                spent, self._visit = (self._visit, visit) if sample.names[url] in pages else (visit, self._visit)
+                if spent:
+                    spent.close()
+        return sample.failures.values()
 
     def _learn(self) -> None:
         self.learned, self.error = Learned(RuleSet()), ""
@@ -182,7 +193,6 @@ class Draft:
         self._extract()
 
     def _extract(self) -> None:
-        self.disagreements = None
         self.found = {name: matches(self.learned.rules, page) for name, page in self.pages.items()}
 
     def _adopt_discovered(self) -> None:

@@ -25,9 +25,9 @@ body * { margin: 4px 0 4px 1em; padding: 0; font: 14px/1.5 monospace; }
 """
 
 
-def policy(origin: str, assets: Assets) -> str:
+def policy(assets: Assets) -> str:
     """What keeps the page harmless, whatever is left in its markup. The app may reach in; nothing runs to reach out."""
-    files = f"{origin}{assets.path} data:"
+    files = f"{assets.url} data:"
     return (
         f"sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline' {files}; img-src {files}; "
         f"font-src {files}; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"

@@ -8,10 +8,10 @@ from webharvest.document.page import Page
 from webharvest.document.text import holder
 from webharvest.rows import Column
 from webharvest.rules.extraction import Match
-from webharvest.ui.doubts import Doubt, gaps
 from webharvest.ui.draft import Draft
 from webharvest.ui.edits import TableEditor
 from webharvest.ui.frame import elements
+from webharvest.ui.uncertainty import UncertainCell, disagreements, gaps
 
 _ROWS = 60
 _DOUBTS = 3
@@ -39,14 +39,15 @@ class Preview:
     columns: list[Column]
     lines: list[Line]
     count: int
-    disagreements: list[Doubt]
-    gaps: list[Doubt]
+    disagreements: list[UncertainCell]
+    gaps: list[UncertainCell]
 
 
 def previews(draft: Draft, shown: Page) -> list[Preview]:
     """The shown page's tables come first, and in each the rows of pages like it."""
     own = {match.rule for match in draft.found.get(shown.name, ())}
-    empty = gaps(draft.site.teaching(draft.name_of), draft.found)
+    teaching = draft.site.teaching(draft.name_of)
+    empty, open_ = gaps(teaching, draft.found), disagreements(teaching, draft.pages, draft.found)
     found = []
     for editor in _editors(draft):
         lines = [line for page in sorted(draft.found) for line in _lines(draft, page, editor)]
@@ -54,7 +55,7 @@ def previews(draft: Draft, shown: Page) -> list[Preview]:
         read = {column.name: column for line in lines[:1] for column in line.match.row.table.columns}
         names = editor.columns or dict.fromkeys(field.name for line in lines for field in line.match.rule.fields)
         columns = [read.get(name, Column(name)) for name in names]
-        disputed = _one_a_field(draft.disagreements or (), editor)
+        disputed = _one_a_field(open_, editor)
         lacking = [doubt for field, doubt in _one_a_field(empty, editor).items() if field not in disputed]
         found.append(Preview(editor, columns, lines[:_ROWS], len(lines), list(disputed.values()), lacking))
     return sorted(found, key=lambda each: all(line.page != shown.name for line in each.lines))
@@ -95,8 +96,8 @@ def _lines(draft: Draft, page: str, editor: TableEditor) -> list[Line]:
     return [Line(page, number, match) for number, match in enumerate(found)]
 
 
-def _one_a_field(doubts: Sequence[Doubt], editor: TableEditor) -> dict[str, Doubt]:
-    firsts: dict[str, Doubt] = {}
+def _one_a_field(doubts: Sequence[UncertainCell], editor: TableEditor) -> dict[str, UncertainCell]:
+    firsts: dict[str, UncertainCell] = {}
     for doubt in doubts:
         if doubt.table == editor.name and len(firsts) < _DOUBTS:
             firsts.setdefault(doubt.field, doubt)

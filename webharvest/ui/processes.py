@@ -19,8 +19,9 @@ class CrawlProcess:
             stdout=subprocess.DEVNULL,
             stderr=self._output,
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # on Windows, a console that no Ctrl-C reaches
         )
-        self.is_stopping = False
+        self._is_cancelled = False
 
     @property
     def is_running(self) -> bool:
@@ -29,13 +30,12 @@ class CrawlProcess:
     @property
     def error(self) -> str:
         """What it said last, if it failed."""
-        if not self._process.poll() or self.is_stopping:
+        if not self._process.poll() or self._is_cancelled:
             return ""
         self._output.seek(max(os.fstat(self._output.fileno()).st_size - _TAIL, 0))
         return self._output.read().decode(errors="replace").rpartition("Error: ")[2].strip()
 
-    def stop(self) -> None:
-        """Once only: a second signal would keep Scrapy from storing what it has."""
-        if not self.is_stopping:
-            self.is_stopping = True
-            self._process.terminate()
+    def cancel(self) -> None:
+        """For one whose run has not begun, and so has nothing to store."""
+        self._is_cancelled = True
+        self._process.terminate()

@@ -11,16 +11,20 @@ import sqlalchemy as sa
 
 from webharvest import DEFAULT_DATABASE
 from webharvest.cli.crawls import project_settings
+from webharvest.deploy.project import ensure_scrapy_cfg
 from webharvest.errors import HarvestError
+from webharvest.run.session import run_under_way
 from webharvest.sitefile import Site, load_site, site_names
 from webharvest.sitefile.catalog import user_folder
 from webharvest.store import runs
 from webharvest.store.database import Database, NoHarvest
+from webharvest.store.ledger import Ledger, State
 from webharvest.ui.draft import Draft
 from webharvest.ui.processes import CrawlProcess
 
 _FILE_NAME = re.compile(r"\w[\w .-]{0,59}")
 _DRAFTS = 8
+_STATES = (State.DONE, State.HELD, State.QUEUED)
 
 
 class Project:
@@ -50,12 +54,16 @@ class Project:
             raise HarvestError(f"{name} has no site file in {self.folder}.")
         return self.folder / f"{name}.toml"
 
-    def new_file(self, name: str) -> Path:
+    def _new_file(self, name: str) -> Path:
         if not _FILE_NAME.fullmatch(name):
             raise HarvestError("A site's name has up to 60 letters, digits, dots and dashes, as in my-shop.")
         if name in site_names():
             raise HarvestError(f"There is a site named {name} already. Choose another name.")
         return self.folder / f"{name}.toml"
+
+    def save(self, draft: Draft, name: str) -> None:
+        draft.save(draft.path or self._new_file(name))
+        ensure_scrapy_cfg()
 
     @contextmanager
     def database(self, name: str = "") -> Iterator[Database]:
@@ -70,16 +78,35 @@ class Project:
         with self.database(name) as database, database.read() as connection:
             yield connection
 
-    def is_running(self, name: str) -> bool:
-        return name in self.crawls and self.crawls[name].is_running
+    def progress(self, name: str) -> str:
+        """Of the site's crawl, whoever started it. Empty if there is none."""
+        is_starting = name in self.crawls and self.crawls[name].is_running
+        with suppress(HarvestError), self.database(name) as database:
+            if run := run_under_way(database, name):
+                with database.read() as connection:
+                    if runs.is_asked_to_stop(connection, run.id):
+                        return "Stopping, and storing what it has…"
+                    done, held, queued = (Ledger(name).count(connection, run.id, state) for state in _STATES)
+                return f"{done + held:,} pages fetched, {queued:,} waiting"
+        return "Crawling…" if is_starting else ""
+
+    def stop(self, name: str) -> None:
+        with suppress(NoHarvest), self.database(name) as database:
+            if run := run_under_way(database, name):
+                database.transact(lambda connection: runs.ask_to_stop(connection, run.id))
+                return
+        if name in self.crawls:
+            self.crawls[name].cancel()
 
     def start(self, name: str) -> None:
         self.file_of(name)
         with self._lock:
-            if not self.is_running(name):
+            if not self.progress(name):
                 self.crawls[name] = CrawlProcess(name, self._given)
 
     def keep(self, draft: Draft) -> None:
-        """A draft holds its pages in memory, so only the latest few stay."""
+        """A draft holds its pages in memory and has a crawler, so only the latest few stay."""
         with self._lock:
-            self.drafts = dict([*self.drafts.items(), (draft.key, draft)][-_DRAFTS:])
+            self.drafts[draft.key] = draft
+            for key in list(self.drafts)[:-_DRAFTS]:
+                self.drafts.pop(key).close()

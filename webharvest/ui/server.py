@@ -18,7 +18,7 @@ from webharvest.ui.views import data, render, sites, teaching
 
 HOST = "127.0.0.1"
 
-_THREADS = 12
+_THREADS = 16
 _LARGEST_REQUEST = 2**20
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -50,8 +50,8 @@ class AppServer:
         self._server.run()
 
     def _guarded(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        host = environ.get("HTTP_HOST")
-        is_own = host in self._hosts and environ.get("HTTP_ORIGIN") in (None, f"http://{host}")
+        origins = (None, *(f"http://{host}" for host in self._hosts))
+        is_own = environ.get("HTTP_HOST") in self._hosts and environ.get("HTTP_ORIGIN") in origins
         if is_own and (environ["PATH_INFO"].startswith(assets.PREFIX) or self._takes_token(environ)):
             return self._app(environ, start_response)
         refusal = flask.Response("Open the address that `webharvest ui` printed.\n", 403, mimetype="text/plain")

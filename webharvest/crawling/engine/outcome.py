@@ -71,6 +71,10 @@ def postpone(crawler: Crawler, cause: str) -> None:
         fail(crawler, Postponement(cause))
 
 
+def stop(crawler: Crawler, reason: str) -> None:
+    _outcome_of(crawler).stop(reason)
+
+
 def errors(crawler: Crawler) -> list[HarvestError]:
     return list(_outcome_of(crawler).errors.values())
 
@@ -100,10 +104,12 @@ class _Outcome:
         elif str(error) not in self.errors:
             self.errors[str(error)] = error
             logger.error("%s", error)
-            if stop and self.crawler.crawling and self._stop is None:
-                self._stop = deferred_from_coro(
-                    self._close("postponed" if isinstance(error, Postponement) else "failed")
-                )
+            if stop:
+                self.stop("postponed" if isinstance(error, Postponement) else "failed")
+
+    def stop(self, reason: str) -> None:
+        if self.crawler.crawling and self._stop is None:
+            self._stop = deferred_from_coro(self._close(reason))
 
     def _raised(self, failure: Failure) -> None:
         assert failure.value

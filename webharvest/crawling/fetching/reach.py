@@ -5,6 +5,9 @@ from collections.abc import Collection, Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import TypeAlias
 from urllib.parse import urlsplit
+from urllib.request import getproxies
+
+from scrapy.resolver import CachingThreadedResolver, dnscache
 
 Address: TypeAlias = IPv4Address | IPv6Address
 
@@ -17,6 +20,19 @@ class Reach:
     async def includes(self, url: str) -> bool:
         site = [address for own in self.site_hosts for address in await self._resolved(own)]
         return is_within_reach(await self._resolved(urlsplit(url).hostname or ""), site)
+
+    def pin(self, url: str) -> bool:
+        """Make Scrapy connect to the address that was checked, since a name may lead elsewhere when asked again.
+
+        False if the name led nowhere, and no proxy would be the one to ask.
+        """
+        from twisted.internet import reactor  # importing it installs it
+
+        addresses = self._addresses.get(host := urlsplit(url).hostname or "", set())
+        checked = next((str(address) for address in addresses if address.version == 4), None)
+        if checked and isinstance(getattr(reactor, "resolver", None), CachingThreadedResolver):
+            dnscache[host] = checked
+        return bool(addresses) or urlsplit(url).scheme in getproxies()
 
     async def _resolved(self, host: str) -> set[Address]:
         if host not in self._addresses:

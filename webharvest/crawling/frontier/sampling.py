@@ -3,45 +3,75 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import zip_longest
+from typing import TypeAlias
 from urllib.parse import parse_qsl, urlsplit
+
+Parts: TypeAlias = dict[int | str, str]
+"""A URL's path steps by their positions, and its parameters by their names."""
 
 _FAILURES = 2
 _NUMBER = re.compile(r"\d+")
+_FIXED = re.compile(r"[^\d-]*")
 
 
 def next_link(candidates: Collection[str], fetched: Sequence[str], failed: Collection[str], example: str | None) -> str:
-    """The link that looks most like the example page's, unless links like it keep failing.
+    """A link to another record like the example, unless links like it keep failing.
 
-    Among equals, and with no example, the families of like links get turns in proportion to their sizes.
+    Where there is none, a list must be found: above the example, or else in the families of like links, which get
+    turns in proportion to their sizes.
     """
+    model = _parts(example) if example else {}
     families = {url: _family(url) for url in candidates}
     turns = Counter(map(_family, fetched))
     sizes = Counter(families.values()) + turns
     failures = Counter(map(_family, failed))
+    seen = [model, *({place: parts.get(place) for place in model} for parts in map(_parts, fetched))]
 
     def promise(url: str) -> tuple[bool, float, float]:
-        family, resemblance = families[url], _resemblance(url, example) if example else 0
-        return failures[family] < _FAILURES, resemblance, sizes[family] / (1 + turns[family])
+        family, parts = families[url], _parts(url)
+        resemblance, share = _resemblance(parts, model), sizes[family] / (1 + turns[family])
+        if model and _is_sibling(parts, model):
+            is_repeat = {place: parts[place] for place in model} in seen
+            kinship = -1 if is_repeat else 2 + resemblance
+        else:
+            kinship = bool(model) and parts.items() < model.items()  # a page above it
+        return failures[family] < _FAILURES, kinship, share * (1 + resemblance)
 
     return max(candidates, key=promise)
 
 
-def _resemblance(url: str, example: str) -> float:
-    pairs = list(zip_longest(_steps(url), _steps(example)))
-    alike = sum(1 if a == b else 0.5 * (_form(a) == _form(b)) for a, b in pairs if a and b)
-    return alike / max(len(pairs), 1)
+def _is_sibling(parts: Parts, model: Parts) -> bool:
+    """Whether it differs only in what names a record, or in further parameters, such as the way to it."""
+    return (
+        _depth(parts) == _depth(model)
+        and _fixed(model).items() <= parts.items()
+        and all(place in parts and parts[place].isdigit() == model[place].isdigit() for place in model)
+    )
 
 
-def _family(url: str) -> tuple[str, ...]:
-    steps = _steps(url)
-    return (*steps[: len(steps) > 1], *map(_form, steps))
+def _resemblance(parts: Parts, model: Parts) -> float:
+    pairs = [(parts[place], model[place]) for place in parts.keys() & model.keys()]
+    return sum(1 if a == b else 0.5 * (_form(a) == _form(b)) for a, b in pairs) / max(len(parts | model), 1)
 
 
-def _steps(url: str) -> list[str]:
-    parts = urlsplit(url)
-    parameters = (step for pair in sorted(parse_qsl(parts.query)) for step in pair)
-    return [*filter(None, parts.path.split("/")), *parameters]
+def _family(url: str) -> frozenset[tuple[int | str, str]]:
+    parts = _parts(url)
+    return frozenset(({place: _form(part) for place, part in parts.items()} | _fixed(parts)).items())
+
+
+def _parts(url: str) -> Parts:
+    split = urlsplit(url)
+    return dict([*enumerate(filter(None, split.path.split("/"))), *parse_qsl(split.query)])
+
+
+def _depth(parts: Parts) -> int:
+    return sum(isinstance(place, int) for place in parts)
+
+
+def _fixed(parts: Parts) -> Parts:
+    """The plain words that tell the kind of a page. Where it has no parameters, its last step rather names it."""
+    name = len(parts) - 1 if len(parts) == _depth(parts) else None
+    return {place: part for place, part in parts.items() if place != name and _FIXED.fullmatch(part)}
 
 
 def _form(step: str) -> str:

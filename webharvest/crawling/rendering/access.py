@@ -36,7 +36,7 @@ class Access:
         is_subdomain = any(host.endswith(f".{own.removeprefix('www.')}") for own in self._reach.site_hosts)
         if kind not in CODE and not is_subdomain:
             return "other_host"
-        return None if await self._reach.includes(url) else "other_host"
+        return None if await self._reach.includes(url) and self._reach.pin(url) else "other_host"
 
 
 def _is_under(host: str, domain: str) -> bool:

@@ -57,7 +57,7 @@ class Fetcher:
         for _ in range(MAX_REDIRECTS):
             if cause := await self.access.refusal(kind, request.url):
                 raise NoPage(cause, f"it leads to {request.url}")
-            sent = request.replace(callback=NO_CALLBACK, meta={NOT_A_PAGE: True, "dont_redirect": True})
+            sent = request.replace(callback=NO_CALLBACK, meta=request.meta | {NOT_A_PAGE: True, "dont_redirect": True})
             response = await self._crawler.engine.download_async(sent)
             location = response.headers.get(b"Location")
             if not location or response.status not in (301, 302, 303, 307, 308):

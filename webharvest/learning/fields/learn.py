@@ -8,9 +8,9 @@ from webharvest.document.page import Element
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.locate import places_of
 from webharvest.learning.fields.bodies import is_body, learn_body
-from webharvest.learning.fields.evidence import is_chance
+from webharvest.learning.fields.evidence import Finding, is_chance
 from webharvest.learning.fields.generalising import ready
-from webharvest.learning.fields.search import search
+from webharvest.learning.fields.search import Ranked, search
 from webharvest.learning.fields.trials import Bench
 from webharvest.learning.fields.unions import unions
 from webharvest.learning.groups import spread
@@ -18,6 +18,7 @@ from webharvest.rules.rule import FieldRule
 
 _MAX_ANNOTATIONS = 32
 _MAX_SEEDS = 8
+_NEAR = 3.0  # in cost, from the best rule
 
 
 def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence[Region] = ()) -> list[FieldRule]:
@@ -38,9 +39,15 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
         best = min([found[0], *unions(found[0], seeds, bench)], key=lambda ranked: ranked.cost).finding
         # Annotations that mostly contradict the best rule for them are no field, unless a user vouches for one.
         if not is_chance(best) and (best.trial.error <= 0.5 or annotations[0].confidence == 1):
-            rules.append(ready(best, bench))
+            rivals = _runners_up(best, found) if annotations[0].confidence == 1 else ()
+            rules.append(replace(ready(best, bench), runners_up=rivals))
             twins.append(best.candidate.spot.node)
     return rules
+
+
+def _runners_up(best: Finding, found: Sequence[Ranked]) -> tuple[FieldRule, ...]:
+    near = (each.finding for each in found if each.cost <= found[0].cost + _NEAR)
+    return tuple(each.trial.rule for each in near if each is not best and each.trial.error <= best.trial.error)
 
 
 def _sample(annotations: Sequence[Annotation]) -> list[Annotation]:

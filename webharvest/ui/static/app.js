@@ -5,7 +5,7 @@ document.querySelector("[data-back]")?.addEventListener("click", () => history.b
 async function watch(element) {
   try {
     const progress = await (await fetch(element.dataset.progress)).json();
-    if (!progress.is_running) return location.reload();
+    if (!progress.text) return location.reload();
     element.textContent = progress.text;
     setTimeout(watch, 1000, element);
   } catch {

@@ -110,13 +110,20 @@ async function show(next) {
   if (isOtherPage) {
     $("#address").elements.url.value = state.page;
     history.replaceState(null, "", `?${new URLSearchParams({ page: state.page })}`);
-    await new Promise((resolve) => {
-      frame.onload = resolve;
-      frame.contentWindow.location.replace(new URL(`page?${new URLSearchParams({ page: state.page })}`, location));
-    });
-    listen(frame.contentWindow);
+    await load(new URL(`page?${new URLSearchParams({ page: state.page })}`, location));
   }
   drawMarks();
+}
+
+// Its markup is enough to go on with. A slow image must not hold up the table.
+async function load(url) {
+  const earlier = frame.contentDocument;
+  frame.onload = drawMarks;
+  frame.contentWindow.location.replace(url);
+  const isParsed = (page) => page !== earlier && (!page || Reflect.get(Document.prototype, "readyState", page) !== "loading");
+  while (!isParsed(frame.contentDocument)) await new Promise((resolve) => setTimeout(resolve, 20));
+  if (!frame.contentDocument) throw new Error("The page could not be shown. Reload to try again.");
+  listen(frame.contentWindow);
 }
 
 function listen(page) {
@@ -135,7 +142,6 @@ function open(url, cell = null) {
     await show(await post("open", { url }));
   });
   later("Reading pages like it, to fill the table…", async () => state.page && show(await post("sample")));
-  check();
 }
 
 function edit(fields) {
@@ -143,11 +149,6 @@ function edit(fields) {
     wanted = null;
     await show(await post("edit", fields));
   });
-  check();
-}
-
-function check() {
-  later("Looking for doubts…", async () => state.page && waiting === 1 && show(await post("check")));
 }
 
 // Choosing a value

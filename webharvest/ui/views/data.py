@@ -10,7 +10,7 @@ from flask import request
 from werkzeug import Response
 
 from webharvest.export import export
-from webharvest.report.plots import Steps
+from webharvest.report.plots import StepPlot
 from webharvest.report.tables import shown_columns
 from webharvest.rows import NUMBERS
 from webharvest.store import browsing, changes, queries, runs
@@ -74,7 +74,7 @@ def record() -> str:
             column.name: steps
             for column in columns
             if column.type in NUMBERS and not column.many
-            if (steps := Steps.of([(e.seen, e.new) for e in history if e.field == column.name], found.last_seen))
+            if (steps := StepPlot.of([(e.seen, e.new) for e in history if e.field == column.name], found.last_seen))
         }
         return render(
             "record.html",

@@ -16,10 +16,9 @@ from webharvest.redaction import VARIABLE
 from webharvest.report.findings import Findings
 from webharvest.report.health import Health
 from webharvest.sitefile import Site
-from webharvest.store import queries, runs
+from webharvest.store import queries
 from webharvest.store.database import NoHarvest
 from webharvest.store.layout import Layout
-from webharvest.store.ledger import Ledger, State
 from webharvest.textfile import read_toml
 from webharvest.ui import saving
 from webharvest.ui.views import project, render
@@ -30,12 +29,13 @@ _SCHEME = re.compile(r"\w+://")
 
 
 @dataclass
-class Standing:
+class SiteStatus:
     """How a site is doing. One that cannot be read has an `error`, and keeps no other from showing."""
 
     name: str
     has_file: bool
-    is_running: bool
+    progress: str
+    """Empty unless it is being crawled."""
     file: Site | None = None
     findings: Findings | None = None
     health: Health | None = None
@@ -46,7 +46,7 @@ class Standing:
 
 @routes.get("/")
 def index() -> str:
-    return render("sites.html", standings=list(map(_standing, project().names())), folder=project().folder)
+    return render("sites.html", statuses=list(map(_status, project().names())), folder=project().folder)
 
 
 @routes.get("/report.css")
@@ -58,24 +58,14 @@ def report_style() -> Response:
 def site() -> str:
     if (name := request.args["name"]) not in project().names():
         flask.abort(404, f"There is no site named {name}.")
-    standing = _standing(name)
-    targets = [_without_secret(alert.to) for alert in standing.file.alerts] if standing.file else []
-    return render("site.html", standing=standing, targets=targets)
+    status = _status(name)
+    targets = [_without_secret(alert.to) for alert in status.file.alerts] if status.file else []
+    return render("site.html", status=status, targets=targets)
 
 
 @routes.get("/site/progress")
-def progress() -> dict[str, object]:
-    name, text = request.args["name"], "Starting…"
-    is_running = project().is_running(name)
-    with suppress(HarvestError), project().reading(name) as connection:
-        for run in runs.latest(connection, name):
-            if run.outcome is runs.Outcome.RUNNING:
-                done, held, queued = (
-                    Ledger(name).count(connection, run.id, state) for state in (State.DONE, State.HELD, State.QUEUED)
-                )
-                text = f"{done + held:,} pages fetched, {queued:,} waiting"
-    is_stopping = is_running and project().crawls[name].is_stopping
-    return {"is_running": is_running, "text": "Stopping, and storing what it has…" if is_stopping else text}
+def progress() -> dict[str, str]:
+    return {"text": project().progress(request.args["name"])}
 
 
 @routes.post("/site/start")
@@ -86,8 +76,7 @@ def start() -> Response:
 
 @routes.post("/site/stop")
 def stop() -> Response:
-    if crawl := project().crawls.get(request.args["name"]):
-        crawl.stop()
+    project().stop(request.args["name"])
     return _back()
 
 
@@ -127,19 +116,19 @@ def _without_secret(target: str) -> str:
     return target if VARIABLE.fullmatch(target) else f"{scheme[0] if scheme else ''}…"
 
 
-def _standing(name: str) -> Standing:
-    standing = Standing(name, project().has_file(name), project().is_running(name))
+def _status(name: str) -> SiteStatus:
+    status = SiteStatus(name, project().has_file(name), project().progress(name))
     try:
-        standing.file = site = project().site(name)
+        status.file = site = project().site(name)
         with suppress(NoHarvest), project().reading(name) as connection:
-            standing.layouts = queries.tables(connection, name)
-            standing.findings = None if standing.is_running else Findings.of(connection, name)
-        standing.health = Health.of(standing.findings, None) if standing.findings else None
+            status.layouts = queries.tables(connection, name)
+            status.findings = None if status.progress else Findings.of(connection, name)
+        status.health = Health.of(status.findings, None) if status.findings else None
         lines = filter(None, (site.schedule, site.schedule_new) if site else ())
-        standing.next_run = min((Schedule(name, line).next_after(datetime.now()) for line in lines), default=None)
+        status.next_run = min((Schedule(name, line).next_after(datetime.now()) for line in lines), default=None)
     except HarvestError as error:
-        standing.error = str(error)
-    told = standing.findings.summary.errors if standing.findings else ()
+        status.error = str(error)
+    told = status.findings.summary.errors if status.findings else ()
     if name in project().crawls and not told:
-        standing.error = standing.error or project().crawls[name].error
-    return standing
+        status.error = status.error or project().crawls[name].error
+    return status

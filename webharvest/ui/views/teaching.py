@@ -13,6 +13,7 @@ from webharvest.errors import HarvestError
 from webharvest.rows import FieldType
 from webharvest.textfile import read_toml
 from webharvest.ui import assets, choices, frame, preview
+from webharvest.ui.assets import Assets
 from webharvest.ui.draft import Draft
 from webharvest.ui.edits import Pick
 from webharvest.ui.views import project, render
@@ -57,28 +58,24 @@ def sample(key: str) -> dict[str, Any]:
     return _state(draft, page)
 
 
-@routes.post("/teach/<key>/check")
-def check(key: str) -> dict[str, Any]:
-    draft = _draft(key)
-    with draft.lock:
-        draft.check()
-        return _state(draft, _page(draft))
-
-
 @routes.get("/teach/<key>/page")
 def shown_page(key: str) -> Response:
     draft = _draft(key)
     with draft.lock:
-        markup = frame.markup(_page(draft), draft.assets)
-    policy = frame.policy(request.host_url.rstrip("/"), draft.assets)
+        markup = frame.markup(_page(draft), _assets(key))
+    policy = frame.policy(_assets(key))
     return flask.Response(markup, headers={"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer"})
 
 
 @routes.get(f"{assets.PREFIX}<key>")
 def asset(key: str) -> Response:
-    body, kind = _draft(key).assets.get(request.args["url"])
-    headers = {"Content-Security-Policy": "sandbox; default-src 'none'", "Cache-Control": "private, max-age=3600"}
-    return flask.Response(body, headers=headers, content_type=kind)
+    found = _draft(key).asset(request.args["url"])
+    headers = {
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+        "Cache-Control": "private, max-age=3600",
+        "Access-Control-Allow-Origin": request.origin or "null",  # for fonts
+    }
+    return flask.Response(Assets(request.base_url).body(found), headers=headers, content_type=found.content_type)
 
 
 @routes.post("/teach/<key>/offers")
@@ -106,7 +103,7 @@ def edit(key: str) -> dict[str, Any]:
 def save(key: str) -> dict[str, Any]:
     draft = _draft(key)
     with draft.lock:
-        draft.save(draft.path or project().new_file(request.form["name"].strip()))
+        project().save(draft, request.form.get("name", "").strip())
     return {"next": flask.url_for("sites.site", name=draft.name)}
 
 
@@ -162,6 +159,12 @@ def _draft(key: str) -> Draft:
     if key not in project().drafts:
         raise HarvestError("This draft is no longer open. Start again from the list of sites.")
     return project().drafts[key]
+
+
+def _assets(key: str) -> Assets:
+    """Under the app's other name: a browser opens only six connections to one, and a click must not wait for images."""
+    host, _, port = request.host.partition(":")
+    return Assets(f"http://{'127.0.0.1' if host == 'localhost' else 'localhost'}:{port}{assets.PREFIX}{key}")
 
 
 def _page(draft: Draft) -> Page:

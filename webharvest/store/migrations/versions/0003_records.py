@@ -23,6 +23,7 @@ def upgrade() -> None:
         sa.Column("run", sa.BigInteger, primary_key=True),
         sa.Column("message", LONG_TEXT, nullable=False),
     )
+    op.add_column("webharvest_runs", sa.Column("stop_asked", sa.Boolean))
     op.add_column("webharvest_copies", sa.Column("variant", LONG_TEXT))
     op.add_column("webharvest_copies", sa.Column("encoding", NAME))
     op.add_column("webharvest_copies", sa.Column("link", LONG_TEXT))
