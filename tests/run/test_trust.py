@@ -366,3 +366,19 @@ def test_a_text_that_goes_behind_a_wall_is_kept(database, teas, left, is_kept):
     start = story(8).partition(" In year 12")[0]
     nights.crawl(site(teas, pages(stories | {8: left.format(start=start)})))
     assert dict(nights.rows("name", "story"))[teas[8].name] == (story(8) if is_kept else start)
+
+
+@pytest.mark.parametrize("first", [3, 14], ids=["few in the first round", "many"])
+def test_a_price_that_vanishes_everywhere_is_kept_in_whatever_rounds_its_pages_come(database, teas, first):
+    nights = Nights(database, [example()], learn_after=12)
+    nights.crawl(site(teas))
+    nights.job = replace(nights.job, pinned=nights.rules)
+    nights.crawl(site(teas))
+    # On some pages it still stands somewhere, so those are in doubt for another reason.
+    offers = {
+        n: f"<i>£{tea.price}</i> <i>£{tea.price + 1}</i>" if n % 4 == 0 else "<x-price/>" for n, tea in teas.items()
+    }
+    pages = [(f"/tea/{n}", product(teas[n], offer)) for n, offer in offers.items()]
+    notes = [(f"/note/{n}", framed(f"<h1>Note {n}</h1>")) for n in range(16 - first)]
+    nights.crawl(dict(pages[:first] + notes + pages[first:]))
+    assert nights.rows(*FIELDS) == truth(teas)

@@ -33,9 +33,9 @@ def environment(extra=None):
 def project(folder, **site_files):
     """Make `folder` a Scrapy project with these site files, given as name=TOML."""
     (folder / "settings" / "sites").mkdir(parents=True, exist_ok=True)
-    (folder / "scrapy.cfg").write_text("[settings]\ndefault = webharvest.settings\n")
+    _put(folder / "scrapy.cfg", "[settings]\ndefault = webharvest.settings\n")
     for name, text in site_files.items():
-        (folder / "settings" / "sites" / f"{name}.toml").write_text(text, encoding="utf-8")
+        _put(folder / "settings" / "sites" / f"{name}.toml", text)
     return folder
 
 
@@ -107,6 +107,13 @@ def wait_until(condition):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.02)
     return result
+
+
+def _put(path, text):
+    """In one step, since a worker that has just been started may be reading it."""
+    draft = path.with_suffix(".draft")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(path)
 
 
 def _text(file):

@@ -34,6 +34,11 @@ class Doubt(NamedTuple):
     symptom: Symptom
     place: Place | None = None
     """Where the value was read, if other pages may show that to be the right place."""
+    is_null: bool = False
+    """Whether the rule has read nothing."""
+
+
+LOST = Doubt(Symptom.LOST, is_null=True)
 
 
 @dataclass(frozen=True)
@@ -49,15 +54,15 @@ class FieldChange:
     def doubt(self) -> Doubt | None:
         before, now, known = self.before, self.now, self.before.place
         if self.witnessed:
-            return None if now.values == self.witnessed else Doubt(Symptom.MISSED)
+            return None if now.values == self.witnessed else Doubt(Symptom.MISSED, is_null=not now.values)
         if now.values == before.values:
             return None
         if not before.values:
             return Doubt(Symptom.DISPLACED if now.role in (Role.RELATED, Role.SIDE) else Symptom.GAINED, now.place)
         if not now.values:
             if self.still_stands or any(map(self._may_be_former, now.spots(before.values[0]))):
-                return Doubt(Symptom.MISSED)
-            return None if before.role is Role.FORMER else Doubt(Symptom.LOST)  # the sale is over
+                return Doubt(Symptom.MISSED, is_null=True)
+            return None if before.role is Role.FORMER else LOST  # the sale is over
         if now.role is not before.role and now.role in (Role.FORMER, Role.SIDE):
             return Doubt(Symptom.MISSED)
         if self._is_passed_over:

@@ -13,7 +13,7 @@ from webharvest.document.labels import column_header
 from webharvest.document.obstacles import signs_of_login
 from webharvest.document.page import Element, Page
 from webharvest.document.text import holder, text_of
-from webharvest.drift.changes import Doubt, FieldChange, Symptom
+from webharvest.drift.changes import LOST, Doubt, FieldChange, Symptom
 from webharvest.drift.extraction import Extract, Extraction, RecordKind
 from webharvest.drift.observations import Observation
 from webharvest.drift.places import Place
@@ -56,6 +56,10 @@ class Assessment:
     lacks_record: bool = False
     removed: int = 0
 
+    @property
+    def has_lost_a_value(self) -> bool:
+        return any(doubt == LOST for _, doubt in self.doubts)
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -85,7 +89,7 @@ class Pair:
     def is_stranger(self) -> bool:
         """Whether little or nothing is left of it: an error page's heading, read as its name, say."""
         had = [change for change in self.changes.values() if change.before.values]
-        lost = [change for change in had if change.doubt == Doubt(Symptom.LOST)]
+        lost = [change for change in had if change.doubt == LOST]
         kept = [change for change in had if change.is_confirmed or (change.doubt and change.expected)]
         is_sold_out = all(change.before.field.concept.type is FieldType.MONEY for change in lost)
         if lost and any(change.contradicts_title for change in had):
@@ -133,7 +137,7 @@ class Comparison:
         """Whether a value has gone or shrunk from a page that is otherwise as it was, and a wall has come."""
         changes = [change for pair in self.pairs if pair.now for change in pair.changes.values()]
         shrunk = [change for change in changes if change.has_shrunk]
-        if not shrunk or any(change.doubt and change.doubt.symptom is not Symptom.LOST for change in changes):
+        if not shrunk or any(change.doubt not in (None, LOST) for change in changes):
             return False
         has_come = self.before.page is not None and signs_of_login(self.page) > signs_of_login(self.before.page)
         return has_come or any(change.is_teaser for change in shrunk)
@@ -174,7 +178,7 @@ class Comparison:
                 if pair.now and change.doubt:
                     yield Field(kind, name), change.doubt
                 elif not pair.now and change.before.values and (is_unread or kind not in left):
-                    yield Field(kind, name), Doubt(Symptom.UNREAD if is_unread else Symptom.LOST)
+                    yield Field(kind, name), Doubt(Symptom.UNREAD) if is_unread else LOST
 
     def _doubts_of_columns(self) -> Iterator[tuple[Field, Doubt]]:
         """A table may have none of its old rows left, yet its headers tell that two columns have traded places."""

@@ -56,8 +56,8 @@ class Diagnosis:
         for field, doubt in assessment.doubts:
             if doubt.symptom is Symptom.MISSED and doubt.place:
                 self._missed[field][doubt.place] += 1
-            elif doubt.symptom is Symptom.LOST:
-                self._lost[field].append(assessment.records)
+        for field in {field for field, doubt in assessment.doubts if doubt.is_null}:
+            self._lost[field].append(assessment.records)
 
     def _holds(self, field: Field, doubt: Doubt, assessment: Assessment) -> bool:
         if doubt.symptom is Symptom.LOST:

@@ -58,7 +58,8 @@ class Round:
             result = pages[name]
             if refused := Refused(name, result.obstacle) if result.obstacle else refusals.get(name):
                 states.append(refused)
-            else:
+            elif self._final or not (result.assessment and result.assessment.has_lost_a_value):
+                # Only the whole site can tell a few sold-out products from a rule that has stopped working.
                 states.append(Checked(result.entry, result.rows, was_held=True, is_new=name not in pages.pasts))
                 self._outlines.add((template, result.outline))
         checked = {pages.templates[state.url] for state in states if isinstance(state, Checked)}
