@@ -116,7 +116,7 @@ def test_signatures_that_only_links_carry_are_sent_and_kept_nowhere_and_may_chan
     with Server({"*": answer}) as server:
         for day in (1, 2):
             done = run(tmp_path, "webharvest", "crawl", server.url(), *FULL_SPEED)
-            assert "http_403" not in done.stderr, day
+            assert "Forbidden" not in done.stderr, day
             exports.append(run(tmp_path, "webharvest", "export").stdout)
     pages = [sorted(row["_page"] for row in map(json.loads, rows.splitlines())) for rows in exports]
     assert pages[0] == pages[1]

@@ -6,7 +6,7 @@ from argparse import Namespace
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine import internals, outcome
 from webharvest.crawling.engine.garbage import collect_seldom
 from webharvest.errors import HarvestError
 
@@ -18,7 +18,7 @@ class Command(crawl.Command):
         assert self.crawler_process
         collect_seldom()
         try:
-            crawler = self._create_crawler(args[0])
+            crawler = internals.crawler_for(self, args[0])
         except HarvestError as error:
             sys.exit(str(error))
         self.exitcode = outcome.run(self.crawler_process, {crawler: opts.spargs})

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
-from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine import internals, outcome
 from webharvest.crawling.harvest import Harvest
 from webharvest.errors import HarvestError
 from webharvest.rows import Row
@@ -50,26 +50,12 @@ class DrainingItemProcessor(ItemPipelineManager):
 
     async def _process(self, rows: Iterable[Row]) -> None:
         for row in rows:
-            await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
+            await internals.process_item(self.crawler, row)
 
 
 async def drain_while_idle(crawler: Crawler, final: bool = False) -> None:
-    """It counts as an item under way, so that a crawl that is stopped meanwhile does not close its pipelines."""
-    scraper = crawler.engine.scraper
-    assert scraper.slot
-    assert isinstance(scraper.itemproc, DrainingItemProcessor)
-    if outcome.is_stopping(crawler):
-        return
-    scraper.slot.itemproc_size += 1
-    try:
-        await (scraper.itemproc.finish() if final else scraper.itemproc.drain())
-    finally:
-        scraper.slot.itemproc_size -= 1
-        if scraper.slot.closing and not scraper.slot.closing.called:
-            scraper._check_if_closing()  # which Scrapy does only after a response
-
-
-def wake(crawler: Crawler) -> None:
-    """An idle engine would sleep until its next heartbeat."""
-    if not outcome.is_stopping(crawler) and crawler.engine._slot:
-        crawler.engine._slot.nextcall.schedule()
+    processor = internals.item_processor(crawler)
+    assert isinstance(processor, DrainingItemProcessor)
+    if not internals.is_stopping(crawler):
+        with internals.pipelines_kept_open(crawler):
+            await (processor.finish() if final else processor.drain())

@@ -16,6 +16,7 @@ from twisted.internet.defer import DeferredLock
 
 from webharvest.alerts import Alerter
 from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine.internals import is_stopping
 from webharvest.crawling.engine.sharing import find, shared
 from webharvest.crawling.jobs import anchored, database_url, job_of, site_of
 from webharvest.crawling.spider import BaseSiteSpider
@@ -140,7 +141,7 @@ class Harvest:
 
     async def _stop_if_asked(self) -> None:
         with suppress(DatabaseFailed):  # the next write will say so
-            if await run_in_thread(self.session.is_asked_to_stop) and not outcome.is_stopping(self._crawler):
+            if await run_in_thread(self.session.is_asked_to_stop) and not is_stopping(self._crawler):
                 logger.info("Stopping, as was asked in the app.")
                 outcome.stop(self._crawler, "shutdown")
         self._is_looking = False

@@ -13,8 +13,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 from scrapy.utils.asyncio import run_in_thread
 
-from webharvest.crawling.drain import drain_while_idle, wake
+from webharvest.crawling.drain import drain_while_idle
 from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine.internals import is_stopping, wake
 from webharvest.crawling.focus.choice import Focus, Forwarding
 from webharvest.crawling.focus.memory import Memory
 from webharvest.crawling.frontier.search import RESULTS
@@ -84,14 +85,14 @@ class Coordinator(FocusMiddleware):
         except Exception as error:
             self._harvest.give_up(error)
         self._task = None
-        if not outcome.is_stopping(crawler) and not self._harvest.has_given_up:
+        if not is_stopping(crawler) and not self._harvest.has_given_up:
             crawler.engine.unpause()
             wake(crawler)
 
     async def _explore(self, focus: Focus) -> bool:
         """Returns whether there is more to fetch. Until then this worker stays busy, so the run cannot end."""
         spider, scheduler = self._spider, self._scheduler
-        while not outcome.is_stopping(spider.crawler):
+        while not is_stopping(spider.crawler):
             is_quiet = not len(scheduler) and not await self._harvest.work(self._session.others_work)
             for source, url, meta in scheduler.take_forwarded():
                 if spider.frontier.admits_new(url, meta.get("depth", 0)):
@@ -111,7 +112,7 @@ class Coordinator(FocusMiddleware):
         def ask() -> NextStep:
             return self._session.next_step(lambda: len(self._scheduler) > 0)
 
-        while not outcome.is_stopping(self._spider.crawler):
+        while not is_stopping(self._spider.crawler):
             step = await self._harvest.work(ask)
             if step is not NextStep.WAIT:
                 return step
@@ -120,7 +121,7 @@ class Coordinator(FocusMiddleware):
 
     async def _perform(self, step: NextStep | None) -> None:
         crawler = self._spider.crawler
-        if step is NextStep.CLOSE and not outcome.is_stopping(crawler):
+        if step is NextStep.CLOSE and not is_stopping(crawler):
             self._scheduler.persist = False
             if self._explorer:
                 await drain_while_idle(crawler, final=True)
@@ -132,7 +133,7 @@ class Coordinator(FocusMiddleware):
         elif step in (NextStep.SEED, NextStep.REQUEUE):
             await run_in_thread(self._scheduler.df.restore, self._session.urls_met())
             async for request in self._seeds() if step is NextStep.SEED else self._lost():
-                if outcome.is_stopping(crawler):
+                if is_stopping(crawler):
                     return
                 crawler.engine.crawl(request)
                 await asyncio.sleep(0)

@@ -6,7 +6,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from webharvest.crawling.frontier import DOUBTED
-from webharvest.crawling.frontier.families import Family
+from webharvest.crawling.frontier.families import UrlFamily
 from webharvest.spiders.site import SiteSpider, site_spider
 
 
@@ -21,4 +21,4 @@ class DoubtedLinks:
     def process_request(self, request: Request) -> None:
         meta = request.meta
         if self._spider.is_link(request) and "retry_times" not in meta and "redirect_urls" not in meta:
-            self._spider.frontier.reconsider(request.url, Family(*meta[DOUBTED]) if DOUBTED in meta else None)
+            self._spider.frontier.reconsider(request.url, UrlFamily(*meta[DOUBTED]) if DOUBTED in meta else None)

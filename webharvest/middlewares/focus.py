@@ -8,8 +8,9 @@ import sqlalchemy as sa
 from scrapy.exceptions import DontCloseSpider
 from scrapy.utils.asyncio import run_in_thread
 
-from webharvest.crawling.drain import drain_while_idle, wake
+from webharvest.crawling.drain import drain_while_idle
 from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine.internals import is_stopping, wake
 from webharvest.crawling.fetching.urls import named
 from webharvest.crawling.focus.choice import Focus, NewOnly
 from webharvest.crawling.focus.exploring import Aside
@@ -91,10 +92,10 @@ class FocusMiddleware(LedgerMiddleware):
         crawler = self._spider.crawler
         try:
             await drain_while_idle(crawler, final=True)
-            now = None if outcome.is_stopping(crawler) else await self._harvest.work(self._recall)
-            goes_on = now and not outcome.is_stopping(crawler) and self._fetch(focus.learn(now) or focus.next_wave())
+            now = None if is_stopping(crawler) else await self._harvest.work(self._recall)
+            goes_on = now and not is_stopping(crawler) and self._fetch(focus.learn(now) or focus.next_wave())
             self._is_done = not goes_on
-            if now and not goes_on and not outcome.is_stopping(crawler) and not outcome.errors(crawler):
+            if now and not goes_on and not is_stopping(crawler) and not outcome.errors(crawler):
                 await self._keep_plan(focus, now)
         except Exception as error:
             self._is_done = True

@@ -11,14 +11,13 @@ from time import monotonic, time
 from typing import Self
 
 from scrapy import Request, signals
-from scrapy.core.downloader import Slot
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.utils.asyncio import create_looping_call
-from twisted.internet.defer import Deferred
 
-from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine import internals, outcome
+from webharvest.crawling.engine.internals import is_stopping
 from webharvest.crawling.fetching.failures import NoPage, Postponed
 from webharvest.crawling.fetching.scope import Scope
 from webharvest.crawling.fetching.timers import Timers
@@ -72,7 +71,7 @@ class Pace:
         host = self._hosts[_host_of(request)]
         async with host.queue:
             while (wait := self._take_turn(host, request)) > 0:
-                if outcome.is_stopping(self._crawler):
+                if is_stopping(self._crawler):
                     raise Postponed
                 await asyncio.sleep(min(wait, _POLL))
 
@@ -96,7 +95,7 @@ class Pace:
         if (wait := max(pause, host.answered_at + delay - monotonic())) > 0:
             return wait
         # Scrapy keeps its own delay within a process. Between workers it has to be kept here.
-        gap = self._slot(request).delay if self._timers.is_shared else 0
+        gap = internals.delay_of(self._crawler, request) if self._timers.is_shared else 0
         if (turn := max(gap, delay and delay + _LEASE)) and not self._timers.claim(f"turn:{name}", turn):
             return self._timers.left(f"turn:{name}") or _POLL
         if delay:
@@ -107,7 +106,9 @@ class Pace:
         host = self._hosts[name := _host_of(request)]
         if host.in_flight is request:
             host.in_flight, host.answered_at = None, monotonic()
-            self._timers.start(f"turn:{name}", max(request.meta[CRAWL_DELAY], self._slot(request).delay))
+            self._timers.start(
+                f"turn:{name}", max(request.meta[CRAWL_DELAY], internals.delay_of(self._crawler, request))
+            )
 
     def _downloaded(self, request: Request, response: Response) -> None:
         """A signal comes before the downloader sends its next request. A middleware would hear too late."""
@@ -141,21 +142,18 @@ class Pace:
 
     def _recall(self, request: Request) -> None:
         """Requests that have passed here and wait in the downloader take their turn again."""
-        slot = self._slot(request)
-        for entry in [entry for entry in slot.queue if _host_of(entry[0]) == _host_of(request)]:
-            slot.queue.remove(entry)
-            task = asyncio.create_task(self._queue_again(slot, *entry))
+        for download in internals.take_back(self._crawler, lambda other: _host_of(other) == _host_of(request)):
+            task = asyncio.create_task(self._queue_again(download))
             self._recalled.add(task)
             task.add_done_callback(self._recalled.discard)
 
-    async def _queue_again(self, slot: Slot, request: Request, download: Deferred[Response]) -> None:
+    async def _queue_again(self, download: internals.Download) -> None:
         try:
-            await self.process_request(request)
+            await self.process_request(download.request)
         except IgnoreRequest as refusal:
-            download.errback(refusal)
+            download.answer.errback(refusal)
         else:
-            slot.queue.append((request, download))
-            self._crawler.engine.downloader._process_queue(slot)
+            internals.send_after_all(self._crawler, download)
 
     def _refusal(self, request: Request, cause: str) -> Exception:
         """Ends the run, unless the host is only one that the site refers to."""
@@ -163,9 +161,6 @@ class Pace:
             return NoPage("http_503", cause, 503)
         outcome.postpone(self._crawler, f"{cause}, so the run has stopped. Later, the same command resumes it.")
         return Postponed()
-
-    def _slot(self, request: Request) -> Slot:
-        return self._crawler.engine.downloader._get_slot(request)[1]
 
     def _opened(self) -> None:
         self._timers = getattr(self._crawler.engine.scheduler, "timers", self._timers)
@@ -177,13 +172,11 @@ class Pace:
 
     def _postpone_queued(self) -> None:
         """Scrapy would send every request in the downloader's queues, each after its delay, before it stops."""
-        if not outcome.is_stopping(self._crawler):
+        if not is_stopping(self._crawler):
             return
-        for slot in list(self._crawler.engine.downloader.slots.values()):
-            # Example pages are still fetched: without them, the pages already held give no rows.
-            for request, download in [entry for entry in slot.queue if not entry[0].meta.get(NAMED)]:
-                slot.queue.remove((request, download))
-                download.errback(Postponed())
+        # Example pages are still fetched: without them, the pages already held give no rows.
+        for download in internals.take_back(self._crawler, lambda request: not request.meta.get(NAMED)):
+            download.answer.errback(Postponed())
 
 
 def _host_of(request: Request) -> str:

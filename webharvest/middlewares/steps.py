@@ -14,16 +14,16 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine import internals, outcome
 from webharvest.crawling.fetching.failures import Moved, NoPage, Postponed
 from webharvest.crawling.fetching.responses import ORIGINAL_ENCODING, encoding_of, page_in
 from webharvest.crawling.fetching.shapes import shape_of, unpaged
 from webharvest.crawling.fetching.urls import STEPS, key_of, next_name, normalised, origin_of
 from webharvest.crawling.frontier.search import RESULTS, search_by_form
 from webharvest.crawling.navigation.forms import Submission
-from webharvest.crawling.navigation.listing import Listing, ListPage, is_whole_page
+from webharvest.crawling.navigation.listing import ListPage, PagedList, is_whole_page
 from webharvest.crawling.navigation.pagers import next_control
-from webharvest.crawling.navigation.turning import Attempt, attempts
+from webharvest.crawling.navigation.turning import Turn, attempts
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.run.omissions import LIST_ENDED
@@ -33,7 +33,7 @@ _MAX_ATTEMPTS = 6
 _MAX_FAILURES = 3  # lists of one shape on which no attempt worked, after which none is made
 
 
-class Steps:
+class StepsMiddleware:
     def __init__(self, crawler: Crawler, spider: SiteSpider) -> None:
         self._crawler = crawler
         self._spider = spider
@@ -53,7 +53,7 @@ class Steps:
             if turned.url in self._spider.frontier and RESULTS not in request.meta:
                 raise Moved(turned.url)
             request.meta["redirect_urls"], name = [request.url], turned.url
-            request._set_url(name)
+            internals.rewrite(request, name)
         self._spider.open_lists.keep(name, turned)
         request.meta[ORIGINAL_ENCODING] = turned.encoding
         headers = {"Content-Type": "text/html; charset=utf-8"}
@@ -85,7 +85,7 @@ class Steps:
     async def _turn(self, current: ListPage, position: int) -> ListPage:
         page, shape = Page(current.url, current.html, current.url), shape_of(current.url)
         control, frontier = next_control(page), self._spider.frontier
-        if control is None or not (listing := Listing(page, control)):
+        if control is None or not (listing := PagedList(page, control)):
             raise NoPage(LIST_ENDED, status=404)
         seen, list_key = current.seen | listing.fingerprints(), key_of(unpaged(current.url))
         is_proved = position > 1 or list_key in self._turnable
@@ -115,7 +115,7 @@ class Steps:
         self._failures[shape] += 1
         raise NoPage("list_goes_on")
 
-    def _following(self, current: ListPage, listing: Listing, attempt: Attempt, response: Response) -> ListPage | None:
+    def _following(self, current: ListPage, listing: PagedList, attempt: Turn, response: Response) -> ListPage | None:
         page = page_in(response)
         if page and is_whole_page(page.html):
             turned = self._whole(response)
@@ -131,7 +131,7 @@ class Steps:
             raise NoPage("empty")
         return ListPage(normalised(response.url), page.html, encoding_of(response))
 
-    def _is_allowed(self, attempt: Attempt) -> bool:
+    def _is_allowed(self, attempt: Turn) -> bool:
         frontier, url = self._spider.frontier, attempt.submission.url
         return frontier.scope.owns(origin_of(url)) and not (frontier.scope.denies(url) or frontier.traps.refusal(url))
 

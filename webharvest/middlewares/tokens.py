@@ -7,6 +7,7 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from webharvest.crawling.engine.internals import rewrite
 from webharvest.crawling.engine.sharing import shared
 from webharvest.crawling.fetching.tokens import LinkTokens, needs_link_token
 from webharvest.crawling.fetching.urls import normalised, origin_of
@@ -44,11 +45,11 @@ class TokensInRequests(_TokenMiddleware):
         if request.url in self._named or self._scope.owns(origin_of(normalised(request.url))):
             self._hidden[request] = request.url, request.body
             url = self._link_tokens.reveal(request.url)
-            _rewrite(request, self._tokens.reveal(url.encode()).decode(), self._tokens.reveal(request.body))
+            rewrite(request, self._tokens.reveal(url.encode()).decode(), self._tokens.reveal(request.body))
 
     def process_response(self, request: Request, response: Response) -> Response:
         if request in self._hidden:
-            _rewrite(request, *self._hidden.pop(request))
+            rewrite(request, *self._hidden.pop(request))
         for name in ("Location", "Link", "Refresh"):
             if name in response.headers:
                 response.headers.setlist(name, [self._hide(line, request) for line in response.headers.getlist(name)])
@@ -56,7 +57,7 @@ class TokensInRequests(_TokenMiddleware):
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if request in self._hidden:
-            _rewrite(request, *self._hidden.pop(request))
+            rewrite(request, *self._hidden.pop(request))
         exception.args = tuple(self._tokens.hide_in(arg) if isinstance(arg, str) else arg for arg in exception.args)
 
 
@@ -83,8 +84,3 @@ class TokensInLogs:
     def _opened(self) -> None:
         for handler in logging.getLogger().handlers:
             handler.addFilter(self._redaction)
-
-
-def _rewrite(request: Request, url: str, body: bytes) -> None:
-    request._set_url(url)
-    request._set_body(body)

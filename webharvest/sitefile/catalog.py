@@ -20,12 +20,21 @@ def site_names() -> list[str]:
 def load_site(name: str) -> Site:
     paths = [path for found, path in _site_files() if found == name]
     if not paths:
-        known = ", ".join(site_names())
-        raise HarvestError(f"There is no site file {user_folder() / name}.toml. The sites are: {known}.")
+        hint = f"{near_miss(name)} The sites are: {', '.join(site_names())}."
+        raise HarvestError(f"There is no site file {user_folder() / name}.toml.{hint}")
     keys: dict[str, Any] = {}
     for path in paths:
         keys = _merged(keys, read_toml(path))
     return site_from(name, keys, Path(str(paths[-1])))
+
+
+def near_miss(name: str) -> str:
+    """A sentence on a file that was likely meant as this site's, as when Notepad has added `.txt`."""
+    folder = user_folder()
+    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+        if path.is_file() and path.name.lower().partition(".")[0] == name.lower():
+            return f" There is {path.name}: rename it to {name}.toml."
+    return ""
 
 
 def users_site(name: str) -> Site:

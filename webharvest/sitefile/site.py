@@ -95,11 +95,11 @@ _Name = Annotated[str, AfterValidator(_sql_name)]
 _Patterns = Annotated[tuple[Annotated[str, AfterValidator(_regular_expression)], ...], _OneOrMore]
 
 
-class _Section(BaseModel):
+class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
 
 
-class ExampleEntry(_Section):
+class ExampleEntry(_Strict):
     page: str
     table: _Name | None = None
     fields: Annotated[dict[_Name, Annotated[Any, PlainValidator(_taught_value)]], AfterValidator(_with_own_field)] = (
@@ -107,7 +107,7 @@ class ExampleEntry(_Section):
     )
 
 
-class FeaturesEntry(_Section):
+class FeaturesEntry(_Strict):
     table: _Name | None = None
     record: str
     fields: dict[_Name, str] = Field(min_length=1)
@@ -123,14 +123,14 @@ class FeaturesEntry(_Section):
         return self
 
 
-class TableEntry(_Section):
+class TableEntry(_Strict):
     key: Annotated[tuple[str, ...], _OneOrMore] = ()
     types: dict[str, FieldType] = {}
     fields: Annotated[tuple[_Name, ...], _OneOrMore] = ()
     """To be found with no example."""
 
 
-class Render(_Section):
+class Render(_Strict):
     wait_for: str | None = None
     click: str | None = None
     clicks: int = Field(default=50, ge=0)
@@ -141,12 +141,12 @@ class Render(_Section):
         return bool(self.click or self.scrolls)
 
 
-class Login(_Section):
+class Login(_Strict):
     url: str
     fields: dict[str, str] = Field(min_length=1, repr=False)
 
 
-class Search(_Section):
+class Search(_Strict):
     url: str
     queries: Annotated[tuple[str, ...], _OneOrMore] = ()
     queries_file: str | None = None
@@ -155,7 +155,7 @@ class Search(_Section):
     ranks: bool = True
 
 
-class Site(_Section):
+class Site(_Strict):
     name: str
     path: Path | None = None
     """The file, for messages and for the files that it names."""

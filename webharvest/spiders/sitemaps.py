@@ -79,7 +79,7 @@ class SitemapSpider(BaseSiteSpider):
             try:
                 url = links.resolved(reference, base)
             except ValueError:
-                self.coverage.failed("sitemap", reference, "it is no URL")
+                self.coverage.sitemap_failed("malformed_link", reference)
                 continue
             url = url and (self.frontier.scope.localised(url, origin) or url)
             if url and url not in self._sitemaps:
@@ -90,7 +90,7 @@ class SitemapSpider(BaseSiteSpider):
     def _end_sitemap(self, request: Request, reason: NoPage) -> None:
         # Where the site named no sitemap, it is no failure to find none.
         if not (request.meta[GUESSED] and reason.cause in sitemaps.ABSENT):
-            self.coverage.failed("sitemap", first_url(request), reason.detail or reason.cause)
+            self.coverage.sitemap_failed(reason.cause, first_url(request), reason.detail)
 
     def _reason_for(self, failure: Failure) -> NoPage | None:
         assert failure.value

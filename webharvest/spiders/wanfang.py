@@ -12,6 +12,7 @@ from twisted.python.failure import Failure
 from w3lib.url import add_or_replace_parameter
 
 from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine.internals import is_stopping
 from webharvest.crawling.fetching.failures import NoPage, explained, first_url
 from webharvest.crawling.fetching.responses import pages_of, refusal_of
 from webharvest.crawling.fetching.urls import normalised
@@ -73,7 +74,7 @@ class WanfangSpider(SiteSpider):
             self._give_up(str(failure.value))
             return None
         reason, following = explained(failure.value), super().page_failed(failure)
-        if reason is None or outcome.is_stopping(self.crawler) or RESULTS not in request.meta:
+        if reason is None or is_stopping(self.crawler) or RESULTS not in request.meta:
             return following
         if reason.cause == "http_404" and (older := older_address(first_url(request))):
             return [self.results_request(older, {RESULTS: request.meta[RESULTS]})]

@@ -23,6 +23,7 @@ from scrapy.exceptions import DontCloseSpider
 from webharvest.cli import crawls, samples
 from webharvest.cli.targets import Crawl
 from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine.internals import is_stopping
 from webharvest.crawling.fetching.failures import NoPage
 from webharvest.crawling.fetching.responses import header_of
 from webharvest.crawling.fetching.urls import normalised
@@ -164,7 +165,7 @@ class _SamplingToOrder(Sampling):
             yield from iter(self.pipe.recv, None)
 
     def _take(self, number: int, order: int | str) -> None:
-        if outcome.errors(self._crawler) or outcome.is_stopping(self._crawler):
+        if outcome.errors(self._crawler) or is_stopping(self._crawler):
             return
         if isinstance(order, str):
             self._tasks.add(task := asyncio.create_task(self._fetch_asset(number, order)))

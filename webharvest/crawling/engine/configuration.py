@@ -35,14 +35,13 @@ _MIDDLEWARES = {
     "webharvest.middlewares.login.SignIn": 40,
     "webharvest.middlewares.redirects.RedirectGuard": 50,
     "webharvest.middlewares.doubts.DoubtedLinks": 60,
-    "webharvest.middlewares.steps.Steps": 70,
+    "webharvest.middlewares.steps.StepsMiddleware": 70,
     "webharvest.middlewares.robots.Robots": 100,
     "webharvest.middlewares.redirects.MetaRefresh": 580,
     "webharvest.middlewares.tokens.TokensInPages": 585,
     "webharvest.middlewares.compression.StrictCompression": 590,
     "webharvest.middlewares.redirects.Redirect": 600,
     "webharvest.middlewares.credentials.Credentials": 700,
-    "webharvest.middlewares.proxies.Proxies": 750,
     "webharvest.middlewares.pace.Pace": 950,
     "webharvest.middlewares.tokens.TokensInRequests": 990,
 }
@@ -50,7 +49,6 @@ _MIDDLEWARES = {
 _REPLACED = {
     "cookies",
     "httpcompression",
-    "httpproxy",
     "metacopy",
     "offsite",
     "redirect",
@@ -97,7 +95,7 @@ def _choose_components(settings: Settings) -> None:
             if path.split(".")[-2] in unused:
                 settings[name][path] = None
     settings["DOWNLOADER_MIDDLEWARES_BASE"].update(_MIDDLEWARES)
-    settings["EXTENSIONS_BASE"]["webharvest.crawling.engine.throttle.AutoThrottle"] = 0
+    settings["EXTENSIONS_BASE"]["webharvest.crawling.engine.internals.AutoThrottle"] = 0
     settings["EXTENSIONS_BASE"]["webharvest.middlewares.tokens.TokensInLogs"] = 0
     settings["DOWNLOAD_HANDLERS_BASE"].update(dict.fromkeys(("data", "file", "ftp", "s3")))
 

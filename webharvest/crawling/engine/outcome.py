@@ -15,6 +15,7 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
+from webharvest.crawling.engine import internals
 from webharvest.crawling.engine.sharing import shared
 from webharvest.errors import HarvestError
 
@@ -30,18 +31,18 @@ class Postponement(HarvestError):
 def run(process: CrawlerProcessBase, crawls: Mapping[Crawler, Mapping[str, Any]]) -> int:
     """Run each crawler, with its spider's arguments, to the end. Returns the exit status."""
     for crawler in crawls:
-        _outcome_of(crawler).has_runner = True
+        _errors_of(crawler).has_runner = True
     tasks = {crawler: process.crawl(crawler, **arguments) for crawler, arguments in crawls.items()}
     process.start()
     for crawler, task in tasks.items():
         if isinstance(task, asyncio.Task) and task.done() and not task.cancelled() and (error := task.exception()):
             fail(crawler, error)
-    return 1 if any(map(errors, crawls)) or process.bootstrap_failed else 0
+    return 1 if any(map(errors, crawls)) or internals.has_failed_to_start(process) else 0
 
 
 def watch(crawler: Crawler) -> None:
     """From now on, an exception in any component fails the crawl. Call it while the settings can be changed."""
-    _outcome_of(crawler)
+    _errors_of(crawler)
     crawler.settings["SPIDER_MIDDLEWARES_BASE"][_FAILURES] = 0
 
 
@@ -60,7 +61,7 @@ def fatal(crawler: Crawler) -> Iterator[None]:
 
 def fail(crawler: Crawler, error: BaseException, stop: bool = True) -> None:
     """Make the process exit non-zero. A HarvestError is logged once and may stop the crawl; any other is a bug."""
-    _outcome_of(crawler).record(error, stop)
+    _errors_of(crawler).record(error, stop)
     if not isinstance(error, HarvestError):
         logger.error("Unexpected error", exc_info=error)
 
@@ -72,20 +73,14 @@ def postpone(crawler: Crawler, cause: str) -> None:
 
 
 def stop(crawler: Crawler, reason: str) -> None:
-    _outcome_of(crawler).stop(reason)
+    _errors_of(crawler).stop(reason)
 
 
 def errors(crawler: Crawler) -> list[HarvestError]:
-    return list(_outcome_of(crawler).errors.values())
+    return list(_errors_of(crawler).errors.values())
 
 
-def is_stopping(crawler: Crawler) -> bool:
-    """Whether a signal, a limit or a failure is ending the crawl. Scrapy has no public word for this."""
-    slot = crawler.engine._slot
-    return not crawler.crawling or slot is None or slot.closing is not None
-
-
-class _Outcome:
+class _Errors:
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
         self.errors: dict[str, HarvestError] = {}
@@ -123,8 +118,7 @@ class _Outcome:
 
     def _engine_stopped(self) -> None:
         if self.errors and not self.has_runner:
-            # Another project's own `scrapy crawl` exits non-zero on one sign alone: a crawler left with no spider.
-            self.crawler.spider = None
+            internals.mark_as_failed(self.crawler)
 
 
 class _WatchedSignals(SignalManager):
@@ -132,7 +126,7 @@ class _WatchedSignals(SignalManager):
 
     _REQUESTS = (CloseSpider, DontCloseSpider, IgnoreRequest, StopDownload)
 
-    def __init__(self, outcome: _Outcome) -> None:
+    def __init__(self, outcome: _Errors) -> None:
         super().__init__(outcome.crawler)
         self._outcome = outcome
 
@@ -153,5 +147,5 @@ class _WatchedSignals(SignalManager):
         return results
 
 
-def _outcome_of(crawler: Crawler) -> _Outcome:
-    return shared(crawler, _Outcome, lambda: _Outcome(crawler))
+def _errors_of(crawler: Crawler) -> _Errors:
+    return shared(crawler, _Errors, lambda: _Errors(crawler))

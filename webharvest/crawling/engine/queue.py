@@ -2,11 +2,11 @@
 
 import pickle
 from collections import deque
-from functools import cached_property
-from io import SEEK_END
-from tempfile import TemporaryFile
-from typing import IO, Any, Self
+from shutil import rmtree
+from tempfile import mkdtemp
+from typing import Any, Self
 
+from queuelib.queue import FifoDiskQueue
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.utils.request import request_from_dict
@@ -15,13 +15,12 @@ IN_MEMORY = 1000
 
 
 class SpillingQueue:
-    """First in, first out. Past IN_MEMORY requests, the rest wait in a file that vanishes with the process."""
+    """First in, first out. Past IN_MEMORY requests, the rest wait in a temporary folder."""
 
     def __init__(self, spider: Spider) -> None:
         self._spider = spider
         self._head: deque[Request] = deque()
-        self._spilled = 0
-        self._offset = 0
+        self._tail: FifoDiskQueue | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *_: Any) -> Self:
@@ -29,32 +28,25 @@ class SpillingQueue:
         return cls(crawler.spider)
 
     def __len__(self) -> int:
-        return len(self._head) + self._spilled
+        return len(self._head) + len(self._tail or ())
 
     def push(self, request: Request) -> None:
-        if (self._spilled or len(self._head) >= IN_MEMORY) and (record := self._pickled(request)):
-            self._file.seek(0, SEEK_END)
-            self._file.write(record)
-            self._spilled += 1
+        if (self._tail or len(self._head) >= IN_MEMORY) and (record := self._pickled(request)):
+            if self._tail is None:
+                self._tail = FifoDiskQueue(mkdtemp(prefix="webharvest-"))
+            self._tail.push(record)
         else:
             self._head.append(request)
 
     def pop(self) -> Request | None:
-        if not self._head and self._spilled:
-            self._file.seek(self._offset)
-            while self._spilled and len(self._head) < IN_MEMORY:
-                self._head.append(request_from_dict(pickle.load(self._file), spider=self._spider))
-                self._spilled -= 1
-            self._offset = self._file.tell()
+        if not self._head and self._tail and (record := self._tail.pop()):
+            return request_from_dict(pickle.loads(record), spider=self._spider)
         return self._head.popleft() if self._head else None
 
     def close(self) -> None:
-        if "_file" in vars(self):
-            self._file.close()
-
-    @cached_property
-    def _file(self) -> IO[bytes]:
-        return TemporaryFile()
+        if self._tail is not None:
+            self._tail.close()
+            rmtree(self._tail.path, ignore_errors=True)
 
     def _pickled(self, request: Request) -> bytes | None:
         """None for a request that cannot be stored, such as one whose callback is a lambda."""

@@ -10,7 +10,7 @@ from webharvest.crawling.fetching.scope import Scope
 from webharvest.crawling.fetching.urls import Link, key_of, origin_of
 from webharvest.crawling.frontier.coverage import Coverage
 from webharvest.crawling.frontier.depths import Depths, Expansion
-from webharvest.crawling.frontier.families import Family, Novelty, family_of, is_out_of_time
+from webharvest.crawling.frontier.families import Novelty, UrlFamily, family_of, is_out_of_time
 from webharvest.crawling.frontier.reasons import Reasons
 from webharvest.crawling.frontier.sessions import SessionFinder
 from webharvest.crawling.frontier.traps import Traps
@@ -20,7 +20,7 @@ from webharvest.errors import HarvestError
 from webharvest.run.omissions import TRAPS
 
 DOUBTED = "webharvest_doubted"
-"""The meta key that holds a request's Family, if the request is to be dropped should that family be given up."""
+"""The meta key that holds a request's UrlFamily, if the request is to be dropped should that family be given up."""
 
 _CACHED_LINKS = 8192
 _CACHED_LENGTH = 512
@@ -88,7 +88,7 @@ class Frontier:
             self._coverage.left_out("other_host", url)
         return local
 
-    def reconsider(self, url: str, doubted: Family | None) -> None:
+    def reconsider(self, url: str, doubted: UrlFamily | None) -> None:
         """Raises if a queued link is no longer worth fetching, by what the crawl has learned while it waited."""
         if doubted and self._novelty.is_exhausted(doubted):
             raise NoPage(doubted.kind)
@@ -149,7 +149,7 @@ class Frontier:
 
     def linked(
         self, url: str, pages: Sequence[Page], found: Iterable[Link], depth: int, doubted: bool
-    ) -> Iterator[tuple[str, Family | None]]:
+    ) -> Iterator[tuple[str, UrlFamily | None]]:
         """The new URLs that a page links to, each with its family if the link is doubted."""
         new = {link: family_of(link.url, self._has_met) for link in found if link.key not in self._seen}
         if not new and not doubted:

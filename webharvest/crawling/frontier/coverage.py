@@ -7,6 +7,7 @@ from w3lib.url import safe_url_string
 
 from webharvest.crawling.fetching.urls import key_of
 from webharvest.crawling.signals import page_failed
+from webharvest.run.causes import meaning_of
 from webharvest.run.omissions import LEFT_OUT, LIST_ENDED
 
 logger = logging.getLogger(__name__)
@@ -37,9 +38,15 @@ class Coverage:
             logger.info("Passing over malformed links, such as %.300r", href)
 
     def failed(self, cause: str, url: str, detail: str = "") -> None:
+        self._tell(cause, "Could not read %.300s. %s", url, _in_words(cause, detail))
+
+    def sitemap_failed(self, cause: str, url: str, detail: str = "") -> None:
+        self._tell("sitemap", "Could not read the sitemap %.300s. %s", url, _in_words(cause, detail))
+
+    def _tell(self, cause: str, message: str, *arguments: str) -> None:
         first_level = logging.INFO if cause in _HIDES_NOTHING else logging.WARNING
         level = first_level if self._count("failed", cause) else logging.DEBUG
-        logger.log(level, "Failed (%s): %.300s%s", cause, url, f": {detail}" if detail else "")
+        logger.log(level, message, *arguments)
 
     def page_failed(self, cause: str, url: str, status: int | None, detail: str = "") -> None:
         if cause in LEFT_OUT:  # its family was given up while it waited
@@ -63,3 +70,7 @@ class Coverage:
             self._counted.clear()
         self._counted.add(key)
         return True
+
+
+def _in_words(cause: str, detail: str) -> str:
+    return meaning_of(cause) + (f" ({detail.rstrip('.')})" if detail else "")

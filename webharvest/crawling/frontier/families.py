@@ -17,7 +17,7 @@ from webharvest.crawling.fetching.urls import origin_of
 from webharvest.crawling.navigation.fingerprints import WORD, fingerprint, texts_of
 from webharvest.document.page import Page
 
-Kind: TypeAlias = Literal["calendar", "filters", "pager", "repetition"]
+TrapKind: TypeAlias = Literal["calendar", "filters", "pager", "repetition"]
 
 PATIENCE: dict[str, int] = {"calendar": 100, "filters": 30, "pager": 20, "repetition": 100}
 """How many pages in a row may show nothing new."""
@@ -40,26 +40,26 @@ _ALL_BUT_LAST_VALUE = re.compile(r"(.*)(?:,|%2C|\||%7C)")
 _NUMBER = re.compile(r"\d+")
 
 
-class Family(NamedTuple):
-    kind: Kind
+class UrlFamily(NamedTuple):
+    kind: TrapKind
     pattern: str
 
 
-def family_of(url: str, is_known: Callable[[str], bool]) -> Family:
+def family_of(url: str, is_known: Callable[[str], bool]) -> UrlFamily:
     """`is_known` says whether the crawl has met a URL."""
     lower = url.lower()
     if _DATE.search(lower):
-        return Family("calendar", _DATE.sub(lambda found: _NUMBER.sub("0", found[0]), lower))
+        return UrlFamily("calendar", _DATE.sub(lambda found: _NUMBER.sub("0", found[0]), lower))
     address, _, query = url.partition("?")
     parameters = [p for p in query.split("&") if p and not PAGE_NUMBER.search(f"?{p.lower()}")]
     if _refines(address, parameters, is_known):
-        return Family("filters", address)
+        return UrlFamily("filters", address)
     if PAGE_NUMBER.search(lower):
-        return Family("pager", PAGE_NUMBER.sub("", lower))
+        return UrlFamily("pager", PAGE_NUMBER.sub("", lower))
     origin = origin_of(address)
     section = "".join(address[len(origin) :].split("/", 2)[1:-1])
     section = f"{origin}/{'0' if _NUMBER.search(section) else section}"
-    return Family("repetition", f"{section}?{'&'.join(sorted({p.partition('=')[0] for p in parameters}))}")
+    return UrlFamily("repetition", f"{section}?{'&'.join(sorted({p.partition('=')[0] for p in parameters}))}")
 
 
 def is_out_of_time(url: str) -> bool:
@@ -84,13 +84,13 @@ class Novelty:
     """Keeps, for each family, how many of its pages in a row have shown nothing new."""
 
     def __init__(self) -> None:
-        self._barren: Counter[Family] = Counter()
+        self._barren: Counter[UrlFamily] = Counter()
         self._shown: set[int] = set()
 
-    def is_exhausted(self, family: Family) -> bool:
+    def is_exhausted(self, family: UrlFamily) -> bool:
         return self._barren[family] >= PATIENCE[family.kind]
 
-    def judge(self, family: Family, url: str, pages: Iterable[Page], new_links: Iterable[Family]) -> bool:
+    def judge(self, family: UrlFamily, url: str, pages: Iterable[Page], new_links: Iterable[UrlFamily]) -> bool:
         """Whether the page is new to its family: by a new link that leads out of it, or by its text."""
         if len(self._shown) > _REMEMBERED_TEXTS:
             self._shown.clear()
@@ -101,14 +101,14 @@ class Novelty:
             self._barren[family] += 1
         return is_new
 
-    def _leads_out(self, family: Family, new_links: Iterable[Family]) -> bool:
+    def _leads_out(self, family: UrlFamily, new_links: Iterable[UrlFamily]) -> bool:
         others = set(new_links) - {family}
         # Each dated post has a pattern of its own, while the days of a calendar share one.
         dated = {hash(other) for other in others if other.kind == "calendar"} - self._shown
         self._shown |= dated
         return bool(dated) or any(other.kind == "repetition" for other in others)
 
-    def _has_new_texts(self, family: Family, url: str, pages: Iterable[Page]) -> bool:
+    def _has_new_texts(self, family: UrlFamily, url: str, pages: Iterable[Page]) -> bool:
         texts = [text for page in pages for text in texts_of(page) if hash((family, text)) not in self._shown]
         self._shown.update(hash((family, text)) for text in texts)
         echoes = _echoes(family, url)
@@ -121,7 +121,7 @@ class Novelty:
         return len(new) >= NEW_TEXTS
 
 
-def _echoes(family: Family, url: str) -> set[str]:
+def _echoes(family: UrlFamily, url: str) -> set[str]:
     """The words that a page may merely repeat from its URL. A record's number is not among them."""
     url = unquote_plus(url).lower()
     words = WORD.findall(url)

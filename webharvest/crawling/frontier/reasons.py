@@ -37,7 +37,7 @@ _ITEMS = ("a", "article", "body", "html", "li", "tr")  # whose classes differ fr
 
 
 @dataclass
-class _Slot:
+class _LinkSlot:
     shape: str
     is_in_frame: bool
     is_heading: bool
@@ -72,7 +72,7 @@ class _Slot:
 
 class Reasons:
     def __init__(self, start_urls: Collection[str], example_urls: Collection[str]) -> None:
-        self._slots: dict[tuple[int, str], _Slot] = {}
+        self._slots: dict[tuple[int, str], _LinkSlot] = {}
         self._records: set[str] = set()
         self._record_shapes: set[str] = set()
         self._parents: set[str] = set()
@@ -134,10 +134,10 @@ class Reasons:
             slot.is_open = True
         return [url for slot in ways for url in self._released(slot)]
 
-    def _compare(self, slots: Iterable[_Slot]) -> None:
+    def _compare(self, slots: Iterable[_LinkSlot]) -> None:
         """The lists of one page."""
 
-        def likelihood(slot: _Slot) -> tuple[int, ...]:
+        def likelihood(slot: _LinkSlot) -> tuple[int, ...]:
             is_known = slot.shape in self._record_shapes
             return is_known, self._is_vouched_for(slot), slot.is_heading, slot.is_in_content, len(slot.texts)
 
@@ -150,12 +150,12 @@ class Reasons:
             is_other = slot.shape != ranked[0].shape and slot.shape not in self._record_shapes
             slot.is_twin |= is_other and 2 * len(shared) > len(slot.texts)
 
-    def _slot(self, key: tuple[int, str], anchor: Element) -> _Slot:
+    def _slot(self, key: tuple[int, str], anchor: Element) -> _LinkSlot:
         if key not in self._slots:
-            self._slots[key] = _Slot(key[1], _is_in_frame(anchor), _is_heading(anchor), _is_in_content(anchor))
+            self._slots[key] = _LinkSlot(key[1], _is_in_frame(anchor), _is_heading(anchor), _is_in_content(anchor))
         return self._slots[key]
 
-    def _released(self, slot: _Slot) -> list[str]:
+    def _released(self, slot: _LinkSlot) -> list[str]:
         slot.is_open = slot.is_open or self._is_list(slot)
         if not slot.is_open:
             return []
@@ -163,7 +163,7 @@ class Reasons:
         slot.waiting.clear()
         return released
 
-    def _has_own_reason(self, page: str, url: str, anchor: Element, slot: _Slot) -> bool:
+    def _has_own_reason(self, page: str, url: str, anchor: Element, slot: _LinkSlot) -> bool:
         if anchor.tag in ("frame", "iframe") or url in self._records:  # a browser loads a frame unasked
             return True
         if _is_command(url):
@@ -178,7 +178,7 @@ class Reasons:
             return True
         return self._reads_as_content(url)
 
-    def _is_list(self, slot: _Slot) -> bool:
+    def _is_list(self, slot: _LinkSlot) -> bool:
         if not self._records.isdisjoint(slot.texts):
             return True
         if not _is_variable(slot) or slot.is_twin:
@@ -192,13 +192,13 @@ class Reasons:
         is_wanted = self._is_vouched_for(slot) or (slot.is_only_way and not self._record_shapes)
         return is_wanted and self._looks_like_list(slot)
 
-    def _looks_like_list(self, slot: _Slot) -> bool:
+    def _looks_like_list(self, slot: _LinkSlot) -> bool:
         if slot.is_in_frame or slot.is_fixed or slot.is_twin or self._pages_awaited > 0:
             return False
         # On one record's page, its commands differ from each other as a list's entries do.
         return slot.names_its_links and (slot.pages > 1 or not slot.is_on_records_only)
 
-    def _is_vouched_for(self, slot: _Slot) -> bool:
+    def _is_vouched_for(self, slot: _LinkSlot) -> bool:
         """By more than its markup. Pages are named for their readers, as in /garden, while commands take numbers."""
         kinds = _kinds(slot.shape)
         if kinds and (slot.shape in self._crumb_shapes or _says_content(slot.shape) or self._words.issuperset(kinds)):
@@ -249,7 +249,7 @@ def _is_in_content(anchor: Element) -> bool:
     return next(anchor.iterancestors("article", "main"), None) is not None
 
 
-def _is_variable(slot: _Slot) -> bool:
+def _is_variable(slot: _LinkSlot) -> bool:
     """Whether its links differ in their ends, unlike /topic/5/watch and /topic/6/watch."""
     path, _, query = slot.shape.partition("?")
     return len(slot.texts) > 1 and is_variable(path.rpartition("/")[2] + query)

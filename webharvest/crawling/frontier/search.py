@@ -11,7 +11,7 @@ from webharvest.crawling.fetching.shapes import shape_of
 from webharvest.crawling.fetching.urls import STEPS, Link, key_of, named
 from webharvest.crawling.navigation import forms
 from webharvest.crawling.navigation.forms import Submission
-from webharvest.crawling.navigation.listing import Listing
+from webharvest.crawling.navigation.listing import PagedList
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_boilerplate, is_related, wording
 from webharvest.document.text import text_of
@@ -29,7 +29,7 @@ class Ranking(NamedTuple):
     rank: int | None
 
 
-class Notes:
+class SearchNotes:
     """Values as JSON has them, by name. Workers share theirs, since any of them may store a page's rows."""
 
     def __init__(self) -> None:
@@ -54,7 +54,7 @@ class Searches:
         self._is_taught_by_records = bool(site.examples) and not site.features and not site.rules_path
         self._follows = site.follow
         self._open = set(self._queries)
-        self.notes = Notes()
+        self.notes = SearchNotes()
         self._shown: defaultdict[str, set[int]] = defaultdict(set)
         self._records: dict[int, str] = {}
         self._leads: defaultdict[str, set[int]] = defaultdict(set)
@@ -79,7 +79,7 @@ class Searches:
         has_rows = not self._is_taught_by_records or not self._example_shapes.isdisjoint(self._result_shapes)
         known, entries = len(self._shown[query]), list[Element]()
         for number, page in enumerate(pages, first):
-            listing = Listing(page)
+            listing = PagedList(page)
             self.notes.set(f"results {page.name}", [query, number, self._entries[query][:]] if has_rows else [])
             self._entries[query].append(len(listing.entries))
             self._shown[query] |= listing.fingerprints() if listing else {hash(text_of(page.root))}

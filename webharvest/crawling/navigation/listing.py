@@ -62,7 +62,7 @@ class Build(NamedTuple):
         return cls(element.tag, re.sub(r"\d+|odd|even|alt", "", first))
 
 
-class Listing:
+class PagedList:
     """The longest run of like siblings, outside the site's frame, that holds neither the pager nor the heading."""
 
     def __init__(self, page: Page, control: Element | None = None) -> None:

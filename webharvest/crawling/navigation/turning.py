@@ -29,13 +29,13 @@ _ASSIGNED = re.compile(r"""([\w$]+)["'\])]*\.(?:value\s*=|val\()""")
 _PLACEHOLDER = re.compile(r"\{\{?\s*\w+\s*\}?\}|%d|__\w+__")
 
 
-class Attempt(NamedTuple):
+class Turn(NamedTuple):
     submission: Submission
     is_certain: bool = False
     """Whether the page spells the request out, so that an answer with nothing new is the list's end."""
 
 
-def attempts(page: Page, control: Element, position: int, encoding: str) -> Iterator[Attempt]:
+def attempts(page: Page, control: Element, position: int, encoding: str) -> Iterator[Turn]:
     """The likeliest first. `position` counts the pages that the crawl has turned to get here, from 1."""
     seen = {Submission((page.url or "").partition("#")[0])}
     turner = _Turner(page, control, position, encoding)
@@ -71,7 +71,7 @@ class _Turner:
         if told is not None and told < current:
             self._numbers = [current + 1]
 
-    def by_form(self) -> Iterator[Attempt]:
+    def by_form(self) -> Iterator[Turn]:
         form = forms.form_of(self._control)
         if postback := POSTBACK.search(self._script):
             if form is not None:
@@ -85,7 +85,7 @@ class _Turner:
             if (name := self._page_field(other)) and (other is form or self._script_submits(other)):
                 yield from (self._submitted(other, {name: str(number)}) for number in self._numbers)
 
-    def by_address(self) -> Iterator[Attempt]:
+    def by_address(self) -> Iterator[Turn]:
         values = [
             str(value).strip() for name, value in self._control.items() if str(name).startswith(("data-", "hx-g"))
         ]
@@ -99,12 +99,12 @@ class _Turner:
             else:
                 yield self._got(address, is_certain=True)
 
-    def by_script(self) -> Iterator[Attempt]:
+    def by_script(self) -> Iterator[Turn]:
         for start, *endings in _WITH_NUMBER.findall(self._source()):
             if PAGE_NUMBER.search(f"{start}1") or re.search(r"(?:page|index|list)\w*[=/_-]$", start, re.IGNORECASE):
                 yield from (self._got(f"{start}{number}{''.join(endings)}") for number in self._numbers)
 
-    def by_usual_name(self) -> Iterator[Attempt]:
+    def by_usual_name(self) -> Iterator[Turn]:
         yield from (self._got(add_or_replace_parameter(self._url, *pair)) for pair in self._carried())
         if found := PAGE_NUMBER.search(self._url):
             before, after = self._url[: found.start(1)], self._url[found.end(1) :]
@@ -151,9 +151,9 @@ class _Turner:
 
     def _submitted(
         self, form: Element, values: dict[str, str], is_certain: bool = False, button: Element | None = None
-    ) -> Attempt:
-        return Attempt(forms.submission(self._page, form, values, self._encoding, button), is_certain)
+    ) -> Turn:
+        return Turn(forms.submission(self._page, form, values, self._encoding, button), is_certain)
 
-    def _got(self, address: str, is_certain: bool = False) -> Attempt:
+    def _got(self, address: str, is_certain: bool = False) -> Turn:
         url = safe_url_string(self._page.absolute(address) or "", self._encoding)
-        return Attempt(Submission(normalised(url)), is_certain)
+        return Turn(Submission(normalised(url)), is_certain)

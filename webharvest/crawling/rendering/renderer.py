@@ -7,14 +7,14 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from webharvest.crawling.engine import outcome
+from webharvest.crawling.engine.internals import is_stopping
 from webharvest.crawling.fetching.failures import NoPage, Postponed
 from webharvest.crawling.fetching.responses import encoding_of, pages_of
 from webharvest.crawling.rendering.access import CODE, Access
 from webharvest.crawling.rendering.browser import Browser
 from webharvest.crawling.rendering.fetcher import Fetcher
 from webharvest.crawling.rendering.relay import Relay
-from webharvest.crawling.rendering.steps import Reader
+from webharvest.crawling.rendering.steps import TabReader
 from webharvest.crawling.spider import BaseSiteSpider
 
 logger = logging.getLogger(__name__)
@@ -46,14 +46,14 @@ class Renderer:
         relay = Relay(self._fetcher, _decodable(response))
         try:
             async with self._browser.tab(response.url, relay) as tab:
-                reader = Reader(tab, relay, self._render, self._wait)
+                reader = TabReader(tab, relay, self._render, self._wait)
                 await self._load(reader, relay)
                 url = relay.location
                 if shortfall := await self._read_on(reader, relay):
                     self._spider.coverage.gaps.add(shortfall.cause)
                     request.meta["cut_short"] = shortfall
         except (BrowserError, TimeoutError) as error:
-            raise (Postponed() if outcome.is_stopping(self._crawler) else _browser_failure(error)) from None
+            raise (Postponed() if is_stopping(self._crawler) else _browser_failure(error)) from None
         first, *later = reader.views
         named = ((f"{view.url}#page={number}", view.html) for number, view in enumerate(later, start=2))
         request.meta["snapshots"] = list(named)
@@ -62,10 +62,10 @@ class Renderer:
     async def close(self) -> None:
         await self._browser.close()
 
-    async def _load(self, reader: Reader, relay: Relay) -> None:
+    async def _load(self, reader: TabReader, relay: Relay) -> None:
         """A page that lacks some of its data fails, so that nulls do not take the place of stored values."""
         await self._browser.do(reader.load())
-        if outcome.is_stopping(self._crawler) and relay.failures:
+        if is_stopping(self._crawler) and relay.failures:
             raise Postponed
         failure, ready = self._failure(relay), reader.views[0].ready
         if failure and (not ready or (not self._render.wait_for and failure.cause not in _REFUSALS)):
@@ -73,7 +73,7 @@ class Renderer:
         if not ready:
             self._note("wait_for", relay.location)
 
-    async def _read_on(self, reader: Reader, relay: Relay) -> NoPage | None:
+    async def _read_on(self, reader: TabReader, relay: Relay) -> NoPage | None:
         """Scroll and click to the end. Returns what came in the way, if anything did."""
         shortfall = None
         try:
@@ -82,7 +82,7 @@ class Renderer:
                 button = await self._browser.do(reader.button())
                 if button is None:
                     break
-                if outcome.is_stopping(self._crawler):
+                if is_stopping(self._crawler):
                     return NoPage("stopped")
                 if not clicks_left:
                     return self._note("clicks", relay.location)
@@ -100,9 +100,9 @@ class Renderer:
             self._spider.coverage.failed(shortfall.cause, relay.location, shortfall.detail)
         return shortfall
 
-    async def _scroll(self, reader: Reader, relay: Relay) -> NoPage | None:
+    async def _scroll(self, reader: TabReader, relay: Relay) -> NoPage | None:
         for _ in range(self._render.scrolls):
-            if outcome.is_stopping(self._crawler):
+            if is_stopping(self._crawler):
                 return NoPage("stopped")
             grew, failure = await self._browser.do(reader.scroll()), self._failure(relay)
             if not grew:

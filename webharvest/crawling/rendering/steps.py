@@ -53,7 +53,7 @@ _ENABLED = """buttons => buttons.findIndex(button =>
 
 
 @dataclass(frozen=True)
-class View:
+class Snapshot:
     """A tab at rest."""
 
     url: str
@@ -63,20 +63,20 @@ class View:
     ready: bool
     """Whether it shows what was waited for."""
 
-    def adds_to(self, earlier: "View") -> bool:
+    def adds_to(self, earlier: "Snapshot") -> bool:
         """One new text is no news: a clock, a page number, or the word "Loading"."""
         return len(self.contents - earlier.contents) > 1
 
-    def includes(self, earlier: "View", button: str = "") -> bool:
+    def includes(self, earlier: "Snapshot", button: str = "") -> bool:
         """Whether it only grew, apart from a counter and the button that made it grow."""
         return self.adds_to(earlier) and len(earlier.contents - self.contents - {button}) <= 1
 
 
-class Reader:
+class TabReader:
     """Keeps each view of a tab that shows something which the later ones do not."""
 
     def __init__(self, tab: Tab, relay: Relay, render: Render, wait: float) -> None:
-        self.views: list[View] = []
+        self.views: list[Snapshot] = []
         self._tab = tab
         self._relay = relay
         self._render = render
@@ -111,7 +111,7 @@ class Reader:
             await button.dispatch_event("click")  # a banner lies over it
         return self._keep(await self._settle(self._wait, self.views[-1]), label)
 
-    def _keep(self, view: View, button: str = "") -> bool:
+    def _keep(self, view: Snapshot, button: str = "") -> bool:
         if hash(view.contents) in self._seen:
             return False
         self._seen.add(hash(view.contents))
@@ -120,7 +120,7 @@ class Reader:
         self.views.append(view)
         return True
 
-    async def _settle(self, wait: float, earlier: View | None = None) -> View:
+    async def _settle(self, wait: float, earlier: Snapshot | None = None) -> Snapshot:
         """The view once it is ready and adds to `earlier`, or as it is after `wait` seconds, not counting downloads."""
         patience_ends = time.monotonic() + self._wait
         while True:
@@ -139,7 +139,7 @@ class Reader:
             if wait <= -HANG_SECONDS:
                 raise TimeoutError
 
-    async def _view(self) -> View | None:
+    async def _view(self) -> Snapshot | None:
         """None if the tab moved to another document meanwhile."""
         with suppress(_Navigated):
             await _answer(self._tab.evaluate(_STILL))
@@ -151,7 +151,7 @@ class Reader:
                 raise NoPage("too_large", f"over {MAX_BYTES} characters when rendered")
             # A script may change the address without loading a document, also to about:blank.
             url = self._tab.url if self._tab.url.startswith("http") else self._relay.location
-            return View(normalised(url), html, contents, ready)
+            return Snapshot(normalised(url), html, contents, ready)
         return None
 
 

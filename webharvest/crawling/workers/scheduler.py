@@ -19,7 +19,7 @@ from webharvest.crawling.engine import outcome
 from webharvest.crawling.fetching.timers import Timers
 from webharvest.crawling.fetching.tokens import needs_link_token
 from webharvest.crawling.focus.choice import Forwarded
-from webharvest.crawling.frontier.search import Notes
+from webharvest.crawling.frontier.search import SearchNotes
 from webharvest.crawling.jobs import redis_url
 from webharvest.crawling.workers.client import Client
 from webharvest.store.database import DatabaseFailed
@@ -37,7 +37,7 @@ UNSHARED = "webharvest_unshared"
 _AT_ONCE = 1000
 
 
-class Json:
+class RequestsAsJson:
     """Requests as JSON, where scrapy-redis would unpickle, and so run, whatever stands in the queue."""
 
     @staticmethod
@@ -150,7 +150,7 @@ class SharedTimers(Timers):
         return key
 
 
-class SharedNotes(Notes):
+class SharedNotes(SearchNotes):
     key = "webharvest"
 
     def __init__(self, server: Redis) -> None:
@@ -181,7 +181,9 @@ class RedisScheduler(Scheduler):
         client = Client.connected(redis_url(crawler.settings))
         # Scrapy opens its scheduler before the run is known. `serve` names the keys.
         seen = Seen(client, "webharvest")  # type: ignore[no-untyped-call]
-        return cls(client, persist=True, queue_key="webharvest", queue_cls=Queue, dupefilter=seen, serializer=Json)
+        return cls(
+            client, persist=True, queue_key="webharvest", queue_cls=Queue, dupefilter=seen, serializer=RequestsAsJson
+        )
 
     def enqueue_request(self, request: Request) -> bool:
         return self.or_else(False, super().enqueue_request, request)
