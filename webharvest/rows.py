@@ -101,6 +101,8 @@ class Row(dict[str, Value]):
     """Where the record lives: a detail page's canonical URL, or a list record's own link."""
     listed: bool = False
     """Whether the record is an entry in a list, and so may move from page to page."""
+    on_subpage: bool = False
+    """Whether its page lies below the record's own, and only adds children to it."""
     traits: str = ""
     """What its page shows of it besides the fields, in brief."""
     reads: frozenset[str] | None = None

@@ -1,22 +1,34 @@
 """Child records: each field that an example gives as a list of tables is learned as a list inside its record."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lxml import etree
 
 from webharvest.document.page import Element, Page
 from webharvest.learning.annotation import Region
 from webharvest.learning.columns import type_columns
+from webharvest.learning.examples.annotator import annotate
+from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.groups import PageGroup, spread
+from webharvest.learning.inducer import induce
 from webharvest.learning.lists.state import coverage, learn_records
+from webharvest.learning.subpages import endings, examples_on
 from webharvest.learning.teaching import Example, Teaching
-from webharvest.rows import child_table
+from webharvest.rows import FieldType, child_table
+from webharvest.rules.apply import admits, ending_of
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
 
+if TYPE_CHECKING:
+    from webharvest.learning.annotators.messages import Brood
+
 _MAX_PARENTS = 40
+_TAUGHT = 3  # pages, and children of each
+_MANY = 8
 _PARENT = "parent"
 
 
@@ -31,6 +43,65 @@ def with_children(
         examples = [e for e in teaching.examples if e.table == rule.table and e.page in pages]
         nested.append(trainer.nest(rule, examples, pages))
     return tuple(nested), trainer.warnings
+
+
+def with_plain_children(rules: Sequence[Rule], groups: Sequence[PageGroup], teaching: Teaching) -> tuple[Rule, ...]:
+    """The rules, with the messages and the variants that their pages plainly show. A table's rules share them."""
+    found: dict[str, tuple[Rule, ...]] = {}
+    for table in dict.fromkeys(rule.table for rule in rules if not rule.is_list):
+        own = [rule for rule in rules if rule.table == table and not rule.is_list and not rule.subpage]
+        pages = {page.name: page for rule in own for page in _pages_of(rule, groups) if not page.is_data}
+        found[table] = own[0].children or tuple(_Trainer(teaching, True).discover(own[0], pages))
+    return tuple(rule if rule.is_list or rule.subpage else _with(rule, found[rule.table]) for rule in rules)
+
+
+def with_subpages(
+    rules: Sequence[Rule], groups: Sequence[PageGroup], new: Collection[str], teaching: Teaching
+) -> tuple[Rule, ...]:
+    """The rules, and one for each subpage on which a table's children go on, if the templates `new` show any."""
+    found = list(rules)
+    for rule in (rule for rule in rules if rule.children and not rule.is_list and not rule.subpage):
+        pages = _pages_of(rule, groups)
+        for end in sorted(endings(pages) - {each.subpage for each in found if each.table == rule.table}):
+            below = {p: g.template for g in groups if g.template in new for p in g.pages if ending_of(p) == end}
+            below = {page: template for page, template in below.items() if not admits(rule, page)}
+            theirs = [each for each in found if each.templates and set(each.templates) <= set(below.values())]
+            if taught := [each for each in theirs if each.table == rule.table and each.children]:
+                found = [replace(each, subpage=end) if each in taught else each for each in found]
+            elif below and (further := _further(rule, pages, list(below))):
+                # Discovery may have taken them for records of their own.
+                found = [each for each in found if each not in theirs or each.table in teaching.tables]
+                found.append(replace(further, subpage=end, templates=tuple(sorted(set(below.values())))))
+    return tuple(found)
+
+
+def _further(rule: Rule, pages: Sequence[Page], subpages: Sequence[Page]) -> Rule | None:
+    examples, by_name = examples_on(subpages, rule, pages), {page.name: page for page in subpages}
+    tables = RuleSet((rule,)).with_children()
+    types = {each.table: {field.name: field.concept.type for field in each.fields} for each in tables}
+    with suppress(ExampleNotFound):
+        names = [each for e in examples for each in annotate(e, Region.of(by_name[e.page]), tolerant=True)]
+        if own := induce(rule.table, names, subpages):
+            own = replace(own, fields=tuple(replace(field, required=True) for field in own.fields))
+            trainer = _Trainer(Teaching(tuple(examples), types=types), tolerant=True)
+            return trainer.nest(own, examples, by_name)
+    return None
+
+
+def _pages_of(rule: Rule, groups: Sequence[PageGroup]) -> list[Page]:
+    pages = (page for group in groups if group.template in rule.templates for page in group.pages)
+    return sorted((page for page in pages if admits(rule, page)), key=lambda page: page.name)
+
+
+def _with(rule: Rule, children: tuple[Rule, ...]) -> Rule:
+    """A column of the children's name is their count, or a poorer copy of them."""
+    names = {child.table for child in children}
+    fields = (
+        replace(field, concept=replace(field.concept, name=f"{field.name}_count")) if field.name in names else field
+        for field in rule.fields
+        if field.name not in names or field.concept.type is FieldType.INTEGER
+    )
+    return replace(rule, fields=tuple(fields), children=children)
 
 
 class _Trainer:
@@ -50,6 +121,38 @@ class _Trainer:
             children += (replace(child, table=name) for child in self._learn(taught, parents)) if taught else ()
         fields = tuple(field for field in rule.fields if field.name not in names)  # one name is one thing
         return replace(rule, fields=fields, children=tuple(children))
+
+    def discover(self, rule: Rule, pages: Mapping[str, Page]) -> Iterator[Rule]:
+        # A taught site never needs these.
+        from webharvest.learning.annotators.messages import messages
+        from webharvest.learning.annotators.variants import variants
+
+        sample = spread(list(pages.values()), _MAX_PARENTS)
+        is_product = any(field.name == "price" for field in rule.fields)
+        for broods in (variants(sample) if is_product else (), filter(None, [messages(sample)])):
+            yield from next(filter(None, (self._from_brood(rule.table, brood, sample) for brood in broods)), ())
+
+    def _from_brood(self, table: str, brood: "Brood", pages: Sequence[Page]) -> list[Rule]:
+        """No rules unless they find about as many children as the annotator, also on the pages that have none."""
+        fullest = sorted(brood.on, key=lambda page: (len(brood.on[page]) < 2, -max(map(len, brood.on[page]))))
+        examples = [
+            Example(page.name, child_table(table, brood.name), values)
+            for page in fullest[:_TAUGHT]
+            for values in brood.on[page][:_TAUGHT]
+        ]
+        try:
+            rules = [replace(rule, table=brood.name) for rule in self._learn(examples, {p.name: p for p in pages})]
+        except ExampleNotFound:
+            return []
+        counts = [
+            (
+                len({region for rule in rules for region, _ in records(rule, page, page.root)}),
+                len(brood.on.get(page, ())),
+            )
+            for page in pages
+        ]
+        agreeing = [min(ours, _MANY) == min(theirs, _MANY) for ours, theirs in counts if ours or theirs]
+        return rules if sum(agreeing) >= 0.7 * len(agreeing) else []
 
     def _with_typed_children(self, rule: Rule, pages: Mapping[str, Page]) -> Rule:
         """For those that discovery has found."""
@@ -73,7 +176,8 @@ class _Trainer:
         )
         self.warnings += warnings
         teaching = replace(self._teaching, examples=tuple(examples))
-        for rule in type_columns(RuleSet(tuple(rules)), parents.values(), teaching).rules:
+        distinct = {(rule.json, rule.region, *(field.path for field in rule.fields)): rule for rule in rules}
+        for rule in type_columns(RuleSet(tuple(distinct.values())), parents.values(), teaching).rules:
             rule = self.nest(_without_prompt(rule), examples, parents)
             yield (
                 replace(rule, json=_relative(rule.json)) if rule.json else replace(rule, region=_relative(rule.region))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from webharvest.document.page import Page
 from webharvest.learning.addresses import with_addresses
-from webharvest.learning.children import with_children
+from webharvest.learning.children import with_children, with_plain_children, with_subpages
 from webharvest.learning.columns import type_columns
 from webharvest.learning.gates.admission import Admission, admit
 from webharvest.learning.groups import PageGroup, sample, sample_sizes
@@ -28,7 +28,8 @@ def learn(groups: Sequence[PageGroup], teaching: Teaching, *, tolerant: bool = F
     rules += _discovered(groups, RuleSet(), templates - RuleSet(tuple(rules)).templates, teaching)
     warnings += _unfound(rules, teaching)
     nested, more = with_children(_finished(rules, groups, teaching), groups, teaching, tolerant=tolerant)
-    return _reported(RuleSet(nested), admissions, [*warnings, *more])
+    nested = nested if teaching or teaching.wanted else with_plain_children(nested, groups, teaching)
+    return _reported(RuleSet(with_subpages(nested, groups, templates, teaching)), admissions, [*warnings, *more])
 
 
 def extend(rules: RuleSet, groups: Sequence[PageGroup], new: Collection[str], teaching: Teaching) -> Learned:
@@ -38,6 +39,8 @@ def extend(rules: RuleSet, groups: Sequence[PageGroup], new: Collection[str], te
     admissions = [
         Admission(reaching(rule, fresh))
         if rule.table in by_features
+        else Admission(rule)
+        if rule.subpage
         # Untaught, discovery judges each new template: a list's markup may be only related items there.
         else admit(rule, groups, new, _rivals(rule, rules.rules) if rule.table in teaching.tables else new, teaching)
         for rule in rules.rules
@@ -47,7 +50,10 @@ def extend(rules: RuleSet, groups: Sequence[PageGroup], new: Collection[str], te
     added = from_features(teaching.features, unread)
     untaught = RuleSet(tuple(rule for rule in known if rule.table not in teaching.tables))
     added += _discovered(groups, untaught, {group.template for group in unread}, teaching)
-    return _reported(RuleSet(known + _finished(added, groups, teaching)), admissions)
+    whole = known + _finished(added, groups, teaching)
+    if added and not (teaching or teaching.wanted):
+        whole = with_plain_children(whole, groups, teaching)
+    return _reported(RuleSet(with_subpages(whole, groups, new, teaching)), admissions)
 
 
 def learn_saved(

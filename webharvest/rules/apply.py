@@ -17,6 +17,7 @@ from webharvest.rules.rule import BROWSER, FieldRule, Rule
 from webharvest.rules.sources import strings_of, wording
 from webharvest.rules.threads import Thread
 from webharvest.rules.xpath import evaluate, select
+from webharvest.urls import subpage_of
 from webharvest.values.links import read_link
 
 # Nodes that nest in one another each offer the same text again, up to 2048 times over.
@@ -47,7 +48,11 @@ def root_of(rule: Rule, page: Page) -> Element:
 
 
 def admits(rule: Rule, page: Page) -> bool:
-    return bool(evaluate(rule.gate, root_of(rule, page)))
+    return (not rule.subpage or ending_of(page) == rule.subpage) and bool(evaluate(rule.gate, root_of(rule, page)))
+
+
+def ending_of(page: Page) -> str:
+    return subpage_of(page.url or page.base_url)[1]
 
 
 def regions(rule: Rule, page: Page, parent: Element | None = None) -> list[Element]:

@@ -52,7 +52,12 @@ def _rules_from(document: dict[str, Any], origin: str) -> RuleSet:
 
 def _sections(rule: Rule, header: str) -> Iterator[str]:
     named = {"table": rule.table, "gate": rule.gate} if header == "rules" else {"name": rule.table}
-    rest = _if_set(address=rule.address, templates=rule.templates, parser=rule.parser != BROWSER and rule.parser)
+    rest = _if_set(
+        subpage=rule.subpage,
+        address=rule.address,
+        templates=rule.templates,
+        parser=rule.parser != BROWSER and rule.parser,
+    )
     yield _section(header, named | _if_set(json=rule.json) | {"region": rule.region} | rest)
     yield from (_section(f"{header}.fields", _field_entries(field)) for field in rule.fields)
     for child in rule.children:

@@ -157,10 +157,13 @@ class _RuleSection(_RecordsSection):
     region: _XPath = WHOLE_PAGE
     address: _OptionalXPath = ""
     templates: Annotated[tuple[str, ...], _ONE_OR_MORE] = ()
+    subpage: str = ""
     parser: Literal["browser", "libxml2"] = "browser"
 
     def rule(self) -> Rule:
-        return replace(self.named(self.table), **self.model_dump(include={"gate", "address", "templates", "parser"}))
+        return replace(
+            self.named(self.table), **self.model_dump(include={"gate", "address", "templates", "parser", "subpage"})
+        )
 
 
 class _RulesFile(_StrictSection):

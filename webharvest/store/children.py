@@ -100,6 +100,7 @@ class ChildTables:
             is_excerpt = sighting.listed and name in parent.detailed
             if name in sighting.children and view.aspect is not Aspect.REVISION and not is_excerpt:
                 part = FIRST if sighting.listed else view.order or UNNUMBERED
+                part += UNNUMBERED * (sighting.source.tier == Tier.SUBPAGE)
                 source = Provenance(sighting.page, self._run, Tier.ENTRY, -part)
                 rows = sighting.children[name]
                 yield Brood(

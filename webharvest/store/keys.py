@@ -13,6 +13,7 @@ from webharvest.store.schema import digest
 from webharvest.urls import address_of, is_web, view_of
 
 _OPENING = 24  # characters, which even a short excerpt has
+_EXCERPT = 60
 
 
 class Basis(StrEnum):
@@ -73,6 +74,11 @@ def comparable(value: Value) -> str:
     if isinstance(value, list):
         return "\1".join(comparable(to_text(item)) for item in value)
     return "" if value is None else to_text(value)
+
+
+def opening(value: Value) -> str:
+    """The same for a long text and its excerpt."""
+    return " ".join(comparable(value)[: 4 * _EXCERPT].split())[:_EXCERPT]
 
 
 def _key(layout: Layout, basis: Basis, text: str) -> str:

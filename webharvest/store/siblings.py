@@ -16,7 +16,7 @@ from webharvest.store.roles import Roles
 from webharvest.store.sightings import Sighting
 
 UNNUMBERED = 10**15
-"""The part of a page that may be any of its record's, as a permalink's is. It comes last."""
+"""The part of a page that may be any of its record's, as a permalink's is. Only subpages come after it."""
 TRIED = 8
 _PROSE = 4  # words
 
@@ -88,7 +88,8 @@ class Siblings:
         if child.address and record.address and child.key != record.key and "#" in child.address:
             return True  # an anchor is an id, while a link may hold a token
         parts = {self._brood.part, -record.source.directness}
-        is_elsewhere = record.source.run == self._run and len(parts) == 2 and UNNUMBERED not in parts
+        are_of_one_series = max(parts) < UNNUMBERED or min(parts) > UNNUMBERED
+        is_elsewhere = record.source.run == self._run and len(parts) == 2 and are_of_one_series
         return is_elsewhere and not child.address and child.source.fullness != record.source.fullness
 
 

@@ -9,11 +9,11 @@ import sqlalchemy as sa
 
 from webharvest.rows import Column, Row, Value
 from webharvest.store.conforming import conformed, storable
-from webharvest.store.keys import child_key, comparable, keys_of, mark_of, name_of, part_key
+from webharvest.store.keys import child_key, comparable, keys_of, mark_of, name_of, opening, part_key
 from webharvest.store.layout import Layout
 from webharvest.store.roles import Roles, roles_of
 from webharvest.store.schema import DIGEST, NAME, digest, metadata
-from webharvest.store.sources import Provenance, entry_source, is_cut, page_source
+from webharvest.store.sources import Provenance, entry_source, is_cut, page_source, subpage_source
 from webharvest.store.statements import batches, insert_many, upsert
 from webharvest.urls import address_of, is_web, place_of
 
@@ -70,6 +70,8 @@ def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, ru
         told = [values[name] for name in roles.telling]
         if row.listed:
             source = entry_source(page, run, address, told, row["_page"] in excerpting)
+        elif row.on_subpage:
+            source = subpage_source(page, run)
         else:
             source = page_source(page, run, address, told, title_of(values, roles))
         source = source._replace(traits=row.traits)
@@ -89,17 +91,17 @@ def child_sightings(
     roles, name = _roles(tuple(read)), part_key(layout, parent, -source.directness)
     conformed_rows = [_conformed(row, read) for row in rows]
 
-    def texts(names: Sequence[str]) -> list[str]:
+    def texts(names: Sequence[str], text: Callable[[Value], str] = comparable) -> list[str]:
         """Without a time such as "3 days ago", which is another each day."""
         pairs = zip(rows, conformed_rows, strict=True)
-        told = ([comparable(values.get(name)) for name in names if name not in row.spans] for row, (values, _) in pairs)
+        told = ([text(values.get(name)) for name in names if name not in row.spans] for row, (values, _) in pairs)
         return ["\0".join(each).strip("\0") for each in told]
 
     addresses = [address_of(storable(row.address)) if row.address else "" for row in rows]
     choices = [(each, Counter(each)) for each in (texts(layout.declared_key), addresses, texts(roles.codes))]
     found = []
     for index, (row, (values, unparsed), stable) in enumerate(
-        zip(rows, conformed_rows, texts(roles.stable), strict=True)
+        zip(rows, conformed_rows, texts(roles.stable, opening), strict=True)
     ):
         telling = next((each[index] for each, counts in choices if each[index] and counts[each[index]] == 1), stable)
         identity = ([child_key(layout, parent, telling)], mark_of(values, roles.telling), name, roles, row.allows)

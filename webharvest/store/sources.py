@@ -21,9 +21,11 @@ class Tier(IntEnum):
     ENTRY = 0
     OWN_ENTRY = 1
     """An entry on the page that its link leads to, as a message is on its thread."""
-    VIEW = 2
+    SUBPAGE = 2
+    """A page of the record's further children."""
+    VIEW = 3
     """A later page of the record, its print view or an old revision."""
-    PAGE = 3
+    PAGE = 4
 
 
 class Provenance(NamedTuple):
@@ -42,7 +44,7 @@ class Provenance(NamedTuple):
 
     def overrules(self, other: "Provenance", offered: Value = None, held: Value = None) -> bool:
         """Within a tier and a run, a value beats an excerpt, and that beats none. A page always corrects itself."""
-        if self.page == other.page and self.tier >= min(other.tier, Tier.VIEW):
+        if self.page == other.page and self.tier >= min(other.tier, Tier.SUBPAGE):
             return True
         if self.tier == other.tier == Tier.PAGE and _is_later_part(self, other):
             return False
@@ -63,6 +65,10 @@ def page_source(page: str, run: int, address: str | None, telling: Sequence[Valu
         return Provenance(page, run, Tier.VIEW, -view.aspect.value, -view.part)
     is_canonical = address is None or place_of(address) == place_of(page)
     return Provenance(page, run, Tier.PAGE, 1 + 2 * is_canonical + names_record(view.home, name), _fullness(telling))
+
+
+def subpage_source(page: str, run: int) -> Provenance:
+    return Provenance(page, run, Tier.SUBPAGE, 0, -view_of(page).part)
 
 
 def entry_source(page: str, run: int, address: str | None, telling: Sequence[Value], abridges: bool) -> Provenance:

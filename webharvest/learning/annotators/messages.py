@@ -1,0 +1,233 @@
+"""The comments, reviews or messages on a record's pages: boxes of one kind, each with a writer and a text."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice, takewhile
+from typing import NamedTuple, TypeAlias
+
+from webharvest.document.page import Element, Page
+from webharvest.document.roles import below_body, is_boilerplate, is_related, wording
+from webharvest.document.text import HEADINGS, UNSHOWN, one_line, text_of
+from webharvest.document.vocabulary import names, words
+from webharvest.learning.markup.steps import classes_of
+from webharvest.learning.teaching import Typed
+from webharvest.values.dates import dates_in
+from webharvest.values.locale import Locale
+from webharvest.values.relative import find_ago
+from webharvest.values.stars import DRAWN
+
+_REACH = 6  # from a writer's name up to the box
+_PER_PAGE = 12
+_MAX_PARTS = 150  # elements of a box
+_LINE = 80
+_BOLD = ("b", "strong", "cite")
+_NO_TEXT = UNSHOWN | {"button", "form", "select", "svg"}
+_SCORE = re.compile(r"(?<![\d.,])\d(?:[.,]\d)?(?![\d.,])")
+
+
+class Brood(NamedTuple):
+    """The children of one kind that some pages show."""
+
+    name: str
+    on: Mapping[Page, Sequence[Mapping[str, Typed]]]
+
+
+class _Offer(NamedTuple):
+    """What an element may be to its message."""
+
+    text: str
+    element: Element
+    merit: float = 1
+
+
+_Boxes: TypeAlias = Mapping[Element, Page]
+_Column: TypeAlias = dict[Element, _Offer]
+
+
+def messages(pages: Sequence[Page]) -> Brood | None:
+    kinds: dict[Hashable, dict[Element, Page]] = defaultdict(dict)
+    for page in pages:
+        counts = Counter[Hashable]()
+        for writer in islice(_writers(page), 12 * _PER_PAGE):
+            for box in takewhile(lambda box: box.find(".//h1") is None, below_body(writer, _REACH)[1:]):
+                for kind in (kind for kind in _kinds(box) if box not in kinds[kind] and counts[kind] < _PER_PAGE):
+                    kinds[kind][box] = page
+                    counts[kind] += 1
+    repeated = {tuple(boxes): boxes for boxes in kinds.values() if len(boxes) > len(set(boxes.values()))}
+    return max(filter(None, map(_brood, repeated.values())), key=_worth, default=None)
+
+
+def _writers(page: Page) -> Iterator[Element]:
+    named = (element for element in page.root.iter() if _is_writer(element) or _is_bold_in_comment(element))
+    # A comment's own byline is often a `footer`.
+    return (each for each in named if not is_related(each) and not is_boilerplate(below_body(each, _REACH - 2)[-1]))
+
+
+def _is_writer(element: Element) -> bool:
+    if element.tag in ("html", "body") or not element.attrib:
+        return False
+    return _is_profile(element) or _is_named(element, "author", "commenter")
+
+
+def _is_profile(element: Element) -> bool:
+    return element.tag == "a" and bool(names("profile").search(element.get("href", "")))
+
+
+def _is_bold_in_comment(element: Element) -> bool:
+    return element.tag in _BOLD and any(_is_named(each, "review", "comment") for each in below_body(element, _REACH))
+
+
+def _is_named(element: Element, *keys: str) -> bool:
+    return bool(names(*keys).search(f"{wording(element)} {element.get('itemprop', '')}"))
+
+
+def _kinds(box: Element) -> list[Hashable]:
+    own = [name for name in classes_of(box) if not name[-1].isdigit()]
+    return [(box.tag, name) for name in own] or [tuple(each.tag for each in below_body(box, 1))]
+
+
+def _brood(boxes: _Boxes) -> Brood | None:
+    parts = {box: list(islice(_own_parts(box, boxes), _MAX_PARTS)) for box in boxes}
+    columns: dict[str, _Column] = {}
+    for name, offer in _FIELDS.items():
+        taken = {box: [column[box].element for column in columns.values() if box in column] for box in boxes}
+        offers = {box: _slots(box, (offer(part, boxes[box], taken[box]) for part in parts[box])) for box in boxes}
+        columns[name] = _best_slot(offers, 0.5 if name in ("rating", "title") else 0.7)
+    texts = _best_slot({box: _slots(box, _texts(box, parts[box], columns)) for box in boxes}, 0.7)
+    name = _name(boxes, bool(columns["date"]))
+    if not (name and columns["author"] and texts) or _are_elsewhere_too(texts, boxes):
+        return None
+    dates = {offer.element for offer in columns["date"].values()}
+    if 2 * sum(_is_teaser(page, set(parts[box]) - dates) for box, page in boxes.items()) > len(boxes):
+        return None
+    if name != "reviews":  # it repeats the thread's, or is the writer's rank
+        columns["title"] = {}
+    on = defaultdict(list)
+    for box in texts:
+        fields = (*columns.items(), ("text", texts))
+        on[boxes[box]].append({field: column[box].text for field, column in fields if box in column})
+    return Brood(name, on)
+
+
+def _worth(brood: Brood) -> int:
+    return sum(min(len(str(each["text"])), _LINE) + 20 * len(each) for found in brood.on.values() for each in found)
+
+
+def _name(boxes: _Boxes, are_dated: bool) -> str:
+    around = below_body(next(iter(boxes)), _REACH)
+    for name, key in (("reviews", "review"), ("comments", "comment")):
+        if any(_is_named(each, key) for each in around if each.find(".//h1") is None):
+            return name
+    return "messages" * are_dated
+
+
+def _own_parts(top: Element, boxes: Collection[Element]) -> Iterator[Element]:
+    for part in top:
+        if part not in boxes and part.tag not in _NO_TEXT:
+            yield part
+            yield from _own_parts(part, boxes)
+
+
+def _slots(box: Element, offers: Iterable[_Offer | None]) -> dict[Hashable, _Offer]:
+    """Each offer under its place in the box. A name may or may not be a link."""
+    found: dict[Hashable, _Offer] = {}
+    counts = Counter[Hashable]()
+    for offer in (offer for offer in offers if offer and offer.text):
+        way = takewhile(lambda each: each is not box, below_body(offer.element))
+        place = tuple((each.tag, *[name for name in classes_of(each) if not name[-1].isdigit()][:1]) for each in way)
+        counts[place] += 1
+        found[place, counts[place]] = offer
+    return found
+
+
+def _best_slot(offers: Mapping[Element, Mapping[Hashable, _Offer]], share: float) -> _Column:
+    """What varies counts most: a post's date varies more than the day on which its writer joined."""
+    slots: dict[Hashable, _Column] = defaultdict(dict)
+    for box, by_place in offers.items():
+        for place, offer in by_place.items():
+            slots[place][box] = offer
+    usual = (slot for slot in slots.values() if len(slot) >= share * len(offers))
+    return max(usual, key=lambda slot: sum({each.text: each.merit for each in slot.values()}.values()), default={})
+
+
+def _date(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
+    shown = _line(part)
+    for text, merit in ((part.get("datetime", ""), 1.1), (shown, 1), (part.get("title", ""), 0.9)):
+        for start, end, _days in dates_in(text, page.language) if len(text) < 2 * _LINE else ():
+            return _Offer(text[start:end] if text is shown else text, part, merit - len(shown) / 10_000)
+    return _Offer(shown, part, 0.5) if len(shown) < _LINE / 3 and find_ago(shown, Locale.of(page)) else None
+
+
+def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
+    is_marked = any(map(_is_writer, below_body(part, 2)))
+    text = _line(part) if is_marked or part.tag in _BOLD else ""
+    text = text[by.end() :].strip(" :") if (by := words("by").match(text)) else text
+    if not 0 < len(text) < _LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
+        return None
+    if next(dates_in(text, page.language), None) or sum(bool(str(each).strip()) for each in part.itertext()) > 1:
+        return None
+    return _Offer(text, part, 1 + is_marked + _is_writer(part))
+
+
+def _rating(part: Element, *_: object) -> _Offer | None:
+    if not _is_named(part, "rating"):
+        return None
+    said = (part.get("content"), part.get("aria-label"), part.get("title"), *(read(part) for read in DRAWN.values()))
+    score = next(filter(None, (_SCORE.search(text or "") for text in (*said, _line(part)[:20]))), None)
+    return score and _Offer(score[0], part)
+
+
+def _title(part: Element, _: Page, taken: Sequence[Element]) -> _Offer | None:
+    is_title = part.tag in HEADINGS or bool(re.search("title|subject", part.get("class", "")))
+    is_free = not any(each in (part, *part.iterdescendants()) and _line(each) and not _rating(each) for each in taken)
+    return _Offer(_line(part), part) if is_title and is_free else None
+
+
+_FIELDS: dict[str, Callable[[Element, Page, Sequence[Element]], _Offer | None]] = {
+    "author": _author,
+    "date": _date,
+    "rating": _rating,
+    "title": _title,
+}
+
+
+def _texts(box: Element, parts: Sequence[Element], columns: Mapping[str, _Column]) -> Iterator[_Offer]:
+    """The parts that hold no other field and no reply, a run of paragraphs, and the text between the fields."""
+    taken = [column[box].element for column in columns.values() if box in column]
+    own = {box, *parts}
+    others = (inner for part in own for inner in part if inner not in own and inner.tag not in _NO_TEXT)
+    held = {above for each in (*taken, *others) for above in (each, *each.iterancestors())}
+    for part in (box, *parts):
+        if part in held:
+            text = one_line(" ".join([part.text or "", *(inner.tail or "" for inner in part)])).lstrip(":–— ")
+        elif part.getparent() in held or not len(part) or _is_named(part, "content", "summary"):
+            run = takewhile(
+                lambda each: each.tag == "p" and each not in held, part.itersiblings() if part.tag == "p" else ()
+            )
+            text = " ".join(map(_line, (part, *(each for each in run if each.attrib == part.attrib))))
+        else:
+            continue
+        if part.tag != "a" and not any(each in taken for each in part.iterancestors()):
+            yield _Offer(text, part, len(text) * (2 if _is_named(part, "content", "summary") else 1))
+
+
+def _line(part: Element) -> str:
+    return one_line(text_of(part))
+
+
+def _is_teaser(page: Page, parts: Iterable[Element]) -> bool:
+    """Whether its heading leads to another record's page."""
+    own = re.sub(r"(?:\.\w+)?(?:[?#].*)?$", "", page.base_url)
+    links = (link for link in parts if link.tag == "a" and not _is_profile(link) and "#" not in link.get("href", "#"))
+    headings = (link for link in links if any(each.tag in HEADINGS for each in (*below_body(link, 1), *link)))
+    return any(not (page.absolute(link.get("href", "")) or "").startswith(own) for link in headings)
+
+
+def _are_elsewhere_too(column: _Column, boxes: _Boxes) -> bool:
+    """As the site's latest comments are, or its testimonials."""
+    subjects = defaultdict(set)
+    for box, offer in column.items():
+        subjects[offer.text].add(boxes[box].root.findtext(".//title"))
+    shared = sum(len(subjects[offer.text]) > max(1, len(set(boxes.values())) / 3) for offer in column.values())
+    return 2 * shared > len(column)
