@@ -15,6 +15,7 @@ from webharvest.learning.teaching import Teaching
 from webharvest.rows import Row
 from webharvest.rules import RuleSet, extract, file
 from webharvest.sitefile import site_from
+from webharvest.store.partial import joined, marked_rows
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +32,11 @@ class Extractor:
         "3 days ago" counts from `fetched`, and without it is left unparsed.
         """
         return extract(self.rules, _page(url, html, fetched), raw)
+
+    def extract_all(self, pages: Mapping[str, str | bytes], fetched: datetime | None = None) -> list[Row]:
+        """The rows of HTML by URL. A record that runs over several of the pages is one row."""
+        found = (marked_rows(self.rules, _page(name, html, fetched)) for name, html in pages.items())
+        return list(joined(row for rows in found for row in rows))
 
     def save(self, path: str | PathLike[str]) -> None:
         file.save(self.rules, Path(path))

@@ -103,6 +103,8 @@ class Row(dict[str, Value]):
     """Whether the record is an entry in a list, and so may move from page to page."""
     on_subpage: bool = False
     """Whether its page lies below the record's own, and only adds children to it."""
+    is_partial: bool = False
+    """Whether other pages may add to it."""
     traits: str = ""
     """What its page shows of it besides the fields, in brief."""
     reads: frozenset[str] | None = None

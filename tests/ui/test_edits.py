@@ -7,10 +7,10 @@ import pytest
 from webharvest.demo import Blog
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.learning.teaching import Example
+from webharvest.learning.annotators.examples import examples_for, written
 from webharvest.ui import saving
 from webharvest.ui.draft import Draft
-from webharvest.ui.edits import Pick, fields_of
+from webharvest.ui.edits import Pick
 
 URL = "https://shop.example/"
 FILE = """\
@@ -96,9 +96,9 @@ def test_a_records_children_go_into_its_example():
         draft.pages[url] = Page(url, blog.html(url.removeprefix(URL[:-1])), url)
     with draft.editing():
         draft.editor(blog.table).retype("title", "text")
-    example = Example(draft.site.example_urls[1], blog.table, {"title": draft.site.examples[1].fields["title"]})
-    (match,) = found = draft.found[example.page]
-    assert fields_of(example, found)["comments"][0]["author"] in [each["author"] for each in match.row["comments"]]
+    example = examples_for(draft.learned.rules, draft.pages.values())[0]
+    (match,) = draft.found[example.page]
+    assert written(example)["comments"][0]["author"] in [each["author"] for each in match.row["comments"]]
 
 
 def test_a_name_that_no_site_file_may_have_changes_nothing():

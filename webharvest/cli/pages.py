@@ -1,6 +1,7 @@
 """The commands for saved pages: cluster, learn, extract."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -68,6 +69,7 @@ def extract(
     from webharvest.cli import saved
     from webharvest.folder import PageFolder
     from webharvest.rules import file
+    from webharvest.store.partial import joined
 
     if db and (raw or not site):
         raise HarvestError("--db stores a site's typed rows: give --site, and leave out --raw.")
@@ -75,20 +77,22 @@ def extract(
     if site is None:
         if rules is None:
             raise HarvestError("Give --rules FILE or --site NAME.")
-        emit(row for rows in saved.extracted(folder, file.load(rules), raw) for row in rows)
+        emit(joined(chain.from_iterable(saved.extracted(folder, file.load(rules), raw))))
         return
     taught = saved.site_named(site)
-    found = saved.extracted(folder, file.load(rules) if rules else saved.rules_of(taught, folder, db), raw)
+    found = saved.extracted(
+        folder, file.load(rules) if rules else saved.rules_of(taught, folder, db), raw, stored=bool(db)
+    )
     if db is None:
-        emit(row for rows in found for row in rows)
+        emit(joined(chain.from_iterable(found)))
         return
 
-    def printed() -> Iterator[list[Row]]:
-        for rows in found:
-            emit(rows)
-            yield saved.placed(rows, folder)
+    def printed() -> Iterator[Row]:
+        for row in joined(chain.from_iterable(found)):
+            emit([row])
+            yield saved.placed(row, folder)
 
     from webharvest.run.saved import store_pages
 
     with open_database(db, create=True) as database:
-        say("\n".join(store_pages(database, taught, printed()).lines()))
+        say("\n".join(store_pages(database, taught, printed(), len(folder.names)).lines()))

@@ -12,7 +12,8 @@ from webharvest.cli.options import open_database
 from webharvest.errors import HarvestError
 from webharvest.folder import PageFolder
 from webharvest.rows import Row
-from webharvest.rules import RuleSet, extract
+from webharvest.rules import RuleSet
+from webharvest.store.partial import marked_rows
 
 if TYPE_CHECKING:
     from webharvest.sitefile import Site
@@ -57,12 +58,12 @@ def rules_of(site: "Site", folder: PageFolder, db: str | None) -> RuleSet:
     return learned_rules(folder, site)
 
 
-def extracted(folder: PageFolder, rules: RuleSet, raw: bool) -> Iterator[list[Row]]:
+def extracted(folder: PageFolder, rules: RuleSet, raw: bool, stored: bool = False) -> Iterator[list[Row]]:
     """Each page's rows. It is an error if there are none at all."""
     barren: list[str] = []
     unparsed: Counter[str] = Counter()
     count = 0
-    for page, rows in folder.each(partial(extract, rules, raw=raw), on_all_cores):
+    for page, rows in folder.each(partial(marked_rows, rules, raw=raw, stored=stored), on_all_cores):
         count += len(rows)
         unparsed.update(name for row in rows if isinstance(texts := row.get("_unparsed"), dict) for name in texts)
         if not rows:
@@ -76,11 +77,10 @@ def extracted(folder: PageFolder, rules: RuleSet, raw: bool) -> Iterator[list[Ro
         logger.warning("%d values of %s do not fit its type. Their text is in _unparsed.", number, name)
 
 
-def placed(rows: list[Row], folder: PageFolder) -> list[Row]:
+def placed(row: Row, folder: PageFolder) -> Row:
     """For the database, where another folder's file of the same name is another page."""
-    for row in rows:
-        row["_page"] = (folder.root / str(row["_page"])).resolve().as_uri()
-    return rows
+    row["_page"] = (folder.root / str(row["_page"])).resolve().as_uri()
+    return row
 
 
 def _stored_rules(site: "Site", db: str | None) -> RuleSet | None:

@@ -13,7 +13,8 @@ from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.middlewares.sampling import Sampling
 from webharvest.rows import Row, Table
-from webharvest.rules import RuleSet, extract, tables
+from webharvest.rules import RuleSet, tables
+from webharvest.store.partial import joined, marked_rows
 
 _ROWS_SHOWN = 20
 _PAGES_NAMED = 5
@@ -22,8 +23,8 @@ _PAGES_NAMED = 5
 def show(crawl: Crawl, overrides: Mapping[str, object], more: int) -> None:
     sampling = samples.fetch(crawl, overrides, more)
     rules = _rules(sampling)
-    found = {page: extract(rules, page) for page in sampling.pages.values()}
-    rows = [row for page_rows in found.values() for row in page_rows]
+    found = {page: marked_rows(rules, page) for page in sampling.pages.values()}
+    rows = list(joined(row for page_rows in found.values() for row in page_rows))
     barren = [page for page, page_rows in found.items() if not page_rows]
     if not rows:
         raise HarvestError(f"The rules find no row.{_named(barren)}")

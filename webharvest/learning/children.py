@@ -16,12 +16,14 @@ from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.groups import PageGroup, spread
 from webharvest.learning.inducer import induce
 from webharvest.learning.lists.state import coverage, learn_records
+from webharvest.learning.markup.steps import literal
 from webharvest.learning.subpages import endings, examples_on
 from webharvest.learning.teaching import Example, Teaching
 from webharvest.rows import FieldType, child_table
 from webharvest.rules.apply import admits, ending_of
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
+from webharvest.rules.xpath import select
 
 if TYPE_CHECKING:
     from webharvest.learning.annotators.messages import Brood
@@ -176,9 +178,10 @@ class _Trainer:
         )
         self.warnings += warnings
         teaching = replace(self._teaching, examples=tuple(examples))
+        rules = [_of_taught_menus(rule, examples, parents) for rule in rules]
         distinct = {(rule.json, rule.region, *(field.path for field in rule.fields)): rule for rule in rules}
         for rule in type_columns(RuleSet(tuple(distinct.values())), parents.values(), teaching).rules:
-            rule = self.nest(_without_prompt(rule), examples, parents)
+            rule = self.nest(rule, examples, parents)
             yield (
                 replace(rule, json=_relative(rule.json)) if rule.json else replace(rule, region=_relative(rule.region))
             )
@@ -206,9 +209,19 @@ def _parents(
     return parents, [(examples[index], names[each]) for index, each in own.items()]
 
 
-def _without_prompt(rule: Rule) -> Rule:
-    """An option with no value asks for a choice, and is none."""
-    return replace(rule, region=f"{rule.region}[not(@value='')]") if rule.region.endswith("/option") else rule
+def _of_taught_menus(rule: Rule, examples: Sequence[Example], pages: Mapping[str, Page]) -> Rule:
+    """An option with no value asks for a choice, and is none. Nor are those of the page's other menus."""
+    if not rule.region.endswith("/option"):
+        return rule
+    menus = [
+        (menu.get("name", ""), coverage([example], Region(pages[example.page], menu)))
+        for example in examples
+        for menu in select(f"{rule.region}/..", pages[example.page].root)
+        if not isinstance(menu, str)
+    ]
+    others = sorted({name for name, _ in menus if name} - {name for name, count in menus if count})
+    tests = ["@value=''", *(f"../@name={literal(name)}" for name in others)]
+    return replace(rule, region=f"{rule.region}[not({' or '.join(tests)})]")
 
 
 def _alone(region: Element) -> Element:

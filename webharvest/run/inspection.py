@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from webharvest.document.obstacles import Obstacle, breaks_off, stand_in
 from webharvest.document.page import Page
 from webharvest.drift.extraction import Extraction
-from webharvest.rules.traits import with_traits
 from webharvest.run.cache import PageCache
 from webharvest.run.causes import CONTRADICTED
 from webharvest.run.session import Session
 from webharvest.run.trainer import Trainer
 from webharvest.store.ledger import Entry, State
 from webharvest.store.models import Origin
+from webharvest.store.partial import for_store
 
 if TYPE_CHECKING:
     from webharvest.drift.comparison import Assessment, Comparison
@@ -112,7 +112,7 @@ class Inspection:
         """The ledger's, for when its rows are stored."""
         run, extraction = self._inspector.session.run.id, self.extraction
         for match in (record.match for record in extraction.records if record.match and not record.parent):
-            with_traits(match, self.page).rules_version = len(self._model.versions)
+            for_store(match, self.page, self._inspector.trainer.rules).rules_version = len(self._model.versions)
         return Entry(
             self.page.name,
             run,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import partial
+from itertools import groupby
 
 from webharvest.rows import Row
 from webharvest.run.session import sole_run
@@ -17,15 +18,15 @@ from webharvest.store.statements import batches
 _PAGES_A_BATCH = 100
 
 
-def store_pages(database: Database, site: Site, pages: Iterable[list[Row]]) -> Summary:
+def store_pages(database: Database, site: Site, found: Iterable[Row], page_count: int) -> Summary:
     store, now = RowStore(site.name, site.keys), datetime.now(UTC)
-    page_count = row_count = 0
+    pages, row_count = (list(rows) for _, rows in groupby(found, lambda row: row["_page"])), 0
     with sole_run(database, site.name):
         run = database.transact(lambda connection: runs.begin(connection, site.name, "", "", now))
         for batch in batches(pages, _PAGES_A_BATCH):
             rows = [row for page in batch for row in page]
             database.transact(partial(store.write, run=run.id, rows=rows, now=now))
-            page_count, row_count = page_count + len(batch), row_count + len(rows)
+            row_count += len(rows)
         with database.read() as connection:
             summary = Summary(page_count, row_count, tables=table_summaries(connection, run))
         database.transact(lambda c: runs.end(c, run, Outcome.PARTIAL, summary.to_json(), datetime.now(UTC)))

@@ -24,6 +24,7 @@ from webharvest.store.statements import batches
 
 _MAX_HOPS = 20
 _BATCH = 1000
+_PARENTS = 20  # in memory at a time, with all their children
 
 
 class Unseen(NamedTuple):
@@ -102,6 +103,14 @@ class RowStore:
                 if current := [by_id[id_] for id_ in sorted(shown[at] & by_id.keys()) if not by_id[id_].gone]:
                     found.setdefault(page, []).extend(nest.rows(current, page=page))
         return found
+
+    def whole(self, connection: sa.Connection, pages: Iterable[str]) -> Iterator[Row]:
+        """The current rows that these pages have a part in, each once and with all its children."""
+        places, built = set(map(place, pages)), self._built_of(connection, layouts(connection, self.site))
+        for layout in heads(built):
+            nest = Nest(connection, layout, built)
+            for ids in batches(sorted(set().union(*shown_on(connection, layout, places).values())), _PARENTS):
+                yield from nest.rows([row for _, row in sorted(nest.records.with_ids(ids).items()) if not row.gone])
 
     def unseen(self, connection: sa.Connection, run: int) -> Iterator[Unseen]:
         """The current rows that the run has not met."""

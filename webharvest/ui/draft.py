@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import replace
 from operator import countOf
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from webharvest.crawling.fetching.scope import Scope
 from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.learning.annotators.examples import examples_for
+from webharvest.learning.annotators.examples import examples_for, written
 from webharvest.learning.learned import Learned
 from webharvest.learning.learner import learn_saved
 from webharvest.redaction import with_variables
@@ -23,7 +24,7 @@ from webharvest.run.causes import meaning_of
 from webharvest.sitefile import Site, site_from
 from webharvest.templates import Measure, cluster
 from webharvest.ui import saving
-from webharvest.ui.edits import Pick, TableEditor, fields_of
+from webharvest.ui.edits import Pick, TableEditor
 from webharvest.ui.fetching import SAMPLES, Asset, Visit
 from webharvest.urls import is_web
 
@@ -197,10 +198,7 @@ class Draft:
 
     def _adopt_discovered(self) -> None:
         """As examples, which can be edited, and which give a crawl the columns that were shown."""
-        discovered = [
-            (example, self.matches_of(example.table, example.page))
-            for example in examples_for(self.learned.rules, self.pages.values())
-        ]
+        discovered = examples_for(self.learned.rules, self.pages.values())
         before = self.keys
         sections = {
             table: {key: value for key, value in section.items() if key != "fields"}
@@ -211,9 +209,9 @@ class Draft:
                 {
                     "page": self._written(each.page),
                     "table": each.table,
-                    "fields": fields_of(each, found if nested else ()),
+                    "fields": written(each if nested else replace(each, children={})),
                 }
-                for each, found in discovered
+                for each in discovered
             ]
             self.keys = before | {"examples": examples} | ({"tables": sections} if sections else {})
             self._learn()

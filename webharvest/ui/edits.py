@@ -7,14 +7,11 @@ from typing import Any, TypeAlias
 from webharvest.document.page import Element
 from webharvest.errors import HarvestError
 from webharvest.learning.annotators.examples import as_typed
-from webharvest.learning.teaching import Example
 from webharvest.rows import child_table
 from webharvest.rules.apply import worded
 from webharvest.rules.extraction import Match
 
 Fields: TypeAlias = dict[str, Any]
-
-_CHILDREN = 2  # of one example
 
 
 @dataclass(frozen=True)
@@ -151,18 +148,6 @@ class TableEditor:
                 self.keys["examples" if "page" in entry else "features"].remove(entry)
         for name in () if self._records() else names:
             self.keys.get("tables", {}).pop(name, None)
-
-
-def fields_of(example: Example, found: Sequence[Match]) -> Fields:
-    """As a site file has them, with some of the children that its record has among those `found` on its page."""
-    fields: Fields = {
-        name: list(value) if isinstance(value, tuple) else value for name, value in example.fields.items()
-    }
-    match = max(found, key=lambda each: _agreement(fields, each), default=None)
-    for name, children in match.children.items() if match else ():
-        if fullest := sorted(map(_values, children), key=len, reverse=True)[:_CHILDREN]:
-            fields[name] = fullest
-    return fields
 
 
 def _example_of(

@@ -99,10 +99,13 @@ def _brood(boxes: _Boxes) -> Brood | None:
     if not (name and columns["author"] and texts) or _are_elsewhere_too(texts, boxes):
         return None
     dates = {offer.element for offer in columns["date"].values()}
-    if 2 * sum(_is_teaser(page, set(parts[box]) - dates) for box, page in boxes.items()) > len(boxes):
+    if 2 * sum(
+        _is_teaser(page, {*_heading_above(box, boxes), *parts[box]} - dates) for box, page in boxes.items()
+    ) > len(boxes):
         return None
     if name != "reviews":  # it repeats the thread's, or is the writer's rank
         columns["title"] = {}
+    columns["author"] = _without_by(columns["author"])
     on = defaultdict(list)
     for box in texts:
         fields = (*columns.items(), ("text", texts))
@@ -162,12 +165,19 @@ def _date(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
 def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
     is_marked = any(map(_is_writer, below_body(part, 2)))
     text = _line(part) if is_marked or part.tag in _BOLD else ""
-    text = text[by.end() :].strip(" :") if (by := words("by").match(text)) else text
     if not 0 < len(text) < _LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
         return None
     if next(dates_in(text, page.language), None) or sum(bool(str(each).strip()) for each in part.itertext()) > 1:
         return None
     return _Offer(text, part, 1 + is_marked + _is_writer(part))
+
+
+def _without_by(authors: _Column) -> _Column:
+    """One name may start with a word that is another language's "by"."""
+    found = {box: by for box, offer in authors.items() if (by := words("by").match(offer.text))}
+    if len(found) < len(authors):
+        return authors
+    return {box: offer._replace(text=offer.text[found[box].end() :].strip(" :")) for box, offer in authors.items()}
 
 
 def _rating(part: Element, *_: object) -> _Offer | None:
@@ -214,6 +224,12 @@ def _texts(box: Element, parts: Sequence[Element], columns: Mapping[str, _Column
 
 def _line(part: Element) -> str:
     return one_line(text_of(part))
+
+
+def _heading_above(box: Element, boxes: _Boxes) -> Iterable[Element]:
+    before = box.getprevious()
+    is_own = before is not None and before.tag in HEADINGS and not any(each in boxes for each in box.itersiblings())
+    return before.iter() if before is not None and is_own else ()
 
 
 def _is_teaser(page: Page, parts: Iterable[Element]) -> bool:

@@ -88,7 +88,7 @@ def _as_shown(found: list[_Variant], shown: str) -> list[_Variant]:
 
 def _in_rows(page: Page) -> Iterator[tuple[object, list[_Variant]]]:
     """Rows with a price each, which are called variants or are headed by a size or the like."""
-    for holder in page.root.iter("tbody", "ul", "ol", "div", "fieldset"):
+    for holder in page.root.iter("table", "tbody", "ul", "ol", "div", "fieldset"):
         rows = [row for row in holder if row.find("td") is not None or row.tag != "tr"]
         if not rows or len({row.tag for row in rows}) > 1 or rows[0].tag not in ("tr", "li", "div", "label"):
             continue

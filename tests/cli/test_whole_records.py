@@ -1,0 +1,117 @@
+"""A record that lies on several pages is one row wherever rows come out."""
+
+import json
+
+import pytest
+
+import webharvest
+from tests.support.commands import FULL_SPEED, run
+from tests.support.server import Server, html
+from tests.support.threads import THINGS, framed, goods, name, remark, sentence, story
+
+NUMBERS = range(len(THINGS))
+
+
+def printed(folder, *arguments):
+    return list(map(json.loads, run(folder, "webharvest", *arguments).stdout.splitlines()))
+
+
+def crawled(folder, target):
+    """The rows of the feed, which must be those of the database."""
+    run(
+        folder,
+        "webharvest",
+        "crawl",
+        target,
+        "-s",
+        'FEEDS={"feed.jl": {"format": "jl", "overwrite": true}}',
+        *FULL_SPEED,
+    )
+    fed = sorted(map(json.loads, (folder / "feed.jl").read_text().splitlines()), key=lambda row: row["_page"])
+    assert fed == sorted(printed(folder, "export"), key=lambda row: row["_page"])
+    return fed
+
+
+def stories():
+    pages = {}
+    for n in NUMBERS:
+        paths = [f"/{name(n).lower()}/" + f"{part}/" * (part > 1) for part in range(1, 2 + n % 3)]
+        pager = (
+            "<div class=page-links>" + "".join(f"<a href={path}>{k}</a> " for k, path in enumerate(paths, 1)) + "</div>"
+        )
+        pages |= {path: story(n, pager * (len(paths) > 1), part) for part, path in enumerate(paths, 1)}
+    return pages
+
+
+def assert_joined(rows):
+    bodies = {
+        f"On the {name(n)}": [sentence((n * 9 + part) * 9 + k, 40) for part in range(1, 2 + n % 3) for k in range(3)]
+        for n in NUMBERS
+    }
+    assert sorted((row["title"], row["body"].split("\n\n")) for row in rows) == sorted(bodies.items())
+
+
+def test_a_body_is_joined_in_a_feed(tmp_path):
+    with Server(stories() | {"/": html(links=[f"/{name(n).lower()}/" for n in NUMBERS])}) as server:
+        assert_joined(crawled(tmp_path, server.url()))
+
+
+@pytest.mark.parametrize("saved_by", ["wget", "a browser"])
+def test_a_body_is_joined_from_saved_pages(tmp_path, saved_by):
+    for number, (path, page) in enumerate(stories().items()):
+        file = (
+            tmp_path
+            / "saved"
+            / (f"{path[1:]}index.html" if saved_by == "wget" else f"{'ab'[number % 2] * (1 + number)}.html")
+        )
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f"<!-- saved from url=(0030)https://site.example{path} -->" * (saved_by != "wget") + page)
+    run(tmp_path, "webharvest", "learn", "saved", "--rules", "rules.toml")
+    rows = printed(tmp_path, "extract", "saved", "--rules", "rules.toml")
+    assert_joined(rows)
+    assert all((tmp_path / "saved" / row["_page"]).is_file() for row in rows)
+
+
+def test_a_body_is_joined_from_python():
+    pages = {f"https://site.example{path}": page for path, page in stories().items()}
+    assert_joined(webharvest.learn(pages).extract_all(pages))
+
+
+def reviews(n):
+    return [remark(10 * n + k, words=30) for k in range(n % 4 * 2)]
+
+
+def shop():
+    """A product shows the start of its last two reviews. All of them stand on its subpages, four to a page."""
+    pages = {"/": html(links=[f"/{name(n).lower()}-{n}/" for n in NUMBERS])}
+    for n in NUMBERS:
+        path, found = f"/{name(n).lower()}-{n}/", reviews(n)
+        teasers = (each if n == 1 else each | {"text": each["text"][:90] + "…"} for each in found[:2])
+        short = "".join(
+            "<li class=review><b>{author}</b> <time>{date}</time><p>{text}</p>".format(**t) for t in teasers
+        )
+        pages[path] = goods(n, f"<ul>{short}</ul><a href={path}reviews/>All reviews</a>" * bool(found))
+        for start in range(0, len(found), 4):
+            full = "".join(
+                "<article class=review><p>{text}</p><p>By <strong>{author}</strong> on {date}</p></article>".format(
+                    **each
+                )
+                for each in found[start : start + 4]
+            )
+            onward = "<a rel=next href=?page=2>Next</a>" * (start + 4 < len(found))
+            main = f"<h1>Reviews</h1><h2><a href={path}>{name(n)}</a></h2><section>{full}</section>{onward}"
+            pages[f"{path}reviews/" + "?page=2" * bool(start)] = framed(f"Reviews of {name(n)}", main)
+    return pages
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+def test_the_reviews_on_a_products_subpages_are_gathered_in_order(tmp_path, is_taught):
+    first = ", ".join('{{ author = "{author}", date = {date}, text = "{text}" }}'.format(**each) for each in reviews(1))
+    example = f'[[examples]]\npage = "teapot-1/"\nfields = {{ name = "Teapot", price = 11.5, reviews = [{first}] }}'
+    wanted = {name(n): (n + 10.5, [each | {"date": str(each["date"])} for each in reviews(n)]) for n in NUMBERS}
+    with Server(shop()) as server:
+        (tmp_path / "shop.toml").write_text(f'start_urls = ["{server.url()}"]\n{example * is_taught}')
+        for _ in range(2):
+            rows = crawled(tmp_path, "shop.toml")
+            assert ({row["name"]: (row["price"], row["reviews"]) for row in rows}, len(rows)) == (wanted, len(wanted))
+    assert printed(tmp_path, "changes") == []

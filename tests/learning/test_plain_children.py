@@ -1,0 +1,105 @@
+"""Children that are found with no example."""
+
+import json
+import tomllib
+from datetime import date
+from decimal import Decimal
+from html import escape
+
+import pytest
+
+import webharvest
+from tests.support.threads import THINGS, goods, remark, story
+from webharvest.document.page import Page
+from webharvest.sitefile import drafts
+
+COMMENTS = {
+    "named": "<li class=comment><span class=comment-author>{author}</span> <time>{date}</time><p>{text}</p></li>",
+    "bold": "<li><b>{author}</b> <small>{date}</small><div>{text}</div><a href=#reply>Reply</a></li>",
+    "bare text": "<div class=c><cite>{author}</cite> <time>{date}</time><br>{text}</div>",
+    "byline last": "<article><p>{text}</p><footer>By <a href='/users/{author}'>{author}</a>, {date}</footer></article>",
+}
+TEASER = "<div class=card><h3><a href=/p/{k}>{title}</a></h3>" + COMMENTS["byline last"] + "</div>"
+
+
+def remarks(n):
+    return [remark(10 * n + k) for k in range(n % 4)]
+
+
+def comments(markup, n):
+    return f"<section id=comments><ol>{''.join(markup.format(**each) for each in remarks(n))}</ol></section>"
+
+
+def learned(page, more):
+    return webharvest.learn({f"https://site.example/p/{n}": page(n, more(n)) for n in range(len(THINGS))})
+
+
+@pytest.mark.parametrize("markup", COMMENTS.values(), ids=COMMENTS)
+def test_a_posts_comments_are_found(markup):
+    extractor = learned(story, lambda n: comments(markup, n))
+    for n in (43, 44):
+        [row] = extractor.extract(story(n, comments(markup, n)))
+        assert row["comments"] == remarks(n)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        lambda n: f"<div class=latest-comments>{comments(COMMENTS['named'], 3)}</div>",
+        lambda n: "".join(TEASER.format(k=k, title=THINGS[k], **remark(k + 9 * n)) for k in range(n % 3, n % 3 + 3)),
+    ],
+    ids=["the site's latest comments", "other posts"],
+)
+def test_what_is_not_the_records_own_is_no_child(more):
+    assert [rule.children for rule in learned(story, more).rules.rules if not rule.is_list] == [()]
+
+
+def sizes(n):
+    return [(size, f"K{n}-{size[0]}", Decimal(f"{n + 10 + k}.50")) for k, size in enumerate(["Small", "Tall", "Wide"])]
+
+
+def as_json(n, price):
+    return json.dumps([{"id": 9, "title": size, "sku": sku, "price": price(each)} for size, sku, each in sizes(n)])
+
+
+VARIANTS = {
+    "table": lambda n: (
+        "<table><tr><th>Size<th>SKU<th>Price"
+        + "".join("<tr><td>{}<td>{}<td>£{}".format(*v) for v in sizes(n))
+        + "</table>"
+    ),
+    "list": lambda n: (
+        "<ul class=variants>"
+        + "".join("<li><b>{}</b> <i class=sku>{}</i> <span>£{}</span>".format(*each) for each in sizes(n))
+        + "</ul>"
+    ),
+    "menu": lambda n: (
+        "<select name=size><option value=''>Choose"
+        + "".join("<option value={1}>{0} - £{2}".format(*each) for each in sizes(n))
+        + "</select><select name=quantity><option>1<option>2</select>"
+    ),
+    "attribute": lambda n: f'<form data-variations="{escape(as_json(n, float))}"></form>',
+    "cents": lambda n: f'<script>var item = {{"variants": {as_json(n, lambda price: int(100 * price))}}}</script>',
+}
+
+
+@pytest.mark.parametrize("markup", VARIANTS.values(), ids=VARIANTS)
+def test_a_products_variants_are_found(markup):
+    [row] = learned(goods, markup).extract(goods(40, markup(40)))
+    found = [(each.get("size") or each["name"], each["price"]) for each in row["variants"]]
+    assert found == [(size, price) for size, _, price in sizes(40)]
+
+
+def test_the_written_site_file_teaches_the_same_children(tmp_path):
+    review = "<div class=review><b>{author}</b> <time>{date}</time><p>{text}</p></div>"
+
+    def more(n):
+        return VARIANTS["table"](n) + "".join(review.format(**each) for each in remarks(n))
+
+    pages = {f"https://site.example/p/{n}": goods(n, more(n)) for n in range(len(THINGS))}
+    found = webharvest.learn(pages)
+    drafts.write(tmp_path / "site.toml", (), found.rules, (Page(url, html, url) for url, html in pages.items()))
+    taught = webharvest.learn(pages, tomllib.loads((tmp_path / "site.toml").read_text(encoding="utf-8"))["examples"])
+    [ours], [theirs] = (each.extract(goods(43, more(43))) for each in (found, taught))
+    assert (len(ours["variants"]), type(ours["reviews"][2]["date"])) == (3, date)
+    assert (theirs["variants"], theirs["reviews"]) == (ours["variants"], ours["reviews"])

@@ -1,0 +1,69 @@
+"""Which rows are only a part of their record, so that a feed or a listing must wait for the rest."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from webharvest.document.page import Page
+from webharvest.rows import Row
+from webharvest.rules import RuleSet
+from webharvest.rules.extraction import Match, matches
+from webharvest.rules.traits import with_traits
+from webharvest.store.roles import is_body
+from webharvest.urls import is_web, is_within, view_of
+
+NOWHERE = "http://saved.invalid/"
+"""Where saved pages are taken to lie, so that their paths are read as addresses are."""
+
+_NUMBERED = re.compile(r"(?:[=/_-]|page)\d{1,2}(?:/|\.\w+)?(?:[&#]|$)|(?:start|offset)=|^\d{1,2}/", re.IGNORECASE)
+
+
+def for_store(match: Match, page: Page, rules: RuleSet) -> Row:
+    row = with_traits(match, page)
+    row.is_partial = _is_partial(row, page, rules)
+    return row
+
+
+def marked_rows(rules: RuleSet, page: Page, raw: bool = False, stored: bool = False) -> list[Row]:
+    """As `extract`, for `joined`. With `stored`, all of them are made ready for a database."""
+    found = matches(rules, page, raw)
+    for row in (for_store(m, page, rules) for m in found if stored or _is_partial(m.row, page, rules)):
+        if row.is_partial and not row.listed and not page.url and is_web(page.base_url):
+            row.address = row.address or page.base_url
+    return [match.row for match in found]
+
+
+def joined(rows: Iterable[Row]) -> Iterator[Row]:
+    """One row a record. Those that were in parts come last."""
+    parts = []
+    for row in rows:
+        if row.is_partial:
+            parts.append(row)
+        else:
+            yield row
+    if len(parts) > 1:
+        from webharvest.store.joining import whole_rows  # most rows need no database
+
+        parts = whole_rows(parts)
+    yield from parts
+
+
+def located(name: str) -> str:
+    return name if is_web(name) else NOWHERE + name.lstrip("/")
+
+
+def _is_partial(row: Row, page: Page, rules: RuleSet) -> bool:
+    if len({(rule.is_list, rule.subpage) for rule in rules.rules if rule.table == row.table.name}) > 1:
+        return True
+    return not row.listed and (bool(row.table.children) or any(map(is_body, row.table.columns))) and _has_pages(page)
+
+
+def _has_pages(page: Page) -> bool:
+    """Whether it is a numbered page, or leads to one of its own."""
+    own = [view_of(located(url), any_word=True) for url in (page.name, page.base_url)]
+    if any(view.part > 1 and view.is_certain for view in own):
+        return True
+    hrefs = (link.get("href", "") for link in page.root.iter("a", "link"))
+    urls = filter(None, map(page.absolute, hrefs if own[1].part > 1 else filter(_NUMBERED.search, hrefs)))
+    others = (view for url in urls if (view := view_of(located(url), any_word=True)).part != own[1].part)
+    # `/products/2` leads to `/products` too, and the store will tell them apart.
+    return any(view.home == own[1].home or (view.part > 1 and is_within(view.home, own[1].home)) for view in others)
