@@ -1,6 +1,8 @@
 """What sites do overnight must put no wrong value in a table, and take no live row out of it."""
 
 import random
+import re
+import shutil
 from dataclasses import replace
 from decimal import Decimal
 
@@ -19,6 +21,7 @@ from tests.support.teashop import (
     product,
     redesigned,
 )
+from webharvest.demo import Shop
 from webharvest.store.database import Database
 
 NUMBERS = range(1, 31)
@@ -37,11 +40,18 @@ def teas():
     return {n: Tea.numbered(n) for n in NUMBERS}
 
 
+@pytest.fixture(scope="session")
+def first_night(tmp_path_factory):
+    file = tmp_path_factory.mktemp("first-night") / "harvest.db"
+    with Database(f"sqlite:///{file}") as database:
+        Nights(database, [example()]).crawl(site({n: Tea.numbered(n) for n in NUMBERS}))
+    return file
+
+
 @pytest.fixture
-def nights(database, teas):
-    nights = Nights(database, [example()])
-    nights.crawl(site(teas))
-    return nights
+def nights(first_night, tmp_path):
+    with Database(f"sqlite:///{shutil.copy(first_night, tmp_path)}") as database:
+        yield Nights(database, [example()])
 
 
 def site(teas, pages=None):
@@ -382,3 +392,16 @@ def test_a_price_that_vanishes_everywhere_is_kept_in_whatever_rounds_its_pages_c
     notes = [(f"/note/{n}", framed(f"<h1>Note {n}</h1>")) for n in range(16 - first)]
     nights.crawl(dict(pages[:first] + notes + pages[first:]))
     assert nights.rows(*FIELDS) == truth(teas)
+
+
+def test_a_price_that_vanishes_is_not_repaired_onto_the_struck_one_that_is_left(database):
+    shop = Shop(48)
+    pages = {f"/product/{n}": shop.html(f"/product/{n}") for n in range(1, 49)}
+    nights = Nights(database, shop.teaching()["examples"])
+    nights.crawl(pages)
+    before = nights.rows("name", "price")
+    on_sale = {
+        path: re.sub(r'<span class="price">.*?</span>', "", html) for path, html in pages.items() if "<del" in html
+    }
+    assert nights.crawl(on_sale).repairs == []
+    assert {row for row in nights.rows("name", "price") if row[1]} <= set(before)

@@ -12,7 +12,7 @@ from webharvest.document.text import holder, outwards, text_of
 from webharvest.document.vocabulary import words
 from webharvest.drift import witnesses
 from webharvest.drift.observations import Observation, as_taught, is_long
-from webharvest.drift.places import Place, Role, have_a_neighbour_alike, is_apart, label_at, setting_of
+from webharvest.drift.places import Place, Role, have_a_neighbour_alike, label_at, setting_of
 from webharvest.learning.annotation import Spot
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.markup.naming import affinity
@@ -77,12 +77,7 @@ class FieldChange:
         known, place, field = self.before.place, self.now.place, self.now.field
         if not (known and place) or place.setting != known.setting or place.twins > 1 or field.many or field.join:
             return place
-        there = self.now.at_setting(known.setting)
-        if len(there) < 2 or len(self.before.at_setting(known.setting)) > 1:
-            return place
-        alike = (each for each in there if self.now.role_of(each) is known.role and is_apart(each, known.label))
-        has_twin = any(values and values != self.now.values for values in map(self.now.read_at, alike))
-        return replace(place, twins=2) if has_twin else place
+        return replace(place, twins=2) if self.now.has_rival and not self.before.has_rival else place
 
     @cached_property
     def expected(self) -> list[Scalar]:

@@ -13,7 +13,7 @@ from webharvest.document.page import Element
 from webharvest.document.roles import names_list_price
 from webharvest.document.text import Node, outwards, text_of, text_of_markup
 from webharvest.drift.extraction import Extract
-from webharvest.drift.places import Place, Role, role_at, setting_of, with_setting
+from webharvest.drift.places import Place, Role, is_apart, role_at, setting_of, with_setting
 from webharvest.learning.annotation import Region, Spot, Taught
 from webharvest.learning.examples.locate import locate
 from webharvest.rows import FieldType, Scalar
@@ -63,6 +63,14 @@ class Observation:
         """Whether it holds an amount that is paid now."""
         is_amount = self.field.concept.type is FieldType.MONEY and bool(self.values)
         return is_amount and self.role is not Role.FORMER and not names_list_price(self.field.name)
+
+    @property
+    def has_rival(self) -> bool:
+        """Whether another value stands in a place like its own, anywhere in the record."""
+        if (place := self.place) is None or len(there := self.at_setting(place.setting)) < 2:
+            return False
+        alike = (each for each in there if self.role_of(each) is place.role and is_apart(each, place.label))
+        return any(values and values != self.values for values in map(self.read_at, alike))
 
     def at_setting(self, setting: tuple[str, ...]) -> list[Element]:
         """The record's elements whose own setting begins so."""
@@ -122,10 +130,13 @@ def is_long(value: Scalar, field: FieldRule) -> bool:
 
 
 def _amounts_in(element: Element) -> Iterator[Node]:
-    """The outermost nodes that hold one amount with its currency."""
-    if (amount := shown_amount(element)) and amount.unit:
+    """The innermost nodes that hold one amount with its currency. It may be the innermost that is struck out."""
+    inner = [node for child in element for node in _amounts_in(child)]
+    if not inner and _is_priced(element):
         yield element
-    elif len(element):
-        yield from (text for text in text_nodes(element) if (amount := shown_amount(text)) and amount.unit)
-        for child in element:
-            yield from _amounts_in(child)
+    else:
+        yield from (*filter(_is_priced, text_nodes(element)), *inner)
+
+
+def _is_priced(node: Node) -> bool:
+    return (amount := shown_amount(node)) is not None and bool(amount.unit)

@@ -65,8 +65,8 @@ class Ending:
             pages = self._templates.total()
             events += list(health.complaints(self._failures, unread, pages, self._record_pages)) or self._if_empty(gone)
         outcome = _outcome(any(map(is_error, events)), interrupted, bool(gaps))
-        if outcome is not Outcome.FAILED:
-            self._rows.mark_gone(connection, run.id, self._now, gone)
+        gone = [] if outcome is Outcome.FAILED else gone
+        self._rows.mark_gone(connection, run.id, self._now, gone)
         if outcome is Outcome.COMPLETE:
             self._tidy()
 

@@ -161,8 +161,10 @@ class Review:
         is_grave = len(symptoms) >= _GRAVE * diagnosis.pages_of(kind)
         fields, symptom = list(map(str, sorted(failing))), failing[min(failing)].value
         event = RuleBroke(kind.table, templates, fields, symptom, min(symptoms), self._trainer.is_pinned, is_grave)
-        self._breaks.append(event)
-        self._session.tell(event)
+        # A large site has many rounds, and each meets the same break on other pages.
+        if not any(replace(told, page=event.page, symptom=symptom) == event for told in self._breaks):
+            self._breaks.append(event)
+            self._session.tell(event)
 
     def _diagnosis(self) -> Diagnosis:
         held = [found for name in self._known if (found := self._pages[name].assessment)]
