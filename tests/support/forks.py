@@ -4,28 +4,25 @@ import atexit
 import gc
 import multiprocessing
 import os
-import pkgutil
+import re
 import signal
 import sys
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.metadata import distribution
+from pathlib import Path
 
-# The extras stay out, so that a test can still hide one. `.ci/installed` starts the commands from nothing.
+# `.ci/installed` starts the commands from nothing. Here the extras stay out, so that a test can still hide one.
 PACKAGES = (
-    "scrapy.commands",
     "scrapy.core",
     "scrapy.downloadermiddlewares",
     "scrapy.extensions",
     "scrapy.spidermiddlewares",
-    "webharvest.drift",
-    "webharvest.learning",
-    "webharvest.middlewares",
-    "webharvest.run",
-    "webharvest.store",
+    "webharvest",
 )
-MODULES = ("pytest", "scrapy.cmdline", "sqlalchemy.dialects.sqlite", "webharvest.cli")
+LEFT_OUT = re.compile(r"\.(?:__main__|coordinator|deploy|env|http|parquet|rendering|settings|statsmailer|ui|workers)\b")
+MODULES = ("alembic.command", "babel.dates", "pytest", "scrapy.cmdline", "scrapy.squeues", "sqlalchemy.dialects.sqlite")
 
 
 def fork(command, folder, env, out, err):
@@ -37,10 +34,15 @@ def fork(command, folder, env, out, err):
 
 @cache
 def _context():
-    found = (each.name for name in PACKAGES for each in pkgutil.iter_modules(import_module(name).__path__, f"{name}."))
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([*MODULES, *found])
+    context.set_forkserver_preload([*MODULES, *(module for package in PACKAGES for module in _modules_of(package))])
     return context
+
+
+def _modules_of(package):
+    folder = Path(import_module(package).__path__[0])
+    names = (".".join([package, *file.relative_to(folder).with_suffix("").parts]) for file in folder.rglob("*.py"))
+    return sorted(name.removesuffix(".__init__") for name in names if not LEFT_OUT.search(name))
 
 
 def _become(command, folder, env, out, err):
