@@ -15,7 +15,9 @@ def tea(name, price, day=1, tags=None):
 
 
 def test_rows_are_searched_filtered_and_sorted_by_their_types(site):
-    site.crawl(tea("Assam", 10.5), tea("龙井", 9, 20, ["green"]), tea("100% Sencha", 100), tea("Keemun", None))
+    site.crawl(
+        tea("Assam", 10.5), tea("龙井", 9, 20, ["green"]), tea("100% Sencha", 100), tea("Keemun", None, 1, ["Чай"])
+    )
     with site.database.read() as connection:
         (layout,) = queries.tables(connection)
 
@@ -25,6 +27,7 @@ def test_rows_are_searched_filtered_and_sorted_by_their_types(site):
         assert names(sort="price") == ["龙井", "Assam", "100% Sencha", "Keemun"]
         assert names(1, sort="price", descending=True) == ["Assam", "龙井", "Keemun"]
         assert names(words="GREEN 井") == ["龙井"]
+        assert names(words="чай") == ["Keemun"]
         assert names(words="%") == ["100% Sencha"]
         assert names(field="price", test="is at most", value="10.50", sort="price") == ["龙井", "Assam"]
         assert names(field="picked", test="is at least", value="2025-06-02") == ["龙井"]

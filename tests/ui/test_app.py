@@ -1,16 +1,17 @@
 """The main jobs, done in Chromium on one real `webharvest ui`."""
 
-import csv
 import json
 import lzma
 import re
 import tarfile
 import tomllib
 from contextlib import ExitStack
+from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+import pandas as pd
 import pytest
 
 from tests.support import commands
@@ -24,6 +25,12 @@ pytestmark = needs_browser
 RECORDINGS = Path(__file__).resolve().parents[3] / "shared" / "corpus" / "apps.tar.xz"
 ELSEWHERE = re.compile(r"""(?<=["'(])(?:https?:)?//""")  # a recorded page names its fonts' and scripts' hosts
 TEAS = ["Assam", "龙井茶", "شاي أخضر", "<img src=x onerror=alert(1)>", "Sencha", "Ceylon"]
+READERS = {
+    "Excel": pd.read_excel,
+    "CSV": pd.read_csv,
+    "JSON Lines": partial(pd.read_json, lines=True),
+    "Parquet": pd.read_parquet,
+}
 TEA_FILE = """\
 # Our teas.
 start_urls = ["{url}"]
@@ -152,7 +159,7 @@ def test_a_written_file_is_edited_crawled_and_looked_at(tab, folder):
         }""")
         teach(tab, None, "height")
         press(tab, "Find a value")
-        tab.get_by_role("button", name="Data: batch · B-771").click()
+        tab.get_by_role("button", name="Data: batch B-771").click()
         teach(tab, None, "batch")
         assert sorted(cells(tab, "height")) == [f"{n + 3}00" for n in range(6)]
         assert sorted(cells(tab, "batch")) == [f"B-77{n}" for n in range(6)]
@@ -173,8 +180,9 @@ def test_a_written_file_is_edited_crawled_and_looked_at(tab, folder):
         press(tab, "Set schedule")
         expect(tab.get_by_text(re.compile("Next on .* at 03:00"))).to_be_visible()
         tab.get_by_label("Alert to").fill(f"json://127.0.0.1:{site.port}/hidden-topic")
+        tab.get_by_label("About").select_option("new rows")
         press(tab, "Add alert")
-        expect(tab.get_by_text("is told of: failed, repaired")).to_be_visible()
+        expect(tab.get_by_text("is told of: new")).to_be_visible()
         assert not re.search("hidden-topic|a-secret-key", tab.content())
 
         text = file.read_text("utf-8")
@@ -192,9 +200,19 @@ def test_a_written_file_is_edited_crawled_and_looked_at(tab, folder):
     tab.get_by_role("searchbox").fill("onerror")
     press(tab, "Show")
     expect(tab.locator("td:nth-child(2)")).to_have_text([TEAS[3]])
-    with tab.expect_download() as download:
-        tab.get_by_role("link", name="CSV").click()
-    assert len(list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))) == len(TEAS)
+    tab.get_by_role("searchbox").fill("")
+    tab.get_by_label("Filter by field").select_option("price")
+    tab.get_by_label("Test").select_option("is at most")
+    for bound, selector, text in [("cheap", "[role=alert]", "no money"), ("10", "tbody", "龙井茶")]:
+        tab.get_by_label("Value").fill(bound)
+        press(tab, "Show")
+        expect(tab.locator(selector)).to_contain_text(text)
+    expect(tab.locator("tbody tr")).to_have_count(1)
+    for format, read in READERS.items():
+        with tab.expect_download() as download:
+            tab.get_by_role("link", name=format).click()
+        with download.value.path().open("rb") as stream:
+            assert sorted(read(stream)["tea"]) == sorted(TEAS)
 
     tab.locator(".tabs").get_by_text("Changes").click()
     expect(tab.locator(".changes ins")).to_have_text("9.25 GBP")
@@ -223,6 +241,14 @@ def test_a_broken_field_leads_to_teaching_on_a_page_where_it_broke(tab, folder):
         press(tab, "Save")
         crawl(tab, "75.20")
 
+        for n in (3, 4):
+            site.routes[f"/tea/{n}"] = site.routes[f"/tea/{n}"].replace(f"£7{n}.20", "")
+        crawl(tab, "has no value on pages")
+        press(tab, "Teach it on that page")
+        settle(tab)
+        expect(tab.get_by_label("Address of the page")).to_have_value(re.compile("/tea/[34]"))
+        expect(tab.locator("#status")).to_contain_text("Click the right price")
+
 
 def test_a_page_that_its_scripts_draw_is_taught_as_rendered(tab):
     script = """for (const tea of ["Assam", "Keemun", "Sencha"])
@@ -235,22 +261,116 @@ def test_a_page_that_its_scripts_draw_is_taught_as_rendered(tab):
     assert cells(tab, "tea") == ["Assam", "Keemun", "Sencha"]
 
 
-@pytest.mark.skipif(not RECORDINGS.exists(), reason="needs the corpus, at ../shared/corpus from the checkout")
-def test_a_recorded_shop_starts_from_a_filled_table(tab):
+def test_a_list_is_taught_by_keyboard_after_a_mistyped_address(tab):
+    def entry(n):
+        tags = "".join(f"<i>{tag}</i> " for tag in ["loose", "smoky", "green", "rare"][n % 2 : n % 3 + 2])
+        return (
+            f'<li class="tea"><img src="/{n}.png" width="40" height="40"><h3><a href="/tea/{n}">Tea No. {n}</a></h3>'
+            f'<p class="lot">00{n}7</p><p class="tags">{tags}</p></li>'
+        )
+
+    def find(words, column=""):
+        tab.get_by_role("button", name="Find a value").press("Enter")
+        tab.keyboard.type(words)
+        tab.keyboard.press("Enter")
+        expect(tab.get_by_label("Column", exact=True).and_(tab.locator("input"))).to_be_focused()
+        tab.keyboard.type(column)  # over the name that is suggested
+        tab.keyboard.press("Enter")
+        settle(tab)
+
+    def edit_column(column, action, type=None):
+        tab.locator(f"th [data-field={column}]").press("Enter")
+        if type:
+            tab.locator("#column [name=type]").select_option(type)
+        tab.get_by_role("button", name=action, exact=True).press("Enter")
+        settle(tab)
+
+    with Server({"/teas": html(f"<h1>Teas</h1><ul>{''.join(map(entry, range(6)))}</ul>")}) as site:
+        tab.get_by_label("Address of a page").fill(site.url("/taes"))
+        tab.keyboard.press("Enter")
+        expect(tab.locator("#error")).to_contain_text("404")
+        tab.get_by_label("Address of the page").fill(site.url("/teas"))
+        tab.keyboard.press("Enter")
+        settle(tab)
+        press(tab, "Rename or remove")
+        press(tab, "Remove")
+        settle(tab)
+        find("Tea No. 2")
+        find("/tea/2")
+        find("2.png")
+        find("0027", "batch")
+        tab.frame_locator("#page").locator("i").first.click()
+        tab.locator("#pick[open] [name=how]").select_option("item")
+        teach(tab, None, "tags")
+        assert cells(tab, "title") == [f"Tea No. {n}" for n in range(6)]
+        assert cells(tab, "link") == [site.url(f"/tea/{n}") for n in range(6)]
+        assert cells(tab, "image") == [site.url(f"/{n}.png") for n in range(6)]
+        assert cells(tab, "tags")[1:3] == ["smoky, green", "loose, smoky, green, rare"]
+
+        edit_column("batch", "Apply", "integer")
+        assert cells(tab, "batch")[:2] == ["7", "17"]
+        edit_column("title", "Move right")
+        edit_column("image", "Remove")
+        edit_column("tags", "Remove")
+        tab.keyboard.press("Control+z")
+        settle(tab)
+        expect(tab.locator("#panel th b")).to_have_text(["link", "title", "batch", "tags"])
+
+
+def test_doubtful_cells_are_offered_and_a_click_on_their_page_settles_them(tab, folder):
+    firms = [("Acme", "Acme"), ("Brew", "Brew"), ("Cosy", "Dealers"), ("", ""), ("Elm", "Elm")]
+    pages = {
+        f"/tea/{n}": html(
+            f'<h1>Tea {n}</h1><p>By <b class="maker">{maker}</b></p><p>From <i class="seller">{seller}</i>'
+        )
+        for n, (maker, seller) in enumerate(firms)
+    }
+    with Server({"/": html("<h2>Teas</h2>", pages), **pages}) as site:
+        example = 'page = "/tea/0"\ntable = "firms"\nfields = { name = "Tea 0", firm = "Acme" }'
+        commands.project(folder, doubts=f'start_urls = ["{site.url()}"]\n[[examples]]\n{example}')
+        tab.reload()
+        tab.get_by_role("link", name="doubts").click()
+        press(tab, "Teach")
+        settle(tab)
+        assert cells(tab, "firm")[2] == "Cosy"
+        tab.get_by_text("The best rules disagree on").get_by_role("button", name="firm at /tea/2").click()
+        settle(tab)
+        expect(tab.frame_locator("#page").locator("[data-webharvest-chosen]")).to_have_text("Cosy")
+        tab.frame_locator("#page").get_by_text("Dealers").click()
+        press(tab, "Teach")
+        settle(tab)
+        tab.get_by_text("Nothing was found for").get_by_role("button", name="firm at /tea/3").click()
+        settle(tab)
+        press(tab, "say that there is none")
+        settle(tab)
+        assert cells(tab, "firm") == ["Acme", "Brew", "Dealers", "–", "Elm"]
+        assert not tab.locator(".doubts").count()
+        tab.go_back()
+        expect(tab.frame_locator("#page").locator("h1")).to_have_text("Tea 2")
+
+
+@pytest.fixture(scope="module")
+def recordings():
+    if not RECORDINGS.exists():
+        pytest.skip("needs the corpus, at ../shared/corpus from the checkout")
     with tarfile.open(RECORDINGS) as archive:
-        files = {
-            Path(each.name).name: archive.extractfile(each).read() for each in archive if "/opencart/" in each.name
-        }
-    example = tomllib.loads(files["examples.toml"].decode())["examples"][0]
+        return {Path(each.name).parts[-2:]: archive.extractfile(each).read() for each in archive if each.isfile()}
+
+
+@pytest.mark.parametrize(("case", "heading"), [("opencart", "#content h1"), ("wordpress-zh-2023", "main h1")])
+def test_a_recorded_application_starts_from_a_filled_table_that_follows_a_click(tab, recordings, case, heading):
+    truth = [json.loads(line)["fields"] for line in recordings[case, "truth.jsonl"].splitlines()]
+    name, *_ = truth[0]
     with Server() as site:
-        for answer in map(json.loads, lzma.decompress(files["recording.jsonl.xz"]).splitlines()):
+        for answer in map(json.loads, lzma.decompress(recordings[case, "recording.jsonl.xz"]).splitlines()):
             if answer["status"] == 200:
                 site.routes[answer["path"]] = ELSEWHERE.sub("/", answer["body"]).replace("__ORIGIN__", site.origin)
-        paste(tab, site.url(example["page"]))
-        teach(tab, "#content h1", "heading")
-    assert cells(tab, "heading", "products")[0] == example["fields"]["name"]
-    assert len(set(cells(tab, "heading", "products"))) > 5
-    assert cells(tab, "price", "products")[0].startswith(example["fields"]["price"].lstrip("$"))
+        paste(tab, site.url(tomllib.loads(recordings[case, "examples.toml"].decode())["examples"][0]["page"]))
+        discovered = cells(tab, name)
+        teach(tab, heading, "heading")
+    assert len(set(discovered)) >= 5
+    assert set(discovered) <= {record[name] for record in truth}
+    assert cells(tab, "heading") == discovered
 
 
 def test_a_signed_in_page_keeps_its_looks_but_runs_nothing_and_holds_no_secret(tab, address):
@@ -263,7 +383,7 @@ def test_a_signed_in_page_keeps_its_looks_but_runs_nothing_and_holds_no_secret(t
 
     page = """<!doctype html><link rel="stylesheet" href="/look.css"><link rel="prefetch" href="/unwanted">
         <meta http-equiv="refresh" content="600; url=/unwanted"><script>fetch("/unwanted")</script>
-        <h1>Members' news</h1><img src="/none.png" onerror="top.document.title = 'taken'">
+        <h1 data-key="open-sesame">Members' news</h1><img src="/none.png" onerror="top.document.title = 'taken'">
         <iframe src="/unwanted"></iframe><form action="/unwanted"><button>Send</button></form>"""
     routes = {
         "/login": login,
@@ -290,7 +410,7 @@ def test_a_signed_in_page_keeps_its_looks_but_runs_nothing_and_holds_no_secret(t
     assert not [url for url in asked if "unwanted" in url]
     assert {urlsplit(url).port for url in asked} == {urlsplit(address).port}
     assert tab.title().startswith("Teach")
-    assert "open-sesame" not in tab.content()
+    assert "open-sesame" not in tab.content() + tab.frames[1].content()
     assert urlsplit(address).path not in tab.frames[1].content()
 
 
@@ -311,7 +431,7 @@ def test_a_crawl_shows_its_progress_and_can_be_stopped(tab, folder, starter):
         tab.get_by_role("link", name=starter).click()
         if starter == "app":
             press(tab, "Crawl now")
-        expect(tab.get_by_role("status")).to_contain_text("pages fetched")
+        expect(tab.get_by_role("status")).to_contain_text("fetched")
         press(tab, "Stop")
         expect(tab.get_by_text("The run was stopped early")).to_be_visible()
 

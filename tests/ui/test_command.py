@@ -2,11 +2,12 @@ import signal
 import sqlite3
 import threading
 from contextlib import closing
+from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 from tests.support import commands
 from tests.support.server import Server
-from webharvest.demo import Shop
+from webharvest.demo import Shop, serve
 
 
 def test_a_crawl_goes_on_when_the_app_is_killed(tmp_path):
@@ -43,6 +44,21 @@ def test_the_demo_opens_the_app_on_its_sites_until_ctrl_c(tmp_path):
         assert app.finish().returncode == 0
     assert "The run is healthy" in text
     assert "Crawl now" in text
+
+
+def test_what_is_saved_in_a_bare_folder_is_a_spider_of_scrapy(tmp_path):
+    with (
+        serve(Shop(products=6)) as url,
+        commands.start(tmp_path, "webharvest", "ui", "--no-open") as app,
+    ):
+
+        def post(address, **fields):
+            with build_opener(ProxyHandler({})).open(address, urlencode(fields).encode()) as answer:
+                return answer.url
+
+        draft = post(commands.wait_until(lambda: app.output.strip()) + "teach", url=url)
+        post(f"{draft}save", name="shop")
+    assert "shop" in commands.run(tmp_path, "scrapy", "list").stdout.split()
 
 
 def test_a_port_in_use_is_named(tmp_path):

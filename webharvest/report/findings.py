@@ -6,10 +6,10 @@ from typing import Self
 import sqlalchemy as sa
 
 from webharvest.changes import Change
+from webharvest.report.copies import StoredPages
 from webharvest.report.pages import Gap, TemplateView, failures, rowless, template_views
 from webharvest.report.revisions import Revision, revisions
 from webharvest.report.tables import TableView, table_views
-from webharvest.report.witnesses import Witnesses
 from webharvest.rules import RuleSet
 from webharvest.run.causes import meaning_of
 from webharvest.run.omissions import LEFT_OUT
@@ -74,22 +74,22 @@ class Findings:
         model = models.load(connection, site)
         version = model.version if model else None
         rules = version.rules if version else RuleSet()
-        witnesses = Witnesses(connection, site, rules)
-        tables = table_views(connection, run, summaries, witnesses)
+        stored = StoredPages(connection, site, rules)
+        tables = table_views(connection, run, summaries, stored)
         return cls(
             history,
             summaries,
             summary,
             waiting=sum(Ledger(site).count(connection, run.id, state) for state in (State.QUEUED, State.HELD)),
             version=version,
-            language=witnesses.language,
+            language=stored.language,
             templates=template_views(connection, run, yields, rules),
             tables=tables,
             changes=list(changes.of_runs(connection, site, [run.id], _CHANGES)),
             change_count=changes.count(connection, site, run.id),
             revisions=revisions(model.versions if model else ()),
             failures=failures(connection, run, failed),
-            rowless=rowless(connection, run, yields, witnesses),
+            rowless=rowless(connection, run, yields, stored),
             plan=focus.load(connection, site, run.scope, run.teaching),
         )
 

@@ -13,7 +13,6 @@ from webharvest.run.session import RESUME_WITHIN
 from webharvest.store.models import Origin
 from webharvest.store.runs import Outcome
 
-_FILL_DROP = 0.2
 _MANY_GONE = 0.2
 _MANY_FAILED = 0.2
 _MANY_ROWLESS = 0.05
@@ -120,7 +119,7 @@ class _Advisor:
             yield Advice(text, self.command("changes", "--table", table.name))
         for field in table.fields if counts.rows else ():
             name, before = f"`{table.name}.{field.column.name}`", field.earlier_fill
-            if before is not None and before - field.fill >= _FILL_DROP:
+            if field.has_dropped:
                 yield Advice(f"{name} is filled in {field.fill:.0%} of rows, down from {before:.0%}.", section="tables")
             elif field.unparsed:
                 text = f"{name} has values that are no {field.column.type}: {field.unparsed:,}."

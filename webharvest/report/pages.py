@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from webharvest.report.copies import StoredPages
 from webharvest.report.patterns import patterns_of
-from webharvest.report.witnesses import Witnesses
 from webharvest.rules import RuleSet
 from webharvest.run.causes import meaning_of
 from webharvest.store import overview
@@ -56,23 +56,26 @@ def failures(connection: sa.Connection, run: Run, counts: Mapping[str, int]) -> 
     ]
 
 
-def rowless(connection: sa.Connection, run: Run, yields: Sequence[Yield], witnesses: Witnesses) -> list[Gap]:
+def rowless(connection: sa.Connection, run: Run, yields: Sequence[Yield], stored: StoredPages) -> list[Gap]:
     """The pages of each template that should have given rows, then all those that no rule is meant for."""
-    read = witnesses.rules.templates
+    read = stored.rules.templates
     unread = [each for each in yields if not each.rows and each.template not in read]
     gaps = []
     for counts in [each for each in yields if each.barren and (each.rows or each.template in read)][:_CAUSES]:
-        samples = overview.barren_pages(connection, run, counts.template, _SAMPLES)
-        reason = witnesses.why_no_row(samples[0], counts.template)
+        count, samples = overview.barren_like_fruitful(connection, run, counts.template, _SAMPLES)
+        samples = samples or overview.barren_pages(connection, run, counts.template, _SAMPLES)
+        reason = stored.why_no_row(samples[0], counts.template)
         meaning = "A rule reads this template, and found no record here." + (
             reason and f" On the first page, {reason}."
         )
-        gaps.append(Gap(counts.template, meaning, counts.barren, samples))
+        if not count:
+            meaning = "They look like a record's page, but their addresses are of another kind, as a review form's is."
+        gaps.append(Gap(counts.template, meaning, count or counts.barren, samples, is_expected=not count))
     if unread:
         samples = [
             url for each in unread[:_SAMPLES] for url in overview.barren_pages(connection, run, each.template, 1)
         ]
-        reason = witnesses.why_no_row(samples[0], unread[0].template)
+        reason = stored.why_no_row(samples[0], unread[0].template)
         meaning = "No rule reads their templates. If one of them holds records, add an example from it."
         meaning += reason and f" As for the first page, {reason}."
         gaps.append(Gap("no rule", meaning, sum(each.pages for each in unread), samples, is_expected=True))

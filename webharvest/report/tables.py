@@ -6,7 +6,7 @@ from itertools import islice
 
 import sqlalchemy as sa
 
-from webharvest.report.witnesses import Witnesses
+from webharvest.report.copies import StoredPages
 from webharvest.rows import Column, FieldType, Row, currency_column
 from webharvest.rules.explain import Excerpt
 from webharvest.rules.rule import FieldRule, Rule
@@ -21,6 +21,7 @@ _ROWS = 5
 _RULES = 4
 _PAGES_TRIED = 3
 _NOTABLE_FILL = 0.05
+_FILL_DROP = 0.2
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,10 @@ class FieldView:
         return self.earlier_fill is not None and abs(self.fill - self.earlier_fill) >= _NOTABLE_FILL
 
     @property
+    def has_dropped(self) -> bool:
+        return self.earlier_fill is not None and self.earlier_fill - self.fill >= _FILL_DROP
+
+    @property
     def has_ever_moved(self) -> bool:
         return any(abs(self.fill - fill) >= _NOTABLE_FILL for fill in self.fills if fill is not None)
 
@@ -67,18 +72,18 @@ class TableView:
 
 
 def table_views(
-    connection: sa.Connection, run: Run, summaries: Sequence[Summary | None], witnesses: Witnesses
+    connection: sa.Connection, run: Run, summaries: Sequence[Summary | None], stored: StoredPages
 ) -> list[TableView]:
     views = []
     for layout in queries.tables(connection, run.site)[:_TABLES]:
         history = [summary.tables.get(layout.name) if summary else None for summary in summaries]
-        rules = [rule for rule in witnesses.rules.with_children() if rule.table == layout.name]
+        rules = [rule for rule in stored.rules.with_children() if rule.table == layout.name]
         unparsed = summaries[-1].unparsed if summaries[-1] else {}
         fields = []
         for slot, column in shown_columns(layout):
             fills = [_fill(counts, column.name) for counts in history]
             pages = overview.pages_filling(connection, layout, slot, _PAGES_TRIED) if fills[-1] else []
-            page, excerpt = witnesses.excerpt(layout.name, column.name, pages) or (None, None)
+            page, excerpt = stored.excerpt(layout.name, column.name, pages) or (None, None)
             count = unparsed.get(f"{layout.name}.{column.name}", 0)
             fields.append(FieldView(column, fills, count, _field_rules(rules, column.name), page, excerpt))
         rows = list(islice(queries.rows(connection, layout, nested=False), _ROWS))

@@ -1,5 +1,6 @@
 """A table a screenful at a time, and a row's history. The database does the searching and the sorting."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -43,9 +44,10 @@ def find(connection: sa.Connection, layout: Layout, lookup: Lookup, start: int, 
     if unknown := {lookup.field, lookup.sort} - {"", *cells}:
         raise HarvestError(f"{layout.name} has no field {unknown.pop()}.")
     conditions = [layout.of_site, own["_gone"].is_not(None) if lookup.gone else own["_gone"].is_(None)]
-    conditions += (sa.or_(*(_contains(cell, word) for cell in cells.values())) for word in lookup.words.split())
+    for word in sorted(lookup.words.split(), key=str.isalpha):  # a number rules out more rows
+        conditions.append(sa.or_(*(_contains(connection, cell, word) for cell in cells.values())))
     if lookup.field and (lookup.value or lookup.test == "is empty"):
-        conditions.append(_passes(layout, cells[lookup.field], lookup))
+        conditions.append(_passes(connection, layout, cells[lookup.field], lookup))
     order: list[sa.ColumnElement[Any]] = []
     if lookup.sort:
         order = [(cell := cells[lookup.sort]).is_(None), cell.desc() if lookup.descending else cell]
@@ -63,16 +65,23 @@ def history(connection: sa.Connection, layout: Layout, id_: int) -> list[History
     return [HistoryEntry(*entry) for entry in found]
 
 
-def _contains(cell: sa.ColumnElement[Any], text: str) -> sa.ColumnElement[bool]:
-    return sa.cast(cell, sa.Text).icontains(text, autoescape=True)
+def _contains(connection: sa.Connection, cell: sa.ColumnElement[Any], text: str) -> sa.ColumnElement[bool]:
+    if connection.dialect.name != "sqlite":
+        return sa.cast(cell, sa.Text).icontains(text, autoescape=True)
+    # Its LIKE ignores case by itself, but in ASCII only, as does its lower(), which would copy every cell.
+    spellings = {text} if text.isascii() else {text, text.lower(), text.title(), text.upper()}
+    patterns = ("%" + re.sub("[%_/]", r"/\g<0>", each) + "%" for each in spellings)
+    return sa.or_(*(sa.type_coerce(cell, sa.Text).like(pattern, escape="/") for pattern in patterns))
 
 
-def _passes(layout: Layout, cell: sa.ColumnElement[Any], lookup: Lookup) -> sa.ColumnElement[bool]:
+def _passes(
+    connection: sa.Connection, layout: Layout, cell: sa.ColumnElement[Any], lookup: Lookup
+) -> sa.ColumnElement[bool]:
     column = next(column for column in layout.table.columns if column.name == lookup.field)
     if lookup.test == "is empty":
         return cell.is_(None)
     if lookup.test == "contains" or column.many:
-        return _contains(cell, lookup.value)
+        return _contains(connection, cell, lookup.value)
     try:
         value, _ = cell_type(column).fit(cell_type(column).parse(lookup.value))
     except (ValueError, ArithmeticError):

@@ -43,6 +43,15 @@ def barren_pages(connection: sa.Connection, run: Run, template: str, limit: int)
     return _urls(connection, _done(run) & (PAGES.c.template == template) & (PAGES.c.row_count == 0), limit)
 
 
+def barren_like_fruitful(connection: sa.Connection, run: Run, template: str, limit: int) -> tuple[int, list[str]]:
+    """How many gave no row although their URLs are as deep as some that did, and the first of them."""
+    own = _done(run) & (PAGES.c.template == template)
+    depth = sa.func.length(PAGES.c.url) - sa.func.length(sa.func.replace(PAGES.c.url, "/", ""))
+    depths = connection.scalars(sa.select(depth).where(own, PAGES.c.row_count > 0).distinct()).all()
+    alike = own & (PAGES.c.row_count == 0) & (depth.in_(depths) if depths else sa.true())
+    return connection.scalar(sa.select(sa.func.count()).where(alike)) or 0, _urls(connection, alike, limit)
+
+
 def any_page(connection: sa.Connection, site: str) -> str:
     """One that the site's latest crawl met, to tell where the site is."""
     latest = sa.select(PAGES.c.url).where(PAGES.c._site == site).order_by(PAGES.c.run.desc()).limit(1)

@@ -45,12 +45,8 @@ class Draft:
         """By page."""
         self.error = ""
         self.earlier: list[dict[str, Any]] = []
-        site = self.site.without_tokens()
-        if not (starts := [*site.start_urls, *site.urls]):
-            raise HarvestError(f"{site.origin} has no start_urls, so there is no page to show.")
-        self.first_url = next(iter(site.example_urls), starts[0])
+        self._find_start()
         self._visit: Visit | None = None
-        self._scope = Scope(starts)
         self._saved = deepcopy(keys) if path else {}
         self._names: dict[str, str] = {}
         self._sampled: set[str] = set()
@@ -94,6 +90,11 @@ class Draft:
             self._learn()
             if not (self.site.teaching() or self.site.rules or self.earlier) and self.learned.rules.rules:
                 self._adopt_discovered()
+
+    def start_at(self, url: str) -> None:
+        """For a new site whose first address led to no page."""
+        self.keys["start_urls"] = [url]
+        self._find_start()
 
     def asset(self, url: str) -> Asset:
         if not (self._visit and is_web(url)):
@@ -147,6 +148,13 @@ class Draft:
         saving.save(path, changes)
         self.name, self.path, self._saved = path.stem, path, deepcopy(self.keys)
 
+    def _find_start(self) -> None:
+        site = self.site.without_tokens()
+        if not (starts := [*site.start_urls, *site.urls]):
+            raise HarvestError(f"{site.origin} has no start_urls, so there is no page to show.")
+        self.first_url = next(iter(site.example_urls), starts[0])
+        self._scope = Scope(starts)
+
     def _changes(self) -> dict[str, Any]:
         """By their text, since the order of fields counts."""
         return {key: self.keys.get(key) for key in _TAUGHT if repr(self.keys.get(key)) != repr(self._saved.get(key))}
@@ -170,7 +178,8 @@ class Draft:
             raise
         pages = {arguments[0]: Page(*arguments) for arguments in sample.pages}
         with self.lock:
-            self.pages = pages | self.pages  # the browser knows the earlier ones by their elements' numbers
+            # The browser knows the earlier ones by their elements' numbers.
+            self.pages = self.pages | {name: pages[name] for name in sorted(pages.keys() - self.pages.keys())}
             self._names |= sample.names
             self._extract()
             if visit is not self._visit:  # the latest that got its page stays, for the styles and images

@@ -5,6 +5,7 @@ Scrapy's reactor runs once, so each such visit is a process of its own, which an
 
 import asyncio
 import multiprocessing
+import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
@@ -31,6 +32,7 @@ from webharvest.crawling.rendering.access import Access
 from webharvest.crawling.rendering.fetcher import Fetcher
 from webharvest.errors import HarvestError
 from webharvest.middlewares.sampling import Sampling, SamplingAddon
+from webharvest.redaction import VARIABLE, Tokens
 from webharvest.sitefile import site_from
 from webharvest.sitefile.site import ExampleEntry
 from webharvest.spiders.site import site_spider
@@ -143,6 +145,8 @@ class _SamplingToOrder(Sampling):
         super().__init__(crawler, more)
         self._frontier = site_spider(crawler).frontier
         self._fetcher = Fetcher(crawler, Access(self._frontier, crawler.settings.getlist("WEBHARVEST_RENDER_HOSTS")))
+        sent = [self.site.written_headers, self.site.written_cookies, self.site.login and self.site.login.fields]
+        self._secrets = Tokens(variables={name: os.environ.get(name, "") for name in VARIABLE.findall(str(sent))})
         self._wanted: list[tuple[int, int]] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._listener: threading.Thread | None = None
@@ -177,9 +181,13 @@ class _SamplingToOrder(Sampling):
 
     def _advance(self) -> None:
         while self._wanted and not outcome.errors(self._crawler) and not self._fetch_another(self._wanted[0][1]):
-            pages = [(page.name, page.html, page.url, page.fetched) for page in self.pages.values()]
+            pages = [(page.name, self._safe(page.html), page.url, page.fetched) for page in self.pages.values()]
             names = {entry.page: self.name_of(entry.page) for entry in self.site.examples}
             self._answer(self._wanted.pop(0)[0], Sample(pages, names, self.failures))
+
+    def _safe(self, html: str) -> str:
+        """A page may hand its scripts the key that it was asked for with."""
+        return self._secrets.hide(html.encode(errors="replace")).decode() if self._secrets else html
 
     async def _fetch_asset(self, number: int, url: str) -> None:
         try:

@@ -14,9 +14,10 @@ _DROPPED = "script noscript template iframe frame object embed base meta source 
 _ADDRESSES = ("src", "srcset", "poster", "background", "action", "formaction", "ping", "target", "xlink:href")
 _STYLE = """
 [data-webharvest-field] { outline: 2px solid #e0a100 !important; box-shadow: inset 0 0 0 100vmax #ffc40026 !important; }
-[data-webharvest-label]:not(img)::before { content: attr(data-webharvest-label) !important; position: static;
-  display: inline-block; margin-inline-end: 4px; padding: 0 4px; vertical-align: middle; background: #e0a100;
-  color: #1e2226; font: 600 11px/15px system-ui, sans-serif; letter-spacing: 0; text-transform: none; }
+[data-webharvest-label]:not(img)::before { all: initial !important; content: attr(data-webharvest-label) !important;
+  position: absolute !important; translate: -2px -100% !important; z-index: 9 !important; padding: 0 5px !important;
+  pointer-events: none !important; background: #e0a100 !important; color: #1e2226 !important;
+  font: 600 13px/16px system-ui, sans-serif !important; }
 [data-webharvest-hover], [data-webharvest-chosen] { outline: 3px solid #1d7fc4 !important; cursor: pointer !important; }
 """
 _DATA_STYLE = """

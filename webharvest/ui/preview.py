@@ -44,20 +44,22 @@ class Preview:
 
 
 def previews(draft: Draft, shown: Page) -> list[Preview]:
-    """The shown page's tables come first, and in each the rows of pages like it."""
+    """The shown page's tables come first, and in each the rows of pages like it. Rows keep their places."""
     own = {match.rule for match in draft.found.get(shown.name, ())}
     teaching = draft.site.teaching(draft.name_of)
     empty, open_ = gaps(teaching, draft.found), disagreements(teaching, draft.pages, draft.found)
     found = []
     for editor in _editors(draft):
-        lines = [line for page in sorted(draft.found) for line in _lines(draft, page, editor)]
-        lines.sort(key=lambda line: (line.page != shown.name, line.match.rule not in own))
+        lines = [line for page in draft.found for line in _lines(draft, page, editor)]
+        lines.sort(key=lambda line: line.match.rule not in own)
+        nearest = sorted(range(len(lines)), key=lambda index: lines[index].page != shown.name)[:_ROWS]
         read = {column.name: column for line in lines[:1] for column in line.match.row.table.columns}
         names = editor.columns or dict.fromkeys(field.name for line in lines for field in line.match.rule.fields)
         columns = [read.get(name, Column(name)) for name in names]
         disputed = _one_a_field(open_, editor)
         lacking = [doubt for field, doubt in _one_a_field(empty, editor).items() if field not in disputed]
-        found.append(Preview(editor, columns, lines[:_ROWS], len(lines), list(disputed.values()), lacking))
+        kept = [lines[index] for index in sorted(nearest)]
+        found.append(Preview(editor, columns, kept, len(lines), list(disputed.values()), lacking))
     return sorted(found, key=lambda each: all(line.page != shown.name for line in each.lines))
 
 

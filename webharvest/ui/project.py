@@ -87,7 +87,7 @@ class Project:
                     if runs.is_asked_to_stop(connection, run.id):
                         return "Stopping, and storing what it has…"
                     done, held, queued = (Ledger(name).count(connection, run.id, state) for state in _STATES)
-                return f"{done + held:,} pages fetched, {queued:,} waiting"
+                return f"Pages: {done + held:,} fetched, {queued:,} waiting"
         return "Crawling…" if is_starting else ""
 
     def stop(self, name: str) -> None:

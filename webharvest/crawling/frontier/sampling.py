@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import TypeAlias
 from urllib.parse import parse_qsl, urlsplit
+from zlib import crc32
+
+from webharvest.crawling.fetching.shapes import unpaged
 
 Parts: TypeAlias = dict[int | str, str]
 """A URL's path steps by their positions, and its parameters by their names."""
@@ -27,15 +30,18 @@ def next_link(candidates: Collection[str], fetched: Sequence[str], failed: Colle
     failures = Counter(map(_family, failed))
     seen = [model, *({place: parts.get(place) for place in model} for parts in map(_parts, fetched))]
 
-    def promise(url: str) -> tuple[bool, float, float]:
+    def promise(url: str) -> tuple[bool, float, float, int]:
         family, parts = families[url], _parts(url)
         resemblance, share = _resemblance(parts, model), sizes[family] / (1 + turns[family])
-        if model and _is_sibling(parts, model):
+        if example and unpaged(url) == unpaged(example) and not turns[family]:  # the example is a list
+            kinship = 3.0
+        elif model and _is_sibling(parts, model):
             is_repeat = {place: parts[place] for place in model} in seen
             kinship = -1 if is_repeat else 2 + resemblance
         else:
             kinship = bool(model) and parts.items() < model.items()  # a page above it
-        return failures[family] < _FAILURES, kinship, share * (1 + resemblance)
+        scatter = crc32(repr(parts).encode())  # neighbours in a list are alike: all on sale, or all of one week
+        return failures[family] < _FAILURES, kinship, share * (1 + resemblance), scatter
 
     return max(candidates, key=promise)
 

@@ -1,6 +1,9 @@
-// What every screen has: the way back from an error, and a crawl's progress.
+// What every screen has: the way back from an error, a sign of waiting, and a crawl's progress.
 
 document.querySelector("[data-back]")?.addEventListener("click", () => history.back());
+
+addEventListener("submit", (event) => event.defaultPrevented || event.submitter?.classList.add("busy"));
+addEventListener("pageshow", () => document.querySelectorAll("button.busy").forEach((each) => each.classList.remove("busy")));
 
 async function watch(element) {
   try {

@@ -5,9 +5,11 @@ const $ = (selector) => document.querySelector(selector);
 const frame = $("#page");
 const pick = $("#pick form").elements;
 const HINT = "Click a value on the page to teach it, a cell to see where it came from, or a heading to edit its column.";
+const DESKTOP = 1000; // pixels: in a narrower frame, most sites would show their layout for phones
 
 let state = { page: "", marks: [], tables: [], is_saved: true };
 let wanted = null; // the cell that was clicked last, which the next click on the page corrects
+let suggested = ""; // the name that the dialog last gave a new column
 let queue = Promise.resolve();
 let waiting = 0;
 
@@ -81,7 +83,8 @@ function drawMarks() {
   for (const { element, table, child, field } of state.marks.filter((mark) => mark.field)) {
     const column = JSON.stringify([table, child, field]);
     elements.get(element)?.setAttribute("data-webharvest-field", field);
-    if (!labelled.has(column)) elements.get(element)?.setAttribute("data-webharvest-label", field);
+    const label = [elements.get(element)?.getAttribute("data-webharvest-label"), field].filter(Boolean).join(", ");
+    if (!labelled.has(column)) elements.get(element)?.setAttribute("data-webharvest-label", label);
     labelled.add(column);
   }
   if ($("#pick").open) return;
@@ -95,21 +98,24 @@ function drawPanel(markup) {
   const all = (selector) => [...$("#panel").querySelectorAll(selector)];
   const identity = (control) => JSON.stringify([control.closest("section")?.ariaLabel, { ...control.dataset }]);
   const focused = identity(document.activeElement);
-  const scrolled = new Map(all(".scroll").map((each) => [identity(each), each.scrollLeft]));
+  const scrolled = new Map(all(".scroll").map((each) => [identity(each), [each.scrollLeft, each.scrollTop]]));
   $("#panel").innerHTML = markup; // the server's template has escaped every text
-  all(".scroll").forEach((each) => (each.scrollLeft = scrolled.get(identity(each)) ?? 0));
+  all(".scroll").forEach((each) => each.scrollTo(...(scrolled.get(identity(each)) ?? [0, 0])));
   all("[data-do]").find((each) => identity(each) === focused)?.focus();
 }
 
 async function show(next) {
   const isOtherPage = next.page !== state.page;
+  const isFirstPage = !state.page;
   if (next.panel !== state.panel) drawPanel(next.panel);
   state = next;
   $("#undo").disabled = !state.can_undo;
-  $("#find").disabled = false;
+  $("#find").disabled = $("#save button").disabled = frame.hidden = false;
   if (isOtherPage) {
     $("#address").elements.url.value = state.page;
-    history.replaceState(null, "", `?${new URLSearchParams({ page: state.page })}`);
+    const query = `?${new URLSearchParams({ page: state.page })}`;
+    if (location.search !== query) history[isFirstPage ? "replaceState" : "pushState"](null, "", query);
+    $("#panel .here")?.scrollIntoView({ block: "nearest" });
     await load(new URL(`page?${new URLSearchParams({ page: state.page })}`, location));
   }
   drawMarks();
@@ -129,6 +135,7 @@ async function load(url) {
 function listen(page) {
   page.addEventListener("mouseover", (event) => flag("data-webharvest-hover", nearest(event.target)));
   page.addEventListener("mouseout", () => flag("data-webharvest-hover"));
+  page.addEventListener("keydown", shortcut);
   page.addEventListener("auxclick", (event) => event.preventDefault());
   page.addEventListener("click", (event) => {
     event.preventDefault();
@@ -165,14 +172,20 @@ function ask(offers, element, wider) {
   const number = offers[0].element;
   const mark = state.marks.find((each) => each.element === number && each.field);
   const region = state.marks.findLast((each) => !each.field && numbered(each.element)?.contains(element));
-  const { table = "records", child = "" } = (wanted?.table && wanted) || mark || region || state.tables[0] || {};
+  // The entries of a list get a table of their own, beside that of the pages which they lead to.
+  const isNewList = offers[0].is_repeated && !state.has_rows && state.tables.some((each) => each.has_rows);
+  const usual = isNewList ? { table: `${state.tables[0].table}_list` } : state.tables[0];
+  const { table = "records", child = "" } = (wanted?.table && wanted) || mark || region || usual || {};
+  const columns = state.tables.find((each) => each.table === table && each.child === child);
   const field = $("#pick").open ? pick.field.value : (wanted?.field ?? mark?.field ?? "");
-  const isList = state.tables.some((each) => each.table === table && each.child === child && each.lists.includes(field));
-  fill(pick, { table, child, field, element: number, how: isList ? "item" : "value" });
+  fill(pick, { table, child, field, element: number, how: columns?.lists.includes(field) ? "item" : "value" });
 
   const kinds = offers.map((each) =>
     button(each.kind, (event) => {
       pick.value.value = each.value;
+      if (["", suggested].includes(pick.field.value) && !columns?.fields.includes(pick.field.value)) {
+        pick.field.value = suggested = columns?.fields.includes(each.name) ? "" : each.name;
+      }
       kinds.forEach((kind) => (kind.ariaPressed = kind === event.target));
     }),
   );
@@ -197,7 +210,12 @@ async function search() {
   const offers = await post("offers", { words });
   if (words !== $("#finder input").value) return;
   const choose = (each) => ($("#finder").close(), ask([each], numbered(each.element)));
-  const buttons = offers.map((each) => button(`${each.kind} · ${each.value}`, () => choose(each)));
+  const part = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+  const buttons = offers.map((each) => {
+    const choice = button("", () => choose(each));
+    choice.append(part("span", each.kind), " ", part("bdi", each.value));
+    return choice;
+  });
   $("#found").replaceChildren(...(buttons.length ? buttons : ["The page has no such value."]));
 }
 
@@ -228,8 +246,13 @@ for (const dialog of document.querySelectorAll("dialog")) {
 
 $("#address").onsubmit = (event) => (event.preventDefault(), open(event.target.elements.url.value));
 $("#undo").onclick = () => edit({ action: "undo" });
-$("#find").onclick = () => ($("#finder").showModal(), search().catch(fail));
+$("#find").onclick = () => ($("#finder").showModal(), $("#finder input").select(), search().catch(fail));
 $("#finder input").oninput = () => search().catch(fail);
+$("#finder input").onkeydown = (event) => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  event.preventDefault();
+  search().then(() => $("#found button")?.click(), fail);
+};
 $("#save").onsubmit = (event) => {
   event.preventDefault();
   later("Saving…", async () => {
@@ -239,5 +262,23 @@ $("#save").onsubmit = (event) => {
   });
 };
 addEventListener("beforeunload", (event) => state.can_undo && !state.is_saved && event.preventDefault());
+addEventListener("popstate", () => open(new URLSearchParams(location.search).get("page")));
+addEventListener("keydown", shortcut);
 
+function shortcut(event) {
+  const isTyping = event.target.matches?.("input, textarea") || $("dialog[open]");
+  if (event.key === "z" && (event.ctrlKey || event.metaKey) && !isTyping) $("#undo").click();
+}
+
+new ResizeObserver(([{ target, contentRect }]) => {
+  target.style.setProperty("--scale", Math.min(Math.max(contentRect.width / DESKTOP, 0.6), 1));
+}).observe($("#viewport"));
+
+const broken = new URLSearchParams(location.search).get("field");
 open($("#address").elements.url.value);
+if (broken) {
+  later("", () => {
+    const { table, child } = state.tables.find((each) => each.fields.includes(broken)) ?? {};
+    wanted = table ? { table, child, field: broken } : null;
+  });
+}

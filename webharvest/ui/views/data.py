@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from flask import request
 from werkzeug import Response
 
+from webharvest.errors import HarvestError
 from webharvest.export import export
 from webharvest.report.plots import StepPlot
 from webharvest.report.tables import shown_columns
@@ -35,7 +36,10 @@ def table() -> str:
     start = min(max(asked.get("start", 0, int), 0), 2**31)
     with project().reading(asked["name"]) as connection:
         layout = _layout(connection)
-        records = browsing.find(connection, layout, search, start, _ROWS + 1)
+        try:
+            records, error = browsing.find(connection, layout, search, start, _ROWS + 1), ""
+        except HarvestError as mistake:
+            records, error = [], str(mistake)
         return render(
             "table.html",
             layout=layout,
@@ -43,6 +47,7 @@ def table() -> str:
             columns=[column for _, column in shown_columns(layout)],
             rows=[(record, Records(connection, layout).as_row(record)) for record in records[:_ROWS]],
             search=search,
+            error=error,
             tests=browsing.TESTS,
             start=start,
             step=_ROWS,
@@ -87,6 +92,7 @@ def record() -> str:
             children=children,
             history=[entry for entry in reversed(history) if not entry.is_first],
             plots=plots,
+            has_file=project().has_file(layout.site),
         )
 
 

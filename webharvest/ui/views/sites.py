@@ -1,6 +1,7 @@
 """The list of sites, and each site's health, crawl, schedule and alerts."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,7 +17,7 @@ from webharvest.redaction import VARIABLE
 from webharvest.report.findings import Findings
 from webharvest.report.health import Health
 from webharvest.sitefile import Site
-from webharvest.store import queries
+from webharvest.store import browsing, queries
 from webharvest.store.database import NoHarvest
 from webharvest.store.layout import Layout
 from webharvest.textfile import read_toml
@@ -60,7 +61,7 @@ def site() -> str:
         flask.abort(404, f"There is no site named {name}.")
     status = _status(name)
     targets = [_without_secret(alert.to) for alert in status.file.alerts] if status.file else []
-    return render("site.html", status=status, targets=targets)
+    return render("site.html", status=status, targets=targets, broken_fields=list(_broken_fields(status)))
 
 
 @routes.get("/site/progress")
@@ -99,12 +100,26 @@ def alerts() -> Response:
         entry: dict[str, object] = {"to": form["to"].strip()}
         if not VARIABLE.search(form["to"]) and not _SCHEME.match(form["to"].strip()):
             raise HarvestError("An alert goes to an Apprise URL, such as ntfy://topic, or to a ${NAME} that holds one.")
-        if watched := form.get("field"):
+        kind, _, watched = form["about"].partition(":")
+        if kind == "on":
+            entry["on"] = watched.split()
+        elif kind == "field":
             entry["field"] = watched
             entry |= {form["condition"]: form["bound"].strip()} if form.get("bound", "").strip() else {}
         entries.append(entry)
     saving.save(path, {"alerts": entries})
     return _back()
+
+
+def _broken_fields(status: SiteStatus) -> Iterator[dict[str, str]]:
+    """Each with a page on which it has no value."""
+    for table in status.findings.tables if status.findings and status.has_file else ():
+        for each in table.fields:
+            if each.has_dropped or each.unparsed or (each.rules and not each.fill):
+                lookup = browsing.Lookup(field=each.column.name, test="is empty")
+                with project().reading(status.name) as connection:
+                    records = browsing.find(connection, table.layout, lookup, 0, 1)
+                yield from ({"table": table.name, "field": each.column.name, "page": r.page} for r in records)
 
 
 def _back() -> Response:

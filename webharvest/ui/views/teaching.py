@@ -28,15 +28,15 @@ def begin() -> Response:
         path = project().file_of(name)
         draft = Draft(name, read_toml(path), path)
     else:
-        url = form["url"].strip()
-        url = url if "://" in url else f"https://{url}"
+        url = _typed_url()
         keys: dict[str, Any] = {"start_urls": [url]} | ({"render": True} if "render" in form else {})
         if login := form.get("login", "").strip():
             pairs = zip(form.getlist("login_field"), form.getlist("login_variable"), strict=False)
             keys["login"] = {"url": login, "fields": {field: f"${{{name}}}" for field, name in pairs if field and name}}
         draft = Draft(site_name_of(url).partition(":")[0], keys)
     project().keep(draft)
-    return flask.redirect(flask.url_for(".screen", key=draft.key, page=form.get("page")), 303)
+    page, field = form.get("page") or None, form.get("field") or None
+    return flask.redirect(flask.url_for(".screen", key=draft.key, page=page, field=field), 303)
 
 
 @routes.get("/teach/<key>/")
@@ -47,8 +47,10 @@ def screen(key: str) -> str:
 
 @routes.post("/teach/<key>/open")
 def open_page(key: str) -> dict[str, Any]:
-    draft = _draft(key)
-    return _state(draft, draft.open(request.form["url"].strip()))
+    draft, url = _draft(key), _typed_url()
+    if not (draft.path or draft.pages) and url != draft.first_url:
+        draft.start_at(url)
+    return _state(draft, draft.open(url))
 
 
 @routes.post("/teach/<key>/sample")
@@ -145,14 +147,21 @@ def _state(draft: Draft, page: Page) -> dict[str, Any]:
                 {
                     "table": each.editor.table,
                     "child": each.editor.child,
+                    "has_rows": bool(each.count),
                     "fields": [column.name for column in each.columns],
                     "lists": [column.name for column in each.columns if column.many],
                 }
                 for each in tables
             ],
+            "has_rows": bool(draft.found.get(page.name)),
             "can_undo": bool(draft.earlier),
             "is_saved": draft.is_saved,
         }
+
+
+def _typed_url() -> str:
+    url = request.form["url"].strip()
+    return url if "://" in url else f"https://{url}"
 
 
 def _draft(key: str) -> Draft:

@@ -1,4 +1,4 @@
-"""The stored pages, called on to show where a value stands and why a page gave no row."""
+"""The stored copies of pages, which show where a value stands and why a page gave no row."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ _PAGES_KEPT = 4
 _LONGEST_LANGUAGE = 35
 
 
-class Witnesses:
+class StoredPages:
     def __init__(self, connection: sa.Connection, site: str, rules: RuleSet) -> None:
         self.rules = rules
         self._connection = connection
