@@ -1,6 +1,6 @@
 import pytest
 
-from webharvest.crawling.frontier.sampling import next_link
+from webharvest.crawling.frontier.sampling import next_link, next_links
 
 MENU = ["/", "/about", "/contact", *(f"/category/{name}" for name in ("tea", "cups", "pots", "gifts", "sale"))]
 
@@ -41,3 +41,13 @@ def test_a_list_is_looked_for_where_no_link_leads_to_another_record():
     assert next_link(candidates, [], [], example).startswith(shelf)
     assert next_link([*candidates, other], [], [], example) == other
     assert next_link([*MENU[1:], "/forum/tea/"], [], [], "/forum/tea/topic/5") == "/forum/tea/"
+
+
+def test_only_links_to_like_records_go_together():
+    products = [f"/product/{number}" for number in range(2)]
+    assert sorted(next_links([*MENU, *products], [], [], "/product/9", 3)) == products
+    assert len(next_links(MENU, [], [], "/product/9", 3)) == 1
+
+
+def test_a_lists_next_page_goes_before_its_records():
+    assert next_link([*(f"/teas/{number}" for number in range(9)), "/teas?page=2"], [], [], "/teas") == "/teas?page=2"

@@ -70,6 +70,13 @@ def test_what_needs_a_look_is_said_first(database, second_run, advice):
     assert advice in report.steps
 
 
+def test_review_forms_that_share_the_records_template_are_listed_but_are_no_fault(database):
+    record_run(database, products(), [done(f"{ORIGIN}/p/{n}/review") for n in range(10)])
+    report = Report.of(database)
+    assert report.headline == "The run is healthy"
+    assert "/p/0/review" in report.texts(".gaps a")
+
+
 def test_a_watch_list_is_healthy_although_it_sees_only_its_pages(database):
     record_run(database, products(), outcome=Outcome.PARTIAL, gaps=["chosen_pages"])
     assert Report.of(database).headline == "The run is healthy"

@@ -78,8 +78,8 @@ def teach(tab, selector, column, child=""):
     settle(tab)
 
 
-def cells(tab, field, table=""):
-    return tab.locator(f'#panel section[aria-label$="{table or "s"}"] td [data-field="{field}"]').all_text_contents()
+def cells(tab, field, child=""):
+    return tab.locator(f'#panel section[data-child="{child}"] td [data-field="{field}"]').all_text_contents()
 
 
 def paste(tab, url):
@@ -110,7 +110,7 @@ def test_a_pasted_page_is_taught_by_clicks_and_saved_as_a_file_that_gives_the_pr
         teach(tab, "td:has-text('SMP-')", "code")
         teach(tab, "li:has(code) > b", "size", child="sizes")
         teach(tab, "li > code", "sku", child="sizes")
-        assert cells(tab, "sku", "_sizes")[:3] == [f"SMP-000005-{size}" for size in "SML"]
+        assert cells(tab, "sku", "sizes")[:3] == [f"SMP-000005-{size}" for size in "SML"]
 
         teach(tab, "td:has-text(' g')", "weight")
         press(tab, "Undo")
@@ -344,7 +344,7 @@ def test_doubtful_cells_are_offered_and_a_click_on_their_page_settles_them(tab, 
         press(tab, "say that there is none")
         settle(tab)
         assert cells(tab, "firm") == ["Acme", "Brew", "Dealers", "–", "Elm"]
-        assert not tab.locator(".doubts").count()
+        assert not tab.locator(".uncertain").count()
         tab.go_back()
         expect(tab.frame_locator("#page").locator("h1")).to_have_text("Tea 2")
 

@@ -12,7 +12,7 @@ from scrapy.settings import BaseSettings
 from webharvest.crawling.engine import outcome
 from webharvest.crawling.fetching.responses import pages_of
 from webharvest.crawling.fetching.urls import named
-from webharvest.crawling.frontier.sampling import next_link
+from webharvest.crawling.frontier.sampling import next_links
 from webharvest.crawling.jobs import site_of
 from webharvest.crawling.signals import page_failed
 from webharvest.document.page import Page
@@ -20,10 +20,11 @@ from webharvest.spiders.site import SiteSpider
 
 PAGES_SETTING = "WEBHARVEST_SAMPLE_PAGES"
 _CANDIDATES = 2000  # for each page
+_AT_ONCE = 3
 
 
 class Sampling:
-    """Holds back every request but the examples', and lets one go whenever the crawl falls idle."""
+    """Holds back every request but the examples', and lets a few go whenever the crawl falls idle."""
 
     def __init__(self, crawler: Crawler, more: int) -> None:
         assert crawler.spider
@@ -90,17 +91,19 @@ class Sampling:
         """False if there are `more` pages besides the examples, or if no more can be had."""
         tries = 2 * more if self.site.follow else more  # a link may be dead or forbidden
         examples = [name for name in map(self.name_of, self._examples) if name in self.pages]
-        has_enough = len(self.pages.keys() - examples) >= more or len(self._chosen) >= tries
+        lacking = min(more - len(self.pages.keys() - examples), tries - len(self._chosen))
         cannot_learn = len(examples) < len(self._examples) and not self.site.rules_path
-        if has_enough or cannot_learn or not (self._start or self._candidates):
+        if lacking <= 0 or cannot_learn or not (self._start or self._candidates):
             return False
         # The start page comes first: it leads to more records, and shows what a page without one looks like.
-        request, self._start = self._start, None
-        if request is None:
+        requests, self._start = [self._start] if self._start else [], None
+        if not requests:
             example = examples[len(self._chosen) % len(examples)] if examples else None
-            request = self._candidates.pop(next_link(self._candidates, self._chosen, self.failures, example))
-        self._chosen.append(request.url)
-        self._crawler.engine.crawl(request)
+            urls = next_links(self._candidates, self._chosen, self.failures, example, min(lacking, _AT_ONCE))
+            requests = list(map(self._candidates.pop, urls))
+        for request in requests:
+            self._chosen.append(request.url)
+            self._crawler.engine.crawl(request)
         return True
 
     def _page_failed(self, url: str, cause: str) -> None:

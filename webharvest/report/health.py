@@ -51,7 +51,7 @@ class Health:
         return cls(level, headline, steps[:_STEPS], len(steps[_STEPS:]))
 
 
-def _verdict(findings: Findings, has_doubts: bool) -> tuple[Level, str]:
+def _verdict(findings: Findings, has_advice: bool) -> tuple[Level, str]:
     match findings.run.outcome:
         case Outcome.FAILED:
             return Level.BAD, "The run failed"
@@ -61,7 +61,7 @@ def _verdict(findings: Findings, has_doubts: bool) -> tuple[Level, str]:
             return Level.CHECK, "The run was stopped early"
     if not findings.summary.rows:
         return Level.CHECK, "The run found no records"
-    return (Level.CHECK, "The run finished, with things to check") if has_doubts else (Level.GOOD, "The run is healthy")
+    return (Level.CHECK, "The run finished, with things to check") if has_advice else (Level.GOOD, "The run is healthy")
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ _ADDRESSES = ("src", "srcset", "poster", "background", "action", "formaction", "
 _STYLE = """
 [data-webharvest-field] { outline: 2px solid #e0a100 !important; box-shadow: inset 0 0 0 100vmax #ffc40026 !important; }
 [data-webharvest-label]:not(img)::before { all: initial !important; content: attr(data-webharvest-label) !important;
-  position: absolute !important; translate: -2px -100% !important; z-index: 9 !important; padding: 0 5px !important;
-  pointer-events: none !important; background: #e0a100 !important; color: #1e2226 !important;
+  display: inline-block !important; margin-inline-end: 4px !important; padding: 0 4px !important;
+  vertical-align: middle !important; background: #e0a100 !important; color: #1e2226 !important;
   font: 600 13px/16px system-ui, sans-serif !important; }
 [data-webharvest-hover], [data-webharvest-chosen] { outline: 3px solid #1d7fc4 !important; cursor: pointer !important; }
 """

@@ -14,7 +14,7 @@ from webharvest.ui.frame import elements
 from webharvest.ui.uncertainty import UncertainCell, disagreements, gaps
 
 _ROWS = 60
-_DOUBTS = 3
+_UNCERTAIN = 3
 
 
 class Line(NamedTuple):
@@ -57,7 +57,7 @@ def previews(draft: Draft, shown: Page) -> list[Preview]:
         names = editor.columns or dict.fromkeys(field.name for line in lines for field in line.match.rule.fields)
         columns = [read.get(name, Column(name)) for name in names]
         disputed = _one_a_field(open_, editor)
-        lacking = [doubt for field, doubt in _one_a_field(empty, editor).items() if field not in disputed]
+        lacking = [cell for field, cell in _one_a_field(empty, editor).items() if field not in disputed]
         kept = [lines[index] for index in sorted(nearest)]
         found.append(Preview(editor, columns, kept, len(lines), list(disputed.values()), lacking))
     return sorted(found, key=lambda each: all(line.page != shown.name for line in each.lines))
@@ -98,9 +98,9 @@ def _lines(draft: Draft, page: str, editor: TableEditor) -> list[Line]:
     return [Line(page, number, match) for number, match in enumerate(found)]
 
 
-def _one_a_field(doubts: Sequence[UncertainCell], editor: TableEditor) -> dict[str, UncertainCell]:
+def _one_a_field(cells: Sequence[UncertainCell], editor: TableEditor) -> dict[str, UncertainCell]:
     firsts: dict[str, UncertainCell] = {}
-    for doubt in doubts:
-        if doubt.table == editor.name and len(firsts) < _DOUBTS:
-            firsts.setdefault(doubt.field, doubt)
+    for cell in cells:
+        if cell.table == editor.name and len(firsts) < _UNCERTAIN:
+            firsts.setdefault(cell.field, cell)
     return firsts

@@ -17,6 +17,19 @@ _NUMBER = re.compile(r"\d+")
 _FIXED = re.compile(r"[^\d-]*")
 
 
+def next_links(
+    candidates: Collection[str], fetched: Sequence[str], failed: Collection[str], example: str | None, most: int
+) -> list[str]:
+    """Several only if they all lead to records like the example. Any other page may bring better links."""
+    chosen = [next_link(candidates, fetched, failed, example)]
+    while example and len(chosen) < min(most, len(candidates)):
+        following = next_link(set(candidates) - set(chosen), [*fetched, *chosen], failed, example)
+        if not all(_is_sibling(_parts(url), _parts(example)) for url in (chosen[-1], following)):
+            break
+        chosen.append(following)
+    return chosen
+
+
 def next_link(candidates: Collection[str], fetched: Sequence[str], failed: Collection[str], example: str | None) -> str:
     """A link to another record like the example, unless links like it keep failing.
 

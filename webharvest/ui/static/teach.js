@@ -9,7 +9,7 @@ const DESKTOP = 1000; // pixels: in a narrower frame, most sites would show thei
 
 let state = { page: "", marks: [], tables: [], is_saved: true };
 let wanted = null; // the cell that was clicked last, which the next click on the page corrects
-let suggested = ""; // the name that the dialog last gave a new column
+let suggested = ""; // the column that the dialog has filled in by itself
 let queue = Promise.resolve();
 let waiting = 0;
 
@@ -177,15 +177,20 @@ function ask(offers, element, wider) {
   const usual = isNewList ? { table: `${state.tables[0].table}_list` } : state.tables[0];
   const { table = "records", child = "" } = (wanted?.table && wanted) || mark || region || usual || {};
   const columns = state.tables.find((each) => each.table === table && each.child === child);
-  const field = $("#pick").open ? pick.field.value : (wanted?.field ?? mark?.field ?? "");
-  fill(pick, { table, child, field, element: number, how: columns?.lists.includes(field) ? "item" : "value" });
+  fill(pick, { table, child, element: number });
+  if (!$("#pick").open) pick.field.value = suggested = "";
 
+  // A title's link is a column of its own, although the title's element is marked.
+  const nameFor = ({ kind, name }) => {
+    const isAlike = ({ field }) => columns?.urls.includes(field) === ["Link", "Image"].includes(kind);
+    const marked = state.marks.find((each) => each.element === number && each.field && isAlike(each));
+    return wanted?.field ?? marked?.field ?? (columns?.fields.includes(name) ? "" : name);
+  };
   const kinds = offers.map((each) =>
     button(each.kind, (event) => {
       pick.value.value = each.value;
-      if (["", suggested].includes(pick.field.value) && !columns?.fields.includes(pick.field.value)) {
-        pick.field.value = suggested = columns?.fields.includes(each.name) ? "" : each.name;
-      }
+      if (pick.field.value === suggested) pick.field.value = suggested = nameFor(each);
+      pick.how.value = columns?.lists.includes(pick.field.value) ? "item" : "value";
       kinds.forEach((kind) => (kind.ariaPressed = kind === event.target));
     }),
   );

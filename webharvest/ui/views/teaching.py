@@ -149,6 +149,7 @@ def _state(draft: Draft, page: Page) -> dict[str, Any]:
                     "child": each.editor.child,
                     "has_rows": bool(each.count),
                     "fields": [column.name for column in each.columns],
+                    "urls": [column.name for column in each.columns if column.type is FieldType.URL],
                     "lists": [column.name for column in each.columns if column.many],
                 }
                 for each in tables
