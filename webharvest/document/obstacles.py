@@ -8,7 +8,7 @@ from lxml import etree
 
 from webharvest.document.page import Element, Page
 from webharvest.document.text import UNSHOWN, one_line, text_of
-from webharvest.document.vocabulary import names, words
+from webharvest.document.vocabulary import literals, words
 
 _SHORT = 1500  # characters of text: a real page that only mentions a CAPTCHA has more
 _EMPTY = 200
@@ -50,7 +50,7 @@ def stand_in(page: Page) -> Obstacle | None:
     text = _own_text(page.root)
     if len(text) >= _SHORT or page.is_data:
         return None
-    if names("challenge").search(page.html):
+    if any(sign.search(page.html) for sign in literals("challenge")):
         return Obstacle.BLOCKED
     heading = page.root.find(".//h1")
     titles = [part for element in islice(page.root.iter("title", "h1"), 3) for part in _title_parts(element)]

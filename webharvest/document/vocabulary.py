@@ -16,6 +16,12 @@ def names(*keys: str) -> re.Pattern[str]:
 
 
 @cache
+def literals(key: str) -> list[re.Pattern[str]]:
+    """One by one and in their own case, which is many times faster than `names` over a whole page's markup."""
+    return list(map(re.compile, _sections()[_MARKUP][key]))
+
+
+@cache
 def words(*keys: str) -> re.Pattern[str]:
     """Finds the keys' words in a text of any language."""
     by_language = {

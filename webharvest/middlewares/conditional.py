@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 from scrapy import Request
@@ -24,7 +25,7 @@ from webharvest.crawling.fetching.tokens import needs_link_token
 from webharvest.crawling.harvest import Harvest
 from webharvest.middlewares.credentials import cookies_in, cookies_of
 from webharvest.spiders.site import SiteSpider
-from webharvest.store.copies import Copy, Validators
+from webharvest.store.copies import Validators
 
 STORED = "stored"
 """The flag of a response that is the stored copy."""
@@ -41,7 +42,7 @@ class ConditionalRequests:
         self._harvest = harvest
         self._spider = spider
         self._stats = stats
-        self._copies: dict[Request, Copy] = {}
+        self._copies: dict[Request, tuple[Validators, bytes]] = {}
         # Many sites heed these and send no Vary.
         self._chosen_headers = sorted({"accept-language", *map(str.lower, spider.site.headers)} - {"cookie"})
         self._chosen_cookies = cookies_in(spider.site)
@@ -59,9 +60,11 @@ class ConditionalRequests:
     async def process_request(self, request: Request) -> None:
         if not self._harvest.session.earlier or request.callback != self._spider.parse or request.method != "GET":
             return
-        copy = await run_in_thread(self._harvest.session.copy_of, request.url)
-        if copy and self._answers(copy.validators.variant, request) and not needs_link_token(copy.utf8):
-            self._copies[request] = copy
+        read = partial(self._harvest.session.copy_of, request.url)
+        # A file answers in less time than it takes to wake a thread, and no writer keeps it waiting.
+        copy = read() if self._harvest.database.is_file else await run_in_thread(read)
+        if copy and self._answers(copy.validators.variant, request) and not needs_link_token(body := copy.utf8):
+            self._copies[request] = copy.validators, body
             conditions = zip(_CONDITIONS, (copy.validators.etag, copy.validators.last_modified), strict=True)
             request.headers.update({name: value.encode("latin-1") for name, value in conditions if value})
 
@@ -73,17 +76,18 @@ class ConditionalRequests:
             request.meta[_VALIDATORS] = vars(self._validators(request, response))
             return response
         self._stats.inc_value("webharvest/unchanged")
-        request.meta[_VALIDATORS], request.meta[ORIGINAL_ENCODING] = vars(copy.validators), copy.validators.encoding
-        request.meta[ORIGINALLY_FETCHED] = copy.validators.fetched
+        validators, body = copy
+        request.meta[_VALIDATORS], request.meta[ORIGINAL_ENCODING] = vars(validators), validators.encoding
+        request.meta[ORIGINALLY_FETCHED] = validators.fetched
         headers = {"Content-Type": [b"text/html; charset=utf-8"], "Set-Cookie": response.headers.getlist("Set-Cookie")}
-        if link := header_of(response, "Link") or copy.validators.link:
+        if link := header_of(response, "Link") or validators.link:
             headers["Link"] = [link.encode("latin-1")]
-        return HtmlResponse(request.url, headers=headers, body=copy.utf8, request=request, flags=[STORED])
+        return HtmlResponse(request.url, headers=headers, body=body, request=request, flags=[STORED])
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         self._withdraw(request)
 
-    def _withdraw(self, request: Request) -> Copy | None:
+    def _withdraw(self, request: Request) -> tuple[Validators, bytes] | None:
         """A redirect copies the request's headers, and these hold for one URL only."""
         if copy := self._copies.pop(request, None):
             for name in _CONDITIONS:

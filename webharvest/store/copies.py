@@ -49,6 +49,11 @@ class Validators:
     """When the site sent it, in ISO 8601. Its "3 days ago" counts from then."""
 
 
+_ONE_COPY = sa.select(COPIES.c.body, *(COPIES.c[field.name] for field in fields(Validators))).where(
+    COPIES.c._site == sa.bindparam("site"), COPIES.c.id == sa.bindparam("id")
+)
+
+
 @dataclass(frozen=True)
 class Copy:
     name: str
@@ -80,8 +85,7 @@ class Copies:
         upsert(connection, COPIES, [rows[id_] for id_ in sorted(rows)])
 
     def get(self, connection: sa.Connection, name: str) -> Copy | None:
-        reading = sa.select(COPIES.c.body, *(COPIES.c[field.name] for field in fields(Validators)))
-        found = connection.execute(reading.where(self._own, COPIES.c.id == digest(name))).first()
+        found = connection.execute(_ONE_COPY, {"site": self.site, "id": digest(name)}).first()
         return Copy(name, found.body, Validators(*found[1:])) if found else None
 
     def drop(self, connection: sa.Connection, names: Iterable[str]) -> None:

@@ -69,6 +69,10 @@ class Database:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def is_file(self) -> bool:
+        return self._file is not None
+
     def close(self) -> None:
         self._engine.dispose()
 

@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urljoin
 
@@ -94,10 +95,9 @@ class LinkTokens:
 
     def _found(self, data: bytes, base: str) -> Iterator[_Token]:
         for found in (found for pattern in _QUERIES for found in pattern.finditer(data)):
-            query = found[0].decode("latin-1")
-            secrets = [p for p in _PARAMETER.finditer(query) if SESSION.match(p[0]) or is_token(p[0])]
-            if not secrets:
+            if not (secrets := _secrets_in(found[0])):
                 continue
+            query = found[0].decode("latin-1")
             before = data[max(found.start() - _LONGEST_PATH, 0) : found.start()][::-1]
             length = match.end() if (match := _PATH.match(before)) else 0
             path, lead = before[:length][::-1].decode(errors="replace"), before[length : length + 8][::-1]
@@ -112,6 +112,15 @@ class LinkTokens:
                     is_to_a_page = b"src" not in lead and not FILE.search(url.partition("?")[0])
                     for secret in secrets:
                         yield _Token(secret[1], secret[2], place_of(url), is_to_a_page, found.start() + secret.start(2))
+
+
+@lru_cache(maxsize=4096)
+def _secrets_in(query: bytes) -> list[re.Match[str]]:
+    return [pair for pair in _PARAMETER.finditer(query.decode("latin-1")) if _is_secret(pair[0])]
+
+
+def _is_secret(parameter: str) -> bool:
+    return bool(SESSION.match(parameter)) or is_token(parameter)
 
 
 def _plain(name: str) -> str:

@@ -15,7 +15,7 @@ POSTBACK = re.compile(r"""(?:__doPostBack\(|WebForm_PostBackOptions\()\s*["']([^
 
 _REACH = 5  # ancestors that may name a pager
 _ARROWS = "›»>→❯⟩"
-_SCRIPTED = ("onclick", "data-page", "data-href", "data-next", "data-next-url", "hx-get")
+_SCRIPTED = frozenset(("onclick", "data-page", "data-href", "data-next", "data-next-url", "hx-get"))
 _PAGE_IN_SCRIPT = re.compile(r"page\w*\W{1,4}\d|pag(?:e|inat)\w*\(", re.IGNORECASE)
 
 
@@ -59,15 +59,15 @@ def page_field(form: Element) -> Element | None:
 
 
 def _controls(page: Page) -> Iterator[Element]:
-    """Every page is asked, so most elements are never looked at."""
     for element in page.root.iter("a", "button", "input"):
         if element.tag == "a":
             if element.get("href", "")[:1] in "#" or element.get("href", "").startswith("javascript"):
                 yield element
         elif element.tag == "button" or element.get("type") in ("submit", "button", "image"):
             yield element
-    if used := {name for name in _SCRIPTED if name in page.html}:
-        yield from (box for box in page.root.iter("span", "li", "div") if not used.isdisjoint(box.keys()))
+    for box in page.root.iter("span", "li", "div"):
+        if not _SCRIPTED.isdisjoint(box.keys()):
+            yield box
 
 
 def _leads_on(control: Element, label: str) -> bool:
