@@ -266,7 +266,7 @@ def test_a_list_is_taught_by_keyboard_after_a_mistyped_address(tab):
         tags = "".join(f"<i>{tag}</i> " for tag in ["loose", "smoky", "green", "rare"][n % 2 : n % 3 + 2])
         return (
             f'<li class="tea"><img src="/{n}.png" width="40" height="40"><h3><a href="/tea/{n}">Tea No. {n}</a></h3>'
-            f'<p class="lot">00{n}7</p><p class="tags">{tags}</p></li>'
+            f'<p class="lot">2024-03-1{n} 08:30</p><p class="tags">{tags}</p></li>'
         )
 
     def find(words, column=""):
@@ -298,7 +298,7 @@ def test_a_list_is_taught_by_keyboard_after_a_mistyped_address(tab):
         find("Tea No. 2")
         find("/tea/2")
         find("2.png")
-        find("0027", "batch")
+        find("03-12", "batch")
         tab.frame_locator("#page").locator("i").first.click()
         tab.locator("#pick[open] [name=how]").select_option("item")
         teach(tab, None, "tags")
@@ -307,8 +307,8 @@ def test_a_list_is_taught_by_keyboard_after_a_mistyped_address(tab):
         assert cells(tab, "image") == [site.url(f"/{n}.png") for n in range(6)]
         assert cells(tab, "tags")[1:3] == ["smoky, green", "loose, smoky, green, rare"]
 
-        edit_column("batch", "Apply", "integer")
-        assert cells(tab, "batch")[:2] == ["7", "17"]
+        edit_column("batch", "Apply", "date")
+        assert cells(tab, "batch")[:2] == ["2024-03-10", "2024-03-11"]
         edit_column("title", "Move right")
         edit_column("image", "Remove")
         edit_column("tags", "Remove")

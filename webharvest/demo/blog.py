@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from random import Random
 from typing import Any
 
-from webharvest.demo.sample import Record, SampleSite, document, on_page, page_numbers
+from webharvest.demo.sample import STYLE, Record, SampleSite, document, on_page, page_numbers
 
 PER_PAGE = 8
 PINNED = 1
@@ -176,7 +176,7 @@ class Blog(SampleSite):
 </main>
 <aside><h3>Recent</h3><ul>{recent}</ul><h3>Tags</h3><p class="cloud">{cloud}</p></aside>
 <footer>Generated sample data.</footer>"""
-        return document("en", f"{title} · Sample Notes", body, f'<link rel="canonical" href="{path}">')
+        return document("en", f"{title} · Sample Notes", body, f'<link rel="canonical" href="{path}">{STYLE}')
 
 
 def _sentences(random: Random) -> str:

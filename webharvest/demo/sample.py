@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from importlib.resources import files
 from itertools import islice
 from typing import Any, ClassVar, TypeAlias
 
@@ -11,6 +12,7 @@ import tomli_w
 Record: TypeAlias = dict[str, Any]
 """A true row: `_page` (the path of its page), then each field's typed value or None."""
 
+STYLE = '<link rel="stylesheet" href="/style.css">'
 SITEMAP_SIZE = 50_000  # the most that the sitemap protocol allows in one file
 
 
@@ -54,6 +56,8 @@ class SampleSite(ABC):
     def respond(self, path: str, origin: str) -> Reply:
         if path == "/robots.txt":
             return Reply(f"User-agent: *\n{self.robots}\nSitemap: {origin}/sitemap.xml\n", "text/plain")
+        if path == "/style.css":
+            return Reply((files(__package__) / "style.css").read_text("utf-8"), "text/css")
         if sitemap := self._sitemap(path, origin):
             return Reply(sitemap, "application/xml")
         html = self.html(path)

@@ -8,7 +8,7 @@ from html import escape
 from random import Random
 from typing import Any
 
-from webharvest.demo.sample import Record, SampleSite, document, nearby, on_page, page_numbers
+from webharvest.demo.sample import STYLE, Record, SampleSite, document, nearby, on_page, page_numbers
 
 PER_PAGE = 12
 SALE = {3: 25, 4: 5}  # per cent off, by product
@@ -231,4 +231,4 @@ def _layout(path: str, title: str, main: str) -> str:
 {main}
 </main>
 <footer><a href="/about">About us</a> <a href="/delivery">Delivery</a><p>Generated sample data.</p></footer>"""
-    return document("en-GB", f"{title} | Sample Shop", body, f'<link rel="canonical" href="{path}">')
+    return document("en-GB", f"{title} | Sample Shop", body, f'<link rel="canonical" href="{path}">{STYLE}')
