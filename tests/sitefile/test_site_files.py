@@ -33,6 +33,7 @@ def test_a_file_from_windows_with_one_bare_url_reads_like_a_clean_one(tmp_path):
     [
         ('start_url = ["https://a.example/"]', "start_url: unknown key; did you mean start_urls?"),
         ('start_urls = ["a.example"]', "start_urls[1]: 'a.example' is not a web address"),
+        ('start_urls = ["https://my shop"]', "is not a web address"),
         ('start_urls = ["file:///etc/passwd"]', "is not a web address"),
         (START + 'deny = ["("]', "deny[1]: '(' is not a regular expression"),
         (START + "DOWNLOAD_DELAY = 2", "DOWNLOAD_DELAY: unknown key; Scrapy's settings go under [settings]"),

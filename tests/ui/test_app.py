@@ -102,7 +102,7 @@ def test_a_pasted_page_is_taught_by_clicks_and_saved_as_a_file_that_gives_the_pr
         expect(shown.locator("h1")).to_have_attribute("data-webharvest-field", "name")
         assert len(set(cells(tab, "price"))) > 4
 
-        press(tab, "Rename or remove")
+        tab.get_by_role("button", name="Rename or remove").first.click()
         press(tab, "Remove")
         settle(tab)
         expect(tab.get_by_text("No columns yet")).to_be_visible()
@@ -112,10 +112,14 @@ def test_a_pasted_page_is_taught_by_clicks_and_saved_as_a_file_that_gives_the_pr
         teach(tab, "li > code", "sku", child="sizes")
         assert cells(tab, "sku", "sizes")[:3] == [f"SMP-000005-{size}" for size in "SML"]
 
-        teach(tab, "td:has-text(' g')", "weight")
-        press(tab, "Undo")
-        settle(tab)
-        assert not cells(tab, "weight")
+        for action, name, tables in [("Rename", "kinds", ["records", "records_kinds"]), ("Remove", "x", ["records"])]:
+            tab.get_by_role("button", name="Rename or remove").last.click()
+            tab.locator("#table [name=name]").fill(name)
+            press(tab, action)
+            settle(tab)
+            expect(tab.locator("#panel h2")).to_have_text(tables)
+            press(tab, "Undo")
+            settle(tab)
         previewed = dict(zip(cells(tab, "code"), cells(tab, "title"), strict=True))
 
         tab.get_by_label("Name of the site").fill("../shop")
@@ -332,21 +336,26 @@ def test_doubtful_cells_are_offered_and_a_click_on_their_page_settles_them(tab, 
         tab.get_by_role("link", name="doubts").click()
         press(tab, "Teach")
         settle(tab)
-        assert cells(tab, "firm")[2] == "Cosy"
+        read = cells(tab, "firm")[2]
+        (other,) = set(firms[2]) - {read}
         tab.get_by_text("The best rules disagree on").get_by_role("button", name="firm at /tea/2").click()
         settle(tab)
-        expect(tab.frame_locator("#page").locator("[data-webharvest-chosen]")).to_have_text("Cosy")
-        tab.frame_locator("#page").get_by_text("Dealers").click()
+        expect(tab.frame_locator("#page").locator("[data-webharvest-chosen]")).to_have_text(read)
+        tab.frame_locator("#page").get_by_text(other).click()
         press(tab, "Teach")
         settle(tab)
         tab.get_by_text("Nothing was found for").get_by_role("button", name="firm at /tea/3").click()
         settle(tab)
         press(tab, "say that there is none")
         settle(tab)
-        assert cells(tab, "firm") == ["Acme", "Brew", "Dealers", "–", "Elm"]
+        assert cells(tab, "firm") == ["Acme", "Brew", other, "–", "Elm"]
         assert not tab.locator(".uncertain").count()
         tab.go_back()
         expect(tab.frame_locator("#page").locator("h1")).to_have_text("Tea 2")
+        tab.locator("#panel td").get_by_text("Elm").click()
+        settle(tab)
+        press(tab, "say that it is right")
+        expect(tab.get_by_text("4 examples in the site file")).to_be_visible()
 
 
 @pytest.fixture(scope="module")

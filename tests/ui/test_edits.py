@@ -78,6 +78,14 @@ def test_clicks_in_different_items_teach_one_list():
     ]
 
 
+def test_a_value_that_is_confirmed_becomes_an_example_as_it_was_read():
+    draft = drafted({"start_urls": [URL]})
+    click(draft, "name", "Keemun")
+    click(draft, "origin", "China")
+    click(draft, "origin", "Japan", "", "confirm")
+    assert draft.keys["examples"][-1]["fields"] == {"name": "Sencha", "origin": "Japan"}
+
+
 def test_an_example_that_cannot_be_learned_is_not_saved_and_can_be_undone(tmp_path):
     draft = drafted({"start_urls": [URL]})
     click(draft, "name", "Keemun")

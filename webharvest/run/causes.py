@@ -38,6 +38,8 @@ _MEANINGS = {
     REDIRECTED: "It redirects, for now, to a page that does not show its record.",
     "robots": "The site's robots.txt forbids it.",
     "robots_unreadable": "The site's robots.txt could not be read, so nothing was asked of it.",
+    "sitemap": "A sitemap of the site could not be read.",
+    "start": "A start page could not be read.",
     "timeout": "The site did not answer within `DOWNLOAD_TIMEOUT`.",
     "tls": "The site's certificate could not be verified.",
     "too_large": "The page is larger than the limit.",

@@ -27,13 +27,14 @@ QUERY = "{query}"
 
 _URL_PASSWORD = re.compile(r"://[^/:@]*:(?!\$\{\w+\}@)[^/]+@")
 _ORIGIN = re.compile(r"^\s*https?://[^/?#]*", re.IGNORECASE)
+_HOST = re.compile(r"[^\s<>^|\\]+")
 _LONGEST_NAME = 63  # bytes, PostgreSQL's limit
 
 
 def _web_address(text: str) -> str:
     url = text.strip()
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+    if parts.scheme not in ("http", "https") or not _HOST.fullmatch(parts.hostname or "") or parts.port == 0:
         raise ValueError(f"{text!r} is not a web address; write it in full, as in https://shop.example/")
     urls_in_range(url)
     return url

@@ -93,7 +93,8 @@ class Draft:
 
     def start_at(self, url: str) -> None:
         """For a new site whose first address led to no page."""
-        self.keys["start_urls"] = [url]
+        site_from(self.name, keys := self.keys | {"start_urls": [url]})
+        self.keys = keys
         self._find_start()
 
     def asset(self, url: str) -> Asset:
@@ -153,7 +154,10 @@ class Draft:
         if not (starts := [*site.start_urls, *site.urls]):
             raise HarvestError(f"{site.origin} has no start_urls, so there is no page to show.")
         self.first_url = next(iter(site.example_urls), starts[0])
-        self._scope = Scope(starts)
+        try:
+            self._scope = Scope(starts)
+        except ValueError as error:
+            raise HarvestError(f"That is not a web address: {error}.") from None
 
     def _changes(self) -> dict[str, Any]:
         """By their text, since the order of fields counts."""

@@ -1,7 +1,7 @@
 """What a user's clicks do to the keys of a site file. They only write examples: the learner does the rest."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from webharvest.document.page import Element
@@ -20,7 +20,7 @@ class Pick:
     value: str
     """Empty if the record has none."""
     how: str
-    """`value`, `item` for one of a list of values, or `record` for a record that the rules do not find yet."""
+    """`value`; `item` of a list of values; `record`, which the rules do not find yet; or `confirm` what they read."""
     element: Element | None
 
 
@@ -54,9 +54,11 @@ class TableEditor:
             self.keys.setdefault("examples", []).append({"page": page, "table": self.table, "fields": fields})
         if self.child:
             siblings = fields[self.child] = fields.get(self.child) or []
-            fields, _ = _example_of(pick, siblings, match.children.get(self.child, ()) if match else (), is_new)
+            fields, match = _example_of(pick, siblings, match.children.get(self.child, ()) if match else (), is_new)
             siblings += [] if any(fields is each for each in siblings) else [fields]
-        if pick.how == "item":
+        if pick.how == "confirm" and match:
+            fields[pick.field] = _values(match).get(pick.field, "")
+        elif pick.how == "item":
             given = fields.get(pick.field) or []
             fields[pick.field] = list(dict.fromkeys([*(given if isinstance(given, list) else [given]), pick.value]))
         else:
@@ -110,11 +112,15 @@ class TableEditor:
 
     def rename_table(self, new: str) -> None:
         sections = self.keys.get("tables", {})
-        renamed = {child_table(self.table, child): child_table(new, child) for child in self.children}
-        renamed[self.table] = new
+        if self.child:
+            replace(self, child="").rename(self.child, new)
+            renamed = {self.name: child_table(self.table, new)}
+        else:
+            renamed = {child_table(self.table, child): child_table(new, child) for child in self.children}
+            renamed[self.table] = new
         _refill(sections, {renamed.get(name, name): section for name, section in sections.items()})
         for entry in (
-            *self._entries(),
+            *(() if self.child else self._entries()),
             *(each for each in self.keys.get("alerts", ()) if each.get("table") in renamed),
         ):
             entry["table"] = renamed[entry.get("table", self.table)]

@@ -45,9 +45,11 @@ function later(text, job) {
 
 function rest() {
   if (!wanted?.field) return tell(state.page ? HINT : "Correct the address above, and press Enter.");
-  tell(`Click the right ${wanted.field} on the page, or `);
-  const none = () => edit({ action: "none", ...wanted, element: markOf("")?.element ?? "" });
-  $("#status").append(button("say that there is none", none, "plain"), ".");
+  const say = (text, how) =>
+    button(text, () => edit({ ...wanted, action: "pick", how, value: "", element: markOf("")?.element ?? "" }), "plain");
+  const isRight = markOf(wanted.field) ? [say("say that it is right", "confirm"), ", "] : [];
+  tell(`Click the right ${wanted.field} on the page, `);
+  $("#status").append(...isRight, "or ", say("say that there is none", "value"), ".");
 }
 
 function button(text, action, className = "") {
@@ -230,7 +232,7 @@ const actions = {
   cell: ({ page, ...cell }) => open(page, cell),
   forget: ({ example }) => edit({ action: "forget", example }),
   column: (column) => (fill($("#column form").elements, { ...column, name: column.field }), $("#column").showModal()),
-  table: ({ table }) => (fill($("#table form").elements, { table, name: table }), $("#table").showModal()),
+  table: ({ table, child }) => (fill($("#table form").elements, { table, child, name: child || table }), $("#table").showModal()),
 };
 
 $("#panel").onclick = (event) => {
