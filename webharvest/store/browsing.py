@@ -66,12 +66,12 @@ def history(connection: sa.Connection, layout: Layout, id_: int) -> list[History
 
 
 def _contains(connection: sa.Connection, cell: sa.ColumnElement[Any], text: str) -> sa.ColumnElement[bool]:
-    if connection.dialect.name != "sqlite":
-        return sa.cast(cell, sa.Text).icontains(text, autoescape=True)
-    # Its LIKE ignores case by itself, but in ASCII only, as does its lower(), which would copy every cell.
+    # A database may know the cases of ASCII letters only.
     spellings = {text} if text.isascii() else {text, text.lower(), text.title(), text.upper()}
     patterns = ("%" + re.sub("[%_/]", r"/\g<0>", each) + "%" for each in spellings)
-    return sa.or_(*(sa.type_coerce(cell, sa.Text).like(pattern, escape="/") for pattern in patterns))
+    # SQLite's LIKE ignores case by itself, and its lower() would copy every cell.
+    like = sa.type_coerce(cell, sa.Text).like if connection.dialect.name == "sqlite" else sa.cast(cell, sa.Text).ilike
+    return sa.or_(*(like(pattern, escape="/") for pattern in patterns))
 
 
 def _passes(
