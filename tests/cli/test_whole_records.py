@@ -115,3 +115,26 @@ def test_the_reviews_on_a_products_subpages_are_gathered_in_order(tmp_path, is_t
             rows = crawled(tmp_path, "shop.toml")
             assert ({row["name"]: (row["price"], row["reviews"]) for row in rows}, len(rows)) == (wanted, len(wanted))
     assert printed(tmp_path, "changes") == []
+
+
+def test_comments_go_on_over_pages_that_repeat_their_post():
+    def thread(n, part):
+        first, reply, last = (
+            "<li class=comment><div><b class=author>{author}</b><p>{text}</p></div>".format(
+                **remark(9 * n + 3 * part + k)
+            )
+            for k in range(3)
+        )
+        pager = f"<a href=/post-{n}/comment-page-{3 - part}/>More</a>"
+        pager = f"<div class=older-comments>{pager}</div>" if part > 1 else pager
+        return story(n, f"<ol id=comments>{first}<ol>{reply}</ol></li>{last}</ol>{pager * (n % 3 == 0)}")
+
+    pages = {f"https://site.example/post-{n}/": thread(n, 1) for n in NUMBERS}
+    pages |= {f"https://site.example/post-{n}/comment-page-2/": thread(n, 2) for n in NUMBERS[::3]}
+    taught = {name: remark(12)[name] for name in ("author", "text")}
+    fields = {"title": "On the Teapot", "date": "2023-03-11", "comments": [taught]}
+    extractor = webharvest.learn(pages, [{"page": "https://site.example/post-1/", "fields": fields}])
+    rows = {row["title"]: row["comments"] for row in extractor.extract_all(pages)}
+    assert [(each["text"], each.reply_to) for each in rows["On the Whisk"]] == [
+        (remark(30 + k)["text"], [None, 0, None, None, 3, None][k]) for k in range(6)
+    ]

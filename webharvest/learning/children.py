@@ -17,7 +17,7 @@ from webharvest.learning.groups import PageGroup, spread
 from webharvest.learning.inducer import induce
 from webharvest.learning.lists.state import coverage, learn_records
 from webharvest.learning.markup.steps import literal
-from webharvest.learning.subpages import endings, examples_on
+from webharvest.learning.subpages import endings, examples_on, without_subpages
 from webharvest.learning.teaching import Example, Teaching
 from webharvest.rows import FieldType, child_table
 from webharvest.rules.apply import admits, ending_of
@@ -52,7 +52,8 @@ def with_plain_children(rules: Sequence[Rule], groups: Sequence[PageGroup], teac
     found: dict[str, tuple[Rule, ...]] = {}
     for table in dict.fromkeys(rule.table for rule in rules if not rule.is_list):
         own = [rule for rule in rules if rule.table == table and not rule.is_list and not rule.subpage]
-        pages = {page.name: page for rule in own for page in _pages_of(rule, groups) if not page.is_data}
+        read = [page for rule in own for page in _pages_of(rule, groups) if not page.is_data]
+        pages = {page.name: page for page in without_subpages(read)}
         found[table] = own[0].children or tuple(_Trainer(teaching, True).discover(own[0], pages))
     return tuple(rule if rule.is_list or rule.subpage else _with(rule, found[rule.table]) for rule in rules)
 
@@ -62,13 +63,13 @@ def with_subpages(
 ) -> tuple[Rule, ...]:
     """The rules, and one for each subpage on which a table's children go on, if the templates `new` show any."""
     found = list(rules)
-    for rule in (rule for rule in rules if rule.children and not rule.is_list and not rule.subpage):
-        pages = _pages_of(rule, groups)
+    for rule in (rule for rule in rules if rule in found and rule.children and not rule.is_list and not rule.subpage):
+        pages = without_subpages(_pages_of(rule, groups))
         for end in sorted(endings(pages) - {each.subpage for each in found if each.table == rule.table}):
             below = {p: g.template for g in groups if g.template in new for p in g.pages if ending_of(p) == end}
             below = {page: template for page, template in below.items() if not admits(rule, page)}
             theirs = [each for each in found if each.templates and set(each.templates) <= set(below.values())]
-            if taught := [each for each in theirs if each.table == rule.table and each.children]:
+            if taught := [each for each in theirs if each.table == rule.table in teaching.tables and each.children]:
                 found = [replace(each, subpage=end) if each in taught else each for each in found]
             elif below and (further := _further(rule, pages, list(below))):
                 # Discovery may have taken them for records of their own.

@@ -24,6 +24,12 @@ def endings(pages: Sequence[Page]) -> set[str]:
     return {end for page, (above, end) in below if end and above == _path(page.base_url)}
 
 
+def without_subpages(pages: Sequence[Page]) -> list[Page]:
+    """Nor what lies below those, as the page of one review does."""
+    ends = endings(pages)
+    return [page for page in pages if ends.isdisjoint(_path(page.url or page.base_url).split("/")[2:])]
+
+
 def examples_on(subpages: Sequence[Page], rule: Rule, pages: Sequence[Page]) -> list[Example]:
     """The messages of the subpages, under the names that the rule has for those of the records' own pages."""
     from webharvest.learning.annotators.messages import messages  # most sites have no such pages

@@ -17,6 +17,7 @@ from webharvest.learning.markup.destinations import PageKind, usual_kind
 from webharvest.learning.weights import Evidence, cost
 from webharvest.rows import FieldType
 from webharvest.rules.xpath import evaluate
+from webharvest.urls import Aspect, view_of
 from webharvest.values.inference import infer_type
 from webharvest.values.locale import Locale
 
@@ -127,6 +128,7 @@ class Prototype:
                 if len(copy.hits) > 1
                 and copy.values.items() <= original.values.items()
                 and _path(copy).startswith(f"{_path(original)}/")
+                and view_of(copy.page.base_url).aspect is not Aspect.PART  # it may go on with the record's children
             }
         )
 

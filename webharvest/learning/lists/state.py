@@ -37,9 +37,21 @@ def learn_records(
     """As `learn_list`. With `replies`, the rules are made ready for replies that no sample shows."""
 
     def learned(pages: Mapping[str, Page], unlabelled: Sequence[Page]) -> _Learned:
-        rules, warnings = learn_list(table, examples, pages, unlabelled, tolerant=tolerant)
         sample = list(dict.fromkeys([*(pages[example.page] for example in examples), *unlabelled]))
-        return [with_replies(rule, sample, expected=replies) for rule in rules], warnings
+
+        def taught_by(some: Sequence[Example]) -> _Learned:
+            rules, warnings = learn_list(table, some, pages, unlabelled, tolerant=tolerant)
+            return [with_replies(rule, sample, expected=replies) for rule in rules], warnings
+
+        # A reply among the examples is taken for a part of the one that it answers. The first ones lead to all.
+        firsts = list({example.page: example for example in reversed(examples)}.values())
+        if not replies or len(firsts) == len(examples):
+            return taught_by(examples)
+        with suppress(ExampleNotFound):
+            if not (found := taught_by(examples))[1]:
+                return found
+        found = taught_by(firsts)
+        return found if _reads(found[0], examples, pages) else taught_by(examples)
 
     shown: _Learned | ExampleNotFound
     try:
