@@ -47,6 +47,15 @@ def test_a_row_goes_when_its_own_page_says_so(database, answer, is_linked, gone_
     assert numbers(nights) == NUMBERS
 
 
+@pytest.mark.parametrize("answer", [404, (301, "/")])
+def test_a_site_that_has_lost_every_record_at_once_is_taken_to_be_down_for_five_runs(database, answer):
+    nights, paths = Nights(database, [example()]), [f"/tea/{n}" for n in NUMBERS]
+    nights.crawl({"/": listing(NUMBERS)} | {f"/tea/{n}": product(Tea.numbered(n)) for n in NUMBERS})
+    for night in range(1, 7):
+        nights.crawl({"/": framed("<h1>It works!</h1>")} | dict.fromkeys(paths, answer), unlinked=paths)
+        assert (numbers(nights), nights.outcome == "failed") == ((NUMBERS, True) if night < 6 else ([], False))
+
+
 def cards(numbers):
     teas = map(Tea.numbered, numbers)
     return framed(f"<h1>Teas</h1><ul>{''.join(f'<li><h2>{t.name}</h2>{amount(t.price)}</li>' for t in teas)}</ul>")

@@ -4,6 +4,7 @@ import random
 import re
 import shutil
 from dataclasses import replace
+from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
@@ -405,3 +406,18 @@ def test_a_price_that_vanishes_is_not_repaired_onto_the_struck_one_that_is_left(
     }
     assert nights.crawl(on_sale).repairs == []
     assert {row for row in nights.rows("name", "price") if row[1]} <= set(before)
+
+
+@pytest.mark.parametrize("share", ["a few", "all"])
+def test_dates_that_come_to_be_written_in_another_order_keep_their_meaning(database, teas, share):
+    days = {n: date(2025, 1, 2) + timedelta(11 * n) for n in teas}
+
+    def pages(numbers, form):
+        return {n: product(teas[n]).replace("<dl>", f'<p class="packed">{days[n]:{form}}</p><dl>') for n in numbers}
+
+    taught = example()
+    taught["fields"]["packed"] = days[1]
+    nights = Nights(database, [taught])
+    nights.crawl(site(teas, pages(teas, "%d/%m/%Y")))
+    nights.crawl(site(teas, pages(teas, "%d/%m/%Y") | pages(SHARES[share], "%m/%d/%Y")))
+    assert dict(nights.rows("name", "packed")) == {teas[n].name: day for n, day in days.items()}

@@ -130,8 +130,10 @@ class FieldChange:
         )
         if price and not self.still_stands:
             return price
+        if known := witnesses.under_its_label(before, now) or witnesses.written_otherwise(before, now):
+            return known
         placed = witnesses.at_its_place(before, now) if now.field == before.field else []
-        return witnesses.under_its_label(before, now) or ([] if placed == before.values else placed)
+        return [] if placed == before.values else placed
 
     @cached_property
     def still_stands(self) -> bool:

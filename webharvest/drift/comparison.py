@@ -229,7 +229,7 @@ class Comparison:
             if (old.row.reads is None or name in old.row.reads) and (not new or new.rule(name)):
                 before = Observation(old, old.rule(name) or field, was, is_listed)
                 cell = Observation(new, (new and new.rule(name)) or field, now, is_listed)
-                taken = _read_by(new) if new and before.values and not cell.values else others
+                taken = _read_by(new, but=name) if new and before.values and not cell.values else others
                 changes[name] = FieldChange(before, cell, self._declared(before), taken)
         return Pair(old, new, changes)
 
@@ -266,9 +266,9 @@ def _joined(old: list[Extract], new: list[Extract], key: Callable[[Extract], Has
     return {one: other for ones, others in alike for one, other in zip(ones, others, strict=True)}
 
 
-def _read_by(record: Extract) -> frozenset[Element]:
+def _read_by(record: Extract, but: str) -> frozenset[Element]:
     """A former price that is the price again is read by another field."""
-    hits = (found[0] for found in record.match.hits.values() if found) if record.match else ()
+    hits = (found[0] for name, found in record.match.hits.items() if found and name != but) if record.match else ()
     whole = (holder(hit.source.nodes[0]) for hit in hits if hit.text == hit.source.string.strip())
     return frozenset(element for element in whole if element is not None)
 

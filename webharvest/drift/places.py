@@ -21,7 +21,7 @@ from webharvest.values.money import currencies_near
 _SETTING = 4  # elements, from the value's own outwards
 _NEAR = 2  # ancestors within which a twin may be taken for the value
 _MAX_TWINS = 60
-_FIGURES = (FieldType.MONEY, FieldType.NUMBER, FieldType.INTEGER, FieldType.DATE, FieldType.DATETIME)
+FIGURES = (FieldType.MONEY, FieldType.NUMBER, FieldType.INTEGER, FieldType.DATE, FieldType.DATETIME)
 _DIGITS = re.compile(r"\d+(?:[.,\s]\d+)*")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _DASHES = frozenset("-–—~")
@@ -54,7 +54,7 @@ class Place:
         if element is None:
             return cls(role, label, ())
         setting = setting_of(element, region)
-        if type not in _FIGURES or element is region or field.many or field.source not in ("text", "markup"):
+        if type not in FIGURES or element is region or field.many or field.source not in ("text", "markup"):
             return cls(role, label, setting)
         form, scope = _form(element), [element, *_around(element, region)[1 : _NEAR + 1]][-1]
         twins = [

@@ -5,9 +5,9 @@ from decimal import Decimal
 from itertools import islice
 
 from webharvest.document.amounts import words_before
-from webharvest.document.text import Node, outwards
+from webharvest.document.text import Node, holder, outwards
 from webharvest.drift.observations import Observation
-from webharvest.drift.places import Role, label_at
+from webharvest.drift.places import FIGURES, Role, label_at
 from webharvest.learning.annotation import Spot
 from webharvest.learning.markup.naming import affinity
 from webharvest.rows import Scalar
@@ -52,6 +52,20 @@ def under_its_label(before: Observation, now: Observation) -> list[Scalar]:
         return []
     labelled = [each for each in now.at_setting(known.setting) if label_at(each) == known.label]
     return now.read_at(labelled[0]) if len(labelled) == 1 else []
+
+
+def written_otherwise(before: Observation, now: Observation) -> list[Scalar]:
+    """The old value, where the very text that the rule reads may mean it: 04/02 after 02/04, or 1.005 after 1,005."""
+    if (
+        now.hit is None
+        or now.field.concept.type not in FIGURES
+        or len(before.values) != 1
+        or now.values == before.values
+    ):
+        return []
+    is_whole = now.hit.text == now.hit.source.string.strip()
+    spots = (spot for spot in now.spots(before.values[0]) if spot.node is holder(now.hit.source.nodes[0]))
+    return before.values if is_whole and any(spot.whole for spot in spots) else []
 
 
 def at_its_place(before: Observation, now: Observation) -> list[Scalar]:

@@ -43,7 +43,7 @@ class Absences:
         self._has_gaps = has_gaps
         self._gone: list[Unseen] = []
         self._unlisted: defaultdict[str, list[Unseen]] = defaultdict(list)
-        self._dead_links: list[tuple[Unseen, Entry]] = []
+        self._suspect: list[tuple[Unseen, Entry]] = []
         self._lists: dict[str, Entry] = {}
 
     def weigh(self, rows: Iterable[Unseen], pages_read: int) -> None:
@@ -52,12 +52,12 @@ class Absences:
             entries = dict(self._entries({url for row in batch for url in (row.page, row.address) if url}))
             entries |= self._entries({entry.leads_to for entry in entries.values() if entry.leads_to})
             for row in batch:
-                self._weigh(row, entries)
-        # A site does not drop most of its records and go on linking to them: its routing is broken.
-        if len(self._dead_links) > max(pages_read, _FEW):
-            self.unread |= {entry.url: entry for _, entry in self._dead_links}
+                self._weigh(row, entries, is_all_gone=not pages_read)
+        # A site does not drop all its records at once, nor most of them and go on linking to them: it is broken.
+        if len(self._suspect) > max(pages_read, _FEW):
+            self.unread |= {entry.url: entry for _, entry in self._suspect}
         else:
-            self._gone += (row for row, _ in self._dead_links)
+            self._gone += (row for row, _ in self._suspect)
 
     def gone(self, seen_in: Collection[int], is_one_page: bool) -> list[Unseen]:
         """Lists speak only for the rows that were last seen in the runs `seen_in`, which crawled what this one has."""
@@ -72,17 +72,17 @@ class Absences:
             gone += (row for row in rows if row.run in seen_in and not (has_shifted and row.run >= previous))
         return gone
 
-    def _weigh(self, row: Unseen, entries: Mapping[str, Entry]) -> None:
+    def _weigh(self, row: Unseen, entries: Mapping[str, Entry], is_all_gone: bool) -> None:
         entry = entries.get(row.page)
         answer = self._answer(entry, entries)
         if not row.listed:
-            if entry and answer is Answer.GONE and is_linked(entry) and (entry.done_in or 0) >= self._outage_began:
-                self._dead_links.append((row, entry))
+            if entry and answer is Answer.GONE and (is_linked(entry) or is_all_gone) and self._is_recent(entry):
+                self._suspect.append((row, entry))
             elif answer in (Answer.READ, Answer.GONE):
                 self._gone.append(row)
         elif entry and answer is not Answer.NONE:
             self._lists[row.page] = entry
-            if answer is Answer.GONE and is_linked(entry) and (entry.done_in or 0) >= self._outage_began:
+            if answer is Answer.GONE and is_linked(entry) and self._is_recent(entry):
                 answer = Answer.UNREAD
         if entry and answer is Answer.UNREAD:
             self.unread[entry.url] = entry
@@ -92,6 +92,9 @@ class Absences:
                 self._gone.append(row)
             elif own is Answer.NONE and answer in (Answer.READ, Answer.GONE):
                 self._unlisted[row.page].append(row)
+
+    def _is_recent(self, entry: Entry) -> bool:
+        return (entry.done_in or 0) >= self._outage_began
 
     def _answer(self, entry: Entry | None, entries: Mapping[str, Entry]) -> Answer:
         if entry is None or entry.run != self._run.id or entry.state in (State.QUEUED, State.HELD):
