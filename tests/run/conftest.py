@@ -1,6 +1,8 @@
+import shutil
+
 import pytest
 
-from tests.support.shops import live_shop
+from tests.support.shops import LiveShop, live_shop
 
 
 @pytest.fixture
@@ -15,7 +17,17 @@ def large_shop(tmp_path):
         yield shop
 
 
+@pytest.fixture(scope="session")
+def first_crawl(tmp_path_factory):
+    with live_shop(tmp_path_factory.mktemp("first-crawl")) as shop:
+        shop.crawl()
+        yield shop
+
+
 @pytest.fixture
-def harvested(shop):
-    shop.crawl()
-    return shop
+def harvested(first_crawl, tmp_path):
+    """A copy of one first crawl. Its rows name its server, so that is used again."""
+    shutil.copytree(first_crawl.folder, tmp_path, dirs_exist_ok=True)
+    first_crawl.server.routes.clear()
+    first_crawl.server.visits.clear()
+    return LiveShop(tmp_path, first_crawl.server, first_crawl.stock.products)

@@ -81,7 +81,13 @@ class Observation:
         )
 
     def spots(self, value: Scalar) -> list[Spot]:
-        return locate(as_taught(value, self.field), self.region) if self.region else []
+        if value not in self._spots:
+            self._spots[value] = locate(as_taught(value, self.field), self.region) if self.region else []
+        return self._spots[value]
+
+    @cached_property
+    def _spots(self) -> dict[Scalar, list[Spot]]:
+        return {}
 
     def role_at(self, spot: Spot) -> Role:
         return role_at(spot.text_node or spot.node, spot.text[: spot.start], self.field.concept.type, self.is_listed)
