@@ -3,17 +3,19 @@
 import re
 import shlex
 import sqlite3
+import subprocess
 import sys
 import tomllib
 import typing
 from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
 import typer.main
 from pydantic import BaseModel
 
-from tests.support.commands import FULL_SPEED, run, start, wait_until
+from tests.support.commands import FULL_SPEED, TIMEOUT, run
 from tests.support.inboxes import Webhook
 from tests.support.server import Reply, Server
 from webharvest.cli import app
@@ -142,12 +144,18 @@ def test_the_manual_can_be_followed_from_its_first_page_to_its_last(newcomer):
         newcomer.follow(page)
 
 
-def test_the_sample_shop_is_served(tmp_path):
-    with start(tmp_path, "python", "-m", "webharvest.demo", "--port", "0", "--sale") as process:
-        url, port = wait_until(lambda: re.match(r"The sample shop is at (.*:(\d+)/)\n", process.output)).groups()
-        fetch = f"import urllib.request as r; r.urlopen('{url}product/25')"
-        run(tmp_path, "python", "-c", fetch)
-        assert "Choose another" in run(tmp_path, "python", "-m", "webharvest.demo", "--port", port, check=False).stderr
+def test_the_sample_shop_is_served():
+    command = [sys.executable, "-m", "webharvest.demo", "--sale", "--port"]
+    with subprocess.Popen([*command, "0"], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            port = re.fullmatch(r"The sample shop is at http://127.0.0.1:(\d+)/\n", process.stdout.readline())[1]
+            with closing(HTTPConnection("127.0.0.1", int(port))) as connection:
+                connection.request("GET", "/product/25")
+                assert b"No. 25" in connection.getresponse().read()
+            second = subprocess.run([*command, port], capture_output=True, text=True, timeout=TIMEOUT)
+            assert "Choose another with --port" in second.stderr
+        finally:
+            process.kill()
 
 
 @pytest.mark.parametrize("code", each_block("python"))
