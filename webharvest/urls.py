@@ -21,6 +21,7 @@ _VISIT = re.compile(
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(r"(?!sid=)(?:(?:\w*id|p|v|no|num|key|code|sku|slug|item|product|variant)=|[^=]*=.*\d)", re.I)
+_VARIANT = re.compile(r"v=|[^=]*(?:var(?:ia|_?id)|size|colou?r|option|attr|sku|combination|pack|qty)", re.IGNORECASE)
 
 SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\(S\(\w{24}\)\)", re.IGNORECASE)
 
@@ -86,7 +87,7 @@ _MARKS = [
             Aspect.COPY,
             True,
         ),
-        (r"^(?:post|comment|msg|replytocom|version)=\d+$", Aspect.COPY, True),
+        (r"^(?:post|comment|msg|replytocom|version)=\d+$|^cur(?:r|rency)?(?:_?code)?=[a-z]{3}$", Aspect.COPY, True),
         (r"^p=(?P<page>\d{1,9})$", Aspect.PART, False),
         (r"(?:(?<!/\d\d)(?<!/(?:19|20)\d\d)/|_(?=\d+\.))(?P<page>[1-9]\d?)(?=(?:\.s?html?)?$)", Aspect.PART, False),
     )
@@ -141,6 +142,16 @@ def subpage_of(url: str) -> tuple[str, str]:
     """`/kettle/reviews/?page=2` is the `reviews` of `/kettle`. The second is empty unless the path ends in a word."""
     above, _, end = _SCRIPT.sub("", view_of(url).home.partition("?")[0].partition("#")[0]).rpartition("/")
     return above, end if _ONLY_WORDS.fullmatch(end) else ""
+
+
+def is_queried(url: str, plain: str) -> bool:
+    """Whether a URL is the other with more parameters, none of which chooses a variant."""
+    (*ours, more, _), (*theirs, fewer, _) = _split(url), _split(plain)
+    return ours == theirs and set(fewer) < set(more) and not any(map(_VARIANT.match, set(more) - set(fewer)))
+
+
+def host_of(url: str) -> str:
+    return _split(url)[0]
 
 
 def is_within(address: str, other: str) -> bool:

@@ -114,7 +114,13 @@ def test_the_reviews_on_a_products_subpages_are_gathered_in_order(tmp_path, is_t
         for _ in range(2):
             rows = crawled(tmp_path, "shop.toml")
             assert ({row["name"]: (row["price"], row["reviews"]) for row in rows}, len(rows)) == (wanted, len(wanted))
-    assert printed(tmp_path, "changes") == []
+        assert printed(tmp_path, "changes") == []
+
+        added = "<article class=review><p>{text}</p><p>By <strong>{author}</strong> on {date}</p></article>"
+        subpage = server.routes["/teapot-1/reviews/"]
+        server.routes["/teapot-1/reviews/"] = subpage.replace("</section>", added.format(**remark(99)) + "</section>")
+        rows = crawled(tmp_path, "shop.toml")
+    assert [len(row["reviews"]) for row in rows if row["name"] == "Teapot"] == [3]
 
 
 def test_comments_go_on_over_pages_that_repeat_their_post():

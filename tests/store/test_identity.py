@@ -27,8 +27,8 @@ def in_any_order(*rows, fields=("name", "price"), keys=None):
     pages = [list(group) for _, group in groupby(rows, key=lambda row: row["_page"])]
     outcomes = set()
     with Database("sqlite://") as database:
-        for number, order in enumerate(permutations(pages)):
-            site = Site(database, f"shop{number}", keys)
+        site = Site(database, keys=keys)
+        for order in permutations(pages):
             for run in (order, order[::-1]):
                 site.crawl()
                 for page in run:
@@ -36,6 +36,9 @@ def in_any_order(*rows, fields=("name", "price"), keys=None):
                 site.finish()
             assert site.changes() == []
             outcomes.add(tuple(sorted(site.values(*fields, gone=True), key=str)))
+            # Emptied tables are far quicker to come by than new ones.
+            for name in {"webharvest_history", "webharvest_sightings", *(row.table.name for row in rows)}:
+                site.sql(f"delete from {name}")
     [outcome] = outcomes
     return list(outcome)
 
@@ -169,6 +172,7 @@ TELLING = [
     "<p>It is glazed by hand in {}, and holds a pint.</p>",
     "<p>Colour: {}</p>",
     "<img alt='Mug' src='/img/{}.jpg'>",
+    "<p>It holds a pint.</p><table><tr><th>SKU:<td>{}-1</table>",
     "<span itemprop=sku>{}-1</span>",
     "<form><input type=hidden name=product_id value={}1></form>",
     '<script type="application/ld+json">{{"@type": "Product", "sku": "{}"}}</script>',
@@ -209,6 +213,30 @@ def test_the_doubles_of_an_earlier_release_are_folded_into_the_oldest_row(shop, 
             shop.write(shown(path, TELLING[0].format(colour)))
         shop.finish()
         assert shop.sql("select _id, _gone is null from products") == [(1, True), (2, False), (3, True)]
+
+
+CODED = table("products", name="text", sku="text", price="money")
+
+
+@pytest.mark.parametrize(
+    ("page", "sku", "price", "is_one"),
+    [
+        ("/lamps/desk/delta-lamp", "L-3", 10, True),
+        ("/p/3?version=1", "L-3", 8, True),
+        ("/p/3?currency=EUR", "L-3", 12, True),
+        ("/p/3?store=north-2", "L-3", 12, True),
+        ("/p/3?variant=2", "L-3-B", 10, False),
+        ("/p/3?variant=2", "L-3", 12, False),
+        ("/outlet/delta-lamp", "L-3", 5, False),
+        ("https://other.example/p/3", "L-3", 10, False),
+    ],
+)
+def test_one_name_and_one_code_are_one_record_whose_plain_page_decides(page, sku, price, is_one):
+    rows = (
+        detail(at, of=CODED, name="Delta", sku=code, price=cost)
+        for at, code, cost in (("/p/3", "L-3", 10), (page, sku, price))
+    )
+    assert in_any_order(*rows, fields=["price"]) == ([(10,)] if is_one else sorted([(10,), (price,)], key=str))
 
 
 def test_two_records_whose_prices_meet_one_day_stay_two(shop):

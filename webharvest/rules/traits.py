@@ -10,7 +10,8 @@ from zlib import crc32
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_boilerplate, is_hidden, is_in_card, is_related
-from webharvest.document.text import UNSHOWN, Node, holder, outwards
+from webharvest.document.text import UNSHOWN, Node, holder, outwards, text_of
+from webharvest.document.vocabulary import words
 from webharvest.rows import Row
 from webharvest.rules.extraction import Match
 from webharvest.rules.xpath import select
@@ -26,6 +27,8 @@ _CODED = (
 )
 _LONG_TEXTS = "descendant::text()[string-length(normalize-space()) > 9][not(parent::a or parent::script)]"
 _DECLARED_CODE = re.compile(r'"(?:sku|productID|mpn|gtin\d*)"\s*:\s*"?([^",}]+)')
+_LABELS = ("b", "dt", "label", "li", "p", "span", "strong", "td", "th")
+_PLAIN_CODE = re.compile(r"(?=.*\d)[\w./-]{2,40}")
 _SIZE = re.compile(r"^[./]+|[-_/]\d+x\d*|[?&](?:v|ver|t|w|h|width|height)=[^&]*")
 _WORD = re.compile(r"[^\W\d_]+")
 _TEXTS = 3
@@ -53,6 +56,10 @@ def tell_apart(one: str, other: str) -> bool:
     return False
 
 
+def share_code(one: str, other: str) -> bool:
+    return one == other and one.startswith(_CODE)
+
+
 def _page_traits(page: Page, root: Element, taken: Collection[Node]) -> str:
     if page.is_data:
         return ""
@@ -73,6 +80,12 @@ def _codes(root: Element, main: Element) -> Iterator[str]:
         code = node if isinstance(node, str) else node.get("content") or node.text or ""
         if any(map(str.isdigit, code)):  # not "N/A"
             yield code
+    for label in main.iter(*_LABELS):
+        if len(text := (label.text or "").strip()) < _SENTENCE and (said := words("sku").match(text)):
+            values = (text_of(label)[said.end() :], *map(str, select("following::text()[normalize-space()][1]", label)))
+            code = next(filter(None, (value.strip().strip(" :：.#") for value in values)), "")
+            if _PLAIN_CODE.fullmatch(code) and _is_own(label):
+                yield code
 
 
 def _pictures(main: Element) -> Iterator[str]:
@@ -85,11 +98,11 @@ def _own_texts(page: Page, main: Element, taken: Collection[Element | None]) -> 
     """The longest first, and without numbers, which may count visitors. A short one may only name the category."""
     path = set(_WORD.findall(page.name.casefold().rstrip("/").rpartition("/")[0].split("/", 3)[-1]))
     for node in sorted(select(_LONG_TEXTS, main), key=lambda text: -len(str(text).strip()))[:_TRIED]:
-        around, words = outwards(node), _WORD.findall(str(node).casefold())
+        around, said = outwards(node), _WORD.findall(str(node).casefold())
         is_shown = not any(each.tag in UNSHOWN or each.tag in ("a", "header") or each in taken for each in around)
-        is_filing = len(str(node).strip()) < _SENTENCE and not path.isdisjoint(words)
-        if is_shown and words and not is_filing and _is_own(node) and not is_hidden(node):
-            yield " ".join(words)
+        is_filing = len(str(node).strip()) < _SENTENCE and not path.isdisjoint(said)
+        if is_shown and said and not is_filing and _is_own(node) and not is_hidden(node):
+            yield " ".join(said)
 
 
 def _is_own(node: Node) -> bool:

@@ -16,7 +16,7 @@ from webharvest.store.parts import Piece, TextPart, joined, pieces_of, with_piec
 from webharvest.store.records import Record, Records
 from webharvest.store.roles import is_body, roles_of
 from webharvest.store.sightings import Sighting
-from webharvest.store.sources import Provenance
+from webharvest.store.sources import Provenance, Tier
 from webharvest.store.statements import batches
 from webharvest.urls import is_within
 
@@ -50,6 +50,9 @@ class Edits:
     def take(self, record: Record, seen: Sighting) -> None:
         """Give each field the sighting's value, unless it has one from a better source."""
         sources = dict.fromkeys(seen.values, seen.source)
+        if seen.source.tier == Tier.SUBPAGE:  # which may add nothing today, and a review tomorrow
+            record.notes.pages[seen.page] = self._run
+            self.alter(record)
         if seen.listed and self._layout.detailed:
             for name in [name for name in self._lists if name in sources and name not in self._layout.detailed]:
                 self._gather(record, name, _texts(seen.values[name]))

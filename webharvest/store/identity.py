@@ -6,7 +6,7 @@ In doubt they are two: a double is a lesser harm than a loss.
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from webharvest.rules.traits import tell_apart
+from webharvest.rules.traits import share_code, tell_apart
 from webharvest.store.keys import comparable
 from webharvest.store.records import Record
 from webharvest.store.roles import Roles
@@ -17,6 +17,8 @@ from webharvest.urls import (
     RecordView,
     address_of,
     end_of,
+    host_of,
+    is_queried,
     is_refiled,
     is_within,
     names_record,
@@ -80,6 +82,8 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
     if not name:
         return shares_address and one.mark == other.mark
     names = " ".join(title_of(seen.values, roles) for seen in (one, other))
+    if _is_same_article(one, other, roles):
+        return True
     views = _view(one.page, other.page, names), _view(other.page, one.page, names)
     ours, theirs = (view.home for view in views)
     is_nested = is_within(ours, theirs) or is_within(theirs, ours)
@@ -93,6 +97,17 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
         return is_named_alike and not conflict(one, other, roles.defining)
     is_related = shares_address or is_nested or is_refiled(ours, theirs, name) or is_refiled(theirs, ours, name)
     return is_related and not conflict(one, other, roles.telling) and not are_namesakes(one, other)
+
+
+def _is_same_article(one: Seen, other: Seen, roles: Roles) -> bool:
+    """With one name and one code, under any address. Only under a query may the price differ, as by its currency."""
+    codes = [name for name in roles.codes if name not in roles.name and all(_texts(one, other, name))]
+    if not (codes or share_code(one.source.traits, other.source.traits)) or conflict(one, other, (*roles.name, *codes)):
+        return False
+    if is_queried(one.page, other.page) or is_queried(other.page, one.page):
+        return True
+    is_plain = all(seen.source.view.aspect is Aspect.WHOLE for seen in (one, other))
+    return is_plain and host_of(one.page) == host_of(other.page) and _are_equal(one, other, roles.telling)
 
 
 def _view(page: str, beside: str, name: str) -> RecordView:

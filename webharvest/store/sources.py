@@ -64,7 +64,9 @@ def page_source(page: str, run: int, address: str | None, telling: Sequence[Valu
     if view.aspect is not Aspect.WHOLE:
         return Provenance(page, run, Tier.VIEW, -view.aspect.value, -view.part)
     is_canonical = address is None or place_of(address) == place_of(page)
-    return Provenance(page, run, Tier.PAGE, 1 + 2 * is_canonical + names_record(view.home, name), _fullness(telling))
+    is_plain = place_of(page).count("=") == view.home.count("=")  # no parameter that the record can do without
+    directness = 1 + 4 * is_canonical + 2 * names_record(view.home, name) + is_plain
+    return Provenance(page, run, Tier.PAGE, directness, _fullness(telling))
 
 
 def subpage_source(page: str, run: int) -> Provenance:
@@ -99,12 +101,12 @@ class Notes:
     stretches: dict[str, list[TextPart]] = field(default_factory=dict)
     """For a text that runs over several pages."""
     pages: dict[str, int] = field(default_factory=dict)
-    """The pages that have added to those lists and texts, each with the last run in which it did."""
+    """The pages that have added to those lists and texts, and the subpages, each with the last run in which it did."""
 
 
 def written_sources(source: Provenance, notes: Notes) -> str:
     """The text of `_sources`, which has braces only with notes. The leading page and run have columns of their own."""
-    if notes.borrowed or notes.gathered or notes.stretches:
+    if notes.borrowed or notes.gathered or notes.stretches or notes.pages:
         saved = [*source[2:], notes.borrowed, notes.gathered, notes.stretches, notes.pages]
         return json.dumps(saved, ensure_ascii=False)
     return f'[{source.tier:d}, {source.directness}, {source.fullness}, "{source.traits}"]'
