@@ -1,14 +1,15 @@
 """A token in a URL reaches the site, and no log, database, report or written site file."""
 
+import gzip
 import json
 import re
 import sqlite3
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
-from tests.support.commands import FULL_SPEED, run
+from tests.support.commands import FULL_SPEED, run, start, wait_until
 from tests.support.fetching import fetch
 from tests.support.server import HANG_UP, Reply, Server, html, redirect
 from webharvest.crawling.fetching.scope import Scope
@@ -97,6 +98,37 @@ def test_ids_cursors_files_and_other_sites_links_stay_as_they_are():
     hrefs = [f"/doc?key={TOKEN}abc{n}" for n in range(2)]
     hrefs += [f"/list?pageToken={TOKEN}", f"/1.jpg?signature={TOKEN}", f"http://b.test/1?token={TOKEN}"]
     assert hidden_links(LinkTokens(Scope(["http://a.test/"])), *hrefs) == hrefs
+
+
+def test_a_sitemap_keeps_its_signature_on_another_host_and_its_entries_lose_theirs(tmp_path):
+    with Server({"*": html()}) as server, Server() as other:
+        entries = f"<urlset><url><loc>{server.url(f'/item/1?token={TOKEN}')}</loc></url></urlset>"
+        index = f"<sitemapindex><sitemap><loc>{other.url(f'/part1?signature={TOKEN}x')}</loc></sitemap></sitemapindex>"
+        other.routes |= {"/index.xml": index, f"/part1?signature={TOKEN}x": gzip.compress(entries.encode())}
+        server.routes["/robots.txt"] = f"Sitemap: {other.url('/index.xml')}"
+        fetched = fetch(tmp_path, server.url())
+    assert fetched.pages == ["/", "/item/1?token=REDACTED_LINK_TOKEN"]
+    assert f"/item/1?token={TOKEN}" in server.requested
+
+
+def test_a_killed_crawl_of_signed_links_is_finished_by_the_next(tmp_path):
+    def answer(visit):
+        if visit.path.startswith("/product/") and visit.query.get("signature") != f"{TOKEN}{visit.path[9:]}":
+            return Reply(status=403)
+        page = Shop(40).html(visit.path if "signature" in visit.query else visit.target)
+        return page and re.sub(r'href="/product/(\d+)', rf"\g<0>?signature={TOKEN}\1", page)
+
+    def has_queued_products():
+        with suppress(sqlite3.Error), closing(sqlite3.connect(tmp_path / "harvest.db")) as database:
+            return database.execute("select 1 from webharvest_pages where url like '%REDACTED%'").fetchone()
+
+    with Server({"*": answer}) as server:
+        command = (tmp_path, "webharvest", "crawl", server.url(), *FULL_SPEED)
+        with start(*command, "-s", "DOWNLOAD_DELAY=0.3"):
+            wait_until(has_queued_products)
+        assert "Forbidden" not in run(*command).stderr
+    rows = map(json.loads, run(tmp_path, "webharvest", "export").stdout.splitlines())
+    assert len({row["_page"] for row in rows if "/product/" in row["_page"]}) == 40
 
 
 def test_signatures_that_only_links_carry_are_sent_and_kept_nowhere_and_may_change(tmp_path):

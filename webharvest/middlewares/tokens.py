@@ -8,8 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from webharvest.crawling.engine.internals import rewrite
-from webharvest.crawling.engine.sharing import shared
-from webharvest.crawling.fetching.tokens import LinkTokens, needs_link_token
+from webharvest.crawling.fetching.tokens import needs_link_token
 from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.redaction import LogRedaction, Tokens
 from webharvest.spiders.site import site_spider
@@ -20,7 +19,7 @@ class _TokenMiddleware:
         spider = site_spider(crawler)
         self._tokens = spider.site.tokens
         self._scope = spider.frontier.scope
-        self._link_tokens = shared(crawler, LinkTokens, lambda: LinkTokens(self._scope))
+        self._link_tokens = spider.link_tokens
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -23,6 +23,7 @@ from webharvest.crawling.fetching.responses import (
     refusal_of,
 )
 from webharvest.crawling.fetching.scope import Scope
+from webharvest.crawling.fetching.tokens import LinkTokens
 from webharvest.crawling.fetching.urls import Link, named, next_name, normalised, origin_of
 from webharvest.crawling.focus.choice import Focus, NewOnly
 from webharvest.crawling.frontier import DOUBTED, Frontier
@@ -94,6 +95,7 @@ class SiteSpider(SitemapSpider):
         examples = list(map(named, site.example_urls))
         reasons = Reasons(self._starts.urls, examples) if is_signed_in(self.settings, site) else None
         self.frontier = Frontier(scope, self._starts.urls, self.coverage, self.settings, reasons)
+        self.link_tokens = LinkTokens(scope)
         self.open_lists = OpenLists()
         self.searches = Searches(site) if site.search else None
         self._named = {*examples, *map(normalised, site.start_urls)}
@@ -259,7 +261,8 @@ class SiteSpider(SitemapSpider):
             yield from self._follow(first_url(failed), (), lambda: "utf-8", "", {})
 
     def _listed(self, entry: sitemaps.Listed, origin: str) -> Iterator[Request]:
-        url, is_new = self.frontier.listed(entry.url, origin) or ("", False)
+        written = self.link_tokens.hide(entry.url.encode(), origin).decode()  # a gzipped sitemap still has them
+        url, is_new = self.frontier.listed(written, origin) or ("", False)
         if url and self.focus and self.focus.has_changed(url, entry.modified):
             yield self.request_for(url)
         elif is_new:

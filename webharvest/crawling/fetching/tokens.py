@@ -108,7 +108,7 @@ class LinkTokens:
             written = html.unescape(re.sub(r"&(?!amp;|#)", "&amp;", path + query))
             with suppress(ValueError):
                 url = normalised(urljoin(base, written.replace("\\/", "/").replace("\\u0026", "&")))
-                if self._scope.localised(url, origin_of(base)):
+                if (own := self._scope.localised(url, origin_of(base))) and self._scope.owns(origin_of(own)):
                     is_to_a_page = b"src" not in lead and not FILE.search(url.partition("?")[0])
                     for secret in secrets:
                         yield _Token(secret[1], secret[2], place_of(url), is_to_a_page, found.start() + secret.start(2))
