@@ -83,6 +83,14 @@ def test_a_second_list_of_the_same_records_is_not_followed_although_its_word_may
     assert followed(pages, "/x/1") == {f"/x/{n}" for n in TITLES}
 
 
+def test_a_field_that_records_share_leads_on_and_a_records_own_link_does_not():
+    def record(n):
+        owner = ("Ann", "Bo")[n % 2]
+        return f'<p><a href="/halter/{n % 2}">{owner}</a></p><div><a href="/frob/{n}">{TITLES[n]}</a></div>'
+
+    assert followed({"/": ""} | {f"/x/{n}": record(n) for n in TITLES}, "/x/1") == {"/halter/0", "/halter/1"}
+
+
 def test_a_breadcrumb_vouches_for_the_lists_of_its_shape():
     aisles = anchors(("/gang/1", "Küche"), ("/gang/2", "Bad"), box="div")
     pages = {"/x/1": anchors(("/gang/1", "Küche"), box='ol class="breadcrumb"'), "/": aisles + entries("/x/{n}")}

@@ -47,6 +47,8 @@ class _LinkSlot:
     """The sets of links that it has held, up to the second."""
     pages: int = 0
     is_on_records_only: bool = True
+    is_single: bool = True
+    """Whether it has held one link on each page."""
     is_open: bool = False
     is_only_way: bool = False
     """Whether it was the main list of a page that had none with a better reason."""
@@ -57,6 +59,11 @@ class _LinkSlot:
     @property
     def is_fixed(self) -> bool:
         return self.pages > 1 and len(self.sightings) == 1
+
+    @property
+    def groups_records(self) -> bool:
+        """Whether it is a field whose value several records share, such as their author. A command is one's own."""
+        return self.is_on_records_only and self.is_single and self.pages > len(self.texts) < _SAMPLE
 
     @property
     def names_its_links(self) -> bool:
@@ -115,6 +122,7 @@ class Reasons:
         for key, urls in held.items():
             slot = self._slots[key]
             slot.pages += 1
+            slot.is_single &= len(urls) == 1
             slot.is_on_records_only &= shape_of(page) in self._record_shapes
             if len(slot.sightings) < 2:
                 slot.sightings.add(frozenset(urls))
@@ -201,6 +209,8 @@ class Reasons:
     def _is_vouched_for(self, slot: _LinkSlot) -> bool:
         """By more than its markup. Pages are named for their readers, as in /garden, while commands take numbers."""
         kinds = _kinds(slot.shape)
+        if slot.groups_records:
+            return True
         if kinds and (slot.shape in self._crumb_shapes or _says_content(slot.shape) or self._words.issuperset(kinds)):
             return True
         is_named = all(_is_slug_of(url, text) for url, text in slot.texts.items() if text)
