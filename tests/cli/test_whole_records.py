@@ -18,7 +18,7 @@ def printed(folder, *arguments):
 
 def crawled(folder, target):
     """The rows of the feed, which must be those of the database."""
-    run(
+    done = run(
         folder,
         "webharvest",
         "crawl",
@@ -29,6 +29,7 @@ def crawled(folder, target):
     )
     fed = sorted(map(json.loads, (folder / "feed.jl").read_text().splitlines()), key=lambda row: row["_page"])
     assert fed == sorted(printed(folder, "export"), key=lambda row: row["_page"])
+    assert f"gave {len(fed)} rows." in done.stderr
     return fed
 
 

@@ -29,7 +29,7 @@ def data_tree(data: Any) -> Element:
     for element, value, depth in waiting:
         if depth > MAX_DEPTH:
             raise PageRefused("nested too deeply")
-        if len(waiting) > MAX_VALUES:
+        if len(waiting) + (len(value) if isinstance(value, dict | list) else 0) > MAX_VALUES:
             raise PageRefused("too large")
         if isinstance(value, dict):
             waiting += ((_keyed(element, key, inner), inner, depth + 1) for key, inner in value.items())

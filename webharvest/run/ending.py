@@ -103,7 +103,7 @@ class Ending:
         failed = Counter(cause for cause in causes if cause and cause not in (LIST_ENDED, *stats.left_out))
         return Summary(
             pages=self._templates.total(),
-            rows=self._ledger.rows_read(connection, self._run.id),
+            rows=self._rows.count_met(connection, self._run.id),
             templates=dict(self._templates.most_common()),
             tables=table_summaries(connection, self._run),
             changes=list(map(str, changes.of_runs(connection, self._run.site, [self._run.id], _CHANGES_TOLD))),

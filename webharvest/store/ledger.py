@@ -123,10 +123,6 @@ class Ledger:
         counting = sa.select(sa.func.count()).where(self._own, PAGES.c.run == run, PAGES.c.state == state)
         return connection.scalar(counting) or 0
 
-    def rows_read(self, connection: sa.Connection, run: int) -> int:
-        total = sa.select(sa.func.sum(PAGES.c.row_count)).where(self._own, PAGES.c.run == run, PAGES.c.done_in == run)
-        return int(connection.scalar(total) or 0)
-
     def census(self, connection: sa.Connection, since_run: int, with_rows: bool = False) -> Counter[str]:
         """How many pages of each template were done, in that run or later."""
         counting = sa.select(PAGES.c.template, sa.func.count()).group_by(PAGES.c.template)

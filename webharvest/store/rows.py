@@ -112,6 +112,15 @@ class RowStore:
             for ids in batches(sorted(set().union(*shown_on(connection, layout, places).values())), _PARENTS):
                 yield from nest.rows([row for _, row in sorted(nest.records.with_ids(ids).items()) if not row.gone])
 
+    def count_met(self, connection: sa.Connection, run: int) -> int:
+        """Each row once, however many pages showed it."""
+        tables = heads(self._built_of(connection, layouts(connection, self.site)))
+        counts = (
+            sa.select(sa.func.count()).where(each.of_site, each.sql.c["_run"] == run, each.sql.c["_gone"].is_(None))
+            for each in tables
+        )
+        return sum(connection.scalar(query) or 0 for query in counts)
+
     def unseen(self, connection: sa.Connection, run: int) -> Iterator[Unseen]:
         """The current rows that the run has not met."""
         for layout in heads(self._built_of(connection, layouts(connection, self.site))):
