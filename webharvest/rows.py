@@ -101,8 +101,8 @@ class Row(dict[str, Value]):
     """Where the record lives: a detail page's canonical URL, or a list record's own link."""
     listed: bool = False
     """Whether the record is an entry in a list, and so may move from page to page."""
-    on_subpage: bool = False
-    """Whether its page lies below the record's own, and only adds children to it."""
+    subpage: str = ""
+    """As in its rule: set if its page lies below the record's own, and only adds children to it."""
     is_partial: bool = False
     """Whether other pages may add to it."""
     traits: str = ""

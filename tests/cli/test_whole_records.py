@@ -6,8 +6,10 @@ import pytest
 
 import webharvest
 from tests.support.commands import FULL_SPEED, run
+from tests.support.nights import Nights
 from tests.support.server import Server, html
 from tests.support.threads import THINGS, framed, goods, name, remark, sentence, story
+from webharvest.store.database import Database
 
 NUMBERS = range(len(THINGS))
 
@@ -122,6 +124,27 @@ def test_the_reviews_on_a_products_subpages_are_gathered_in_order(tmp_path, is_t
         server.routes["/teapot-1/reviews/"] = subpage.replace("</section>", added.format(**remark(99)) + "</section>")
         rows = crawled(tmp_path, "shop.toml")
     assert [len(row["reviews"]) for row in rows if row["name"] == "Teapot"] == [3]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"<article class=review>": "<div class=opinion>", "</article>": "</div>", "strong>": "em>", "h2>": "h4>"},
+        {"<li class=review><b>": "<li class=opinion><b class=by>", "<p class=price>": "<p>New!</p><p class=cost>"},
+    ],
+    ids=["the subpages", "the products' own"],
+)
+def test_a_redesign_of_some_of_a_records_pages_is_repaired(change):
+    pages, fields = shop(), {"name": "Teapot", "price": 11.5, "reviews": reviews(1)}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "teapot-1/", "fields": fields}])
+        nights.crawl(pages)
+        rows, rules = nights.rows(*fields), nights.rules
+        for old, new in change.items():
+            pages = {path: page.replace(old, new) for path, page in pages.items()}
+        for _ in range(2):
+            assert (nights.crawl(pages).errors, nights.rows(*fields)) == ([], rows)
+        assert nights.rules != rules
 
 
 def test_comments_go_on_over_pages_that_repeat_their_post():

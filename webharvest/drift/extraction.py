@@ -32,6 +32,11 @@ class RecordKind(NamedTuple):
     is_list: bool
     path: tuple[str, ...] = ()
     """The fields that lead down to the children."""
+    subpage: str = ""
+
+    @classmethod
+    def of(cls, rule: Rule) -> "RecordKind":
+        return cls(rule.table, rule.is_list, subpage=rule.subpage)
 
     @property
     def top(self) -> "RecordKind":
@@ -45,7 +50,7 @@ class RecordKind(NamedTuple):
         return self._replace(path=(*self.path, name))
 
     def rules(self, rules: RuleSet) -> list[Rule]:
-        own = [rule for rule in rules.rules if (rule.table, rule.is_list) == (self.table, self.is_list)]
+        own = [rule for rule in rules.rules if RecordKind.of(rule) == self.top]
         for name in self.path:
             own = [child for rule in own for child in rule.children if child.table == name]
         return own
@@ -67,7 +72,7 @@ class Extract:
 
     @classmethod
     def of(cls, row: Row, match: Match | None = None) -> Self:
-        return cls(row, match, RecordKind(row.table.name, row.listed))
+        return cls(row, match, RecordKind(row.table.name, row.listed, subpage=row.subpage))
 
     def with_children(self) -> Iterator["Extract"]:
         yield self

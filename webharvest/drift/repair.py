@@ -16,6 +16,7 @@ from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.gates.learn import OPEN
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.learner import learn
+from webharvest.learning.subpages import for_subpage
 from webharvest.learning.teaching import Teaching
 from webharvest.rows import FieldType, Row
 from webharvest.rules import FieldRule, Rule, RuleSet
@@ -78,7 +79,8 @@ class Repair:
         while examples:
             try:
                 learned = learn(groups, Teaching(examples, types=types), tolerant=True).rules.rules
-                return [self._completed(rule, self.kind) for rule in learned if rule.is_list == self.kind.is_list]
+                own = (rule for rule in learned if rule.is_list == self.kind.is_list and not rule.subpage)
+                return [for_subpage(self._completed(rule, self.kind), self.kind.subpage) for rule in own]
             except ExampleNotFound as error:  # the field keeps its rule, and the trial judges that like the rest
                 examples = () if (fewer := without(error.field, examples)) == examples else fewer
             except HarvestError:
@@ -138,7 +140,7 @@ class Repair:
         kept = []
         for rule in self.rules.rules:
             templates = tuple(template for template in rule.templates if template not in replaced)
-            if RecordKind(rule.table, rule.is_list) != self.kind:
+            if RecordKind.of(rule) != self.kind:
                 kept.append(rule)
             elif templates or (needed and any(rule in _rules_of(each) for _, each in differing)):
                 gate = f"({rule.gate}) and not({taken})" if rule in fire and taken != OPEN else rule.gate

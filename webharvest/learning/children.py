@@ -17,7 +17,7 @@ from webharvest.learning.groups import PageGroup, spread
 from webharvest.learning.inducer import induce
 from webharvest.learning.lists.state import coverage, learn_records
 from webharvest.learning.markup.steps import literal
-from webharvest.learning.subpages import endings, examples_on, without_subpages
+from webharvest.learning.subpages import endings, examples_on, for_subpage, without_subpages
 from webharvest.learning.teaching import Example, Teaching
 from webharvest.rows import FieldType, child_table
 from webharvest.rules.apply import admits, ending_of
@@ -70,11 +70,11 @@ def with_subpages(
             below = {page: template for page, template in below.items() if not admits(rule, page)}
             theirs = [each for each in found if each.templates and set(each.templates) <= set(below.values())]
             if taught := [each for each in theirs if each.table == rule.table in teaching.tables and each.children]:
-                found = [replace(each, subpage=end) if each in taught else each for each in found]
+                found = [for_subpage(each, end) if each in taught else each for each in found]
             elif below and (further := _further(rule, pages, list(below))):
                 # Discovery may have taken them for records of their own.
                 found = [each for each in found if each not in theirs or each.table in teaching.tables]
-                found.append(replace(further, subpage=end, templates=tuple(sorted(set(below.values())))))
+                found.append(replace(for_subpage(further, end), templates=tuple(sorted(set(below.values())))))
     return tuple(found)
 
 
@@ -85,7 +85,6 @@ def _further(rule: Rule, pages: Sequence[Page], subpages: Sequence[Page]) -> Rul
     with suppress(ExampleNotFound):
         names = [each for e in examples for each in annotate(e, Region.of(by_name[e.page]), tolerant=True)]
         if own := induce(rule.table, names, subpages):
-            own = replace(own, fields=tuple(replace(field, required=True) for field in own.fields))
             trainer = _Trainer(Teaching(tuple(examples), types=types), tolerant=True)
             return trainer.nest(own, examples, by_name)
     return None

@@ -106,7 +106,7 @@ def _unfound(rules: Sequence[Rule], teaching: Teaching) -> list[str]:
 def _rivals(rule: Rule, rules: Iterable[Rule]) -> set[str]:
     """The templates whose record another rule reads. A list of reviews and their product's page are no rivals."""
     alike = (other for other in rules if other.table == rule.table or other.is_list == rule.is_list)
-    return {template for other in alike for template in other.templates}
+    return {template for other in alike if not other.subpage for template in other.templates}
 
 
 def _finished(rules: Sequence[Rule], groups: Sequence[PageGroup], teaching: Teaching) -> tuple[Rule, ...]:

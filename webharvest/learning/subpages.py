@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from webharvest.document.page import Element, Page
 from webharvest.document.text import one_line, text_of
 from webharvest.learning.examples.passages import letters
+from webharvest.learning.gates.learn import OPEN
 from webharvest.learning.teaching import Example, Typed
 from webharvest.rows import NUMBERS, FieldType, child_table
 from webharvest.rules.extraction import records
@@ -28,6 +30,12 @@ def without_subpages(pages: Sequence[Page]) -> list[Page]:
     """Nor what lies below those, as the page of one review does."""
     ends = endings(pages)
     return [page for page in pages if ends.isdisjoint(_path(page.url or page.base_url).split("/")[2:])]
+
+
+def for_subpage(rule: Rule, end: str) -> Rule:
+    """The address is its gate, and a page that does not name its record has none. With no `end`, it stays as it is."""
+    fields = tuple(replace(field, required=field.required or field.name == _name_field(rule)) for field in rule.fields)
+    return replace(rule, subpage=end, gate=OPEN, fields=fields) if end else rule
 
 
 def examples_on(subpages: Sequence[Page], rule: Rule, pages: Sequence[Page]) -> list[Example]:

@@ -39,7 +39,7 @@ def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
         row.clear()
         row.update(_page=page.name, _table=rule.table, **fields)
         row.address, row.listed = read_address(rule, region, page), rule.is_list
-        row.on_subpage = bool(rule.subpage)
+        row.subpage = rule.subpage
     return found
 
 

@@ -70,7 +70,7 @@ def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, ru
         told = [values[name] for name in roles.telling]
         if row.listed:
             source = entry_source(page, run, address, told, row["_page"] in excerpting)
-        elif row.on_subpage:
+        elif row.subpage:
             source = subpage_source(page, run)
         else:
             source = page_source(page, run, address, told, title_of(values, roles))
