@@ -59,6 +59,8 @@ def test_side_amounts(markup):
         "<i>Free shipping</i><b id=it>$20</b><i>Shipping is added at the till</i>",
         "<b class='price x7f'>$30.00</b> <b id=it class=price>$20.00</b>",
         "<b class='price low'>$20.00</b> – <b id=it class='price high'>$30.00</b>",
+        "<p><b id=it class=price>$100</b></p><p class=post><b class=price>$5</b></p>",
+        "<b id=it class=price>$20</b><b class='price off'>-$15</b>",
         "<p class=has-old-price><b id=it>$20</b></p>",
     ],
 )

@@ -16,6 +16,7 @@ _COUNT = re.compile(
 )
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W\d_]+\.?")
+_LETTERED_SIGN = re.compile(r"\b(?:[A-Z]{1,2}\$|(?:R[psM]|kr|CHF|EUR|GBP|USD)\b\.?)")
 _LONGEST_UNIT = 4  # letters, as in "руб."
 
 
@@ -29,6 +30,11 @@ class ShownAmount(NamedTuple):
     def unit(self) -> str:
         signs = [character for character in self.before + self.after if unicodedata.category(character) == "Sc"]
         return next(iter(signs or _WORD.findall(self.after) or _WORD.findall(self.before)[-1:]), "")
+
+    @property
+    def is_signed(self) -> bool:
+        """Such an amount changes a price, and is none."""
+        return self.before.lstrip().startswith(("-", "−", "+"))
 
     @property
     def is_bare(self) -> bool:
@@ -77,6 +83,7 @@ def words_after(node: Node) -> str:
 
 
 def _without_sign(text: str) -> str:
+    text = _LETTERED_SIGN.sub("", text)
     return "".join(character for character in text if unicodedata.category(character) != "Sc").strip()
 
 

@@ -17,12 +17,17 @@ def columns_of(row: Element) -> dict[int, Element]:
     return {} if section is None else _grid(section).get(row, {})
 
 
+def covering(row: Element) -> list[Element]:
+    """For each of the row's columns, the cell that covers it."""
+    return [cell for _, cell in sorted(columns_of(row).items()) for _ in range(_span(cell, "colspan"))]
+
+
 def has_spans(row: Element) -> bool:
     """Whether a cell's place among its siblings may differ from its column."""
     return any(cell.getparent() is not row or row.index(cell) != at - 1 for at, cell in columns_of(row).items())
 
 
-@lru_cache(maxsize=2)  # the rows of one section are asked for in turn
+@lru_cache(maxsize=4)  # the rows of one section are asked for in turn, each with its headings
 def _grid(section: Element) -> dict[Element, dict[int, Element]]:
     grid: dict[Element, dict[int, Element]] = {}
     hanging: dict[int, tuple[Element, int]] = {}

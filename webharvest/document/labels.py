@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import lru_cache
+from itertools import islice, takewhile
 
+from webharvest.document.grid import covering
 from webharvest.document.page import Element
-from webharvest.document.text import UNSHOWN, Node, holder, one_line
+from webharvest.document.text import UNSHOWN, Node, holder, one_line, outwards, text_of
 from webharvest.document.vocabulary import names
 
 MAX_LABEL = 40
 
 _REACH = 4  # ancestors
+_MAX_HEADER_ROWS = 3
 _MAX_GAP = 12  # siblings
 _LABELLING_TAGS = frozenset({"th", "dt", "label"})
 _LETTER = re.compile(r"[^\W\d_]")
@@ -49,16 +52,44 @@ def label_of(node: Node, longest: int = MAX_LABEL) -> Label | None:
 
 
 def column_header(node: Node) -> str:
-    """The heading of the table column in which a node stands, if its table has a row of headings."""
-    element = holder(node)
-    cell = element if element is None or element.tag == "td" else next(element.iterancestors("td"), None)
+    """The headings of the table column in which a node stands, from the top down. Empty if it has none."""
+    cell = next((above for above in outwards(node) if _is_cell(above)), None)
     row = None if cell is None else cell.getparent()
-    table = None if row is None else next(row.iterancestors("table"), None)
-    top = None if table is None else next(table.iter("tr"), None)
-    if cell is None or row is None or top is None or top is row or len(top) != len(row):
+    table = None if row is None else next((above for above in row.iterancestors() if _is_table(above)), None)
+    if cell is None or row is None or table is None:
         return ""
-    is_header = top.find("td") is None or next(top.iterancestors("thead"), None) is not None
-    return one_line("".join(map(str, top[row.index(cell)].itertext()))) if is_header else ""
+    tops = _header_rows(table)
+    if not tops or row in tops:
+        return ""
+    if row.tag != "tr":
+        return one_line(text_of(tops[0][row.index(cell)])) if len(tops[0]) == len(row) else ""
+    # A row that is wider or narrower than the headings has other columns.
+    ours = covering(row)
+    headings = [cells for cells in map(covering, tops) if len(cells) == len(ours) and len(set(cells)) > 1]
+    above = (cells[ours.index(cell)] for cells in headings if cell in ours)
+    return one_line(" ".join(map(text_of, dict.fromkeys(above))))
+
+
+def _is_cell(element: Element) -> bool:
+    return element.tag in ("td", "th") or element.get("role") in ("cell", "gridcell", "rowheader")
+
+
+def _is_table(element: Element) -> bool:
+    return element.tag == "table" or element.get("role") in ("table", "grid")
+
+
+@lru_cache(maxsize=4)
+def _header_rows(table: Element) -> list[Element]:
+    rows = (row for row in table.iter() if row.tag == "tr" or row.get("role") == "row")
+    return list(takewhile(_is_header_row, islice(rows, _MAX_HEADER_ROWS)))
+
+
+def _is_header_row(row: Element) -> bool:
+    if row.tag != "tr":
+        return any(cell.get("role") == "columnheader" for cell in row)
+    is_bold = len(row) > 2 and all(len(cell) == 1 and cell[0].tag in ("b", "strong") for cell in row)
+    is_first = row.getprevious() is None
+    return row.find("td") is None or next(row.iterancestors("thead"), None) is not None or (is_bold and is_first)
 
 
 def text_nodes(element: Element) -> list[str]:

@@ -6,16 +6,18 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, takewhile
+from math import inf
 
 from webharvest.document.amounts import ShownAmount, shown_amount, words_after, words_before
-from webharvest.document.labels import Label
+from webharvest.document.labels import MAX_LABEL, Label, label_of
 from webharvest.document.page import Element
 from webharvest.document.text import HEADINGS, Node, holder, outwards
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
 
 _WORD = re.compile("[a-z]{3}")
+_MASKED = re.compile(r"\{\{.*\}\}|[+(]?\d[\d ()/-]{2,}+[*•xX](?: ?[*•xX]){2,}[\d ]*")  # a blank to fill, a phone number
 _STRIKING_TAGS = ("del", "s", "strike")
 _REACH = 3  # ancestors that may say what an amount is
 _CARD_REACH = 5
@@ -23,6 +25,10 @@ _MAX_DEPTH = 64
 _LONGEST_DASH = 3
 _LONGEST_MASKED = 200
 _MAX_IN_BOX = 40  # elements around a price
+_MAX_BESIDE_TWINS = 4  # siblings
+_DEEPEST_DISCOUNT = 0.5
+_MOST_TAX = 1.3
+_COUNT = re.compile(r"(?<![\d.,])(?:[2-9]|[1-6]\d)(?![\d.,]*[\d%])")
 
 
 # What is seen.
@@ -37,7 +43,9 @@ def is_masked(text: str) -> bool:
     """Whether a value is a placeholder for nothing, or for what only a script would show. A long text is more."""
     if len(text) <= _LONGEST_DASH and not text.strip("-–—."):
         return True
-    return len(text) < _LONGEST_MASKED and "[" in text and bool(words("masked").search(text))
+    if len(text) >= _LONGEST_MASKED:
+        return False
+    return bool(_MASKED.fullmatch(text) or ("[" in text and words("masked").search(text)))
 
 
 def is_struck(node: Node) -> bool:
@@ -53,7 +61,7 @@ def struck_inside(element: Element) -> list[Element]:
     return list(filter(strikes, islice(element.iterdescendants(), _MAX_IN_BOX)))
 
 
-# Amounts that are not the price.
+# Amounts that are not the price, and dates that are not the record's.
 
 
 def is_former(node: Node, lead: str = "") -> bool:
@@ -68,12 +76,38 @@ def is_former(node: Node, lead: str = "") -> bool:
         return False
     if _is_called("reference", node, lead):
         return any(_undercuts(other, amount) for other in _box(element))
-    return any(_undercuts(twin, amount) for twin in _twin(element))
+    return _is_undercut_by_twin(element, amount)
 
 
 def is_side_amount(node: Node, lead: str = "") -> bool:
-    """Whether an amount is an instalment, a saving, a price by the unit, or the cost of shipping."""
-    return _is_called("side_amount", node, lead) or bool(words("side_suffix").match(words_after(node)))
+    """Whether an amount is an instalment, a saving, a price by the unit or before tax, or the cost of shipping."""
+    after = words_after(node)
+    if _is_called("side_amount", node, lead) or words("side_suffix").match(after):
+        return True
+    element, amount = holder(node), shown_amount(node)
+    if element is None or amount is None or element.tag == "td":
+        return False
+    # In any language, what qualifies an amount says how the full price beside it compares.
+    label = words_before(node, lead)
+    before = "" if label is None or _is_name(label) else label.text
+    ratios = [(0.95 * int(count), 1.4 * int(count)) for count in _COUNT.findall(f"{before} {after}")]
+    ratios += [(2, inf)] * after.startswith("/")
+    ratios += [(1.01, _MOST_TAX)] * bool(words("tax").search(before) or words("tax").match(after))
+    if not amount.size or (amount.is_signed and _has_class(element, "badge")):
+        return any(other.size > amount.size for other in _prices_near(element))
+    return any(low <= other.size / amount.size <= high for low, high in ratios for other in _prices_near(element))
+
+
+def is_revision(node: Node, lead: str = "") -> bool:
+    """Whether a date is that of a later change, by the words before it or by its class."""
+    own = str(node) if isinstance(node, str) else "".join(map(str, islice(node.itertext(), _REACH)))
+    opening = re.split(r"\d", lead)[-1] if lead else re.split(r"\d", own[:MAX_LABEL])[0]
+    label = None if words("date", "updated").search(opening) else label_of(node)
+    said = re.split(r"\d", label.text)[-1] + f" {opening}" if label and not _is_name(label) else opening
+    if words("date", "updated").search(said):
+        return bool(words("updated").search(said))
+    around = [element for element in outwards(node, 1) if len(element) <= _REACH]
+    return any(_has_class(each, "updated") for each in around) and not any(_has_class(e, "published") for e in around)
 
 
 def names_list_price(name: str) -> bool:
@@ -161,8 +195,9 @@ def _is_name(label: Label) -> bool:
 
 def _undercuts(other: Element, amount: ShownAmount) -> bool:
     theirs = shown_amount(other)
-    is_lower = theirs is not None and theirs.unit == amount.unit and 0 < theirs.size < amount.size
-    return is_lower and not (is_struck(other) or is_hidden(other) or is_side_amount(other))
+    if theirs is None or theirs.is_signed or theirs.unit != amount.unit or not 0 < theirs.size < amount.size:
+        return False
+    return not (is_struck(other) or is_hidden(other) or is_side_amount(other))
 
 
 def _box(element: Element) -> Iterator[Element]:
@@ -171,17 +206,32 @@ def _box(element: Element) -> Iterator[Element]:
     return iter(next((elements for elements in around if len(elements) <= _MAX_IN_BOX), ()))
 
 
-def _twin(element: Element) -> Iterator[Element]:
-    """The one other bare amount beside it, set apart by a class alone. Only a style sheet says which is struck."""
-    parent = element.getparent()
-    if parent is None or len(parent) > _REACH or element.tag in ("td", "li", "option"):
-        return
-    pair = [child for child in parent if (amount := shown_amount(child)) and amount.is_bare]
-    if len(pair) == 2 and element in pair and pair[0].getnext() is pair[1] and not (pair[0].tail or "").strip():
-        ours, theirs = (set(each.get("class", "").split()) for each in pair)
-        are_wordless = not any(_WORD.search(name) for name in ours | theirs)
-        if ours != theirs and (ours & theirs or not ours or not theirs or are_wordless):
-            yield pair[pair[0] is element]
+def _prices_near(element: Element) -> Iterator[ShownAmount]:
+    """The other amounts in its box that have a currency and are plain to see."""
+    for other in _box(element):
+        if (amount := shown_amount(other)) and amount.is_bare and not (is_struck(other) or is_hidden(other)):
+            yield amount
+
+
+def _is_undercut_by_twin(element: Element, amount: ShownAmount) -> bool:
+    """Of two bare amounts side by side that differ only in their look, a style sheet strikes the higher."""
+    own = list(takewhile(lambda above: shown_amount(above) == amount, outwards(element, _REACH)))
+    parent = own[-1].getparent() if own and amount.is_bare else None
+    if parent is None or len(parent) > _MAX_BESIDE_TWINS or own[-1].tag in ("td", "li", "option"):
+        return False
+    pair = [child for child in parent if (shown := shown_amount(child)) and shown.is_bare]
+    if len(pair) != 2 or not _undercuts(twin := pair[pair[0] is own[-1]], amount):
+        return False
+    between = [pair[0], *takewhile(lambda other: other is not pair[1], pair[0].itersiblings())]
+    gap = "".join(map(str, chain(*(each.itertext() for each in between[1:]), (each.tail or "" for each in between))))
+    ours, theirs = ({name for inner in each.iter() for name in inner.get("class", "").split()} for each in pair)
+    if ours == theirs or (gap.strip() and "%" not in gap):
+        return False
+    # The lower may be a fee, a saving or a price for members, unless the two stand bare and their classes are akin.
+    are_akin = ours & theirs or not ours or not theirs or not any(map(_WORD.search, ours | theirs))
+    lower = shown_amount(twin)
+    is_discount = lower is not None and lower.size > _DEEPEST_DISCOUNT * amount.size and twin is pair[1]
+    return (is_discount and bool(ours - theirs)) or bool(are_akin and not any(map(len, pair)))
 
 
 def _build(block: Element) -> list[object]:

@@ -71,8 +71,8 @@ def state_in(code: str) -> Any:
             return _opened(nuxt.indexed_state(parse_json(code)))
         if call := nuxt.CALL.search(code):
             return _opened(nuxt.called_state(call, _DECODER))
-        if code.lstrip().startswith(("{", "[")):
-            return _opened(json_in(code))
+        if code.lstrip().startswith(("{", "[")):  # written by hand, it may have a comma too many
+            return _opened(json_in(code) or _literal(code.lstrip(), 0)[0])
         return _opened(dict(reversed(list(_named_literals(code)))) or json_in(code))
     return None
 

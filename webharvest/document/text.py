@@ -28,7 +28,7 @@ _SPACING = BLOCKS | _BOXES | {"br", "sup"}
 TAG = re.compile(r"</[a-z][a-z0-9]*+>|<br\b", re.IGNORECASE)
 """What shows that a string is HTML."""
 
-_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
+_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0e-\x1b\x7f\xad\ud800-\udfff\ufffe\uffff]")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
 
@@ -68,7 +68,10 @@ def one_line(text: str) -> str:
 
 
 def storable(text: str) -> str:
-    """Without the control characters and lone surrogates that databases, files and terminals choke on."""
+    """Without the control characters and lone surrogates that databases, files and terminals choke on.
+
+    Soft hyphens go too: no reader sees them, and no search finds a word that has one.
+    """
     return text if text.isprintable() else _UNSTORABLE.sub("", text)
 
 

@@ -16,7 +16,10 @@ _MISPLACED = (
     " listing, menu, ol, pre, s, small, strike, tt, u, ul) > :is(address, center, dd, dl, dt, fieldset, form, li, menu,"
     " p, pre, table, ul):not(ul > li, ol > li, dl > dt, dl > dd)"
 )
-_IN_ITS_LIKE = etree.XPath("//div[@class = parent::div/@class][preceding-sibling::*]")
+_IN_ITS_LIKE = {
+    tag: etree.XPath(f"//{tag}/{tag}[*][preceding-sibling::*][name(*[1]) = name(../*[1])]")
+    for tag in ("div", "article", "section")
+}
 _BRACE = "webharvest-brace"
 _REACHES_BROWSERS_LIMIT = etree.XPath(f"boolean({'/*' * 512})")
 
@@ -33,7 +36,8 @@ def browser_tree(html: str) -> Element:
     etree.strip_tags(root, _BRACE)
     # A browser lays whatever nests deeper side by side, which would part a record from its fields.
     root = libxml2_tree(html) if _REACHES_BROWSERS_LIMIT(root) else root
-    _close_records(root, html)
+    for tag in _IN_ITS_LIKE:
+        _close_records(root, html, tag)
     _refill_forms(root)
     return root
 
@@ -49,15 +53,23 @@ def libxml2_tree(html: str) -> Element:
     return etree.Element("html") if root is None else root
 
 
-def _close_records(root: Element, html: str) -> None:
+def _close_records(root: Element, html: str, tag: str) -> None:
     """Where a template forgets a record's end tag, each record holds the next. A reader sees them side by side."""
-    unclosed = html.count("<div") - html.count("</div")
-    inner: list[Element] = _IN_ITS_LIKE(root) if unclosed > 0 else []  # type: ignore[assignment]
-    inner = [record for record in inner if len(record) and record[0].tag == next(record.iterancestors())[0].tag]
+    unclosed = html.count(f"<{tag}") - html.count(f"</{tag}")
+    nested: list[Element] = _IN_ITS_LIKE[tag](root) if unclosed > 0 else []  # type: ignore[assignment]
+    outers = {record: next(record.iterancestors()) for record in nested}
+    inner = [record for record in nested if record.get("class") and record.get("class") == outers[record].get("class")]
+    if not inner and unclosed > 2:  # then only their parts tell that they are alike
+        inner = [record for record in nested if _parts(record, tag) == _parts(outers[record], tag) != []]
+        inner = inner if any(outers[record] in outers for record in inner) else []
     for record in inner if len(inner) <= unclosed else ():
         outer = next(record.iterancestors())
         for element in reversed([record, *record.itersiblings()]):
             outer.addnext(element)
+
+
+def _parts(record: Element, tag: str) -> list[tuple[str, str | None]]:
+    return [(child.tag, child.get("class")) for child in record if child.tag != tag]
 
 
 def _refill_forms(root: Element) -> None:

@@ -19,10 +19,15 @@ def hides(element: Element) -> bool:
 
 
 def is_unseen(element: Element) -> bool:
-    """Whether it is no part of the text around it: hidden for good, meant for screen readers, or a ruby reading."""
+    """Whether it is no part of the text around it: hidden for good, meant for screen readers, or a gloss on it."""
+    if element.tag == "rt" or (element.tag == "sup" and element.find("a[@href]") is not None and _is_footnote(element)):
+        return True
     if not element.keys():
-        return element.tag == "rt"
-    return element.tag == "rt" or _is_spoken(element.get("class")) or (hides(element) and not _is_folded(element))
+        return False
+    classes = element.get("class")
+    if _is_spoken(classes) or (_is_badge(classes) and _adorns_heading(element)):
+        return True
+    return hides(element) and not _is_folded(element)
 
 
 def is_understudy(element: Element) -> bool:
@@ -51,6 +56,22 @@ def _hides(classes: str | None, style: str | None) -> bool:
 @lru_cache(maxsize=8192)
 def _is_spoken(classes: str | None) -> bool:
     return any(names("spoken").search(name) and "not-" not in name for name in (classes or "").split())
+
+
+@lru_cache(maxsize=8192)
+def _is_badge(classes: str | None) -> bool:
+    return bool(names("badge").search(classes or ""))
+
+
+def _adorns_heading(element: Element) -> bool:
+    heading = element.getparent()
+    if heading is None or heading.tag not in ("h1", "h2", "h3", "h4"):
+        return False
+    return any(text and not text.isspace() for text in (heading.text, *(child.tail for child in heading)))
+
+
+def _is_footnote(mark: Element) -> bool:
+    return all(link.get("href", "").startswith("#") for link in mark.iter("a"))
 
 
 def _is_folded(element: Element) -> bool:

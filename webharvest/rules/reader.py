@@ -10,18 +10,19 @@ from itertools import islice
 from typing import NamedTuple
 
 from webharvest.document.page import Page
-from webharvest.document.text import TAG, holder, parse_fragment
-from webharvest.document.vocabulary import words
+from webharvest.document.roles import is_hidden, names_list_price
+from webharvest.document.text import TAG, UNSHOWN, holder, outwards, parse_fragment
+from webharvest.document.vocabulary import names
 from webharvest.rows import FieldType, Scalar, Value
 from webharvest.rules.apply import Hit
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.sources import without_escapes
 from webharvest.values.currencies import home_currency_in, settle, stated_currencies
-from webharvest.values.dates import read_date, read_datetime
+from webharvest.values.dates import read_date, read_datetime, without_revision
 from webharvest.values.links import read_link
 from webharvest.values.locale import Locale
 from webharvest.values.markup import html_of, markdown_of
-from webharvest.values.money import Amount, currencies_near, each_amount, find_amount, read_amount
+from webharvest.values.money import currencies_near, current_amount, find_amount, read_amount
 from webharvest.values.numbers import read_integer, read_number
 from webharvest.values.relative import find_ago
 
@@ -90,10 +91,14 @@ class ValueReader:
             case FieldType.MARKDOWN:
                 return markdown_of(self._html(field, hit))
             case type:
-                return _BY_CONVENTION[type](hit.text, field.convention.on(self._locale), self._locale)
+                is_date = type in (FieldType.DATE, FieldType.DATETIME) and not names("updated").search(field.name)
+                return _BY_CONVENTION[type](
+                    without_revision(hit.text) if is_date else hit.text, field.convention.on(self._locale), self._locale
+                )
 
     def _money(self, field: FieldRule, hit: Hit) -> Reading:
-        amount = find_amount(_with_cents_apart(hit)) or _current_amount(hit.text)
+        is_former = names_list_price(field.name)
+        amount = find_amount(_with_cents_apart(hit)) or (None if is_former else current_amount(hit.text))
         if amount is None:
             return Reading(None)
         locale, convention = self._locale, field.convention.on(self._locale)
@@ -104,6 +109,8 @@ class ValueReader:
             amount = amount._replace(currencies=frozenset({currency}))
         if (value := read_amount(amount, convention, locale)) is None:
             return Reading(None)
+        if not value and not self._page.is_data and (is_former or _is_out_of_sight(hit)):
+            return Reading(None)  # a placeholder: what is free says so to its readers
         high = read_amount(amount._replace(numeral=amount.high), convention, locale) if amount.high else None
         return Reading(value, currency, high=high)
 
@@ -133,10 +140,9 @@ def _with_cents_apart(hit: Hit) -> str:
     return hit.text.replace("".join(figures).strip(), " ".join(figures).strip()) if is_split else hit.text
 
 
-def _current_amount(text: str) -> Amount | None:
-    """Of several, the one that is not called a former price or a saving: "Was $25 Now $20"."""
-    parts = [part for part in each_amount(text) if not words("former", "reference", "side_amount").search(part)]
-    return find_amount(parts[0]) if len(parts) == 1 else None
+def _is_out_of_sight(hit: Hit) -> bool:
+    node = hit.source.nodes[0]
+    return is_hidden(node) or any(element.tag in UNSHOWN or element.tag == "meta" for element in outwards(node, 0))
 
 
 def _signs_around(hit: Hit) -> frozenset[str]:

@@ -20,6 +20,7 @@ _ROLES = {
     "is-struck": roles.is_struck,
     "is-former": roles.is_former,
     "is-side-amount": roles.is_side_amount,
+    "is-revision": roles.is_revision,
     "is-boilerplate": roles.is_boilerplate,
     "is-related": roles.is_related,
 }

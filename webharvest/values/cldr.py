@@ -21,7 +21,7 @@ _RELATIVE_UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
 
 def month_number(word: str, language: str) -> int | None:
     word = folded(word)
-    return _months(language).get(word) or _widespread_months().get(word)
+    return _months(language.partition("-")[0]).get(word) or _widespread_months().get(word)
 
 
 def folded(word: str) -> str:

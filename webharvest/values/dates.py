@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
+from webharvest.document.vocabulary import words
 from webharvest.values.cldr import month_number
 from webharvest.values.convention import DATE_ORDERS, Convention
 from webharvest.values.locale import Locale
@@ -83,6 +84,16 @@ def find_date(text: str, language: str) -> Dated | None:
     if not found or any(other.readings != found[0].readings for other in found):
         return None
     return None if _RANGE_START.search(_without_clock(text[: found[0].start])) else found[0]
+
+
+def without_revision(text: str) -> str:
+    """Of `4 May (updated 9 May)`, the part that is not about the change. A text with no other date stays whole."""
+    change = words("updated").search(text) if len(text) <= MAX_LENGTH else None
+    if change is None or len(re.findall(r"\d{4}", text)) < 2:
+        return text
+    first = words("date").search(text, change.end())
+    parts = (text[: change.start()], text[first.start() :] if first else "")
+    return next((part for part in parts if re.search(r"\d", part)), text)
 
 
 def find_time(text: str, dated: Dated, locale: Locale = _ANYWHERE) -> time | None:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
+from webharvest.document.vocabulary import words
 from webharvest.values.convention import DECIMAL_MARKS, Convention
 from webharvest.values.currencies import WITH_THOUSANDTHS, WITHOUT_FRACTIONS, Sign, signs_in
 from webharvest.values.locale import Locale
@@ -40,20 +41,26 @@ def find_amount(text: str) -> Amount | None:
     found = [numeral for numeral in numerals(text) if not text[numeral.end :].lstrip().startswith("%")]
     signs = signs_in(text)
     priced = [(numeral, sign.currencies) for numeral in found for sign in signs if _beside(numeral, sign, text)]
-    words = len(_WORD.findall(_without(text, signs))) + len(found) - 1
+    others = len(_WORD.findall(_without(text, signs))) + len(found) - 1
     if ends := _range(found, priced, text):
-        return Amount(ends[0], min((codes for _, codes in priced), key=len, default=frozenset()), words - 1, ends[1])
+        return Amount(ends[0], min((codes for _, codes in priced), key=len, default=frozenset()), others - 1, ends[1])
     if not priced:
-        is_amount = len(found) == 1 and _is_no_count(found[0], words, text)
-        return Amount(_signed(found[0], text), frozenset(), words) if is_amount else None
+        is_amount = len(found) == 1 and _is_no_count(found[0], others, text)
+        return Amount(_signed(found[0], text), frozenset(), others) if is_amount else None
     numeral = priced[0][0]
     if any(other.readings != numeral.readings for other, _ in priced) or _in_range(numeral, found, text):
         return None
     # In "$5 CAD" the code narrows the sign.
-    return Amount(_signed(numeral, text), min((codes for _, codes in priced), key=len), words)
+    return Amount(_signed(numeral, text), min((codes for _, codes in priced), key=len), others)
 
 
-def each_amount(text: str) -> list[str]:
+def current_amount(text: str) -> Amount | None:
+    """Of several, the one that is not called a former price or a saving: "Was $25 Now $20"."""
+    parts = [part for part in _each_amount(text) if not words("former", "reference", "side_amount").search(part)]
+    return find_amount(parts[0]) if len(parts) == 1 else None
+
+
+def _each_amount(text: str) -> list[str]:
     """A text with several amounts, cut after each. Empty if words follow the last, since those may qualify it."""
     text = " ".join(plain(text[: MAX_LENGTH + 1]).split())
     signs = signs_in(text)
@@ -114,15 +121,20 @@ def _beside(numeral: Numeral, sign: Sign, text: str) -> bool:
     return gap in ("", " ", "-") or (sign.start == 0 and gap.strip() == "-")
 
 
-def _is_no_count(numeral: Numeral, words: int, text: str) -> bool:
+def _is_no_count(numeral: Numeral, others: int, text: str) -> bool:
     """It has cents, or no more than a label before it or an unknown sign after it."""
-    return bool(re.search(r"[.,]\d\d$", numeral.digits)) or (words <= 1 and not _UNIT.search(text, numeral.end))
+    return bool(re.search(r"[.,]\d\d$", numeral.digits)) or (others <= 1 and not _UNIT.search(text, numeral.end))
 
 
 def _signed(numeral: Numeral, text: str) -> Numeral:
-    """The minus may stand before the currency, after it or after the digits. One after a word is a dash."""
+    """The minus may stand before the currency, after it or after the digits. One after a word is a dash.
+
+    Accountants write brackets for it.
+    """
     before, after = (_without(part, signs_in(part)) for part in (text[: numeral.start], text[numeral.end :]))
-    if _LEADING_MINUS.fullmatch(before.rpartition(":")[2].strip()) or (after.rstrip() == "-" and not before.strip()):
+    around = before.strip(), after.strip()
+    is_bracketed = around == ("(", ")") and bool(signs_in(text))
+    if _LEADING_MINUS.fullmatch(before.rpartition(":")[2].strip()) or around == ("", "-") or is_bracketed:
         return numeral._replace(readings={mark: -abs(value) for mark, value in numeral.readings.items()})
     return numeral
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 
 from webharvest.document.tree import Element
@@ -11,19 +12,28 @@ from webharvest.document.vocabulary import names
 _STARS = 5
 _MAX_PARTS = 40
 _WORDS = "zero one two three four five".split()
-_NAMED = r"(?:stars?|rating|rated|rate)"
+_LONGEST_ALT = 40
+_NAMED = r"(?:stars?|sterne?|sterren|etoiles?|estrellas?|stelle|rating|rated|rate)"
 _FIGURE = r"(?P<whole>10(?![\d_.-])|\d)(?:[-_.]?(?P<tenths>\d|half))?"
 _IN_CLASS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (rf".*{_NAMED}(?:[-_]+(?:mini|small|medium|large))?[-_]*{_FIGURE}", rf"{_FIGURE}[-_]?stars?")
 ]
+_IN_ATTRIBUTE = re.compile(r"-(?:rating|score|stars|rate|average)(?:-value)?:\s*([0-5](?:\.\d+)?)\s*(?:;|$)")
 _WIDTH = re.compile(r"(?<![-\w])width\s*:\s*(\d{1,3}(?:\.\d+)?)%")
 _GLYPHS = re.compile(r"([★⭐]*)(½?)([☆✩]*)")
 
 
+def may_be_rating(element: Element) -> bool:
+    """Whether it or its first part is named as stars are, or it is a row of star characters."""
+    return any(map(_is_named, (element, *islice(element, 1)))) or (element.text or "").strip().startswith(
+        ("★", "⭐", "☆")
+    )
+
+
 def stars_of(element: Element) -> str:
-    """The figure in a class or a bar's width, as a program writes it; empty if there is none."""
-    return _read(element, _by_class, _by_width)
+    """The figure in an attribute, a class or a bar's width, as a program writes it; empty if there is none."""
+    return _read(element, _by_attribute, _by_class, _by_width)
 
 
 def icons_of(element: Element) -> str:
@@ -46,12 +56,31 @@ def _read(element: Element, *readers: Callable[[Sequence[Element]], Decimal | No
 
 
 def _is_named(element: Element) -> bool:
-    return bool(names("star").search(element.get("class", "")))
+    get = element.get
+    picture = f"{_file_name(element)} {get('alt', '')[:_LONGEST_ALT]}" if element.tag == "img" else ""
+    return _says_star(f"{get('class', '')} {get('id', '')} {picture}") or get("data-rating") is not None
+
+
+@lru_cache(maxsize=8192)
+def _says_star(wording: str) -> bool:
+    return bool(names("star").search(wording))
+
+
+def _file_name(element: Element) -> str:
+    return element.get("src", "").rpartition("/")[2].rpartition(".")[0][:_LONGEST_ALT]
+
+
+def _by_attribute(parts: Sequence[Element]) -> Decimal | None:
+    """A script or a style sheet draws it from there."""
+    box = parts[0]
+    found = _IN_ATTRIBUTE.search(" ".join(f"{name!s}:{value!s};" for name, value in box.items()))
+    return Decimal(found[1]) if found and box.tag not in ("a", "input", "label", "li") else None
 
 
 def _by_class(parts: Sequence[Element]) -> Decimal | None:
     """Where several parts have a figure, they are the numbered stars of a form."""
-    found = {stars for part in filter(_is_named, parts) for stars in _in_classes(part.get("class", "").split())}
+    named = ([*part.get("class", "").split(), _file_name(part)] for part in filter(_is_named, parts))
+    found = {stars for classes in named for stars in _in_classes(classes)}
     return found.pop() if len(found) == 1 else None
 
 

@@ -5,27 +5,33 @@ from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 from itertools import chain
-from math import log1p
 
+from webharvest.document.page import Page
+from webharvest.document.roles import is_revision
 from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Spot
 from webharvest.learning.annotators.cells import Cell, Mention, items_cell
+from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import YEAR, any_named, is_profile_link
 from webharvest.learning.annotators.record import Offers, Record, agreement, gist
 from webharvest.learning.examples.passages import letters
 from webharvest.values.dates import dates_in
+from webharvest.values.locale import Locale
+from webharvest.values.relative import Ago, find_ago
 
 _LINE = 120
 _NAME = 60
 _MAX_OFFERS = 60
-_AFTER_NAME = re.compile(r"\s*(?:[|·•/(»]|\s[–—-]\s|\s(?:on|am|le|in|at|el)\s|,?\s\d|$)")
+_BESIDE = 4  # pieces of text
+_NEAR = 8  # values from the title
+_AFTER_NAME = re.compile(r"\s*(?:[|·•/(»]|\s[–—-]\s|\s(?:on|am|le|in|at|el|dans|en|em)(?:\s|$)|,?\s\d|$)")
 
 
 def date_of(record: Record, but: str = "") -> Mention | None:
     """As readers see it where they can, since a machine's date is often in another time zone."""
     offers = {mention: evidence for mention, evidence in dates(record).items() if gist(mention.text) != but}
-    chosen = record.choose("date", offers, lambda mention: min(_days(mention.text, record.region.page.language)))
+    chosen = record.choose("date", offers, lambda mention: min(_days(mention.text, record.region.page)))
     shown = (each for each in chosen if each.cell and each.cell.is_own and each.spots[0].shown)
     return next(chain(shown, chosen), None)
 
@@ -46,31 +52,28 @@ def dates(record: Record) -> Offers:
     shown = list(_shown_dates(record))
     order = record.in_order((cell for _, cell in shown), 2 * _MAX_OFFERS)
     for mention, cell in (pair for pair in shown if pair[1] in order):
-        said = f"{mention.label or cell.label} {cell.text[: mention.spots[0].start] or mention.text}"
-        is_published = any_named(cell.wrappers, "published")
         offers[mention] = record.whereabouts(cell) | {
-            "time_tag": any(element.tag == "time" for element in cell.around),
-            "named": any_named(cell.around, "date") or bool(words("date").search(said)),
-            "updated": bool(words("updated").search(said)) or (any_named(cell.around, "updated") and not is_published),
-            "wordy": log1p(max(0, len(cell.text.split()) - 6)),
-            "in_byline": any_named(cell.around, "author"),
-            "otherwise_labelled": bool(mention.label) and not words("date", "updated", "by").search(said),
+            "updated": is_revision(cell.nodes[0], cell.text[: mention.spots[0].start]),
+            "otherwise_labelled": bool(mention.label)
+            and field_called(mention.label) not in ("date", "updated", "author"),
             "order": order[cell],
         }
     for name, feature in (("datePublished", "published"), ("datePosted", "published"), ("dateCreated", "created")):
         offers |= {mention: {feature: 1, "meta": mention in declared.metas(name)} for mention in declared.all(name)}
     offers |= {mention: {"modified": 1} for mention in declared.all("dateModified")}
-    days = {mention: found for mention in offers if (found := _days(mention.text, page.language))}
-    stated = {day for mention, found in days.items() if offers[mention].get("published") for day in found}
+    days = {mention: found for mention in offers if (found := _days(mention.text, page))}
+    # The date of a change is the record's only where it has no other.
+    firsts = [m.cell for m in days if m.cell and m.cell.is_own and not offers[m]["updated"]]
+    for mention in [m for m in days if m.cell and offers[m]["updated"]]:
+        if mention.cell and any(abs(first.start - mention.cell.start) <= _BESIDE for first in firsts):
+            del days[mention]
     address = re.sub(r"\D", "", page.canonical or page.url or "") if record.region.is_page else ""
     earliest = min((min(found) for found in days.values()), default=None)
     return {
         mention: offers[mention]
         | {
             "bias": 1,
-            "listed": not record.region.is_page,
             "repeated": agreed,
-            "as_declared": bool(mention.cell) and not stated.isdisjoint(days[mention]),
             "in_address": any(f"{day:%Y%m}" in address for day in days[mention]),
             "earliest": earliest in days[mention],
             "constant": mention.spots[0].text in record.outline.constant,
@@ -80,19 +83,38 @@ def dates(record: Record) -> Offers:
 
 
 def _shown_dates(record: Record) -> Iterator[tuple[Mention, Cell]]:
+    page = record.region.page
     dated = (cell for cell in record.lines(_LINE) if YEAR.search(cell.text) and "//" not in cell.text)
+    recent = (cell for cell in record.lines(_NAME) if record.distance(cell) < _NEAR and not YEAR.search(cell.text))
+    for cell in (cell for cell in recent if _ago(cell.text, page)):
+        tips = (Spot.of(element, "@title") for element in cell.wrappers)
+        yield next((Mention((tip,), cell) for tip in tips if YEAR.search(tip.text)), cell.whole), cell
     for cell in sorted(dated, key=record.distance)[:_MAX_OFFERS]:
         for part in cell.parts():
-            spans = [(start, end) for start, end, _ in dates_in(part.text, record.region.page.language)]
-            yield from ((part.cut(*span) if spans[1:] else part, cell) for span in spans[:2])
+            spans = [(start, end) for start, end, _ in dates_in(part.text, page.language)]
+            is_shared = spans[1:] or words("by").search(part.text)
+            yield from ((part.cut(*span) if is_shared else part, cell) for span in spans[:2])
     timed = (cell for cell in record.cells if cell.nodes[0] is cell.anchor and cell.anchor.get("datetime"))
     for cell in sorted(timed, key=record.distance)[:_MAX_OFFERS]:
         yield Mention((Spot.of(cell.anchor, "@datetime"),), cell), cell
 
 
+def _days(text: str, page: Page) -> frozenset[date]:
+    if days := _written_days(text[:_LINE], page.language):
+        return days
+    ago = _ago(text, page)
+    return frozenset([ago.earliest.date() if ago.moment is None else ago.moment.date()] if ago else ())
+
+
 @lru_cache(maxsize=4096)
-def _days(text: str, language: str) -> frozenset[date]:
-    return next((days for _, _, days in dates_in(text[:_LINE], language)), frozenset())
+def _written_days(text: str, language: str) -> frozenset[date]:
+    return next((days for _, _, days in dates_in(text, language)), frozenset())
+
+
+def _ago(text: str, page: Page) -> Ago | None:
+    """Only with a count: "today" alone is as often a word of a heading."""
+    is_counted = page.fetched and len(text) < _NAME / 2 and any(map(str.isdigit, text))
+    return find_ago(text, Locale(page.language.partition("-")[0], now=page.fetched)) if is_counted else None
 
 
 def author_of(record: Record, but: str = "") -> Mention | None:
@@ -115,7 +137,7 @@ def authors(record: Record) -> Offers:
             "introduced": _is_introduced(mention),
             "profile_link": _links_to_profile(cell),
             "opens_thread": _links_to_profile(cell) and cell.anchor in record.outline.opening,
-            "beside_date": (day := record.cell_of("date")) is not None and abs(day.start - cell.start) <= 4,
+            "beside_date": (day := record.cell_of("date")) is not None and abs(day.start - cell.start) <= _BESIDE,
         }
     for feature, some in (("subject", declared.subject), ("page", declared.others)):
         offers |= {_without_by(mention): {f"from_{feature}": 1} for mention in some.get("author", ())}
@@ -128,7 +150,6 @@ def authors(record: Record) -> Offers:
         mention: offers[mention]
         | {
             "bias": 1,
-            "listed": not record.region.is_page,
             "repeated": agreed,
             "as_declared": bool(mention.cell) and meanings[mention] in stated,
             "site_name": meanings[mention] in site,
@@ -136,7 +157,6 @@ def authors(record: Record) -> Offers:
             "several": mention.many or bool(re.search(r"\w \w+(?:,| [a-z&]{1,3}) \w+ \w", mention.text)),
             "lower_case": mention.text.islower() and " " in mention.text,
             "digits": any(map(str.isdigit, mention.text)),
-            "wordy": log1p(max(0, len(mention.spots[0].value.split()) - 3)),
         }
         for mention, agreed in agreement(meanings).items()
     }
@@ -171,7 +191,9 @@ def _without_by(mention: Mention) -> Mention:
     if mention.many:
         return mention
     by = words("by").search(mention.text)
-    start = by.end() if by and (by.start() == 0 or by[0] in ("by", "By") or mention.text[by.start()].isupper()) else 0
+    # Within a name, `von` and `di` are no such words.
+    opens = by and (not mention.text[: by.start()].strip()[-1:].isalpha() or by[0] == "by" or by[0][0].isupper())
+    start = by.end() if by and opens else 0
     end = _AFTER_NAME.search(mention.text, start + 2) if mention.cell else None
     return mention.cut(start, end.start() if end else len(mention.text))
 

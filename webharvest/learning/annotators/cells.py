@@ -96,7 +96,7 @@ class Cell:
         pair = home if label.element is None else home.getparent()
         start, end = outline.extents.get(pair, (0, 0))[:2]  # type: ignore[arg-type]
         is_pair = self.start - start <= 3 and 0 <= end - self.end <= 2 and outline.pieces[start].text in label.text
-        is_heading = pair is not None and pair.tag == "tr" and len(pair) == 2
+        is_heading = pair is not None and len(pair) == 2 and (pair.tag == "tr" or _is_among_labelled(outline, pair))
         return label.text if is_pair and (is_heading or not outline.is_data(outline.pieces[start].text)) else ""
 
     @cached_property
@@ -199,6 +199,13 @@ def is_money(text: str, words: int = 2) -> bool:
     """An amount with its currency, and at most so many words beside it."""
     amount = find_amount(text) if len(text) < 40 and any(map(str.isdigit, text)) else None
     return amount is not None and bool(amount.currencies) and amount.words <= words
+
+
+def _is_among_labelled(outline: Outline, row: Element) -> bool:
+    """Whether a neighbour of its kind opens with the template's words, so that its own are a label that some lack."""
+    neighbours = (each for each in (row.getprevious(), row.getnext()) if each is not None and outline.count(each) == 2)
+    alike = (each for each in neighbours if (each.tag, each.get("class")) == (row.tag, row.get("class")))
+    return any([outline.is_data(piece.text) for piece in outline.pieces_in(each)] == [False, True] for each in alike)
 
 
 def _own_pieces(outline: Outline, element: Element) -> dict[int, Piece]:

@@ -10,7 +10,6 @@ from typing import TypeAlias
 from webharvest.learning.annotators import facets
 from webharvest.learning.annotators.bylines import author_of, date_of, group_date
 from webharvest.learning.annotators.cells import Mention
-from webharvest.learning.annotators.declared import ARTICLE
 from webharvest.learning.annotators.facets import Annotator, declared, labelled, named, topics
 from webharvest.learning.annotators.names import header, identifier, is_free, plain_names
 from webharvest.learning.annotators.outline import MOST, PROSE, length
@@ -19,6 +18,8 @@ from webharvest.learning.annotators.prose import body_of, summary_of
 from webharvest.learning.annotators.record import Record, gist
 from webharvest.learning.annotators.titles import full_title, title_of
 from webharvest.learning.annotators.varying import Slot, slots_of
+from webharvest.learning.markup.selection import place_of
+from webharvest.learning.markup.structured import ARTICLE
 
 Values: TypeAlias = Mapping[Record, Mention]
 
@@ -42,7 +43,7 @@ _OF_PRODUCTS: dict[str, list[Annotator]] = {
     "stock": [named("stock"), labelled("stock"), facets.stock_phrase, declared("availability")],
 }
 _OF_ALL: dict[str, list[Annotator]] = {
-    "tags": [topics("tags"), facets.keywords],
+    "tags": [topics("tags"), facets.plain_tags, facets.keywords],
     "category": [
         topics("category"),
         labelled("category"),
@@ -50,7 +51,7 @@ _OF_ALL: dict[str, list[Annotator]] = {
         declared("articleSection"),
         facets.breadcrumb,
     ],
-    "rating": [declared("ratingValue"), facets.drawn_rating],
+    "rating": [declared("ratingValue"), facets.drawn_rating, facets.written_rating],
     "ingredients": [declared("recipeIngredient"), facets.listed_ingredients],
 }
 
@@ -132,7 +133,7 @@ class Columns:
         found: list[dict[Record, Mention]] = []
         for annotator in annotators:
             values = {record: value for record in self.records if (value := annotator(record))}
-            values = _in_one_place(values) if name in _CHOSEN else values
+            values = _only_own(_in_one_place(values) if name in _CHOSEN else values)
             is_fixed = varying and len(values) == len(self.records) and not self._vary(values)
             is_apart = name in ("body", "full_title") or self._is_free(values)
             if len(values) > coverage * len(self.records) and is_apart and not is_fixed:
@@ -231,6 +232,15 @@ class Columns:
             median(record.distance(value.cell) if value.cell else 10**6 for record, value in self[name].items()),
             name,
         )
+
+
+def _only_own(values: dict[Record, Mention]) -> dict[Record, Mention]:
+    """A record that lacks a value which most others have must not take a comment's or a related item's."""
+    own = {record: value for record, value in values.items() if value.cell is None or value.cell.is_own}
+    places = {place_of(value.spots[0].node) for value in own.values()}
+    if 2 * len(own) <= len(values):
+        return values
+    return {record: value for record, value in values.items() if place_of(value.spots[0].node) in places}
 
 
 def _in_one_place(values: dict[Record, Mention]) -> dict[Record, Mention]:

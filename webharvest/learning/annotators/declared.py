@@ -2,28 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
-from webharvest.document.page import Element, Page
+from webharvest.document.page import Page
+from webharvest.document.text import one_line
 from webharvest.learning.annotation import Spot
 from webharvest.learning.annotators.cells import Mention
-from webharvest.learning.markup.structured import Leaf, leaves_in, linked_scripts, property_source, type_name
-from webharvest.rules.sources import JSON, plain_text
+from webharvest.learning.markup.structured import ARTICLE, NO_SUBJECTS, PAGES, Declared, Thing, things, type_name
 
-ARTICLE = re.compile(r"Article|BlogPosting|Report$")
-
-_PAGES = frozenset("AboutPage CollectionPage ItemPage ProfilePage SearchResultsPage WebPage".split())
-_NO_SUBJECTS = _PAGES | frozenset(
-    "AggregateOffer AggregateRating Blog Brand BreadcrumbList Comment ContactPoint Corporation CreativeWork EntryPoint"
-    " FAQPage ImageObject ItemList ListItem NewsMediaOrganization Offer OnlineStore Organization Person PostalAddress"
-    " Rating Review SearchAction SiteNavigationElement Store Table Thing VideoObject WebSite WPFooter WPHeader"
-    " WPSideBar".split()
-)
-_HOLDERS = frozenset({"@graph", "mainEntity"})
-"""The subject may stand under these keys."""
 _PARTS = frozenset("address aggregateRating baseSalary jobLocation location offers priceSpecification".split())
 """Their properties are the subject's own: an offer's price is the product's."""
 _NOISE = frozenset(
@@ -41,18 +28,12 @@ _METAS = {
     "description": r"(?:og:)?description",
     "price": r"(?:og|product):(?:sale_)?price(?::amount)?",
     "brand": r"(?:og|product):brand",
+    "keywords": r"article:tag",
     "articleSection": r"article:section",
     "author": r"(?:.*[.:_-])?(?:author|creator|byl)",
     "dateModified": r".*(?:modified|updated).*",
     "datePublished": r".*(?:publish|pub_?date|issued|created).*|(?:.*[.:_-])?date",
 }
-
-
-class _Item(NamedTuple):
-    """One thing that is described, and its properties, each by the keys that lead to it."""
-
-    kind: str
-    properties: Sequence[tuple[Sequence[str], Spot]]
 
 
 class Declarations:
@@ -61,14 +42,15 @@ class Declarations:
     def __init__(self, page: Page | None) -> None:
         """An entry of a list has no page of its own, and so declares nothing."""
         self._tags = page.root.findall(".//meta[@content]") if page else []
-        self._items = [*_linked_data(page), *_microdata(page)] if page else []
+        self._heading = one_line(page.root.findtext(".//h1", "")) if page else ""
+        self._items = things(page) if page else []
 
     @cached_property
     def kind(self) -> str:
         """The type of the page's subject, such as `Product`; empty if it does not say."""
-        counts = Counter(item.kind for item in self._items if item.kind not in _NO_SUBJECTS)
+        counts = Counter(item.kind for item in self._items if item.kind and item.kind not in NO_SUBJECTS)
         # A type that a page has many times is that of a list's records.
-        kinds = [kind for kind, count in counts.items() if count <= 3 and kind[:1].isupper()]
+        kinds = [kind for kind, count in counts.items() if count <= 3 and kind[0].isupper()]
         if "product" in "".join(mention.text for mention in self.metas("type")).lower():
             kinds.append("Product")
         # An article may describe the products that it speaks of.
@@ -83,13 +65,20 @@ class Declarations:
     @cached_property
     def subject(self) -> dict[str, list[Mention]]:
         """The properties of the subject, from each place that describes it."""
-        return _by_name([item for item in self._items if item.kind == self.kind])
+        offers = [item for item in self._items if item.kind in ("Offer", "AggregateOffer")]
+        own = [item for item in self._items if item.kind == self.kind]
+        own.sort(
+            key=lambda item: not any(each.name == "name" and each.text == self._heading for each in item.properties)
+        )
+        # A lone offer that stands apart is for the subject, whichever of the two refers to the other.
+        terms = [each for item in offers for each in item.properties if len(offers) == 1 and each.name != "name"]
+        return _by_name([*own, Thing("Offer", terms)])
 
     @cached_property
     def others(self) -> dict[str, list[Mention]]:
         """Those of the page itself, and of an article around a recipe or a product."""
-        kinds = {item.kind for item in self._items if item.kind in _PAGES or ARTICLE.search(item.kind)} - {self.kind}
-        return _by_name([item for item in self._items if item.kind in kinds][:3])
+        kinds = {item.kind for item in self._items if item.kind in PAGES or ARTICLE.search(item.kind or "")}
+        return _by_name([item for item in self._items if item.kind in kinds - {self.kind}][:3])
 
     def metas(self, name: str) -> list[Mention]:
         return self._metas.get(name, [])
@@ -109,13 +98,13 @@ class Declarations:
         return found
 
 
-def _by_name(items: Sequence[_Item]) -> dict[str, list[Mention]]:
+def _by_name(items: Sequence[Thing]) -> dict[str, list[Mention]]:
     found = defaultdict(list)
     for item in items:
         spots = defaultdict(list)
-        for keys, spot in item.properties:
-            if name := _name(keys):
-                spots[name, *keys].append(spot)
+        for each in item.properties:
+            if name := _name(each.keys):
+                spots[name, *each.keys].append(_spot(each))
         for (name, *keys), some in spots.items():
             # Offers and pictures are alternatives, of which the first is shown.
             many = len(some) > 1 and name != "image" and _PARTS.isdisjoint(keys) and keys[0] != "hasVariant"
@@ -133,62 +122,8 @@ def _name(keys: Sequence[str]) -> str:
     return _SYNONYMS.get(own[0], own[0])
 
 
-def _linked_data(page: Page) -> Iterator[_Item]:
-    for script in linked_scripts(page):
-        objects: dict[tuple[object, ...], list[Leaf]] = defaultdict(list)
-        leaves = leaves_in(script.text or "")
-        for leaf in leaves:
-            objects[leaf.places[:-1]].append(leaf)
-        by_id = {leaf.text: own for own in objects.values() for leaf in own if leaf.keys[-1:] == ["@id"] and own[1:]}
-        described: dict[tuple[object, ...], list[tuple[Sequence[str], Spot]]] = defaultdict(list)
-        for leaf in leaves:
-            depth = next((n for n, step in enumerate(leaf.trail) if isinstance(step, str) and step not in _HOLDERS), 0)
-            keys = [step for step in leaf.trail[depth:] if isinstance(step, str)]
-            beside = objects[leaf.places[:-1]]
-            if keys[-1:] == ["price"] and any(_marks_former(other) for other in beside):
-                keys = ["oldPrice"]
-            elif keys[1:] == ["@id"] and len(beside) == 1:  # it refers to a node that stands elsewhere in the graph
-                named = (other for other in by_id.get(leaf.text, ()) if other.keys[-1] == "name")
-                keys, leaf = [keys[0], "name"], next(named, leaf._replace(text="", trail=()))
-                described[beside[0].places[:depth]].append((keys, _spot(script, leaf)))
-                continue
-            described[leaf.places[:depth]].append((keys, _spot(script, leaf)))
-        for properties in described.values():
-            kinds = [type_name(spot.text) for keys, spot in properties if keys == ["@type"]]
-            kind = next((kind for kind in kinds if kind not in _NO_SUBJECTS), "".join(kinds[:1]))
-            yield _Item(kind, [(keys, spot) for keys, spot in properties if keys and spot.text])
-
-
-def _marks_former(leaf: Leaf) -> bool:
-    return leaf.keys[-1] == "priceType" and type_name(leaf.text) != "SalePrice"
-
-
-def _spot(script: Element, leaf: Leaf) -> Spot:
-    text = plain_text(leaf.text)
-    return Spot(script, JSON, text, _term_start(text), len(text), True, leaf=leaf)
-
-
-def _term_start(text: str) -> int:
+def _spot(declared: Declared) -> Spot:
     """`https://schema.org/InStock` says `InStock`."""
-    return len(text) - len(type_name(text)) if "//schema.org/" in text else 0
-
-
-def _microdata(page: Page) -> Iterator[_Item]:
-    described: dict[Element, list[tuple[Sequence[str], Spot]]] = defaultdict(list)
-    for node in page.root.xpath("(.//*[@itemprop][not(@itemscope)])[position() <= 500]"):  # type: ignore[union-attr]
-        assert isinstance(node, Element)
-        keys = node.get("itemprop", "").split()[:1]
-        for scope in (above for above in node.iterancestors() if above.get("itemscope") is not None):
-            key = "".join(scope.get("itemprop", "").split()[:1])
-            is_top = type_name(scope.get("itemtype", "")) not in _NO_SUBJECTS and ARTICLE.search(
-                scope.get("itemtype", "")
-            )
-            if not key or key in _HOLDERS or is_top:
-                spot = Spot.of(node, property_source(node))
-                described[scope].append((keys, replace(spot, start=_term_start(spot.text))))
-                break
-            keys = [key, *keys]
-    for scope, properties in described.items():
-        yield _Item(
-            type_name(scope.get("itemtype", "")), [(keys, spot) for keys, spot in properties if keys and spot.text]
-        )
+    _, text, node, source, leaf = declared
+    start = len(text) - len(type_name(text)) if "//schema.org/" in text else 0
+    return Spot(node, source, text, start, len(text), True, None, source[1:] * source.startswith("@"), leaf)

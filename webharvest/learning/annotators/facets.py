@@ -1,27 +1,30 @@
 """Fields that sites of every kind mark in the same few ways: tags, categories, stock, a rating, a link, a picture."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from statistics import median
 from typing import TypeAlias
 
 from webharvest.document.page import Element
-from webharvest.document.text import HEADINGS
+from webharvest.document.text import BLOCKS, HEADINGS
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import WORDED, Spot
-from webharvest.learning.annotators.cells import Cell, Form, Mention, items_cell
+from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line, items_cell
 from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import PROSE, any_named, is_named
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
-from webharvest.values.stars import DRAWN
+from webharvest.values.stars import DRAWN, may_be_rating
 
 Annotator: TypeAlias = Callable[[Record], Mention | None]
 
 _NEAR = 30  # values from the title
 _MAX_TOPICS = 30
+_MAX_CRUMBS = 12
 _ICON = 30  # pixels
+_OUT_OF_FIVE = re.compile(r"\D*([0-5](?:[.,]\d\d?)?) ?/ ?5\D*")
 
 
 def labelled(field: str) -> Annotator:
@@ -57,16 +60,22 @@ def stock_phrase(record: Record) -> Mention | None:
 def drawn_rating(record: Record) -> Mention | None:
     """A rating that is worded for screen readers, or drawn as stars."""
     outline = record.outline
-    for element in outline.elements:
-        is_near = outline.steps_between(record.origin, outline.extents[element].start) < _NEAR / 2
-        if is_near and element not in outline.foreign and is_named(element, "rating"):
-            for spot in (Spot.of(element, f"@{name}") for name in WORDED if element.get(name)):
-                if number := re.search(r"(?<![\d.,])\d(?:[.,]\d\d?)?(?!\d)", spot.text):
-                    return Mention((replace(spot, start=number.start(), end=number.end()),))
-            for spot in (Spot.of(element, source) for source in DRAWN):
-                if spot.text.strip("0"):
-                    return Mention((spot,))
+    near = (e for e in outline.elements if outline.steps_between(record.origin, outline.extents[e].start) < _NEAR / 2)
+    for element in (element for element in near if element not in outline.foreign and may_be_rating(element)):
+        for spot in (Spot.of(element, f"@{name}") for name in WORDED if element.get(name)):
+            if number := re.search(r"(?<![\d.,])\d(?:[.,]\d\d?)?(?!\d)", spot.text):
+                return Mention((replace(spot, start=number.start(), end=number.end()),))
+        for spot in (Spot.of(element, source) for source in DRAWN):
+            if spot.text.strip("0"):
+                return Mention((spot,))
     return None
+
+
+def written_rating(record: Record) -> Mention | None:
+    """As in `4.5/5`."""
+    cells = (cell for cell in record.lines(PROSE // 4) if cell.is_own and record.distance(cell) < _NEAR / 2)
+    scores = ((cell, _OUT_OF_FIVE.fullmatch(cell.text)) for cell in cells if any_named(cell.around, "rating", "score"))
+    return _nearest(record, (cell.whole.cut(*score.span(1)) for cell, score in scores if score))
 
 
 def topics(field: str) -> Annotator:
@@ -93,39 +102,95 @@ def topics(field: str) -> Annotator:
     return annotator
 
 
+def plain_tags(record: Record) -> Mention | None:
+    """Those that are no links: after a label, or in boxes that are named so."""
+    boxes = (cell for cell in record.cells if cell.form is Form.ITEMS and cell.is_own)
+    named = (cell.whole for cell in boxes if any_named([cell.anchor, cell.whole.spots[0].node], "tags"))
+    return _nearest(record, named) or _split(labelled("tags")(record))
+
+
 def keywords(record: Record) -> Mention | None:
-    """Declared as a list, or as one text with commas."""
-    mention = next(iter(record.declared.subject.get("keywords", ())), None)
+    tags = tuple(each.spots[0] for each in record.declared.metas("keywords"))
+    return _split(next(iter(record.declared.subject.get("keywords", ())), Mention(tags, many=bool(tags[1:]))))
+
+
+def _split(mention: Mention | None) -> Mention | None:
+    """A list may be one text with commas."""
     if mention is None or mention.many:
         return mention
-    items = re.finditer(r"[^,;，、\s][^,;，、]*", mention.text)
-    return Mention(tuple(mention.cut(*item.span()).spots[0] for item in items), many=True)
+    items = tuple(mention.cut(*item.span()).spots[0] for item in re.finditer(r"[^,;，、\s][^,;，、]*", mention.text))
+    return replace(mention, spots=items, many=True) if items else None
 
 
 def breadcrumb(record: Record) -> Mention | None:
     """The last crumb before the record's own. The first is the home page."""
     title = letters(record.fields["title"].text) if "title" in record.fields else ""
-    for trail in (element for element in record.outline.elements if is_named(element, "breadcrumb")):
-        links = [link for link in trail.iter("a") if link in record.outline.extents]
+    outline = record.outline
+    for trail in (each for each in outline.elements if is_named(each, "breadcrumb") or _is_trail(each, record)):
+        links = [link for link in trail.iter("a") if link in outline.extents]
         spots = [spot for spot in map(Spot.of, links[1:]) if spot.text and letters(spot.text) != title]
-        if spots and trail.tag not in ("html", "body") and len(links) < 12:
+        if spots and trail.tag not in ("html", "body") and len(links) < _MAX_CRUMBS:
             return Mention((spots[-1],))
     return None
 
 
+def _is_trail(element: Element, record: Record) -> bool:
+    """Links that stand above the title, and lead up to it."""
+    start, end, _, _ = record.outline.extents[element]
+    if len(element) < 2 or not start + 2 < end <= min(record.origin, start + 2 * _MAX_CRUMBS):
+        return False
+    first, *_, last = record.outline.pieces[start:end]
+    is_trail = first.holder.tag == "a" and letters(last.text) == letters(record.fields["title"].text)
+    return is_trail and all(len(child.findall(".//a")) < 2 for child in element)
+
+
 def listed_ingredients(record: Record) -> Mention | None:
-    """The items of the lists that are named so, or that follow such a heading."""
-    outline, items, is_open = record.outline, [], False
-    for element in outline.elements:
-        pieces = outline.pieces_in(element) if element.tag in (*HEADINGS, "p", "li", "strong") else ()
-        if element.tag == "li" and pieces and element.find(".//li") is None and element not in outline.boilerplate:
-            if is_open or any_named([element, *element.iterancestors()][:4], "ingredients"):
-                items.append(element)
-        elif pieces and len(pieces[0].text) < PROSE / 2 and words("ingredients").match(pieces[0].text):
-            is_open = not items
-        elif element.tag in HEADINGS or element.tag == "ol":
-            is_open = is_open and not items
-    return items_cell(outline, items, items[0]).whole if len(items) > 2 else None
+    """The lines of the part that such a heading opens, or else of what is named so."""
+    outline = record.outline
+    for cell in record.lines(PROSE // 2):
+        is_heading = any(each.tag in (*HEADINGS, "b", "strong", "p") for each in cell.around[: len(cell.wrappers) + 1])
+        is_heading = (is_heading or any_named(cell.wrappers, "title")) and cell.anchor not in outline.boilerplate
+        if is_heading and words("ingredients").match(cell.text) and (found := _lines(record, _section(record, cell))):
+            return found
+    named = (each for each in outline.elements if each not in outline.boilerplate and is_named(each, "ingredients"))
+    named = (each for each in named if 2 * outline.count(each) < len(outline.pieces))
+    return _lines(record, list(dict.fromkeys(inner for each in named for inner in outline.inside(each))))
+
+
+def _section(record: Record, heading: Cell) -> list[Element]:
+    """The elements up to the next heading of its rank, or to steps in numbers. A lesser heading opens a group."""
+    outline, found = record.outline, list[Element]()
+    rank = next((each.tag for each in heading.around if each.tag in HEADINGS), "h6")
+    around = (each for each in heading.anchor.iterancestors() if each in outline.extents)
+    box = next((each for each in around if outline.extents[each].end > heading.end + 2), heading.anchor)
+    for element in outline.elements[outline.extents[heading.wrappers[-1]].last : outline.extents[box].last]:
+        is_end = element.tag == "ol" or (element.tag in HEADINGS and element.tag <= rank)
+        is_prose = element.tag == "p" and outline.data_in(element) > 2 * PROSE and element.find("br") is None
+        if (is_end or is_prose) and any(outline.count(each) for each in found if each.tag not in HEADINGS):
+            break
+        found.append(element)
+    return found
+
+
+def _lines(record: Record, elements: Sequence[Element]) -> Mention | None:
+    """The items of lists, or else the rows of tables, the commonest kind of block or the lines of a paragraph."""
+    outline = record.outline
+    filled = [element for element in elements if outline.count(element) and element.tag not in HEADINGS]
+    blocks = [each for each in filled if each.tag in BLOCKS and is_one_line(each) and each.find("br") is None]
+    kinds = Counter((each.tag, each.get("class")) for each in blocks)
+    for items in (
+        [each for each in filled if each.tag == "li" and each.find(".//li") is None],
+        [each for each in filled if each.tag == "tr" and each.find("td") is not None],
+        [each for each in blocks if (each.tag, each.get("class")) == kinds.most_common(1)[0][0]],
+    ):
+        if len(items) > 2 and median(map(outline.data_in, items)) < PROSE:
+            return items_cell(outline, items, items[0]).whole
+    for paragraph in (each for each in filled if len(each.findall("br")) > 1 and is_one_line(each)):
+        start, end, _, _ = outline.extents[paragraph]
+        whole = Cell(outline, [paragraph], start, end, Form.VALUE, paragraph).whole
+        lines = (whole.cut(*line.span()).spots[0] for line in re.finditer(".+", whole.text))
+        return replace(whole, spots=tuple(lines), many=True)
+    return None
 
 
 def link(record: Record) -> Mention | None:

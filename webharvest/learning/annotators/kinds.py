@@ -8,11 +8,10 @@ from urllib.parse import unquote, urlsplit
 from webharvest.document.page import Page
 from webharvest.learning.annotators.cells import Mention
 from webharvest.learning.annotators.columns import Columns
-from webharvest.learning.annotators.declared import ARTICLE
 from webharvest.learning.annotators.names import class_names, identifier, plural
 from webharvest.learning.annotators.outline import PROSE, any_named
 from webharvest.learning.markup.steps import classes_of
-from webharvest.learning.markup.structured import type_name
+from webharvest.learning.markup.structured import ARTICLE, type_name
 
 UNNAMED = ("articles", "pages", "records")
 """The tables of records that give no sign of what they are."""

@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
-from webharvest.document.labels import label_of
+from webharvest.document.labels import column_header, label_of
 from webharvest.document.page import Element
-from webharvest.document.text import HEADINGS, text_of
+from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotators.cells import Cell, Mention, is_money
 from webharvest.learning.annotators.outline import PROSE, length
@@ -147,13 +147,8 @@ def class_names(element: Element) -> list[str]:
 def header(cell: Cell) -> str:
     """The heading of the cell's column, where its record is a row of a table."""
     row = cell.outline.region.element
-    box = next((box for box in (cell.anchor, *cell.anchor.iterancestors("td", "th")) if box.getparent() is row), None)
-    table = next(row.iterancestors("table"), None)
-    top = None if table is None else table.find(".//tr")
-    if box is None or top is None or top is row or len(top) != len(row):
-        return ""
-    is_header = top.find("td") is None or next(top.iterancestors("thead"), None) is not None
-    return text_of(top[row.index(box)]) if is_header else ""
+    box = next((box for box in (cell.anchor, *cell.anchor.iterancestors()) if box.getparent() is row), None)
+    return column_header(box) if box is not None and (row.tag == "tr" or row.get("role") == "row") else ""
 
 
 def _property(cell: Cell) -> str:

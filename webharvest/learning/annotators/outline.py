@@ -13,8 +13,9 @@ from webharvest.document.page import Element
 from webharvest.document.roles import wording
 from webharvest.document.text import HEADINGS, UNSHOWN, one_line
 from webharvest.document.visibility import hides
-from webharvest.document.vocabulary import names
+from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import Region
+from webharvest.learning.markup.destinations import kind_of, links_of
 
 PROSE = 80
 """A text of this length is a sentence or more."""
@@ -80,8 +81,7 @@ class Outline:
             else:
                 opened.append((len(pieces), len(elements)))
                 elements.append(element)
-                # A page may hide all its content until a script has run.
-                if element.tag in _NO_DATA or (element is not top and hides(element) and not _is_main(element)):
+                if element.tag in _NO_DATA or (element is not top and hides(element) and not _will_show(element)):
                     walk.skip_subtree()
                 elif (text := element.text) and not text.isspace():
                     pieces.append(Piece(one_line(text), element, False))
@@ -128,7 +128,7 @@ class Outline:
     def replies(self) -> frozenset[Element]:
         """Comments and reviews, and all but the first message of a thread."""
         answers = (message for thread in self._threads for message in thread[1:])
-        return self._within([*self._named("replies"), *answers])
+        return self._within([*self._named("comments", "replies"), *answers])
 
     @cached_property
     def opening(self) -> frozenset[Element]:
@@ -137,20 +137,35 @@ class Outline:
 
     @cached_property
     def related(self) -> frozenset[Element]:
-        """What is named as other records."""
-        return self._within(self._named("related"))
+        """What is named or headed as other records."""
+        headings = (each for each in self.elements if each.tag in HEADINGS[1:] and self.count(each) == 1)
+        strips = (each for each in headings if words("related").fullmatch(self.pieces_in(each)[0].text.strip(" :.…")))
+        return self._within([*self._named("related"), *(part for each in strips for part in self._opened_by(each))])
+
+    @cached_property
+    def sequels(self) -> frozenset[Element]:
+        """The next stories, where a page goes on with them after its own, each in a block like the first."""
+        heading = next((each for each in self.elements if each.tag == "h1" and self.region.is_page), None)
+        blocks = (above for above in (() if heading is None else heading.iterancestors()) if above in self.extents)
+        for own in islice((above for above in blocks if self.data_in(above) > 2 * PROSE), 3):
+            alike = (each for each in own.itersiblings(own.tag) if each in self.extents)
+            if own.tag != "article":
+                alike = (e for e in alike if e.get("class") == own.get("class") and e.find(".//h1") is not None)
+            if found := self._within(alike):
+                return found
+        return frozenset()
 
     @cached_property
     def teasers(self) -> frozenset[Element]:
         """Runs of linked look-alikes. On a page with a subject, their text is about other things."""
-        runs = (run for run in self._runs if run[2:] and run not in self._threads)
-        lone = filter(_is_nested_teaser, self.elements if self.region.is_page else ())
+        runs = (run for run in self._runs if (run[2:] or all(map(self._leads_on, run))) and run not in self._threads)
+        lone = filter(self._is_lone_teaser, self.elements if self.region.is_page else ())
         return self._within([*(teaser for run in runs for teaser in run), *lone])
 
     @cached_property
     def foreign(self) -> frozenset[Element]:
         """All that is not about the region's record."""
-        return self.boilerplate | self.replies | self.related | self.teasers
+        return self.boilerplate | self.replies | self.related | self.teasers | self.sequels
 
     def _named(self, *keys: str) -> Iterable[Element]:
         for element in self.elements if self.region.is_page else ():
@@ -159,6 +174,13 @@ class Outline:
             is_part = start < end and (end - start <= 0.8 * len(self.pieces) or element.tag in ("nav", "footer"))
             if is_part and is_named(element, *keys) and not _is_main(element):
                 yield element
+
+    def _opened_by(self, heading: Element) -> list[Element]:
+        """The heading and the block after it."""
+        while (parent := heading.getparent()) in self.extents and self.count(parent) == 1:
+            heading = parent
+        after = next((each for each in heading.itersiblings() if self.count(each)), None)
+        return [heading] if after is None or _is_main(after) else [heading, after]
 
     def _is_mostly_links(self, element: Element) -> bool:
         """A restaurant has a menu too."""
@@ -191,6 +213,21 @@ class Outline:
             return False
         is_rich = len(pieces) > 1 or next(element.iter("img"), None) is not None
         return is_rich and next(element.iter("a"), None) is not None and not _is_main(element)
+
+    def _is_lone_teaser(self, element: Element) -> bool:
+        """A link of several parts to another such page, or an article with a linked heading in the subject's own."""
+        if element.tag == "a":
+            return self.count(element) > 1 and self._leads_on(element) and not _is_main(element)
+        outer = next(element.iterancestors("article"), None) if element.tag == "article" else None
+        if outer is None or not _is_main(outer) or _is_main(element):
+            return False
+        return any(heading.find("a[@href]") is not None for heading in element.iter(*HEADINGS))
+
+    def _leads_on(self, element: Element) -> bool:
+        """Whether it links to another page whose address is like this one's."""
+        page = self.region.page
+        links = (link for link in links_of(element, page)[:1] if link != page.base_url)
+        return any(kind_of(link) == kind_of(page.base_url) for link in links)
 
     def _are_messages(self, run: Sequence[Element]) -> bool:
         """Each has a writer and a date, and no title that leads to a page of its own."""
@@ -283,12 +320,10 @@ def _has_name(name: str, keys: tuple[str, ...]) -> bool:
     return bool(names(*keys).search(name))
 
 
-def _is_nested_teaser(element: Element) -> bool:
-    """An article inside the subject's own, whose heading leads elsewhere. One is enough to tell."""
-    outer = next(element.iterancestors("article"), None) if element.tag == "article" else None
-    if outer is None or outer.find(".//h1") is None or element.find(".//h1") is not None:
-        return False
-    return any(heading.find("a[@href]") is not None for heading in element.iter(*HEADINGS))
+def _will_show(element: Element) -> bool:
+    """A page may hide all its content until a script has run, and a text its later paragraphs until a click."""
+    before = element.getprevious()
+    return _is_main(element) or (before is not None and before.tag == "p" and element.find("p") is not None)
 
 
 def _is_main(element: Element) -> bool:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
-from math import log1p
 
-from webharvest.document.roles import is_former, is_in_card, is_side_amount
+from webharvest.document.roles import is_former, is_side_amount
 from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.cells import Cell, Mention, is_money
-from webharvest.learning.annotators.declared import ARTICLE
-from webharvest.learning.annotators.outline import any_named
+from webharvest.learning.annotators.outline import YEAR, any_named
 from webharvest.learning.annotators.record import Offers, Record, agreement
+from webharvest.learning.markup.structured import ARTICLE
+from webharvest.values.dates import dates_in
 from webharvest.values.money import find_amount
 
 _MAX_OFFERS = 40
@@ -49,8 +49,7 @@ def prices(record: Record) -> Offers:
     first = next((cell for cell in plain if cell.start > record.origin), None)
     offers: dict[Mention, dict[str, float]] = {}
     # A list price is the price where there is no other, but never beside one.
-    outdone = [cell for cell in cells if cell not in plain and any(_are_beside(cell, other) for other in plain)]
-    outdone = [cell for cell in outdone if roles[cell]["former"] or roles[cell]["side_amount"]]
+    outdone = [cell for cell in cells if any(roles[cell].values()) and any(_are_beside(cell, each) for each in plain)]
     for cell in (cell for cell in cells if cell not in outdone):
         is_called_price = bool(words("price").search(f"{cell.label} {cell.text}"))
         offers[cell.parts()[-1]] = record.whereabouts(cell) | {
@@ -61,10 +60,7 @@ def prices(record: Record) -> Offers:
             "otherwise_labelled": bool(cell.label or cell.own_label) and not is_called_price,
             "wordy": not is_money(cell.text, words=0),
             "first": cell is first,
-            "in_basket": cell.start < record.origin and any_named(cell.around, "basket"),
-            "in_card": record.region.is_page and is_in_card(cell.nodes[0]),
             "near_button": max((1 / (1 + abs(place - cell.start) / 10) for place in buttons), default=0),
-            "constant": not cell.size,
         }
     former = {amount_of(cell.whole) for cell in outdone} - {amount_of(cell.whole) for cell in plain}
     stated = {
@@ -74,11 +70,9 @@ def prices(record: Record) -> Offers:
     amounts = {mention: amount for mention in offers if (amount := amount_of(mention)) > 0}
     page = {
         "bias": 1,
-        "listed": not record.region.is_page,
         "declares_product": declared.kind.startswith("Product"),
         "declares_writing": declared.kind == "Recipe" or bool(ARTICLE.search(declared.kind)),
         "sells": bool(buttons),
-        "many_amounts": log1p(len(amounts)),
     }
     return {
         mention: offers[mention]
@@ -89,8 +83,7 @@ def prices(record: Record) -> Offers:
 
 
 def _roles(cell: Cell) -> dict[str, bool]:
-    node, is_net = cell.nodes[0], bool(words("tax").search(f"{cell.label} {cell.text}"))
-    return {"former": is_former(node), "side_amount": is_side_amount(node), "before_tax": is_net}
+    return {"former": is_former(cell.nodes[0]), "side_amount": is_side_amount(cell.nodes[0])}
 
 
 def _are_beside(one: Cell, other: Cell) -> bool:
@@ -110,5 +103,7 @@ def _amounts(record: Record) -> Iterator[Cell]:
     for cell in record.lines(40):
         is_bare = re.fullmatch(r"\d[\d ,.]*", cell.text) and any_named(cell.around, "price")
         if cell.start >= end and (is_money(cell.text, words=3) or is_bare):
+            if YEAR.search(cell.text) and any(dates_in(cell.text, record.region.page.language)):
+                continue  # the word for a year may be a currency's sign too, as in `2024 р.`
             end = cell.end
             yield cell

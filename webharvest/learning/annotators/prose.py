@@ -28,14 +28,12 @@ def bodies(record: Record) -> Offers:
     outline = record.outline
     prose = running_prose(record)
     everything = outline.running(True for _ in outline.pieces)
-    linked = outline.running(piece.holder.tag == "a" for piece in outline.pieces)
     containers = {(cell.start, cell.end): cell for cell in record.cells if cell.nodes[0] is cell.anchor}
     held = {cell: prose[cell.end] - prose[cell.start] for cell in containers.values()}
     summary = [letters(each.text)[:40] for name in ("articleBody", "description") for each in record.declared.all(name)]
     opening = next(
         (place for place in range(record.origin, len(outline.pieces)) if prose[place + 1] - prose[place] > PROSE), 0
     )
-    price = record.cell_of("price")
     offers: Offers = {}
     for cell in sorted(held, key=lambda cell: -held[cell])[:_MAX_OFFERS]:
         if held[cell] < PROSE / 2 or (mention := _trimmed(record, cell)) is None or mention.cell is None:
@@ -51,14 +49,12 @@ def bodies(record: Record) -> Offers:
             "share": held[cell] / prose[-1],
             "log_share": log(held[cell] / prose[-1]),
             "purity": held[cell] / size,
-            "links": (linked[end] - linked[start]) / size,
             "own_paragraphs": sum(map(outline.data_in, paragraphs)) / max(1, cell.size),
             "named": any_named(cell.wrappers, "body"),
             "named_content": any_named(cell.wrappers, "content"),
             "article": any(element.tag == "article" for element in cell.wrappers),
             "holds_named": any(held[inner] > held[cell] / 5 and _is_named_within(inner, cell) for inner in held),
             "holds_title": cell.start <= record.origin < cell.end,
-            "holds_price": price is not None and cell.start <= price.start < cell.end,
             "holds_opening": cell.start <= opening < cell.end,
             "opens_as_declared": any(text and text in beginning for text in summary),
             "distance": log1p(record.distance(mention.cell)),
@@ -104,7 +100,7 @@ def summaries(record: Record) -> Offers:
 def running_prose(record: Record) -> list[int]:
     """For each place, how much of the record's own prose comes before it. A line is prose if long or a paragraph."""
     outline = record.outline
-    others = outline.boilerplate | outline.replies | outline.related | _other_articles(record)
+    others = outline.boilerplate | outline.replies | outline.related | outline.sequels | _after_article(record)
     return outline.running(
         (length(piece.text) >= PROSE / 2 or piece.holder.tag in ("p", "pre", "code"))
         and piece.holder.tag != "a"
@@ -114,12 +110,15 @@ def running_prose(record: Record) -> list[int]:
     )
 
 
-def _other_articles(record: Record) -> set[Element]:
-    """The next stories, where a page goes on with them after its own."""
+def _after_article(record: Record) -> set[Element]:
+    """Where the title's article has a box for its text, the prose that follows the article is another's."""
     title, outline = record.cell_of("title"), record.outline
     own = next(title.anchor.iterancestors("article"), None) if title else None
-    later = own.itersiblings("article") if own is not None and outline.data_in(own) > 2 * PROSE else ()
-    return {inner for article in later if article in outline.extents for inner in outline.inside(article)}
+    if own is None or own not in outline.extents or "price" in record.fields:
+        return set()
+    boxes = (each for each in outline.inside(own) if is_named(each, "body", "content") and each.find("p") is not None)
+    is_whole = any(outline.data_in(box) > 2 * PROSE and box.find(".//h1") is None for box in boxes)
+    return set(outline.elements[outline.extents[own].last :]) if is_whole else set()
 
 
 def _is_named_within(inner: Cell, outer: Cell) -> bool:
@@ -177,6 +176,11 @@ def _block(outline: Outline, place: int) -> Element:
     return element
 
 
+def _is_unlike_the_rest(paragraph: Element) -> bool:
+    others = (*paragraph.itersiblings("p"), *paragraph.itersiblings("p", preceding=True))
+    return all(other.get("class") != paragraph.get("class") for other in others)
+
+
 def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -> bool:
     """Whether a body may open or close with the line that a piece is in."""
     piece, block = outline.pieces[place], _block(outline, place)
@@ -191,4 +195,6 @@ def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -
     unlinked = size - sum(map(outline.data_in, block.iter("a")))
     if block.tag not in ("p", "li", "pre"):
         return unlinked >= PROSE / 2
+    if block.tag == "p" and block.get("class") and size < PROSE / 2 and _is_unlike_the_rest(block):
+        return False  # a line of facts, such as "Serves 4"
     return unlinked >= PROSE / 4 or (all(each.tag != "div" for each in between) and 2 * unlinked > size)

@@ -92,7 +92,7 @@ class Record:
             "boilerplate": element in outline.boilerplate,
             "sidebar": element in outline.sidebars,
             "reply": element in outline.replies,
-            "related": element in outline.related,
+            "related": element in outline.related or element in outline.sequels,
             "teaser": element in outline.teasers,
         }
 

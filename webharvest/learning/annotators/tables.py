@@ -19,6 +19,7 @@ from webharvest.learning.annotators.names import identifier
 from webharvest.learning.annotators.outline import MOST, Outline
 from webharvest.learning.annotators.template import Template
 from webharvest.learning.examples.passages import letters
+from webharvest.learning.gates.subpages import subpages
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.markup.naming import affinity
 from webharvest.rules.extraction import records
@@ -220,21 +221,8 @@ def _asked_for(layout: RecordLayout, wanted: Wanted) -> tuple[str, dict[str, str
 
 
 def _subpages(pages: Sequence[Page]) -> list[Page]:
-    """Those that repeat a record above a form or for print. Their addresses go on past the record's, and end alike."""
-    paths = {page: re.sub(r"/(?:index\.\w+)?$", "", urlsplit(page.url or page.name).path) for page in pages}
-    ends = Counter(path.rpartition("/")[2] for path in set(paths.values()))
-    titles = {page: page.root.findtext(".//h1") for page in pages}
-
-    def is_subpage(page: Page) -> bool:
-        end = paths[page].rpartition("/")[2]
-        if not end.isalpha() or ends[end] > 0.7 * ends.total():
-            return False
-        repeats = any(paths[page].startswith(f"{paths[other]}/") and titles[other] == titles[page] for other in pages)
-        named = {titles[other] for other in pages if paths[other].endswith(f"/{end}")}
-        return (repeats and bool(titles[page])) or (len(named) > 1 and page.root.find(".//textarea") is not None)
-
-    found = {paths[page].rpartition("/")[2] for page in pages if is_subpage(page)}
-    return [page for page in pages if paths[page].rpartition("/")[2] in found]
+    found = subpages({page: {title} if (title := page.root.findtext(".//h1")) else set() for page in pages})
+    return [page for page in pages if page in found]
 
 
 def _shows_several(rule: Rule, page: Page) -> bool:

@@ -72,6 +72,8 @@ class Template:
         kinds = {run: (run.heads[0].tag, run.span, place_of(run.heads[0])[:2]) for run in runs}
         best = max(runs, key=lambda run: sum(other.size**0.5 for other in runs if kinds[other] == kinds[run]))
         runs = [best] if best.outline.is_cut else [run for run in runs if kinds[run] == kinds[best]]
+        if 2 * sum(_is_one_of(best, page) for page in self.subjects.records) > len(self._outlines):
+            return None  # the few indexes of a blog are among its posts
         regions = [region for run in runs for region in run.regions]
         outlines = compared(map(Outline, spread(regions, _MAX_ENTRIES)))
         if len(outlines) < 2:
@@ -144,6 +146,15 @@ class Template:
             return False
         own = [name for name in usual if (cell := page.cell_of(name)) and not {cell.start, cell.end - 1} & listed]
         return not own or (is_index and 3 * len(own) <= len(usual) and {"price", "date"}.isdisjoint(own))
+
+
+def _is_one_of(run: SiblingRun, page: Record) -> bool:
+    """Whether the page is headed by a lone block of the kind that the run has many of."""
+    title, look = page.cell_of("title"), (run.heads[0].tag, run.heads[0].get("class"))
+    if title is None or not page.is_headed or look[1] is None:
+        return False
+    blocks = [element for element in page.outline.elements if (element.tag, element.get("class")) == look]
+    return len(blocks) == 1 and blocks[0] in title.anchor.iterancestors()
 
 
 def _odd_entries(columns: Columns) -> set[Element]:

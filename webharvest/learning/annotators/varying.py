@@ -146,7 +146,7 @@ def _stem(label: str) -> str:
 
 def _is_table_cell(cell: Cell) -> bool:
     is_cell = cell.nodes[0] is cell.anchor and cell.anchor.getparent() is cell.outline.region.element
-    return is_cell and cell.anchor.tag in ("td", "th") and cell.end - cell.start < 4 and bool(header(cell))
+    return is_cell and cell.end - cell.start < 4 and bool(header(cell))
 
 
 def _is_one_field(slot: Slot) -> bool:

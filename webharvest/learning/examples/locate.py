@@ -8,13 +8,12 @@ from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import is_struck, struck_inside
 from webharvest.document.text import one_line, text_of
-from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import WORDED, Annotation, Region, Spot, Taught
 from webharvest.learning.examples.matching import Matcher, Span, matcher_for
 from webharvest.learning.markup.structured import Leaf
 from webharvest.rules.sources import JSON, plain_text, wording
 from webharvest.values.links import image_address
-from webharvest.values.stars import DRAWN
+from webharvest.values.stars import DRAWN, may_be_rating
 
 DISTINCT = 4
 """Characters from which a value seldom stands somewhere by chance."""
@@ -109,14 +108,8 @@ def _in_attributes(matcher: Matcher, region: Region) -> Iterator[Spot]:
 
 def _in_stars(matcher: Matcher, region: Region) -> Iterator[Spot]:
     if any(0 < amount <= _MOST_STARS for amount in matcher.amounts):
-        named = (
-            e for e, name, value in region.contents.attributes if name == "class" and names("rating").search(value)
-        )
-        spots = (
-            Spot.of(element, source)
-            for element in dict.fromkeys(each for e in named for each in (e, *islice(e.iterancestors(), 1)))
-            for source in DRAWN
-        )
+        boxes = (element for top in region.elements for element in top.iter() if may_be_rating(element))
+        spots = (Spot.of(element, source) for element in boxes for source in DRAWN)
         yield from (spot for spot in spots if spot.text and matcher.matches(spot.text))
 
 

@@ -17,8 +17,10 @@ from webharvest.learning.annotation import Taught
 from webharvest.learning.examples.passages import letters
 from webharvest.values.currencies import signs_in
 from webharvest.values.dates import dates_in
+from webharvest.values.locale import Locale
 from webharvest.values.money import find_amount
 from webharvest.values.numbers import numbers_in, other_digits, plain
+from webharvest.values.relative import find_ago
 
 _LOOKALIKES = ("'\"`´‘’‚“”„«»′″", "-‐‑‒–—―−", ".。")
 _GAP = r"[\s\x00-\x1f\x7f\u00ad\u200b-\u200f\ufeff]*+"
@@ -28,6 +30,7 @@ _CLOCK = re.compile(
     r"\D{1,6}\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp]\.?[Mm]\.?)?(?:Z| ?[+-]\d\d:?\d\d| [A-Z]{2,3}T\b| UTC)?"
 )
 _SHORT = 60
+_RECENT = 31  # days, up to which a page may say "3 days ago"
 _MAX_SCANNED = 300
 """A longer text is read for numbers and dates only around its first clues."""
 _MAX_CLUES = 100
@@ -91,7 +94,9 @@ class Matcher:
         return self.is_link(text) or any(self.fills(text, span) for span in self.find(text))
 
     def fills(self, text: str, span: Span) -> bool:
-        """A currency beside an amount is no more than the value."""
+        """A currency beside an amount is no more than the value, nor is the time after a day that was given as such."""
+        if self.days and not (self.is_copied or span.start) and _CLOCK.fullmatch(text, span.end):
+            return True
         rest = plain(text[: span.start] + text[span.end :]).strip()
         return not rest or (bool(self.amounts) and is_currency(rest))
 
@@ -114,6 +119,9 @@ class Matcher:
                 if readings & self.days:
                     clock = _CLOCK.match(text, end) if self.has_time else None
                     yield Span(start, clock.end() if clock else end)
+            ago = find_ago(text, Locale.of(self.page)) if self.page.fetched and len(text) < _SHORT else None
+            if ago and ago.moment and ago.moment.date() in self.days:
+                yield Span(0, len(text))
 
     def _is_in_cents(self, text: str) -> bool:
         return not re.search(r"\d\D+\d", text) and any(
@@ -137,6 +145,8 @@ class Matcher:
         clues = [*map(_digits_of, sorted(self.amounts)), self._wording.pattern]
         for day in sorted(self.days):
             clues += [str(day.year), rf"(?<=\d[./-]){day:%y}(?!\d)"]
+            if self.page.fetched and 0 < (age := (self.page.fetched.date() - day).days) <= _RECENT:
+                clues.append(str(age))
         if (self.amounts or self.days) and (digits := other_digits(self.page)):
             clues += [clue.translate(digits) for clue in clues if clue != self._wording.pattern]
         return re.compile("|".join(clues), re.IGNORECASE)
@@ -171,7 +181,7 @@ def _amounts_of(text: str) -> frozenset[Decimal]:
     if not parts or re.match(r"0\d", parts[2]):
         return frozenset()
     rest = (parts[1] + parts[3]).strip(" +-–")
-    amount = find_amount(text) if not rest or is_currency(rest) else None
+    amount = find_amount(text) if not rest or is_currency(rest.strip("()")) else None
     return frozenset(amount.numeral.readings.values() if amount and not amount.words else ())
 
 

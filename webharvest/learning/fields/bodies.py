@@ -16,7 +16,8 @@ from webharvest.learning.examples.passages import ELLIPSIS, Interval, Letters, P
 from webharvest.learning.fields.anchors import before_next_post
 from webharvest.learning.fields.boilerplate import PROSE, Body, exclusions
 from webharvest.learning.fields.paths import Path, paths_to
-from webharvest.learning.markup.structured import declared
+from webharvest.learning.markup.steps import steps
+from webharvest.learning.markup.structured import declared, linked_data_path
 from webharvest.rules.apply import outermost, read_field
 from webharvest.rules.rule import Concept, FieldRule
 from webharvest.rules.xpath import select
@@ -225,7 +226,10 @@ def _from_data(annotations: Sequence[Annotation]) -> FieldRule | None:
     """A text that the page does not show may be in its structured data."""
     for annotation in annotations:
         for item in declared(annotation.record.page) if annotation.record.is_page and annotation.text else ():
-            rule = FieldRule(Concept(annotation.field), item.path, item.source)
+            if not quotes(annotation.text, item.text):
+                continue
+            path = linked_data_path(item.node, item.leaf) if item.leaf else f".//{steps(item.node)[0].xpath}"
+            rule = FieldRule(Concept(annotation.field), path, item.source + (item.leaf.queries[0] if item.leaf else ""))
             if quotes(annotation.text, _read(rule, annotation.record)):
                 return rule
     return None

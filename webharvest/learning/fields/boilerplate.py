@@ -114,7 +114,8 @@ def _by_its_name(bodies: Sequence[Body]) -> Proposals:
         elif part.tag not in HEADINGS and part.tag not in ("a", "pre", "code"):
             for step in steps(part) if part.attrib else ():
                 name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", step.xpath.partition("[")[2]).lower()
-                if part.tag in BLOCKS and names("insert").search(name) and "@id=" not in name:
+                is_insert = names("insert").search(name) and "@id=" not in name
+                if part.tag in BLOCKS and (is_insert or (names("comments").search(name) and step.is_named)):
                     yield part, [f".//{step.xpath}"]
                 elif names("caption").search(name):
                     yield part, [f".//{step.xpath}[not(.//img)]"]

@@ -12,7 +12,7 @@ from webharvest.learning.fields.cuts import LINES, Cut, cuts_for, list_cuts_for
 from webharvest.learning.fields.items import foreign_parts
 from webharvest.learning.fields.paths import Path, paths_to
 from webharvest.learning.markup.steps import BARE, NAMED, PathStep, Traits, cost_of, is_generated, is_xml_name, literal
-from webharvest.learning.markup.structured import LINKED_DATA, linked_data_path
+from webharvest.learning.markup.structured import is_linked_data, linked_data_path
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.sources import JSON
 
@@ -87,8 +87,12 @@ def _paths_to_json(spot: Spot, region: Region) -> list[Path]:
     if spot.attribute:
         paths = paths_to(spot.node, region, attribute=spot.attribute) if is_xml_name(spot.attribute) else []
         return [path.then(f"/@{spot.attribute}") for path in paths[:_MAX_PATHS_TO_JSON]]
-    if spot.node.get("type") == LINKED_DATA:
-        return [Path(linked_data_path(spot.leaf), (), named=True)]
+    if is_linked_data(spot.node):
+        path = Path(linked_data_path(spot.node, spot.leaf), (), named=True)
+        return [
+            path,
+            path.then("[contains(., normalize-space(//h1))]", NAMED, named=True),
+        ]  # others may be declared too
     return [_script_with(" ".join(spot.leaf.keys), spot)]
 
 

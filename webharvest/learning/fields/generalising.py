@@ -1,17 +1,20 @@
 """The best rule, made ready for what its examples did not show: a sale, a range of prices, a title cut short."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from webharvest.document.roles import is_related, is_struck, wording
-from webharvest.document.text import text_of
+from webharvest.document.roles import is_former, is_hidden, is_related, wording
+from webharvest.document.text import Node, one_line, outwards, text_of
+from webharvest.document.visibility import hides, is_unseen
 from webharvest.document.vocabulary import names
 from webharvest.learning.fields.anchors import before_next_post
 from webharvest.learning.fields.evidence import Finding
+from webharvest.learning.fields.guards import REVISION, avoiding, guards_for, is_current_price
 from webharvest.learning.fields.items import narrowed
 from webharvest.learning.fields.trials import Bench
-from webharvest.learning.markup.naming import affinity, is_price
-from webharvest.learning.markup.struck import avoiding_related, ready_for_sales
+from webharvest.learning.markup.naming import affinity
+from webharvest.learning.markup.steps import literal, steps
 from webharvest.rules.rule import FieldRule
 from webharvest.values.currencies import signs_in
 
@@ -29,8 +32,10 @@ def ready(finding: Finding, bench: Bench) -> FieldRule:
         _for_short_trails,
         _for_long_titles,
         _for_ranges,
-        _for_sales,
+        _for_other_roles,
         _for_related,
+        _for_hidden,
+        _for_remarks,
     ):
         changed = change(rule, finding, bench)
         if changed != rule and bench.on_annotations(changed, finding.trial.error):
@@ -76,27 +81,66 @@ def _for_ranges(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """An amount that is alone in a box for the price is one end of a range elsewhere. Then the box is read."""
     spot = finding.candidate.spot
     box = spot.node.getparent()
-    if box is None or rule.many or " | " in rule.path or not (spot.whole and _is_current_price(finding, bench)):
+    if box is None or rule.many or " | " in rule.path or not (spot.whole and is_current_price(rule.name, spot, bench)):
         return rule
     is_box = affinity("price", box.get("class", "")) and text_of(box) == spot.text
     is_end = spot.text_node is None and spot.node.tag == "span" and rule.path != "."
     return replace(rule, path=f"{rule.path} | {rule.path}/parent::*[{_DASH}]") if is_box and is_end else rule
 
 
-def _for_sales(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
-    return ready_for_sales(rule, [finding.candidate.spot.node]) if _is_current_price(finding, bench) else rule
+def _for_other_roles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    """No sampled page may show a sale, an instalment or an edit, yet next week's will.
+
+    And off sale, the price may stand where the former one did.
+    """
+    spot = finding.candidate.spot
+    if names("struck", "former").search(rule.name) and spot.shown and is_former(spot.node):
+        is_shared = not all(is_former(node) for node in _nodes(rule, bench))
+        return avoiding(rule, ["not(is-former())"]) if is_shared else rule
+    tests = guards_for(rule.name, spot, bench)
+    return avoiding(rule, tests, tests if len(spot.node) or REVISION not in tests else ())
 
 
 def _for_related(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """Where a page lacks the amount, a path that also reaches related products would read theirs."""
-    spot, trial = finding.candidate.spot, finding.trial
+    spot = finding.candidate.spot
     if rule.many or not (bench.teaches_amounts and spot.shown and signs_in(spot.text)) or is_related(spot.node):
         return rule
-    nodes = (node for each in (*trial.taught, *trial.untaught) if each.region.is_page for node in each.nodes)
-    return avoiding_related(rule) if any(map(is_related, nodes)) else rule
+    nodes = _nodes(rule, bench) if bench.annotations[0].record.is_page else ()
+    return avoiding(rule, ["is-related()"]) if any(map(is_related, nodes)) else rule
 
 
-def _is_current_price(finding: Finding, bench: Bench) -> bool:
+def _for_hidden(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    """What the examples show and another page hides does not hold there, as "In stock" does not."""
     spot = finding.candidate.spot
-    is_money = bool(signs_in(spot.text)) or is_price(finding.trial.rule.name)
-    return bench.teaches_amounts and spot.shown and is_money and not is_struck(spot.node)
+    if not spot.shown or rule.many or is_hidden(spot.node):
+        return rule
+    hidden = (above for node in _nodes(rule, bench) for above in outwards(node, 2) if hides(above))
+    return avoiding(rule, ["is-hidden()"]) if any(map(is_unseen, hidden)) else rule
+
+
+def _for_remarks(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    """Some records add the same words to a value, set apart from it: "Sponsored", "[PDF]"."""
+    spot = finding.candidate.spot
+    if not (spot.shown and spot.whole) or len(spot.node) or rule.many:
+        return rule
+    remarks = defaultdict(list)
+    for node in (node for node in _nodes(rule, bench) if not isinstance(node, str) and (node.text or "").strip()):
+        for part in (part for part in node if (part.text or "").strip()):
+            is_apart = part.get("class") or any(before.tag == "br" for before in part.itersiblings(preceding=True))
+            is_remark = (
+                is_apart and part is node[-1] and not (part.tail or "").strip() and part.tag not in ("a", "em", "mark")
+            )
+            remarks[steps(part)[0].xpath].append((node.text, part.text if is_remark else None))
+    constant = (
+        f"{step}[normalize-space()={literal(one_line(said))}]"
+        for step, found in remarks.items()
+        if (said := found[0][1]) and all(each == said for _, each in found) and len(dict(found)) > 1
+    )
+    return replace(rule, exclude=(*rule.exclude, *constant))
+
+
+def _nodes(rule: FieldRule, bench: Bench) -> Iterator[Node]:
+    """Those that give the rule a value, in all the regions."""
+    regions = [*(annotation.record for annotation in bench.annotations), *bench.unlabelled]
+    return (node for region in regions for node in bench.read(rule, region).nodes)

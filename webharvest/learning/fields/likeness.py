@@ -10,7 +10,7 @@ from rapidfuzz.distance import LCSseq
 from webharvest.document.labels import label_of
 from webharvest.document.page import Element
 from webharvest.document.roles import below_body, is_struck, names_list_price, shows_other_records
-from webharvest.document.text import Node, holder
+from webharvest.document.text import HEADINGS, Node, holder
 from webharvest.learning.annotation import Region
 from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
@@ -19,6 +19,7 @@ from webharvest.learning.fields.trials import Bench, Readout, Trial
 from webharvest.learning.markup.naming import is_price, words_of
 from webharvest.learning.markup.steps import classes_of, is_generated
 from webharvest.rules.sources import strings_of
+from webharvest.values.money import current_amount
 
 RANGE = re.compile(r"(?<=\S)\s*[-–—~]\s*(?=\S*\s?\d)")
 _LENGTH_RATIO = 10
@@ -46,10 +47,14 @@ class Likeness:
 
     def _holds_for(self, reading: Readout) -> bool:
         ends = reading.nodes[:: max(len(reading.nodes) - 1, 1)] if self._candidate.rule.many else reading.nodes[:1]
+        if self._are_amounts and len(reading.nodes) > 1 and not self._candidate.rule.many:
+            first, *others = (_caption(node) in self._captions for node in reading.nodes)
+            if any(others) and not first:  # an amount under other words has come before the one that was taught
+                return False
         return self._same_shape(reading.texts[0]) and all(self._same_place(end, reading.region) for end in ends)
 
     def _same_shape(self, text: str) -> bool:
-        if self._are_amounts and not all(map(amounts_of, RANGE.split(text))):
+        if self._are_amounts and not (all(map(amounts_of, RANGE.split(text))) or current_amount(text)):
             return False
         if all(map(_is_numeric, self._texts)) and not any(map(str.isdigit, text)):
             return False
@@ -130,6 +135,10 @@ class Likeness:
         return set() if in_rows else set(map(self._label, self._nodes))
 
     @cached_property
+    def _captions(self) -> set[str]:
+        return set(map(_caption, self._nodes))
+
+    @cached_property
     def _class_words(self) -> set[frozenset[str]]:
         return set(map(_class_words, self._nodes))
 
@@ -158,6 +167,13 @@ def _is_near(lineage: tuple[str, ...], taught: tuple[str, ...]) -> bool:
     shared = LCSseq.similarity(lineage, taught)
     gained, lost = len(lineage) - shared, len(taught) - shared
     return gained * lost <= 1
+
+
+def _caption(amount: Node) -> str:
+    """The words before it in a box that the two have to themselves."""
+    label = label_of(amount)
+    box = None if label is None or label.element is None else label.element.getparent()
+    return label.text if label and box is not None and len(box) == 2 and box[0].tag not in HEADINGS else ""
 
 
 def _is_numeric(text: str) -> bool:

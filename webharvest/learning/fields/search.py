@@ -8,16 +8,15 @@ from statistics import fmean
 from typing import NamedTuple
 
 from webharvest.document.page import Element
-from webharvest.document.roles import is_struck
 from webharvest.document.text import holder
 from webharvest.learning.annotation import Annotation, Region, Spot
 from webharvest.learning.examples.locate import wrappers
 from webharvest.learning.fields import evidence
 from webharvest.learning.fields.candidates import Candidate, candidates_for
 from webharvest.learning.fields.evidence import Finding
+from webharvest.learning.fields.guards import avoiding, guards_for
 from webharvest.learning.fields.items import item_places
 from webharvest.learning.fields.trials import MAX_NODES, Bench
-from webharvest.learning.markup.struck import avoiding_struck
 from webharvest.learning.weights import Evidence, cost, weights
 from webharvest.rules.rule import FieldRule
 
@@ -31,6 +30,7 @@ _TRIES_FOR_A_GUESS = 24
 _FEWEST_TRIES = 5
 _GLANCE = 0.25  # of a try, for a candidate that is dropped without one
 _MAX_AHEAD = 3
+_MAX_PARTS = 8
 _MAX_SCOPES = 200
 """libxml2 takes quadratic time to look under many elements, and a name that common anchors nothing."""
 
@@ -82,6 +82,8 @@ def tried(candidate: Candidate, region: Region, bench: Bench, allowed: float) ->
     """None if the rule fails more than the `allowed` share of the annotations, or all. `region` holds its spot."""
     if not _reaches(candidate, region, bench):
         return None
+    if bench.is_guess and not bench.gives(_guarded(candidate, bench, [region]), region):
+        return None
     taught = [annotation.record for annotation in bench.annotations]
     trial = bench.on_annotations(_guarded(candidate, bench, taught), allowed)
     if trial is None or not any(r.texts and error < 1 for r, error in zip(trial.taught, trial.errors, strict=True)):
@@ -127,10 +129,12 @@ def _reaches(candidate: Candidate, region: Region, bench: Bench) -> bool:
 
 
 def _guarded(candidate: Candidate, bench: Bench, regions: Sequence[Region]) -> FieldRule:
-    rule, spot = candidate.rule, candidate.spot
-    if not (spot.shown and bench.teaches_amounts) or is_struck(spot.node):
-        return rule
-    return avoiding_struck(rule, (node for region in regions for node in bench.nodes(rule.path, region)[:_MAX_AHEAD]))
+    """With its guards, if it meets a node that they are for. Most candidates meet none, and run faster without."""
+    rule, tests = candidate.rule, guards_for(candidate.rule.name, candidate.spot, bench)
+    nodes = [node for region in regions for node in bench.nodes(rule.path, region)[:_MAX_AHEAD]] if tests else []
+    parts = (part for node in nodes if not isinstance(node, str) for part in islice(node.iter(), _MAX_PARTS))
+    is_needed = any(bench.passes(test, node) for node in (*nodes, *parts) for test in tests)
+    return avoiding(rule, tests, tests) if is_needed else rule
 
 
 def _slack() -> float:

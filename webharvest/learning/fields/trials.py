@@ -3,22 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from datetime import date
+from itertools import islice, tee
 from typing import NamedTuple
 
-from webharvest.document.text import Node
+from webharvest.document.page import Element
+from webharvest.document.text import Node, holder
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.locate import is_shown
 from webharvest.learning.examples.matching import Matcher, matcher_for
 from webharvest.learning.examples.passages import letters
+from webharvest.learning.markup.selection import holds
 from webharvest.rules.apply import Source, hits_in, sources_of
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.xpath import select
+from webharvest.values.dates import dates_in
 
 _MAX_MATCHES = 3
 """More than one match is already a fault in a single value, so there is no need to read them all."""
 MAX_NODES = 30
 _MAX_VALUES = 500
+_LONGEST_DATE = 60  # characters, with its wording
 
 
 class Readout(NamedTuple):
@@ -60,9 +65,11 @@ class Bench:
         """An annotator has pointed at the values, and may have pointed at no field at all."""
         self.teaches_absence = not all(annotation.values for annotation in annotations)
         self.teaches_amounts = all(matcher.amounts for matchers in self._matchers for matcher in matchers)
+        self.teaches_dates = all(_is_date(each) for each in annotations if each.values)
         self._shown: dict[tuple[str, Region], bool] = {}
+        self._passed: dict[tuple[str, Element], bool] = {}
         self._nodes: dict[tuple[str, Region], list[Node]] = {}
-        self._sources: dict[tuple[str, str, tuple[str, ...], Region], list[Source]] = {}
+        self._sources: dict[tuple[str, str, tuple[str, ...], Region], Iterator[Source]] = {}
 
     def narrowed(self, annotations: Sequence[Annotation], unlabelled: Sequence[Region]) -> "Bench":
         """A bench for some of the regions, which shares what this one has read."""
@@ -79,15 +86,23 @@ class Bench:
         key = rule.path, rule.source, rule.exclude, region
         if key not in self._sources:
             nodes = self.nodes(rule.path, region)[: _MAX_VALUES if rule.many else MAX_NODES]
-            self._sources[key] = list(sources_of(rule, nodes))
+            self._sources[key] = sources_of(rule, nodes)
+        self._sources[key], sources = tee(self._sources[key])  # each is read once, and only if it is needed
         try:
-            found = list(islice(hits_in(rule, self._sources[key]), _MAX_VALUES if rule.many else _MAX_MATCHES))
+            found = list(islice(hits_in(rule, sources), _MAX_VALUES if rule.many else _MAX_MATCHES))
         except TimeoutError:
             found = []
         return Readout(region, tuple(hit.text for hit in found), tuple(hit.source.nodes[0] for hit in found))
 
     def lacks(self, landmarks: Sequence[str], region: Region) -> bool:
         return region.span == 1 and not all(self.nodes(f"descendant::{landmark}[1]", region) for landmark in landmarks)
+
+    def passes(self, test: str, node: Node) -> bool:
+        """Whether a node's element has the role that an XPath function tests for."""
+        element = holder(node)
+        if element is not None and (test, element) not in self._passed:
+            self._passed[test, element] = holds(test, element)
+        return element is not None and self._passed[test, element]
 
     def shows(self, text: str, region: Region) -> bool:
         if (text, region) not in self._shown:
@@ -105,6 +120,12 @@ class Bench:
                 return None
         return Trial(rule, readings, errors, mean)
 
+    def gives(self, rule: FieldRule, region: Region) -> bool:
+        """Whether the rule reads anything of what is annotated in one region."""
+        texts = self.read(rule, region).texts[: None if rule.many else 1]
+        pairs = zip(self.annotations, self._matchers, strict=True)
+        return any(_error(matchers, texts) < 1 for each, matchers in pairs if each.record == region and matchers)
+
     def on_unlabelled(self, trial: Trial) -> Trial:
         return replace(trial, untaught=[self.read(trial.rule, region) for region in self.unlabelled])
 
@@ -112,6 +133,11 @@ class Bench:
         for annotation, matchers in zip(self.annotations, self._matchers, strict=True):
             reading = self.read(rule, annotation.record)
             yield reading, _error(matchers, reading.texts if rule.many else reading.texts[:1])
+
+
+def _is_date(annotation: Annotation) -> bool:
+    value, language = annotation.values[0], annotation.record.page.language
+    return isinstance(value, date) or (len(str(value)) < _LONGEST_DATE and any(dates_in(str(value), language)))
 
 
 def _error(matchers: Sequence[Matcher], texts: Sequence[str]) -> float:

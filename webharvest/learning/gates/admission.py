@@ -93,7 +93,7 @@ class Survey:
         return 2 * sum(self.prototype.holds_on(sighting, frame) for sighting in seen) > len(seen)
 
     def is_stray(self, sighting: Sighting) -> bool:
-        if self.prototype.is_appendage(sighting):
+        if self.prototype.is_copy(sighting):
             return True
         return not self.prototype.is_typical(sighting) and self.prototype.is_stray(sighting, self.frame())
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from webharvest.document.page import Element, Page
 from webharvest.learning.markup.steps import is_generated, is_xml_name, literal
-from webharvest.learning.markup.structured import declared
+from webharvest.learning.markup.structured import things
 
 Markers: TypeAlias = dict[str, float]
 """Each marker's XPath, and how surely it says what kind of thing an element is."""
@@ -91,6 +91,7 @@ def _is_lasting(name: str) -> bool:
 
 def kinds_declared(page: Page) -> frozenset[str]:
     """The kinds of record that a page says it is about. A list may declare each of its own, so one name is all."""
-    names = {(entry.kind, entry.text) for entry in declared(page) if entry.name in ("name", "headline")}
+    named = ((thing.kind or "", each) for thing in things(page) for each in thing.properties)
+    names = {(kind, each.text) for kind, each in named if each.keys in (["name"], ["headline"])}
     kinds = Counter(kind for kind, _ in names if _RECORD_TYPES.search(kind))
     return frozenset(kind for kind, count in kinds.items() if count == 1)

@@ -3,16 +3,16 @@
 Clustering may split a template or merge two, so pages are judged one by one, by the table `pages` of weights.toml.
 """
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from itertools import permutations
 from statistics import median
 from urllib.parse import urlsplit
 
-from webharvest.document.text import HEADINGS
+from webharvest.document.page import Page
+from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.gates.markers import kinds_declared, usual
 from webharvest.learning.gates.sightings import Sighting
+from webharvest.learning.gates.subpages import subpages
 from webharvest.learning.markup.destinations import PageKind, usual_kind
 from webharvest.learning.weights import Evidence, cost
 from webharvest.rows import FieldType
@@ -35,7 +35,7 @@ class Prototype:
         self._matches = {name: max(s.matches.get(name, 0) for s in taught) for name in self.fields}
         self.models = [sighting for sighting in own if self.is_typical(sighting)] or own
         self.texts = {name: [m.hits[name].text for m in self.models if name in m.hits] for name in self.fields}
-        self._own, self._examples = own, examples
+        self._own, self._taught, self._examples = own, taught, examples
 
     def is_typical(self, sighting: Sighting) -> bool:
         return self.fields <= sighting.hits.keys() and not self.is_crowded(sighting)
@@ -75,7 +75,8 @@ class Prototype:
         if len(self.models) < _ENOUGH_MODELS or sighting.page.name in self._examples:
             return False
         if not sighting.rule.is_list:
-            return cost("pages", self.evidence(sighting, frame, is_own=True)) > 0
+            is_login = _asks_password(sighting) and not any(map(_asks_password, self.models))
+            return is_login or cost("pages", self.evidence(sighting, frame, is_own=True)) > 0
         is_elsewhere = self._leads_elsewhere(sighting) or self._setting(sighting) < _USUALLY
         return is_elsewhere and bool(self._found(sighting)[1])
 
@@ -110,27 +111,29 @@ class Prototype:
         is_post = next(model.elements[self._name].iterancestors("article"), None) is not None
         return test if is_post and name != "." and all(evaluate(test, each.page.root) for each in self.models) else ""
 
-    def is_appendage(self, sighting: Sighting) -> bool:
-        """Whether it is a page such as `…/reviews/add/`, which repeats the record of the page whose path it extends."""
-        return (
-            bool(self._suffixes)
-            and _path(sighting).endswith(self._suffixes)
-            and sighting.page.name not in self._examples
-        )
+    def is_copy(self, sighting: Sighting) -> bool:
+        """Whether the page only repeats a record that has its own: above a form, or in an index of full posts."""
+        if sighting.rule.is_list or sighting.page.name in self._examples:
+            return False
+        return sighting.page in self._subpages or (not self._names_link and self._links_away(sighting))
 
     @cached_property
-    def _suffixes(self) -> tuple[str, ...]:
-        pairs = permutations([sighting for sighting in self._own if not sighting.rule.is_list], 2)
-        return tuple(
-            {
-                _path(copy).removeprefix(_path(original))
-                for original, copy in pairs
-                if len(copy.hits) > 1
-                and copy.values.items() <= original.values.items()
-                and _path(copy).startswith(f"{_path(original)}/")
-                and view_of(copy.page.base_url).aspect is not Aspect.PART  # it may go on with the record's children
-            }
-        )
+    def _subpages(self) -> set[Page]:
+        """But for those that may go on with the record's children."""
+        found = subpages({each.page: set(each.values.values()) for each in self._own}, self._examples)
+        return {page for page in found if view_of(page.base_url).aspect is not Aspect.PART}
+
+    @cached_property
+    def _names_link(self) -> bool:
+        return 2 * sum(map(self._links_away, self._taught)) >= len(self._taught)
+
+    def _links_away(self, sighting: Sighting) -> bool:
+        """Whether all of the record's name is a link to another page of the site."""
+        name, page = sighting.elements.get(self._name or ""), sighting.page
+        links = () if name is None else (link for link in name.iter("a") if text_of(link) == text_of(name))
+        here = urlsplit(page.base_url)
+        leads = (urlsplit(page.absolute(link.get("href", "")) or "") for link in links)
+        return any(there.netloc == here.netloc and there[2:4] != here[2:4] for there in leads)
 
     @cached_property
     def _name(self) -> str | None:
@@ -203,8 +206,8 @@ class Prototype:
         return median(model.text_share for model in self.models)
 
 
-def _path(sighting: Sighting) -> str:
-    return re.sub(r"/*(?:index)?(?:\.html?)?$", "", urlsplit(sighting.page.url or sighting.page.name).path)
+def _asks_password(sighting: Sighting) -> bool:
+    return sighting.page.root.find(".//input[@type='password']") is not None
 
 
 def _has_digit(text: str) -> bool:

@@ -75,7 +75,7 @@ def evidence_for(listing: Listing) -> Evidence:
     }
     values = [source.spots(value) for name, value in source.values(listing.example) if name not in listing.shared]
     apart = [[s for s in spots if s.shown and s.whole and listed.isdisjoint(route(None, s.node))] for spots in values]
-    aligned = {name: (spot.node, spot.start) for name, spot in own if _is_aligned(listing, spot, others)}
+    aligned = {name for name, spot in own if _is_aligned(listing, spot, others)}
     return {
         "list": 1,
         # How the records look.
@@ -88,7 +88,6 @@ def evidence_for(listing: Listing) -> Evidence:
         "linked": any(_is_link(spot.node) for _, spot in own if spot.shown),
         "table_row": head.tag == "tr" and len(head) > 2,
         # How the example's values stand in theirs.
-        "one_value": len(set(aligned.values())) < 2,
         "only_lists": all(isinstance(listing.example.fields[name], tuple | list) for name, _ in own),
         "unaligned": fmean(name not in aligned for name, _ in own),
         "embedded": fmean(not (spot.whole and spot.worded) for _, spot in own),

@@ -1,0 +1,383 @@
+"""Small sites that each hide one trap, read from an example and from nothing."""
+
+import json
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+
+import pytest
+
+from tests.learning.test_discovery import name_of, phrase
+from webharvest.api import learn_rules
+from webharvest.document.page import Page
+from webharvest.learning.teaching import Example, Teaching
+from webharvest.rules import extract
+
+SITE = "https://site.example"
+NOW = datetime(2024, 6, 20, 12, tzinfo=UTC)
+PAGES = range(8)
+PEOPLE = ["Ida Brandt", "Tom Okoro", "Mei Sato"]
+TOPICS = "oak elm ash yew fir birch larch beech".split()
+both_ways = pytest.mark.parametrize("taught", [True, False], ids=["taught", "bare"])
+
+
+def is_odd(n):
+    """These pages have the trap. The example's does not."""
+    return n % 3 == 1
+
+
+def price(n):
+    return Decimal("20.50") + 3 * n
+
+
+def day(n):
+    return date(2024, 1 + n, 3 + 2 * n)
+
+
+def text(n, part=0):
+    return f"{phrase(10 * n + part, 40)}."
+
+
+def page(title, main, head="", lang="en"):
+    frame = '<nav><a href="/">Home</a> <a href="/about">About</a></nav>'
+    return f'<html lang="{lang}"><head><title>{title} | Site</title>{head}</head><body>{frame}<main>{main}</main>'
+
+
+def product(n, box, after="", head="", badge=""):
+    main = f'<div class="product"><h1>{name_of(n)}{badge}</h1>{box}<button>Add to cart</button><p>{text(n)}</p></div>'
+    return page(name_of(n), main + after, head)
+
+
+def post(n, byline, after="", lang="en", head=""):
+    body = f'<div class="content"><p>{text(n)}</p><p>{text(n, 1)}</p></div>'
+    return page(name_of(n), f"<article><h1>{name_of(n)}</h1>{byline}{body}</article>{after}", head, lang)
+
+
+def rows(pages, example=None, others=()):
+    html = {f"{SITE}/p/{n}": each for n, each in enumerate(pages)} | {SITE + path: each for path, each in others}
+    loaded = {url: Page(url, each, url, NOW) for url, each in html.items()}
+    teaching = Teaching((Example(f"{SITE}/p/0", "things", example),) if example else ())
+    rules = learn_rules(list(loaded), loaded.get, teaching)
+    return [row for each in loaded.values() for row in extract(rules, each)]
+
+
+def check(pages, field, wanted, taught=False, others=()):
+    first = tuple(wanted[0]) if isinstance(wanted[0], list) else wanted[0]
+    found = rows(pages, {"title": name_of(0), field: first} if taught else None, others)
+    assert [row.get(field) for row in found] == wanted
+
+
+@both_ways
+@pytest.mark.parametrize(
+    "rival",
+    [
+        '<div><span class="cost">${part:.2f}</span> / hó</div>',
+        '<div>Payez en 4x <span class="cost">${part:.2f}</span></div>',
+        '<div><span class="cost">${net:.2f}</span> ex. VAT</div>',
+        '<div class="a1"><span class="cost">${old}</span></div>',
+        '<div class="a1"><span class="cost">${old}</span></div><i>-20%</i>',
+        '<div>De: <span class="cost">R$ {old}</span></div>',
+        '<div><span class="cost badge">-$5.00</span></div>',
+        '<div class="total"><span class="cost">$0.00</span></div>',
+        '<div><span>Members pay</span><span class="cost">${net:.2f}</span></div>',
+    ],
+)
+def test_the_price_is_not_an_amount_that_some_pages_put_before_it(rival, taught):
+    def box(n):
+        other = rival.format(part=price(n) / 4, net=price(n) / Decimal("1.2"), old=price(n) + 10)
+        return f'<div>{other * is_odd(n)}<div><span class="cost">${price(n)}</span></div></div>'
+
+    check([product(n, box(n)) for n in PAGES], "price", list(map(price, PAGES)), taught)
+
+
+def test_a_reduction_in_one_text_gives_the_new_price():
+    pages = [product(n, f'<p class="price">{"Was $99.00 Now " * is_odd(n)}${price(n)}</p>') for n in PAGES]
+    check(pages, "price", list(map(price, PAGES)), taught=True)
+
+
+def test_a_former_price_is_empty_off_sale_though_the_price_stands_in_its_place():
+    struck = '<span class="price" style="text-decoration: line-through">$99.00</span> '
+    pages = [product(n, f'<div>{struck * is_odd(n)}<span class="price">${price(n)}</span></div>') for n in PAGES]
+    check(pages, "old_price", [99 if is_odd(n) else None for n in PAGES])
+
+
+def linked(data):
+    return f'<script type="application/ld+json">{json.dumps(data, default=str)}</script>'
+
+
+def offered(n, amount):
+    return {"@type": "Product", "name": name_of(n), "offers": {"@type": "Offer", "price": amount}}
+
+
+@both_ways
+def test_a_declared_zero_is_a_placeholder_but_a_shown_one_is_free(taught):
+    amounts = [0 if n == 4 else price(n) for n in PAGES]
+    declaring = [product(n, "", head=linked(offered(n, amounts[n]))) for n in PAGES]
+    check(declaring, "price", [amount or None for amount in amounts], taught)
+    check([product(n, f'<p class="price">${amounts[n]:.2f}</p>') for n in PAGES], "price", amounts, taught)
+
+
+@pytest.mark.parametrize(
+    "declare",
+    [
+        lambda n: linked({"@graph": [offered(n, 0) | {"offers": {"@id": "#o"}}, offered(n, price(n))["offers"]]}),
+        lambda n: (
+            linked({"@type": "Offer", "price": price(n), "itemOffered": {"name": name_of(n)}})
+            + linked({"@type": "Product", "name": name_of(n)})
+        ),
+        lambda n: linked({"@type": "schema:Product", "schema:offers": {"schema:price": price(n)}}),
+        lambda n: linked(offered(n, price(n))).replace("}}", "},}"),
+        lambda n: linked(offered(n, price(n))).replace("ld+json", "ld+json; charset=utf-8"),
+        lambda n: linked(offered(n, price(n))).replace('"price"', '"lowPrice"' if is_odd(n) else '"price"'),
+        lambda n: linked(offered(n + 1, 99)) * is_odd(n) + linked(offered(n, price(n))),
+        lambda n: f'<div typeof="Product"><p property="offers" typeof="Offer"><meta property=price content={price(n)}>',
+    ],
+    ids=["reference", "offer first", "prefix", "comma", "charset", "variants", "two products", "RDFa"],
+)
+def test_a_price_that_is_only_declared_is_found_in_any_shape(declare):
+    check([product(n, "", after=declare(n)) for n in PAGES], "price", list(map(price, PAGES)))
+
+
+@both_ways
+def test_a_badge_is_no_part_of_a_heading(taught):
+    pages = [product(n, f"<b>${price(n)}</b>", badge=' <span class="badge">New</span>' * is_odd(n)) for n in PAGES]
+    assert [row["name"] for row in rows(pages, {"name": name_of(0)} if taught else None)] == list(map(name_of, PAGES))
+
+
+@both_ways
+def test_cents_in_an_element_of_their_own_are_cents(taught):
+    pages = [product(n, f'<p class="price">€<b class="i">{int(price(n))}</b><b class="f">50</b></p>') for n in PAGES]
+    check(pages, "price", list(map(price, PAGES)), taught)
+
+
+@both_ways
+def test_what_a_page_hides_does_not_hold_there(taught):
+    stock = '<b>${}</b><div class="yes{}"><b class="stock">In stock</b></div>'
+    pages = [product(n, stock.format(price(n), " d-none" * is_odd(n))) for n in PAGES]
+    check(pages, "stock", [None if is_odd(n) else "In stock" for n in PAGES], taught)
+
+
+@pytest.mark.parametrize("placeholder", ["{{ product.sku }}", "0171 23* ****"])
+def test_a_placeholder_is_null(placeholder):
+    codes = [None if is_odd(n) else f"K-{100 + n}" for n in PAGES]
+    check([product(n, f"<p>SKU: <b>{codes[n] or placeholder}</b></p>") for n in PAGES], "sku", codes, taught=True)
+
+
+@both_ways
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda stars: f"<span>{'★' * stars}{'☆' * (5 - stars)}</span>",
+        lambda stars: f'<div class="stars" data-rating="{stars}"></div>',
+        lambda stars: f'<div class="stars" style="--rating: {stars};"></div>',
+        lambda stars: f'<img src="/img/sterne-{stars}.gif" alt="">',
+        lambda stars: f'<img src="/img/s.png" alt="{stars} out of 5 stars">',
+        lambda stars: f"<div>{'<i class=bi-star-fill></i>' * stars}{'<i class=bi-star></i>' * (5 - stars)}</div>",
+        lambda stars: f'<p class="score">{stars}/5</p>',
+    ],
+    ids=["characters", "attribute", "variable", "file", "alt", "icons", "fraction"],
+)
+def test_a_rating_is_read_however_it_is_drawn(draw, taught):
+    stars = [4, 3, 5, 1, 2, 4, 3, 5]
+    check([product(n, f"{draw(stars[n])}<b>${price(n)}</b>") for n in PAGES], "rating", stars, taught)
+
+
+def test_an_unrated_product_does_not_take_the_rating_of_two_that_it_links_to():
+    def stars(n):
+        return f'<div class="rating" title="Rated {1 + n % 5} out of 5"></div>'
+
+    def teasers(n):
+        return "".join(
+            f'<li><a href="/p/{k}">{name_of(k)}</a><b>${price(k)}</b>{stars(k)}</li>' for k in (n + 1, n + 2)
+        )
+
+    pages = [product(n, f"<b>${price(n)}</b>{stars(n) * (not is_odd(n))}", f"<ul>{teasers(n)}</ul>") for n in PAGES]
+    check(pages, "rating", [None if is_odd(n) else 1 + n % 5 for n in PAGES])
+
+
+def test_a_label_that_some_pages_lack_still_names_its_column():
+    def facts(n):
+        pairs = [("Wood", TOPICS[n]), ("Maker", PEOPLE[n % 3])][is_odd(n) :]
+        return "".join(f'<div class="row"><div>{label}</div><div>{value}</div></div>' for label, value in pairs)
+
+    pages = [product(n, f"<b>${price(n)}</b>{facts(n)}") for n in PAGES]
+    check(pages, "wood", [None if is_odd(n) else TOPICS[n] for n in PAGES])
+
+
+def test_links_that_lead_up_to_the_title_give_the_category():
+    trail = '<div><a href="/">Start</a> » <a href="/k">{}</a> » {}</div><h1>{}</h1><b>${}</b><p>{}</p>'
+    pages = [page(name_of(n), trail.format(TOPICS[n % 3], name_of(n), name_of(n), price(n), text(n))) for n in PAGES]
+    check(pages, "category", [TOPICS[n % 3] for n in PAGES])
+
+
+@both_ways
+@pytest.mark.parametrize(
+    "byline",
+    [
+        "<div>{edit}<span><time>{day}</time></span></div>",
+        "<div>{edit}<span>Julkaistu <time>{day}</time></span></div>",
+    ],
+)
+def test_the_date_is_not_that_of_an_edit(byline, taught):
+    edit = "<span>Päivitetty <time>2024-12-24</time></span> "
+    check(
+        [post(n, byline.format(edit=edit * is_odd(n), day=day(n))) for n in PAGES], "date", [*map(day, PAGES)], taught
+    )
+
+
+@both_ways
+def test_an_edit_on_the_same_line_leaves_the_date(taught):
+    pages = [
+        post(n, f'<p class="date">{day(n):%d %B %Y}{" (updated 24 December 2024)" * is_odd(n)}</p>') for n in PAGES
+    ]
+    check(pages, "date", list(map(day, PAGES)), taught)
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("lang", "written"), [("ar-EG", "{} يناير 2024"), ("de-DE", "{}. Jän. 2024"), ("uk", "{} січня 2024 р.")]
+)
+def test_a_month_is_read_in_the_pages_language(lang, written, taught):
+    pages = [post(n, f"<p>{written.format(n + 1)}</p>", lang=lang) for n in PAGES]
+    check(pages, "date", [date(2024, 1, n + 1) for n in PAGES], taught)
+
+
+@both_ways
+def test_a_site_that_only_counts_back_has_dates(taught):
+    pages = [post(n, f"<span>vor {n + 2} Tagen</span>", lang="de") for n in PAGES]
+    check(pages, "date", [NOW.date() - timedelta(n + 2) for n in PAGES], taught)
+
+
+def test_a_byline_in_one_sentence_gives_its_author():
+    pages = [post(n, f"<p>Posté le {day(n)} par {PEOPLE[n % 3]} dans <a href=/c>Blog</a></p>") for n in PAGES]
+    check(pages, "author", [PEOPLE[n % 3] for n in PAGES])
+
+
+def test_an_unsigned_post_is_not_by_its_first_commenter():
+    comments = '<ol class="comments"><li><span class="author">Ana Ruiz</span><p>{}</p></li></ol>'
+    authors = [None if n == 4 else PEOPLE[n % 3] for n in PAGES]
+    bylines = [f'<span class="author">{author}</span>' * bool(author) for author in authors]
+    check(
+        [post(n, f"{bylines[n]}<time>{day(n)}</time>", comments.format(text(n, 5))) for n in PAGES], "author", authors
+    )
+
+
+@pytest.mark.parametrize(
+    "show",
+    [
+        lambda tags: f"<p>Tags: {', '.join(tags)}</p>",
+        lambda tags: f"<div>{''.join(f'<span class=tag>{tag}</span>' for tag in tags)}</div>",
+        lambda tags: "".join(f'<meta property="article:tag" content="{tag}">' for tag in tags),
+    ],
+    ids=["text", "boxes", "meta"],
+)
+def test_tags_need_not_be_links(show):
+    tags = [(TOPICS * 2)[n : n + 2 + n % 2] for n in PAGES]
+    check([post(n, f"<time>{day(n)}</time>{show(tags[n])}") for n in PAGES], "tags", tags)
+
+
+@pytest.mark.parametrize(
+    "show",
+    [
+        lambda items: "<ul><li>{}</li></ul><h3>Sauce</h3><ul><li>{}</li></ul>".format(
+            "</li><li>".join(items[:-1]), items[-1]
+        ),
+        lambda items: "<table><tr><td>{}</table>".format("<tr><td>".join(i.replace(" g ", " g<td>") for i in items)),
+        lambda items: "".join(f'<div class="r">{item}</div>' for item in items),
+        lambda items: f"<p>{'<br>'.join(items)}</p>",
+    ],
+    ids=["groups", "table", "blocks", "lines"],
+)
+def test_ingredients_are_all_the_lines_under_their_heading(show):
+    items = [[f"{k + 1}00 g {TOPICS[(n + k) % 8]}" for k in range(4 + n % 2)] for n in PAGES]
+    recipe = "<h1>{}</h1><p>{}</p><h2>Zutaten</h2>{}<h2>Zubereitung</h2><p>{}</p>"
+    pages = [page(name_of(n), recipe.format(name_of(n), text(n), show(items[n]), text(n, 1))) for n in PAGES]
+    check(pages, "ingredients", items)
+
+
+def test_a_short_line_of_facts_is_a_column_and_no_part_of_the_body():
+    pages = [
+        page(name_of(n), f'<h1>{name_of(n)}</h1><p class="yield">Makes {n + 2} cups</p><p>{text(n)}</p>') for n in PAGES
+    ]
+    assert [(row["makes_cups"], row["body"]) for row in rows(pages)] == [
+        (f"Makes {n + 2} cups", text(n)) for n in PAGES
+    ]
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        '<section><div><b>Ana</b><div class="content"><p>{0}</p><p>{0} {0}</p></div></div></section>',
+        '<article><h1>Next</h1><div class="content"><p>{0}</p><p>{0} {0}</p></div></article>',
+    ],
+    ids=["comments", "next story"],
+)
+def test_a_body_is_not_the_longer_text_after_its_article(after):
+    pages = [post(n, f"<time>{day(n)}</time>", after.format(text(n, 5)) * (n % 4 > 0)) for n in PAGES]
+    check(pages, "body", [f"{text(n)}\n\n{text(n, 1)}" for n in PAGES])
+
+
+@both_ways
+@pytest.mark.parametrize("address", ["/review/new?product={}", "/p/{}/bewertung-schreiben"])
+def test_a_review_form_at_any_address_is_no_record(address, taught):
+    forms = [
+        (address.format(n), product(n, f"<b>${price(n)}</b>", "<form><textarea></textarea></form>")) for n in PAGES
+    ]
+    check([product(n, f"<b>${price(n)}</b>") for n in PAGES], "price", list(map(price, PAGES)), taught, forms)
+
+
+def test_a_login_page_in_the_products_frame_is_no_product():
+    login = product(9, "<form><input name=user><input type=password name=word></form>")
+    check([product(n, f"<b>${price(n)}</b>") for n in PAGES], "price", [*map(price, PAGES)], True, [("/login", login)])
+
+
+@both_ways
+@pytest.mark.parametrize("shown", [1, 3])
+def test_an_index_of_full_posts_is_known_by_its_links(shown, taught):
+    def entry(n, title):
+        return f'<div class="post"><h2>{title}</h2><time>{day(n)}</time><div><p>{text(n)}</p></div></div>'
+
+    entries = [entry(n, f'<a href="/p/{n}">{name_of(n)}</a>') for n in PAGES]
+    indexes = [(f"/tag/{k}", page("Blog", "".join(entries[3 * k : 3 * k + shown]))) for k in range(2)]
+    check([page(name_of(n), entry(n, name_of(n))) for n in PAGES], "date", list(map(day, PAGES)), taught, indexes)
+
+
+@pytest.mark.parametrize("opening", ['<article class="item">', "<div>", '<div class="item r{}">'])
+def test_records_that_are_never_closed_stand_side_by_side(opening):
+    items = "".join(f"{opening.format(n % 2)}<h3><a href=/i/{n}>{name_of(n)}</a></h3><b>${price(n)}</b>" for n in PAGES)
+    check([page("Shop", f"<h1>Shop</h1><section>{items}</section>")], "price", list(map(price, PAGES)), taught=True)
+
+
+def table(header, cells):
+    body = "".join(f"<tr><td><a href=/t/{n}>{name_of(n)}</a><td>{'<td>'.join(cells(n))}" for n in range(14))
+    return page("Table", f"<h1>Table</h1><table>{header}{body}</table>")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "<thead><tr><th rowspan=2>Team<th colspan=2>Home<tr><th>Won<th>Lost</thead><tbody>",
+        "<tr><td><b>Team</b><td><b>Home won</b><td><b>Home lost</b>",
+    ],
+)
+def test_a_column_is_named_by_all_its_headings(header):
+    found = rows([table(header, lambda n: (str(n % 7), str(3 * n % 5)))])
+    assert [(row["home_won"], row["home_lost"]) for row in found] == [(n % 7, 3 * n % 5) for n in range(14)]
+
+
+def test_a_footnote_mark_and_a_repeated_remark_are_no_part_of_a_cell():
+    def cells(n):
+        return f"{1200 + n}" + "<sup><a href=#note>[1]</a></sup>" * is_odd(n), phrase(
+            n, 3
+        ) + "<br><b>[PDF]</b>" * is_odd(n)
+
+    found = rows([table("", cells)], {"title": name_of(0), "size": 1200, "topic": phrase(0, 3)})
+    assert [(row["size"], row["topic"]) for row in found] == [(1200 + n, phrase(n, 3)) for n in range(14)]
+
+
+def test_an_amount_in_brackets_is_negative():
+    pages = [table("", lambda n: [f"(${price(n)})" if is_odd(n) else f"${price(n)}"])]
+    check(pages, "balance", [-price(n) if is_odd(n) else price(n) for n in range(14)], taught=True)
+
+
+def test_soft_hyphens_are_not_stored():
+    assert rows([page("A", "<h1>Tee&shy;kanne</h1>")], {"name": "Teekanne"})[0]["name"] == "Teekanne"

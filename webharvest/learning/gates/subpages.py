@@ -1,0 +1,42 @@
+"""Pages that repeat a record above a form or for print, such as `…/kettle/reviews/add/`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Set
+from urllib.parse import urlsplit
+
+from webharvest.document.page import Page
+
+_MOST_ADDRESSES = 0.7
+
+
+def subpages(values: Mapping[Page, Set[str]], examples: Collection[str] = ()) -> set[Page]:
+    """They are known by the words in which their addresses end. `values` are what each page shows of its record."""
+    paths = {page: re.sub(r"/*(?:index\.\w+|\.html?)?$", "", urlsplit(page.url or page.name).path) for page in values}
+    by_ending = defaultdict(list)
+    for page, path in paths.items():
+        by_ending[path.rpartition("/")[2]].append(page)
+
+    def repeats(page: Page) -> bool:
+        above = (other for other in values if paths[page].startswith(f"{paths[other]}/"))
+        return bool(values[page]) and any(values[page] <= values[other] for other in above)
+
+    def are_forms(pages: Collection[Page]) -> bool:
+        """A sample may hold none of the pages that they repeat."""
+        others = [page for page in values if page not in pages]
+        are_several = len({frozenset(values[page]) for page in pages}) > 1
+        return are_several and all(map(_has_form, pages)) and 2 * sum(map(_has_form, others)) < len(others)
+
+    return {
+        page
+        for ending, pages in by_ending.items()
+        if re.fullmatch(r"\D+", ending)
+        and len({paths[page] for page in pages}) <= _MOST_ADDRESSES * len(set(paths.values()))
+        and all(page.name not in examples for page in pages)
+        and (any(map(repeats, pages)) or are_forms(pages))
+        for page in pages
+    }
+
+
+def _has_form(page: Page) -> bool:
+    return page.root.find(".//textarea") is not None
