@@ -16,6 +16,7 @@ from typing import NamedTuple
 FILE = Path(__file__).resolve().parents[1] / "webharvest" / "learning" / "weights.toml"
 
 _CONTENDERS = 10
+_ROUNDS_A_PICK = 8
 
 Weights = dict[str, float]
 
@@ -46,13 +47,13 @@ def fit(
     prior = prior or {}
     names = sorted({*prior, *(name for choice in choices for option in choice.options for name in option.features)})
     weights = {name: prior.get(name, 0.0) for name in names}
-    telling = [
-        _contenders(choice, weights) for choice in choices if len({option.merit for option in choice.options}) > 1
-    ]
+    telling = [choice for choice in choices if len({option.merit for option in choice.options}) > 1]
     mean, square = dict.fromkeys(names, 0.0), dict.fromkeys(names, 0.0)
     for step in range(1, rounds + 1):
+        if step % _ROUNDS_A_PICK == 1:
+            contenders = [_contenders(choice, weights) for choice in telling]
         slopes = {name: stiffness * (weights[name] - prior.get(name, 0)) for name in names}
-        for choice in telling:
+        for choice in contenders:
             _add_slopes(choice, weights, slopes)
         for name, slope in slopes.items():
             mean[name] = 0.8 * mean[name] + 0.2 * slope
@@ -121,7 +122,7 @@ def _cost(option: Option, weights: Mapping[str, float]) -> float:
 
 
 def _contenders(choice: Choice, weights: Mapping[str, float]) -> Choice:
-    """The cheapest few of the best options and of the others, by the prior. The rest would hardly move a weight."""
+    """The cheapest few of the best options and of the others, by the weights so far. The rest hardly count."""
     best = max(option.merit for option in choice.options)
     ranked = sorted(choice.options, key=lambda option: _cost(option, weights))
     good, bad = ([option for option in ranked if (option.merit == best) == side] for side in (True, False))
