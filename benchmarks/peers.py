@@ -15,6 +15,7 @@ PEERS = {
     "lists": "autoscraper-similar",
     "articles": "trafilatura",
     "sites": "autoscraper-exact",
+    "strangers": "trafilatura-extruct",
 }
 
 

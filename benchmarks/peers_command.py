@@ -1,14 +1,16 @@
-"""autoscraper and trafilatura behind `learn` and `extract` commands, which the corpus's scorer can drive.
+"""autoscraper, trafilatura and extruct behind `learn` and `extract` commands, which the corpus's scorer can drive.
 
 It runs in the peers' own virtual environment, and imports nothing of webharvest.
 """
 
 import argparse
 import json
+import re
 import sys
 import time
 import tomllib
 from collections.abc import Callable, Iterator
+from html import unescape
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -17,10 +19,12 @@ from w3lib.encoding import html_to_unicode
 
 Reader = Callable[[str], list[dict[str, Any]]]
 
+PRICE_KEYS = ("price", "lowPrice", "product:price:amount", "og:price:amount")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", choices=("autoscraper-exact", "autoscraper-similar", "trafilatura"))
+    parser.add_argument("peer", choices=("autoscraper-exact", "autoscraper-similar", *UNTAUGHT))
     parser.add_argument("command", choices=("learn", "extract"))
     parser.add_argument("pages", type=Path)
     parser.add_argument("--examples", type=Path)
@@ -28,10 +32,10 @@ def main() -> None:
     parser.add_argument("--raw", action="store_true")
     options = parser.parse_args()
     if options.command == "learn":
-        if options.peer != "trafilatura":
+        if options.peer not in UNTAUGHT:
             teach_autoscraper(options.pages, options.examples, options.rules)
         return
-    read = trafilatura_reader() if options.peer == "trafilatura" else autoscraper_reader(options.rules, options.peer)
+    read = UNTAUGHT[options.peer]() if options.peer in UNTAUGHT else autoscraper_reader(options.rules, options.peer)
     start = time.process_time()
     for path in sorted(filter(Path.is_file, options.pages.rglob("*"))):
         try:
@@ -96,6 +100,42 @@ def trafilatura_reader() -> Reader:
     from trafilatura import extract
 
     return lambda html: [{"body": extract(html, include_comments=False)}]
+
+
+def trafilatura_extruct_reader() -> Reader:
+    """A product or a recipe as the page declares it, and else the article that trafilatura finds."""
+    from extruct import extract
+    from trafilatura import bare_extraction
+
+    def read(html: str) -> list[dict[str, Any]]:
+        article = bare_extraction(html, include_comments=False, with_metadata=True)
+        row = (
+            {"title": article.title, "author": article.author, "date": article.date, "body": article.text}
+            if article
+            else {}
+        )
+        data = extract(html.encode(), syntaxes=["json-ld", "microdata", "opengraph"], uniform=True, errors="ignore")
+        for thing in objects_in(data):
+            if re.search("Product|Recipe", str(thing.get("@type"))) and isinstance(thing.get("name"), str):
+                row["title"] = unescape(thing["name"])
+                items = thing.get("recipeIngredient") or thing.get("ingredients")
+                row["ingredients"] = [unescape(str(item)) for item in items] if isinstance(items, list) else None
+                break
+        prices = (thing.get(key) for thing in objects_in(data) for key in PRICE_KEYS)
+        row["price"] = next((str(price) for price in prices if isinstance(price, str | int | float) and price), None)
+        return [{name: value for name, value in row.items() if value}]
+
+    return read
+
+
+def objects_in(data: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(data, dict):
+        yield data
+    for inner in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        yield from objects_in(inner)
+
+
+UNTAUGHT = {"trafilatura": trafilatura_reader, "trafilatura-extruct": trafilatura_extruct_reader}
 
 
 def typed(row: dict[str, Any]) -> dict[str, Any]:
