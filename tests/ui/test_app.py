@@ -393,6 +393,7 @@ def test_a_signed_in_page_keeps_its_looks_but_runs_nothing_and_holds_no_secret(t
     page = """<!doctype html><link rel="stylesheet" href="/look.css"><link rel="prefetch" href="/unwanted">
         <meta http-equiv="refresh" content="600; url=/unwanted"><script>fetch("/unwanted")</script>
         <h1 data-key="open-sesame">Members' news</h1><img src="/none.png" onerror="top.document.title = 'taken'">
+        <div style="position: fixed; inset: 0">We use cookies</div>
         <iframe src="/unwanted"></iframe><form action="/unwanted"><button>Send</button></form>"""
     routes = {
         "/login": login,
@@ -409,6 +410,8 @@ def test_a_signed_in_page_keeps_its_looks_but_runs_nothing_and_holds_no_secret(t
         shown = tab.frame_locator("#page")
         expect(shown.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
         assert not shown.locator("meta, script, iframe").count()
+        shown.get_by_text("We use cookies").click()
+        press(tab, "Hide this banner")
         shown.get_by_text("Send").click()
         press(tab, "Cancel")
 

@@ -12,7 +12,12 @@ from webharvest.values.links import image_address
 _NUMBER = "data-webharvest"
 _DROPPED = "script noscript template iframe frame object embed base meta source track audio video dropped".split()
 _ADDRESSES = ("src", "srcset", "poster", "background", "action", "formaction", "ping", "target", "xlink:href")
+# A page may wait for its scripts to show it, or to let it scroll.
 _STYLE = """
+html, body { opacity: 1 !important; visibility: visible !important; }
+html { overflow-y: auto !important; }
+* { user-select: text !important; }
+[data-webharvest-aside] { display: none !important; }
 [data-webharvest-field] { outline: 2px solid #e0a100 !important; box-shadow: inset 0 0 0 100vmax #ffc40026 !important; }
 [data-webharvest-label]:not(img)::before { all: initial !important; content: attr(data-webharvest-label) !important;
   display: inline-block !important; margin-inline-end: 4px !important; padding: 0 4px !important;
@@ -64,7 +69,7 @@ def _disarm(element: Element, base: str, assets: Assets) -> None:
         else:
             element.tag = "dropped"
     elif href is not None and not href.startswith("#"):
-        element.set("href", "#")
+        element.attrib.update({"href": "#", "draggable": "false"})  # so that its words can be selected
     if element.tag == "input" and element.get("type", "").lower() in ("hidden", "password"):
         element.set("value", "")
     if element.tag == "style":

@@ -4,7 +4,7 @@
 const $ = (selector) => document.querySelector(selector);
 const frame = $("#page");
 const pick = $("#pick form").elements;
-const HINT = "Click a value on the page to teach it, a cell to see where it came from, or a heading to edit its column.";
+const HINT = "Click a value to teach it, a cell to see it on its page, or a heading to edit its column.";
 const DESKTOP = 1000; // pixels: in a narrower frame, most sites would show their layout for phones
 
 let state = { page: "", marks: [], tables: [], is_saved: true };
@@ -141,6 +141,11 @@ function listen(page) {
   page.addEventListener("auxclick", (event) => event.preventDefault());
   page.addEventListener("click", (event) => {
     event.preventDefault();
+    // With no script to close it, a cookie banner would cover the page for good.
+    const isFixed = (each) => each instanceof page.Element && nearest(each.parentElement?.parentElement) && page.getComputedStyle(each).position === "fixed";
+    const banner = event.composedPath().findLast(isFixed);
+    $("#hide").hidden = !banner;
+    $("#hide").onclick = () => ($("#pick").close(), banner.setAttribute("data-webharvest-aside", ""));
     offer(nearest(event.target), String(page.getSelection())).catch(fail);
   });
 }
@@ -216,7 +221,7 @@ async function search() {
   const words = $("#finder input").value;
   const offers = await post("offers", { words });
   if (words !== $("#finder input").value) return;
-  const choose = (each) => ($("#finder").close(), ask([each], numbered(each.element)));
+  const choose = (each) => ($("#finder").close(), ($("#hide").hidden = true), ask([each], numbered(each.element)));
   const part = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   const buttons = offers.map((each) => {
     const choice = button("", () => choose(each));
