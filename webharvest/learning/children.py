@@ -26,7 +26,7 @@ from webharvest.rules.rule import Rule, RuleSet
 from webharvest.rules.xpath import select
 
 if TYPE_CHECKING:
-    from webharvest.learning.annotators.messages import Brood
+    from webharvest.learning.annotators.messages import FoundChildren
 
 _MAX_PARENTS = 40
 _TAUGHT = 3  # pages, and children of each
@@ -131,25 +131,25 @@ class _Trainer:
 
         sample = spread(list(pages.values()), _MAX_PARENTS)
         is_product = any(field.name == "price" for field in rule.fields)
-        for broods in (variants(sample) if is_product else (), filter(None, [messages(sample)])):
-            yield from next(filter(None, (self._from_brood(rule.table, brood, sample) for brood in broods)), ())
+        for sources in (variants(sample) if is_product else (), filter(None, [messages(sample)])):
+            yield from next(filter(None, (self._taught_by(rule.table, shown, sample) for shown in sources)), ())
 
-    def _from_brood(self, table: str, brood: "Brood", pages: Sequence[Page]) -> list[Rule]:
+    def _taught_by(self, table: str, shown: "FoundChildren", pages: Sequence[Page]) -> list[Rule]:
         """No rules unless they find about as many children as the annotator, also on the pages that have none."""
-        fullest = sorted(brood.on, key=lambda page: (len(brood.on[page]) < 2, -max(map(len, brood.on[page]))))
+        fullest = sorted(shown.on, key=lambda page: (len(shown.on[page]) < 2, -max(map(len, shown.on[page]))))
         examples = [
-            Example(page.name, child_table(table, brood.name), values)
+            Example(page.name, child_table(table, shown.name), values)
             for page in fullest[:_TAUGHT]
-            for values in brood.on[page][:_TAUGHT]
+            for values in shown.on[page][:_TAUGHT]
         ]
         try:
-            rules = [replace(rule, table=brood.name) for rule in self._learn(examples, {p.name: p for p in pages})]
+            rules = [replace(rule, table=shown.name) for rule in self._learn(examples, {p.name: p for p in pages})]
         except ExampleNotFound:
             return []
         counts = [
             (
                 len({region for rule in rules for region, _ in records(rule, page, page.root)}),
-                len(brood.on.get(page, ())),
+                len(shown.on.get(page, ())),
             )
             for page in pages
         ]

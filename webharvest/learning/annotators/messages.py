@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, takewhile
+from statistics import median
 from typing import NamedTuple, TypeAlias
 
 from webharvest.document.page import Element, Page
@@ -21,12 +22,14 @@ _REACH = 6  # from a writer's name up to the box
 _PER_PAGE = 12
 _MAX_PARTS = 150  # elements of a box
 _LINE = 80
+_SHORTEST = 10  # bytes, of most texts
+_LABEL = re.compile(r"\w{1,12} ?[:：]")
 _BOLD = ("b", "strong", "cite")
 _NO_TEXT = UNSHOWN | {"button", "form", "select", "svg"}
 _SCORE = re.compile(r"(?<![\d.,])\d(?:[.,]\d)?(?![\d.,])")
 
 
-class Brood(NamedTuple):
+class FoundChildren(NamedTuple):
     """The children of one kind that some pages show."""
 
     name: str
@@ -45,7 +48,7 @@ _Boxes: TypeAlias = Mapping[Element, Page]
 _Column: TypeAlias = dict[Element, _Offer]
 
 
-def messages(pages: Sequence[Page]) -> Brood | None:
+def messages(pages: Sequence[Page]) -> FoundChildren | None:
     kinds: dict[Hashable, dict[Element, Page]] = defaultdict(dict)
     for page in pages:
         counts = Counter[Hashable]()
@@ -55,7 +58,7 @@ def messages(pages: Sequence[Page]) -> Brood | None:
                     kinds[kind][box] = page
                     counts[kind] += 1
     repeated = {tuple(boxes): boxes for boxes in kinds.values() if len(boxes) > len(set(boxes.values()))}
-    return max(filter(None, map(_brood, repeated.values())), key=_worth, default=None)
+    return max(filter(None, map(_messages_in, repeated.values())), key=_worth, default=None)
 
 
 def _writers(page: Page) -> Iterator[Element]:
@@ -79,7 +82,8 @@ def _is_bold_in_comment(element: Element) -> bool:
 
 
 def _is_named(element: Element, *keys: str) -> bool:
-    return bool(names(*keys).search(f"{wording(element)} {element.get('itemprop', '')}"))
+    declared = element.get("itemprop", "").removesuffix("name")  # a review's name is its title
+    return bool(names(*keys).search(f"{wording(element)} {declared}"))
 
 
 def _kinds(box: Element) -> list[Hashable]:
@@ -87,7 +91,7 @@ def _kinds(box: Element) -> list[Hashable]:
     return [(box.tag, name) for name in own] or [tuple(each.tag for each in below_body(box, 1))]
 
 
-def _brood(boxes: _Boxes) -> Brood | None:
+def _messages_in(boxes: _Boxes) -> FoundChildren | None:
     parts = {box: list(islice(_own_parts(box, boxes), _MAX_PARTS)) for box in boxes}
     columns: dict[str, _Column] = {}
     for name, offer in _FIELDS.items():
@@ -96,7 +100,9 @@ def _brood(boxes: _Boxes) -> Brood | None:
         columns[name] = _best_slot(offers, 0.5 if name in ("rating", "title") else 0.7)
     texts = _best_slot({box: _slots(box, _texts(box, parts[box], columns)) for box in boxes}, 0.7)
     name = _name(boxes, bool(columns["date"]))
-    if not (name and columns["author"] and texts) or _are_elsewhere_too(texts, boxes):
+    if not (name and _vary(columns["author"]) and _are_prose(texts, bool(columns["date"]))):
+        return None
+    if _are_elsewhere_too(texts, boxes):
         return None
     dates = {offer.element for offer in columns["date"].values()}
     if 2 * sum(
@@ -110,11 +116,22 @@ def _brood(boxes: _Boxes) -> Brood | None:
     for box in texts:
         fields = (*columns.items(), ("text", texts))
         on[boxes[box]].append({field: column[box].text for field, column in fields if box in column})
-    return Brood(name, on)
+    return FoundChildren(name, on)
 
 
-def _worth(brood: Brood) -> int:
-    return sum(min(len(str(each["text"])), _LINE) + 20 * len(each) for found in brood.on.values() for each in found)
+def _vary(column: _Column) -> bool:
+    return len({offer.text for offer in column.values()}) > (len(column) > 2)
+
+
+def _are_prose(texts: _Column, are_dated: bool) -> bool:
+    """Without a date, a name beside a few words may be anything."""
+    sizes = [len(offer.text.encode(errors="replace")) for offer in texts.values()]
+    labelled = sum(bool(_LABEL.match(offer.text)) for offer in texts.values())
+    return _vary(texts) and median(sizes) >= _SHORTEST * (1 if are_dated else 3) and 2 * labelled < len(texts)
+
+
+def _worth(shown: FoundChildren) -> int:
+    return sum(min(len(str(each["text"])), _LINE) + 20 * len(each) for found in shown.on.values() for each in found)
 
 
 def _name(boxes: _Boxes, are_dated: bool) -> str:
@@ -164,8 +181,8 @@ def _date(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
 
 def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
     is_marked = any(map(_is_writer, below_body(part, 2)))
-    text = _line(part) if is_marked or part.tag in _BOLD else ""
-    if not 0 < len(text) < _LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
+    text = _line(part).lstrip("–—- ") if is_marked or part.tag in _BOLD else ""
+    if not 1 < len(text) < _LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
         return None
     if next(dates_in(text, page.language), None) or sum(bool(str(each).strip()) for each in part.itertext()) > 1:
         return None
@@ -218,7 +235,7 @@ def _texts(box: Element, parts: Sequence[Element], columns: Mapping[str, _Column
             text = " ".join(map(_line, (part, *(each for each in run if each.attrib == part.attrib))))
         else:
             continue
-        if part.tag != "a" and not any(each in taken for each in part.iterancestors()):
+        if part.tag != "a" and not any(each in taken for each in (part, *part.iterancestors())):
             yield _Offer(text, part, len(text) * (2 if _is_named(part, "content", "summary") else 1))
 
 

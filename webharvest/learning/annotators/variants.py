@@ -12,7 +12,7 @@ from webharvest.document.roles import below_body, is_boilerplate, is_former, is_
 from webharvest.document.text import one_line, text_of
 from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Region
-from webharvest.learning.annotators.messages import Brood
+from webharvest.learning.annotators.messages import FoundChildren
 from webharvest.learning.annotators.names import identifier
 from webharvest.learning.markup.steps import is_generated
 from webharvest.learning.markup.structured import Leaf
@@ -32,7 +32,7 @@ _ATTRIBUTE = re.compile(r"attributes\.(?:attribute_(?:pa_)?)?(.+)|(size|colou?r)
 _PRICED_OPTION = re.compile(r"(.+?)\s*(?:\(([^()]+)\)|\s[-–—]\s([^-–—]+))")
 
 
-def variants(pages: Sequence[Page]) -> Iterator[Brood]:
+def variants(pages: Sequence[Page]) -> Iterator[FoundChildren]:
     """From each source, the fullest first."""
     for source in (_in_data, _in_rows, _in_menu):
         by_place: dict[object, dict[Page, list[_Variant]]] = defaultdict(dict)
@@ -42,7 +42,7 @@ def variants(pages: Sequence[Page]) -> Iterator[Brood]:
                     by_place[place].setdefault(page, found)
         plain = (on for on in by_place.values() if max(map(len, on.values())) > 1)
         if on := max(plain, key=lambda on: sum(len(found[0]) for found in on.values()), default=None):
-            yield Brood("variants", on)
+            yield FoundChildren("variants", on)
 
 
 def _in_data(page: Page) -> Iterator[tuple[object, list[_Variant]]]:
@@ -125,6 +125,8 @@ def _in_menu(page: Page) -> Iterator[tuple[object, list[_Variant]]]:
 
 def _is_for_variants(menu: Element) -> bool:
     said = f"{menu.get('name', '')} {wording(menu)}"
+    if any(names("search").search(f"{wording(each)} {each.get('action', '')}") for each in below_body(menu, 4)):
+        return False
     return bool(names("variants", "choice").search(said)) and not re.search("page|sort|q(?:uanti)?ty", said, re.I)
 
 
