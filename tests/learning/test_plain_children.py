@@ -11,6 +11,7 @@ import pytest
 import webharvest
 from tests.support.threads import THINGS, goods, remark, story
 from webharvest.document.page import Page
+from webharvest.rules import file
 from webharvest.sitefile import drafts
 
 COMMENTS = {
@@ -42,13 +43,21 @@ def test_a_posts_comments_are_found(markup):
         assert row["comments"] == remarks(n)
 
 
+def test_the_rule_for_a_date_in_an_attribute_can_be_loaded_again():
+    markup = COMMENTS["named"].replace("<time>{date}", "<time datetime={date}>a while back")
+    rules = learned(story, lambda n: comments(markup, n)).rules
+    assert [field.source for field in rules.rules[0].children[0].fields if field.name == "date"] == ["@datetime"]
+    assert file.loads(file.dumps(rules)) == rules
+
+
 @pytest.mark.parametrize(
     "more",
     [
         lambda n: f"<div class=latest-comments>{comments(COMMENTS['named'], 3)}</div>",
+        lambda n: comments("<li class=comment><b class=author>{author}</b><p>Size: {text}</p></li>", n),
         lambda n: "".join(TEASER.format(k=k, title=THINGS[k], **remark(k + 9 * n)) for k in range(n % 3, n % 3 + 3)),
     ],
-    ids=["the site's latest comments", "other posts"],
+    ids=["the site's latest comments", "labelled values", "other posts"],
 )
 def test_what_is_not_the_records_own_is_no_child(more):
     assert [rule.children for rule in learned(story, more).rules.rules if not rule.is_list] == [()]

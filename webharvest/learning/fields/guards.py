@@ -34,5 +34,5 @@ def avoiding(rule: FieldRule, above: Sequence[str], inside: Sequence[str] = ()) 
     tests = [test for test in above if test not in rule.path]
     nodes = f"({rule.path})" if " | " in rule.path else rule.path
     path = f"{nodes}[not({' or '.join(tests)})]" if tests and rule.path != "." else rule.path
-    exclude = {*rule.exclude, f".//*[{' or '.join(inside)}]"} if inside else set(rule.exclude)
+    exclude = {*rule.exclude, f".//*[{' or '.join(inside)}]"} if inside and rule.source == "text" else set(rule.exclude)
     return replace(rule, path=path, exclude=tuple(sorted(exclude)))
