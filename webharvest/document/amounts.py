@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class ShownAmount(NamedTuple):
         return bool(self.unit) and len(_LETTER.findall(self.before + self.after)) <= _LONGEST_UNIT
 
 
+@lru_cache(maxsize=64)  # each role asks about the same few nodes
 def shown_amount(node: Node) -> ShownAmount | None:
     """The node's amount, if its text is short and holds just one. The 30 of "30 days" is none."""
     text = _short_text(node)

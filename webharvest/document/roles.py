@@ -69,26 +69,25 @@ def is_former(node: Node, lead: str = "") -> bool:
 
     `lead` is the text before it in its own node, where the node holds more than this amount.
     """
-    if is_struck(node) or _is_called("former", node, lead):
+    if is_struck(node) or _is_called("former", node, label := words_before(node, lead)):
         return True
     element, amount = holder(node), shown_amount(node)
     if element is None or amount is None:
         return False
-    if _is_called("reference", node, lead):
+    if _is_called("reference", node, label):
         return any(_undercuts(other, amount) for other in _box(element))
     return _is_undercut_by_twin(element, amount)
 
 
 def is_side_amount(node: Node, lead: str = "") -> bool:
     """Whether an amount is an instalment, a saving, a price by the unit or before tax, or the cost of shipping."""
-    after = words_after(node)
-    if _is_called("side_amount", node, lead) or words("side_suffix").match(after):
+    label, after = words_before(node, lead), words_after(node)
+    if _is_called("side_amount", node, label) or words("side_suffix").match(after):
         return True
     element, amount = holder(node), shown_amount(node)
     if element is None or amount is None or element.tag == "td":
         return False
     # In any language, what qualifies an amount says how the full price beside it compares.
-    label = words_before(node, lead)
     before = "" if label is None or _is_name(label) else label.text
     ratios = [(0.95 * int(count), 1.4 * int(count)) for count in _COUNT.findall(f"{before} {after}")]
     ratios += [(2, inf)] * after.startswith("/")
@@ -173,19 +172,18 @@ def _names(classes: str, key: str) -> bool:
     return any(names(key).search(name) and not names("about_a_part").search(name) for name in classes.split())
 
 
-def _is_called(key: str, node: Node, lead: str) -> bool:
+def _is_called(key: str, node: Node, before: Label | None) -> bool:
     """By the class of an element that holds no other amount, or by the words before it."""
     if any(_has_class(element, key) and shown_amount(element) for element in outwards(node, _REACH)):
         return True
-    before = words_before(node, lead)
-    if before is None or words("free").search(before.text):
+    if before is None or (_is_name(before) and not before.marked) or words("free").search(before.text):
         return False
     if before.marked:
         return bool(words(key).search(before.text))
     # Unmarked words may be a name, such as "The Night Before", so they must say this and no more.
     said = before.text.strip(" .*(-–+")
     bare = words("price").sub("", said).strip()
-    return not _is_name(before) and bool(words(key).fullmatch(said) or words(key).fullmatch(bare))
+    return bool(words(key).fullmatch(said) or words(key).fullmatch(bare))
 
 
 def _is_name(label: Label) -> bool:
@@ -217,7 +215,7 @@ def _is_undercut_by_twin(element: Element, amount: ShownAmount) -> bool:
     """Of two bare amounts side by side that differ only in their look, a style sheet strikes the higher."""
     own = list(takewhile(lambda above: shown_amount(above) == amount, outwards(element, _REACH)))
     parent = own[-1].getparent() if own and amount.is_bare else None
-    if parent is None or len(parent) > _MAX_BESIDE_TWINS or own[-1].tag in ("td", "li", "option"):
+    if parent is None or not 1 < len(parent) <= _MAX_BESIDE_TWINS or own[-1].tag in ("td", "li", "option"):
         return False
     pair = [child for child in parent if (shown := shown_amount(child)) and shown.is_bare]
     if len(pair) != 2 or not _undercuts(twin := pair[pair[0] is own[-1]], amount):
