@@ -6,7 +6,7 @@ from functools import cached_property
 
 from webharvest.learning.gates.learn import OPEN, learn_gate
 from webharvest.learning.gates.markers import Markers, markers_in, usual
-from webharvest.learning.gates.sightings import Sighting, sightings
+from webharvest.learning.gates.sightings import RuleSighting, sightings
 from webharvest.learning.gates.sisters import Prototype
 from webharvest.learning.gates.untaught import Lookout
 from webharvest.learning.groups import PageGroup
@@ -39,8 +39,8 @@ def admit(
     judged = [group for group in groups if group.template in undecided]
     if not (teaching or any(map(survey.on, judged))) or not survey.own:
         return Admission(rule)
-    right: list[Sighting] = []
-    wrong: list[Sighting] = []
+    right: list[RuleSighting] = []
+    wrong: list[RuleSighting] = []
     sisters, to_teach = [], []
     for group in judged:
         welcome = group.template in rule.templates or (group.template not in rivals and survey.is_sister(group))
@@ -72,14 +72,14 @@ class Survey:
 
     def __init__(self, rule: Rule, groups: Sequence[PageGroup], examples: Collection[str]) -> None:
         self._rule, self._groups, self._examples = rule, groups, examples
-        self._sightings: dict[str, list[Sighting]] = {}
+        self._sightings: dict[str, list[RuleSighting]] = {}
 
     @cached_property
-    def own(self) -> list[Sighting]:
+    def own(self) -> list[RuleSighting]:
         groups = (group for group in self._groups if group.template in self._rule.templates)
         return [sighting for group in groups for sighting in self.on(group) if admits(self._rule, sighting.page)]
 
-    def on(self, group: PageGroup) -> list[Sighting]:
+    def on(self, group: PageGroup) -> list[RuleSighting]:
         if group.template not in self._sightings:
             self._sightings[group.template] = sightings(self._rule, group.pages)
         return self._sightings[group.template]
@@ -92,7 +92,7 @@ class Survey:
         frame = self.frame(but=group.template)
         return 2 * sum(self.prototype.holds_on(sighting, frame) for sighting in seen) > len(seen)
 
-    def is_stray(self, sighting: Sighting) -> bool:
+    def is_stray(self, sighting: RuleSighting) -> bool:
         if self.prototype.is_copy(sighting):
             return True
         return not self.prototype.is_typical(sighting) and self.prototype.is_stray(sighting, self.frame())

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from webharvest.learning.gates.markers import usual
-from webharvest.learning.gates.sightings import Sighting
+from webharvest.learning.gates.sightings import RuleSighting
 
 OPEN = "true()"
 
@@ -26,7 +26,7 @@ _IN_A_FIELD = 0.05  # it goes when the field does
 
 class Gate(NamedTuple):
     xpath: str
-    leaks: list[Sighting]
+    leaks: list[RuleSighting]
     """The wrong sightings that no marker tells from the right ones."""
 
 
@@ -35,10 +35,10 @@ class _Clause(NamedTuple):
     demanded: bool
     """Whether a page must have the marker, or must not."""
     trust: float
-    shuts: frozenset[Sighting]
+    shuts: frozenset[RuleSighting]
 
 
-def learn_gate(right: Sequence[Sighting], wrong: Sequence[Sighting]) -> Gate:
+def learn_gate(right: Sequence[RuleSighting], wrong: Sequence[RuleSighting]) -> Gate:
     """True on every page of `right`, and false on as many of `wrong` as a few clauses can make it."""
     if not right or not wrong:
         return Gate(OPEN, list(wrong))
@@ -53,7 +53,7 @@ def learn_gate(right: Sequence[Sighting], wrong: Sequence[Sighting]) -> Gate:
     return Gate(" and ".join(parts) or OPEN, [sighting for sighting in wrong if sighting in left])
 
 
-def _demands(right: Sequence[Sighting], wrong: Sequence[Sighting]) -> Iterator[_Clause]:
+def _demands(right: Sequence[RuleSighting], wrong: Sequence[RuleSighting]) -> Iterator[_Clause]:
     always = usual([sighting.markers for sighting in right], 1)
     anchors = usual([sighting.anchors for sighting in right], 0.5)
     in_fields = {marker for sighting in right for markers in sighting.settings.values() for marker in markers}
@@ -65,7 +65,7 @@ def _demands(right: Sequence[Sighting], wrong: Sequence[Sighting]) -> Iterator[_
             yield _Clause(marker, True, place * sureness * certainty, shuts)
 
 
-def _bans(right: Sequence[Sighting], wrong: Sequence[Sighting]) -> Iterator[_Clause]:
+def _bans(right: Sequence[RuleSighting], wrong: Sequence[RuleSighting]) -> Iterator[_Clause]:
     ever = {marker for sighting in right for marker in sighting.markers}
     around = Counter(marker for sighting in wrong for marker in sighting.anchors.union(*sighting.settings.values()))
     foreign = {
@@ -81,7 +81,7 @@ def _bans(right: Sequence[Sighting], wrong: Sequence[Sighting]) -> Iterator[_Cla
         yield _Clause(marker, False, place * sureness, shuts)
 
 
-def _either(best: _Clause, clauses: Sequence[_Clause], left: frozenset[Sighting]) -> str:
+def _either(best: _Clause, clauses: Sequence[_Clause], left: frozenset[RuleSighting]) -> str:
     """A doubtful demand is met by any of a few markers, from different parts of the page, that do the same work."""
     if best.trust > _BEYOND_DOUBT:
         return best.marker

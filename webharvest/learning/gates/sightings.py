@@ -17,7 +17,7 @@ _RECORDS_READ = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class RuleSighting:
     rule: Rule
     page: Page
     regions: Sequence[Element]
@@ -78,13 +78,13 @@ class Sighting:
         return {field.name: len(select(field.path, self.regions[0])) for field in single}
 
 
-def sightings(rule: Rule, pages: Iterable[Page]) -> list[Sighting]:
+def sightings(rule: Rule, pages: Iterable[Page]) -> list[RuleSighting]:
     """One for each page on which the rule would give a row."""
     found = []
     for page in pages:
         if first := list(islice(records(rule, page), _RECORDS_READ)):
             hits = {name: values[0] for _, fields in reversed(first) for name, values in fields.items() if values}
-            found.append(Sighting(rule, page, [region for region, _ in first], hits))
+            found.append(RuleSighting(rule, page, [region for region, _ in first], hits))
     return found
 
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from webharvest.document.page import Page
 from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.gates.markers import kinds_declared, usual
-from webharvest.learning.gates.sightings import Sighting
+from webharvest.learning.gates.sightings import RuleSighting
 from webharvest.learning.gates.subpages import subpages
 from webharvest.learning.markup.destinations import PageKind, usual_kind
 from webharvest.learning.weights import Evidence, cost
@@ -29,7 +29,7 @@ _ENOUGH_MODELS = 5
 class Prototype:
     """What a rule's records are usually like on its own templates."""
 
-    def __init__(self, own: Sequence[Sighting], examples: Collection[str]) -> None:
+    def __init__(self, own: Sequence[RuleSighting], examples: Collection[str]) -> None:
         taught = [sighting for sighting in own if sighting.page.name in examples] or own
         self.fields = usual([s.hits for s in own], 0.5) & usual([s.hits for s in taught], _USUALLY)
         self._matches = {name: max(s.matches.get(name, 0) for s in taught) for name in self.fields}
@@ -37,10 +37,10 @@ class Prototype:
         self.texts = {name: [m.hits[name].text for m in self.models if name in m.hits] for name in self.fields}
         self._own, self._taught, self._examples = own, taught, examples
 
-    def is_typical(self, sighting: Sighting) -> bool:
+    def is_typical(self, sighting: RuleSighting) -> bool:
         return self.fields <= sighting.hits.keys() and not self.is_crowded(sighting)
 
-    def evidence(self, sighting: Sighting, frame: Collection[str], is_own: bool) -> Evidence:
+    def evidence(self, sighting: RuleSighting, frame: Collection[str], is_own: bool) -> Evidence:
         """Against a detail page. `frame` holds the markers that other templates have too, and so prove nothing."""
         found, missing = self._found(sighting)
         # The button to buy goes when the price does, so a sold-out product is known by the rest of its page.
@@ -62,7 +62,7 @@ class Prototype:
             "same_kind": bool(self.declared & declared),
         }
 
-    def holds_on(self, sighting: Sighting, frame: Collection[str]) -> bool:
+    def holds_on(self, sighting: RuleSighting, frame: Collection[str]) -> bool:
         """Whether a page of another template has such records."""
         if not sighting.rule.is_list:
             return cost("pages", self.evidence(sighting, frame, is_own=False)) < 0
@@ -70,7 +70,7 @@ class Prototype:
         is_main = setting >= _USUALLY or (setting >= 0.3 and self._prominence(sighting) >= _USUALLY)
         return is_main and not self._found(sighting)[1]
 
-    def is_stray(self, sighting: Sighting, frame: Collection[str]) -> bool:
+    def is_stray(self, sighting: RuleSighting, frame: Collection[str]) -> bool:
         """Whether a page that clustering put with the rule's own is of another template after all."""
         if len(self.models) < _ENOUGH_MODELS or sighting.page.name in self._examples:
             return False
@@ -80,14 +80,14 @@ class Prototype:
         is_elsewhere = self._leads_elsewhere(sighting) or self._setting(sighting) < _USUALLY
         return is_elsewhere and bool(self._found(sighting)[1])
 
-    def is_suggested_by(self, sighting: Sighting) -> bool:
+    def is_suggested_by(self, sighting: RuleSighting) -> bool:
         """Whether there is enough of a record to ask the user to teach it."""
         if sighting.rule.is_list:
             return self._prominence(sighting) >= 0.5
         found, missing = self._found(sighting)
         return len(found) > max(1, len(missing)) and not self.is_crowded(sighting)
 
-    def is_copied_by(self, sightings: Sequence[Sighting]) -> bool:
+    def is_copied_by(self, sightings: Sequence[RuleSighting]) -> bool:
         """Whether a template shows the same records again in other markup, as a quick view or a print view does."""
         return len(sightings) > 1 and any(
             len(sighting.hits) > 1
@@ -111,7 +111,7 @@ class Prototype:
         is_post = next(model.elements[self._name].iterancestors("article"), None) is not None
         return test if is_post and name != "." and all(evaluate(test, each.page.root) for each in self.models) else ""
 
-    def is_copy(self, sighting: Sighting) -> bool:
+    def is_copy(self, sighting: RuleSighting) -> bool:
         """Whether the page only repeats a record that has its own: above a form, or in an index of full posts."""
         if sighting.rule.is_list or sighting.page.name in self._examples:
             return False
@@ -127,7 +127,7 @@ class Prototype:
     def _names_link(self) -> bool:
         return 2 * sum(map(self._links_away, self._taught)) >= len(self._taught)
 
-    def _links_away(self, sighting: Sighting) -> bool:
+    def _links_away(self, sighting: RuleSighting) -> bool:
         """Whether all of the record's name is a link to another page of the site."""
         name, page = sighting.elements.get(self._name or ""), sighting.page
         links = () if name is None else (link for link in name.iter("a") if text_of(link) == text_of(name))
@@ -148,27 +148,27 @@ class Prototype:
         """The kinds of record that its pages say they are about."""
         return usual([kinds_declared(model.page) for model in self.models[:_ENOUGH_MODELS]], _USUALLY)
 
-    def _found(self, sighting: Sighting) -> tuple[set[str], frozenset[str]]:
+    def _found(self, sighting: RuleSighting) -> tuple[set[str], frozenset[str]]:
         """The usual fields that are there and look as usual, and those that are not. Any product may lack a price."""
         found = {name for name in self.fields & sighting.hits.keys() if self._looks_usual(name, sighting.values[name])}
         return found, self.fields - found - self._prices
 
-    def _prominence(self, sighting: Sighting) -> float:
+    def _prominence(self, sighting: RuleSighting) -> float:
         """A list's share of its page's text, against the usual share. Related items have little."""
         return sighting.text_share / self._text_share
 
-    def is_crowded(self, sighting: Sighting) -> bool:
+    def is_crowded(self, sighting: RuleSighting) -> bool:
         crowded = [count > self._matches.get(name, count) for name, count in sighting.matches.items()]
         return not sighting.rule.is_list and 2 * sum(crowded) > len(crowded)
 
-    def _leads_elsewhere(self, sighting: Sighting) -> bool:
+    def _leads_elsewhere(self, sighting: RuleSighting) -> bool:
         kind = usual_kind(sighting.regions, sighting.page)
         return len(self._destinations) == 1 and kind is not None and kind not in self._destinations
 
     def _looks_usual(self, name: str, text: str) -> bool:
         return _has_digit(text) or not all(map(_has_digit, self.texts[name]))
 
-    def _setting(self, sighting: Sighting) -> float:
+    def _setting(self, sighting: RuleSighting) -> float:
         wanted = frozenset().union(*(self._settings.get(name, ()) for name in sighting.settings))
         had = frozenset().union(*sighting.settings.values())
         return len(wanted & had) / max(1, len(wanted) + len(had - self._ever_in_setting))
@@ -206,7 +206,7 @@ class Prototype:
         return median(model.text_share for model in self.models)
 
 
-def _asks_password(sighting: Sighting) -> bool:
+def _asks_password(sighting: RuleSighting) -> bool:
     return sighting.page.root.find(".//input[@type='password']") is not None
 
 
