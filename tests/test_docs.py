@@ -22,7 +22,7 @@ from webharvest.cli import app
 from webharvest.crawling.engine import configuration
 from webharvest.demo.__main__ import shop
 from webharvest.rows import FieldType
-from webharvest.rules import file, loading
+from webharvest.rules import file, loading, xpath
 from webharvest.run import causes, omissions
 from webharvest.run.job import Job
 from webharvest.sitefile import Site, site_from
@@ -245,6 +245,7 @@ def test_the_reference_has_the_rules_files_keys():
     sections = loading._RuleSection, loading._FieldSection
     keys = {field.alias or key for section in sections for key, field in section.model_fields.items()}
     assert listed("The rules file") == keys - {"fields", "children"}
+    assert set(re.findall(r"`(is-[a-z-]+)\(\)`", text_of(REFERENCE))) == set(xpath._ROLES)
 
 
 def test_the_reference_has_the_settings_and_their_defaults():
