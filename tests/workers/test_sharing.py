@@ -138,7 +138,7 @@ def test_workers_keep_one_pace_and_one_pause(team, shop):
     shop.server.routes["/robots.txt"] = "User-agent: *\nCrawl-delay: 0.15"
     replies = iter([Reply(status=429, headers={"Retry-After": 1})])
     shop.server.routes["/product/4"] = lambda visit: next(replies, None) or shop.answer(visit)
-    assert team.crawl(2) == [0, 0]
+    assert team.crawl(2, "-s", "WEBHARVEST_FOCUS=0") == [0, 0]  # or one worker would keep most of these few pages
     visits = [visit for visit in shop.server.visits if visit.path != "/robots.txt"]
     gaps = [(earlier.path, later.time - earlier.time) for earlier, later in pairwise(visits)]
     assert len({visit.headers["User-Agent"] for visit in visits}) == 2
