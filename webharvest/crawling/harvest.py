@@ -5,7 +5,6 @@ No download thus times out over learning or writing.
 
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Protocol, Self, TypeVar
 
 from scrapy import Request, signals
@@ -135,15 +134,14 @@ class Harvest:
         self._crawler.signals.disconnect(self._scheduled, signals.request_scheduled)
 
     def _look_for_stop(self) -> None:
-        if not self._is_looking:
+        if not self._is_looking and not is_stopping(self._crawler):
             self._is_looking = True
             deferred_from_coro(self._stop_if_asked())
 
     async def _stop_if_asked(self) -> None:
-        with suppress(DatabaseFailed):  # the next write will say so
-            if await run_in_thread(self.session.is_asked_to_stop) and not is_stopping(self._crawler):
-                logger.info("Stopping, as was asked in the app.")
-                outcome.stop(self._crawler, "shutdown")
+        if await self.work(self.session.is_asked_to_stop) and not is_stopping(self._crawler):
+            logger.info("Stopping, as was asked in the app.")
+            outcome.stop(self._crawler, "shutdown")
         self._is_looking = False
 
     async def _close(self, reason: str) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -18,7 +18,7 @@ from webharvest.run.summary import Summary
 from webharvest.run.wording import wording_of
 from webharvest.store import models, runs, workers
 from webharvest.store.copies import Copies, Copy
-from webharvest.store.database import Database
+from webharvest.store.database import Database, DatabaseFailed
 from webharvest.store.ledger import Entry, Ledger, State
 from webharvest.store.locks import LockHeld
 from webharvest.store.models import Origin
@@ -107,9 +107,9 @@ class Session:
             return self.copies.get(connection, url)
 
     def is_asked_to_stop(self) -> bool:
-        """Safe to call from any thread."""
-        with self.database.read() as connection:
+        with suppress(DatabaseFailed), self.database.read() as connection:  # the next write will say so
             return runs.is_asked_to_stop(connection, self.run.id)
+        return False
 
     def tell(self, event: Event) -> None:
         if event not in self._events:
