@@ -44,7 +44,7 @@ def test_a_posts_comments_are_found(markup):
 
 
 def test_the_rule_for_a_date_in_an_attribute_can_be_loaded_again():
-    markup = COMMENTS["named"].replace("<time>{date}", "<time datetime={date}>a while back")
+    markup = COMMENTS["named"].replace("<time>{date}", "<time datetime={date}T10:00:00+00:00><a href=#c>{date}</a>")
     rules = learned(story, lambda n: comments(markup, n)).rules
     assert [field.source for field in rules.rules[0].children[0].fields if field.name == "date"] == ["@datetime"]
     assert file.loads(file.dumps(rules)) == rules
