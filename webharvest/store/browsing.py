@@ -11,7 +11,7 @@ from webharvest.errors import HarvestError
 from webharvest.store.cells import cell_type
 from webharvest.store.history import HISTORY
 from webharvest.store.layout import Layout, slot_key
-from webharvest.store.records import Record, Records
+from webharvest.store.records import Records, StoredRow
 
 TESTS = ("contains", "is", "is at least", "is at most", "is empty")
 
@@ -38,7 +38,7 @@ class HistoryEntry(NamedTuple):
     is_first: bool
 
 
-def find(connection: sa.Connection, layout: Layout, lookup: Lookup, start: int, limit: int) -> list[Record]:
+def find(connection: sa.Connection, layout: Layout, lookup: Lookup, start: int, limit: int) -> list[StoredRow]:
     own = layout.sql.c
     cells = {slot.column.name: own[slot_key(number)] for number, slot in enumerate(layout.slots)}
     if unknown := {lookup.field, lookup.sort} - {"", *cells}:

@@ -16,7 +16,7 @@ from webharvest.store.cells import cell_type
 from webharvest.store.history import GONE, HISTORY, is_abridged
 from webharvest.store.layout import Layout
 from webharvest.store.queries import Since, tables
-from webharvest.store.records import Record, Records
+from webharvest.store.records import Records, StoredRow
 from webharvest.store.roles import roles_of
 from webharvest.store.statements import batches
 
@@ -129,7 +129,7 @@ def _established(connection: sa.Connection, site: str, run: int) -> list[Layout]
 
 
 class _Named(NamedTuple):
-    record: Record
+    record: StoredRow
     label: str
     parents_turns: Collection[int] = ()
     """The runs in which its parent came or went."""
@@ -224,7 +224,7 @@ class _Reader:
             return value
         return str(text)
 
-    def _in_full(self, entry: _Entry, record: Record) -> Value:
+    def _in_full(self, entry: _Entry, record: StoredRow) -> Value:
         if not is_abridged(entry.new):
             return entry.new
         own = HISTORY.c
@@ -232,7 +232,7 @@ class _Reader:
         found = self._connection.scalar(later.where(own.field == entry.field).order_by(own.run).limit(1))
         return found or record.values.get(entry.field or "")
 
-    def _label_of(self, record: Record) -> str:
+    def _label_of(self, record: StoredRow) -> str:
         values = (record.values.get(name) for name in self._label)
         texts = [" ".join(str(value)[: 2 * _LABEL].split()) for value in values if value is not None]
         label = ", ".join(texts[:_MAX_LABEL_PARTS]) or record.page

@@ -15,7 +15,7 @@ from webharvest.rows import child_table
 from webharvest.store.edits import Edits
 from webharvest.store.keys import part_key
 from webharvest.store.layout import Layout, heads
-from webharvest.store.records import Record, Records
+from webharvest.store.records import Records, StoredRow
 from webharvest.store.siblings import TRIED, UNNUMBERED, Brood, Siblings
 from webharvest.store.sightings import Sighting, child_sightings
 from webharvest.store.sources import Provenance, Tier
@@ -117,7 +117,7 @@ class _ChildMerge:
         self._edits = Edits(connection, layout, run, now)
         self._offspring = Offspring()
         self._adopted: dict[Sighting, int] = {}
-        self._under: defaultdict[str | None, dict[int, Record]] = defaultdict(dict)
+        self._under: defaultdict[str | None, dict[int, StoredRow]] = defaultdict(dict)
         self._pages: defaultdict[int, set[str]] = defaultdict(set)
 
     def orphans(self, heirs: Mapping[int, int]) -> Iterator[Brood]:
@@ -147,7 +147,7 @@ class _ChildMerge:
         for brood in broods:
             self._take(brood)
 
-    def mark_gone(self, records: Iterable[Record]) -> None:
+    def mark_gone(self, records: Iterable[StoredRow]) -> None:
         for record in records:
             self._edits.mark_gone(record)
             self._offspring.gone.append(record.id)
@@ -178,7 +178,7 @@ class _ChildMerge:
         if any(not each.gone for each in missing) and not self._has_other_pages(brood, missing[0].page):
             self.mark_gone(each for each in missing if not each.gone)
 
-    def _update(self, record: Record, child: Sighting, brood: Brood, reply_to: int | None) -> None:
+    def _update(self, record: StoredRow, child: Sighting, brood: Brood, reply_to: int | None) -> None:
         before, place = (record.parent, record.position, record.reply_to), _place(record)
         for label in (record.key, record.name):
             self._under[label].pop(record.id, None)
@@ -202,6 +202,6 @@ class _ChildMerge:
         return len(self._pages[brood.parent]) > 1 or bool(self._connection.scalar(query))
 
 
-def _place(record: Record) -> tuple[int, int, int]:
+def _place(record: StoredRow) -> tuple[int, int, int]:
     """A child's source has its page's number and its index there, negated so that the first has the say."""
     return -record.source.directness, -record.source.fullness, record.id

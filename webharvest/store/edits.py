@@ -13,7 +13,7 @@ from webharvest.store.history import GONE, Journal, text_of
 from webharvest.store.keys import Basis, mark_of
 from webharvest.store.layout import CATALOG, Layout
 from webharvest.store.parts import Piece, TextPart, joined, pieces_of, with_piece
-from webharvest.store.records import Record, Records
+from webharvest.store.records import Records, StoredRow
 from webharvest.store.roles import is_body, roles_of
 from webharvest.store.sightings import Sighting
 from webharvest.store.sources import Provenance, Tier
@@ -31,23 +31,23 @@ class Edits:
         self._last_id: int = connection.scalar(sa.select(CATALOG.c.last_id).where(layout.owns(CATALOG)))
         self._lists = {column.name: column for column in layout.table.columns if column.many}
         self._bodies = [] if layout.children or layout.parent else [c.name for c in layout.table.columns if is_body(c)]
-        self._added: dict[int, Record] = {}
-        self._altered: dict[int, Record] = {}
-        self._seen: dict[int, Record] = {}
+        self._added: dict[int, StoredRow] = {}
+        self._altered: dict[int, StoredRow] = {}
+        self._seen: dict[int, StoredRow] = {}
         self._met_again: set[int] = set()
         self._dropped: set[int] = set()
 
-    def add(self, seen: Sighting) -> Record:
+    def add(self, seen: Sighting) -> StoredRow:
         self._last_id += 1
         lead = (seen.source, seen.listed, seen.address, seen.rules_version, seen.key, seen.mark, seen.name)
-        record = self._added[self._last_id] = Record(self._last_id, self._now, self._now, self._run, *lead)
+        record = self._added[self._last_id] = StoredRow(self._last_id, self._now, self._now, self._run, *lead)
         return record
 
-    def is_new(self, record: Record) -> bool:
+    def is_new(self, record: StoredRow) -> bool:
         """Whether it was first seen in this run."""
         return record.id in self._added or self._journal.is_new(record.id)
 
-    def take(self, record: Record, seen: Sighting) -> None:
+    def take(self, record: StoredRow, seen: Sighting) -> None:
         """Give each field the sighting's value, unless it has one from a better source."""
         sources = dict.fromkeys(seen.values, seen.source)
         if seen.source.tier == Tier.SUBPAGE:  # which may add nothing today, and a review tomorrow
@@ -62,7 +62,7 @@ class Edits:
             record, seen, {name: at for name, at in sources.items() if not seen.allows(name, record.values.get(name))}
         )
 
-    def absorb(self, record: Record, double: Record) -> None:
+    def absorb(self, record: StoredRow, double: StoredRow) -> None:
         """Take what another row of the same record has, and put an end to that row."""
         record.notes.pages |= double.notes.pages
         for name, (run, items) in double.notes.gathered.items():
@@ -72,7 +72,7 @@ class Edits:
         self._offer(record, double, {name: source for name in names if (source := self._source(double, name))})
         self.retire(double)
 
-    def retire(self, record: Record) -> None:
+    def retire(self, record: StoredRow) -> None:
         """A row that never was one leaves no trace. If an earlier run has shown it, it stays as a gone row."""
         if self.is_new(record):
             self._dropped.add(record.id)
@@ -80,13 +80,13 @@ class Edits:
             record.key, record.name = Basis.NONE + record.key[1:], None
             self.mark_gone(record)
 
-    def mark_gone(self, record: Record) -> None:
+    def mark_gone(self, record: StoredRow) -> None:
         if not record.gone:
             record.gone = self._now
             self._journal.note(record.id, GONE, None, to_text(self._now.astimezone(UTC)))
         self.alter(record)
 
-    def drop_unread(self, record: Record) -> None:
+    def drop_unread(self, record: StoredRow) -> None:
         """After a complete crawl, keep of a gathered list and of a joined text only what this run has seen."""
         if stale := [page for page, run in record.notes.pages.items() if run != self._run]:
             record.notes.pages = {page: self._run for page in record.notes.pages if page not in stale}
@@ -97,7 +97,7 @@ class Edits:
         for name in list(record.notes.stretches) if record.source.run == self._run else ():
             self._keep(record, name, [piece for piece in self._pieces(record, name) if piece[0].run == self._run])
 
-    def alter(self, record: Record) -> None:
+    def alter(self, record: StoredRow) -> None:
         self._altered[record.id] = record
 
     def save(self) -> Counter[str]:
@@ -121,7 +121,7 @@ class Edits:
         changed = len(self._met_again & self._journal.changed_rows())
         return +Counter(new=len(added), changed=changed, unchanged=len(self._met_again) - changed)
 
-    def _offer(self, record: Record, seen: Sighting | Record, sources: Mapping[str, Provenance]) -> None:
+    def _offer(self, record: StoredRow, seen: Sighting | StoredRow, sources: Mapping[str, Provenance]) -> None:
         leads = seen.source.overrules(record.source)
         joined_up = [name for name in self._bodies if name in sources and self._join(record, seen, name, leads)]
         sources = {name: source for name, source in sources.items() if name not in joined_up} if joined_up else sources
@@ -149,7 +149,7 @@ class Edits:
             self.alter(record)
         self._meet(record)
 
-    def _join(self, record: Record, seen: Sighting | Record, name: str, leads: bool) -> bool:
+    def _join(self, record: StoredRow, seen: Sighting | StoredRow, name: str, leads: bool) -> bool:
         """Put a page's stretch of a text in its place. False if the text does not run over several pages."""
         orders = {_order_of(record), _order_of(seen)} - {None}
         if len(orders) < 2 and not record.notes.stretches and (isinstance(seen, Sighting) or not seen.notes.stretches):
@@ -167,14 +167,14 @@ class Edits:
             record.notes.pages |= {each.page: each.source.run for each in (record, seen) if _order_of(each)}
         return bool(pieces)
 
-    def _pieces(self, seen: Sighting | Record, name: str) -> list[Piece]:
+    def _pieces(self, seen: Sighting | StoredRow, name: str) -> list[Piece]:
         text, order = text_of(seen.values.get(name)) or "", _order_of(seen)
-        if isinstance(seen, Record) and name in seen.notes.stretches:
+        if isinstance(seen, StoredRow) and name in seen.notes.stretches:
             return pieces_of(text, seen.notes.stretches[name])
         others = (each for each in roles_of(self._layout.table.columns).stable[1:] if each not in self._bodies)
         return [(TextPart(order, seen.source.run, mark_of(seen.values, others), len(text)), text)] if order else []
 
-    def _keep(self, record: Record, name: str, pieces: list[Piece]) -> None:
+    def _keep(self, record: StoredRow, name: str, pieces: list[Piece]) -> None:
         before = record.notes.stretches.pop(name, None)
         if len(pieces) > 1:
             record.notes.stretches[name] = [stretch for stretch, _ in pieces]
@@ -183,13 +183,13 @@ class Edits:
         if record.notes.stretches.get(name) != before:
             self.alter(record)
 
-    def _source(self, record: Record, name: str) -> Provenance | None:
+    def _source(self, record: StoredRow, name: str) -> Provenance | None:
         """None for a field that nothing has given, since the record's own page does not have it."""
         if name in record.notes.borrowed:
             return record.notes.borrowed[name]
         return record.source if record.listed or name in self._layout.detailed else None
 
-    def _follow(self, record: Record, seen: Sighting | Record) -> None:
+    def _follow(self, record: StoredRow, seen: Sighting | StoredRow) -> None:
         lead = (seen.listed, seen.address, seen.rules_version, seen.key, seen.mark, seen.name)
         before = (record.listed, record.address, record.rules_version, record.key, record.mark, record.name)
         if lead != before or seen.page != record.page or seen.source[2:] != record.source[2:]:
@@ -197,7 +197,7 @@ class Edits:
             self.alter(record)
         record.source = seen.source
 
-    def _meet(self, record: Record) -> None:
+    def _meet(self, record: StoredRow) -> None:
         if record.run != self._run:
             self._met_again.add(record.id)
         if record.gone:
@@ -206,7 +206,7 @@ class Edits:
         record.gone, record.run, record.last_seen = None, self._run, self._now
         self._seen[record.id] = record
 
-    def _gather(self, record: Record, name: str, items: Iterable[str]) -> None:
+    def _gather(self, record: StoredRow, name: str, items: Iterable[str]) -> None:
         run, earlier = record.notes.gathered.get(name, (0, []))
         so_far = sorted({*items, *(earlier if run == self._run else ())})
         record.notes.gathered[name] = (self._run, so_far)
@@ -217,7 +217,7 @@ class Edits:
         """Sorted, so that the list does not depend on which sighting came first."""
         return list(map(item_cell_type(self._lists[name]).parse, sorted(texts))) or None
 
-    def _set(self, record: Record, name: str, value: Value, unparsed: str | None = None) -> None:
+    def _set(self, record: StoredRow, name: str, value: Value, unparsed: str | None = None) -> None:
         before = record.values.get(name)
         if before != value or isinstance(value, datetime):  # equal datetimes may differ in their zones
             old, new = text_of(before), text_of(value)
@@ -232,7 +232,7 @@ class Edits:
             self.alter(record)
 
 
-def _order_of(seen: Sighting | Record) -> int | None:
+def _order_of(seen: Sighting | StoredRow) -> int | None:
     return None if seen.listed else seen.source.view.order
 
 

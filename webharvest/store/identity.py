@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from webharvest.rules.traits import share_code, tell_apart
 from webharvest.store.keys import comparable
-from webharvest.store.records import Record
+from webharvest.store.records import StoredRow
 from webharvest.store.roles import Roles
 from webharvest.store.sightings import Sighting, title_of
 from webharvest.store.sources import is_excerpt
@@ -26,7 +26,7 @@ from webharvest.urls import (
     view_of_record,
 )
 
-Seen: TypeAlias = Sighting | Record
+Seen: TypeAlias = Sighting | StoredRow
 
 _TEASER = 80
 """A text of this length that another one starts with is its excerpt, even without an ellipsis."""

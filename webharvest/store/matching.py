@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from webharvest.store.identity import are_namesakes, are_one, conflict, links_to
 from webharvest.store.keys import Basis
 from webharvest.store.layout import Layout
-from webharvest.store.records import Record, Records
+from webharvest.store.records import Records, StoredRow
 from webharvest.store.sightings import Sighting, place, shown_on, title_of
 from webharvest.store.statements import batches
 from webharvest.urls import address_of, place_of
@@ -22,8 +22,8 @@ class Candidates:
     """The stored rows that a batch of sightings might be, read in a few queries."""
 
     def __init__(self, connection: sa.Connection, layout: Layout, sightings: Sequence[Sighting]) -> None:
-        self.by_id: dict[int, Record] = {}
-        self._under: defaultdict[object, dict[int, Record]] = defaultdict(dict)
+        self.by_id: dict[int, StoredRow] = {}
+        self._under: defaultdict[object, dict[int, StoredRow]] = defaultdict(dict)
         self._records = Records(connection, layout)
         urls = {sighting.page for sighting in sightings}
         if layout.detailed:
@@ -37,24 +37,24 @@ class Candidates:
         for _, record in sorted(self._records.with_ids(ids).items()):
             self.add(record)
 
-    def under(self, key: str, mark: str | None = None) -> dict[int, Record]:
+    def under(self, key: str, mark: str | None = None) -> dict[int, StoredRow]:
         """By key or by name."""
         return self._under.get((key, mark) if mark else key, {})
 
-    def near(self, sighting: Sighting) -> list[Record]:
+    def near(self, sighting: Sighting) -> list[StoredRow]:
         groups = [self.under(key, sighting.mark) for key in (sighting.key, sighting.name)]
         groups += map(self.under, (*sighting.keys, sighting.name))
         return list(dict.fromkeys(chain.from_iterable(islice(group.values(), CROWD) for group in groups)))
 
-    def on_page(self, url: str) -> list[Record]:
+    def on_page(self, url: str) -> list[StoredRow]:
         return [self.by_id[id_] for id_ in sorted(self.shown.get(place(url), ())) if id_ in self.by_id]
 
-    def add(self, record: Record) -> None:
+    def add(self, record: StoredRow) -> None:
         self.by_id[record.id] = record
         for label in _labels(record):
             self._under[label][record.id] = record
 
-    def remove(self, record: Record) -> None:
+    def remove(self, record: StoredRow) -> None:
         del self.by_id[record.id]
         for label in _labels(record):
             del self._under[label][record.id]
@@ -68,7 +68,7 @@ class Candidates:
         return chain(*some, self._records.ids_with(column, list(keys), list({each.mark for each in sightings})))
 
 
-def _labels(record: Record) -> list[object]:
+def _labels(record: StoredRow) -> list[object]:
     return [label for key in (record.key, record.name) if key for label in (key, (key, record.mark))]
 
 
@@ -83,13 +83,13 @@ class PageMatcher:
         shown = candidates.on_page(sightings[0].page)
         self._shown = {record.id for record in shown}
         # What the page showed last time and has not shown yet, under each row's key and under its name.
-        self._awaited: defaultdict[str, dict[int, Record]] = defaultdict(dict)
+        self._awaited: defaultdict[str, dict[int, StoredRow]] = defaultdict(dict)
         self._roles = {sighting.roles for sighting in sightings}
         for record in shown:
             for label in self._labels(record):
                 self._awaited[label][record.id] = record
 
-    def unchanged(self, sighting: Sighting) -> Record | None:
+    def unchanged(self, sighting: Sighting) -> StoredRow | None:
         """The row that a sighting plainly is. Ask this for all of a page before `likeliest`, which could take it."""
         identical = self._candidates.under(sighting.key, sighting.mark)
         if len(identical) == 1:
@@ -98,7 +98,7 @@ class PageMatcher:
                 return record
         return self.likeliest(sighting) if identical else None
 
-    def likeliest(self, sighting: Sighting) -> Record | None:
+    def likeliest(self, sighting: Sighting) -> StoredRow | None:
         records = self._candidates.near(sighting)
         for label in (sighting.key, title_of(sighting.values, sighting.roles)) if self._shown else ():
             records += islice(self._awaited[label].values(), CROWD)
@@ -109,13 +109,13 @@ class PageMatcher:
             return max(possible, key=lambda record: self._likeness(sighting, record))
         return possible[0] if possible else None
 
-    def claim(self, record: Record, sighting: Sighting) -> None:
+    def claim(self, record: StoredRow, sighting: Sighting) -> None:
         if record.id in self._shown:
             for label in self._labels(record):
                 self._awaited[label].pop(record.id, None)
         self.claimed[record.id] = sighting
 
-    def is_also(self, sighting: Sighting, record: Record, other: Record) -> bool:
+    def is_also(self, sighting: Sighting, record: StoredRow, other: StoredRow) -> bool:
         """Whether a sighting, which has become `record`, is another row of this run too."""
         if other.source.run != self._run or other.id in self.claimed or _are_declared(record, other):
             return False
@@ -124,15 +124,15 @@ class PageMatcher:
         may_differ = record.listed != other.listed or are_one(record, other, sighting.roles)
         return may_differ or not conflict(record, other, sighting.roles.telling)
 
-    def _labels(self, record: Record) -> list[str]:
+    def _labels(self, record: StoredRow) -> list[str]:
         return [record.key, *(title_of(record.values, roles) for roles in self._roles)]
 
-    def _linked(self, sighting: Sighting) -> list[Record]:
+    def _linked(self, sighting: Sighting) -> list[StoredRow]:
         """The rows that an entry's link has led to, under whatever address they go by."""
         shown = self._candidates.on_page(sighting.address) if sighting.listed and sighting.address else []
         return [record for record in shown[:CROWD] if not record.listed]
 
-    def _likeness(self, sighting: Sighting, record: Record) -> tuple[int, ...]:
+    def _likeness(self, sighting: Sighting, record: StoredRow) -> tuple[int, ...]:
         shown, identical = record.id in self._shown, record.mark == sighting.mark
         agreeing = sum(value == record.values.get(name) for name, value in sighting.values.items())
         # A detail page keeps to its own row, while an entry in a list goes where its values are.
@@ -146,7 +146,7 @@ class PageMatcher:
             -record.id,
         )
 
-    def _may_be(self, sighting: Sighting, record: Record) -> bool:
+    def _may_be(self, sighting: Sighting, record: StoredRow) -> bool:
         if _are_declared(sighting, record):
             return record.key == sighting.key
         if record.id in self.claimed:
@@ -164,7 +164,7 @@ class PageMatcher:
             return self._has_changed(sighting, record)
         return (record.id in self._shown or record.key in sighting.keys) and _has_new_key(sighting, record)
 
-    def _has_changed(self, sighting: Sighting, record: Record) -> bool:
+    def _has_changed(self, sighting: Sighting, record: StoredRow) -> bool:
         """Whether a row from an earlier time has become the sighting, which has its key and other values."""
         shown, sole = record.id in self._shown, self._is_sole(sighting, record)
         if sighting.listed and sighting.address:
@@ -176,16 +176,16 @@ class PageMatcher:
             return shown or _file_name(sighting.page) == _file_name(record.page) or (sole and is_alike)
         return shown or (sole and is_alike and address_of(sighting.address) == address_of(record.address or ""))
 
-    def _is_sole(self, sighting: Sighting, record: Record) -> bool:
+    def _is_sole(self, sighting: Sighting, record: StoredRow) -> bool:
         """Whether nothing has cast doubt on the key."""
         return self._keys_on_page[sighting.key] == 1 and len(self._candidates.under(record.key)) == 1
 
 
-def _are_declared(one: Sighting | Record, other: Record) -> bool:
+def _are_declared(one: Sighting | StoredRow, other: StoredRow) -> bool:
     return one.key[0] == other.key[0] == Basis.DECLARED
 
 
-def _has_new_key(sighting: Sighting, record: Record) -> bool:
+def _has_new_key(sighting: Sighting, record: StoredRow) -> bool:
     """Whether a row is the sighting under another key: its page has gained a canonical URL, or lost its SKU."""
     # A list's links may hold a token that is new on each visit, but another path is another record.
     if sighting.listed and sighting.address and record.address and _path(sighting.address) != _path(record.address):

@@ -12,7 +12,7 @@ from webharvest.store.identity import conflict, is_view
 from webharvest.store.keys import address_key
 from webharvest.store.layout import Layout
 from webharvest.store.matching import CROWD, Candidates, PageMatcher
-from webharvest.store.records import Record, Records
+from webharvest.store.records import Records, StoredRow
 from webharvest.store.roles import roles_of
 from webharvest.store.sightings import Link, Sighting, hand_over, link, place, relink, shown_on
 from webharvest.store.statements import batches
@@ -43,7 +43,7 @@ class Merge:
     def follow(self, redirects: Mapping[str, str], temporary: Collection[str]) -> None:
         """Join the row of each URL that has moved with the row that this run has found at its target."""
         roles, rows_of = roles_of(self._layout.table.columns), self._rows_of({*redirects, *redirects.values()})
-        arrivals: defaultdict[Record, dict[Record, str]] = defaultdict(dict)
+        arrivals: defaultdict[StoredRow, dict[StoredRow, str]] = defaultdict(dict)
         for old, new in sorted(redirects.items()):
             if len(targets := [record for record in rows_of[new] if record.source.run == self._run]) == 1:
                 moved = (record for record in rows_of[old] if record.listed or record.source.run != self._run)
@@ -80,7 +80,7 @@ class Merge:
             self._take(candidates, matcher, sighting, matcher.likeliest(sighting))
         return set(matcher.claimed)
 
-    def _take(self, candidates: Candidates, matcher: PageMatcher, sighting: Sighting, record: Record | None) -> None:
+    def _take(self, candidates: Candidates, matcher: PageMatcher, sighting: Sighting, record: StoredRow | None) -> None:
         if record is None:
             record = self._edits.add(sighting)
         elif record.id in matcher.claimed:
@@ -100,7 +100,7 @@ class Merge:
         if sighting.children:
             self._parents.append((record.id, sighting))
 
-    def _ranked(self, one: Record, other: Record) -> tuple[Record, Record] | None:
+    def _ranked(self, one: StoredRow, other: StoredRow) -> tuple[StoredRow, StoredRow] | None:
         """The row that is to go on, and its double. Two rows with a past stay two: their values may only coincide."""
         for pair in sorted([(one, other), (other, one)], key=lambda pair: pair[0].id):
             if self._edits.is_new(pair[1]) or not self._unjudged.isdisjoint((one.id, other.id)):
@@ -108,7 +108,7 @@ class Merge:
         best, rest = (one, other) if one.source.overrules(other.source) else (other, one)
         return (best, rest) if is_view(rest) and rest.source.run == self._run else None
 
-    def _fold(self, record: Record, double: Record) -> Record:
+    def _fold(self, record: StoredRow, double: StoredRow) -> StoredRow:
         self._edits.absorb(record, double)
         self._heirs[double.id] = record.id
         return record
@@ -118,7 +118,7 @@ class Merge:
             id_ = self._heirs[id_]
         return id_
 
-    def _rows_of(self, urls: set[str]) -> dict[str, list[Record]]:
+    def _rows_of(self, urls: set[str]) -> dict[str, list[StoredRow]]:
         """The rows whose own page each URL is."""
         records = Records(self._connection, self._layout)
         shown = shown_on(self._connection, self._layout, set(map(place, urls)))

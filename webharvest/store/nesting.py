@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from webharvest.rows import Child, Row, Table, child_table
 from webharvest.store.history import GONE
 from webharvest.store.layout import Layout
-from webharvest.store.records import Record, Records
+from webharvest.store.records import Records, StoredRow
 
 
 class Nest:
@@ -33,11 +33,11 @@ class Nest:
         children = tuple(Child(name, nest.table) for name, nest in self.children.items())
         return replace(self.layout.table, columns=columns, children=children)
 
-    def rows(self, records: Sequence[Record], gone: bool = False, page: str | None = None) -> list[Row]:
+    def rows(self, records: Sequence[StoredRow], gone: bool = False, page: str | None = None) -> list[Row]:
         """With `gone`, those children come too, and each row has `_gone`. With `page`, only that page's come."""
         return self._filled(list(map(self.records.as_row, records)), records, gone, page)
 
-    def _filled(self, rows: list[Row], records: Sequence[Record], gone: bool, page: str | None) -> list[Row]:
+    def _filled(self, rows: list[Row], records: Sequence[StoredRow], gone: bool, page: str | None) -> list[Row]:
         for name, nest in self.children.items():
             under = nest.records.under((record.id for record in records), gone, page)
             children = [child for siblings in under.values() for child in siblings]

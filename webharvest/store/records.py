@@ -20,7 +20,7 @@ _BATCH = 500
 
 
 @dataclass(eq=False, slots=True)
-class Record:
+class StoredRow:
     id: int
     first_seen: datetime
     last_seen: datetime
@@ -59,7 +59,7 @@ class Records:
             for number, slot in enumerate(layout.slots)
         ]
 
-    def with_ids(self, ids: Iterable[int]) -> dict[int, Record]:
+    def with_ids(self, ids: Iterable[int]) -> dict[int, StoredRow]:
         query = self._sql.select().where(self._layout.of_site)
         found = (self._read(query.where(self._sql.c["_id"].in_(batch))) for batch in batches(ids))
         return {record.id: record for records in found for record in records}
@@ -71,9 +71,9 @@ class Records:
         query = sa.select(self._sql.c["_id"]).where(self._sql.c[column].in_(keys)).limit(limit)
         return list(self._connection.scalars(query.where(self._sql.c["_mark"].in_(marks)) if marks else query))
 
-    def under(self, parents: Iterable[int], gone: bool = False, page: str | None = None) -> dict[int, list[Record]]:
+    def under(self, parents: Iterable[int], gone: bool = False, page: str | None = None) -> dict[int, list[StoredRow]]:
         """The children of each of these parents that has any, in order."""
-        own, found = self._sql.c, defaultdict[int, list[Record]](list)
+        own, found = self._sql.c, defaultdict[int, list[StoredRow]](list)
         query = self._sql.select().where(self._layout.of_site, *([] if gone else [own["_gone"].is_(None)]))
         query = query.where(own["_page"] == page) if page else query
         for batch in batches(parents):
@@ -81,7 +81,7 @@ class Records:
                 found[record.parent or 0].append(record)
         return {id_: sorted(records, key=lambda each: (each.position, each.id)) for id_, records in found.items()}
 
-    def in_order(self, *conditions: sa.ColumnElement[bool]) -> Iterator[Record]:
+    def in_order(self, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
         """In the order of their first sighting, with only a batch in memory at a time."""
         id_ = self._sql.c["_id"]
         query = self._sql.select().where(self._layout.of_site, *conditions).order_by(id_).limit(_BATCH)
@@ -90,16 +90,16 @@ class Records:
             yield from batch
             last = batch[-1].id
 
-    def with_notes(self, *conditions: sa.ColumnElement[bool]) -> Iterator[Record]:
+    def with_notes(self, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
         """The rows that have values from more pages than one."""
         return self.in_order(self._sql.c["_sources"].contains("{"), *conditions)
 
-    def insert(self, records: Sequence[Record]) -> None:
+    def insert(self, records: Sequence[StoredRow]) -> None:
         if records:
             rows = [self._columns(record) | {"_site": self._layout.site, "_id": record.id} for record in records]
             self._connection.execute(self._sql.insert(), rows)
 
-    def update(self, records: Sequence[Record]) -> None:
+    def update(self, records: Sequence[StoredRow]) -> None:
         if records:
             statement = self._sql.update().where(self._layout.of_site, self._sql.c["_id"] == sa.bindparam("id"))
             self._connection.execute(statement, [self._columns(record) | {"id": record.id} for record in records])
@@ -108,7 +108,7 @@ class Records:
         for batch in batches(ids):
             self._connection.execute(self._sql.delete().where(self._layout.of_site, self._sql.c["_id"].in_(batch)))
 
-    def as_row(self, record: Record) -> Row:
+    def as_row(self, record: StoredRow) -> Row:
         table = self._layout.table
         row = Row(_page=record.page, _table=table.name)
         row.update((column.name, record.values.get(column.name)) for column in table.columns)
@@ -118,7 +118,7 @@ class Records:
         row.listed, row.rules_version = record.listed, record.rules_version
         return row
 
-    def as_children(self, siblings: Sequence[Record]) -> list[Row]:
+    def as_children(self, siblings: Sequence[StoredRow]) -> list[Row]:
         indexes: dict[int | None, int] = {record.id: index for index, record in enumerate(siblings)}
         rows = list(map(self.as_row, siblings))
         for row, record in zip(rows, siblings, strict=True):
@@ -126,14 +126,14 @@ class Records:
             row.reply_to = indexes.get(record.reply_to)
         return rows
 
-    def _read(self, query: sa.Select[Any]) -> list[Record]:
+    def _read(self, query: sa.Select[Any]) -> list[StoredRow]:
         return [self._record(result) for result in self._connection.execute(query).all()]
 
-    def _record(self, result: Sequence[Any]) -> Record:
+    def _record(self, result: Sequence[Any]) -> StoredRow:
         _, id_, page, first_seen, last_seen, gone, run, version, unparsed, exact, *rest = result[len(self._cells) :]
         address, listed, page_run, key, mark, name_key, sources, *kin = rest
         source, notes = read_sources(sources, page, page_run, listed)
-        record = Record(id_, first_seen, last_seen, run, source, listed, address, version, key, mark, name_key, gone)
+        record = StoredRow(id_, first_seen, last_seen, run, source, listed, address, version, key, mark, name_key, gone)
         record.notes = notes
         if kin:
             record.parent, record.position, record.reply_to = kin
@@ -147,7 +147,7 @@ class Records:
                 record.values[name] = kind.parse(stored) if many else stored
         return record
 
-    def _columns(self, record: Record) -> dict[str, Any]:
+    def _columns(self, record: StoredRow) -> dict[str, Any]:
         columns: dict[str, Any] = {
             "_page": record.page,
             "_first_seen": record.first_seen,

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 from webharvest.rows import Value
 from webharvest.store.identity import conflict
 from webharvest.store.keys import comparable
-from webharvest.store.records import Record
+from webharvest.store.records import StoredRow
 from webharvest.store.roles import Roles
 from webharvest.store.sightings import Sighting
 
@@ -35,13 +35,13 @@ class Brood:
 class Siblings:
     """Pairs a page's children with stored ones, in passes that ask for less and less."""
 
-    def __init__(self, brood: Brood, stored: Sequence[Record], run: int) -> None:
+    def __init__(self, brood: Brood, stored: Sequence[StoredRow], run: int) -> None:
         self._brood = brood
         self._stored = stored
         self._run = run
-        self._matches: dict[Sighting, Record] = {}
+        self._matches: dict[Sighting, StoredRow] = {}
 
-    def matches(self) -> dict[Sighting, Record]:
+    def matches(self) -> dict[Sighting, StoredRow]:
         if self._brood.children and self._stored:
             roles = self._brood.children[0].roles
             self._pair(lambda seen: (seen.key, seen.mark))
@@ -54,7 +54,7 @@ class Siblings:
     def _pair_edited(self, edited: str, roles: Roles) -> None:
         rest = [name for name in roles.stable if name != edited]
 
-        def is_edit(child: Sighting, record: Record) -> bool:
+        def is_edit(child: Sighting, record: StoredRow) -> bool:
             """A message that is reworded is still that message, while a variant in another colour is another."""
             if record.gone or record.source.run == self._run or conflict(child, record, roles.codes):
                 return False
@@ -67,12 +67,12 @@ class Siblings:
 
     def _pair(
         self,
-        label: Callable[[Sighting | Record], Hashable],
-        accepts: Callable[[Sighting, Record], bool] = lambda *_: True,
+        label: Callable[[Sighting | StoredRow], Hashable],
+        accepts: Callable[[Sighting, StoredRow], bool] = lambda *_: True,
     ) -> None:
         if len(self._matches) == len(self._brood.children):
             return
-        taken, free = set(self._matches.values()), defaultdict[Hashable, deque[Record]](deque)
+        taken, free = set(self._matches.values()), defaultdict[Hashable, deque[StoredRow]](deque)
         for record in self._stored:
             if record not in taken:
                 free[label(record)].append(record)
@@ -83,7 +83,7 @@ class Siblings:
                     free[label(child)].remove(record)
                     break
 
-    def _is_another(self, child: Sighting, record: Record) -> bool:
+    def _is_another(self, child: Sighting, record: StoredRow) -> bool:
         """Two numbered pages may each have their "Thanks!". What both repeat, such as variants, stands in one place."""
         if child.address and record.address and child.key != record.key and "#" in child.address:
             return True  # an anchor is an id, while a link may hold a token
@@ -93,7 +93,7 @@ class Siblings:
         return is_elsewhere and not child.address and child.source.fullness != record.source.fullness
 
 
-def _texts(seen: Sighting | Record, names: Iterable[str]) -> tuple[str, ...]:
+def _texts(seen: Sighting | StoredRow, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(comparable(seen.values.get(name)) for name in names)
 
 
