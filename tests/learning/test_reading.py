@@ -381,3 +381,17 @@ def test_an_amount_in_brackets_is_negative():
 
 def test_soft_hyphens_are_not_stored():
     assert rows([page("A", "<h1>Tee&shy;kanne</h1>")], {"name": "Teekanne"})[0]["name"] == "Teekanne"
+
+
+def test_a_page_of_many_labelled_facts_is_not_there_for_its_table():
+    def profile(n):
+        facts = "".join(
+            f"<li><b>{topic.title()}:</b> {100 * n + k} kg</li>" for k, topic in enumerate([*TOPICS, "pine"])
+        )
+        games = "".join(
+            f"<tr><td><a href=/g/{n}-{k}>{phrase(40 * n + k, 4)}</a><td>{n + k}<td>{n * k}<td>{phrase(k + n, 2)}"
+            for k in range(30)
+        )
+        return page("Site", f"<h2>{name_of(n)}</h2><ul>{facts}</ul><table>{games}</table>")
+
+    assert len(rows([profile(n) for n in PAGES])) == len(PAGES)

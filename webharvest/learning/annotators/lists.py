@@ -10,7 +10,7 @@ from webharvest.document.page import Element
 from webharvest.document.text import HEADINGS
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.cells import EMPHASIS
-from webharvest.learning.annotators.outline import MOST, PROSE, Outline, any_named, length
+from webharvest.learning.annotators.outline import MOST, PROSE, Outline, any_named, is_named, length
 from webharvest.learning.annotators.prose import running_prose
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
@@ -127,6 +127,12 @@ def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
     )
     title, body = page.cell_of("title"), page.cell_of("body")
     head = letters(page.region.element.findtext(".//title", ""))
+    facts = {
+        cell.label or cell.own_label
+        for cell in page.lines(PROSE)
+        if cell.size and cell.start not in listed and cell.anchor not in outline.foreign and page.distance(cell) < 60
+    }
+
     are_declared = any(inner.get("itemscope") is not None for inner in outline.inside(run.heads[0])[:3])
 
     def has(field: str) -> bool:
@@ -139,6 +145,7 @@ def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
         "bias": 1,
         **{name: evidence[name] for name in _TELLING},
         "query": any(len(query) > 1 and query in head for query in map(letters, _typed_in(page.region.element))),
+        "pager": any(is_named(element, "pager") and outline.count(element) > 2 for element in outline.elements),
         "many_h1": sum(element.tag == "h1" for element in outline.elements) > 2,
         "replies": fmean(head in outline.replies for head in run.heads[1:] or run.heads),
         "has_title": title is not None and title.start in listed and page.is_headed,
@@ -149,6 +156,7 @@ def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
         "price": has("price"),
         "date": has("date"),
         "author": has("author"),
+        "facts": log1p(len(facts - {""})),
         "prose": log1p(unlisted / PROSE),
         "within_body": body is not None and body.start < min(listed) and max(listed) < body.end,
         "distance": log1p(outline.steps_between(page.origin, min(listed))),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from math import log1p
 from statistics import fmean
 
 from webharvest.document.page import Element, Page
@@ -14,7 +15,9 @@ from webharvest.learning.annotators.lists import SiblingRun, main_run, purpose
 from webharvest.learning.annotators.outline import MOST, Outline, compared, is_profile_link
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.groups import spread
+from webharvest.learning.markup.regions import shared_classes
 from webharvest.learning.markup.selection import place_of
+from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.weights import Evidence, cost
 
 _MAX_PAGES = 20
@@ -22,6 +25,7 @@ _MIN_PAGES = 8
 _ELEMENTS = 24_000  # in all the pages that are compared, unless they are very few
 _JUDGED = 5  # pages that say whether their template is a list
 _MAX_ENTRIES = 60
+_MANY_FACTS = 8
 
 
 class Template:
@@ -63,8 +67,12 @@ class Template:
         return self._runs[page]
 
     def _is_there_for_list(self, page: Record) -> bool:
-        main = self._main_run(page)
-        return main is not None and cost("purpose", purpose(page, *main)) < 0
+        """A page whose many labelled facts differ from the next page's has a subject, whatever it lists besides."""
+        if (main := self._main_run(page)) is None:
+            return False
+        evidence = purpose(page, *main)
+        is_profile = len(self._outlines) > 2 and evidence["facts"] >= log1p(_MANY_FACTS)
+        return not is_profile and cost("purpose", evidence) < 0
 
     def _list(self, wanted: Collection[str]) -> RecordLayout | None:
         """The kind of run that is the best on most of the pages."""
@@ -150,10 +158,10 @@ class Template:
 
 def _is_one_of(run: SiblingRun, page: Record) -> bool:
     """Whether the page is headed by a lone block of the kind that the run has many of."""
-    title, look = page.cell_of("title"), (run.heads[0].tag, run.heads[0].get("class"))
-    if title is None or not page.is_headed or look[1] is None:
+    title, tag, names = page.cell_of("title"), run.heads[0].tag, shared_classes(run.heads)
+    if title is None or not page.is_headed or not names:
         return False
-    blocks = [element for element in page.outline.elements if (element.tag, element.get("class")) == look]
+    blocks = [element for element in page.outline.elements if element.tag == tag and names[0] in classes_of(element)]
     return len(blocks) == 1 and blocks[0] in title.anchor.iterancestors()
 
 
