@@ -1,9 +1,10 @@
 """Which other hosts a page may have fetched. Names are resolved by a stand-in, and nothing is connected to."""
 
 import json
+import subprocess
 import sys
 
-from tests.support.commands import run
+from tests.support.commands import environment
 
 SCRIPT = """
 import asyncio, json, os, socket
@@ -31,6 +32,8 @@ print(json.dumps([allowed, dnscache]))
 
 
 def test_a_public_host_is_held_to_the_address_that_was_checked_and_no_other_is_allowed(tmp_path):
-    allowed, pinned = json.loads(run(tmp_path, sys.executable, "-c", SCRIPT).stdout)
+    allowed, pinned = json.loads(
+        subprocess.check_output([sys.executable, "-c", SCRIPT], cwd=tmp_path, env=environment())
+    )
     assert allowed == ["cdn.test"]
     assert pinned == {"cdn.test": "1.2.3.5"}
