@@ -97,6 +97,7 @@ def thread(page, author="Ann", title="Blue mug", **more):
         ("/news/2117.html", ["/news/2117_2.html", "/print/news/2117.html"]),
         ("/article.php?id=21", ["/print.php?id=21", "/article.php?id=21&print=1"]),
         ("/wiki/Blue_mug", ["/index.php?title=Blue_mug&oldid=5", "/wiki/Blue_mug?rev=6", "/wiki/Blue_mug/history/2"]),
+        ("/wiki/Blue_mug", ["/index.php?title=Blue_mug&curid=1&oldid=1"]),
         ("/wiki/Mug", ["/wiki/Mug?version=1", "/wiki/Mug/revisions/2", "/wiki/Mug/print"]),
     ],
 )
