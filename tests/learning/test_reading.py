@@ -9,6 +9,8 @@ import pytest
 from tests.learning.test_discovery import name_of, phrase
 from webharvest.api import learn_rules
 from webharvest.document.page import Page
+from webharvest.learning.groups import PageGroup
+from webharvest.learning.learner import learn
 from webharvest.learning.teaching import Example, Teaching
 from webharvest.rules import extract
 
@@ -395,3 +397,36 @@ def test_a_page_of_many_labelled_facts_is_not_there_for_its_table():
         return page("Site", f"<h2>{name_of(n)}</h2><ul>{facts}</ul><table>{games}</table>")
 
     assert len(rows([profile(n) for n in PAGES])) == len(PAGES)
+
+
+def test_a_former_price_is_learned_where_it_is_struck_though_a_table_has_it_on_every_page():
+    def box(n):
+        shown = f"<del>${price(n)}</del> $9.00" if n in (0, 5) else f"${price(n)}"
+        return f"<p>{shown}</p><table><tr><th>Price<td>${price(n)}<tr><th>Wood<td>{TOPICS[n]}</table>"
+
+    wanted = [price(n) if n in (0, 5) else None for n in PAGES]
+    check([product(n, box(n)) for n in PAGES], "old_price", wanted, taught=True)
+
+
+def test_the_rows_of_variants_are_no_columns_of_their_product():
+    def sizes(n):
+        lines = (f"<tr><td>{size}<td>${price(n) + k + 1}" for k, size in enumerate(("Small", "Medium", "Large")))
+        return f'<table class="variants">{"".join(lines)}</table>'
+
+    found = rows([product(n, f'<p class="price">${price(n)}</p>{sizes(n)}') for n in PAGES])
+    assert found[0].keys().isdisjoint({"small", "medium", "large", "amount"})
+
+
+def test_a_review_form_is_known_by_its_address_in_a_template_of_its_own():
+    def pages(numbers, after=""):
+        return [Page(f"/p/{n}{after}", product(n, f"<b>${price(n)}</b>", f"<i id={after[1:]}></i>")) for n in numbers]
+
+    own, other = pages(PAGES) + pages([1, 2], "/write"), pages([8, 9], "/write")
+    groups = [PageGroup("t1", own, len(own)), PageGroup("t2", other, len(other))]
+    rules = learn(groups, Teaching((Example("/p/0", "things", {"name": name_of(0), "price": price(0)}),))).rules
+    assert [row["name"] for each in own + other for row in extract(rules, each)] == list(map(name_of, PAGES))
+
+
+def test_a_title_that_holds_a_date_is_not_guarded_as_one():
+    titles = ["The week in brief, 7 March 2024", "An update"]
+    assert [row["title"] for row in rows([page(t, f"<h1>{t}</h1>") for t in titles], {"title": titles[0]})] == titles

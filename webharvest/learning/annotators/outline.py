@@ -143,6 +143,13 @@ class Outline:
         return self._within([*self._named("related"), *(part for each in strips for part in self._opened_by(each))])
 
     @cached_property
+    def variants(self) -> frozenset[Element]:
+        """They are records of their own, though the product's price may stand only there."""
+        return self._within(
+            each for each in self._named("variants", "choice") if each.tag in ("ol", "select", "table", "ul")
+        )
+
+    @cached_property
     def sequels(self) -> frozenset[Element]:
         """The next stories, where a page goes on with them after its own, each in a block like the first."""
         heading = next((each for each in self.elements if each.tag == "h1" and self.region.is_page), None)

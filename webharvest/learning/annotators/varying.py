@@ -126,6 +126,7 @@ def _look(cell: Cell) -> tuple[str, str]:
 
 def _candidates(record: Record) -> list[Cell]:
     own = (cell for cell in record.cells if cell.is_own and (cell.form is not Form.CONTAINER or _is_table_cell(cell)))
+    own = (cell for cell in own if cell.anchor not in record.outline.variants)
     cells = [cell for cell in own if cell.size or (cell.form is Form.VALUE and (cell.own_label or cell.label))]
     cells = [
         cell for cell in cells if not cell.text.endswith((":", "：")) and cell.anchor.tag not in ("button", "label")

@@ -8,7 +8,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from webharvest.document.page import Element
+from webharvest.document.roles import is_former
 from webharvest.document.text import holder
+from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Annotation, Region, Spot
 from webharvest.learning.examples.locate import wrappers
 from webharvest.learning.fields import evidence
@@ -67,7 +69,10 @@ def search(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Element]
 
 def spots_of(seed: Annotation, taken: Collection[Element] = ()) -> list[tuple[float, Spot]]:
     """With their costs, the cheapest first."""
-    spots = (each for spot in item_places(seed) for each in (spot, *wrappers(spot, seed.values[0], seed.record)))
+    places = list(item_places(seed))
+    if names("struck", "former").search(seed.field):  # elsewhere the same amount is the price, once the sale is over
+        places = [spot for spot in places if spot.shown and is_former(spot.node, spot.text[: spot.start])] or places
+    spots = (each for spot in places for each in (spot, *wrappers(spot, seed.values[0], seed.record)))
     return sorted(((weigh(evidence.in_spot(spot, seed.field, taken)), spot) for spot in spots), key=_cost)[:_MAX_SPOTS]
 
 

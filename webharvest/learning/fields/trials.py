@@ -136,8 +136,10 @@ class Bench:
 
 
 def _is_date(annotation: Annotation) -> bool:
+    """A title may hold a date too, among more words."""
     value, language = annotation.values[0], annotation.record.page.language
-    return isinstance(value, date) or (len(str(value)) < _LONGEST_DATE and any(dates_in(str(value), language)))
+    dates = dates_in(value, language) if isinstance(value, str) and len(value) < _LONGEST_DATE else ()
+    return isinstance(value, date) or any(2 * (end - start) > len(str(value)) for start, end, _ in dates)
 
 
 def _error(matchers: Sequence[Matcher], texts: Sequence[str]) -> float:

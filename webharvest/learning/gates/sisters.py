@@ -8,11 +8,10 @@ from functools import cached_property
 from statistics import median
 from urllib.parse import urlsplit
 
-from webharvest.document.page import Page
 from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.gates.markers import kinds_declared, usual
 from webharvest.learning.gates.sightings import RuleSighting
-from webharvest.learning.gates.subpages import subpages
+from webharvest.learning.gates.subpages import ending_of, subpages
 from webharvest.learning.markup.destinations import PageKind, usual_kind
 from webharvest.learning.weights import Evidence, cost
 from webharvest.rows import FieldType
@@ -115,13 +114,13 @@ class Prototype:
         """Whether the page only repeats a record that has its own: above a form, or in an index of full posts."""
         if sighting.rule.is_list or sighting.page.name in self._examples:
             return False
-        return sighting.page in self._subpages or (not self._names_link and self._links_away(sighting))
+        return ending_of(sighting.page) in self._endings or (not self._names_link and self._links_away(sighting))
 
     @cached_property
-    def _subpages(self) -> set[Page]:
-        """But for those that may go on with the record's children."""
+    def _endings(self) -> set[str]:
+        """Those of its subpages, but for pages that may go on with the record's children."""
         found = subpages({each.page: set(each.values.values()) for each in self._own}, self._examples)
-        return {page for page in found if view_of(page.base_url).aspect is not Aspect.PART}
+        return {ending_of(page) for page in found if view_of(page.base_url).aspect is not Aspect.PART}
 
     @cached_property
     def _names_link(self) -> bool:

@@ -12,10 +12,10 @@ _MOST_ADDRESSES = 0.7
 
 def subpages(values: Mapping[Page, Set[str]], examples: Collection[str] = ()) -> set[Page]:
     """They are known by the words in which their addresses end. `values` are what each page shows of its record."""
-    paths = {page: re.sub(r"/*(?:index\.\w+|\.html?)?$", "", urlsplit(page.url or page.name).path) for page in values}
+    paths = {page: _path(page) for page in values}
     by_ending = defaultdict(list)
-    for page, path in paths.items():
-        by_ending[path.rpartition("/")[2]].append(page)
+    for page in values:
+        by_ending[ending_of(page)].append(page)
 
     def repeats(page: Page) -> bool:
         above = (other for other in values if paths[page].startswith(f"{paths[other]}/"))
@@ -36,6 +36,14 @@ def subpages(values: Mapping[Page, Set[str]], examples: Collection[str] = ()) ->
         and (any(map(repeats, pages)) or are_forms(pages))
         for page in pages
     }
+
+
+def ending_of(page: Page) -> str:
+    return _path(page).rpartition("/")[2]
+
+
+def _path(page: Page) -> str:
+    return re.sub(r"/*(?:index\.\w+|\.html?)?$", "", urlsplit(page.url or page.name).path)
 
 
 def _has_form(page: Page) -> bool:
