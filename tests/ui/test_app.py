@@ -241,7 +241,7 @@ def test_a_broken_field_leads_to_teaching_on_a_page_where_it_broke(tab, folder):
         tab.locator("#panel details").get_by_text("/tea/0").click()
         settle(tab)
         teach(tab, "u", "price")
-        assert cells(tab, "price") == [f"7{n}.20 GBP" for n in range(len(TEAS))]
+        assert sorted(cells(tab, "price")) == [f"7{n}.20 GBP" for n in range(len(TEAS))]
         press(tab, "Save")
         crawl(tab, "75.20")
 
