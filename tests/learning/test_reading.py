@@ -430,3 +430,12 @@ def test_a_review_form_is_known_by_its_address_in_a_template_of_its_own():
 def test_a_title_that_holds_a_date_is_not_guarded_as_one():
     titles = ["The week in brief, 7 March 2024", "An update"]
     assert [row["title"] for row in rows([page(t, f"<h1>{t}</h1>") for t in titles], {"title": titles[0]})] == titles
+
+
+def test_an_unnamed_price_that_a_badge_pushes_down_is_still_the_price():
+    main = "<h1>{}</h1>{}<div><b>${}</b></div><div><i>Ships today</i></div><p>{}</p>"
+    pages = [
+        page(name_of(n), main.format(name_of(n), "<div><b>New</b></div>" * (n % 4 == 2), price(n), text(n)))
+        for n in PAGES
+    ]
+    check(pages, "price", list(map(price, PAGES)))

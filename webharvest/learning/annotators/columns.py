@@ -29,6 +29,7 @@ FIRST = ("title", "price", "old_price", "date", "author", "sku", "brand", "categ
 LAST = ("full_title", "ingredients", "description", "body", "image", "link")
 
 _MAX_LABELLED = 200
+_NEAR = 4  # values from the title
 _LEAST_WORTH = 0.25
 _EASILY_READ = 12  # columns
 _SCORE = re.compile(r"\D{0,9}\d\d?(?:[.,]\d+)?(?: ?/ ?\d+|\W*)")
@@ -133,6 +134,7 @@ class Columns:
         found: list[dict[Record, Mention]] = []
         for annotator in annotators:
             values = {record: value for record in self.records if (value := annotator(record))}
+            values = _with_doubtful(values, self.records) if name == "price" else values
             values = _only_own(_in_one_place(values) if name in _CHOSEN else values)
             is_fixed = varying and len(values) == len(self.records) and not self._vary(values)
             is_apart = name in ("body", "full_title") or self._is_free(values)
@@ -232,6 +234,18 @@ class Columns:
             median(record.distance(value.cell) if value.cell else 10**6 for record, value in self[name].items()),
             name,
         )
+
+
+def _with_doubtful(values: dict[Record, Mention], records: Sequence[Record]) -> dict[Record, Mention]:
+    """A badge may push a price a little far from the title. It still stands where most records have theirs."""
+    looks = Counter(value.look for value in values.values())
+
+    def is_usual(record: Record, value: Mention) -> bool:
+        is_near = value.cell is not None and value.cell.is_own and record.distance(value.cell) < _NEAR
+        return is_near and 2 * looks[value.look] > len(records)
+
+    best = {r: values.get(r) or next((each for each in r.rivals[:1] if is_usual(r, each)), None) for r in records}
+    return {record: value for record, value in best.items() if value}
 
 
 def _only_own(values: dict[Record, Mention]) -> dict[Record, Mention]:
