@@ -153,9 +153,9 @@ def _from_examples(examples: Sequence[Example], pages: Mapping[str, Page]) -> Pu
     (layout, *_), _ = layouts_of(examples, sources, [], tolerant=False)
     samples = defaultdict(list)
     for member in layout.members:
-        for name, spot in member.found:
+        for name, location in member.found:
             samples[name].append(
-                (next((p for p in member.parts if within(spot.node, p)), member.head), holder_of(spot))
+                (next((p for p in member.parts if within(location.node, p)), member.head), holder_of(location))
             )
     (step,) = common_path([[member.head] for member in layout.members])
     return Published.learn(f"//{step.tag}" + "".join(f"[{has_class(name)}]" for name in step.classes[:1]), samples)

@@ -96,14 +96,14 @@ def _choices(task: Task) -> list[Choice]:
 
 def _options(task: Task, seed: Annotation, bench: Bench, taken: Collection[Element]) -> list[Option]:
     findings: list[Finding] = []
-    for _, spot in search.spots_of(seed, taken)[:_SPOTS]:
-        candidates = islice(search.candidates_at(spot, seed, bench), 4 * _CANDIDATES)
+    for _, location in search.locations_of(seed, taken)[:_SPOTS]:
+        candidates = islice(search.candidates_at(location, seed, bench), 4 * _CANDIDATES)
         trials = (search.tried(candidate, seed.record, bench, 0.5) for _, candidate in candidates)
         findings += islice(filter(None, trials), _CANDIDATES)
     options = []
     for finding, dissent in zip(findings, evidence.dissents(findings), strict=True):
         candidate = finding.candidate
-        features = {**evidence.in_spot(candidate.spot, seed.field, taken), **evidence.in_rule(candidate)}
+        features = {**evidence.in_location(candidate.location, seed.field, taken), **evidence.in_rule(candidate)}
         features |= {**evidence.in_trial(finding), "dissent": dissent}
         options.append(Option({name: value for name, value in features.items() if value}, _merit(task, finding, bench)))
     return options

@@ -3,7 +3,7 @@
 import random
 
 from tests.support.teaching import page
-from webharvest.learning.annotation import Annotation, Region, Spot
+from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.inducer import induce
 from webharvest.rules import RuleSet, extract
 
@@ -17,7 +17,7 @@ PAGES = [
 
 
 def at(on, field, path, confidence=0.6):
-    return Annotation.at(Region.of(on), field, Spot.of(on.root.xpath(path)[0]), confidence)
+    return Annotation.at(Region.of(on), field, Location.of(on.root.xpath(path)[0]), confidence)
 
 
 def column(rule, field, pages=PAGES):

@@ -13,7 +13,7 @@ from webharvest.document.vocabulary import words
 from webharvest.drift import witnesses
 from webharvest.drift.observations import Observation, as_taught, is_long
 from webharvest.drift.places import Place, Role, have_a_neighbour_alike, label_at, setting_of
-from webharvest.learning.annotation import Spot
+from webharvest.learning.annotation import Location
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.markup.naming import affinity
 from webharvest.rows import FieldType, Scalar
@@ -60,7 +60,7 @@ class FieldChange:
         if not before.values:
             return Doubt(Symptom.DISPLACED if now.role in (Role.RELATED, Role.SIDE) else Symptom.GAINED, now.place)
         if not now.values:
-            if self.still_stands or any(map(self._may_be_former, now.spots(before.values[0]))):
+            if self.still_stands or any(map(self._may_be_former, now.locations(before.values[0]))):
                 return Doubt(Symptom.MISSED, is_null=True)
             return None if before.role is Role.FORMER else LOST  # the sale is over
         if now.role is not before.role and now.role in (Role.FORMER, Role.SIDE):
@@ -113,7 +113,7 @@ class FieldChange:
         if self.now.field.concept.type is not FieldType.TEXT or not was or not now:
             return False
         is_replaced = set(str(was[0]).split()).isdisjoint(str(now[0]).split())
-        return is_replaced and any(spot.node.tag == "title" for spot in self.now.spots(was[0]))
+        return is_replaced and any(location.node.tag == "title" for location in self.now.locations(was[0]))
 
     @cached_property
     def witnessed(self) -> list[Scalar]:
@@ -121,7 +121,7 @@ class FieldChange:
         before, now = self.before, self.now
         if before.is_price and (price := witnesses.sale_price(before, now)):
             return price
-        if self.declared and (now.values == [self.declared] or self._current_spots(self.declared)):
+        if self.declared and (now.values == [self.declared] or self._current_locations(self.declared)):
             return [self.declared]
         price = (
             witnesses.price_after_sale(before, now) or witnesses.price_in_its_box(before, now)
@@ -141,16 +141,16 @@ class FieldChange:
         missing = [value for value in self.before.values if value not in self.now.values][:_VALUES_SOUGHT]
         if len(missing) == 1 and is_long(missing[0], self.before.field):
             return self._has_ends(missing[0])
-        return bool(missing) and all(self._new_spots(value) for value in missing)
+        return bool(missing) and all(self._new_locations(value) for value in missing)
 
-    def _new_spots(self, value: Scalar) -> list[Spot]:
-        spots = [spot for spot in self._current_spots(value) if not self._may_be_former(spot)]
-        if not spots or self.before.hit is None:
-            return spots
+    def _new_locations(self, value: Scalar) -> list[Location]:
+        locations = [location for location in self._current_locations(value) if not self._may_be_former(location)]
+        if not locations or self.before.hit is None:
+            return locations
         read = {holder(node) for hit in self._old_hits for node in hit.source.nodes}
-        others = (spot for spot in self.before.spots(value) if read.isdisjoint(outwards(spot.node)))
+        others = (location for location in self.before.locations(value) if read.isdisjoint(outwards(location.node)))
         copies = set(map(self.before.setting_at, others))
-        return [spot for spot in spots if self.now.setting_at(spot) not in copies]
+        return [location for location in locations if self.now.setting_at(location) not in copies]
 
     @property
     def _old_hits(self) -> list[Hit]:
@@ -166,14 +166,18 @@ class FieldChange:
             return False
         if known is None or place is None or region is None or field.many or is_long(self.before.values[0], field):
             return True
-        if is_as_it_was and not self.before.spots(self.now.values[0]):
+        if is_as_it_was and not self.before.locations(self.now.values[0]):
             return False  # figures that have traded places both stood there before
-        spots = (spot for spot in self._new_spots(self.before.values[0]) if label_at(spot.node) == known.label)
-        nearest = (Place(known.role, known.label, setting_of(spot.node, region.element)) for spot in spots)
+        locations = (
+            location
+            for location in self._new_locations(self.before.values[0])
+            if label_at(location.node) == known.label
+        )
+        nearest = (Place(known.role, known.label, setting_of(location.node, region.element)) for location in locations)
         return any(other.distance(known) <= place.distance(known) for other in nearest)
 
-    def _may_be_former(self, spot: Spot) -> bool:
-        return self.before.is_price and witnesses.may_be_former(spot, self.before, self.now)
+    def _may_be_former(self, location: Location) -> bool:
+        return self.before.is_price and witnesses.may_be_former(location, self.before, self.now)
 
     def _is_at_home(self, place: Place, known: Place) -> bool:
         """Another label may still name the field."""
@@ -195,20 +199,26 @@ class FieldChange:
         has_gone = len(self.now.at_setting(known.setting[level:])) < len(self.before.at_setting(known.setting[level:]))
         return has_gone and have_a_neighbour_alike(was, now)
 
-    def _current_spots(self, value: Scalar) -> list[Spot]:
+    def _current_locations(self, value: Scalar) -> list[Location]:
         """Where the value stands as this field's would. Hidden data may lag behind what the page shows."""
         field, hit = self.before.field, self.before.hit
-        spots = [spot for spot in self.now.spots(value) if not any(each in self.taken for each in outwards(spot.node))]
+        locations = [
+            location
+            for location in self.now.locations(value)
+            if not any(each in self.taken for each in outwards(location.node))
+        ]
         if self.before.is_shown:
             roles = {self.before.role} | (set() if self.before.role is Role.FORMER else {Role.OWN})
-            spots = [s for s in spots if s.source == "@datetime" or (s.shown and self.now.role_at(s) in roles)]
+            locations = [s for s in locations if s.source == "@datetime" or (s.shown and self.now.role_at(s) in roles)]
         if field.concept.type is FieldType.TEXT and self.now.values:
             # A text that is now only a part of a longer one has been edited.
             is_whole = hit is None or hit.text == hit.source.string.strip()
-            spots = [spot for spot in spots if (spot.whole and spot.exact) or not is_whole]
+            locations = [location for location in locations if (location.whole and location.exact) or not is_whole]
             if self.now.hit and not self._has_gained_a_badge:
-                spots = [spot for spot in spots if spot.node is not holder(self.now.hit.source.nodes[0])]
-        return spots
+                locations = [
+                    location for location in locations if location.node is not holder(self.now.hit.source.nodes[0])
+                ]
+        return locations
 
     @property
     def _has_gained_a_badge(self) -> bool:
@@ -216,7 +226,7 @@ class FieldChange:
         was, now = (cell.hit and holder(cell.hit.source.nodes[0]) for cell in (self.before, self.now))
         if was is None or now is None or len(now) <= len(was) or is_long(self.now.values[0], self.now.field):
             return False
-        return all(now in outwards(spot.node) for spot in self.now.spots(self.now.values[0]))
+        return all(now in outwards(location.node) for location in self.now.locations(self.now.values[0]))
 
     def _has_ends(self, text: Scalar) -> bool:
         """Whether the page has both ends of a long text, and what the rule now reads has not."""

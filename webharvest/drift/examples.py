@@ -90,8 +90,11 @@ def _placement(changes: Sequence[FieldChange]) -> Placement:
 def _stands(change: FieldChange, placement: Placement) -> bool:
     if is_long(change.expected[0], change.before.field):
         return not placement.whole
-    spots = change.now.spots(change.expected[0])
-    return any(spot.shown >= placement.shown and (spot.whole and spot.exact) >= placement.whole for spot in spots)
+    locations = change.now.locations(change.expected[0])
+    return any(
+        location.shown >= placement.shown and (location.whole and location.exact) >= placement.whole
+        for location in locations
+    )
 
 
 def _taught(pair: Pair, placements: Mapping[str, Placement]) -> dict[str, Typed | tuple[Typed, ...]]:

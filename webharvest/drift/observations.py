@@ -14,7 +14,7 @@ from webharvest.document.roles import names_list_price
 from webharvest.document.text import Node, outwards, text_of, text_of_markup
 from webharvest.drift.extraction import Extract
 from webharvest.drift.places import Place, Role, is_apart, role_at, setting_of, with_setting
-from webharvest.learning.annotation import Region, Spot, Taught
+from webharvest.learning.annotation import Location, Region, Taught
 from webharvest.learning.examples.locate import locate
 from webharvest.rows import FieldType, Scalar
 from webharvest.rules import FieldRule
@@ -80,23 +80,28 @@ class Observation:
             else []
         )
 
-    def spots(self, value: Scalar) -> list[Spot]:
-        if value not in self._spots:
-            self._spots[value] = locate(as_taught(value, self.field), self.region) if self.region else []
-        return self._spots[value]
+    def locations(self, value: Scalar) -> list[Location]:
+        if value not in self._locations:
+            self._locations[value] = locate(as_taught(value, self.field), self.region) if self.region else []
+        return self._locations[value]
 
     @cached_property
-    def _spots(self) -> dict[Scalar, list[Spot]]:
+    def _locations(self) -> dict[Scalar, list[Location]]:
         return {}
 
-    def role_at(self, spot: Spot) -> Role:
-        return role_at(spot.text_node or spot.node, spot.text[: spot.start], self.field.concept.type, self.is_listed)
+    def role_at(self, location: Location) -> Role:
+        return role_at(
+            location.text_node or location.node,
+            location.text[: location.start],
+            self.field.concept.type,
+            self.is_listed,
+        )
 
     def role_of(self, element: Element) -> Role:
         return role_at(element, "", self.field.concept.type, self.is_listed)
 
-    def setting_at(self, spot: Spot) -> tuple[str, ...]:
-        return (spot.source, *setting_of(spot.node, self.region.element)) if self.region else ()
+    def setting_at(self, location: Location) -> tuple[str, ...]:
+        return (location.source, *setting_of(location.node, self.region.element)) if self.region else ()
 
     def read_at(self, node: Node) -> list[Scalar]:
         """What the field's expression and type make of another node."""

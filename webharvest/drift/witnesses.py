@@ -8,7 +8,7 @@ from webharvest.document.amounts import words_before
 from webharvest.document.text import Node, holder, outwards
 from webharvest.drift.observations import Observation
 from webharvest.drift.places import FIGURES, Role, label_at
-from webharvest.learning.annotation import Spot
+from webharvest.learning.annotation import Location
 from webharvest.learning.markup.naming import affinity
 from webharvest.rows import Scalar
 
@@ -19,8 +19,12 @@ def sale_price(before: Observation, now: Observation) -> list[Scalar]:
         return _sole(_lower(now, now.hit.source.nodes[0], now.values[0]))
     if not _has_moved(before, now):
         return []
-    former = (spot for spot in now.spots(before.values[0]) if spot.shown and now.role_at(spot) is Role.FORMER)
-    return next(filter(None, (_sole(_lower(now, spot.node, before.values[0])) for spot in former)), [])
+    former = (
+        location
+        for location in now.locations(before.values[0])
+        if location.shown and now.role_at(location) is Role.FORMER
+    )
+    return next(filter(None, (_sole(_lower(now, location.node, before.values[0])) for location in former)), [])
 
 
 def price_after_sale(before: Observation, now: Observation) -> list[Scalar]:
@@ -28,7 +32,7 @@ def price_after_sale(before: Observation, now: Observation) -> list[Scalar]:
     if before.hit is None or not _has_moved(before, now):
         return []
     former = _sole(next(filter(None, before.amounts_around(before.hit.source.nodes[0], Role.FORMER)), ()))
-    return former if former and any(s.shown and now.role_at(s) is Role.OWN for s in now.spots(former[0])) else []
+    return former if former and any(s.shown and now.role_at(s) is Role.OWN for s in now.locations(former[0])) else []
 
 
 def price_in_its_box(before: Observation, now: Observation) -> list[Scalar]:
@@ -64,8 +68,10 @@ def written_otherwise(before: Observation, now: Observation) -> list[Scalar]:
     ):
         return []
     is_whole = now.hit.text == now.hit.source.string.strip()
-    spots = (spot for spot in now.spots(before.values[0]) if spot.node is holder(now.hit.source.nodes[0]))
-    return before.values if is_whole and any(spot.whole for spot in spots) else []
+    locations = (
+        location for location in now.locations(before.values[0]) if location.node is holder(now.hit.source.nodes[0])
+    )
+    return before.values if is_whole and any(location.whole for location in locations) else []
 
 
 def at_its_place(before: Observation, now: Observation) -> list[Scalar]:
@@ -83,14 +89,14 @@ def at_its_place(before: Observation, now: Observation) -> list[Scalar]:
     return [] if values == now.values else values
 
 
-def may_be_former(spot: Spot, before: Observation, now: Observation) -> bool:
+def may_be_former(location: Location, before: Observation, now: Observation) -> bool:
     """Whether the old price stands there beside a new and lower one, as in a sale that no known word or class marks.
 
     Where the rule reads the lower one, that is more likely a second price, unless the old one has gained a label.
     """
-    if not spot.shown or all(map(before.spots, _lower(now, spot.node, before.values[0]))):
+    if not location.shown or all(map(before.locations, _lower(now, location.node, before.values[0]))):
         return False
-    label = words_before(spot.text_node or spot.node, spot.text[: spot.start])
+    label = words_before(location.text_node or location.node, location.text[: location.start])
     had = before.hit and words_before(before.hit.source.nodes[0])
     return not now.values or (
         label is not None and (not had or had.text != label.text) and not affinity("price", label.text)

@@ -48,7 +48,7 @@ class Region:
 
 
 @dataclass(frozen=True)
-class Spot:
+class Location:
     """One place where a value stands."""
 
     node: Element
@@ -108,7 +108,7 @@ class Annotation:
     field: str
     values: tuple[Taught, ...]
     """Several for a list, and none if the record lacks the field. A body may be abridged: `its start … its end`."""
-    places: tuple[Spot, ...] = ()
+    places: tuple[Location, ...] = ()
     """Where the first value may be read. With none, the inducer looks for it in the record."""
     many: bool = False
     confidence: float = 1
@@ -124,7 +124,7 @@ class Annotation:
         return cls(record, field, values, (), isinstance(given, list | tuple), confidence)
 
     @classmethod
-    def at(cls, record: Region, field: str, place: Spot, confidence: float = 1) -> Self:
+    def at(cls, record: Region, field: str, place: Location, confidence: float = 1) -> Self:
         """From the place where the value stands."""
         return cls(record, field, (place.value,), (place,), False, confidence)
 

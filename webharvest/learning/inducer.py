@@ -100,18 +100,20 @@ def _hop(annotations: Sequence[Annotation], heads: Sequence[Element]) -> str:
     is_grid = any(has_spans(head) for head in heads if head.tag == "tr")
     for annotation in annotations[:_MAX_RECORDS]:
         record = annotation.record
-        spots = places_of(annotation)[:1] if record.span > 1 or is_grid else annotation.places[:1]
-        for spot in spots:
+        locations = places_of(annotation)[:1] if record.span > 1 or is_grid else annotation.places[:1]
+        for location in locations:
             cells = columns_of(record.element).items() if is_grid else ()
-            if column := next((column for column, cell in cells if within(spot.node, cell)), None):
+            if column := next((column for column, cell in cells if within(location.node, cell)), None):
                 return f"cell({column})"
-            if spot.text_node is not None and is_bare(spot, record.element):
-                return hop_to_text(spot.text_node, record.elements, heads)
-            if not any(within(spot.node, part) or within(part, spot.node) for part in record.elements):
-                return hop_up(spot.node, record.element, heads)
-        if spots and record.span > 1:
-            spots += places_of(replace(annotation, values=annotation.values[1:2], places=()))[:1]
-            if parts := [part for part in record.elements if any(within(spot.node, part) for spot in spots)]:
+            if location.text_node is not None and is_bare(location, record.element):
+                return hop_to_text(location.text_node, record.elements, heads)
+            if not any(within(location.node, part) or within(part, location.node) for part in record.elements):
+                return hop_up(location.node, record.element, heads)
+        if locations and record.span > 1:
+            locations += places_of(replace(annotation, values=annotation.values[1:2], places=()))[:1]
+            if parts := [
+                part for part in record.elements if any(within(location.node, part) for location in locations)
+            ]:
                 held.append((record, parts))
     if not held or held[0][1][0] is held[0][0].element:
         return ""

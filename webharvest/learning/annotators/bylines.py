@@ -10,11 +10,11 @@ from webharvest.document.page import Page
 from webharvest.document.roles import is_revision
 from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import words
-from webharvest.learning.annotation import Spot
+from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Mention, items_cell
 from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import YEAR, any_named, is_profile_link
-from webharvest.learning.annotators.record import Offers, Record, agreement, gist
+from webharvest.learning.annotators.record import Offers, Record, agreement, fingerprint
 from webharvest.learning.examples.passages import letters
 from webharvest.values.dates import dates_in
 from webharvest.values.locale import Locale
@@ -30,9 +30,9 @@ _AFTER_NAME = re.compile(r"\s*(?:[|·•/(»]|\s[–—-]\s|\s(?:on|am|le|in|at|
 
 def date_of(record: Record, but: str = "") -> Mention | None:
     """As readers see it where they can, since a machine's date is often in another time zone."""
-    offers = {mention: evidence for mention, evidence in dates(record).items() if gist(mention.text) != but}
+    offers = {mention: evidence for mention, evidence in dates(record).items() if fingerprint(mention.text) != but}
     chosen = record.choose("date", offers, lambda mention: min(_days(mention.text, record.region.page)))
-    shown = (each for each in chosen if each.cell and each.cell.is_own and each.spots[0].shown)
+    shown = (each for each in chosen if each.cell and each.cell.is_own and each.locations[0].shown)
     return next(chain(shown, chosen), None)
 
 
@@ -40,10 +40,10 @@ def group_date(record: Record) -> Mention | None:
     """That of the heading under which a list's entry stands, as in a programme by days."""
     region = record.region
     heading = next(region.element.itersiblings(*HEADINGS, preceding=True), None)
-    if heading is None or not YEAR.search((spot := Spot.of(heading)).text):
+    if heading is None or not YEAR.search((location := Location.of(heading)).text):
         return None
-    spans = [end - start for start, end, _ in dates_in(spot.text[:_LINE], region.page.language)]
-    return Mention((spot,)) if len(spans) == 1 and 2 * spans[0] > len(spot.text) else None
+    spans = [end - start for start, end, _ in dates_in(location.text[:_LINE], region.page.language)]
+    return Mention((location,)) if len(spans) == 1 and 2 * spans[0] > len(location.text) else None
 
 
 def dates(record: Record) -> Offers:
@@ -53,7 +53,7 @@ def dates(record: Record) -> Offers:
     order = record.in_order((cell for _, cell in shown), 2 * _MAX_OFFERS)
     for mention, cell in (pair for pair in shown if pair[1] in order):
         offers[mention] = record.whereabouts(cell) | {
-            "updated": is_revision(cell.nodes[0], cell.text[: mention.spots[0].start]),
+            "updated": is_revision(cell.nodes[0], cell.text[: mention.locations[0].start]),
             "otherwise_labelled": bool(mention.label)
             and field_called(mention.label) not in ("date", "updated", "author"),
             "order": order[cell],
@@ -76,7 +76,7 @@ def dates(record: Record) -> Offers:
             "repeated": agreed,
             "in_address": any(f"{day:%Y%m}" in address for day in days[mention]),
             "earliest": earliest in days[mention],
-            "constant": mention.spots[0].text in record.outline.constant,
+            "constant": mention.locations[0].text in record.outline.constant,
         }
         for mention, agreed in agreement({mention: min(found) for mention, found in days.items()}).items()
     }
@@ -87,7 +87,7 @@ def _shown_dates(record: Record) -> Iterator[tuple[Mention, Cell]]:
     dated = (cell for cell in record.lines(_LINE) if YEAR.search(cell.text) and "//" not in cell.text)
     recent = (cell for cell in record.lines(_NAME) if record.distance(cell) < _NEAR and not YEAR.search(cell.text))
     for cell in (cell for cell in recent if _ago(cell.text, page)):
-        tips = (Spot.of(element, "@title") for element in cell.wrappers)
+        tips = (Location.of(element, "@title") for element in cell.wrappers)
         yield next((Mention((tip,), cell) for tip in tips if YEAR.search(tip.text)), cell.whole), cell
     for cell in sorted(dated, key=record.distance)[:_MAX_OFFERS]:
         for part in cell.parts():
@@ -96,7 +96,7 @@ def _shown_dates(record: Record) -> Iterator[tuple[Mention, Cell]]:
             yield from ((part.cut(*span) if is_shared else part, cell) for span in spans[:2])
     timed = (cell for cell in record.cells if cell.nodes[0] is cell.anchor and cell.anchor.get("datetime"))
     for cell in sorted(timed, key=record.distance)[:_MAX_OFFERS]:
-        yield Mention((Spot.of(cell.anchor, "@datetime"),), cell), cell
+        yield Mention((Location.of(cell.anchor, "@datetime"),), cell), cell
 
 
 def _days(text: str, page: Page) -> frozenset[date]:
@@ -118,7 +118,7 @@ def _ago(text: str, page: Page) -> Ago | None:
 
 
 def author_of(record: Record, but: str = "") -> Mention | None:
-    offers = {mention: evidence for mention, evidence in authors(record).items() if gist(mention.text) != but}
+    offers = {mention: evidence for mention, evidence in authors(record).items() if fingerprint(mention.text) != but}
     return next(iter(record.choose("author", offers, lambda mention: letters(mention.text))), None)
 
 
@@ -153,7 +153,7 @@ def authors(record: Record) -> Offers:
             "repeated": agreed,
             "as_declared": bool(mention.cell) and meanings[mention] in stated,
             "site_name": meanings[mention] in site,
-            "like_a_name": _is_like_a_name(mention.spots[0].value),
+            "like_a_name": _is_like_a_name(mention.locations[0].value),
             "several": mention.many or bool(re.search(r"\w \w+(?:,| [a-z&]{1,3}) \w+ \w", mention.text)),
             "lower_case": mention.text.islower() and " " in mention.text,
             "digits": any(map(str.isdigit, mention.text)),
@@ -199,8 +199,10 @@ def _without_by(mention: Mention) -> Mention:
 
 
 def _is_introduced(mention: Mention) -> bool:
-    cell, spot = mention.cell, mention.spots[0]
-    before = spot.text[: spot.start] or (cell.outline.pieces[cell.start - 1].text if cell and cell.start else "")
+    cell, location = mention.cell, mention.locations[0]
+    before = location.text[: location.start] or (
+        cell.outline.pieces[cell.start - 1].text if cell and cell.start else ""
+    )
     before = before.rstrip(" :：")
     return any(found.end() == len(before) for found in words("author", "by").finditer(before, max(0, len(before) - 30)))
 

@@ -11,7 +11,7 @@ from statistics import median
 from webharvest.document.labels import label_of, text_nodes
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS, HEADINGS, Node, holder, one_line, text_of
-from webharvest.learning.annotation import Spot
+from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.outline import PROSE, Outline, Piece, is_named, length
 from webharvest.learning.markup.steps import classes_of, is_generated
 from webharvest.values.money import find_amount
@@ -107,13 +107,13 @@ class Cell:
 
     @cached_property
     def whole(self) -> "Mention":
-        spots = (
-            Spot(self.anchor, "text", self.text, 0, len(self.text), True, node)
+        locations = (
+            Location(self.anchor, "text", self.text, 0, len(self.text), True, node)
             if isinstance(node, str)
-            else Spot.of(node)
+            else Location.of(node)
             for node in self.nodes
         )
-        return Mention(tuple(spots), self, many=self.form is Form.ITEMS)
+        return Mention(tuple(locations), self, many=self.form is Form.ITEMS)
 
     def parts(self, among: Container[str] | None = None) -> list["Mention"]:
         """`4 May | Author: Ann Source: Post` has three, each named by its label. `among` are the labels that count."""
@@ -133,9 +133,9 @@ class Cell:
 
 @dataclass(frozen=True, eq=False)
 class Mention:
-    """A value on offer, with a spot for each item if it is a list."""
+    """A value on offer, with a location for each item if it is a list."""
 
-    spots: tuple[Spot, ...]
+    locations: tuple[Location, ...]
     cell: Cell | None = None
     """None for what a page declares and does not show."""
     name: str = ""
@@ -144,7 +144,7 @@ class Mention:
 
     @property
     def text(self) -> str:
-        return ", ".join(spot.value for spot in self.spots)
+        return ", ".join(location.value for location in self.locations)
 
     @property
     def label(self) -> str:
@@ -153,25 +153,30 @@ class Mention:
     @property
     def look(self) -> tuple[object, ...]:
         """Equal for the values that one rule is likely to read."""
-        spot = self.spots[0]
-        around = (spot.node, *islice(spot.node.iterancestors(), 2))
-        return spot.source, self.name, spot.text_node is None, *((each.tag, *classes_of(each)[:1]) for each in around)
+        location = self.locations[0]
+        around = (location.node, *islice(location.node.iterancestors(), 2))
+        return (
+            location.source,
+            self.name,
+            location.text_node is None,
+            *((each.tag, *classes_of(each)[:1]) for each in around),
+        )
 
     def overlaps(self, other: "Mention") -> bool:
         ours, theirs = self.cell, other.cell
         if not (ours and theirs and ours.start < theirs.end and theirs.start < ours.end):
             return False
-        one, two = self.spots[0], other.spots[0]
+        one, two = self.locations[0], other.locations[0]
         if "@datetime" in (one.source, two.source):  # the text beside it says something else
             return one.source == two.source
         return one.text != two.text or (one.start < two.end and two.start < one.end)
 
     def cut(self, start: int, end: int) -> "Mention":
         """A part of its text, without the separators at its ends."""
-        spot, part = self.spots[0], self.text[start:end]
-        start += spot.start + len(part) - len(part.lstrip(_SEPARATORS.replace("(", "").replace("/", "")))
-        end = max(start, spot.start + end - len(part) + len(part.rstrip(_SEPARATORS.replace("/", ""))))
-        return replace(self, spots=(replace(spot, start=start, end=end),))
+        location, part = self.locations[0], self.text[start:end]
+        start += location.start + len(part) - len(part.lstrip(_SEPARATORS.replace("(", "").replace("/", "")))
+        end = max(start, location.start + end - len(part) + len(part.rstrip(_SEPARATORS.replace("/", ""))))
+        return replace(self, locations=(replace(location, start=start, end=end),))
 
 
 def cells_of(outline: Outline) -> Iterator[Cell]:

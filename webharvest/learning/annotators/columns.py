@@ -15,7 +15,7 @@ from webharvest.learning.annotators.names import header, identifier, is_free, pl
 from webharvest.learning.annotators.outline import MOST, PROSE, length
 from webharvest.learning.annotators.prices import old_price_of, price_of
 from webharvest.learning.annotators.prose import body_of, summary_of
-from webharvest.learning.annotators.record import Record, gist
+from webharvest.learning.annotators.record import Record, fingerprint
 from webharvest.learning.annotators.titles import full_title, title_of
 from webharvest.learning.annotators.varying import Slot, slots_of
 from webharvest.learning.markup.selection import place_of
@@ -98,9 +98,9 @@ class Columns:
         """What every page says may be today's date or the site's maker. Then a value that varies is the better one."""
         if not self._take(name, [lambda record: annotator(record, "")], coverage) or len(self[name]) <= 3:
             return
-        usual, *others = {gist(value.text) for value in self[name].values()}
+        usual, *others = {fingerprint(value.text) for value in self[name].values()}
         again = {} if others else {record: value for record in self.records if (value := annotator(record, usual))}
-        if len(again) >= MOST * len(self.records) and len({gist(value.text) for value in again.values()}) > 1:
+        if len(again) >= MOST * len(self.records) and len({fingerprint(value.text) for value in again.values()}) > 1:
             self.names.remove(name)
             for record in self.records:
                 record.fields.pop(name, None)
@@ -192,7 +192,7 @@ class Columns:
 
     def _add(self, name: str, values: Values) -> None:
         self.names.append(name)
-        many = name in ("tags", "ingredients") or any(len(value.spots) > 1 for value in values.values())
+        many = name in ("tags", "ingredients") or any(len(value.locations) > 1 for value in values.values())
         for record, value in values.items():
             record.fields[name] = replace(value, many=many)
 
@@ -216,10 +216,12 @@ class Columns:
 
     def _twins(self, values: Values) -> list[str]:
         """The columns that say the same, or more; and the title, if these only reword it, as in `Reviews of …`."""
-        ours = {record: gist(value.text) for record, value in values.items()}
+        ours = {record: fingerprint(value.text) for record, value in values.items()}
 
         def repeats(name: str) -> bool:
-            pairs = [(own, gist(record.fields[name].text)) for record, own in ours.items() if name in record.fields]
+            pairs = [
+                (own, fingerprint(record.fields[name].text)) for record, own in ours.items() if name in record.fields
+            ]
             same = sum(one == other or (len(one) > 24 and one[:-3][:100] in other) for one, other in pairs)
             frames = [one.replace(other, "") for one, other in pairs if name == "title" and other and other in one]
             return same >= MOST * len(ours) or (len(frames) >= MOST * len(ours) and len(set(frames)) <= len(frames) / 3)
@@ -251,10 +253,10 @@ def _with_doubtful(values: dict[Record, Mention], records: Sequence[Record]) -> 
 def _only_own(values: dict[Record, Mention]) -> dict[Record, Mention]:
     """A record that lacks a value which most others have must not take a comment's or a related item's."""
     own = {record: value for record, value in values.items() if value.cell is None or value.cell.is_own}
-    places = {place_of(value.spots[0].node) for value in own.values()}
+    places = {place_of(value.locations[0].node) for value in own.values()}
     if 2 * len(own) <= len(values):
         return values
-    return {record: value for record, value in values.items() if place_of(value.spots[0].node) in places}
+    return {record: value for record, value in values.items() if place_of(value.locations[0].node) in places}
 
 
 def _in_one_place(values: dict[Record, Mention]) -> dict[Record, Mention]:
@@ -263,7 +265,7 @@ def _in_one_place(values: dict[Record, Mention]) -> dict[Record, Mention]:
     for usual in (look for look, count in looks.most_common(1) if 2 * count >= len(values) > 2):
         return {
             record: value
-            if value.look == usual or value.spots[0].source == "@title"
+            if value.look == usual or value.locations[0].source == "@title"
             else next((each for each in record.rivals[:8] if each.look == usual), value)
             for record, value in values.items()
         }

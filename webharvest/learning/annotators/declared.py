@@ -7,7 +7,7 @@ from functools import cached_property
 
 from webharvest.document.page import Page
 from webharvest.document.text import one_line
-from webharvest.learning.annotation import Spot
+from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Mention
 from webharvest.learning.markup.structured import ARTICLE, NO_SUBJECTS, PAGES, Declared, Thing, things, type_name
 
@@ -93,19 +93,19 @@ class Declarations:
         for meta in self._tags:
             key = (meta.get("property") or meta.get("name") or meta.get("itemprop") or "").lower()
             name = next((name for name, keys in _METAS.items() if re.fullmatch(keys, key)), "")
-            if name and (spot := Spot.of(meta, "@content")).text:
-                found[name].append(Mention((spot,), name=key))
+            if name and (location := Location.of(meta, "@content")).text:
+                found[name].append(Mention((location,), name=key))
         return found
 
 
 def _by_name(items: Sequence[Thing]) -> dict[str, list[Mention]]:
     found = defaultdict(list)
     for item in items:
-        spots = defaultdict(list)
+        locations = defaultdict(list)
         for each in item.properties:
             if name := _name(each.keys):
-                spots[name, *each.keys].append(_spot(each))
-        for (name, *keys), some in spots.items():
+                locations[name, *each.keys].append(_location(each))
+        for (name, *keys), some in locations.items():
             # Offers and pictures are alternatives, of which the first is shown.
             many = len(some) > 1 and name != "image" and _PARTS.isdisjoint(keys) and keys[0] != "hasVariant"
             found[name].append(Mention(tuple(some if many else some[:1]), name=keys[-1], many=many))
@@ -122,8 +122,8 @@ def _name(keys: Sequence[str]) -> str:
     return _SYNONYMS.get(own[0], own[0])
 
 
-def _spot(declared: Declared) -> Spot:
+def _location(declared: Declared) -> Location:
     """`https://schema.org/InStock` says `InStock`."""
     _, text, node, source, leaf = declared
     start = len(text) - len(type_name(text)) if "//schema.org/" in text else 0
-    return Spot(node, source, text, start, len(text), True, None, source[1:] * source.startswith("@"), leaf)
+    return Location(node, source, text, start, len(text), True, None, source[1:] * source.startswith("@"), leaf)

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS, HEADINGS
 from webharvest.document.vocabulary import names, words
-from webharvest.learning.annotation import WORDED, Spot
+from webharvest.learning.annotation import WORDED, Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line, items_cell
 from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import PROSE, any_named, is_named
@@ -62,12 +62,12 @@ def drawn_rating(record: Record) -> Mention | None:
     outline = record.outline
     near = (e for e in outline.elements if outline.steps_between(record.origin, outline.extents[e].start) < _NEAR / 2)
     for element in (element for element in near if element not in outline.foreign and may_be_rating(element)):
-        for spot in (Spot.of(element, f"@{name}") for name in WORDED if element.get(name)):
-            if number := re.search(r"(?<![\d.,])\d(?:[.,]\d\d?)?(?!\d)", spot.text):
-                return Mention((replace(spot, start=number.start(), end=number.end()),))
-        for spot in (Spot.of(element, source) for source in DRAWN):
-            if spot.text.strip("0"):
-                return Mention((spot,))
+        for location in (Location.of(element, f"@{name}") for name in WORDED if element.get(name)):
+            if number := re.search(r"(?<![\d.,])\d(?:[.,]\d\d?)?(?!\d)", location.text):
+                return Mention((replace(location, start=number.start(), end=number.end()),))
+        for location in (Location.of(element, source) for source in DRAWN):
+            if location.text.strip("0"):
+                return Mention((location,))
     return None
 
 
@@ -95,8 +95,11 @@ def topics(field: str) -> Annotator:
             in_prose = outline.data_in(home) > PROSE + sum(cell.size for _, cell in pairs)
             if 0 < len(cells) <= _MAX_TOPICS and not in_prose:
                 items = items_cell(outline, [cell.anchor for cell in cells.values()], home).whole
-                bare = (replace(spot, start=len(spot.text) - len(spot.text.lstrip("#＃ "))) for spot in items.spots)
-                found.append(replace(items, spots=tuple(bare)))
+                bare = (
+                    replace(location, start=len(location.text) - len(location.text.lstrip("#＃ ")))
+                    for location in items.locations
+                )
+                found.append(replace(items, locations=tuple(bare)))
         return _nearest(record, found)
 
     return annotator
@@ -105,12 +108,12 @@ def topics(field: str) -> Annotator:
 def plain_tags(record: Record) -> Mention | None:
     """Those that are no links: after a label, or in boxes that are named so."""
     boxes = (cell for cell in record.cells if cell.form is Form.ITEMS and cell.is_own)
-    named = (cell.whole for cell in boxes if any_named([cell.anchor, cell.whole.spots[0].node], "tags"))
+    named = (cell.whole for cell in boxes if any_named([cell.anchor, cell.whole.locations[0].node], "tags"))
     return _nearest(record, named) or _split(labelled("tags")(record))
 
 
 def keywords(record: Record) -> Mention | None:
-    tags = tuple(each.spots[0] for each in record.declared.metas("keywords"))
+    tags = tuple(each.locations[0] for each in record.declared.metas("keywords"))
     return _split(next(iter(record.declared.subject.get("keywords", ())), Mention(tags, many=bool(tags[1:]))))
 
 
@@ -118,8 +121,10 @@ def _split(mention: Mention | None) -> Mention | None:
     """A list may be one text with commas."""
     if mention is None or mention.many:
         return mention
-    items = tuple(mention.cut(*item.span()).spots[0] for item in re.finditer(r"[^,;，、\s][^,;，、]*", mention.text))
-    return replace(mention, spots=items, many=True) if items else None
+    items = tuple(
+        mention.cut(*item.span()).locations[0] for item in re.finditer(r"[^,;，、\s][^,;，、]*", mention.text)
+    )
+    return replace(mention, locations=items, many=True) if items else None
 
 
 def breadcrumb(record: Record) -> Mention | None:
@@ -128,9 +133,11 @@ def breadcrumb(record: Record) -> Mention | None:
     outline = record.outline
     for trail in (each for each in outline.elements if is_named(each, "breadcrumb") or _is_trail(each, record)):
         links = [link for link in trail.iter("a") if link in outline.extents]
-        spots = [spot for spot in map(Spot.of, links[1:]) if spot.text and letters(spot.text) != title]
-        if spots and trail.tag not in ("html", "body") and len(links) < _MAX_CRUMBS:
-            return Mention((spots[-1],))
+        locations = [
+            location for location in map(Location.of, links[1:]) if location.text and letters(location.text) != title
+        ]
+        if locations and trail.tag not in ("html", "body") and len(links) < _MAX_CRUMBS:
+            return Mention((locations[-1],))
     return None
 
 
@@ -188,8 +195,8 @@ def _lines(record: Record, elements: Sequence[Element]) -> Mention | None:
     for paragraph in (each for each in filled if len(each.findall("br")) > 1 and is_one_line(each)):
         start, end, _, _ = outline.extents[paragraph]
         whole = Cell(outline, [paragraph], start, end, Form.VALUE, paragraph).whole
-        lines = (whole.cut(*line.span()).spots[0] for line in re.finditer(".+", whole.text))
-        return replace(whole, spots=tuple(lines), many=True)
+        lines = (whole.cut(*line.span()).locations[0] for line in re.finditer(".+", whole.text))
+        return replace(whole, locations=tuple(lines), many=True)
     return None
 
 
@@ -199,7 +206,7 @@ def link(record: Record) -> Mention | None:
     around = [*title.wrappers, *title.anchor.iterancestors("a"), *title.anchor.iter("a")] if title else []
     links = (each for each in (*around, *record.outline.elements) if each.tag == "a" and each in record.outline.extents)
     found = next((each for each in links if not re.match(r"$|#|javascript:", each.get("href", "").strip())), None)
-    return None if found is None else Mention((Spot.of(found, "@href"),))
+    return None if found is None else Mention((Location.of(found, "@href"),))
 
 
 def picture(record: Record) -> Mention | None:
@@ -210,8 +217,10 @@ def picture(record: Record) -> Mention | None:
         return abs(outline.extents[image].start - record.origin)
 
     images = (each for each in outline.elements if each.tag == "img" and each not in outline.foreign)
-    spots = (Spot.of(image, "image") for image in sorted(images, key=distance)[:5] if not _is_icon(image))
-    return next((Mention((spot,)) for spot in spots if spot.text and distance(spot.node) < _NEAR), None)
+    locations = (Location.of(image, "image") for image in sorted(images, key=distance)[:5] if not _is_icon(image))
+    return next(
+        (Mention((location,)) for location in locations if location.text and distance(location.node) < _NEAR), None
+    )
 
 
 def _nearest(record: Record, mentions: Iterable[Mention]) -> Mention | None:

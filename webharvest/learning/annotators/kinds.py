@@ -48,7 +48,7 @@ def list_table(columns: Columns) -> str:
 
 
 def _speaks_of_posts(value: Mention) -> bool:
-    around = [value.spots[0].node, *value.spots[0].node.iterancestors()]
+    around = [value.locations[0].node, *value.locations[0].node.iterancestors()]
     return not value.cell or around[0].tag == "time" or any_named(around, "post")
 
 

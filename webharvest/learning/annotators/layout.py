@@ -8,7 +8,7 @@ from webharvest.document.page import Element, Page
 from webharvest.learning.annotation import Annotation
 from webharvest.learning.annotators.columns import Columns
 from webharvest.learning.annotators.kinds import is_writing
-from webharvest.learning.annotators.record import Record, gist
+from webharvest.learning.annotators.record import Record, fingerprint
 from webharvest.learning.groups import spread
 from webharvest.learning.inducer import induce
 from webharvest.rules.apply import read_field
@@ -72,9 +72,9 @@ class RecordLayout:
         values = {record: record.fields[column] for record in records if column in record.fields}
         many, most = any(value.many for value in values.values()), _ANNOTATED // (2 if column == "body" else 1)
         for record in dict.fromkeys([*also[: most // 2], *list(values)[:most]]):
-            spots = values[record].spots
-            places = spots[:1] if column != "body" else ()
-            yield Annotation(record.region, name, tuple(spot.value for spot in spots), places, many, _SURE)
+            locations = values[record].locations
+            places = locations[:1] if column != "body" else ()
+            yield Annotation(record.region, name, tuple(location.value for location in locations), places, many, _SURE)
         lacking = [record for record in records if record not in values and column not in ("title", "body")]
         yield from (Annotation(record.region, name, (), (), many, _UNSURE) for record in lacking[: most // 2])
 
@@ -83,7 +83,9 @@ class RecordLayout:
 
         def is_misread(record: Record) -> bool:
             value, found = record.fields[column], read_field(field, record.region.element, record.region.page)
-            return not found or (isinstance(found, str) and column != "body" and gist(found) != gist(value.text))
+            return not found or (
+                isinstance(found, str) and column != "body" and fingerprint(found) != fingerprint(value.text)
+            )
 
         values = {record: record.fields[column] for record in self.records if column in record.fields}
         looks = Counter(value.look for value in values.values())

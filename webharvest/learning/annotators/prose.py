@@ -7,7 +7,7 @@ from math import log, log1p
 
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS, HEADINGS, text_of
-from webharvest.learning.annotation import Spot
+from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line
 from webharvest.learning.annotators.outline import PROSE, Outline, any_named, is_named, length
 from webharvest.learning.annotators.record import Offers, Record
@@ -145,8 +145,8 @@ def _trimmed(record: Record, cell: Cell) -> Mention | None:
     if outline.is_cut and cell.end == len(outline.pieces):
         texts += map(text_of, list(cell.anchor)[-_QUOTED:])
     text = _quotation(texts)
-    spot = Spot(cell.anchor, "text", text, 0, len(text), exact=False)
-    return Mention((spot,), replace(cell, start=first, end=last + 1, form=Form.CONTAINER))
+    location = Location(cell.anchor, "text", text, 0, len(text), exact=False)
+    return Mention((location,), replace(cell, start=first, end=last + 1, form=Form.CONTAINER))
 
 
 def _first_paragraphs(outline: Outline, places: range) -> range:

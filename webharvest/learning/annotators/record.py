@@ -98,7 +98,7 @@ class Record:
 
 
 @lru_cache(maxsize=4096)
-def gist(text: str) -> str:
+def fingerprint(text: str) -> str:
     """What two wordings of one value have in common."""
     dated = find_date(text, "") if 6 <= len(text) < 50 and YEAR.search(text) else None
     return str(min(dated.readings.values())) if dated and dated.readings else letters(text[:1500])

@@ -9,7 +9,7 @@ from math import log1p
 from rapidfuzz.distance import Indel
 
 from webharvest.document.text import HEADINGS
-from webharvest.learning.annotation import Spot
+from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_money, is_one_line
 from webharvest.learning.annotators.outline import PROSE, any_named, length
 from webharvest.learning.annotators.record import Offers, Record, agreement
@@ -29,7 +29,7 @@ def title_of(record: Record) -> Mention | None:
 
 def titles(record: Record) -> Offers:
     declared, outline = record.declared, record.outline
-    head = [Mention((Spot.of(tag),)) for tag in record.region.element.findall("head/title")[:1]]
+    head = [Mention((Location.of(tag),)) for tag in record.region.element.findall("head/title")[:1]]
     stated = {"subject": declared.subject.get("name", [])[:2], "meta": declared.metas("name")[:1], "head": head}
     stated = {
         source: [_without_site(mention) for mention in some if not mention.many] for source, some in stated.items()
@@ -129,8 +129,12 @@ def _marks(cell: Cell) -> dict[str, float]:
 def _unabridged(title: Mention) -> Mention:
     """A list that cuts a title short often has it whole in the tooltip."""
     start = title.text.removesuffix("...").removesuffix("…").rstrip()
-    tips = (Spot.of(element, "@title") for element in title.cell.wrappers) if title.cell and start != title.text else ()
-    return next((replace(title, spots=(tip,)) for tip in tips if tip.text.startswith(start)), title)
+    tips = (
+        (Location.of(element, "@title") for element in title.cell.wrappers)
+        if title.cell and start != title.text
+        else ()
+    )
+    return next((replace(title, locations=(tip,)) for tip in tips if tip.text.startswith(start)), title)
 
 
 def _without_site(title: Mention) -> Mention:

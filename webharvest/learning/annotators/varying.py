@@ -153,11 +153,11 @@ def _is_table_cell(cell: Cell) -> bool:
 def _is_one_field(slot: Slot) -> bool:
     values = list(slot.values.values())
     if values[0].many:
-        counts, are_links = {len(value.spots) for value in values}, values[0].spots[0].node.tag == "a"
+        counts, are_links = {len(value.locations) for value in values}, values[0].locations[0].node.tag == "a"
         # Three lines on every page are three fields.
         if max(counts) < 2 or (len(counts) == 1 and not slot.is_labelled and len(values) > 3):
             return False
-        if slot.size > _LONG_ITEM * fmean(len(value.spots) for value in values) * (
+        if slot.size > _LONG_ITEM * fmean(len(value.locations) for value in values) * (
             1 + (slot.is_labelled and are_links)
         ):
             return False

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from webharvest.document.page import Element, Page
-from webharvest.learning.annotation import Annotation, Region, Spot
+from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.examples.changes import is_identified, is_outdated, stated_amount
 from webharvest.learning.examples.diagnosis import ExampleNotFound, not_found, quoted
 from webharvest.learning.examples.locate import locate
@@ -27,27 +27,31 @@ _NOTHING = "*[false()]"
 
 
 def annotate(
-    example: Example, record: Region, found: Mapping[str, Spot] | None = None, *, tolerant: bool = False
+    example: Example, record: Region, found: Mapping[str, Location] | None = None, *, tolerant: bool = False
 ) -> Iterator[Annotation]:
     """A value that is not in the record has no places. `found` has the place by which a field's record was found."""
     for name, given in example.fields.items():
         annotation = Annotation.of(record, name, given, STORED if tolerant else 1)
         first = [found[name]] if found and name in found else []
-        spots = _spots(annotation)
+        locations = _locations(annotation)
         if first and not any(within(first[0].node, part) for part in record.elements):
-            spots = first  # a bare text among the record's elements, or a heading above them
-        elif is_outdated(annotation, spots):
-            spots = []
+            locations = first  # a bare text among the record's elements, or a heading above them
+        elif is_outdated(annotation, locations):
+            locations = []
         else:
-            spots.sort(key=lambda spot: (not spot.whole, spot not in first) if first else ())
+            locations.sort(key=lambda location: (not location.whole, location not in first) if first else ())
         if placement := example.placements.get(name):
-            spots = [s for s in spots if s.shown >= placement.shown and (s.whole and s.exact) >= placement.whole]
-        yield replace(annotation, places=tuple(spots))
+            locations = [
+                s for s in locations if s.shown >= placement.shown and (s.whole and s.exact) >= placement.whole
+            ]
+        yield replace(annotation, places=tuple(locations))
 
 
-def _spots(annotation: Annotation) -> list[Spot]:
+def _locations(annotation: Annotation) -> list[Location]:
     """Of its first value that is there. One odd item does not sink a list, but most of a sample must be there."""
-    found = [spots for value in spread(annotation.values, _PROBES) if (spots := locate(value, annotation.record))]
+    found = [
+        locations for value in spread(annotation.values, _PROBES) if (locations := locate(value, annotation.record))
+    ]
     return found[0] if 2 * len(found) > min(len(annotation.values), _PROBES) else []
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from webharvest.document.labels import MAX_LABEL, label_of, text_nodes
 from webharvest.document.roles import is_struck
 from webharvest.document.text import one_line
-from webharvest.learning.annotation import Annotation, Region, Spot
+from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.examples.matching import amounts_of, matcher_for
 from webharvest.learning.fields.trials import Readout
 from webharvest.learning.markup.naming import affinity, words_of
@@ -26,9 +26,13 @@ def stated_amount(annotation: Annotation) -> Annotation | None:
     return None
 
 
-def is_outdated(annotation: Annotation, spots: Sequence[Spot]) -> bool:
+def is_outdated(annotation: Annotation, locations: Sequence[Location]) -> bool:
     """The typed amount is left only where it is struck out or means something else, and the page states another."""
-    if not spots or not _is_amount(annotation) or any(_may_be_current(annotation.field, spot) for spot in spots):
+    if (
+        not locations
+        or not _is_amount(annotation)
+        or any(_may_be_current(annotation.field, location) for location in locations)
+    ):
         return False
     now = stated_amount(annotation)
     return now is not None and not matcher_for(annotation.values[0], annotation.record.page).matches(now.text)
@@ -50,11 +54,15 @@ def _is_amount(annotation: Annotation) -> bool:
     return not annotation.many and bool(matcher_for(annotation.values[0], annotation.record.page).amounts)
 
 
-def _may_be_current(name: str, spot: Spot) -> bool:
-    if spot.shown:
-        return not is_struck(spot.node)
-    keys = spot.leaf.keys[-1:] if spot.leaf else [spot.text[max(0, spot.start - MAX_LABEL) : spot.start]]
-    return affinity(name, " ".join([*keys, spot.source, *map(str, spot.node.values())])) > 0
+def _may_be_current(name: str, location: Location) -> bool:
+    if location.shown:
+        return not is_struck(location.node)
+    keys = (
+        location.leaf.keys[-1:]
+        if location.leaf
+        else [location.text[max(0, location.start - MAX_LABEL) : location.start]]
+    )
+    return affinity(name, " ".join([*keys, location.source, *map(str, location.node.values())])) > 0
 
 
 def _names(name: str, wording: str) -> bool:

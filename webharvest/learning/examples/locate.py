@@ -8,7 +8,7 @@ from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import is_struck, struck_inside
 from webharvest.document.text import one_line, text_of
-from webharvest.learning.annotation import WORDED, Annotation, Region, Spot, Taught
+from webharvest.learning.annotation import WORDED, Annotation, Location, Region, Taught
 from webharvest.learning.examples.matching import Matcher, Span, matcher_for
 from webharvest.learning.markup.structured import Leaf
 from webharvest.rules.sources import JSON, plain_text, wording
@@ -30,25 +30,25 @@ _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"')
 _ASSIGNED = re.compile(r"""[:=(,]\s*\\?["']?$""")
 
 
-def locate(value: Taught, region: Region) -> list[Spot]:
-    """The spots in the text come first, in the order of the page."""
+def locate(value: Taught, region: Region) -> list[Location]:
+    """The locations in the text come first, in the order of the page."""
     matcher = matcher_for(value, region.page)
     searches = (_in_text, _in_attributes, _in_stars, _in_json, _in_scripts)
-    return [spot for search in searches for spot in islice(search(matcher, region), _MAX_SPOTS)]
+    return [location for search in searches for location in islice(search(matcher, region), _MAX_SPOTS)]
 
 
-def places_of(annotation: Annotation) -> tuple[Spot, ...]:
-    """Those that its annotator gave, or else every spot of its first value."""
+def places_of(annotation: Annotation) -> tuple[Location, ...]:
+    """Those that its annotator gave, or else every location of its first value."""
     if annotation.places or not annotation.values:
         return annotation.places
     return tuple(locate(annotation.values[0], annotation.record))
 
 
 def is_shown(value: Taught, region: Region) -> bool:
-    return any(spot.shown for spot in _in_text(matcher_for(value, region.page), region))
+    return any(location.shown for location in _in_text(matcher_for(value, region.page), region))
 
 
-def _in_text(matcher: Matcher, region: Region) -> Iterator[Spot]:
+def _in_text(matcher: Matcher, region: Region) -> Iterator[Location]:
     shown = region.contents.shown
     holders = (shown.around(*clue) for clue in matcher.clues(shown.text))
     for element in dict.fromkeys(element for element in holders if element is not None):
@@ -60,37 +60,37 @@ def _in_text(matcher: Matcher, region: Region) -> Iterator[Spot]:
         yield from found
 
 
-def _in_element(matcher: Matcher, element: Element) -> Iterator[Spot]:
+def _in_element(matcher: Matcher, element: Element) -> Iterator[Location]:
     own = []
     for node in text_nodes(element) if len(element) else ():
         line = one_line(node)
-        own += [_spot(matcher, element, "text", line, span, text_node=node) for span in _spans(matcher, line)]
+        own += [_location(matcher, element, "text", line, span, text_node=node) for span in _spans(matcher, line)]
     text = text_of(element)
     spans = [] if own and len(text) > _LONG else _spans(matcher, text)
-    yield from (_spot(matcher, element, "text", text, span) for span in spans)
+    yield from (_location(matcher, element, "text", text, span) for span in spans)
     if spans != [(0, len(text))]:
         yield from own
 
 
-def wrappers(spot: Spot, value: Taught, region: Region) -> Iterator[Spot]:
-    """The elements around a spot that say no more than it does. On another page the inner one may be missing."""
-    if not spot.shown or spot.text_node is not None or spot.lines:
+def wrappers(location: Location, value: Taught, region: Region) -> Iterator[Location]:
+    """The elements around a location that say no more than it does. On another page the inner one may be missing."""
+    if not location.shown or location.text_node is not None or location.lines:
         return
     matcher = matcher_for(value, region.page)
-    inner = spot.node
+    inner = location.node
     for outer in islice(inner.iterancestors(), _MAX_WRAPPERS):
         if inner in region.elements or outer.tag == "body" or len(outer) > _MAX_WRAPPED:
             return
         # Off sale, a price often stands bare where the example has a new and a struck-out one.
-        struck = struck_inside(outer) if spot.whole and matcher.amounts and not is_struck(spot.node) else []
+        struck = struck_inside(outer) if location.whole and matcher.amounts and not is_struck(location.node) else []
         text = text_of(outer, struck)
-        if not (struck or text == spot.text or matcher.matches(text)):
+        if not (struck or text == location.text or matcher.matches(text)):
             return
-        yield from (_spot(matcher, outer, "text", text, span) for span in _spans(matcher, text)[:1])
+        yield from (_location(matcher, outer, "text", text, span) for span in _spans(matcher, text)[:1])
         inner = outer
 
 
-def _in_attributes(matcher: Matcher, region: Region) -> Iterator[Spot]:
+def _in_attributes(matcher: Matcher, region: Region) -> Iterator[Location]:
     for element, name, value in region.contents.attributes:
         text = one_line(value)
         is_link = "." in text or "/" in text
@@ -101,39 +101,39 @@ def _in_attributes(matcher: Matcher, region: Region) -> Iterator[Spot]:
         else:
             continue
         if spans and element.tag == "img" and (address := image_address(element)) and matcher.matches(address):
-            yield Spot(element, "image", address, 0, len(address), exact=True)
+            yield Location(element, "image", address, 0, len(address), exact=True)
         else:
-            yield from (_spot(matcher, element, f"@{name}", text, span, attribute=name) for span in spans)
+            yield from (_location(matcher, element, f"@{name}", text, span, attribute=name) for span in spans)
 
 
-def _in_stars(matcher: Matcher, region: Region) -> Iterator[Spot]:
+def _in_stars(matcher: Matcher, region: Region) -> Iterator[Location]:
     if any(0 < amount <= _MOST_STARS for amount in matcher.amounts):
         boxes = (element for top in region.elements for element in top.iter() if may_be_rating(element))
-        spots = (Spot.of(element, source) for element in boxes for source in DRAWN)
-        yield from (spot for spot in spots if spot.text and matcher.matches(spot.text))
+        locations = (Location.of(element, source) for element in boxes for source in DRAWN)
+        yield from (location for location in locations if location.text and matcher.matches(location.text))
 
 
-def _in_json(matcher: Matcher, region: Region) -> Iterator[Spot]:
+def _in_json(matcher: Matcher, region: Region) -> Iterator[Location]:
     for element, attribute, leaves in region.contents.leaves:
         for leaf in leaves:
             if matcher.is_link(leaf.text):
-                yield Spot(element, JSON, leaf.text, 0, len(leaf.text), True, None, attribute, leaf)
+                yield Location(element, JSON, leaf.text, 0, len(leaf.text), True, None, attribute, leaf)
             elif "&" in leaf.text or matcher.may_be_in(leaf.text):
                 text = plain_text(leaf.text)
                 for span in _hidden_spans(matcher, text):
-                    yield _spot(matcher, element, JSON, text, span, attribute=attribute, leaf=leaf)
+                    yield _location(matcher, element, JSON, text, span, attribute=attribute, leaf=leaf)
 
 
-def _in_scripts(matcher: Matcher, region: Region) -> Iterator[Spot]:
+def _in_scripts(matcher: Matcher, region: Region) -> Iterator[Location]:
     for script in region.contents.scripts:
         code = script.text or ""
         for span in matcher.find(code) if matcher.may_be_in(code) else ():
             if _is_telling(code, span):
-                yield Spot(script, "script", code, *span, exact=matcher.is_verbatim(code[span.start : span.end]))
+                yield Location(script, "script", code, *span, exact=matcher.is_verbatim(code[span.start : span.end]))
         if "\\" in code and not matcher.amounts:
             for string in _STRING.finditer(code):
                 if "\\" in string[1] and matcher.matches(wording(string[1], "script")):
-                    yield Spot(script, "script", code, *string.span(1), exact=True)
+                    yield Location(script, "script", code, *string.span(1), exact=True)
 
 
 def _is_telling(code: str, span: Span) -> bool:
@@ -155,7 +155,7 @@ def _spans(matcher: Matcher, text: str) -> list[Span]:
     return [Span(0, len(text))] if spans and matcher.fills(text, spans[0]) else spans
 
 
-def _spot(
+def _location(
     matcher: Matcher,
     element: Element,
     source: str,
@@ -164,6 +164,6 @@ def _spot(
     text_node: str | None = None,
     attribute: str = "",
     leaf: Leaf | None = None,
-) -> Spot:
+) -> Location:
     exact = matcher.is_verbatim(text[span.start : span.end])
-    return Spot(element, source, text, *span, exact, text_node, attribute, leaf)
+    return Location(element, source, text, *span, exact, text_node, attribute, leaf)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from webharvest.learning.annotation import Spot
+from webharvest.learning.annotation import Location
 from webharvest.learning.markup.steps import Traits, cost_of
 from webharvest.rules.expression import spans
 from webharvest.rules.rule import ANYTHING, Concept
@@ -50,30 +50,30 @@ class Cut:
 LINES = Cut(r"(?m:^)", r"[^\n]+", r"(?m:$)", (*_CUT, "lines"))
 
 
-def cuts_for(spot: Spot, choosy: bool = False) -> list[Cut]:
-    """The cheapest of the cuts that find the spot's value in its own source."""
-    value = spot.text[spot.start : spot.end]
-    if spot.whole:
+def cuts_for(location: Location, choosy: bool = False) -> list[Cut]:
+    """The cheapest of the cuts that find the location's value in its own source."""
+    value = location.text[location.start : location.end]
+    if location.whole:
         # The node that gives a price may say "sold out" on another page.
         return [Cut(), Cut(value=_HAS_NUMBER, traits=_CUT)] if choosy and re.match(_HAS_NUMBER, value) else [Cut()]
-    before, after = spot.text[: spot.start], spot.text[spot.end :]
-    cuts = _in_code(before, value, after) if spot.source == "script" else _in_prose(before, value, after)
+    before, after = location.text[: location.start], location.text[location.end :]
+    cuts = _in_code(before, value, after) if location.source == "script" else _in_prose(before, value, after)
     found: list[Cut] = []
     for cut in sorted(set(cuts), key=lambda cut: (cost_of(cut.traits), cut.lead, cut.value, cut.follow)):
         # Any one lead may be this example's alone, so no lead takes all the places.
-        if sum(other.lead == cut.lead for other in found) < _MAX_FOR_A_LEAD and _first(cut, spot.text) == value:
+        if sum(other.lead == cut.lead for other in found) < _MAX_FOR_A_LEAD and _first(cut, location.text) == value:
             found.append(cut)
     return found
 
 
-def list_cuts_for(spot: Spot, values: Sequence[object]) -> list[Cut]:
+def list_cuts_for(location: Location, values: Sequence[object]) -> list[Cut]:
     """Cuts for values that share one text, as in `Tags: a, b and c`."""
-    before, after = spot.text[: spot.start], spot.text[spot.end :]
-    if len(before) > _MAX_LABEL or spot.source == "script":
+    before, after = location.text[: location.start], location.text[location.end :]
+    if len(before) > _MAX_LABEL or location.source == "script":
         return []
     opening = f"^{_pattern(before).removesuffix(_SPACE)}"
     if len(values) == 1:
-        gaps = [] if spot.is_name or after.strip() else [","]
+        gaps = [] if location.is_name or after.strip() else [","]
         gaps += [mark for mark in SEPARATORS if after.lstrip(" ").startswith(mark)]
     else:
         gaps = list(_gaps(after, values[1:]))

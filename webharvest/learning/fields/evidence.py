@@ -17,7 +17,7 @@ from webharvest.document.roles import is_former, is_hidden, is_side_amount, name
 from webharvest.document.text import Node, holder, text_of
 from webharvest.document.visibility import is_unseen
 from webharvest.document.vocabulary import names, words
-from webharvest.learning.annotation import Region, Spot
+from webharvest.learning.annotation import Location, Region
 from webharvest.learning.examples.locate import DISTINCT
 from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
@@ -51,32 +51,39 @@ class Finding:
         return [reading.texts[0] for reading in (*self.trial.taught, *self.alike) if reading.texts]
 
 
-def in_spot(spot: Spot, field: str, taken: Collection[Element] = ()) -> Evidence:
+def in_location(location: Location, field: str, taken: Collection[Element] = ()) -> Evidence:
     """What is known before there is a rule. `taken` has the places of other fields that were given the same text."""
-    is_plain = spot.shown or (spot.source in ("image", "@href", "@datetime") and spot.whole)
-    is_declared = spot.node.tag == "meta" or "itemprop" in spot.node.attrib or "ld+json" in spot.node.get("type", "")
-    is_declared |= spot.source in DRAWN
-    wraps = spot.shown and spot.whole and spot.text_node is None and not any(map(str.strip, text_nodes(spot.node)))
-    lead = spot.text[: spot.start]
+    is_plain = location.shown or (location.source in ("image", "@href", "@datetime") and location.whole)
+    is_declared = (
+        location.node.tag == "meta" or "itemprop" in location.node.attrib or "ld+json" in location.node.get("type", "")
+    )
+    is_declared |= location.source in DRAWN
+    wraps = (
+        location.shown
+        and location.whole
+        and location.text_node is None
+        and not any(map(str.strip, text_nodes(location.node)))
+    )
+    lead = location.text[: location.start]
     return {
         # What a page shows is what its owner keeps right. Next best is what it declares to search engines.
-        "hidden": spot.shown and (is_hidden(spot.node) or is_unseen(spot.node)),
+        "hidden": location.shown and (is_hidden(location.node) or is_unseen(location.node)),
         "declared": is_declared and not is_plain,
         "in_code": not is_declared and not is_plain,
         # A node that holds the value alone was made for it. Inside a longer text, it may be a chance mention.
-        "embedded": 0 if spot.lines else min(1, (len(spot.text) - len(spot.value)) / _LONG_CONTEXT),
+        "embedded": 0 if location.lines else min(1, (len(location.text) - len(location.value)) / _LONG_CONTEXT),
         # An element around the value's own may hold more on another page, and a link ends where its name does.
         "wrapping": wraps,
-        "wrapping_link": wraps and spot.node.find("a") is not None,
+        "wrapping_link": wraps and location.node.find("a") is not None,
         # People copy from the place that they mean.
-        "inexact": not spot.exact,
+        "inexact": not location.exact,
         # Menus, breadcrumbs and strips of other records repeat a value, but not on every page.
-        "aside": is_aside(spot.node),
+        "aside": is_aside(location.node),
         # A former price, or one before tax, equals the price on some pages.
         "other_amount": is_price(field)
-        and spot.shown
-        and (is_former(spot.node, lead) or is_side_amount(spot.node, lead) or bool(words("tax").search(lead))),
-        "taken": spot.node in taken,
+        and location.shown
+        and (is_former(location.node, lead) or is_side_amount(location.node, lead) or bool(words("tax").search(lead))),
+        "taken": location.node in taken,
     }
 
 
@@ -134,17 +141,17 @@ def dissents(findings: Sequence[Finding]) -> list[float]:
 
 def is_chance(finding: Finding) -> bool:
     """A price that has changed may be found by chance: short, not shown, and backed by no name and no other page."""
-    spot = finding.candidate.spot
-    is_faint = not spot.shown and len(spot.value) <= DISTINCT and spot.value.isdigit()
+    location = finding.candidate.location
+    is_faint = not location.shown and len(location.value) <= DISTINCT and location.value.isdigit()
     is_unbacked = is_faint and _unnamed(finding.candidate) == 1 and len(set(finding.values)) < 2
     return is_unbacked and bool(affinity("price", finding.trial.rule.name))
 
 
 def _unnamed(candidate: Candidate) -> float:
     """0 if a label, class or key has the field's name. That also parts two fields that were given one text."""
-    rule, spot = candidate.rule, candidate.spot
-    heading = "title name" * any(element.tag == "h1" for element in (spot.node, *spot.node.iterancestors()))
-    own = " ".join(spot.node.get(attribute, "") for attribute in ("class", "id", "itemprop"))
+    rule, location = candidate.rule, candidate.location
+    heading = "title name" * any(element.tag == "h1" for element in (location.node, *location.node.iterancestors()))
+    own = " ".join(location.node.get(attribute, "") for attribute in ("class", "id", "itemprop"))
     path = re.sub(r"has-class|text\(\)|name\(\)|@(?:name|id)\b", "", rule.path)
     return 1 - affinity(rule.name, f"{path} {rule.source} {rule.concept.lead} {heading} {own}")
 
@@ -162,7 +169,7 @@ def _is_ambiguous(reading: Readout) -> bool:
 
 def _is_constant(finding: Finding) -> bool:
     """A text that is the same on every page belongs to the template, unless it is named: the one author of a blog."""
-    return len(set(finding.values)) == 1 and not (finding.candidate.spot.whole and _unnamed(finding.candidate) < 1)
+    return len(set(finding.values)) == 1 and not (finding.candidate.location.whole and _unnamed(finding.candidate) < 1)
 
 
 def _votes(findings: Sequence[Finding]) -> dict[Region, Counter[object]]:

@@ -55,16 +55,16 @@ def _for_surplus_items(rule: FieldRule, finding: Finding, bench: Bench) -> Field
 
 
 def _for_next_posts(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
-    return before_next_post(rule, finding.candidate.spot.node, bench.unlabelled) if rule.many else rule
+    return before_next_post(rule, finding.candidate.location.node, bench.unlabelled) if rule.many else rule
 
 
 def _for_short_trails(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """A breadcrumb may end in the page's own name, which moves up where the trail has no category."""
-    spot = finding.candidate.spot
+    location = finding.candidate.location
     is_crumb = (
-        spot.shown
+        location.shown
         and finding.candidate.path.is_positional
-        and any(names("breadcrumb").search(wording(above)) for above in spot.node.iterancestors())
+        and any(names("breadcrumb").search(wording(above)) for above in location.node.iterancestors())
     )
     return replace(rule, path=f"{rule.path}[{_NOT_THE_HEADING}]") if is_crumb and " | " not in rule.path else rule
 
@@ -79,12 +79,17 @@ def _for_long_titles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRu
 
 def _for_ranges(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """An amount that is alone in a box for the price is one end of a range elsewhere. Then the box is read."""
-    spot = finding.candidate.spot
-    box = spot.node.getparent()
-    if box is None or rule.many or " | " in rule.path or not (spot.whole and is_current_price(rule.name, spot, bench)):
+    location = finding.candidate.location
+    box = location.node.getparent()
+    if (
+        box is None
+        or rule.many
+        or " | " in rule.path
+        or not (location.whole and is_current_price(rule.name, location, bench))
+    ):
         return rule
-    is_box = affinity("price", box.get("class", "")) and text_of(box) == spot.text
-    is_end = spot.text_node is None and spot.node.tag == "span" and rule.path != "."
+    is_box = affinity("price", box.get("class", "")) and text_of(box) == location.text
+    is_end = location.text_node is None and location.node.tag == "span" and rule.path != "."
     return replace(rule, path=f"{rule.path} | {rule.path}/parent::*[{_DASH}]") if is_box and is_end else rule
 
 
@@ -93,18 +98,22 @@ def _for_other_roles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRu
 
     And off sale, the price may stand where the former one did.
     """
-    spot = finding.candidate.spot
-    if names("struck", "former").search(rule.name) and spot.shown and is_former(spot.node):
+    location = finding.candidate.location
+    if names("struck", "former").search(rule.name) and location.shown and is_former(location.node):
         is_shared = not all(is_former(node) for node in _nodes(rule, bench))
         return avoiding(rule, ["not(is-former())"]) if is_shared else rule
-    tests = guards_for(rule.name, spot, bench)
-    return avoiding(rule, tests, tests if len(spot.node) or REVISION not in tests else ())
+    tests = guards_for(rule.name, location, bench)
+    return avoiding(rule, tests, tests if len(location.node) or REVISION not in tests else ())
 
 
 def _for_related(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """Where a page lacks the amount, a path that also reaches related products would read theirs."""
-    spot = finding.candidate.spot
-    if rule.many or not (bench.teaches_amounts and spot.shown and signs_in(spot.text)) or is_related(spot.node):
+    location = finding.candidate.location
+    if (
+        rule.many
+        or not (bench.teaches_amounts and location.shown and signs_in(location.text))
+        or is_related(location.node)
+    ):
         return rule
     nodes = _nodes(rule, bench) if bench.annotations[0].record.is_page else ()
     return avoiding(rule, ["is-related()"]) if any(map(is_related, nodes)) else rule
@@ -112,8 +121,8 @@ def _for_related(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
 
 def _for_hidden(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """What the examples show and another page hides does not hold there, as "In stock" does not."""
-    spot = finding.candidate.spot
-    if not spot.shown or rule.many or is_hidden(spot.node):
+    location = finding.candidate.location
+    if not location.shown or rule.many or is_hidden(location.node):
         return rule
     hidden = (above for node in _nodes(rule, bench) for above in outwards(node, 2) if hides(above))
     return avoiding(rule, ["is-hidden()"]) if any(map(is_unseen, hidden)) else rule
@@ -121,8 +130,8 @@ def _for_hidden(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
 
 def _for_remarks(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """Some records add the same words to a value, set apart from it: "Sponsored", "[PDF]"."""
-    spot = finding.candidate.spot
-    if not (spot.shown and spot.whole) or len(spot.node) or rule.many:
+    location = finding.candidate.location
+    if not (location.shown and location.whole) or len(location.node) or rule.many:
         return rule
     remarks = defaultdict(list)
     for node in (node for node in _nodes(rule, bench) if not isinstance(node, str) and (node.text or "").strip()):

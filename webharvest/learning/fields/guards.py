@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from webharvest.document.roles import is_struck, names_list_price
 from webharvest.document.vocabulary import names
-from webharvest.learning.annotation import Spot
+from webharvest.learning.annotation import Location
 from webharvest.learning.fields.trials import Bench
 from webharvest.learning.markup.naming import is_price
 from webharvest.rules.rule import FieldRule
@@ -14,19 +14,23 @@ from webharvest.values.currencies import signs_in
 STRUCK, FORMER, SIDE_AMOUNT, REVISION = "is-struck()", "is-former()", "is-side-amount()", "is-revision()"
 
 
-def guards_for(field: str, spot: Spot, bench: Bench) -> list[str]:
+def guards_for(field: str, location: Location, bench: Bench) -> list[str]:
     """The tests for what a field must not read. A role that the example has is wanted."""
     tests = []
-    if bench.teaches_dates and (spot.shown or spot.attribute == "datetime") and not names("updated").search(field):
+    if (
+        bench.teaches_dates
+        and (location.shown or location.attribute == "datetime")
+        and not names("updated").search(field)
+    ):
         tests = [REVISION]
-    elif is_current_price(field, spot, bench):
-        tests = [STRUCK if names_list_price(field) or bench.passes(FORMER, spot.node) else FORMER, SIDE_AMOUNT]
-    return [test for test in tests if not bench.passes(test, spot.node)]
+    elif is_current_price(field, location, bench):
+        tests = [STRUCK if names_list_price(field) or bench.passes(FORMER, location.node) else FORMER, SIDE_AMOUNT]
+    return [test for test in tests if not bench.passes(test, location.node)]
 
 
-def is_current_price(field: str, spot: Spot, bench: Bench) -> bool:
-    is_money = bench.teaches_amounts and spot.shown and (is_price(field) or bool(signs_in(spot.text)))
-    return is_money and not is_struck(spot.node)
+def is_current_price(field: str, location: Location, bench: Bench) -> bool:
+    is_money = bench.teaches_amounts and location.shown and (is_price(field) or bool(signs_in(location.text)))
+    return is_money and not is_struck(location.node)
 
 
 def avoiding(rule: FieldRule, above: Sequence[str], inside: Sequence[str] = ()) -> FieldRule:

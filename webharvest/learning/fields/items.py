@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS, text_of
-from webharvest.learning.annotation import Annotation, Region, Spot
+from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.fields.trials import Bench
@@ -21,21 +21,21 @@ _MAX_EXCLUSIONS = 4
 _HEAD = re.compile(r".+")
 
 
-def item_places(annotation: Annotation) -> Iterator[Spot]:
+def item_places(annotation: Annotation) -> Iterator[Location]:
     """The first item may be a heading, unlike the rest. So a later one suggests rules too, and so does their block."""
     yield from annotation.places
     if len(annotation.values) < 2:
         return
     probes = [locate(value, annotation.record) for value in spread(annotation.values[:0:-1], _PROBES)]
-    yield from (replace(spot, exact=True) for spot in probes[len(probes) // 2])
-    shown = [nodes for spots in probes if (nodes := [spot.node for spot in spots if spot.shown])]
-    blocks = (_block(spot.node, shown) for spot in annotation.places[:_PROBES] if spot.shown)
+    yield from (replace(location, exact=True) for location in probes[len(probes) // 2])
+    shown = [nodes for locations in probes if (nodes := [location.node for location in locations if location.shown])]
+    blocks = (_block(location.node, shown) for location in annotation.places[:_PROBES] if location.shown)
     for block in dict.fromkeys(blocks):
         # With one group of items in the example, the block that would hold several is further out.
         for holder in [block, *_wrapper(block, annotation.record)]:
             text = text_of(holder)
             if "\n" in text and holder.tag not in ("body", "html") and (head := _HEAD.match(text)):
-                yield Spot(holder, "text", text, *head.span(), exact=True, lines=True)
+                yield Location(holder, "text", text, *head.span(), exact=True, lines=True)
 
 
 def foreign_parts(block: Element, values: Sequence[object]) -> tuple[str, ...]:

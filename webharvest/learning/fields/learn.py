@@ -41,7 +41,7 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
         if not is_chance(best) and (best.trial.error <= 0.5 or annotations[0].confidence == 1):
             rivals = _runners_up(best, found) if annotations[0].confidence == 1 else ()
             rules.append(replace(ready(best, bench), runners_up=rivals))
-            twins.append(best.candidate.spot.node)
+            twins.append(best.candidate.location.node)
     return rules
 
 

@@ -64,7 +64,7 @@ class Likeness:
         return bool(lengths) and min(lengths) / _LENGTH_RATIO <= len(text) <= max(lengths) * _LENGTH_RATIO
 
     def _has_new_separator(self, text: str) -> bool:
-        return not self._candidate.spot.is_name and any(
+        return not self._candidate.location.is_name and any(
             mark in text and mark not in "".join(self._texts) for mark in SEPARATORS
         )
 
@@ -77,7 +77,7 @@ class Likeness:
             return False
         if path.label:  # related items have the same labels
             return is_aside(node) in self._aside
-        if not self._candidate.spot.shown and path.named:
+        if not self._candidate.location.shown and path.named:
             return True
         if not path.named and not (self._same_label(node) and self._same_classes(node)):
             return False
@@ -92,8 +92,8 @@ class Likeness:
         return len(self._labels) != 1 or "" in self._labels or self._label(node) in self._labels
 
     def _label(self, node: Node) -> str:
-        spot = self._candidate.spot
-        if spot.text[: spot.start].rstrip().endswith((":", "：")):  # the label is in the node's own text
+        location = self._candidate.location
+        if location.text[: location.start].rstrip().endswith((":", "：")):  # the label is in the node's own text
             return re.split("[:：]", strings_of(node, "text")[0])[0]
         label = label_of(node)
         return label.text if label and label.marked else ""
@@ -116,7 +116,7 @@ class Likeness:
     @cached_property
     def _is_shown_price(self) -> bool:
         """A sold-out product's data keeps its last price, which the page no longer shows."""
-        if self._candidate.spot.shown or not (self._bench.teaches_amounts and is_price(self._candidate.rule.name)):
+        if self._candidate.location.shown or not (self._bench.teaches_amounts and is_price(self._candidate.rule.name)):
             return False
         return all(self._bench.shows(reading.texts[0], reading.region) for reading in self._taught)
 

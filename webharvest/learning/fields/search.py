@@ -11,7 +11,7 @@ from webharvest.document.page import Element
 from webharvest.document.roles import is_former
 from webharvest.document.text import holder
 from webharvest.document.vocabulary import names
-from webharvest.learning.annotation import Annotation, Region, Spot
+from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.examples.locate import wrappers
 from webharvest.learning.fields import evidence
 from webharvest.learning.fields.candidates import Candidate, candidates_for
@@ -25,7 +25,7 @@ from webharvest.rules.rule import FieldRule
 _MAX_SEEDS = 3
 _MAX_SPOTS = 24
 _MAX_WITNESSES = 8
-"""A spot that cannot win is still tried a little, since its readings confirm or contradict another's."""
+"""A location that cannot win is still tried a little, since its readings confirm or contradict another's."""
 _BATCH = 40
 _MOST_TRIES = 40
 _TRIES_FOR_A_GUESS = 24
@@ -52,14 +52,14 @@ def weigh(features: Evidence) -> float:
 
 
 def search(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Element] = ()) -> list[Ranked]:
-    """The best rule for each of the seeds' better spots, the cheapest first. Each gives some annotation's value."""
+    """The best rule for each of the seeds' better locations, the cheapest first. Each gives some annotation's value."""
     found: list[Ranked] = []
     for seed in seeds[: _MAX_SEEDS - bench.is_guess]:
-        for order, (floor, spot) in enumerate(spots_of(seed, taken)):
+        for order, (floor, location) in enumerate(locations_of(seed, taken)):
             if floor >= _least(found) and order >= _MAX_WITNESSES:
                 break
             tries = max(_FEWEST_TRIES, (_TRIES_FOR_A_GUESS if bench.is_guess else _MOST_TRIES) // (order + 1))
-            found += _best_at(spot, floor, seed, bench, _least(found) + _slack(), tries)
+            found += _best_at(location, floor, seed, bench, _least(found) + _slack(), tries)
         if found and min(found, key=_cost).holds:
             break
     dissents = evidence.dissents([finding for _, finding in found])
@@ -67,24 +67,30 @@ def search(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Element]
     return sorted((each._replace(cost=each.cost + weigh({"dissent": dissent})) for each, dissent in pairs), key=_cost)
 
 
-def spots_of(seed: Annotation, taken: Collection[Element] = ()) -> list[tuple[float, Spot]]:
+def locations_of(seed: Annotation, taken: Collection[Element] = ()) -> list[tuple[float, Location]]:
     """With their costs, the cheapest first."""
     places = list(item_places(seed))
     if names("struck", "former").search(seed.field):  # elsewhere the same amount is the price, once the sale is over
-        places = [spot for spot in places if spot.shown and is_former(spot.node, spot.text[: spot.start])] or places
-    spots = (each for spot in places for each in (spot, *wrappers(spot, seed.values[0], seed.record)))
-    return sorted(((weigh(evidence.in_spot(spot, seed.field, taken)), spot) for spot in spots), key=_cost)[:_MAX_SPOTS]
+        places = [
+            location
+            for location in places
+            if location.shown and is_former(location.node, location.text[: location.start])
+        ] or places
+    locations = (each for location in places for each in (location, *wrappers(location, seed.values[0], seed.record)))
+    return sorted(
+        ((weigh(evidence.in_location(location, seed.field, taken)), location) for location in locations), key=_cost
+    )[:_MAX_SPOTS]
 
 
-def candidates_at(spot: Spot, seed: Annotation, bench: Bench) -> Iterator[tuple[float, Candidate]]:
+def candidates_at(location: Location, seed: Annotation, bench: Bench) -> Iterator[tuple[float, Candidate]]:
     """With their costs. They come by their traits, and all else is weighed a batch at a time."""
-    candidates = candidates_for(spot, seed, bench.many, bench.teaches_absence or bench.teaches_amounts)
+    candidates = candidates_for(location, seed, bench.many, bench.teaches_absence or bench.teaches_amounts)
     while batch := list(islice(candidates, _BATCH)):
         yield from sorted(((weigh(evidence.in_rule(candidate)), candidate) for candidate in batch), key=_cost)
 
 
 def tried(candidate: Candidate, region: Region, bench: Bench, allowed: float) -> Finding | None:
-    """None if the rule fails more than the `allowed` share of the annotations, or all. `region` holds its spot."""
+    """None if the rule fails more than the `allowed` share of the annotations, or all. `region` holds its location."""
     if not _reaches(candidate, region, bench):
         return None
     if bench.is_guess and not bench.gives(_guarded(candidate, bench, [region]), region):
@@ -97,10 +103,12 @@ def tried(candidate: Candidate, region: Region, bench: Bench, allowed: float) ->
     return Finding.of(candidate, bench.on_unlabelled(replace(trial, rule=rule)), bench)
 
 
-def _best_at(spot: Spot, floor: float, seed: Annotation, bench: Bench, bound: float, tries: float) -> list[Ranked]:
-    """The spot's one best rule, if it has any."""
+def _best_at(
+    location: Location, floor: float, seed: Annotation, bench: Bench, bound: float, tries: float
+) -> list[Ranked]:
+    """The location's one best rule, if it has any."""
     found: list[Ranked] = []
-    for order, (in_rule, candidate) in enumerate(candidates_at(spot, seed, bench)):
+    for order, (in_rule, candidate) in enumerate(candidates_at(location, seed, bench)):
         room = min(bound, _least(found)) - floor - in_rule
         if (tries <= 0 and (room < inf or bench.is_guess)) or (room <= 0 and (found or order >= _FEWEST_TRIES)):
             break
@@ -123,19 +131,21 @@ def _foreseen(candidate: Candidate, bench: Bench) -> float:
 
 
 def _reaches(candidate: Candidate, region: Region, bench: Bench) -> bool:
-    """A path that selects many other nodes ahead of the spot's would be slow to read, and in vain."""
-    spot = candidate.spot
+    """A path that selects many other nodes ahead of the location's would be slow to read, and in vain."""
+    location = candidate.location
     if len(bench.nodes(candidate.path.scope, region)) > _MAX_SCOPES:
         return False
-    if candidate.rule.many or spot.node.tag == "script":
+    if candidate.rule.many or location.node.tag == "script":
         return True
     nodes = bench.nodes(candidate.rule.path, region)
-    return len(nodes) <= MAX_NODES and spot.node in map(holder, nodes[: MAX_NODES if spot.text_node else _MAX_AHEAD])
+    return len(nodes) <= MAX_NODES and location.node in map(
+        holder, nodes[: MAX_NODES if location.text_node else _MAX_AHEAD]
+    )
 
 
 def _guarded(candidate: Candidate, bench: Bench, regions: Sequence[Region]) -> FieldRule:
     """With its guards, if it meets a node that they are for. Most candidates meet none, and run faster without."""
-    rule, tests = candidate.rule, guards_for(candidate.rule.name, candidate.spot, bench)
+    rule, tests = candidate.rule, guards_for(candidate.rule.name, candidate.location, bench)
     nodes = [node for region in regions for node in bench.nodes(rule.path, region)[:_MAX_AHEAD]] if tests else []
     parts = (part for node in nodes if not isinstance(node, str) for part in islice(node.iter(), _MAX_PARTS))
     is_needed = any(bench.passes(test, node) for node in (*nodes, *parts) for test in tests)
@@ -143,7 +153,7 @@ def _guarded(candidate: Candidate, bench: Bench, regions: Sequence[Region]) -> F
 
 
 def _slack() -> float:
-    """The most by which the other spots' readings can move a rule's cost."""
+    """The most by which the other locations' readings can move a rule's cost."""
     return weights("fields")["dissent"]
 
 

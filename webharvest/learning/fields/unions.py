@@ -12,14 +12,14 @@ from webharvest.learning.fields.trials import Bench
 
 def unions(best: Ranked, seeds: Sequence[Annotation], bench: Bench) -> Iterator[Ranked]:
     """If the best single rule falls short: the first seed's, joined with that for the seeds which it misses."""
-    is_shown = all(any(spot.shown and spot.whole for spot in seed.places) for seed in seeds)
-    if len(seeds) < 2 or (best.holds and (best.finding.candidate.spot.shown or not is_shown)):
+    is_shown = all(any(location.shown and location.whole for location in seed.places) for seed in seeds)
+    if len(seeds) < 2 or (best.holds and (best.finding.candidate.location.shown or not is_shown)):
         return
     absent = [annotation for annotation in bench.annotations if not annotation.values]
     for _, first in search(seeds[:1], bench.narrowed([seeds[0], *absent], bench.unlabelled))[:1]:
         rule = first.trial.rule
         others = [
-            replace(seed, places=tuple(spot for spot in seed.places if spot.source == rule.source))
+            replace(seed, places=tuple(location for location in seed.places if location.source == rule.source))
             for seed in seeds
             if not bench.read(rule, seed.record).texts
         ]
@@ -41,5 +41,5 @@ def _joined(main: Finding, other: Finding, bench: Bench) -> Ranked:
     alike = [reading for reading in trial.untaught if reading.texts and (reading.region, reading.texts[0]) in sound]
     finding = Finding(main.candidate, trial, alike, [r for r in trial.untaught if r.texts and r not in alike])
     both = (main.candidate, other.candidate)
-    dearer = max(weigh({**evidence.in_spot(each.spot, rule.name), **evidence.in_rule(each)}) for each in both)
+    dearer = max(weigh({**evidence.in_location(each.location, rule.name), **evidence.in_rule(each)}) for each in both)
     return Ranked(dearer + weigh({"union": 1, **evidence.in_trial(finding)}), finding)

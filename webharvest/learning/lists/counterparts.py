@@ -6,7 +6,7 @@ from dataclasses import replace
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_struck
 from webharvest.document.text import HEADINGS, text_of
-from webharvest.learning.annotation import Annotation, Region, Spot
+from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.examples.matching import amounts_of, days_of
 from webharvest.learning.groups import spread
 from webharvest.learning.lists.listings import Listing, holder_of
@@ -25,20 +25,20 @@ _PROSE = 30  # characters
 
 def counterparts(rule: Rule, model: Listing, block: Region) -> dict[str, str | list[str]]:
     """A field with no clear counterpart is left out. No element serves two fields that had one each."""
-    spots = dict(reversed(model.found))
-    fields = [field for field in rule.fields if field.name in spots]
+    locations = dict(reversed(model.found))
+    fields = [field for field in rule.fields if field.name in locations]
     values: dict[str, str | list[str]] = {}
     used: dict[Element, Element] = {}
     for sign in (_same_name, _same_role):
         for field in fields:
-            spot = spots[field.name]
-            for nodes in () if field.name in values else sign(field, spot, model, block.element):
-                free = [node for node in nodes if used.get(node, spot.node) is spot.node or not spot.shown]
+            location = locations[field.name]
+            for nodes in () if field.name in values else sign(field, location, model, block.element):
+                free = [node for node in nodes if used.get(node, location.node) is location.node or not location.shown]
                 read = filter(None, (read_field(replace(field, path="."), node, block.page) for node in free))
                 texts = [text for found in read for text in ([found] if isinstance(found, str) else found)]
                 if texts and (field.many or len(set(texts)) == 1):
                     values[field.name] = texts if field.many else texts[0]
-                    used |= dict.fromkeys(free if spot.shown else (), spot.node)
+                    used |= dict.fromkeys(free if location.shown else (), location.node)
                     break
     return values
 
@@ -46,7 +46,7 @@ def counterparts(rule: Rule, model: Listing, block: Region) -> dict[str, str | l
 def missing_prose(rule: Rule, model: Listing, pages: Sequence[Page]) -> list[Annotation]:
     """Where most records seem to lack a text that the example has, the example is the odd one: a boxed first result."""
     records = spread([Region(page, record) for page in pages for record in regions(rule, page)], _RECORDS)
-    prose = {name for name, spot in model.found if spot.shown and len(spot.value) >= _PROSE}
+    prose = {name for name, location in model.found if location.shown and len(location.value) >= _PROSE}
     found = []
     for field in (field for field in rule.fields if field.name in prose and len(model.parts) == 1):
         bare = [record for record in records if not read_field(field, record.element, record.page)]
@@ -56,15 +56,15 @@ def missing_prose(rule: Rule, model: Listing, pages: Sequence[Page]) -> list[Ann
     return found
 
 
-def _same_name(field: FieldRule, spot: Spot, model: Listing, block: Element) -> Iterator[list[Element]]:
+def _same_name(field: FieldRule, location: Location, model: Listing, block: Element) -> Iterator[list[Element]]:
     """The elements with the value's own class, and then those named after it or after the field, as `lead-title`."""
     node, inside = (
-        holder_of(spot),
-        [inner for inner in block.iterdescendants() if is_struck(inner) == is_struck(spot.node)],
+        holder_of(location),
+        [inner for inner in block.iterdescendants() if is_struck(inner) == is_struck(location.node)],
     )
     names = {*classes_of(node), node.get("itemprop")} - {None}
     yield [inner for inner in inside if names & {*classes_of(inner), inner.get("itemprop")}]
-    if spot.shown:
+    if location.shown:
         words = {*words_of(field.name), *(word for name in classes_of(node) for word in words_of(name)[-1:])}
         named = [
             inner for inner in inside if words & {word for name in classes_of(inner) for word in words_of(name)[-1:]}
@@ -72,12 +72,12 @@ def _same_name(field: FieldRule, spot: Spot, model: Listing, block: Element) -> 
         yield [leaf for inner in named for leaf in inner.iter(node.tag)] if field.many else named
 
 
-def _same_role(field: FieldRule, spot: Spot, model: Listing, block: Element) -> Iterator[list[Element]]:
+def _same_role(field: FieldRule, location: Location, model: Listing, block: Element) -> Iterator[list[Element]]:
     """A heading for a heading, an amount for an amount, a date for a date, and prose for prose."""
-    node, text = holder_of(spot), spot.text[spot.start : spot.end]
+    node, text = holder_of(location), location.text[location.start : location.end]
     headings = list(block.iter(*HEADINGS))
     leaves = [inner for inner in block.iterdescendants() if len(inner) == 0 and is_struck(inner) == is_struck(node)]
-    if not spot.shown:
+    if not location.shown:
         yield [inner for heading in headings for inner in heading.iter(node.tag)]
         yield list(block.iter(node.tag))
     elif field.many:

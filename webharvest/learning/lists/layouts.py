@@ -50,7 +50,7 @@ def layouts_of(
 def _has_left(example: Example, source: ExamplePage) -> bool:
     """A stored row whose longest text is gone has left the page, though another record may share its price."""
     texts = [value for _, value in source.values(example) if isinstance(value, str) and "//" not in value]
-    return bool(texts) and not source.spots(max(texts, key=len))
+    return bool(texts) and not source.locations(max(texts, key=len))
 
 
 def _best_list(readings: Sequence[Sequence[Listing]]) -> list[Listing]:
@@ -63,10 +63,10 @@ def _best_list(readings: Sequence[Sequence[Listing]]) -> list[Listing]:
         return [listing, *(other for other in others if other and other.example is not listing.example)]
 
     def merit(together: list[Listing]) -> tuple[float, ...]:
-        own = [spot for listing in together for name, spot in listing.found if name not in listing.shared]
+        own = [location for listing in together for name, location in listing.found if name not in listing.shared]
         found = sum(len(listing.found) for listing in together)
         return (
-            len({listing.head for listing in together}) > 1 and sum(spot.shown for spot in own),
+            len({listing.head for listing in together}) > 1 and sum(location.shown for location in own),
             found,
             len(together[0].records) > 1,
             -cost_of(together[0]),
@@ -82,7 +82,7 @@ def _rehoused(listing: Listing, records: set[Element]) -> Listing | None:
     record = next((above for above in listing.anchor.node.iterancestors() if above in records), None)
     if record is None:
         return None
-    found = tuple((name, spot) for name, spot in listing.found if within(spot.node, record))
+    found = tuple((name, location) for name, location in listing.found if within(location.node, record))
     return replace(listing, parts=(record,), found=found, records=(record,), shared=frozenset())
 
 

@@ -60,7 +60,7 @@ def _outside_record(error: ExampleNotFound, layout: ListLayout) -> ExampleNotFou
     """A truer message, if the value is on the page after all."""
     for listing in (member for member in layout.members if member.example.page == error.page):
         values = [value for name, value in listing.source.values(listing.example) if name == error.field]
-        if values and error.field not in dict(listing.found) and all(map(listing.source.spots, values)):
+        if values and error.field not in dict(listing.found) and all(map(listing.source.locations, values)):
             return ExampleNotFound(
                 f"The example's {error.field}, {str(values[0])!r}, is on {error.page}, but not inside the record that"
                 f" has its {listing.title}. Copy all of an example's values from one record.",

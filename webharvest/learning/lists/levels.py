@@ -8,7 +8,7 @@ from math import sqrt
 
 from webharvest.document.grid import columns_of
 from webharvest.document.page import Element, Page
-from webharvest.learning.annotation import Spot
+from webharvest.learning.annotation import Location
 from webharvest.learning.examples.locate import DISTINCT
 from webharvest.learning.lists.listings import ExamplePage, Listing, element_before, holder_of, is_bare
 from webharvest.learning.lists.parts import heading_step
@@ -27,11 +27,13 @@ _CELLS = frozenset({"b", "div", "font", "p", "span", "td", "th"})
 
 def listings(example: Example, source: ExamplePage, others: Sequence[Page]) -> list[Listing]:
     """A reading for each place where the example's most telling value stands."""
-    located = [spots for _, value in source.values(example) if (spots := _in_body(source.spots(value)))]
+    located = [locations for _, value in source.values(example) if (locations := _in_body(source.locations(value)))]
     if not located:
         return []
-    shown = [found for spots in located if (found := [spot for spot in spots if spot.shown])]
-    telling = sorted([spots for spots in shown if _has_element(spots)] or shown or located, key=_telling, reverse=True)
+    shown = [found for locations in located if (found := [location for location in locations if location.shown])]
+    telling = sorted(
+        [locations for locations in shown if _has_element(locations)] or shown or located, key=_telling, reverse=True
+    )
     placed = _listings(example, source, located, telling[0][0], others)
     # The most telling value may be a heading that several records share.
     if len(telling) > 1 and len(example.fields) > 1:
@@ -42,20 +44,30 @@ def listings(example: Example, source: ExamplePage, others: Sequence[Page]) -> l
 
 
 def _listings(
-    example: Example, source: ExamplePage, located: Sequence[Sequence[Spot]], first: Spot, others: Sequence[Page]
+    example: Example,
+    source: ExamplePage,
+    located: Sequence[Sequence[Location]],
+    first: Location,
+    others: Sequence[Page],
 ) -> list[Listing]:
     # Where a title is cut short in the text, an attribute may have it whole.
-    spots = [spot for found in located if first in found for spot in found if spot.shown or spot.attribute] or [first]
-    holders = [{above for spot in found if spot.whole for above in route(None, spot.node)} for found in located]
+    locations = [
+        location for found in located if first in found for location in found if location.shown or location.attribute
+    ] or [first]
+    holders = [
+        {above for location in found if location.whole for above in route(None, location.node)} for found in located
+    ]
 
-    def distance(spot: Spot) -> int:
+    def distance(location: Location) -> int:
         """From the other values."""
-        way = route(None, spot.node)
+        way = route(None, location.node)
         return sum(above not in holding for holding in holders if holding for above in way)
 
-    ranked = sorted(spots, key=lambda spot: (not spot.shown, not spot.whole, distance(spot), not spot.exact))
-    anchors = {holder_of(spot): spot for spot in reversed(ranked)}
-    chosen = [spot for spot in ranked if anchors[holder_of(spot)] is spot][:_ANCHORS]
+    ranked = sorted(
+        locations, key=lambda location: (not location.shown, not location.whole, distance(location), not location.exact)
+    )
+    anchors = {holder_of(location): location for location in reversed(ranked)}
+    chosen = [location for location in ranked if anchors[holder_of(location)] is location][:_ANCHORS]
     return [_listing(example, source, anchor, others) for anchor in chosen]
 
 
@@ -67,19 +79,23 @@ def _with_shared(listing: Listing) -> Listing:
     shared = []
     for name, value in source.values(listing.example) if records else ():
         above = [
-            spot
-            for spot in (() if name in own else source.spots(value))
-            if spot.shown
-            and (spot.whole or len(spot.value) >= DISTINCT)
-            and (not cells.isdisjoint(route(None, spot.node)) or _is_above(route(None, spot.node), way, records))
+            location
+            for location in (() if name in own else source.locations(value))
+            if location.shown
+            and (location.whole or len(location.value) >= DISTINCT)
+            and (
+                not cells.isdisjoint(route(None, location.node)) or _is_above(route(None, location.node), way, records)
+            )
         ]
         if above:
-            shared.append((name, max(above, key=lambda spot: len(set(route(None, spot.node)) & {*way, *cells}))))
+            shared.append(
+                (name, max(above, key=lambda location: len(set(route(None, location.node)) & {*way, *cells})))
+            )
     return replace(listing, found=(*listing.found, *shared), shared=frozenset(dict(shared)))
 
 
 def _is_grouped(listing: Listing) -> bool:
-    own = {spot.node for name, spot in listing.found if name not in listing.shared}
+    own = {location.node for name, location in listing.found if name not in listing.shared}
     names = dict(listing.found).keys() - listing.shared
     # A card may say its details twice, once for small screens.
     sizes = set(Counter(record.getparent() for record in listing.records).values())
@@ -95,21 +111,23 @@ def _is_above(way: Sequence[Element], way_to_head: Sequence[Element], records: s
     return select(f"preceding-sibling::{step}[1]", fork[1]) == [fork[0]]
 
 
-def _in_body(spots: Sequence[Spot]) -> list[Spot]:
-    return [spot for spot in spots if next(spot.node.iterancestors("body"), None) is not None]
+def _in_body(locations: Sequence[Location]) -> list[Location]:
+    return [location for location in locations if next(location.node.iterancestors("body"), None) is not None]
 
 
-def _has_element(spots: Sequence[Spot]) -> bool:
+def _has_element(locations: Sequence[Location]) -> bool:
     """A text between the elements of a long list leads to that list, and to none of its records."""
-    return any(len(spot.node) <= MAX_SPAN or (spot.whole and spot.text_node is None) for spot in spots)
+    return any(
+        len(location.node) <= MAX_SPAN or (location.whole and location.text_node is None) for location in locations
+    )
 
 
-def _telling(spots: Sequence[Spot]) -> float:
+def _telling(locations: Sequence[Location]) -> float:
     """A title tells where a record is; a price or a tag, which others share, does not."""
-    return min(spots[0].end - spots[0].start, 20) / sqrt(len({spot.node for spot in spots}))
+    return min(locations[0].end - locations[0].start, 20) / sqrt(len({location.node for location in locations}))
 
 
-def _listing(example: Example, source: ExamplePage, anchor: Spot, others: Sequence[Page]) -> Listing:
+def _listing(example: Example, source: ExamplePage, anchor: Location, others: Sequence[Page]) -> Listing:
     """The innermost repeated element that holds the most of the example's values; else the example on its own."""
     levels = list(_levels(example, source, anchor, others))
     wholes = [inner for inner, outer in zip(levels, [*levels[1:], None], strict=False) if not _is_cell(inner, outer)]
@@ -117,17 +135,17 @@ def _listing(example: Example, source: ExamplePage, anchor: Spot, others: Sequen
         grouped = filter(_is_grouped, map(_with_shared, wholes[:-1]))
         return completed(next(grouped, None) or _with_shared(max(wholes, key=lambda listing: len(listing.found))))
     nearest = [
-        (name, max(spots, key=lambda spot: len(route(None, common_ancestor([anchor.node, spot.node])))))
+        (name, max(locations, key=lambda location: len(route(None, common_ancestor([anchor.node, location.node])))))
         for name, value in source.values(example)
-        if (spots := _in_body(source.spots(value)))
+        if (locations := _in_body(source.locations(value)))
     ]
-    inner = common_ancestor([holder_of(spot) for _, spot in nearest])
+    inner = common_ancestor([holder_of(location) for _, location in nearest])
     named = (above for above in route(None, inner)[:1:-1][:3] if above.tag in _CARDS and source.kinship.names(above))
     head = next(named, inner)
     return Listing(example, source, anchor, (head,), tuple(nearest), (head,))
 
 
-def _levels(example: Example, source: ExamplePage, anchor: Spot, others: Sequence[Page]) -> Iterator[Listing]:
+def _levels(example: Example, source: ExamplePage, anchor: Location, others: Sequence[Page]) -> Iterator[Listing]:
     """From the anchor outward, each ancestor that has siblings with the anchor's like in them."""
     way = route(None, holder_of(anchor))
     kin = source.kinship.follow(way[1:], (page.root for page in (source.page, *others)))
@@ -163,34 +181,34 @@ def _is_flat(head: Element, kin: Sequence[Element]) -> bool:
 
 
 def _gather(
-    example: Example, source: ExamplePage, element: Element, anchor: Spot, taken: set[Element], is_flat: bool
-) -> tuple[tuple[Element, ...], tuple[tuple[str, Spot], ...]]:
+    example: Example, source: ExamplePage, element: Element, anchor: Location, taken: set[Element], is_flat: bool
+) -> tuple[tuple[Element, ...], tuple[tuple[str, Location], ...]]:
     """The example's values in an element or, failing that, in the nearest siblings; and the siblings so covered."""
     before = list(islice(element.itersiblings(preceding=True), _REACH))
     row = [*reversed(before), element, *islice(element.itersiblings(), _REACH)]
     offsets = {sibling: place - len(before) for place, sibling in enumerate(row)}
     found, covered, onward = [], [0], False
     given = source.values(example)
-    is_single = not any(anchor in source.spots(v) and isinstance(example.fields[n], tuple | list) for n, v in given)
+    is_single = not any(anchor in source.locations(v) and isinstance(example.fields[n], tuple | list) for n, v in given)
     for name, value in given:
-        onward |= any(spot is anchor for spot in source.spots(value))
-        near: list[tuple[float, Spot]] = [
-            (offsets[top], spot)
-            for spot in source.spots_near(value, row)
-            for top in (spot.node, *spot.node.iterancestors())
+        onward |= any(location is anchor for location in source.locations(value))
+        near: list[tuple[float, Location]] = [
+            (offsets[top], location)
+            for location in source.locations_near(value, row)
+            for top in (location.node, *location.node.iterancestors())
             if top in offsets
-            and taken.isdisjoint(route(top, spot.node))
-            and not _is_neighbours(spot, top, element, anchor)
+            and taken.isdisjoint(route(top, location.node))
+            and not _is_neighbours(location, top, element, anchor)
             and not (offsets[top] < 0 and is_single and _is_rarer(top, element, source))
         ]
         if is_flat and not any(offset == 0 for offset, _ in near):
-            near += _between(source.spots(value), element, offsets)
+            near += _between(source.locations(value), element, offsets)
         if near:
             # Fields are mostly typed in the page's order, which settles a tie between the rows above and below.
             # One of several values, such as a tag, may also be a word of the record's text.
             many = isinstance(example.fields[name], tuple | list)
-            offset, spot = min(near, key=lambda at: (many and not at[1].whole, abs(at[0]), (at[0] < 0) == onward))
-            found.append((name, spot))
+            offset, location = min(near, key=lambda at: (many and not at[1].whole, abs(at[0]), (at[0] < 0) == onward))
+            found.append((name, location))
             covered.append(int(offset))
     return tuple(row[len(before) + min(covered) : len(before) + max(covered) + 1]), tuple(found)
 
@@ -208,20 +226,22 @@ def _is_rarer(sibling: Element, element: Element, source: ExamplePage) -> bool:
     return 3 * sum(is_like(like.getprevious()) for like in likes) >= len(likes) > 0
 
 
-def _between(spots: Sequence[Spot], element: Element, offsets: Mapping[Element, int]) -> Iterator[tuple[float, Spot]]:
-    """The spots in bare text, each half a place after the sibling that it follows."""
-    for spot in spots:
-        if spot.text_node is not None and is_bare(spot, element):
-            before = element_before(spot.text_node)
+def _between(
+    locations: Sequence[Location], element: Element, offsets: Mapping[Element, int]
+) -> Iterator[tuple[float, Location]]:
+    """The locations in bare text, each half a place after the sibling that it follows."""
+    for location in locations:
+        if location.text_node is not None and is_bare(location, element):
+            before = element_before(location.text_node)
             if before is None or before in offsets:
-                yield (min(offsets.values()) - 1 if before is None else offsets[before]) + 0.5, spot
+                yield (min(offsets.values()) - 1 if before is None else offsets[before]) + 0.5, location
 
 
-def _is_neighbours(spot: Spot, sibling: Element, element: Element, anchor: Spot) -> bool:
+def _is_neighbours(location: Location, sibling: Element, element: Element, anchor: Location) -> bool:
     """Whether a value in a sibling belongs to another record, whose price happens to be the one that was typed."""
     if sibling is element or sibling.tag != element.tag:
         return False
-    slot = [step.tag for step in route(sibling, spot.node)], _places(sibling, spot.node)
+    slot = [step.tag for step in route(sibling, location.node)], _places(sibling, location.node)
     anchors = [step.tag for step in route(element, anchor.node)], _places(element, anchor.node)
     return slot != anchors and len(element) == len(sibling) and resemblance(shape(element), shape(sibling)) > 0.6
 

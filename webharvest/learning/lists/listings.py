@@ -6,7 +6,7 @@ from functools import cached_property
 
 from webharvest.document.page import Element, Page
 from webharvest.document.text import HEADINGS, text_of
-from webharvest.learning.annotation import Annotation, Region, Spot, Taught
+from webharvest.learning.annotation import Annotation, Location, Region, Taught
 from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.passages import ELLIPSIS, letters
 from webharvest.learning.markup.kinship import Kinship
@@ -25,23 +25,23 @@ class ExamplePage:
         self.page = page
         self.region = Region.of(page)
         self.kinship = Kinship(page.root)
-        self._spots: dict[Taught, list[Spot]] = {}
+        self._locations: dict[Taught, list[Location]] = {}
 
     @cached_property
     def text_size(self) -> int:
         return max(1, len(text_of(self.page.root)))
 
-    def spots(self, value: Taught) -> list[Spot]:
-        if value not in self._spots:
-            self._spots[value] = locate(value, self.region)
-            if not self._spots[value] and len(ends := ELLIPSIS.split(str(value))) > 1 and ends[0]:
-                self._spots[value] = locate(ends[0], self.region)  # an abridged text is found by its start
-        return self._spots[value]
+    def locations(self, value: Taught) -> list[Location]:
+        if value not in self._locations:
+            self._locations[value] = locate(value, self.region)
+            if not self._locations[value] and len(ends := ELLIPSIS.split(str(value))) > 1 and ends[0]:
+                self._locations[value] = locate(ends[0], self.region)  # an abridged text is found by its start
+        return self._locations[value]
 
-    def spots_near(self, value: Taught, siblings: Sequence[Element]) -> list[Spot]:
+    def locations_near(self, value: Taught, siblings: Sequence[Element]) -> list[Location]:
         """A search of the whole page stops early for a value that many records share."""
-        spots = self.spots(value)
-        return spots if len(spots) < _COMMON else locate(value, Region(self.page, siblings[0], len(siblings)))
+        locations = self.locations(value)
+        return locations if len(locations) < _COMMON else locate(value, Region(self.page, siblings[0], len(siblings)))
 
     def values(self, example: Example) -> list[tuple[str, Taught]]:
         given = (Annotation.of(self.region, *field) for field in example.fields.items())
@@ -54,11 +54,11 @@ class Listing:
 
     example: Example
     source: ExamplePage
-    anchor: Spot
+    anchor: Location
     """The value by which the record was found, and whose like the other records have."""
     parts: tuple[Element, ...]
     """The siblings that the record covers; most often one."""
-    found: tuple[tuple[str, Spot], ...]
+    found: tuple[tuple[str, Location], ...]
     """Each value that stands in the record, with its field."""
     records: tuple[Element, ...]
     """The first part of every record like it, here and on the template's other pages."""
@@ -76,13 +76,15 @@ class Listing:
     @property
     def title(self) -> str:
         """The field that names the record: the first that stands in a heading or a link, else the first."""
-        own = [(name, spot) for name, spot in self.found if name not in self.shared]
-        linked = (name for name, spot in own if spot.shown and NAMING & {e.tag for e in route(None, spot.node)})
+        own = [(name, location) for name, location in self.found if name not in self.shared]
+        linked = (
+            name for name, location in own if location.shown and NAMING & {e.tag for e in route(None, location.node)}
+        )
         return next(linked, own[0][0])
 
     @property
-    def title_spot(self) -> Spot:
-        return next(spot for name, spot in self.found if name == self.title)
+    def title_location(self) -> Location:
+        return next(location for name, location in self.found if name == self.title)
 
     @property
     def is_complete(self) -> bool:
@@ -97,21 +99,21 @@ class Listing:
         return [record for record in self.records if record.getroottree().getroot() is self.source.page.root]
 
 
-def is_bare(spot: Spot, part: Element) -> bool:
-    """Whether the spot is a text that stands among the siblings of a record's part, in no element of its own."""
-    return spot.text_node is not None and spot.node is part.getparent()
+def is_bare(location: Location, part: Element) -> bool:
+    """Whether the location is a text that stands among the siblings of a record's part, in no element of its own."""
+    return location.text_node is not None and location.node is part.getparent()
 
 
 def element_before(text: str) -> Element | None:
     return text.getparent() if getattr(text, "is_tail", False) else None  # type: ignore[attr-defined]
 
 
-def holder_of(spot: Spot) -> Element:
-    """The spot's element, or the one around it where the whole value happens to be a highlighted word."""
-    node = spot.node
+def holder_of(location: Location) -> Element:
+    """The location's element, or the one around it where the whole value happens to be a highlighted word."""
+    node = location.node
     for outer in node.iterancestors():
         plain = node.tag in _EMPHASIS and (not node.get("class") or outer.tag == "a")
-        if not (plain and spot.shown and text_of(outer) == text_of(node)):
+        if not (plain and location.shown and text_of(outer) == text_of(node)):
             break
         node = outer
     return node

@@ -74,7 +74,7 @@ def _with_deeper(listing: Listing) -> Listing:
 def _with_incomplete(listing: Listing) -> Listing:
     """Add the siblings that have the title at another depth, or else the records' look and another field."""
     head, kinship = listing.head, listing.source.kinship
-    nodes = {holder_of(spot) for _, spot in listing.found if within(spot.node, head)}
+    nodes = {holder_of(location) for _, location in listing.found if within(location.node, head)}
     look, tails = shape(head), [shape(part) for part in listing.parts[1:] or _untaught_parts(head)]
     known = set(listing.records)
 
@@ -86,7 +86,9 @@ def _with_incomplete(listing: Listing) -> Listing:
             return False
         if not kinship.alike(head, other):
             return len(listing.parts) == 1 and not is_named_aside(other) and _has_same_headline(listing, other)
-        if kinship.has_twin(head, holder_of(listing.title_spot), other) and within(listing.title_spot.node, head):
+        if kinship.has_twin(head, holder_of(listing.title_location), other) and within(
+            listing.title_location.node, head
+        ):
             return True
         # A record may lack much of what the example has, but has little that the example lacks.
         return len(its & look) >= 0.7 * len(its) and any(kinship.has_counterpart(head, node, other) for node in nodes)
@@ -99,8 +101,8 @@ def _with_incomplete(listing: Listing) -> Listing:
 
 def _has_same_headline(listing: Listing, other: Element) -> bool:
     """Whether a sibling under another name has its title in a heading, just where the record has."""
-    way = route(listing.head, holder_of(listing.title_spot))
-    is_headline = within(listing.title_spot.node, listing.head) and any(step.tag in HEADINGS for step in way)
+    way = route(listing.head, holder_of(listing.title_location))
+    is_headline = within(listing.title_location.node, listing.head) and any(step.tag in HEADINGS for step in way)
     return (
         is_headline
         and all(is_xml_name(step.tag) for step in way)

@@ -8,7 +8,7 @@ from statistics import fmean, median
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import asides, is_boilerplate
 from webharvest.document.text import text_of
-from webharvest.learning.annotation import Spot
+from webharvest.learning.annotation import Location
 from webharvest.learning.lists.levels import listings
 from webharvest.learning.lists.listings import ExamplePage, Listing, holder_of, is_bare
 from webharvest.learning.markup.kinship import resemblance, shape
@@ -40,7 +40,7 @@ def _is_in_array(example: Example, page: Page) -> bool:
     """JSON leaves no doubt: the record is an item of an array if one item has all its values."""
     source = ExamplePage(page)
     items = [
-        {item for spot in source.spots(value) for item in spot.node.iterancestors("li")}
+        {item for location in source.locations(value) for item in location.node.iterancestors("li")}
         for _, value in source.values(example)
     ]
     return any(items) and bool(set.intersection(*filter(None, items)))
@@ -48,9 +48,13 @@ def _is_in_array(example: Example, page: Page) -> bool:
 
 def _is_picked_out(listing: Listing) -> bool:
     """Who quotes a later review or message under its page's heading means them all. The first may be the page's own."""
-    own = [spot for name, spot in listing.found if name not in listing.shared and spot.shown and spot.whole]
+    own = [
+        location for name, location in listing.found if name not in listing.shared and location.shown and location.whole
+    ]
     is_later = any(record in listing.here for record in listing.head.itersiblings(preceding=True))
-    return bool(listing.shared) and is_later and len(own) > 1 and any(len(spot.value.split()) > 5 for spot in own)
+    return (
+        bool(listing.shared) and is_later and len(own) > 1 and any(len(location.value.split()) > 5 for location in own)
+    )
 
 
 def lists_around(example: Example, pages: Mapping[str, Page]) -> list[Listing]:
@@ -68,14 +72,16 @@ def cost_of(listing: Listing) -> float:
 
 def evidence_for(listing: Listing) -> Evidence:
     source, head = listing.source, listing.head
-    own = [(name, spot) for name, spot in listing.found if name not in listing.shared]
+    own = [(name, location) for name, location in listing.found if name not in listing.shared]
     others = [record for record in listing.records if record is not head][:_COMPARED]
     listed = {
         part for record in listing.records for part in (record, *islice(record.itersiblings(), len(listing.parts) - 1))
     }
-    values = [source.spots(value) for name, value in source.values(listing.example) if name not in listing.shared]
-    apart = [[s for s in spots if s.shown and s.whole and listed.isdisjoint(route(None, s.node))] for spots in values]
-    aligned = {name for name, spot in own if _is_aligned(listing, spot, others)}
+    values = [source.locations(value) for name, value in source.values(listing.example) if name not in listing.shared]
+    apart = [
+        [s for s in locations if s.shown and s.whole and listed.isdisjoint(route(None, s.node))] for locations in values
+    ]
+    aligned = {name for name, location in own if _is_aligned(listing, location, others)}
     return {
         "list": 1,
         # How the records look.
@@ -85,18 +91,20 @@ def evidence_for(listing: Listing) -> Evidence:
         "out_of_turn": _out_of_turn(listing, others),
         "aside": is_boilerplate(head) or asides(head) > 0,
         "labelled": _has_lead(listing),
-        "linked": any(_is_link(spot.node) for _, spot in own if spot.shown),
+        "linked": any(_is_link(location.node) for _, location in own if location.shown),
         "table_row": head.tag == "tr" and len(head) > 2,
         # How the example's values stand in theirs.
         "only_lists": all(isinstance(listing.example.fields[name], tuple | list) for name, _ in own),
         "unaligned": fmean(name not in aligned for name, _ in own),
-        "embedded": fmean(not (spot.whole and spot.worded) for _, spot in own),
+        "embedded": fmean(not (location.whole and location.worded) for _, location in own),
         "shared": len(listing.shared) / len(listing.example.fields),
-        "wordless": not any(spot.worded and sum(map(str.isalpha, spot.value)) > len(spot.value) / 2 for _, spot in own),
+        "wordless": not any(
+            location.worded and sum(map(str.isalpha, location.value)) > len(location.value) / 2 for _, location in own
+        ),
         # Whether the page is about the example, which its related items or its breadcrumb only repeat.
-        "in_heading": any(_in_heading(spot) for _, spot in listing.found) and not _all_have_headings(listing),
-        "repeats_heading": any(_in_heading(spot) for spots in apart for spot in spots),
-        "in_title": any(_opens_title(spot) for spots in values for spot in spots),
+        "in_heading": any(_in_heading(location) for _, location in listing.found) and not _all_have_headings(listing),
+        "repeats_heading": any(_in_heading(location) for locations in apart for location in locations),
+        "in_title": any(_opens_title(location) for locations in values for location in locations),
         "also_apart": all(apart),
     }
 
@@ -107,43 +115,43 @@ def _differ(one: Example, other: Example) -> bool:
 
 def _out_of_turn(listing: Listing, others: Sequence[Element]) -> float:
     """The siblings that a record covers come round again, as the blocks that make up a page do not."""
-    if len(listing.parts) == 1 or not others or any(is_bare(spot, listing.head) for _, spot in listing.found):
+    if len(listing.parts) == 1 or not others or any(is_bare(location, listing.head) for _, location in listing.found):
         return 0
     own, last = shape(listing.head), shape(listing.parts[-1])
     looks = ([shape(part) for part in islice(other.itersiblings(), len(listing.parts) - 1)] for other in others)
     return fmean(not any(resemblance(look, last) > max(0.5, resemblance(look, own)) for look in some) for some in looks)
 
 
-def _is_aligned(listing: Listing, spot: Spot, others: Sequence[Element]) -> bool:
+def _is_aligned(listing: Listing, location: Location, others: Sequence[Element]) -> bool:
     """Most of the other records have something where the value stands, and not all the same thing."""
-    node = holder_of(spot)
+    node = holder_of(location)
     if not within(node, listing.head):
         return True  # the record's parts take turns
     way = route(listing.head, node)
     likes = [like for other in others for like in listing.source.kinship.follow(way, [other])[:1]]
-    return 2 * len(likes) > len(others) and (not spot.shown or bool(set(map(text_of, likes)) - {"", text_of(node)}))
+    return 2 * len(likes) > len(others) and (not location.shown or bool(set(map(text_of, likes)) - {"", text_of(node)}))
 
 
 def _is_fact(listing: Listing) -> bool:
     """Whether the record is only a row of specifications, or a paragraph."""
-    head, node = listing.head, holder_of(listing.title_spot)
-    if len(head) == 2 and not any(within(spot.node, head[0]) for _, spot in listing.found):
+    head, node = listing.head, holder_of(listing.title_location)
+    if len(head) == 2 and not any(within(location.node, head[0]) for _, location in listing.found):
         return head[0].tag in ("dt", "th") or text_of(head[0]).endswith((":", "："))
     return len(listing.found) == 1 and node is head and node.tag in ("dd", "p") and node.find(".//a") is None
 
 
 def _has_lead(listing: Listing) -> bool:
-    text, value = text_of(listing.head), listing.title_spot.value
+    text, value = text_of(listing.head), listing.title_location.value
     return len(listing.found) == 1 and not text.startswith(value) and text.endswith(value)
 
 
-def _opens_title(spot: Spot) -> bool:
+def _opens_title(location: Location) -> bool:
     """Not as in `Results for …`."""
-    return spot.node.tag == "title" and not spot.text[: spot.start].rstrip()[-1:].isalnum()
+    return location.node.tag == "title" and not location.text[: location.start].rstrip()[-1:].isalnum()
 
 
-def _in_heading(spot: Spot) -> bool:
-    return any(above.tag == "h1" for above in route(None, spot.node))
+def _in_heading(location: Location) -> bool:
+    return any(above.tag == "h1" for above in route(None, location.node))
 
 
 def _all_have_headings(listing: Listing) -> bool:
