@@ -10,7 +10,7 @@ test: .venv/installed-test
 	$(BIN)/pytest -n auto
 
 score: .venv/installed-test
-	$(BIN)/pytest -n auto -m score
+	$(BIN)/pytest -n auto -m score -rsP
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -40,3 +40,4 @@ def test_the_score_holds(suite):
     command = [sys.executable, SCORE, "--command", COMMAND, "--floor", f1, "--precision", precision, suite]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+    print(done.stdout.splitlines()[-1])
