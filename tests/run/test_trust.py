@@ -4,7 +4,7 @@ import random
 import re
 import shutil
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import pytest
@@ -421,3 +421,17 @@ def test_dates_that_come_to_be_written_in_another_order_keep_their_meaning(datab
     nights.crawl(site(teas, pages(teas, "%d/%m/%Y")))
     nights.crawl(site(teas, pages(teas, "%d/%m/%Y") | pages(SHARES[share], "%m/%d/%Y")))
     assert dict(nights.rows("name", "packed")) == {teas[n].name: day for n, day in days.items()}
+
+
+def test_a_time_is_repaired_onto_its_exact_attribute_and_not_onto_the_words_that_round_it(database, teas):
+    def pages(page, end, words):
+        times = {n: datetime(2025, 3, n, 9, 10, n, tzinfo=UTC) for n in teas}
+        tags = {n: f'<time datetime="{time.isoformat()}">{time:{words}}</time>' for n, time in times.items()}
+        return times, {n: page(teas[n]).replace(end, end + tags[n]) for n in teas}
+
+    taught, (times, before) = example(), pages(product, "</dl>", "%B %d, %Y")
+    taught["fields"]["packed"] = times[1].isoformat()
+    nights = Nights(database, [taught])
+    nights.crawl(site(teas, before))
+    summary = nights.crawl(site(teas, pages(redesigned, "</ul>", "%B %d, %Y at %H:%M")[1]))
+    assert (summary.errors, dict(nights.rows("name", "packed"))) == ([], {teas[n].name: times[n] for n in teas})

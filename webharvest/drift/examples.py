@@ -103,8 +103,16 @@ def _taught(pair: Pair, placements: Mapping[str, Placement]) -> dict[str, Typed 
     for name, change in pair.changes.items():
         field = change.before.field
         if change.expected and _stands(change, placements[name]):
-            values = tuple(as_taught(value, field) for value in change.expected)
+            values = _same_words(change) or tuple(as_taught(value, field) for value in change.expected)
             taught[name] = values if field.many else values[0]
         elif is_unchanged and not change.now.values and not change.before.values and not pair.before.hit(name):
             taught[name] = () if field.many else ""
     return taught
+
+
+def _same_words(change: FieldChange) -> tuple[str, ...]:
+    """A time in its old words, where the page still has those. Sought by its day, a rounded one would do as well."""
+    hit, field = change.before.hit, change.before.field
+    if hit is None or field.concept.type is not FieldType.DATETIME or change.expected != change.before.values[:1]:
+        return ()
+    return (hit.text,) if any(each.text == hit.text for each in change.now.locations(hit.text)) else ()
