@@ -435,3 +435,22 @@ def test_a_time_is_repaired_onto_its_exact_attribute_and_not_onto_the_words_that
     nights.crawl(site(teas, before))
     summary = nights.crawl(site(teas, pages(redesigned, "</ul>", "%B %d, %Y at %H:%M")[1]))
     assert (summary.errors, dict(nights.rows("name", "packed"))) == ([], {teas[n].name: times[n] for n in teas})
+
+
+def test_a_list_price_whose_label_changes_is_not_taken_for_the_start_of_a_sale(database, teas):
+    def pages(label):
+        offers = {
+            n: f"<del>£{tea.price + 5}</del> {amount(tea.price)}" if n % 2 == 0 else None for n, tea in teas.items()
+        }
+        facts = {n: f"<dt>{label}</dt><dd>£{tea.price + 5 * (n % 2 == 0)}</dd></dl>" for n, tea in teas.items()}
+        return {n: product(tea, offers[n]).replace("</dl>", facts[n]) for n, tea in teas.items()}
+
+    taught = example(2)
+    taught["fields"]["trade"] = f"£{teas[2].price + 5}"
+    other = example(3)
+    other["fields"]["trade"] = f"£{teas[3].price}"
+    nights = Nights(database, [taught, other])
+    nights.crawl(site(teas, pages("Trade")))
+    before = nights.rows("name", "price", "trade")
+    summary = nights.crawl(site(teas, pages("Handel")))
+    assert (nights.rows("name", "price", "trade"), summary.errors) == (before, [])

@@ -110,7 +110,7 @@ def _taught(pair: Pair, placements: Mapping[str, Placement]) -> dict[str, Typed 
     return taught
 
 
-def _same_words(change: FieldChange) -> tuple[str, ...]:
+def _same_words(change: FieldChange) -> tuple[Typed, ...]:
     """A time in its old words, where the page still has those. Sought by its day, a rounded one would do as well."""
     hit, field = change.before.hit, change.before.field
     if hit is None or field.concept.type is not FieldType.DATETIME or change.expected != change.before.values[:1]:

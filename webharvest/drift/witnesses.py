@@ -17,14 +17,11 @@ def sale_price(before: Observation, now: Observation) -> list[Scalar]:
     """The one lower amount beside the price, where that has become a former price."""
     if now.hit and now.role is Role.FORMER:
         return _sole(_lower(now, now.hit.source.nodes[0], now.values[0]))
-    if not _has_moved(before, now):
+    price = before.values[0]
+    if not _has_moved(before, now) or _shown_as(Role.FORMER, price, before):  # a sale that had begun is no news
         return []
-    former = (
-        location
-        for location in now.locations(before.values[0])
-        if location.shown and now.role_at(location) is Role.FORMER
-    )
-    return next(filter(None, (_sole(_lower(now, location.node, before.values[0])) for location in former)), [])
+    beside = (_sole(_lower(now, location.node, price)) for location in _shown_as(Role.FORMER, price, now))
+    return next(filter(None, beside), [])
 
 
 def price_after_sale(before: Observation, now: Observation) -> list[Scalar]:
@@ -32,7 +29,8 @@ def price_after_sale(before: Observation, now: Observation) -> list[Scalar]:
     if before.hit is None or not _has_moved(before, now):
         return []
     former = _sole(next(filter(None, before.amounts_around(before.hit.source.nodes[0], Role.FORMER)), ()))
-    return former if former and any(s.shown and now.role_at(s) is Role.OWN for s in now.locations(former[0])) else []
+    is_over = former and _shown_as(Role.OWN, former[0], now) and not _shown_as(Role.FORMER, former[0], now)
+    return former if is_over else []
 
 
 def price_in_its_box(before: Observation, now: Observation) -> list[Scalar]:
@@ -101,6 +99,10 @@ def may_be_former(location: Location, before: Observation, now: Observation) -> 
     return not now.values or (
         label is not None and (not had or had.text != label.text) and not affinity("price", label.text)
     )
+
+
+def _shown_as(role: Role, value: Scalar, seen: Observation) -> list[Location]:
+    return [location for location in seen.locations(value) if location.shown and seen.role_at(location) is role]
 
 
 def _has_moved(before: Observation, now: Observation) -> bool:
