@@ -200,6 +200,35 @@ def test_a_page_that_breaks_off_overwrites_nothing(database, teas):
         assert summary.failed == ({"truncated": 1} if pages else {})
 
 
+def test_a_page_that_stops_early_and_closes_its_tags_overwrites_nothing(nights, teas):
+    cut = product(cheaper(teas[8])).partition("<dl>")[0] + "</article></main></body></html>"
+    footless = re.sub("<footer>.*</footer>", "", product(cheaper(teas[9])))
+    summary = nights.crawl(site(teas, {8: cut, 9: footless}))
+    assert (nights.rows(*FIELDS), summary.failed) == (truth(teas | {9: cheaper(teas[9])}), {"truncated": 1})
+
+
+@pytest.mark.parametrize(("shown", "price"), [("1.005,00 €", 1005), ("€1,005", 1005), ("9,50 €", Decimal("9.50"))])
+def test_a_price_that_reads_one_way_only_is_not_bound_by_the_columns_decimal_mark(nights, teas, shown, price):
+    nights.crawl(site(teas, {8: product(teas[8], f'<span class="cost">{shown}</span>')}))
+    assert dict(nights.rows("name", "price"))[teas[8].name] == price
+
+
+@pytest.mark.parametrize("blanks", [["Loading…"], ["Betöltés"] * 6])
+def test_the_blanks_of_a_list_that_is_not_filled_in_give_no_row(database, teas, blanks):
+    def cards(entries):
+        items = (
+            f'<li class="card"><h3><a href="{to}">{name}</a></h3><p>{offer}</p></li>' for to, name, offer in entries
+        )
+        return framed(f"<h1>Teas</h1><ul>{''.join(items)}</ul>")
+
+    first = {"/": cards((f"/tea/{n}", tea.name, amount(tea.price)) for n, tea in teas.items())}
+    fields = {"name": teas[1].name, "price": f"£{teas[1].price}"}
+    nights = Nights(database, [{"page": "/", "table": "teas", "fields": fields}])
+    nights.crawl(first)
+    nights.crawl(first | {"/?page=2": cards(("#", blank, "") for blank in blanks)})
+    assert nights.rows("name", "price") == [row[:2] for row in truth(teas)]
+
+
 def test_a_site_that_never_closes_its_tags_is_read(database, teas):
     nights = Nights(database, [example()])
     for now in (teas, teas | {4: cheaper(teas[4])}):

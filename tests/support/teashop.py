@@ -72,6 +72,7 @@ def example(n=1):
 SALES = {
     "struck": lambda old, new: f"<del>{amount(old)}</del> <ins>{amount(new)}</ins>",
     "was first": lambda old, new: f"<small>Was</small> {amount(old)} <small>Now</small> {amount(new)}",
+    "named after": lambda old, new: f"{amount(old)} <small>old price</small> {amount(new)}",
     "compare at": lambda old, new: f"{amount(new)} <span>Compare at {amount(old)}</span>",
     "lowest": lambda old, new: f"<em>{amount(new)}</em><p>Lowest price in the last 30 days: {amount(old)}</p>",
     "unknown words": lambda old, new: f"{amount(new)}<p>Alin hinta aiemmin: {amount(old)}</p>",

@@ -45,6 +45,8 @@ def is_masked(text: str) -> bool:
         return True
     if len(text) >= _LONGEST_MASKED:
         return False
+    if text.endswith(("…", "...")) and words("loading").fullmatch(text.rstrip("…. ")):
+        return True
     return bool(_MASKED.fullmatch(text) or ("[" in text and words("masked").search(text)))
 
 
@@ -69,11 +71,15 @@ def is_former(node: Node, lead: str = "") -> bool:
 
     `lead` is the text before it in its own node, where the node holds more than this amount.
     """
-    if is_struck(node) or _is_called("former", node, label := words_before(node, lead)):
+    element, amount, label = holder(node), shown_amount(node), words_before(node, lead)
+    if is_struck(node) or _is_called("former", node, None):
         return True
-    element, amount = holder(node), shown_amount(node)
     if element is None or amount is None:
-        return False
+        return _is_called("former", node, label)
+    if label and _is_called("former", node, label):
+        return not any(_called_former_after(other) == label.text for other in _box(element))
+    if _called_former_after(element):
+        return True
     if _is_called("reference", node, label):
         return any(_undercuts(other, amount) for other in _box(element))
     return _is_undercut_by_twin(element, amount)
@@ -184,6 +190,14 @@ def _is_called(key: str, node: Node, before: Label | None) -> bool:
     said = before.text.strip(" .*(-–+")
     bare = words("price").sub("", said).strip()
     return bool(words(key).fullmatch(said) or words(key).fullmatch(bare))
+
+
+def _called_former_after(element: Element) -> str:
+    """Words such as "old price" between two amounts are the higher one's, unless they give a period or have a colon."""
+    amount, after = shown_amount(element), words_after(element)
+    if amount is None or any(map(str.isdecimal, after)) or not words("former").fullmatch(after):
+        return ""
+    return after if any(_undercuts(other, amount) for other in _box(element)) else ""
 
 
 def _is_name(label: Label) -> bool:

@@ -132,8 +132,11 @@ class FieldChange:
             return price
         if known := witnesses.under_its_label(before, now) or witnesses.written_otherwise(before, now):
             return known
-        placed = witnesses.at_its_place(before, now) if now.field == before.field else []
-        return [] if placed == before.values else placed
+        return self._at_its_place if now.field == before.field and self._at_its_place != before.values else []
+
+    @cached_property
+    def _at_its_place(self) -> list[Scalar]:
+        return witnesses.at_its_place(self.before, self.now)
 
     @cached_property
     def still_stands(self) -> bool:
@@ -184,9 +187,7 @@ class FieldChange:
         label = known.label if affinity(self.now.field.name, place.label) == 1 else place.label
         if not replace(place, label=label).is_like(known):
             return False
-        return place.setting == known.setting or (
-            not witnesses.at_its_place(self.before, self.now) and self._is_restyled(place, known)
-        )
+        return place.setting == known.setting or (not self._at_its_place and self._is_restyled(place, known))
 
     def _is_restyled(self, place: Place, known: Place) -> bool:
         """Whether the one element that differs is the old one in a new state, or a mere wrapper."""

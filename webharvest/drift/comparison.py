@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from webharvest.document.labels import column_header
-from webharvest.document.obstacles import signs_of_login
+from webharvest.document.obstacles import is_start_of, signs_of_login
 from webharvest.document.page import Element, Page
 from webharvest.document.text import holder, text_of
 from webharvest.drift.changes import LOST, Doubt, FieldChange, Symptom
@@ -135,12 +135,18 @@ class Comparison:
     @cached_property
     def is_walled(self) -> bool:
         """Whether a value has gone or shrunk from a page that is otherwise as it was, and a wall has come."""
-        changes = [change for pair in self.pairs if pair.now for change in pair.changes.values()]
-        shrunk = [change for change in changes if change.has_shrunk]
-        if not shrunk or any(change.doubt not in (None, LOST) for change in changes):
+        shrunk = [change for change in self._changes if change.has_shrunk]
+        if not shrunk or any(change.doubt not in (None, LOST) for change in self._changes):
             return False
         has_come = self.before.page is not None and signs_of_login(self.page) > signs_of_login(self.before.page)
         return has_come or any(change.is_teaser for change in shrunk)
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether it has lost values or records together with all that followed them."""
+        if self.before.page is None or not is_start_of(self.page, self.before.page):
+            return False
+        return len(self.now.records) < len(self._compared) or any(change.has_shrunk for change in self._changes)
 
     @cached_property
     def removed(self) -> int:
@@ -193,11 +199,15 @@ class Comparison:
     def _doubts_of_newcomers(self) -> Iterator[tuple[Field, Doubt]]:
         """A list's new entry has no earlier value, and is held against the entries that the list had."""
         known = set(self._partners.values())
-        for new in (record for record in self.now.records if record.kind.is_repeated and record not in known):
-            for name in new.contested:
-                olds = [old for old in self._compared if old.kind == new.kind]
-                if olds and all(old.match and name not in old.contested for old in olds):
-                    yield Field(new.kind, name), Doubt(Symptom.DISPLACED)
+        newcomers = (record for record in self.now.records if record.kind.is_repeated and record not in known)
+        for field in {Field(new.kind, name) for new in newcomers for name in new.contested}:
+            olds = [old for old in self._compared if old.kind == field.kind]
+            if olds and all(old.match and field.name not in old.contested for old in olds):
+                yield field, Doubt(Symptom.DISPLACED)
+
+    @cached_property
+    def _changes(self) -> list[FieldChange]:
+        return [change for pair in self.pairs if pair.now for change in pair.changes.values()]
 
     @cached_property
     def _fields(self) -> dict[RecordKind, list[FieldRule]]:

@@ -9,6 +9,7 @@ from webharvest.rules.apply import Hit, admits, hits, read_address, read_field, 
 from webharvest.rules.reader import ValueReader
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.rules.threads import Thread, answered, outer_records
+from webharvest.values.links import read_link
 
 GAVE_UP = "(the expression took too long on this page)"
 MAX_CHILDREN = 100_000
@@ -40,7 +41,7 @@ def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
         row.update(_page=page.name, _table=rule.table, **fields)
         row.address, row.listed = read_address(rule, region, page), rule.is_list
         row.subpage = rule.subpage
-    return found
+    return [] if _is_skeleton(found, page) else found
 
 
 def tables(rules: RuleSet) -> dict[str, Table]:
@@ -76,6 +77,12 @@ def thread_of(rule: Rule, candidates: Sequence[Element], page: Page) -> Thread |
     inner = {region for region, outer in outer_records(candidates) if outer is not None} if len(candidates) > 1 else ()
     parts = {r for r in inner if 2 * sum(bool(read_field(field, r, page)) for field in rule.fields) < len(rule.fields)}
     return Thread([region for region in candidates if region not in parts]) if inner else None
+
+
+def _is_skeleton(found: Sequence[Match], page: Page) -> bool:
+    """Whether they are the blanks of a list that a script is still to fill: all alike, with links that lead nowhere."""
+    nowhere = (None, read_link("#", page))
+    return len(found) > 1 and all(m.rule.address and m.row.address in nowhere and m.row == found[0].row for m in found)
 
 
 def _matches(

@@ -86,7 +86,7 @@ class Inspection:
     def is_cut(self) -> bool | None:
         """None if only the site's other pages can tell."""
         if not breaks_off(self.page):
-            return False
+            return self.has_changed and self.comparison.is_cut
         earlier = self.past and self._inspector.cache.last_done(self.page.name)
         return not breaks_off(earlier) if earlier else None
 

@@ -70,16 +70,12 @@ def _each_amount(text: str) -> list[str]:
 
 
 def read_amount(amount: Amount, convention: Convention, locale: Locale) -> Decimal | None:
-    usual = usual_decimal(amount, locale)
+    usual, numeral = usual_decimal(amount, locale), amount.numeral
     # A column that does not know its language cannot tell that this page has another. Few prices have thousandths.
-    if (
-        amount.numeral.is_ambiguous
-        and amount.currencies
-        and not convention.language
-        and usual == locale.decimal not in amount.numeral.digits
-    ):
+    is_open = not convention.language and usual == locale.decimal not in numeral.digits
+    if amount.currencies and (is_open or not numeral.is_ambiguous):
         convention = replace(convention, decimal="")
-    return value_of(amount.numeral, convention, usual)
+    return value_of(numeral, convention, usual)
 
 
 def usual_decimal(amount: Amount, locale: Locale) -> str:
