@@ -18,9 +18,11 @@ COMMENTS = {
     "named": "<li class=comment><span class=comment-author>{author}</span> <time>{date}</time><p>{text}</p></li>",
     "bold": "<li><b>{author}</b> <small>{date}</small><div>{text}</div><a href=#reply>Reply</a></li>",
     "bare text": "<div class=c><cite>{author}</cite> <time>{date}</time><br>{text}</div>",
+    "folded": "<li><b>{author}</b> <time>{date}</time><div><p>{text}</p><div><span>Read more</span></div></div></li>",
     "byline last": "<article><p>{text}</p><footer>By <a href='/users/{author}'>{author}</a>, {date}</footer></article>",
 }
 TEASER = "<div class=card><h3><a href=/p/{k}>{title}</a></h3>" + COMMENTS["byline last"] + "</div>"
+LINKED = "<div class=card><a href=/p/{k}><p>{text}</p><span class=author>{author}</span> <i>{date}</i></a></div>"
 
 
 def remarks(n):
@@ -56,8 +58,9 @@ def test_the_rule_for_a_date_in_an_attribute_can_be_loaded_again():
         lambda n: f"<div class=latest-comments>{comments(COMMENTS['named'], 3)}</div>",
         lambda n: comments("<li class=comment><b class=author>{author}</b><p>Size: {text}</p></li>", n),
         lambda n: "".join(TEASER.format(k=k, title=THINGS[k], **remark(k + 9 * n)) for k in range(n % 3, n % 3 + 3)),
+        lambda n: "".join(LINKED.format(k=k, **remark(k + 9 * n)) for k in range(3)),
     ],
-    ids=["the site's latest comments", "labelled values", "other posts"],
+    ids=["the site's latest comments", "labelled values", "other posts", "cards that are links"],
 )
 def test_what_is_not_the_records_own_is_no_child(more):
     assert [rule.children for rule in learned(story, more).rules.rules if not rule.is_list] == [()]
@@ -97,6 +100,32 @@ def test_a_products_variants_are_found(markup):
     [row] = learned(goods, markup).extract(goods(40, markup(40)))
     found = [(each.get("size") or each["name"], each["price"]) for each in row["variants"]]
     assert found == [(size, price) for size, _, price in sizes(40)]
+
+
+@pytest.mark.parametrize(
+    "menu",
+    [
+        "<select name=find_option><option value=1>This shop<option value=2>All shops</select>",
+        "<select name=size><option value=-1>Choose<option value=1>Small (+£1)<option value=2>Tall (+£2)</select>",
+    ],
+    ids=["no prices", "a request to choose"],
+)
+def test_a_menu_that_lists_something_else_gives_no_variants(menu):
+    assert [rule.children for rule in learned(goods, lambda _: menu).rules.rules] == [()]
+
+
+def test_a_line_beside_the_writer_is_not_the_reviews_text():
+    review = (
+        "<div class=review><div class=review-head><b class=author>{author}</b> <time>{date}</time>"
+        "<div><span>Written for the size</span> <span>{k}</span></div></div>"
+        "<h3><a href=/said/{k}>Good</a></h3><p>{text}</p></div>"
+    )
+
+    def more(n):
+        return "".join(review.format(k=10 * n + k, **each) for k, each in enumerate(remarks(n)))
+
+    [row] = learned(goods, more).extract(goods(43, more(43)))
+    assert [each["text"] for each in row.get("reviews", ())] in ([], [each["text"] for each in remarks(43)])
 
 
 def test_the_written_site_file_teaches_the_same_children(tmp_path):

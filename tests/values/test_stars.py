@@ -18,6 +18,7 @@ def icons(*classes):
         ("<p>★★★☆☆", "3"),
         (icons("fa-star", "fa-star", "fa-star-half-o", "fa-star-o"), "2.5"),
         (icons("star on", "star", "star"), "1"),
+        ("<div class=rating><span class=stars><i class=star></i><i class=star></i><i class=star></i></span>", "3"),
         (icons("star-1", "star-2", "star-3"), ""),
         (icons("star x1", "star x2"), ""),
         ("<p class=rating-80>", ""),

@@ -103,6 +103,8 @@ def _by_width(parts: Sequence[Element]) -> Decimal | None:
 def _by_icons(parts: Sequence[Element]) -> Decimal | None:
     icons = [child for child in parts[0] if child.tag in ("i", "span", "svg", "img", "li") and not _has_words(child)]
     looks = [_look(icon) for icon in icons]
+    if len(icons) == 1 and len(icons[0]) > 2:  # it is the row, and no star
+        return _by_icons(icons)
     if not 1 <= len(icons) <= 2 * _STARS or not all(names("star").search(look) or "svg" in look for look in looks):
         return None
     # Either the empty stars are marked, or the full ones are.

@@ -11,6 +11,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.roles import below_body, is_boilerplate, is_related, wording
 from webharvest.document.text import HEADINGS, UNSHOWN, one_line, text_of
 from webharvest.document.vocabulary import names, words
+from webharvest.learning.annotators.outline import is_profile_link
 from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.teaching import Typed
 from webharvest.values.dates import dates_in
@@ -25,6 +26,7 @@ _LINE = 80
 _SHORTEST = 10  # bytes, of most texts
 _LABEL = re.compile(r"\w{1,12} ?[:：]")
 _BOLD = ("b", "strong", "cite")
+_PARAGRAPHS = ("p", "blockquote", "ol", "pre", "ul")
 _NO_TEXT = UNSHOWN | {"button", "form", "select", "svg"}
 _SCORE = re.compile(r"(?<![\d.,])\d(?:[.,]\d)?(?![\d.,])")
 
@@ -70,11 +72,7 @@ def _writers(page: Page) -> Iterator[Element]:
 def _is_writer(element: Element) -> bool:
     if element.tag in ("html", "body") or not element.attrib:
         return False
-    return _is_profile(element) or _is_named(element, "author", "commenter")
-
-
-def _is_profile(element: Element) -> bool:
-    return element.tag == "a" and bool(names("profile").search(element.get("href", "")))
+    return is_profile_link(element) or _is_named(element, "author", "commenter")
 
 
 def _is_bold_in_comment(element: Element) -> bool:
@@ -98,9 +96,11 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
         taken = {box: [column[box].element for column in columns.values() if box in column] for box in boxes}
         offers = {box: _slots(box, (offer(part, boxes[box], taken[box]) for part in parts[box])) for box in boxes}
         columns[name] = _best_slot(offers, 0.5 if name in ("rating", "title") else 0.7)
-    texts = _best_slot({box: _slots(box, _texts(box, parts[box], columns)) for box in boxes}, 0.7)
+    controls = _controls(parts)
+    texts = _best_slot({box: _slots(box, _texts(box, parts[box], columns, controls)) for box in boxes}, 0.7)
     name = _name(boxes, bool(columns["date"]))
-    if not (name and _vary(columns["author"]) and _are_prose(texts, bool(columns["date"]))):
+    writers = {offer.text for offer in columns["author"].values()}
+    if not (name and len(writers) > (len(boxes) > 2) and _are_prose(texts, bool(columns["date"]), name)):
         return None
     if _are_elsewhere_too(texts, boxes):
         return None
@@ -119,15 +119,19 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
     return FoundChildren(name, on)
 
 
-def _vary(column: _Column) -> bool:
-    return len({offer.text for offer in column.values()}) > (len(column) > 2)
-
-
-def _are_prose(texts: _Column, are_dated: bool) -> bool:
-    """Without a date, a name beside a few words may be anything."""
+def _are_prose(texts: _Column, are_dated: bool, name: str) -> bool:
+    """Without a date, or a name for what they are, a writer beside a few words may be anything."""
     sizes = [len(offer.text.encode(errors="replace")) for offer in texts.values()]
     labelled = sum(bool(_LABEL.match(offer.text)) for offer in texts.values())
-    return _vary(texts) and median(sizes) >= _SHORTEST * (1 if are_dated else 3) and 2 * labelled < len(texts)
+    shortest = _SHORTEST * (3 if not are_dated else 2 if name == "messages" else 1)
+    return len({offer.text for offer in texts.values()}) > 1 and median(sizes) >= shortest and 2 * labelled < len(texts)
+
+
+def _controls(parts: Mapping[Element, Sequence[Element]]) -> set[Element]:
+    """What says the same in most boxes, such as `Read more` or `Report`, is in no message's text."""
+    said = {part: text for some in parts.values() for part in some if (text := re.sub(r"[\W\d]", "", part.text or ""))}
+    counts = Counter(text for some in parts.values() for text in set(map(said.get, some)))
+    return {part for part, text in said.items() if counts[text] > max(1, len(parts) / 2)}
 
 
 def _worth(shown: FoundChildren) -> int:
@@ -207,7 +211,7 @@ def _rating(part: Element, *_: object) -> _Offer | None:
 
 def _title(part: Element, _: Page, taken: Sequence[Element]) -> _Offer | None:
     is_title = part.tag in HEADINGS or bool(re.search("title|subject", part.get("class", "")))
-    is_free = not any(each in (part, *part.iterdescendants()) and _line(each) and not _rating(each) for each in taken)
+    is_free = not any(each in (part, *part.iterdescendants()) and _line(each) for each in taken)
     return _Offer(_line(part), part) if is_title and is_free else None
 
 
@@ -219,23 +223,24 @@ _FIELDS: dict[str, Callable[[Element, Page, Sequence[Element]], _Offer | None]] 
 }
 
 
-def _texts(box: Element, parts: Sequence[Element], columns: Mapping[str, _Column]) -> Iterator[_Offer]:
+def _texts(
+    box: Element, parts: Sequence[Element], columns: Mapping[str, _Column], controls: set[Element]
+) -> Iterator[_Offer]:
     """The parts that hold no other field and no reply, a run of paragraphs, and the text between the fields."""
     taken = [column[box].element for column in columns.values() if box in column]
     own = {box, *parts}
     others = (inner for part in own for inner in part if inner not in own and inner.tag not in _NO_TEXT)
-    held = {above for each in (*taken, *others) for above in (each, *each.iterancestors())}
+    held = {above for each in (*taken, *others, *own & controls) for above in (each, *each.iterancestors())}
     for part in (box, *parts):
         if part in held:
             text = one_line(" ".join([part.text or "", *(inner.tail or "" for inner in part)])).lstrip(":–— ")
         elif part.getparent() in held or not len(part) or _is_named(part, "content", "summary"):
-            run = takewhile(
-                lambda each: each.tag == "p" and each not in held, part.itersiblings() if part.tag == "p" else ()
-            )
-            text = " ".join(map(_line, (part, *(each for each in run if each.attrib == part.attrib))))
+            after = part.itersiblings() if part.tag in _PARAGRAPHS else ()
+            run = takewhile(lambda each: each.tag in _PARAGRAPHS and each not in held, after)
+            text = " ".join(map(_line, (part, *(e for e in run if e.tag != part.tag or e.attrib == part.attrib))))
         else:
             continue
-        if part.tag != "a" and not any(each in taken for each in (part, *part.iterancestors())):
+        if part not in controls and not any(each in taken or each.tag == "a" for each in below_body(part)):
             yield _Offer(text, part, len(text) * (2 if _is_named(part, "content", "summary") else 1))
 
 
@@ -252,7 +257,9 @@ def _heading_above(box: Element, boxes: _Boxes) -> Iterable[Element]:
 def _is_teaser(page: Page, parts: Iterable[Element]) -> bool:
     """Whether its heading leads to another record's page."""
     own = re.sub(r"(?:\.\w+)?(?:[?#].*)?$", "", page.base_url)
-    links = (link for link in parts if link.tag == "a" and not _is_profile(link) and "#" not in link.get("href", "#"))
+    links = (
+        link for link in parts if link.tag == "a" and not is_profile_link(link) and "#" not in link.get("href", "#")
+    )
     headings = (link for link in links if any(each.tag in HEADINGS for each in (*below_body(link, 1), *link)))
     return any(not (page.absolute(link.get("href", "")) or "").startswith(own) for link in headings)
 

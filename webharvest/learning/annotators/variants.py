@@ -116,17 +116,19 @@ def _cells(row: Element) -> _Variant:
 
 
 def _in_menu(page: Page) -> Iterator[tuple[object, list[_Variant]]]:
-    """Of two menus, such as size and colour, neither lists the variants."""
+    """Only prices tell variants from a filter. Of two menus, such as size and colour, neither lists them."""
     menus = [menu for menu in page.root.iter("select") if _is_own(menu) and _is_for_variants(menu)]
-    for menu in menus if len(menus) == 1 else ():
-        options = (option for option in menu.iter("option") if option.get("value") != "")
-        yield "menu", [_option(one_line(option.text or "")) for option in options]
+    options = [option for option in menus[0].iter("option") if option.get("value") != ""] if len(menus) == 1 else []
+    found = [_option(one_line(option.text or "")) for option in options]
+    # A first option with neither a price nor a number may only ask for a choice.
+    if any(len(each) > 1 for each in found) and (
+        len(found[0]) > 1 or options[0].get("value", "").lstrip("0").isdigit()
+    ):
+        yield "menu", found
 
 
 def _is_for_variants(menu: Element) -> bool:
     said = f"{menu.get('name', '')} {wording(menu)}"
-    if any(names("search").search(f"{wording(each)} {each.get('action', '')}") for each in below_body(menu, 4)):
-        return False
     return bool(names("variants", "choice").search(said)) and not re.search("page|sort|q(?:uanti)?ty", said, re.I)
 
 
