@@ -59,12 +59,13 @@ def product(n, price=None, facts=None):
     )
 
 
-def post(n, dated=True):
+def post(n, dated=True, tagged=False, at=None):
     when = f'<time datetime="2024-03-{n + 1:02}">{n + 1} March 2024</time>' if dated else ""
+    when += f'<p class="tags"><a href="/tag/{WORDS[n % 4]}">{WORDS[n % 4]}</a></p>' * tagged
     text = "".join(f"<p>{phrase(10 * n + part, 50)}.</p>" for part in range(3))
     replies = "".join(f"<li><b>{phrase(n + k, 1)}</b><p>{phrase(99 * n + k, 70)}</p></li>" for k in range(5))
     main = f'<article><h1>{name_of(n)}</h1>{when}<div class="text">{text}</div></article>'
-    return page(f"blog/{n}", name_of(n), f'{main}<ol class="comments">{replies}</ol>')
+    return page(at or f"blog/{n}", name_of(n), f'{main}<ol class="comments">{replies}</ol>')
 
 
 def grouped(*templates):
@@ -142,8 +143,28 @@ def test_posts_get_title_date_and_body_without_their_comments():
     assert row["body"] == "\n\n".join(f"{phrase(200 + part, 50)}." for part in range(3))
 
 
-def test_a_page_in_the_layout_of_a_post_but_with_no_date_is_no_post():
-    assert extract(discovered([post(n) for n in range(12)]), post(20, dated=False)) == []
+@pytest.mark.parametrize("tagged", [False, True])
+@pytest.mark.parametrize("is_seen", [False, True])
+def test_a_page_in_the_layout_of_a_post_but_with_no_byline_is_no_post(tagged, is_seen):
+    about = post(20, dated=False, at="about")
+    assert extract(discovered([post(n, tagged=tagged) for n in range(12)] + [about] * is_seen), about) == []
+
+
+def test_a_post_with_no_date_keeps_its_row_if_it_stands_among_the_others():
+    pages = [post(n, dated=n != 4) for n in range(12)]
+    assert [row["date"] is None for row in rows_of(discovered(pages), pages)] == [n == 4 for n in range(12)]
+
+
+def test_a_later_post_with_no_date_is_known_by_its_tags():
+    [row] = extract(discovered([post(n, tagged=True) for n in range(12)]), post(20, dated=False, tagged=True))
+    assert (row["title"], row["date"], row["tags"]) == (name_of(20), None, [WORDS[0]])
+
+
+@pytest.mark.parametrize("count", [2, 8])
+def test_a_category_in_the_template_of_a_few_products_is_no_product(count):
+    pages = [category(50), *map(product, range(count))]
+    rows = rows_of(discovered(pages), pages)
+    assert [(row["name"], row["price"]) for row in rows] == [(name_of(n), n + Decimal("10.50")) for n in range(count)]
 
 
 def test_declared_properties_that_the_page_does_not_show_are_columns():

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 
 from webharvest.document.page import Page
 from webharvest.learning.addresses import with_addresses
 from webharvest.learning.children import with_children, with_plain_children, with_subpages
 from webharvest.learning.columns import type_columns
 from webharvest.learning.gates.admission import Admission, admit
+from webharvest.learning.gates.learn import OPEN
 from webharvest.learning.groups import PageGroup, sample, sample_sizes
 from webharvest.learning.learned import Learned, Untaught
 from webharvest.learning.taught import from_examples, from_features, reaching
@@ -89,7 +91,9 @@ def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str
         others = (group for group in groups if group.template not in wrapper.rule.templates)
         apart = [*wrapper.groups, *others, PageGroup("", wrapper.strays, len(wrapper.strays))]
         templates = {group.template for group in apart}
-        rules.append(admit(wrapper.rule, apart, templates, templates, Teaching()).rule)
+        rule = admit(wrapper.rule, apart, templates, templates, Teaching()).rule
+        is_kept = wrapper.rule.gate == OPEN or wrapper.rule.gate in rule.gate
+        rules.append(rule if is_kept else replace(rule, gate=f"({wrapper.rule.gate}) and ({rule.gate})"))
     return rules
 
 

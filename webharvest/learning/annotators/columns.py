@@ -80,6 +80,9 @@ class Columns:
         kinds = [record.declared.kind for record in self.records]
         return next((kind for kind in kinds if 2 * kinds.count(kind) > len(kinds)), "")
 
+    def varies(self, values: Values) -> bool:
+        return len({value.text for value in values.values()}) >= min(2, len(self.records))
+
     def _take_essentials(self) -> None:
         """Enough to tell what the layout shows."""
         self._take("title", [title_of], 0.5)
@@ -136,7 +139,7 @@ class Columns:
             values = {record: value for record in self.records if (value := annotator(record))}
             values = _with_doubtful(values, self.records) if name == "price" else values
             values = _only_own(_in_one_place(values) if name in _CHOSEN else values)
-            is_fixed = varying and len(values) == len(self.records) and not self._vary(values)
+            is_fixed = varying and len(values) == len(self.records) and not self.varies(values)
             is_apart = name in ("body", "full_title") or self._is_free(values)
             if len(values) > coverage * len(self.records) and is_apart and not is_fixed:
                 found.append(values)
@@ -185,7 +188,7 @@ class Columns:
         for key in sorted({key for record in self.records for key in record.declared.subject}):
             name = identifier(key)
             values = {record: found[0] for record in self.records if (found := record.declared.subject.get(key))}
-            is_column = 2 * len(values) > len(self.records) and self._vary(values) and len(self.names) < MAX_COLUMNS
+            is_column = 2 * len(values) > len(self.records) and self.varies(values) and len(self.names) < MAX_COLUMNS
             is_new = name and is_free(name, {*self.names, *_RESERVED, *_ESSENTIALS, "author", "tags"})
             if is_column and is_new and not self._twins(values):
                 self._add(name, values)
@@ -195,9 +198,6 @@ class Columns:
         many = name in ("tags", "ingredients") or any(len(value.locations) > 1 for value in values.values())
         for record, value in values.items():
             record.fields[name] = replace(value, many=many)
-
-    def _vary(self, values: Values) -> bool:
-        return len({value.text for value in values.values()}) >= min(2, len(self.records))
 
     def _is_free(self, values: Values, in_body: bool = True) -> bool:
         def is_taken(record: Record, value: Mention) -> bool:

@@ -121,9 +121,8 @@ def _split(mention: Mention | None) -> Mention | None:
     """A list may be one text with commas."""
     if mention is None or mention.many:
         return mention
-    items = tuple(
-        mention.cut(*item.span()).locations[0] for item in re.finditer(r"[^,;，、\s][^,;，、]*", mention.text)
-    )
+    parts = (mention.cut(*item.span()) for item in re.finditer(r"[^,;，、]+", mention.text))
+    items = tuple(part.locations[0] for part in parts if part.text)
     return replace(mention, locations=items, many=True) if items else None
 
 

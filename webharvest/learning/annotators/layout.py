@@ -28,8 +28,8 @@ class RecordLayout:
     records: Sequence[Record]
     pages: Sequence[Page]
     """Those that are known to show such records, or may be taken to."""
-    key: str
-    """The field without which a region is no record, if there is one."""
+    keys: Sequence[str]
+    """A region that has none of these columns is no record."""
     peers: Sequence[Element] = ()
     strays: Sequence[Page] = ()
     """Pages of the template that show no such record."""
@@ -55,10 +55,15 @@ class RecordLayout:
         for field in again.fields if again else ():
             if len(misread := self._misread(field, names[field.name])) < len(missed[field.name]):
                 fields[field.name], missed[field.name] = field, misread
-        # A rule that misses the key now and then must not cost those records their rows.
-        for name in (name for name in fields if names[name] == self.key):
-            reads_all = all(read_field(fields[name], r.region.element, r.region.page) for r in missed[name])
-            fields[name] = replace(fields[name], required=reads_all)
+        keys = [field for name, field in fields.items() if names[name] in self.keys]
+        # A rule that misses the keys now and then must not cost those records their rows.
+        doubtful = (record.region for field in keys for record in missed[field.name])
+        if not all(any(read_field(field, each.element, each.page) for field in keys) for each in doubtful):
+            keys = []
+        if len(keys) == 1:
+            fields[keys[0].name] = replace(keys[0], required=True)
+        elif keys:
+            rule = replace(rule, gate=" or ".join(field.path for field in keys))
         return replace(rule, fields=tuple(fields.values()))
 
     def _induced(self, table: str, names: Mapping[str, str], also: Mapping[str, Sequence[Record]]) -> Rule | None:
@@ -72,8 +77,8 @@ class RecordLayout:
         values = {record: record.fields[column] for record in records if column in record.fields}
         many, most = any(value.many for value in values.values()), _ANNOTATED // (2 if column == "body" else 1)
         for record in dict.fromkeys([*also[: most // 2], *list(values)[:most]]):
-            locations = values[record].locations
-            places = locations[:1] if column != "body" else ()
+            locations = [location for location in values[record].locations if location.value]
+            places = tuple(locations[:1]) if column != "body" else ()
             yield Annotation(record.region, name, tuple(location.value for location in locations), places, many, _SURE)
         lacking = [record for record in records if record not in values and column not in ("title", "body")]
         yield from (Annotation(record.region, name, (), (), many, _UNSURE) for record in lacking[: most // 2])

@@ -1,10 +1,12 @@
 """What one template's pages show: a record each, a list of records, or nothing worth a table."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from math import log1p
 from statistics import fmean
+from urllib.parse import urlsplit
 
 from webharvest.document.page import Element, Page
 from webharvest.learning.annotation import Region
@@ -103,7 +105,7 @@ class Template:
         entries = [record for record in columns.records if record.region.element not in odd]
         peers = [head for run in runs for head in run.peers if head not in odd]
         pages = [best.outline.region.page] if best.outline.is_cut else self.pages
-        return RecordLayout(list_table(columns), columns, entries, pages, key, peers)
+        return RecordLayout(list_table(columns), columns, entries, pages, [key], peers)
 
     def _is_thread(self, entries: Columns) -> bool:
         """Texts that are headed by their writers belong to the page's subject, if each page has its own."""
@@ -113,47 +115,60 @@ class Template:
         return "description" in entries and 2 * by_writers > len(entries.records) and len(subjects) > 1
 
     def _detail(self, wanted: Collection[str]) -> RecordLayout | None:
-        columns = self.subjects
+        """An index or a login page may share the records' template. A record that lacks one field is no stray."""
+        columns, sample = self.subjects, self.subjects.records
+        if 0 < 2 * len(indexes := set(filter(self._is_index, sample))) <= len(sample):
+            columns = Columns([Record(page.outline) for page in sample if page not in indexes])
         if "title" not in columns:
             return None
         columns.complete(wanted)
-        strays = [record.region.page for record in columns.records if self._is_stray(record)]
-        strays = strays if 2 * len(strays) < len(columns.records) else []
-        records = [record for record in columns.records if record.region.page not in strays]
-        facts = [
-            name
-            for name in columns.names
-            if len({each.text for each in columns[name].values()}) >= min(2, len(records))
-        ]
+        table = detail_table(columns)
+        byline = _byline(columns) if table == "posts" else []
+        records = [record for record in columns.records if not _is_stray(record, columns, byline)]
+        records = records if 2 * len(records) > len(columns.records) else list(columns.records)
+        facts = [name for name in columns.names if columns.varies(columns[name])]
         is_form = all(record.region.element.find(".//input[@type='password']") is not None for record in records)
         has_substance = not {"price", "body", "ingredients"}.isdisjoint(columns.names)
-        if not records or not (has_substance or (len(facts) > 2 and not (is_form and len(records) < 3))):
+        if not (has_substance or (len(facts) > 2 and not (is_form and len(records) < 3))):
             return None
-        table = detail_table(columns)
-        # A blog's other pages often have a post's layout, less the date.
-        is_dated = table == "posts" and len(columns["date"]) >= max(5, MOST * len(records))
+        pages = [record.region.page for record in records]
+        strays = [page.region.page for page in sample if page.region.page not in pages]
+        keys = byline if all(not record.fields.keys().isdisjoint(byline) for record in records) else []
         # Where some pages are strays, so may those be that were not looked at.
-        pages = [record.region.page for record in records] if strays else self.pages
-        return RecordLayout(table, columns, records, pages, "date" * is_dated, strays=strays)
+        return RecordLayout(table, columns, records, pages if strays else self.pages, keys, strays=strays)
 
-    def _is_stray(self, page: Record) -> bool:
-        """An index or a login page may share the records' template. A record that lacks one field is no stray."""
-        columns = self.subjects
-        usual = [
-            name
-            for name in columns.names
-            if name not in ("title", "category", "image")
-            and sum(bool(value.cell) for value in columns[name].values()) > 0.6 * len(columns.records)
-        ]
-        if len(columns.records) < _JUDGED or len(usual) < 2:
+    def _is_index(self, page: Record) -> bool:
+        """It is mostly links to other pages, and has neither a price nor a date of its own."""
+        main = self._main_run(page) if len(self._outlines) > 1 else None
+        if main is None or not all(main[1][name] > 0.6 for name in ("share", "linked", "alike")):
             return False
-        main = self._main_run(page)
-        is_index = main is not None and all(main[1][name] > 0.6 for name in ("share", "long_link", "alike"))
-        listed = main[0].places if main and is_index else set()
-        if page.origin in listed and page.is_headed:  # the run is the page's own sections
-            return False
-        own = [name for name in usual if (cell := page.cell_of(name)) and not {cell.start, cell.end - 1} & listed]
-        return not own or (is_index and 3 * len(own) <= len(usual) and {"price", "date"}.isdisjoint(own))
+        evidence = purpose(page, *main)
+        return not (evidence["price"] or evidence["date"]) and cost("purpose", evidence) < 0
+
+
+def _byline(columns: Columns) -> list[str]:
+    """What a post has some of, and a blog's other pages in the same layout have none of."""
+    is_dated = len(columns["date"]) >= max(_JUDGED, MOST * len(columns.records))
+    return [name for name in ("date", "author", "category", "tags") if is_dated and columns.varies(columns[name])]
+
+
+def _is_stray(page: Record, columns: Columns, byline: Sequence[str]) -> bool:
+    """It has nothing that the others have; or no byline, and an address unlike any post's."""
+    usual = [
+        name
+        for name in columns.names
+        if name not in ("title", "category", "image")
+        and sum(bool(value.cell) for value in columns[name].values()) > 0.6 * len(columns.records)
+    ]
+    if byline and page.fields.keys().isdisjoint(byline):
+        return _address(page) not in map(_address, columns["date"])
+    return len(columns.records) >= _JUDGED and len(usual) > 1 and not any(map(page.cell_of, usual))
+
+
+def _address(page: Record) -> str:
+    """Its folder, or its name at the top of a site, where pages of all kinds stand. Numbers count as equal."""
+    folder, _, name = urlsplit(page.region.page.base_url).path.removesuffix("index.html").strip("/").rpartition("/")
+    return re.sub(r"\d+", "0", folder or name)
 
 
 def _is_one_of(run: SiblingRun, page: Record) -> bool:
