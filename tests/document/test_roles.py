@@ -1,7 +1,7 @@
 import pytest
 
 from webharvest.document.page import Page
-from webharvest.document.roles import is_boilerplate, is_former, is_hidden, is_in_card, is_related, is_side_amount
+from webharvest.document.roles import is_boilerplate, is_former, is_hidden, is_related, is_side_amount, is_teaser
 from webharvest.rules.xpath import select
 
 
@@ -80,5 +80,5 @@ def test_where_a_node_stands():
     assert not is_hidden(marked("<p id=it class='hidden md:block'>1</p>"))
     assert is_boilerplate(marked("<ol class=breadcrumbs><li id=it>Home</li></ol>"))
     assert is_related(marked("<ul class=cross_sell><li id=it>Mug</li></ul>"))
-    assert is_in_card(marked("<p><a href=a>A</a><b id=it>$1</b></p><p><a href=b>B</a><b>$2</b></p>"))
-    assert not is_in_card(marked("<h1>A</h1><b id=it>$1</b>"))
+    assert is_teaser(marked("<p><a href=a>A</a><b id=it>$1</b></p><p><a href=b>B</a><b>$2</b></p>"))
+    assert not is_teaser(marked("<h1>A</h1><b id=it>$1</b>"))

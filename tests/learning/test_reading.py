@@ -439,3 +439,91 @@ def test_an_unnamed_price_that_a_badge_pushes_down_is_still_the_price():
         for n in PAGES
     ]
     check(pages, "price", list(map(price, PAGES)))
+
+
+@pytest.mark.parametrize("count", [3, 70])
+def test_the_terms_are_no_product_though_they_have_its_frame(count):
+    terms = page("Terms", f'<div class="product"><h1>Terms</h1><p>{text(99)}</p></div>')
+    pages = [product(n, f'<p class="price">${price(n)}</p>') for n in range(count)]
+    check(pages, "price", [price(n) for n in range(count)], True, [("/legal", terms)])
+
+
+@both_ways
+@pytest.mark.parametrize(
+    "css", [".q{display:none}", "b, span.q {visibility: hidden}", ".q{text-decoration:line-through}"]
+)
+def test_the_price_is_not_one_that_the_pages_style_sheet_hides_or_strikes(css, taught):
+    def box(n):
+        return (
+            f'<p><span class="price q">${price(n) * 3}</span></p>' * is_odd(n)
+            + f'<p><span class="price">${price(n)}</span></p>'
+        )
+
+    pages = [product(n, box(n), head=f"<style>{css}</style>") for n in PAGES]
+    check(pages, "price", list(map(price, PAGES)), taught)
+
+
+@pytest.mark.parametrize("first", [0, 1], ids=["taught on a range", "taught on one price"])
+@pytest.mark.parametrize(
+    ("one", "between", "before"),
+    [
+        ("<b>{}</b>", " – ", ""),
+        ("<span><b>{}</b></span>", " to ", "From "),
+        ("{}", " to ", "From "),
+        ("{}", "-", "Price: "),
+    ],
+)
+def test_a_range_has_its_high_end_however_it_is_marked_up(one, between, before, first):
+    highs = [price(n) + 15 if n % 3 == first else None for n in PAGES]
+    ends = ([one.format(f"${end}") for end in (price(n), high) if end] for n, high in enumerate(highs))
+    pages = [product(n, f'<p class="price">{before}{between.join(each)}</p>') for n, each in enumerate(ends)]
+    found = rows(pages, {"title": name_of(0), "price": price(0)})
+    assert [(row["price"], row["price_high"]) for row in found] == list(zip(map(price, PAGES), highs, strict=True))
+
+
+def test_a_weight_after_a_dash_is_no_high_end():
+    found = rows([product(n, f"<p><b>${price(n)}</b> - 250 g</p>") for n in PAGES], {"price": price(0)})
+    assert [row.get("price_high") for row in found] == [None] * len(PAGES)
+
+
+@pytest.mark.parametrize(
+    ("entry", "rating"),
+    [
+        ('{rating}<div class="card">{name}<p>{price}</p></div>', '<div class="rating">{}</div>'),
+        ('{rating}{name}<p class="price">{price}</p>', '<p class="rating">{}</p>'),
+        ("<div>{name}{rating}<span>{price}</span></div>", "<span>{}</span>"),
+        ('<div class="card">{name}{rating}', '<span class="rating">{}</span></div>'),
+    ],
+)
+def test_an_entry_with_no_rating_borrows_none(entry, rating):
+    wanted = [None if is_odd(n) else Decimal("1.5") + n % 4 for n in range(12)]
+    entries = (
+        entry.format(
+            name=f"<h3><a href='/{n}'>{name_of(n)}</a></h3>",
+            price=f"${price(n)}",
+            rating=rating.format(stars) * bool(stars),
+        )
+        for n, stars in enumerate(wanted)
+    )
+    check([page("Shop", f'<div class="list">{"".join(entries)}</div>')], "rating", wanted, True)
+
+
+@pytest.mark.parametrize("word", ["Now", "From", '<span class="badge">Sale</span>'])
+def test_a_word_before_some_prices_does_not_lose_them(word):
+    pages = [product(n, f'<span class="price">{word * is_odd(n)} ${price(n)}</span>') for n in PAGES]
+    check(pages, "price", list(map(price, PAGES)), True)
+
+
+def test_a_date_that_its_markup_calls_a_change_is_passed_over():
+    later = '<time itemprop="dateModified">2024-12-01</time> '
+    pages = [post(n, f"<p>{later * is_odd(n)}<time>{day(n)}</time></p>") for n in PAGES]
+    check(pages, "date", list(map(day, PAGES)), True)
+
+
+def test_a_body_ends_at_the_heading_of_its_comments():
+    comments = f"<h3>2 comments</h3><div><b>Ida</b><p>{text(40)}</p></div>"
+    pages = [
+        page("", f"<h1>{name_of(n)}</h1><div><p>{text(n)}</p><p>{text(n, 1)}</p>{comments * is_odd(n)}</div>")
+        for n in PAGES
+    ]
+    check(pages, "body", [f"{text(n)}\n\n{text(n, 1)}" for n in PAGES], True)

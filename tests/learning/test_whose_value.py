@@ -151,3 +151,29 @@ def test_a_path_that_cannot_tell_related_products_apart_is_kept_off_them():
         (first, {"name": "Stool", "old_price": "$30.00"}), (second, {"name": "Stool", "old_price": "$40.00"})
     )
     assert not taught.read(item("<div><p>$25.00</p></div>", "$55.00")).get("old_price")
+
+
+def teasers(*amounts):
+    return "".join(
+        f'<div><a href="/x">Other</a><p><s>{amount}</s> <b class="price">$9.00</b></p></div>' for amount in amounts
+    )
+
+
+def test_a_price_is_not_read_from_teasers_that_no_sample_showed():
+    taught = teach(('<main><h1>Stool</h1><p><b class="price">$20.00</b></p></main>', {"price": 20}))
+    assert taught.read(f"<main><h1>Desk</h1><div>{teasers('$11', '$12')}</div></main>") == {"price": None}
+
+
+def test_a_teaser_that_has_the_examples_amount_by_chance_is_not_its_place():
+    def item(own, other):
+        return f"<main><h1>Stool</h1><div><span>{own}</span></div></main><aside>{teasers(other, other)}</aside>"
+
+    others = [item("$25.00", f"${n}0.00") for n in (4, 5, 6)]
+    taught = teach((item("<s>$30.00</s> $20.00", "$30.00"), {"old_price": 30}), unlabelled=others)
+    assert taught.read(others[0]) == {"old_price": None}
+
+
+def test_a_class_that_names_the_state_of_the_stock_is_not_relied_on():
+    item = '<h1>Stool</h1><p>Oak</p><p class="{} availability">{}</p>'.format
+    taught = teach((item("instock", "In stock"), {"stock": "In stock"}))
+    assert taught.read(item("outofstock", "Sold out")) == {"stock": "Sold out"}

@@ -104,7 +104,7 @@ def is_side_amount(node: Node, lead: str = "") -> bool:
 
 
 def is_revision(node: Node, lead: str = "") -> bool:
-    """Whether a date is that of a later change, by the words before it or by its class."""
+    """Whether a date is that of a later change, by the words before it or by its markup."""
     own = str(node) if isinstance(node, str) else "".join(map(str, islice(node.itertext(), _REACH)))
     opening = re.split(r"\d", lead)[-1] if lead else re.split(r"\d", own[:MAX_LABEL])[0]
     label = None if words("date", "updated").search(opening) else label_of(node)
@@ -112,7 +112,8 @@ def is_revision(node: Node, lead: str = "") -> bool:
     if words("date", "updated").search(said):
         return bool(words("updated").search(said))
     around = [element for element in outwards(node, 1) if len(element) <= _REACH]
-    return any(_has_class(each, "updated") for each in around) and not any(_has_class(e, "published") for e in around)
+    said = " ".join(each.get(name, "") for each in around for name in ("class", "itemprop", "title"))
+    return _names(said, "updated") and not _names(said, "published")
 
 
 def names_list_price(name: str) -> bool:
@@ -133,13 +134,14 @@ def is_related(node: Node) -> bool:
     return any(names("related").search(wording(element)) for element in below_body(node))
 
 
-def is_in_card(node: Node) -> bool:
-    """Whether it is in one of several linked blocks of one build. On a detail page, those are other records."""
-    for block in outwards(node, _CARD_REACH):
+def is_teaser(node: Node) -> bool:
+    """Whether a detail page shows it for another record: in a related strip, or one of several like linked blocks."""
+    for reach, block in enumerate(below_body(node)):
         if block.find(".//h1") is not None:
             return False
-        neighbours = (other for other in (block.getprevious(), block.getnext()) if other is not None)
-        if next(block.iter("a"), None) is not None and any(_build(other) == _build(block) for other in neighbours):
+        is_linked = reach <= _CARD_REACH and next(block.iter("a"), None) is not None
+        neighbours = (other for other in (block.getprevious(), block.getnext()) if is_linked and other is not None)
+        if names("related").search(wording(block)) or any(_build(other) == _build(block) for other in neighbours):
             return True
     return False
 

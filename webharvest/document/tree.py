@@ -5,6 +5,7 @@ from typing import TypeAlias
 import turbohtml
 from lxml import etree
 
+from webharvest.document.styles import inline_styles
 from webharvest.errors import PageRefused
 
 Element: TypeAlias = etree._Element
@@ -27,6 +28,7 @@ _REACHES_BROWSERS_LIMIT = etree.XPath(f"boolean({'/*' * 512})")
 def browser_tree(html: str) -> Element:
     """Without comments, and without the `tbody` that a browser adds to a table whose markup has none."""
     document = turbohtml.parse(html, scripting=True, allow_declarative_shadow_roots=False)
+    inline_styles(document)
     for body in document.select("tbody"):
         if body.source_line is None:
             body.unwrap()
@@ -62,7 +64,8 @@ def _close_records(root: Element, html: str, tag: str) -> None:
     if not inner and unclosed > 2:  # then only their parts tell that they are alike
         inner = [record for record in nested if _parts(record, tag) == _parts(outers[record], tag) != []]
         inner = inner if any(outers[record] in outers for record in inner) else []
-    for record in inner if len(inner) <= unclosed else ():
+    firsts = {outers[record]: record for record in reversed(inner)}  # each brings those after it along
+    for record in reversed(firsts.values()) if len(firsts) <= unclosed else ():
         outer = next(record.iterancestors())
         for element in reversed([record, *record.itersiblings()]):
             outer.addnext(element)

@@ -1,8 +1,10 @@
-"""What a page's own markup keeps from a reader's eye. Style sheets are not read."""
+"""What a page's own markup keeps from a reader's eye."""
 
 import re
 from functools import lru_cache
 from itertools import islice
+
+from lxml import etree
 
 from webharvest.document.tree import Element
 from webharvest.document.vocabulary import names, words
@@ -11,6 +13,8 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 _PROSE = 80  # characters: no badge, key or label is so long
 _PIECES_READ = 40
 _CONTROL_REACH = 12  # siblings
+_PANELS = frozenset({"dd", "div", "dl", "section", "table", "ul"})
+_OPENERS = etree.XPath("descendant-or-self::*[self::button or @aria-expanded or @aria-controls][1]")
 
 
 def hides(element: Element) -> bool:
@@ -79,6 +83,9 @@ def _is_folded(element: Element) -> bool:
     if names("folded").search(" ".join(element.get(name, "") for name in ("class", "id", "role", "hidden"))):
         return True
     if len(_start_of(element)) >= _PROSE:
+        return True
+    before = element.getprevious()
+    if element.tag in _PANELS and before is not None and _OPENERS(before):
         return True
     after = islice(element.itersiblings(), _CONTROL_REACH)
     return any(words("more").fullmatch(_start_of(control).strip(" .…+»›>")) for control in after)

@@ -11,7 +11,7 @@ from rapidfuzz.distance import LCSseq
 
 from webharvest.document.labels import column_header, label_of
 from webharvest.document.page import Element
-from webharvest.document.roles import is_former, is_hidden, is_in_card, is_related, is_side_amount
+from webharvest.document.roles import is_former, is_hidden, is_related, is_side_amount, is_teaser
 from webharvest.document.text import Node, holder, text_of
 from webharvest.rows import FieldType
 from webharvest.rules import FieldRule
@@ -83,7 +83,7 @@ def role_at(node: Node, lead: str, type: FieldType, is_listed: bool) -> Role:
     if element is None or element.tag in ("meta", "script"):
         return Role.OWN
     is_money = type is FieldType.MONEY
-    if not is_listed and (is_related(node) or (is_money and is_in_card(node))):
+    if not is_listed and (is_related(node) or (is_money and is_teaser(node))):
         return Role.RELATED
     if is_money and is_former(node, lead):
         return Role.FORMER

@@ -77,6 +77,10 @@ class Location:
     def value(self) -> str:
         return self.text[self.start : self.end]
 
+    @property
+    def lead(self) -> str:
+        return self.text[: self.start]
+
     @cached_property
     def shown(self) -> bool:
         return (

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from webharvest.document.page import Page
 from webharvest.document.text import one_line
 from webharvest.learning.teaching import Teaching, Typed
 from webharvest.rows import FieldType
-from webharvest.rules.apply import admits
+from webharvest.rules.apply import Hit, admits
 from webharvest.rules.extraction import records
+from webharvest.rules.reader import range_from
 from webharvest.rules.rule import FieldRule, Rule, RuleSet
 from webharvest.values.convention import Convention, consensus
 from webharvest.values.currencies import stated_currencies
@@ -28,15 +29,20 @@ _LINK_NAME = re.compile(r"(?:^|_)(?:url|link|href|image|img|photo|thumbnail)s?$"
 _PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
-class _ColumnTexts(NamedTuple):
+@dataclass(frozen=True)
+class _ColumnTexts:
     """What one field of one rule read."""
 
     table: str
     field: FieldRule
-    texts: list[str]
+    hits: list[Hit]
     locale: Locale
     multilingual: bool
     in_json: bool
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(dict.fromkeys(hit.text for hit in self.hits))
 
 
 def type_columns(rules: RuleSet, pages: Iterable[Page], teaching: Teaching) -> RuleSet:
@@ -65,7 +71,7 @@ def type_columns(rules: RuleSet, pages: Iterable[Page], teaching: Teaching) -> R
 
 
 def _read_columns(rule: Rule, pages: Sequence[Page]) -> list[_ColumnTexts]:
-    texts: dict[str, list[str]] = {field.name: [] for field in rule.fields}
+    read: dict[str, list[Hit]] = {field.name: [] for field in rule.fields}
     locales, count = set(), 0
     for page in pages:
         if count < _ENOUGH_RECORDS and admits(rule, page):
@@ -73,19 +79,16 @@ def _read_columns(rule: Rule, pages: Sequence[Page]) -> list[_ColumnTexts]:
             for _, found in islice(records(rule, page), _ENOUGH_RECORDS):
                 count += 1
                 for name, hits in found.items():
-                    texts[name] += (hit.text for hit in hits or ())
+                    read[name] += hits or ()
     # On a site in several languages each page speaks for itself, when it is read.
     in_json = bool(rule.json) or any(page.is_data for page in pages)
     multilingual = len({(locale.decimal, locale.date_order) for locale in locales if locale.language}) > 1
     locale = locales.pop() if len(locales) == 1 else Locale(now=next((each.now for each in locales), None))
-    return [
-        _ColumnTexts(rule.table, field, list(dict.fromkeys(texts[field.name])), locale, multilingual, in_json)
-        for field in rule.fields
-    ]
+    return [_ColumnTexts(rule.table, field, read[field.name], locale, multilingual, in_json) for field in rule.fields]
 
 
 def _type(columns: Sequence[_ColumnTexts], teaching: Teaching) -> FieldType:
-    table, field, _, locale, *_ = columns[0]
+    table, field, locale = columns[0].table, columns[0].field, columns[0].locale
     chosen = [teaching.types.get(table, {}).get(field.name)]
     chosen += [column.field.concept.type for column in columns if column.field.concept.type is not FieldType.TEXT]
     if type := next(filter(None, chosen), None):
@@ -106,6 +109,8 @@ def _holds_links(column: _ColumnTexts) -> bool:
 
 def _convention(column: _ColumnTexts, type: FieldType, teaching: Teaching) -> Convention:
     convention = infer_convention(type, column.texts, column.locale, _known(column, teaching))
+    if type is FieldType.MONEY and any(map(range_from, column.hits)):
+        convention = replace(convention, ranges=True)
     is_data = (
         column.in_json or column.field.source not in ("text", "markup") or re.search(r"@[\w-]+$", column.field.path)
     )

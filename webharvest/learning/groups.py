@@ -1,12 +1,13 @@
 """The pages that the learner sees: a sample of each template."""
 
-import re
 import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from webharvest.document.page import Page
+from webharvest.learning.markup.destinations import kind_of
+from webharvest.urls import is_web
 
 _T = TypeVar("_T")
 
@@ -14,7 +15,7 @@ SAMPLE_SIZE = 30
 _PAGES_SHARED = 400
 _SMALLEST_SAMPLE = 2
 _FULL_SAMPLES = 5
-_ORIGIN = re.compile(r"^https?://[^/]*")  # a site gives the same tables on whichever host and port it is served
+_ONE_ODD_IN = 6
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,22 @@ class PageGroup:
 
 
 def sample(names: Iterable[str], examples: Collection[str] = (), size: int = SAMPLE_SIZE) -> list[str]:
-    """The example pages and `size` others, in order of name. The choice is scattered, and the same on every run."""
-    scattered = sorted(names, key=lambda name: (zlib.crc32(_ORIGIN.sub("", name).encode(errors="replace")), name))
+    """The example pages and `size` others, in order of name. The choice is scattered, and the same on every run.
+
+    Beside examples, each form of address has a page: `/terms` may have the products' template, and needs a gate.
+    """
+    scattered = sorted(names, key=lambda name: (zlib.crc32(_path_of(name).encode(errors="replace")), name))
+    taught = [name for name in scattered if name in examples]
     others = [name for name in scattered if name not in examples]
-    return sorted([name for name in scattered if name in examples] + others[:size])
+    known = set(map(form_of, taught + others[:size]))
+    odd = {form: name for name in others[size:] if (form := form_of(name)) not in known} if taught else {}
+    odd_ones = list(odd.values())[: size // _ONE_ODD_IN]
+    return sorted(taught + others[: size - len(odd_ones)] + odd_ones)
+
+
+def form_of(name: str) -> tuple[object, ...]:
+    """What the addresses of one kind of record share, on any host."""
+    return *kind_of(name)[1:], any(map(str.isdigit, _path_of(name).strip("/").rpartition("/")[2]))
 
 
 def sample_sizes(sizes: Mapping[str, int], favoured: Collection[str]) -> dict[str, int]:
@@ -44,3 +57,8 @@ def spread(items: Sequence[_T], count: int) -> list[_T]:
     """At most so many of the items, at even distances."""
     count = min(count, len(items))
     return [items[index * len(items) // count] for index in range(count)]
+
+
+def _path_of(name: str) -> str:
+    """A site gives the same tables on whichever host and port it is served."""
+    return "/" + "".join(name.split("/", 3)[3:]) if is_web(name) else name

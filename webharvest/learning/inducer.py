@@ -108,7 +108,7 @@ def _hop(annotations: Sequence[Annotation], heads: Sequence[Element]) -> str:
             if location.text_node is not None and is_bare(location, record.element):
                 return hop_to_text(location.text_node, record.elements, heads)
             if not any(within(location.node, part) or within(part, location.node) for part in record.elements):
-                return hop_up(location.node, record.element, heads)
+                return hop_up(location, record.element, heads)
         if locations and record.span > 1:
             locations += places_of(replace(annotation, values=annotation.values[1:2], places=()))[:1]
             if parts := [

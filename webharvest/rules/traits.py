@@ -9,7 +9,7 @@ from itertools import islice
 from zlib import crc32
 
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import is_boilerplate, is_hidden, is_in_card, is_related
+from webharvest.document.roles import is_boilerplate, is_hidden, is_teaser
 from webharvest.document.text import UNSHOWN, Node, holder, outwards, text_of
 from webharvest.document.vocabulary import words
 from webharvest.rows import Row
@@ -106,7 +106,7 @@ def _own_texts(page: Page, main: Element, taken: Collection[Element | None]) -> 
 
 
 def _is_own(node: Node) -> bool:
-    return not (is_related(node) or is_boilerplate(node) or is_in_card(node))
+    return not (is_boilerplate(node) or is_teaser(node))
 
 
 def _trait(kind: str, text: str) -> str:

@@ -23,6 +23,7 @@ _ROLES = {
     "is-revision": roles.is_revision,
     "is-boilerplate": roles.is_boilerplate,
     "is-related": roles.is_related,
+    "is-teaser": roles.is_teaser,
 }
 _ROLE_TEST = re.compile(rf"{_LITERAL}|({'|'.join(_ROLES)})\(\s*\)")
 _DESCENT = re.compile(rf"{_LITERAL}|//(?=(.*))", re.DOTALL)

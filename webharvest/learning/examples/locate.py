@@ -79,7 +79,7 @@ def wrappers(location: Location, value: Taught, region: Region) -> Iterator[Loca
     matcher = matcher_for(value, region.page)
     inner = location.node
     for outer in islice(inner.iterancestors(), _MAX_WRAPPERS):
-        if inner in region.elements or outer.tag == "body" or len(outer) > _MAX_WRAPPED:
+        if inner in region.elements or inner.tag == "time" or outer.tag == "body" or len(outer) > _MAX_WRAPPED:
             return
         # Off sale, a price often stands bare where the example has a new and a struck-out one.
         struck = struck_inside(outer) if location.whole and matcher.amounts and not is_struck(location.node) else []

@@ -62,7 +62,7 @@ def exclusions(bodies: Sequence[Body], *, by_examples: bool = True) -> tuple[str
     bodies = [body for body in bodies if body.size]
     taken: list[str] = []
     removed: set[Element] = set()
-    sources = [_left_out] * by_examples + [_by_its_name, _unseen, _link_boxes, _pointers, _notices]
+    sources = [_left_out] * by_examples + [_by_its_name, _comments, _unseen, _link_boxes, _pointers, _notices]
     fresh = ((proposal for proposal in source(bodies) if proposal[0] not in removed) for source in sources)
     for part, candidates in chain.from_iterable(islice(proposals, _MAX_PROPOSALS) for proposals in fresh):
         for exclusion in candidates:
@@ -119,6 +119,14 @@ def _by_its_name(bodies: Sequence[Body]) -> Proposals:
                     yield part, [f".//{step.xpath}"]
                 elif names("caption").search(name):
                     yield part, [f".//{step.xpath}[not(.//img)]"]
+
+
+def _comments(bodies: Sequence[Body]) -> Proposals:
+    """It is the heading of the comments, or follows it."""
+    for heading in (part for body in bodies for part in body.parts if part.tag in HEADINGS):
+        if (said := re.fullmatch(r"[\d\W]*(\w+)[\d\W]*", text_of(heading))) and names("comments").fullmatch(said[1]):
+            path = f".//{heading.tag}[contains(., {literal(said[1])})]"
+            yield heading, [f"{path} | {path}/following-sibling::*"]
 
 
 def _link_boxes(bodies: Sequence[Body]) -> Proposals:

@@ -52,11 +52,11 @@ LINES = Cut(r"(?m:^)", r"[^\n]+", r"(?m:$)", (*_CUT, "lines"))
 
 def cuts_for(location: Location, choosy: bool = False) -> list[Cut]:
     """The cheapest of the cuts that find the location's value in its own source."""
-    value = location.text[location.start : location.end]
+    value = location.value
     if location.whole:
         # The node that gives a price may say "sold out" on another page.
         return [Cut(), Cut(value=_HAS_NUMBER, traits=_CUT)] if choosy and re.match(_HAS_NUMBER, value) else [Cut()]
-    before, after = location.text[: location.start], location.text[location.end :]
+    before, after = location.lead, location.text[location.end :]
     cuts = _in_code(before, value, after) if location.source == "script" else _in_prose(before, value, after)
     found: list[Cut] = []
     for cut in sorted(set(cuts), key=lambda cut: (cost_of(cut.traits), cut.lead, cut.value, cut.follow)):
@@ -68,12 +68,12 @@ def cuts_for(location: Location, choosy: bool = False) -> list[Cut]:
 
 def list_cuts_for(location: Location, values: Sequence[object]) -> list[Cut]:
     """Cuts for values that share one text, as in `Tags: a, b and c`."""
-    before, after = location.text[: location.start], location.text[location.end :]
+    before, after = location.lead, location.text[location.end :]
     if len(before) > _MAX_LABEL or location.source == "script":
         return []
     opening = f"^{_pattern(before).removesuffix(_SPACE)}"
     if len(values) == 1:
-        gaps = [] if location.is_name or after.strip() else [","]
+        gaps = [] if location.is_name or after.strip() else [",", "\n"]
         gaps += [mark for mark in SEPARATORS if after.lstrip(" ").startswith(mark)]
     else:
         gaps = list(_gaps(after, values[1:]))

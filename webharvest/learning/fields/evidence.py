@@ -21,11 +21,12 @@ from webharvest.learning.annotation import Location, Region
 from webharvest.learning.examples.locate import DISTINCT
 from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
-from webharvest.learning.fields.likeness import RANGE, Likeness, essence, is_aside
+from webharvest.learning.fields.likeness import Likeness, essence, is_aside
 from webharvest.learning.fields.trials import Bench, Readout, Trial
 from webharvest.learning.markup.naming import affinity, is_price
 from webharvest.learning.markup.regions import common_ancestor
 from webharvest.learning.weights import Evidence
+from webharvest.values.money import find_amount
 from webharvest.values.stars import DRAWN
 
 _LONG_CONTEXT = 100
@@ -64,7 +65,7 @@ def in_location(location: Location, field: str, taken: Collection[Element] = ())
         and location.text_node is None
         and not any(map(str.strip, text_nodes(location.node)))
     )
-    lead = location.text[: location.start]
+    node, lead = location.node, location.lead
     return {
         # What a page shows is what its owner keeps right. Next best is what it declares to search engines.
         "hidden": location.shown and (is_hidden(location.node) or is_unseen(location.node)),
@@ -82,7 +83,7 @@ def in_location(location: Location, field: str, taken: Collection[Element] = ())
         # A former price, or one before tax, equals the price on some pages.
         "other_amount": is_price(field)
         and location.shown
-        and (is_former(location.node, lead) or is_side_amount(location.node, lead) or bool(words("tax").search(lead))),
+        and (is_former(node, lead) or is_side_amount(node, lead) or bool(words("tax").search(lead))),
         "taken": location.node in taken,
     }
 
@@ -164,7 +165,7 @@ def _is_ambiguous(reading: Readout) -> bool:
     if len(set(ends)) != 2 or not all(map(amounts_of, reading.texts)):
         return True
     box = common_ancestor(ends)
-    return len(box) > _RANGE_PARTS or not RANGE.search(text_of(box))
+    return len(box) > _RANGE_PARTS or not ((amount := find_amount(text_of(box))) and amount.high)
 
 
 def _is_constant(finding: Finding) -> bool:

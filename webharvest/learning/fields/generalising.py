@@ -1,24 +1,23 @@
-"""The best rule, made ready for what its examples did not show: a sale, a range of prices, a title cut short."""
+"""The best rule, made ready for what its examples did not show: a sale, an edit, a title cut short."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from webharvest.document.roles import is_former, is_hidden, is_related, wording
-from webharvest.document.text import Node, one_line, outwards, text_of
+from webharvest.document.page import Element
+from webharvest.document.roles import is_former, is_hidden, is_teaser, wording
+from webharvest.document.text import Node, one_line, outwards
 from webharvest.document.visibility import hides, is_unseen
 from webharvest.document.vocabulary import names
 from webharvest.learning.fields.anchors import before_next_post
 from webharvest.learning.fields.evidence import Finding
-from webharvest.learning.fields.guards import REVISION, avoiding, guards_for, is_current_price
+from webharvest.learning.fields.guards import REVISION, avoiding, guards_for
 from webharvest.learning.fields.items import narrowed
 from webharvest.learning.fields.trials import Bench
-from webharvest.learning.markup.naming import affinity
-from webharvest.learning.markup.steps import literal, steps
+from webharvest.learning.markup.steps import literal, steps, tag_test
 from webharvest.rules.rule import FieldRule
-from webharvest.values.currencies import signs_in
+from webharvest.rules.xpath import select
 
-_DASH = "node()[normalize-space()='–' or normalize-space()='-']"
 _NOT_THE_HEADING = "normalize-space()!=normalize-space(//h1)"
 _OFTEN = 0.1
 
@@ -30,10 +29,10 @@ def ready(finding: Finding, bench: Bench) -> FieldRule:
         _for_surplus_items,
         _for_next_posts,
         _for_short_trails,
+        _for_missing_siblings,
         _for_long_titles,
-        _for_ranges,
         _for_other_roles,
-        _for_related,
+        _for_teasers,
         _for_hidden,
         _for_remarks,
     ):
@@ -69,28 +68,22 @@ def _for_short_trails(rule: FieldRule, finding: Finding, bench: Bench) -> FieldR
     return replace(rule, path=f"{rule.path}[{_NOT_THE_HEADING}]") if is_crumb and " | " not in rule.path else rule
 
 
+def _for_missing_siblings(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    """Where a record lacks the value, the next one takes its position."""
+    if not (finding.strays and finding.candidate.path.is_positional) or " | " in rule.path:
+        return rule
+    siblings = f"../{tag_test(finding.candidate.location.node)}"
+    right = [each.node for each in (*finding.trial.taught, *finding.alike)]
+    fewest = min((len(select(siblings, node)) for node in right if isinstance(node, Element)), default=0)
+    return replace(rule, path=f"{rule.path}[{siblings}[{fewest}]]") if fewest > 1 else rule
+
+
 def _for_long_titles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     if rule.source != "text" or rule.many or not rule.concept.takes_all:
         return rule
     tooltip = replace(rule, source="@title")
     pairs = ((each.texts[0], "".join(bench.read(tooltip, each.region).texts[:1])) for each in finding.alike)
     return tooltip if _tooltips_complete(pairs) else rule
-
-
-def _for_ranges(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
-    """An amount that is alone in a box for the price is one end of a range elsewhere. Then the box is read."""
-    location = finding.candidate.location
-    box = location.node.getparent()
-    if (
-        box is None
-        or rule.many
-        or " | " in rule.path
-        or not (location.whole and is_current_price(rule.name, location, bench))
-    ):
-        return rule
-    is_box = affinity("price", box.get("class", "")) and text_of(box) == location.text
-    is_end = location.text_node is None and location.node.tag == "span" and rule.path != "."
-    return replace(rule, path=f"{rule.path} | {rule.path}/parent::*[{_DASH}]") if is_box and is_end else rule
 
 
 def _for_other_roles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
@@ -106,17 +99,13 @@ def _for_other_roles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRu
     return avoiding(rule, tests, tests if len(location.node) or REVISION not in tests else ())
 
 
-def _for_related(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+def _for_teasers(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """Where a page lacks the amount, a path that also reaches related products would read theirs."""
     location = finding.candidate.location
-    if (
-        rule.many
-        or not (bench.teaches_amounts and location.shown and signs_in(location.text))
-        or is_related(location.node)
-    ):
-        return rule
-    nodes = _nodes(rule, bench) if bench.annotations[0].record.is_page else ()
-    return avoiding(rule, ["is-related()"]) if any(map(is_related, nodes)) else rule
+    is_amount = bench.teaches_amounts and location.shown and not rule.many
+    is_open = bench.annotations[0].record.is_page and "[@id=" not in rule.path.rpartition("/")[2]
+    right = [each.node for each in (*finding.trial.taught, *finding.alike) if each.node is not None]
+    return avoiding(rule, ["is-teaser()"]) if is_amount and is_open and not any(map(is_teaser, right)) else rule
 
 
 def _for_hidden(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:

@@ -16,12 +16,12 @@ from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
 from webharvest.learning.fields.cuts import SEPARATORS
 from webharvest.learning.fields.trials import Bench, Readout, Trial
-from webharvest.learning.markup.naming import is_price, words_of
+from webharvest.learning.markup.naming import affinity, is_price, words_of
 from webharvest.learning.markup.steps import classes_of, is_generated
 from webharvest.rules.sources import strings_of
-from webharvest.values.money import current_amount
+from webharvest.values.currencies import signs_in
+from webharvest.values.money import current_amount, find_amount
 
-RANGE = re.compile(r"(?<=\S)\s*[-–—~]\s*(?=\S*\s?\d)")
 _LENGTH_RATIO = 10
 _LINEAGE = 30  # ancestors that are compared
 
@@ -54,7 +54,9 @@ class Likeness:
         return self._same_shape(reading.texts[0]) and all(self._same_place(end, reading.region) for end in ends)
 
     def _same_shape(self, text: str) -> bool:
-        if self._are_amounts and not (all(map(amounts_of, RANGE.split(text))) or current_amount(text)):
+        if self._are_amounts and not _is_amount(text):
+            return False
+        if self._are_amounts and signs_in(text) and not self._is_money:
             return False
         if all(map(_is_numeric, self._texts)) and not any(map(str.isdigit, text)):
             return False
@@ -93,7 +95,7 @@ class Likeness:
 
     def _label(self, node: Node) -> str:
         location = self._candidate.location
-        if location.text[: location.start].rstrip().endswith((":", "：")):  # the label is in the node's own text
+        if location.lead.rstrip().endswith((":", "：")):  # the label is in the node's own text
             return re.split("[:：]", strings_of(node, "text")[0])[0]
         label = label_of(node)
         return label.text if label and label.marked else ""
@@ -112,6 +114,10 @@ class Likeness:
     def _are_amounts(self) -> bool:
         # A bare whole number may be a code, and the next code may have letters.
         return all(map(amounts_of, self._texts)) and not all(map(str.isdigit, self._texts))
+
+    @cached_property
+    def _is_money(self) -> bool:
+        return bool(affinity("price", self._candidate.rule.name)) or any(map(signs_in, self._texts))
 
     @cached_property
     def _is_shown_price(self) -> bool:
@@ -174,6 +180,13 @@ def _caption(amount: Node) -> str:
     label = label_of(amount)
     box = None if label is None or label.element is None else label.element.getparent()
     return label.text if label and box is not None and len(box) == 2 and box[0].tag not in HEADINGS else ""
+
+
+def _is_amount(text: str) -> bool:
+    """It may be a range, or follow a word such as "now" or a former price."""
+    amount = find_amount(text)
+    is_worded = amount and (amount.high or (amount.currencies and amount.words <= 1))
+    return bool(amounts_of(text) or is_worded or current_amount(text))
 
 
 def _is_numeric(text: str) -> bool:

@@ -8,16 +8,18 @@ from statistics import fmean
 from typing import NamedTuple
 
 from webharvest.document.page import Element
-from webharvest.document.roles import is_former
+from webharvest.document.roles import is_former, is_teaser
 from webharvest.document.text import holder
 from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.examples.locate import wrappers
+from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields import evidence
 from webharvest.learning.fields.candidates import Candidate, candidates_for
 from webharvest.learning.fields.evidence import Finding
 from webharvest.learning.fields.guards import avoiding, guards_for
 from webharvest.learning.fields.items import item_places
+from webharvest.learning.fields.likeness import is_aside
 from webharvest.learning.fields.trials import MAX_NODES, Bench
 from webharvest.learning.weights import Evidence, cost, weights
 from webharvest.rules.rule import FieldRule
@@ -71,15 +73,12 @@ def locations_of(seed: Annotation, taken: Collection[Element] = ()) -> list[tupl
     """With their costs, the cheapest first."""
     places = list(item_places(seed))
     if names("struck", "former").search(seed.field):  # elsewhere the same amount is the price, once the sale is over
-        places = [
-            location
-            for location in places
-            if location.shown and is_former(location.node, location.text[: location.start])
-        ] or places
+        places = [each for each in places if each.shown and is_former(each.node, each.lead)] or places
+    if seed.record.is_page and any(each.shown and not _is_anothers(each) for each in places):
+        places = [each for each in places if not _is_anothers(each)]
     locations = (each for location in places for each in (location, *wrappers(location, seed.values[0], seed.record)))
-    return sorted(
-        ((weigh(evidence.in_location(location, seed.field, taken)), location) for location in locations), key=_cost
-    )[:_MAX_SPOTS]
+    costed = ((weigh(evidence.in_location(location, seed.field, taken)), location) for location in locations)
+    return sorted(costed, key=_cost)[:_MAX_SPOTS]
 
 
 def candidates_at(location: Location, seed: Annotation, bench: Bench) -> Iterator[tuple[float, Candidate]]:
@@ -101,6 +100,11 @@ def tried(candidate: Candidate, region: Region, bench: Bench, allowed: float) ->
         return None
     rule = _guarded(candidate, bench, [*taught, *bench.unlabelled])
     return Finding.of(candidate, bench.on_unlabelled(replace(trial, rule=rule)), bench)
+
+
+def _is_anothers(location: Location) -> bool:
+    """A related item may cost the same by chance, and a rule for its price would fill every page."""
+    return bool(amounts_of(location.value)) and is_aside(location.node) and is_teaser(location.node)
 
 
 def _best_at(

@@ -12,6 +12,7 @@ from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.gates.markers import kinds_declared, usual
 from webharvest.learning.gates.sightings import RuleSighting
 from webharvest.learning.gates.subpages import ending_of, subpages
+from webharvest.learning.groups import form_of
 from webharvest.learning.markup.destinations import PageKind, usual_kind
 from webharvest.learning.weights import Evidence, cost
 from webharvest.rows import FieldType
@@ -71,7 +72,8 @@ class Prototype:
 
     def is_stray(self, sighting: RuleSighting, frame: Collection[str]) -> bool:
         """Whether a page that clustering put with the rule's own is of another template after all."""
-        if len(self.models) < _ENOUGH_MODELS or sighting.page.name in self._examples:
+        is_odd = len(self._forms) == 1 and form_of(sighting.page.name) not in self._forms
+        if (len(self.models) < _ENOUGH_MODELS and not is_odd) or sighting.page.name in self._examples:
             return False
         if not sighting.rule.is_list:
             is_login = _asks_password(sighting) and not any(map(_asks_password, self.models))
@@ -176,6 +178,10 @@ class Prototype:
     def _settings(self) -> Mapping[str, frozenset[str]]:
         names = {name for model in self.models for name in model.settings}
         return {name: usual([m.settings[name] for m in self.models if name in m.settings], _USUALLY) for name in names}
+
+    @cached_property
+    def _forms(self) -> frozenset[object]:
+        return frozenset(form_of(model.page.name) for model in self.models)
 
     @cached_property
     def _destinations(self) -> frozenset[PageKind]:

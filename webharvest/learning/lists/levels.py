@@ -10,7 +10,7 @@ from webharvest.document.grid import columns_of
 from webharvest.document.page import Element, Page
 from webharvest.learning.annotation import Location
 from webharvest.learning.examples.locate import DISTINCT
-from webharvest.learning.lists.listings import ExamplePage, Listing, element_before, holder_of, is_bare
+from webharvest.learning.lists.listings import ExamplePage, Listing, element_before, holder_of, is_bare, is_figure
 from webharvest.learning.lists.parts import heading_step
 from webharvest.learning.lists.peers import completed, heads_among
 from webharvest.learning.markup.kinship import resemblance, shape
@@ -21,6 +21,7 @@ from webharvest.rules.xpath import select
 _ANCHORS = 8  # the places of an example's rarest value that are looked into
 _REACH = 2 * MAX_SPAN  # how many siblings away a value of the same record may stand
 _SIBLINGS_READ = 60
+_NEARLY_ALL = 0.95
 _CARDS = frozenset({"article", "div", "li", "section", "tr"})
 _CELLS = frozenset({"b", "div", "font", "p", "span", "td", "th"})
 
@@ -199,7 +200,7 @@ def _gather(
             if top in offsets
             and taken.isdisjoint(route(top, location.node))
             and not _is_neighbours(location, top, element, anchor)
-            and not (offsets[top] < 0 and is_single and _is_rarer(top, element, source))
+            and not (offsets[top] < 0 and is_single and _is_rarer(location, top, element, source))
         ]
         if is_flat and not any(offset == 0 for offset, _ in near):
             near += _between(source.locations(value), element, offsets)
@@ -213,17 +214,17 @@ def _gather(
     return tuple(row[len(before) + min(covered) : len(before) + max(covered) + 1]), tuple(found)
 
 
-def _is_rarer(sibling: Element, element: Element, source: ExamplePage) -> bool:
-    """Whether the element's like often follow one another, so that an earlier sibling of another kind heads several."""
+def _is_rarer(location: Location, sibling: Element, element: Element, source: ExamplePage) -> bool:
+    """Whether an earlier sibling cannot open each record: it heads several, or has a figure that some lack."""
+    others = [(other, shape(other)) for other in islice(next(element.iterancestors(), element), _SIBLINGS_READ)]
 
-    def is_like(other: Element | None) -> bool:
-        if other is None or not source.kinship.alike(element, other):
-            return False
-        return other.tag != sibling.tag or resemblance(shape(other), look) > resemblance(shape(other), shape(sibling))
+    def count(model: Element, rival: Element) -> int:
+        ours, theirs = shape(model), shape(rival)
+        alike = (look for other, look in others if source.kinship.alike(model, other))
+        return sum(model.tag != rival.tag or resemblance(look, ours) > resemblance(look, theirs) for look in alike)
 
-    look = shape(element)
-    likes = [other for other in islice(next(element.iterancestors(), element), _SIBLINGS_READ) if is_like(other)]
-    return 3 * sum(is_like(like.getprevious()) for like in likes) >= len(likes) > 0
+    share = count(sibling, element) / max(count(element, sibling), 1)
+    return 0 < share <= (_NEARLY_ALL if is_figure(location) else 2 / 3)
 
 
 def _between(

@@ -1,19 +1,22 @@
 """An example placed in a list: its record, and the records like it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from webharvest.document.page import Element, Page
-from webharvest.document.text import HEADINGS, text_of
+from webharvest.document.text import HEADINGS, outwards, text_of
 from webharvest.learning.annotation import Annotation, Location, Region, Taught
 from webharvest.learning.examples.locate import locate
+from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.examples.passages import ELLIPSIS, letters
 from webharvest.learning.markup.kinship import Kinship
 from webharvest.learning.markup.regions import route
 from webharvest.learning.teaching import Example
 
 _COMMON = 40
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _EMPHASIS = frozenset({"b", "em", "font", "i", "mark", "span", "strong"})
 NAMING = frozenset({"a", *HEADINGS})
 
@@ -102,6 +105,12 @@ class Listing:
 def is_bare(location: Location, part: Element) -> bool:
     """Whether the location is a text that stands among the siblings of a record's part, in no element of its own."""
     return location.text_node is not None and location.node is part.getparent()
+
+
+def is_figure(location: Location) -> bool:
+    """A rating or a price heads no group of records, as a year or a number in a heading may."""
+    is_heading = any(above.tag in (*HEADINGS, "dt", "tr") for above in outwards(location.node, 2))
+    return bool(amounts_of(location.value)) and not (is_heading or _YEAR.fullmatch(location.value))
 
 
 def element_before(text: str) -> Element | None:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import islice
 
 from webharvest.document.page import Element
-from webharvest.learning.lists.listings import element_before
+from webharvest.learning.annotation import Location
+from webharvest.learning.lists.listings import element_before, is_figure
 from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route
 from webharvest.learning.markup.selection import holds, predicates, record_step, telling
 
@@ -39,11 +40,14 @@ def hop_to_text(text: str, parts: Sequence[Element], heads: Sequence[Element]) -
     return f"{hop_to([before], offset, heads)}/following-sibling::{_TEXT}" if offset else f"following-sibling::{_TEXT}"
 
 
-def hop_up(node: Element, head: Element, heads: Sequence[Element]) -> str:
-    """An XPath from a head to the nearest earlier block like the one that holds a node."""
-    top = common_ancestor([node, head])
-    block = route(top, node)[0]
-    return "../" * (len(route(top, head)) - 1) + f"preceding-sibling::{heading_step(block, heads)}[1]"
+def hop_up(location: Location, head: Element, heads: Sequence[Element]) -> str:
+    """An XPath from a head to the nearest earlier block like the one that holds a location."""
+    top = common_ancestor([location.node, head])
+    block, (start, *below) = route(top, location.node)[0], route(top, head)
+    step = heading_step(block, heads)
+    if not below and is_figure(location):  # it is this record's alone, and the next one may have none
+        return f"preceding-sibling::*[{top.index(start) - top.index(block)}]/self::{step}"
+    return "../" * len(below) + f"preceding-sibling::{step}[1]"
 
 
 def heading_step(block: Element, heads: Sequence[Element]) -> str:

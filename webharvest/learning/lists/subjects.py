@@ -147,7 +147,7 @@ def _has_lead(listing: Listing) -> bool:
 
 def _opens_title(location: Location) -> bool:
     """Not as in `Results for …`."""
-    return location.node.tag == "title" and not location.text[: location.start].rstrip()[-1:].isalnum()
+    return location.node.tag == "title" and not location.lead.rstrip()[-1:].isalnum()
 
 
 def _in_heading(location: Location) -> bool:

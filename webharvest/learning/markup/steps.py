@@ -45,6 +45,7 @@ _GENERATED = re.compile(
 _STYLING = re.compile(
     r"(?:^|[-_])(?:col|cols|row|grid|span\d+|flex|clear|clearfix|left|right|center|bold|small|medium|large|xs|sm|md|lg"
     r"|xl|size|color|font|align|spacing|inline|block|hidden|active|selected|first|last|odd|even)(?:$|[-_\d])"
+    r"|(?:in|out-?of)-?stock"
     r"|^(?:[mp][trblxy]?|[whd]|text|bg|is|has|no|fa)-|[:\[/]"
 )
 
@@ -84,7 +85,7 @@ def is_generated(name: str) -> bool:
 
 
 def is_styling(name: str) -> bool:
-    """A class that says how an element looks, and not what it is."""
+    """A class that says how an element looks or what state it is in, and not what it is."""
     return bool(_STYLING.search(name))
 
 
