@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 
+import scrapy.core.downloader.contextfactory  # noqa: F401  (it searches all loaded modules, so it comes before ours)
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 from scrapy.utils.project import get_project_settings
@@ -27,6 +28,8 @@ def run(crawls: Sequence[Crawl], overrides: Mapping[str, object], shows_progress
     else:
         logging.getLogger(outcome.__name__).addFilter(lambda record: bool(record.exc_info))  # said at the end
     process = AsyncCrawlerProcess(settings)
+    if not wants_log:
+        logging.getLogger("scrapy").setLevel(logging.WARNING)  # or each page makes records that nothing shows
     started = {}
     for crawl in crawls:
         crawler = process.create_crawler(crawl.name if crawl.site is None else SiteSpider)

@@ -39,7 +39,8 @@ def browser_tree(html: str) -> Element:
     # A browser lays whatever nests deeper side by side, which would part a record from its fields.
     root = libxml2_tree(html) if _REACHES_BROWSERS_LIMIT(root) else root
     for tag in _IN_ITS_LIKE:
-        _close_records(root, html, tag)
+        if root.find(f".//{tag}") is not None:
+            _close_records(root, html, tag)
     _refill_forms(root)
     return root
 

@@ -1,10 +1,11 @@
 """The stored pages, as learning and drift want them: parsed on demand, and sampled by template."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from webharvest.document.obstacles import stand_in
 from webharvest.document.page import Page
 from webharvest.learning.groups import SAMPLE_SIZE, PageGroup, sample, sample_sizes
 from webharvest.store.copies import Copies
@@ -24,10 +25,10 @@ class PageCache:
         self._parsed: dict[str, Page] = {}
         self._characters = 0
 
-    def keep(self, page: Page) -> None:
-        """Spare a second parse of a held page, while there is room."""
+    def keep(self, page: Page, is_needed: bool = False) -> None:
+        """Spare a second parse of a held page: while there is room, or if it is about to be learned from."""
         self.forget(page.name)
-        if self._characters + len(page.html) <= _PARSED_CHARACTERS:
+        if is_needed or self._characters + len(page.html) <= _PARSED_CHARACTERS:
             self._parsed[page.name] = page
             self._characters += len(page.html)
 
@@ -59,18 +60,15 @@ class PageCache:
             return self._ledger.census(connection, self._since_run) + Counter(held.values())
 
     def groups(
-        self,
-        held: Mapping[str, str],
-        favoured: Collection[str],
-        examples: Collection[str] = (),
-        is_usable: Callable[[str], bool] = lambda _: True,
+        self, held: Mapping[str, str], favoured: Collection[str], examples: Collection[str] = (), vetted: bool = False
     ) -> list[PageGroup]:
-        """A sample of each template: of its usable held pages, and then of those that are done."""
+        """A sample of each template: of its held pages, less stand-ins if `vetted`, then of those that are done."""
         members, sizes, groups = defaultdict(list), self.sizes(held), []
         for name, template in held.items():
             members[template].append(name)
         for template, share in sorted(sample_sizes(dict(sorted(sizes.items())), favoured).items()):
-            names = [name for name in sample(members[template], examples, share) if name in examples or is_usable(name)]
+            names = sample(members[template], examples, share)
+            names = [name for name in names if not vetted or name in examples or self._is_usable(name)]
             if sizes[template] > len(members[template]) and (wanted := share - len(names)) > 0:
                 with self._database.read() as connection:
                     done = self._ledger.sample(connection, template, self._since_run, wanted)
@@ -78,6 +76,11 @@ class PageCache:
             if names:
                 groups.append(PageGroup(template, _Pages(self, names), sizes[template]))
         return groups
+
+    def _is_usable(self, name: str) -> bool:
+        if page := self.latest(name):
+            self.keep(page, is_needed=True)
+        return page is not None and stand_in(page) is None
 
 
 class _Pages(Sequence[Page]):

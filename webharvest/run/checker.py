@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from webharvest.document.obstacles import breaks_off, stand_in
+from webharvest.document.obstacles import breaks_off
 from webharvest.learning.groups import PageGroup
 from webharvest.run.cache import PageCache
 from webharvest.run.clusterer import Clusterer
@@ -122,7 +122,7 @@ class Checker:
         placed = {name: self._clusterer.templates.assign(each) or name for name, each in stored.items()} | dict(held)
         self.trainer.check_examples(entries, placed)
         taught = {placed[name] for name in examples if name in placed}
-        groups = self._cache.groups(placed, taught, examples, self._is_usable)
+        groups = self._cache.groups(placed, taught, examples, vetted=True)
         groups = [group for group in groups if final or group.size >= ENOUGH_PAGES or group.template in taught]
         is_scant = any(group.size < ENOUGH_PAGES for group in groups if group.template in taught or not taught)
         if groups and (final or not is_scant or len(held) >= _GLIMPSE):
@@ -137,10 +137,6 @@ class Checker:
             pages = list(filter(None, map(self._cache.latest, sorted({entry.url for entry in entries.values()}))))
             self.trainer.check_examples(entries, [page.name for page in pages])
             self.trainer.draft([PageGroup(page.name, [page], 1) for page in pages], entries)
-
-    def _is_usable(self, name: str) -> bool:
-        page = self._cache.latest(name)
-        return page is not None and stand_in(page) is None
 
     def _is_cut_short(self) -> bool:
         with self._session.database.read() as connection:

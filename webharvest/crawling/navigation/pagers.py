@@ -44,11 +44,6 @@ def next_control(page: Page) -> Element | None:
     return None if found is None or _has_real_link(page, found) else found
 
 
-def loads_more(control: Element) -> bool:
-    label = _label(control)
-    return bool(words("load_more", "more").fullmatch(label) or names("load_more").search(wording(control)))
-
-
 def script_of(control: Element) -> str:
     return f"{control.get('onclick', '')} {control.get('href', '')}"
 
@@ -77,7 +72,8 @@ def _leads_on(control: Element, label: str) -> bool:
     if _says_next(label) or (label and not label.strip(_ARROWS)) or _is_named_next(control, label):
         return _pager_of(control) is not None or _turns_pages(control)
     is_sentinel = not label and control.get("hx-trigger", "").startswith(("revealed", "intersect"))
-    return (is_sentinel or loads_more(control)) and _turns_pages(control)
+    says_more = words("more").fullmatch(label) or names("load_more").search(wording(control))
+    return bool(is_sentinel or says_more) and _turns_pages(control)
 
 
 def _is_named_next(control: Element, label: str) -> bool:
