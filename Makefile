@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/installed-demo
 	$(BIN)/webharvest demo
 
+# Tests start many interpreters. Where Python writes no bytecode, each would compile the package again.
 test: .venv/installed-test
+	$(BIN)/python -m compileall -q webharvest
 	$(BIN)/pytest -n auto
 
 score: .venv/installed-test

@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import sys
+import tempfile
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -15,6 +16,7 @@ from pathlib import Path
 
 # `.ci/installed` starts the commands from nothing. Here the extras stay out, so that a test can still hide one.
 PACKAGES = (
+    "scrapy.commands",
     "scrapy.core",
     "scrapy.downloadermiddlewares",
     "scrapy.extensions",
@@ -22,7 +24,7 @@ PACKAGES = (
     "webharvest",
 )
 LEFT_OUT = re.compile(r"\.(?:__main__|coordinator|deploy|env|http|parquet|rendering|settings|statsmailer|ui|workers)\b")
-MODULES = ("alembic.command", "babel.dates", "pytest", "scrapy.cmdline", "scrapy.squeues", "sqlalchemy.dialects.sqlite")
+MODULES = ("pydantic.type_adapter", "pytest", "scrapy.cmdline", "scrapy.pqueues", "scrapy.squeues")
 
 
 def fork(command, folder, env, out, err):
@@ -35,7 +37,8 @@ def fork(command, folder, env, out, err):
 @cache
 def _context():
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([*MODULES, *(module for package in PACKAGES for module in _modules_of(package))])
+    modules = [module for package in PACKAGES for module in _modules_of(package)]
+    context.set_forkserver_preload([*MODULES, *modules, "tests.support.warm_up"])
     return context
 
 
@@ -48,6 +51,7 @@ def _modules_of(package):
 def _become(command, folder, env, out, err):
     """Does what starting a new interpreter would."""
     gc.freeze()
+    tempfile.tempdir = None
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)

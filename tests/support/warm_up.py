@@ -1,0 +1,20 @@
+"""Two nights of a small shop, in the process that commands are forked from.
+
+Patterns, schemas and locale data are made on first use, which would otherwise be a tenth of each short crawl.
+"""
+
+import logging
+
+from tests.support.nights import ORIGIN, Nights
+from tests.support.shops import renamed
+from webharvest.demo import Shop
+from webharvest.store.database import Database
+
+shop = Shop(products=12)
+pages = {path: shop.html(path) for path in shop.paths()}
+examples = [example | {"page": f"{ORIGIN}/{example['page']}"} for example in shop.teaching()["examples"]]
+logging.disable()
+with Database("sqlite://") as database:
+    Nights(database, examples).crawl(pages)
+    Nights(database, examples).crawl({path: renamed(html) for path, html in pages.items()})
+logging.disable(logging.NOTSET)
