@@ -1,7 +1,5 @@
 """The report as Chromium shows it."""
 
-import shutil
-
 import pytest
 
 from tests.support.browser import needs_browser
@@ -20,14 +18,6 @@ LUMINANCES = """it => [getComputedStyle(it).color, getComputedStyle(document.bod
     const [r, g, b] = color.match(/\\d+/g).map(value => ((value / 255 + 0.055) / 1.055) ** 2.4);
     return 0.2126 * r + 0.7152 * g + 0.0722 * b;
 })"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

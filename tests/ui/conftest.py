@@ -1,5 +1,4 @@
 import re
-import shutil
 
 import pytest
 
@@ -22,14 +21,6 @@ def address(folder):
         commands.wait_until(lambda: "Ctrl-C" in app.log or app.poll() is not None)
         yield re.search(r"http://\S+", app.output)[0]
         assert "Traceback" not in app.log, app.log
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

@@ -32,6 +32,13 @@ NO_NETWORK = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
+# Each new window would load two pages for its address bar, at three times the cost of a small page of the site.
+# The switch replaces Playwright's own, so its entries that bear on loading a page follow.
+LEAN = (
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
+    "PaintHolding,AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,"
+    "ThirdPartyStoragePartitioning,DestroyProfileOnBrowserClose,MediaRouter"
+)
 _CLOSING_SECONDS = 5  # Chromium may overlook a request to close a tab that is navigating
 _HOW_TO_GET_ONE = "Install it (on Debian, `apt install chromium`), or set WEBHARVEST_CHROMIUM to its path."
 
@@ -95,7 +102,7 @@ class _Launcher(PlaywrightBrowserProvider):
             "handle_sigint": False,  # Scrapy shuts down in good order, and closes the browser last
             **options,
             "executable_path": program,
-            "args": [*NO_NETWORK, *options.get("args", ())],
+            "args": [*NO_NETWORK, LEAN, *options.get("args", ())],
         }
         assert self.browser_type
         try:
