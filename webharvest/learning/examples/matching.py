@@ -23,7 +23,7 @@ from webharvest.values.numbers import numbers_in, other_digits, plain
 from webharvest.values.relative import find_ago
 
 _LOOKALIKES = ("'\"`´‘’‚“”„«»′″", "-‐‑‒–—―−", ".。")
-_GAP = r"[\s\x00-\x1f\x7f\u00ad\u200b-\u200f\ufeff]*+"
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b-\u200f\ufeff]")
 _NUMBER_AND_REST = re.compile(r"(\D*)(\d(?:.*\d)?)(?:[.,][-–—])?(\D*)", re.DOTALL)
 _LINK = re.compile(r"(?:https?://|\.{0,2}/).*|[\w%.-]+(?:/\S*|\.[a-z]{3,4})")
 _CLOCK = re.compile(
@@ -54,7 +54,7 @@ class Matcher:
 
     def find(self, text: str) -> list[Span]:
         """Where the value stands in the text. Of two spans that overlap, the longer: `99,00` before `99`."""
-        spans = [Span(*match.span()) for match in self._wording.finditer(text) if _stands_alone(match)]
+        spans = [Span(*match.span()) for match in self._wording.finditer(_blanked(text)) if _stands_alone(match)]
         if len(text) <= _MAX_SCANNED:
             spans += self._by_value(text)
         else:
@@ -70,7 +70,7 @@ class Matcher:
 
     def clues(self, text: str) -> Iterator[Span]:
         """A quick search, for text that is run together: each place where the value may be, and some where it isn't."""
-        match = self._clue.search(text)
+        match = self._clue.search(text := _blanked(text))
         while match:  # they may overlap, as the 11s do where 701 and 11 are run together
             yield Span(*match.span())
             match = self._clue.search(text, match.start() + 1) if match.start() < len(text) else None
@@ -85,7 +85,7 @@ class Matcher:
         return bool(self.amounts or self.days or self._address or "&" in self.typed)
 
     def may_be_in(self, text: str) -> bool:
-        return bool(self._clue.search(text))
+        return bool(self._clue.search(_blanked(text)))
 
     def matches(self, text: str) -> bool:
         """Whether the text is the value and no more."""
@@ -200,9 +200,14 @@ def is_currency(text: str) -> bool:
     )
 
 
+def _blanked(text: str) -> str:
+    """Invisible characters as spaces. A pattern that named them after each letter would be far slower to compile."""
+    return text if text.isprintable() else _INVISIBLE.sub(" ", text)
+
+
 def _loosely(text: str) -> str:
-    run_together = unicodedata.normalize("NFC", re.sub(_GAP, "", text.replace("...", "…")))
-    return _GAP.join(map(_spellings, run_together)) or "(?!)"
+    run_together = unicodedata.normalize("NFC", "".join(_blanked(text).replace("...", "…").split()))
+    return r"\s*+".join(map(_spellings, run_together)) or "(?!)"
 
 
 def _spellings(letter: str) -> str:
