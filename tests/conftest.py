@@ -1,10 +1,21 @@
+import gc
 import os
 
 import pytest
 
+from webharvest.crawling.engine.garbage import collect_seldom
+
 pytest_plugins = ["tests.support.browser", "tests.support.databases"]
 
 os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""  # Scrapy's cookie middleware would download that list
+
+
+def pytest_configure():
+    collect_seldom()
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -96,5 +96,5 @@ class Project:
 
 @pytest.fixture
 def project(tmp_path):
-    with live_shop(tmp_path) as shop, Server() as proxy:
+    with live_shop(tmp_path, products=24) as shop, Server() as proxy:
         yield Project(shop, proxy)

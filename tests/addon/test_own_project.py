@@ -12,7 +12,7 @@ def test_an_untaught_spider_keeps_its_login_proxy_items_and_feed(project):
     assert not (project.folder / "harvest.db").exists()
     project.crawl()
     assert project.feed() == before
-    assert len(before) == 48
+    assert len(before) == 24
     assert project.shop.server.visits == []
     names = {row["name"] for row in project.export() if row["_table"] == "products"}
     assert names == {row["name"] for row in project.shop.truth().values()}
@@ -21,10 +21,10 @@ def test_an_untaught_spider_keeps_its_login_proxy_items_and_feed(project):
 @pytest.mark.parametrize("reactor", ["", SELECT_REACTOR], ids=["asyncio", "select"])
 def test_a_site_file_with_relative_examples_teaches_it(project, reactor):
     project.settings += reactor
-    project.teach(settings={"WEBHARVEST_LEARN_AFTER": 20})
+    project.teach(settings={"WEBHARVEST_LEARN_AFTER": 12})
     project.crawl()
     assert by_number(project.export()) == project.shop.truth()
-    assert len(project.feed()) == 48
+    assert len(project.feed()) == 24
 
 
 def test_a_recrawl_follows_changes_and_only_a_404_marks_a_row_gone(project):
@@ -32,9 +32,9 @@ def test_a_recrawl_follows_changes_and_only_a_404_marks_a_row_gone(project):
     project.crawl()
     project.shop.change(12, name="Renamed overnight")
     project.shop.unlisted.add(20)
-    project.shop.server.routes["/product/30"] = Reply("Not found", 404)
+    project.shop.server.routes["/product/15"] = Reply("Not found", 404)
     project.crawl()
-    assert by_number(project.export()) == project.shop.truth(but=[30])
+    assert by_number(project.export()) == project.shop.truth(but=[15])
 
 
 @pytest.mark.parametrize("reactor", ["", SELECT_REACTOR], ids=["asyncio", "select"])
@@ -45,7 +45,7 @@ def test_an_example_page_that_the_spider_never_visits_is_an_error(project, react
     done = project.crawl(check=False)
     assert done.returncode == 1
     assert f"never visited the example page {project.shop.server.url('/product/5')}" in done.stderr
-    assert len(project.feed()) == 47
+    assert len(project.feed()) == 23
 
 
 def test_a_mistaken_example_does_not_stop_the_spider(project):
@@ -54,13 +54,13 @@ def test_a_mistaken_example_does_not_stop_the_spider(project):
     done = project.crawl(check=False)
     assert done.returncode == 1
     assert "Not on the page" in done.stderr
-    assert len(project.feed()) == 48
+    assert len(project.feed()) == 24
 
 
 def test_rows_can_be_sent_through_the_projects_feeds(project):
     project.teach()
     project.crawl("-s", "WEBHARVEST_YIELD_ROWS=1", "-s", "ITEM_PIPELINES={}")
-    assert sum('"_table"' in line for line in project.feed()) == 48
+    assert sum('"_table"' in line for line in project.feed()) == 24
     assert by_number(project.export()) == project.shop.truth()
 
 

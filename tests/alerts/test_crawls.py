@@ -16,7 +16,7 @@ DROPS = {"to": "${ALERT_URL}", "table": "products", "field": "price", "falls": "
 
 @pytest.fixture
 def shop(tmp_path, webhook):
-    with live_shop(tmp_path, products=24) as shop:
+    with live_shop(tmp_path, products=16) as shop:
         shop.site["alerts"] = [DROPS, {"to": "${ALERT_URL}"}]
         yield shop
 

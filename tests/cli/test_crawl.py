@@ -22,7 +22,7 @@ def test_the_demo_stores_every_sample_record_past_any_proxy_and_can_run_twice(tm
 
 
 def test_a_url_with_examples_gives_a_table(tmp_path):
-    with live_shop(tmp_path) as shop:
+    with live_shop(tmp_path, products=16) as shop:
         product = shop.stock.product(2)
         examples = ["--example", f"name={product.name}", "--example", f"price={product.price}"]
         run(tmp_path, "webharvest", "crawl", shop.server.url("/product/2"), *examples, *FULL_SPEED)
@@ -32,7 +32,7 @@ def test_a_url_with_examples_gives_a_table(tmp_path):
 
 
 def test_a_bare_url_gives_a_table_and_a_site_file_that_teaches_it(tmp_path):
-    with live_shop(tmp_path) as shop:
+    with live_shop(tmp_path, products=16) as shop:
         run(tmp_path, "webharvest", "crawl", shop.server.url(), "--write-site", "draft.toml", *FULL_SPEED)
         draft = tmp_path / "draft.toml"
         draft.write_text(draft.read_text("utf-8").replace("\nprice =", "\ncost ="), "utf-8")
@@ -44,8 +44,8 @@ def test_a_bare_url_gives_a_table_and_a_site_file_that_teaches_it(tmp_path):
 
 
 def test_a_pages_text_cannot_drive_the_terminal(tmp_path):
-    with live_shop(tmp_path) as shop:
-        for number in range(1, 49):
+    with live_shop(tmp_path, products=16) as shop:
+        for number in range(1, 17):
             shop.change(number, name=f"[red]Lamp\x1b[2J\x9b {number}")
         done = run(tmp_path, "webharvest", "crawl", shop.server.url(), *FULL_SPEED)
     assert "[red]Lamp" in done.stderr
@@ -53,10 +53,11 @@ def test_a_pages_text_cannot_drive_the_terminal(tmp_path):
 
 
 def test_a_failed_export_leaves_the_older_file_whole(tmp_path):
-    run(tmp_path, "webharvest", "demo", "--db", "sqlite:///harvest.db")
-    run(tmp_path, "webharvest", "export", "--table", "papers", "--out", "papers.csv")
-    before = (tmp_path / "papers.csv").read_bytes()
-    assert run(tmp_path, "webharvest", "export", "--table", "none", "--out", "papers.csv", check=False).returncode == 1
+    with live_shop(tmp_path, products=8) as shop:
+        shop.crawl()
+    run(tmp_path, "webharvest", "export", "--table", "products", "--out", "rows.csv")
+    before = (tmp_path / "rows.csv").read_bytes()
+    assert run(tmp_path, "webharvest", "export", "--table", "none", "--out", "rows.csv", check=False).returncode == 1
     assert run(tmp_path, "webharvest", "export", "--out", "harvest.db", check=False).returncode == 1
-    assert (tmp_path / "papers.csv").read_bytes() == before
-    assert b"title," in before
+    assert (tmp_path / "rows.csv").read_bytes() == before
+    assert b"name," in before

@@ -14,7 +14,7 @@ def test_a_first_run_and_then_a_redesign(shop):
     report = Report((shop.folder / "report.html").read_text("utf-8"))
     assert report.headline == "The run is healthy"
     assert report.texts(".steps pre") == ["webharvest export --site shop"]
-    assert "gave 48 rows of products 48 pages /product/{n} /product/" in report.texts(".templates > div")[1]
+    assert "gave 24 rows of products 24 pages /product/{n} /product/" in report.texts(".templates > div")[1]
     assert len(report.page.css("tbody tr")) == 5
     sku = next(text for text in report.texts(".fields > div") if text.startswith("sku text 100%"))
     assert "SKU SMP-0000" in sku
@@ -32,7 +32,7 @@ def test_a_first_run_and_then_a_redesign(shop):
         f"{shop.stock.product(3).name} price {old_price:.2f} GBP → 3.95 GBP {Decimal('3.95') / old_price - 1:.0%}",
         f"{shop.stock.product(14).name} the whole row is gone",
     ]
-    assert report.texts('svg[aria-label^="Rows"] title') == ["Run 1: 48", "Run 2: 47"]
+    assert report.texts('svg[aria-label^="Rows"] title') == ["Run 1: 24", "Run 2: 23"]
     assert "products.price" in report.texts("details[open] dt")
     assert "/product/14" in next(text for text in report.texts(".gaps > div") if "404 Not Found" in text)
 
@@ -46,7 +46,7 @@ def test_a_break_that_is_not_repaired_leads_the_report(shop):
     assert report.headline == "The run failed"
     assert "Edit the pinned rules" in report.steps
     assert f"webharvest explain {shop.server.origin}/product/" in report.steps
-    assert report.figures["Rows"] == "48"
+    assert report.figures["Rows"] == "24"
 
 
 def test_a_failed_first_run_has_no_rules_to_show(shop):
@@ -66,7 +66,7 @@ def test_saved_pages_are_named_and_not_linked(shop):
     shop.command("extract", "saved", "--site", "shop", "--db", "harvest.db")
     report = Report.of(shop.folder)
     assert report.headline == "The run is healthy"
-    assert report.figures["Rows"] == "48"
+    assert report.figures["Rows"] == "24"
     assert report.texts("tbody td:last-child")[0] == "1.html"
     assert "file:" not in report.html
 

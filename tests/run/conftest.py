@@ -7,7 +7,13 @@ from tests.support.shops import LiveShop, live_shop
 
 @pytest.fixture
 def shop(tmp_path):
-    with live_shop(tmp_path) as shop:
+    with live_shop(tmp_path, products=24) as shop:
+        yield shop
+
+
+@pytest.fixture
+def middling_shop(tmp_path):
+    with live_shop(tmp_path, products=100) as shop:
         yield shop
 
 

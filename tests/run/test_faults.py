@@ -13,24 +13,29 @@ class Gate:
 
     def __init__(self, shop, after):
         self._open, self._shop, self._after = threading.Event(), shop, len(shop.statuses) + after
-        shop.restyle = self
+        self._restyle, shop.restyle = shop.restyle, self
 
     def __call__(self, html):
-        if len(self._shop.statuses) >= self._after:
+        if self.is_reached:
             self._open.wait(120)
-        return html
+        return self._restyle(html)
+
+    @property
+    def is_reached(self):
+        return len(self._shop.statuses) >= self._after
 
     def reached(self):
-        wait_until(lambda: len(self._shop.statuses) >= self._after)
+        wait_until(lambda: self.is_reached)
 
     def open(self):
         self._open.set()
 
 
 def kill_after(shop, pages):
-    target = len(shop.statuses) + pages
+    gate = Gate(shop, after=pages)
     with shop.start() as crawl:
-        wait_until(lambda: len(shop.statuses) >= target or crawl.poll() is not None)
+        wait_until(lambda: gate.is_reached or crawl.poll() is not None)
+    gate.open()
 
 
 def test_a_crawl_killed_again_and_again_ends_with_every_row(large_shop):
@@ -43,37 +48,37 @@ def test_a_crawl_killed_again_and_again_ends_with_every_row(large_shop):
     assert Counter(Counter(large_shop.server.requested).values()).most_common(1)[0][0] == 1
 
 
-def test_a_recrawl_killed_amid_a_redesign_ends_with_every_row(large_shop):
-    large_shop.crawl()
-    large_shop.restyle = redesigned
-    large_shop.withdrawn.add(11)
-    for pages in (80, 200):
-        kill_after(large_shop, pages)
-    large_shop.crawl()
-    assert large_shop.rows() == large_shop.truth(but=[11])
+def test_a_recrawl_killed_amid_a_redesign_ends_with_every_row(middling_shop):
+    middling_shop.crawl()
+    middling_shop.restyle = redesigned
+    middling_shop.withdrawn.add(11)
+    for pages in (20, 75):
+        kill_after(middling_shop, pages)
+    middling_shop.crawl()
+    assert middling_shop.rows() == middling_shop.truth(but=[11])
 
 
-def test_a_locked_database_stops_the_crawl_and_the_next_run_completes_it(large_shop):
-    gate = Gate(large_shop, after=200)
-    with large_shop.start("-s", "WEBHARVEST_DB_WAIT=1") as crawl:
+def test_a_locked_database_stops_the_crawl_and_the_next_run_completes_it(middling_shop):
+    gate = Gate(middling_shop, after=70)
+    with middling_shop.start("-s", "WEBHARVEST_DB_WAIT=1") as crawl:
         gate.reached()
-        with closing(sqlite3.connect(large_shop.folder / "harvest.db", timeout=60)) as other:
+        with closing(sqlite3.connect(middling_shop.folder / "harvest.db", timeout=60)) as other:
             other.execute("begin exclusive")
             gate.open()
             done = crawl.finish()
     assert done.returncode == 1
     assert "locked" in done.stderr
     assert "Traceback" not in done.stderr
-    large_shop.crawl()
-    assert large_shop.rows() == large_shop.truth()
+    middling_shop.crawl()
+    assert middling_shop.rows() == middling_shop.truth()
 
 
 def test_a_crawl_that_loses_its_lock_in_a_restart_of_the_database_stops_and_resumes(
-    large_shop, postgresql_server, postgresql_url
+    middling_shop, postgresql_server, postgresql_url
 ):
     env = {"WEBHARVEST_DB": postgresql_url}
-    gate = Gate(large_shop, after=200)
-    with large_shop.start(env=env) as crawl:
+    gate = Gate(middling_shop, after=70)
+    with middling_shop.start(env=env) as crawl:
         gate.reached()
         postgresql_server.stop()
         gate.open()
@@ -85,8 +90,8 @@ def test_a_crawl_that_loses_its_lock_in_a_restart_of_the_database_stops_and_resu
     assert "Traceback" not in done.stderr
     assert done.returncode == 1
     assert "was lost" in done.stderr or "cannot be reached" in done.stderr  # if the restart cut a query short
-    large_shop.crawl(env=env)
-    assert large_shop.rows(env=env) == large_shop.truth()
+    middling_shop.crawl(env=env)
+    assert middling_shop.rows(env=env) == middling_shop.truth()
 
 
 def test_a_crawl_whose_lock_is_taken_from_it_stops(shop, postgresql_server, postgresql_url):
@@ -113,7 +118,7 @@ def test_a_second_run_of_a_site_is_turned_away(shop):
 
 
 def test_two_sites_share_one_file_and_one_table(tmp_path):
-    with live_shop(tmp_path, 150) as one, live_shop(tmp_path, 120) as two:
+    with live_shop(tmp_path, 70) as one, live_shop(tmp_path, 60) as two:
         project(tmp_path, one=one.stock.site_file(one.server.url()), two=two.stock.site_file(two.server.url()))
         with start(tmp_path, "scrapy", "crawl", "one", *FULL_SPEED) as first:
             run(tmp_path, "scrapy", "crawl", "two", *FULL_SPEED)

@@ -31,7 +31,7 @@ def test_rows_flow_before_a_long_crawl_ends(large_shop):
     assert 10 <= len(large_shop.rows()) < 400
 
 
-@pytest.mark.parametrize("limit", [12, 150])
+@pytest.mark.parametrize("limit", [12, 120])
 def test_held_rows_arrive_when_a_limit_ends_the_crawl(large_shop, limit):
     large_shop.crawl("-O", "rows.jl", "-s", f"CLOSESPIDER_PAGECOUNT={limit}")
     truth = large_shop.truth()

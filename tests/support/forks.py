@@ -14,7 +14,7 @@ from importlib import import_module
 from importlib.metadata import distribution
 from pathlib import Path
 
-# `.ci/installed` starts the commands from nothing. Here the extras stay out, so that a test can still hide one.
+# `.ci/installed` starts the commands from nothing. Here the browser stays out, so that a test can still hide it.
 PACKAGES = (
     "scrapy.commands",
     "scrapy.core",
@@ -24,7 +24,7 @@ PACKAGES = (
     "webharvest",
 )
 LEFT_OUT = re.compile(r"\.(?:__main__|coordinator|deploy|env|http|parquet|rendering|settings|statsmailer|ui|workers)\b")
-MODULES = ("pydantic.type_adapter", "pytest", "scrapy.cmdline", "scrapy.pqueues", "scrapy.squeues")
+MODULES = "psycopg pydantic.type_adapter pymysql pytest redis scrapy.cmdline scrapy.pqueues scrapy.squeues".split()
 
 
 def fork(command, folder, env, out, err):

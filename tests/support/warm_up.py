@@ -4,10 +4,13 @@ Patterns, schemas and locale data are made on first use, which would otherwise b
 """
 
 import logging
+from contextlib import suppress
 
 from tests.support.nights import ORIGIN, Nights
 from tests.support.shops import renamed
+from webharvest.alerts.targets import Target
 from webharvest.demo import Shop
+from webharvest.errors import MissingExtra
 from webharvest.store.database import Database
 
 shop = Shop(products=12)
@@ -18,3 +21,6 @@ with Database("sqlite://") as database:
     Nights(database, examples).crawl(pages)
     Nights(database, examples).crawl({path: renamed(html) for path, html in pages.items()})
 logging.disable(logging.NOTSET)
+
+with suppress(MissingExtra):
+    Target("json://127.0.0.1:9", "unused")  # Apprise takes a second to load its services
