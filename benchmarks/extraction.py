@@ -15,18 +15,17 @@ from statistics import mean
 from typing import Any
 
 from benchmarks import corpus
-from benchmarks.extraction_published import Published, Record
+from benchmarks.extraction_published import Published, Record, common_path
 from webharvest.demo import PaperSearch
 from webharvest.demo.paper_markup import MARKUPS, Generation
 from webharvest.demo.papers import FIELD
 from webharvest.document.page import Page
-from webharvest.learning.features.concepts import common_path
-from webharvest.learning.features.learn import compile_features, learn_features
 from webharvest.learning.learner import learn_saved
 from webharvest.learning.lists.layouts import layouts_of
 from webharvest.learning.lists.listings import ExamplePage, holder_of
 from webharvest.learning.markup.regions import within
 from webharvest.learning.markup.selection import elements, has_class
+from webharvest.learning.selectors import compile_features, learn_features
 from webharvest.learning.teaching import Example, Features, Teaching
 from webharvest.rules import extract
 from webharvest.rules.rule import RuleSet

@@ -3,15 +3,33 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from itertools import takewhile
+from typing import NamedTuple, Self
 
 from webharvest.document.page import Element, Page
-from webharvest.learning.features.concepts import Tag, common_path
-from webharvest.learning.markup.regions import route
+from webharvest.learning.markup.regions import route, shared_classes
 from webharvest.learning.markup.selection import elements
 from webharvest.rules.sources import strings_of, wording
 
 Record = dict[str, list[str]]
+
+
+class Tag(NamedTuple):
+    tag: str
+    classes: Sequence[str]
+
+    @property
+    def opening(self) -> str:
+        """An expression for the opening tag with the first of the classes, whatever else it has."""
+        named = "".join(rf'[^>]* class="(?:[^"]* )?{re.escape(name)}[ "]' for name in self.classes[:1])
+        return rf"<{re.escape(self.tag)}\b{named}[^>]*>"
+
+
+def common_path(routes: Sequence[Sequence[Element]]) -> list[Tag]:
+    """The last steps that the ways from several regions down to a field share, each with the classes that all have."""
+    levels = zip(*map(reversed, routes), strict=False)
+    shared = takewhile(lambda alike: len({element.tag for element in alike}) == 1, levels)
+    return [Tag(alike[0].tag, shared_classes(alike)) for alike in shared][::-1]
 
 
 @dataclass(frozen=True)
@@ -57,6 +75,6 @@ class Published:
 
 def _expression(path: Sequence[Tag]) -> re.Pattern[str]:
     """`lead(.*?)follow`. The atomic groups change no match, and keep a long lead from backtracking."""
-    first, *rest = (Tag(step.tag, step.classes[:1]).opening for step in path)
+    first, *rest = (step.opening for step in path)
     lead = first + "".join(f"(?>.*?{opening})" for opening in rest)
-    return re.compile(f"{lead}(.*?){path[-1].closing}", re.DOTALL)
+    return re.compile(f"{lead}(.*?)</{re.escape(path[-1].tag)}>", re.DOTALL)

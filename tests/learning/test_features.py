@@ -3,7 +3,7 @@ import pytest
 from webharvest.demo import PaperSearch
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.learning.features.learn import learn_features
+from webharvest.learning.selectors import learn_features
 from webharvest.learning.teaching import Features
 from webharvest.rules import extract
 from webharvest.rules.rule import RuleSet
@@ -35,11 +35,11 @@ def test_one_page_of_a_search_teaches_all_its_pages(generation, results):
     assert given == [[record[name] for name in search.markup.fields] for record in search.records()]
 
 
-def test_the_rule_has_the_published_form():
-    (rule,) = learned("ul", {"value": "li.green"}, '<ul><li>a</li><li class="green">b</li></ul>').rules
+def test_the_rule_has_a_region_a_path_and_a_concept():
+    (rule,) = learned("ul", {"value": "li.green"}, '<ul><li>a</li><li class="green"><b>Year:</b> 2011</li></ul>').rules
     (field,) = rule.fields
-    assert (field.path, field.source) == (".", "markup")
-    assert field.concept.expression == r'<li\b[^>]* class="(?:[^"]* )?green[ "][^>]*>(.*?)</li>'
+    assert (rule.region, field.path) == ("//ul", ".//li[has-class('green')]")
+    assert field.concept.expression == r"^(?:Year:\s*)?(.*?)$"
 
 
 def test_other_classes_and_attributes_do_not_hide_a_value():

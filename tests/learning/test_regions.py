@@ -4,7 +4,7 @@ import pytest
 
 from webharvest.document.page import Page
 from webharvest.learning.markup.regions import repeated_groups
-from webharvest.learning.markup.selection import elements, region_path
+from webharvest.learning.markup.selection import elements, selection_of
 
 
 def groups(html):
@@ -31,14 +31,14 @@ def test_a_deep_page_is_no_trouble():
 
 def test_a_path_is_not_tied_to_one_page_by_its_containers_name():
     pages = [Page(name, f'<main><ul id="{name}"><li>a</li><li>b</li></ul></main>') for name in ("hats", "bags", "ties")]
-    path = region_path(pages[0].root.findall(".//li"), pages)
+    path = selection_of(pages[0].root.findall(".//li"), pages).path
     assert [len(elements(path, page.root)) for page in pages] == [2, 2, 2]
 
 
 def test_names_from_a_page_stay_text_in_the_path():
     page = Page("1", """<o:list class="it's&quot;"><x:y class="a']|//*['">1</x:y><x:y class="a']|//*['">2</x:y>""")
     records = [element for element in page.root.iter() if element.text in ("1", "2")]
-    assert elements(region_path(records), page.root) == records
+    assert elements(selection_of(records).path, page.root) == records
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -54,4 +54,4 @@ def test_a_groups_path_selects_all_its_records(seed):
     found = repeated_groups(root)
     assert found
     for group in found[:8]:
-        assert set(group.heads) <= set(elements(region_path(group.heads), root))
+        assert set(group.heads) <= set(elements(selection_of(group.heads).path, root))

@@ -10,11 +10,11 @@ from webharvest.errors import HarvestError
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.annotator import annotate, teach
 from webharvest.learning.examples.matching import matcher_for
-from webharvest.learning.features.learn import learn_features
 from webharvest.learning.gates.markers import kinds_declared, markers_in, usual
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.lists.state import learn_records
 from webharvest.learning.lists.subjects import teaches_list
+from webharvest.learning.selectors import learn_features
 from webharvest.learning.teaching import Example, Features
 from webharvest.rules.apply import read_field
 from webharvest.rules.extraction import records

@@ -115,7 +115,7 @@ class FeaturesEntry(_Strict):
 
     @model_validator(mode="after")
     def _selectors_compile(self) -> Self:
-        from webharvest.learning.features.learn import compile_features
+        from webharvest.learning.selectors import compile_features
 
         try:
             compile_features(Features(self.table or "", self.record, self.fields))

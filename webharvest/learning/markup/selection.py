@@ -36,16 +36,12 @@ class Selection(NamedTuple):
         return self.place + predicates(self.conditions)
 
 
-def region_path(records: Sequence[Element], pages: Sequence[Page] = (), step: str = "") -> str:
+def selection_of(records: Sequence[Element], pages: Sequence[Page] = (), step: str = "") -> Selection:
     """An XPath that selects the records and as little else of their pages as it can.
 
     The records may come from several pages. `pages` are others of their template, on which the path should find
     records too. `step` is the record's own test, where the caller knows one.
     """
-    return selection_of(records, pages, step).path
-
-
-def selection_of(records: Sequence[Element], pages: Sequence[Page] = (), step: str = "") -> Selection:
     by_home = homes_of(records)
     homes = list(by_home)
     ways = [route(home, record) for home, found in by_home.items() for record in found]

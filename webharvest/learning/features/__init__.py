@@ -1,1 +1,0 @@
-"""Rules from visual features, by the paper's steps."""
