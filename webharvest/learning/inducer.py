@@ -74,7 +74,7 @@ def _widest(selection: Selection, records: Sequence[Region], fields: Sequence[Fi
 
 def _list_fields(by_field: dict[str, list[Annotation]], records: Sequence[Region]) -> list[FieldRule]:
     """A record may cover several siblings. Each field is learned inside the sibling, cell or heading that holds it."""
-    heads, sample = [record.element for record in records], _varied(records)
+    heads, sample = [record.element for record in records], spread(records, _MAX_RECORDS)
     by_hop: dict[str, dict[str, list[Annotation]]] = defaultdict(dict)
     for name, annotations in by_field.items():
         hop = _hop(annotations, heads)
@@ -85,13 +85,6 @@ def _list_fields(by_field: dict[str, list[Annotation]], records: Sequence[Region
         for field in learn_fields(fields, list(dict.fromkeys(part for each in sample for part in _parts(hop, each))))
     }
     return [learned[name] for name in by_field if name in learned]
-
-
-def _varied(records: Sequence[Region]) -> list[Region]:
-    """An even sample, and one of each rarer build: the one record with a range of prices may decide a rule."""
-    even = spread(records, _MAX_RECORDS)
-    builds = {tuple(inner.tag for inner in record.element.iter()): record for record in (*records, *even)}
-    return list(dict.fromkeys([*even, *builds.values()]))[: len(even) + _MAX_RECORDS // 2]
 
 
 def _hop(annotations: Sequence[Annotation], heads: Sequence[Element]) -> str:

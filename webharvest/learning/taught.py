@@ -7,16 +7,14 @@ from typing import NamedTuple
 
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
-from webharvest.learning.annotation import Annotation, Region
-from webharvest.learning.examples.annotator import annotate, teach
-from webharvest.learning.examples.matching import matcher_for
+from webharvest.learning.annotation import Region
+from webharvest.learning.examples.annotator import annotate, missed_by, teach
 from webharvest.learning.gates.markers import kinds_declared, markers_in, usual
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.lists.state import learn_records
 from webharvest.learning.lists.subjects import teaches_list
 from webharvest.learning.selectors import learn_features
 from webharvest.learning.teaching import Example, Features
-from webharvest.rules.apply import read_field
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
 
@@ -81,18 +79,17 @@ class _Samples:
     def details(self, examples: Sequence[Example]) -> list[Induced]:
         """One rule if it can read all the examples' templates, and else a rule for each."""
         batches = self._by_template(examples)
-        together = self._detail(examples)
-        if len(batches) == 1 or not (missed := self._missed(together, examples)):
-            return [together]
-        apart = [self._detail(batch) for batch in batches]
-        return apart if sum(map(self._missed, apart, batches)) < missed else [together]
+        together, missed = self._detail(examples)
+        apart = [self._detail(batch) for batch in batches] if missed and len(batches) > 1 else []
+        return [each for each, _ in apart] if apart and sum(missed for _, missed in apart) < missed else [together]
 
-    def _detail(self, examples: Sequence[Example]) -> Induced:
+    def _detail(self, examples: Sequence[Example]) -> tuple[Induced, int]:
+        """With the number of the examples' values that the rule does not find."""
         templates, unlabelled = self._around(examples)
         regions = {example.page: Region.of(self.pages[example.page]) for example in examples}
         annotations = [each for e in examples for each in annotate(e, regions[e.page], tolerant=self._tolerant)]
         rule, warnings = teach(examples[0].table, annotations, unlabelled)
-        return Induced([replace(rule, templates=templates)], list(warnings))
+        return Induced([replace(rule, templates=templates)], list(warnings)), missed_by(rule, annotations)
 
     def _by_template(self, examples: Iterable[Example]) -> list[list[Example]]:
         return _grouped(examples, lambda example: self._group_of[example.page].template)
@@ -118,25 +115,6 @@ class _Samples:
             or (kinds and kinds & kinds_declared(group.pages[0]))
             for page in group.pages[:_FEW_PAGES]
         ]
-
-    def _missed(self, outcome: Induced, examples: Iterable[Example]) -> int:
-        """How many of the examples' values a detail rule does not find."""
-        missed = 0
-        for example in examples:
-            page = self.pages[example.page]
-            for field in outcome.rules[0].fields:
-                if field.name in example.fields:
-                    annotation = Annotation.of(Region.of(page), field.name, example.fields[field.name])
-                    missed += not _agrees(annotation, read_field(field, page.root, page))
-        return missed
-
-
-def _agrees(annotation: Annotation, found: str | list[str] | None) -> bool:
-    if not (annotation.values and found):
-        return not (annotation.values or found)
-    value, text = annotation.values[0], found if isinstance(found, str) else found[0]
-    is_abridged = isinstance(value, str) and ("…" in value or "..." in value)
-    return is_abridged or matcher_for(value, annotation.record.page).matches(text)
 
 
 def _grouped(examples: Iterable[Example], key: Callable[[Example], str]) -> list[list[Example]]:

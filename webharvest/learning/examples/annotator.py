@@ -56,11 +56,7 @@ def _locations(annotation: Annotation) -> list[Location]:
 
 
 def teach(
-    table: str,
-    annotations: Iterable[Annotation],
-    pages: Sequence[Page],
-    peers: Sequence[Element] = (),
-    guesses: Sequence[Annotation] = (),
+    table: str, annotations: Iterable[Annotation], pages: Sequence[Page], peers: Sequence[Element] = ()
 ) -> tuple[Rule, list[str]]:
     """The rule, with every field, and warnings. No field is required: a sold-out product is still a record.
 
@@ -70,7 +66,7 @@ def teach(
     for annotation in annotations:
         by_field[annotation.field].append(annotation)
     standing = {name: _standing(given) for name, given in by_field.items()}
-    rule = induce(table, [*chain(*standing.values()), *guesses], pages, peers)
+    rule = induce(table, list(chain(*standing.values())), pages, peers)
     learned = {field.name: field for field in rule.fields} if rule else {}
     fields, warnings = [], list[str]()
     for name, given in by_field.items():
@@ -83,6 +79,13 @@ def teach(
             fields.append(FieldRule(Concept(name), _NOTHING, many=any(annotation.many for annotation in given)))
             warnings.append(f"No example has a value for {name}, so it stays empty. Add an example that has.")
     return replace(rule or Rule(table, ()), fields=tuple(fields)), warnings
+
+
+def missed_by(rule: Rule, annotations: Sequence[Annotation]) -> int:
+    """A body has only to be there."""
+    pairs = ((field, each) for field in rule.fields for each in annotations if each.field == field.name)
+    marks = ((field, *mark) for field, each in pairs for mark in Bench([each], ()).marked(field))
+    return sum(error == 1 and not (field.join and reading.texts) for field, reading, error in marks)
 
 
 def _standing(given: Sequence[Annotation]) -> list[Annotation]:

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from heapq import merge
 
 from webharvest.document.labels import MAX_LABEL
-from webharvest.document.state import FLIGHT
 from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.fields.cuts import LINES, Cut, cuts_for, list_cuts_for
 from webharvest.learning.fields.items import foreign_parts
 from webharvest.learning.fields.paths import Path, paths_to
 from webharvest.learning.markup.steps import BARE, NAMED, PathStep, Traits, cost_of, is_generated, is_xml_name, literal
-from webharvest.learning.markup.structured import is_linked_data, linked_data_path
+from webharvest.learning.markup.structured import is_linked_data, linked_data_path, script_paths
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.sources import JSON
 
@@ -98,10 +97,6 @@ def _paths_to_json(location: Location, region: Region) -> list[Path]:
     return [_script_with(" ".join(location.leaf.keys), location)]
 
 
-def _script_with(words: str, location: Location) -> Path:
-    """A script has no place on a page to speak of, so it is found by its id or by a word of its own."""
-    if (name := location.node.get("id")) and not is_generated(name):
-        return Path(f".//script[@id={literal(name)}]", (), named=True)
-    is_pushed = location.leaf and FLIGHT in (location.node.text or "")
-    word = FLIGHT if is_pushed else max(re.findall(r"[A-Za-z_]+", words), key=len, default="")
-    return Path(f".//script[contains(., {literal(word)})]" if word else ".//script", NAMED, named=True)
+def _script_with(wording: str, location: Location) -> Path:
+    xpath = script_paths(location.node, re.findall(r"[A-Za-z_]+", wording), is_data=bool(location.leaf))[0]
+    return Path(f".{xpath}", () if "[@id=" in xpath else NAMED, named=True)

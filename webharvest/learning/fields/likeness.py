@@ -87,7 +87,9 @@ class Likeness:
             return True
         if is_aside(node) not in self._aside:
             return False
-        return any(_is_near(_lineage(node, region), taught) for taught in self._lineages)
+        # A text may move within its record, but an amount elsewhere is another amount.
+        is_figure = all(map(_is_numeric, self._texts))
+        return not is_figure or any(_is_near(_lineage(node, region), taught) for taught in self._lineages)
 
     def _same_label(self, node: Node) -> bool:
         """A position that holds another label's value is a row that has moved."""

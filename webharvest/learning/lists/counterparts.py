@@ -1,25 +1,20 @@
 """The values that a block in other markup has for the fields of a taught record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from webharvest.document.page import Element, Page
+from webharvest.document.page import Element
 from webharvest.document.roles import is_struck
 from webharvest.document.text import HEADINGS, text_of
-from webharvest.learning.annotation import Annotation, Location, Region
+from webharvest.learning.annotation import Location, Region
 from webharvest.learning.examples.matching import amounts_of, days_of
-from webharvest.learning.groups import spread
 from webharvest.learning.lists.listings import Listing, holder_of
 from webharvest.learning.markup.naming import words_of
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.steps import classes_of
-from webharvest.rules.apply import read_field, regions
+from webharvest.rules.apply import read_field
 from webharvest.rules.rule import FieldRule, Rule
 
-GUESSED = 0.1
-"""The confidence in a counterpart."""
-
-_RECORDS = 8
 _PROSE = 30  # characters
 
 
@@ -41,19 +36,6 @@ def counterparts(rule: Rule, model: Listing, block: Region) -> dict[str, str | l
                     used |= dict.fromkeys(free if location.shown else (), location.node)
                     break
     return values
-
-
-def missing_prose(rule: Rule, model: Listing, pages: Sequence[Page]) -> list[Annotation]:
-    """Where most records seem to lack a text that the example has, the example is the odd one: a boxed first result."""
-    records = spread([Region(page, record) for page in pages for record in regions(rule, page)], _RECORDS)
-    prose = {name for name, location in model.found if location.shown and len(location.value) >= _PROSE}
-    found = []
-    for field in (field for field in rule.fields if field.name in prose and len(model.parts) == 1):
-        bare = [record for record in records if not read_field(field, record.element, record.page)]
-        values = ((record, counterparts(rule, model, record).get(field.name)) for record in bare)
-        guesses = [Annotation.of(record, field.name, value, GUESSED) for record, value in values if value]
-        found += guesses if 2 * len(guesses) > len(records) else []
-    return found
 
 
 def _same_name(field: FieldRule, location: Location, model: Listing, block: Element) -> Iterator[list[Element]]:

@@ -15,7 +15,7 @@ from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.inducer import induce
-from webharvest.learning.lists.counterparts import GUESSED, counterparts
+from webharvest.learning.lists.counterparts import counterparts
 from webharvest.learning.lists.listings import Listing
 from webharvest.learning.markup.destinations import headlines_of, kind_of, links_of, usual_kind
 from webharvest.learning.markup.regions import route
@@ -27,6 +27,7 @@ from webharvest.rules.rule import Rule
 _LEVELS = 3  # how far above the list its lead may stand
 _BEFORE = 4  # and how many siblings before it
 _PAGES = 32
+_GUESSED = 0.1  # the confidence in a counterpart
 
 
 def lead_rules(rules: Sequence[Rule], model: Listing, pages: Sequence[Page]) -> list[Rule]:
@@ -47,7 +48,7 @@ def lead_rules(rules: Sequence[Rule], model: Listing, pages: Sequence[Page]) -> 
 
 
 def _rule(main: Rule, title: str, found: Sequence[tuple[Region, dict[str, str | list[str]]]]) -> Rule | None:
-    annotations = [Annotation.of(region, *field, GUESSED) for region, values in found for field in values.items()]
+    annotations = [Annotation.of(region, *field, _GUESSED) for region, values in found for field in values.items()]
     order = [field.name for field in main.fields]
     rule = induce(main.table, sorted(annotations, key=lambda annotation: order.index(annotation.field)), ())
     if rule is None or all(field.name != title for field in rule.fields):

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from webharvest.document.page import Page
 from webharvest.learning.examples.annotator import annotate, teach
 from webharvest.learning.examples.diagnosis import ExampleNotFound, not_found
-from webharvest.learning.lists.counterparts import missing_prose
 from webharvest.learning.lists.layouts import ListLayout, layouts_of
 from webharvest.learning.lists.leads import lead_rules
 from webharvest.learning.lists.listings import ExamplePage
@@ -44,8 +43,6 @@ def learn_list(
         ]
         try:
             rule, found = teach(table, annotations, sample, layout.records)
-            if guesses := missing_prose(rule, layout.members[0], sample):
-                rule, found = teach(table, annotations, sample, layout.records, guesses)
         except ExampleNotFound as error:
             raise _outside_record(error, layout) or error from None
         rules.append(rule)

@@ -12,7 +12,7 @@ from webharvest.learning.lists.listings import Listing, holder_of
 from webharvest.learning.markup.kinship import resemblance, same_place, shape, surroundings
 from webharvest.learning.markup.regions import homes_of, route, same_inside, taking_turns, within
 from webharvest.learning.markup.selection import elements
-from webharvest.learning.markup.steps import is_xml_name
+from webharvest.learning.markup.steps import tag_test
 
 
 def heads_among(listing: Listing, kin: Sequence[Element]) -> list[Element]:
@@ -72,41 +72,28 @@ def _with_deeper(listing: Listing) -> Listing:
 
 
 def _with_incomplete(listing: Listing) -> Listing:
-    """Add the siblings that have the title at another depth, or else the records' look and another field."""
-    head, kinship = listing.head, listing.source.kinship
-    nodes = {holder_of(location) for _, location in listing.found if within(location.node, head)}
+    """Add the siblings that have the title at another depth, or in the same heading under another name."""
+    head, kinship, title = listing.head, listing.source.kinship, holder_of(listing.title_location)
     look, tails = shape(head), [shape(part) for part in listing.parts[1:] or _untaught_parts(head)]
-    known = set(listing.records)
+    nodes = [holder_of(location) for _, location in listing.found if within(location.node, head)]
+    known, way = set(listing.records), route(head, title)
+    headline = "/".join(map(tag_test, way)) if len(listing.parts) == 1 and any(s.tag in HEADINGS for s in way) else ""
 
     def is_record(other: Element) -> bool:
-        if other in known or other.tag != head.tag:
+        if other in known or other.tag != head.tag or not within(title, head):
             return False
         its = shape(other)
         if any(resemblance(tail, its) >= resemblance(look, its) for tail in tails):
             return False
         if not kinship.alike(head, other):
-            return len(listing.parts) == 1 and not is_named_aside(other) and _has_same_headline(listing, other)
-        if kinship.has_twin(head, holder_of(listing.title_location), other) and within(
-            listing.title_location.node, head
-        ):
-            return True
+            return bool(headline and elements(headline, other)) and not is_named_aside(other)
         # A record may lack much of what the example has, but has little that the example lacks.
-        return len(its & look) >= 0.7 * len(its) and any(kinship.has_counterpart(head, node, other) for node in nodes)
+        is_sparse = len(its & look) >= 0.7 * len(its)
+        return any(kinship.has_twin(head, node, other) for node in (nodes if is_sparse else [title]))
 
     parents = dict.fromkeys(parent for record in listing.records if (parent := record.getparent()) is not None)
     return replace(
-        listing, records=(*listing.records, *(other for parent in parents for other in parent if is_record(other)))
-    )
-
-
-def _has_same_headline(listing: Listing, other: Element) -> bool:
-    """Whether a sibling under another name has its title in a heading, just where the record has."""
-    way = route(listing.head, holder_of(listing.title_location))
-    is_headline = within(listing.title_location.node, listing.head) and any(step.tag in HEADINGS for step in way)
-    return (
-        is_headline
-        and all(is_xml_name(step.tag) for step in way)
-        and other.find("/".join(step.tag for step in way)) is not None
+        listing, records=(*listing.records, *(other for each in parents for other in each if is_record(other)))
     )
 
 

@@ -1,12 +1,11 @@
 """A list's rules, from the page's markup or else from the data that it keeps for its scripts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
 from webharvest.document.page import Page
-from webharvest.document.state import FLIGHT, code_of, state_tree
+from webharvest.document.state import code_of, state_tree
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.examples.locate import locate
@@ -14,6 +13,7 @@ from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.lists.learn import learn_list
 from webharvest.learning.lists.replies import with_replies
 from webharvest.learning.markup.steps import is_generated, is_xml_name, literal
+from webharvest.learning.markup.structured import script_paths
 from webharvest.learning.teaching import Example
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
@@ -60,7 +60,7 @@ def learn_records(
             return shown
     except ExampleNotFound as error:
         shown = error
-    for holder in islice(_holders(examples, pages), _MAX_HOLDERS):
+    for holder in _holders(examples, pages):
         data = {
             page.name: tree
             for page in (*(pages[e.page] for e in examples), *unlabelled)
@@ -101,38 +101,24 @@ def _reads(rules: Sequence[Rule], examples: Sequence[Example], pages: Mapping[st
     return True
 
 
-def _holders(examples: Sequence[Example], pages: Mapping[str, Page]) -> Iterator[str]:
+def _holders(examples: Sequence[Example], pages: Mapping[str, Page]) -> list[str]:
     """XPaths to the scripts and attributes whose data has the most of the examples' values."""
     page = pages[examples[0].page]
     here = [example for example in examples[:_CHECKED] if example.page == page.name]
-    scores = {}
+    values = {str(value) for example in here for value in example.fields.values()}
+    paths = []
     for element, attribute, leaves in Region.of(page).contents.leaves:
         if attribute:
-            paths = [f"//@{attribute}" if is_xml_name(attribute) else f"//@*[name()={literal(attribute)}]"]
-        elif (name := element.get("id")) and not is_generated(name.strip("_").lower()):
-            paths = [f"//script[@id={literal(name)}]"]
-        elif FLIGHT in (element.text or ""):
-            paths = [f"//script[contains(., '{FLIGHT}')]"]
+            paths.append(f"//@{attribute}" if is_xml_name(attribute) else f"//@*[name()={literal(attribute)}]")
         else:
-            keys = (
-                key
-                for leaf in leaves
-                if any(leaf.text in map(str, e.fields.values()) for e in here)
-                for key in leaf.keys
-            )
-            paths = [
-                f"//script[contains(., {literal(key)})]"
-                for key in sorted(set(keys), key=lambda key: (-len(key), key))
-                if not is_generated(key)
-            ]
-        for path in (f"({path})[1]" for path in paths):
-            if (
-                path not in scores
-                and all(_data(path, pages[example.page]) for example in examples)
-                and (data := _data(path, page))
-            ):
-                scores[path] = coverage(here, Region.of(data))
-    return iter(sorted(filter(scores.__getitem__, scores), key=lambda path: -scores[path]))
+            keys = (key for leaf in leaves if leaf.text in values for key in leaf.keys if not is_generated(key))
+            paths += script_paths(element, keys)
+    scores = {
+        path: coverage(here, Region.of(data))
+        for path in (f"({path})[1]" for path in dict.fromkeys(paths))
+        if all(_data(path, pages[example.page]) for example in examples) and (data := _data(path, page))
+    }
+    return sorted(filter(scores.__getitem__, scores), key=lambda path: -scores[path])[:_MAX_HOLDERS]
 
 
 def _data(holder: str, page: Page) -> Page | None:

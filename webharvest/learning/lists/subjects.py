@@ -81,7 +81,6 @@ def evidence_for(listing: Listing) -> Evidence:
     apart = [
         [s for s in locations if s.shown and s.whole and listed.isdisjoint(route(None, s.node))] for locations in values
     ]
-    aligned = {name for name, location in own if _is_aligned(listing, location, others)}
     return {
         "list": 1,
         # How the records look.
@@ -90,12 +89,10 @@ def evidence_for(listing: Listing) -> Evidence:
         "irregular": 1 - median([resemblance(shape(head), shape(other)) for other in others] or [0]),
         "out_of_turn": _out_of_turn(listing, others),
         "aside": is_boilerplate(head) or asides(head) > 0,
-        "labelled": _has_lead(listing),
         "linked": any(_is_link(location.node) for _, location in own if location.shown),
         "table_row": head.tag == "tr" and len(head) > 2,
         # How the example's values stand in theirs.
         "only_lists": all(isinstance(listing.example.fields[name], tuple | list) for name, _ in own),
-        "unaligned": fmean(name not in aligned for name, _ in own),
         "embedded": fmean(not (location.whole and location.worded) for _, location in own),
         "shared": len(listing.shared) / len(listing.example.fields),
         "wordless": not any(
@@ -122,27 +119,12 @@ def _out_of_turn(listing: Listing, others: Sequence[Element]) -> float:
     return fmean(not any(resemblance(look, last) > max(0.5, resemblance(look, own)) for look in some) for some in looks)
 
 
-def _is_aligned(listing: Listing, location: Location, others: Sequence[Element]) -> bool:
-    """Most of the other records have something where the value stands, and not all the same thing."""
-    node = holder_of(location)
-    if not within(node, listing.head):
-        return True  # the record's parts take turns
-    way = route(listing.head, node)
-    likes = [like for other in others for like in listing.source.kinship.follow(way, [other])[:1]]
-    return 2 * len(likes) > len(others) and (not location.shown or bool(set(map(text_of, likes)) - {"", text_of(node)}))
-
-
 def _is_fact(listing: Listing) -> bool:
     """Whether the record is only a row of specifications, or a paragraph."""
     head, node = listing.head, holder_of(listing.title_location)
     if len(head) == 2 and not any(within(location.node, head[0]) for _, location in listing.found):
         return head[0].tag in ("dt", "th") or text_of(head[0]).endswith((":", "："))
     return len(listing.found) == 1 and node is head and node.tag in ("dd", "p") and node.find(".//a") is None
-
-
-def _has_lead(listing: Listing) -> bool:
-    text, value = text_of(listing.head), listing.title_location.value
-    return len(listing.found) == 1 and not text.startswith(value) and text.endswith(value)
 
 
 def _opens_title(location: Location) -> bool:

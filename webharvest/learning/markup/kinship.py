@@ -47,27 +47,16 @@ class Kinship:
     def has_twin(self, record: Element, node: Element, other: Element) -> bool:
         """Whether `other` holds, at any depth, the very markup of the record's `node` from its heading or class on."""
         way = route(record, node)[-3:]
-        start = next((at for at, step in enumerate(way) if step.tag in HEADINGS), None)
-        start = (
-            start if start is not None else max((at for at, step in enumerate(way) if self.names(step)), default=None)
-        )
-        if start is None:
+        headings = [at for at, step in enumerate(way) if step.tag in HEADINGS]
+        starts = headings[:1] or [at for at, step in enumerate(way) if self.names(step)][-1:]
+        if not starts:
             return False
-        first, names = way[start], self.names(way[start])
+        first, *rest = way[starts[0] :]
+        names = self.names(first)
         twins = (
-            inner
-            for inner in other.iter(first.tag)
-            if 2 * len(names.intersection(classes_of(inner))) >= len(names) + bool(names)
+            each for each in other.iter(first.tag) if not names or 2 * len(names & {*classes_of(each)}) > len(names)
         )
-        return bool(self.follow(way[start + 1 :], twins))
-
-    def has_counterpart(self, record: Element, node: Element, other: Element) -> bool:
-        """Whether `other` holds something like the record's `node`, if only by the last class on the way to it."""
-        way = route(record, node)
-        named = [step for step in way if self.names(step)]
-        if named:
-            return any(self.alike(named[-1], inner) for inner in other.iterdescendants(named[-1].tag))
-        return bool(self.follow(way[:2], [other]))
+        return bool(self.follow(rest, twins))
 
     @cached_property
     def _uses(self) -> Counter[str]:

@@ -3,11 +3,11 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from webharvest.document.page import Element, Page
-from webharvest.document.state import state_in
+from webharvest.document.state import FLIGHT, state_in
 from webharvest.learning.markup.steps import is_generated, literal
 from webharvest.rules.sources import JSON, plain_text, strings_of
 from webharvest.rules.xpath import select
@@ -131,6 +131,14 @@ def linked_data_path(script: Element, leaf: Leaf) -> str:
     word = "offers" if "offers" in leaf.keys else leaf.kind
     of_kind = f"[contains(., {literal(json.dumps(word))})]" if word.isalnum() else ""
     return f".//script[@type={literal(script.get('type', ''))}]{of_kind}"
+
+
+def script_paths(script: Element, words: Iterable[str], *, is_data: bool = True) -> list[str]:
+    """A script has no place on a page to speak of, so it is found by its id or by a word of its own."""
+    if (name := script.get("id")) and not is_generated(name.strip("_").lower()):
+        return [f"//script[@id={literal(name)}]"]
+    words = [FLIGHT] if is_data and FLIGHT in (script.text or "") else sorted(set(words), key=lambda w: (-len(w), w))
+    return [f"//script[contains(., {literal(word)})]" for word in words] or ["//script"]
 
 
 def _in_script(script: Element) -> Iterator[Thing]:
