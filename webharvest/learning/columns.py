@@ -13,9 +13,8 @@ from webharvest.document.page import Page
 from webharvest.document.text import one_line
 from webharvest.learning.teaching import Teaching, Typed
 from webharvest.rows import FieldType
-from webharvest.rules.apply import Hit, admits
+from webharvest.rules.apply import Hit, admits, with_high_end
 from webharvest.rules.extraction import records
-from webharvest.rules.reader import range_from
 from webharvest.rules.rule import FieldRule, Rule, RuleSet
 from webharvest.values.convention import Convention, consensus
 from webharvest.values.currencies import stated_currencies
@@ -108,9 +107,8 @@ def _holds_links(column: _ColumnTexts) -> bool:
 
 
 def _convention(column: _ColumnTexts, type: FieldType, teaching: Teaching) -> Convention:
-    convention = infer_convention(type, column.texts, column.locale, _known(column, teaching))
-    if type is FieldType.MONEY and any(map(range_from, column.hits)):
-        convention = replace(convention, ranges=True)
+    texts = dict.fromkeys(with_high_end(hit).text for hit in column.hits) if type is FieldType.MONEY else column.texts
+    convention = infer_convention(type, list(texts), column.locale, _known(column, teaching))
     is_data = (
         column.in_json or column.field.source not in ("text", "markup") or re.search(r"@[\w-]+$", column.field.path)
     )

@@ -1,7 +1,7 @@
 """The steps of a rule on a page: gate, region, path, source, expression."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from math import inf
 from time import thread_time
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_hidden, is_masked
 from webharvest.document.state import code_of, state_tree
-from webharvest.document.text import Node, holder, joined_text, outwards
+from webharvest.document.text import BLOCKS, Node, holder, joined_text, outwards, text_of
 from webharvest.document.visibility import hides, is_understudy
 from webharvest.rows import FieldType
 from webharvest.rules.expression import spans
@@ -19,11 +19,15 @@ from webharvest.rules.threads import Thread
 from webharvest.rules.xpath import evaluate, select
 from webharvest.urls import subpage_of
 from webharvest.values.links import read_link
+from webharvest.values.money import currencies_near, find_amount
 
 # Nodes that nest in one another each offer the same text again, up to 2048 times over.
 _SECONDS_FOR_SOURCES = 2
 _SOURCES_A_CHECK = 8
 _PRICE_DEPTH = 3  # how far inside its block a price may lie
+_RANGE_PARTS = 8  # elements
+_RANGE_TAIL = 40  # characters
+_LINE_ENDS = BLOCKS | {"meta", "script", "td", "th"}
 
 
 class Source(NamedTuple):
@@ -89,7 +93,23 @@ def worded(field: FieldRule, found: Sequence[Hit]) -> str | list[str] | None:
 
 def hits(field: FieldRule, region: Element, thread: Thread | None = None) -> list[Hit]:
     """Each value of a list, or else the first one. Raises TimeoutError if the expression had to be given up."""
-    return list(islice(hits_in(field, sources(field, region, thread)), None if field.many else 1))
+    found = islice(hits_in(field, sources(field, region, thread)), None if field.many else 1)
+    return list(map(with_high_end, found) if field.concept.type is FieldType.MONEY else found)
+
+
+def with_high_end(price: Hit) -> Hit:
+    """A rule may read only the low end of a range. The rest of it then follows on the same line."""
+    node = price.source.nodes[0]
+    around = outwards(node, _PRICE_DEPTH)
+    inline = len(list(takewhile(lambda element: element.tag not in _LINE_ENDS, around)))
+    texts = (text_of(box) for box in around[not isinstance(node, str) : inline + 1] if len(box) <= _RANGE_PARTS)
+    for text in chain([price.source.string], texts):
+        rest = text.partition(price.text)[2].partition("\n")[0]
+        amount = find_amount(price.text + rest) if len(rest) < _RANGE_TAIL and any(map(str.isdigit, rest)) else None
+        # In "£20 - 250 g" no second price follows.
+        if amount and amount.high and (not amount.words or currencies_near(rest)):
+            return price._replace(text=price.text + rest)
+    return price
 
 
 def hits_in(field: FieldRule, sources: Iterable[Source]) -> Iterator[Hit]:

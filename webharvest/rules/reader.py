@@ -6,12 +6,12 @@ from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from html import escape
-from itertools import islice, takewhile
+from itertools import islice
 from typing import NamedTuple
 
 from webharvest.document.page import Page
 from webharvest.document.roles import is_hidden, names_list_price
-from webharvest.document.text import BLOCKS, TAG, UNSHOWN, holder, outwards, parse_fragment, text_of
+from webharvest.document.text import TAG, UNSHOWN, holder, outwards, parse_fragment
 from webharvest.document.vocabulary import names
 from webharvest.rows import FieldType, Scalar, Value
 from webharvest.rules.apply import Hit
@@ -36,9 +36,6 @@ _YEAR = re.compile(r"\d{4}")
 _DIGIT = re.compile(r"\d")
 _HAS_CENTS = re.compile(r"[.,]\d\d(?!\d)")
 _NEAR = 40  # characters on either side of an amount in which its sign is looked for
-_LINE_ENDS = BLOCKS | {"head", "html", "meta", "script", "td", "th"}
-_RANGE_REACH = 2  # ancestors
-_RANGE_PARTS = 8  # elements
 
 
 class Reading(NamedTuple):
@@ -101,9 +98,7 @@ class ValueReader:
 
     def _money(self, field: FieldRule, hit: Hit) -> Reading:
         is_former = names_list_price(field.name)
-        amount = find_amount(range_from(hit) or _with_cents_apart(hit)) or (
-            None if is_former else current_amount(hit.text)
-        )
+        amount = find_amount(_with_cents_apart(hit)) or (None if is_former else current_amount(hit.text))
         if amount is None:
             return Reading(None)
         locale, convention = self._locale, field.convention.on(self._locale)
@@ -133,21 +128,6 @@ class ValueReader:
                 "\n", "<br>"
             )
         return html_of([parse_fragment(markup)], self._page).removeprefix("<div>").removesuffix("</div>")
-
-
-def range_from(hit: Hit) -> str:
-    """The range of prices of which a hit is only the low end, if the rest follows on its line."""
-    node = hit.source.nodes[0]
-    inline = takewhile(lambda element: element.tag not in _LINE_ENDS, outwards(node, _RANGE_REACH))
-    around = [outer for inner in inline if (outer := inner.getparent()) is not None]
-    around = outwards(node, 0) + around if isinstance(node, str) else around
-    for text in (hit.source.string, *(text_of(element) for element in around if len(element) <= _RANGE_PARTS)):
-        rest = text.partition(hit.text)[2].partition("\n")[0]
-        amount = find_amount(hit.text + rest) if len(rest) < _NEAR and _DIGIT.search(rest) else None
-        # In "£20 - 250 g" no second price follows.
-        if amount and amount.high and (not amount.words or currencies_near(rest)):
-            return hit.text + rest
-    return ""
 
 
 def _with_cents_apart(hit: Hit) -> str:

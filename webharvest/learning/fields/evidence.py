@@ -107,13 +107,9 @@ def in_trial(finding: Finding) -> Evidence:
     filled = [reading for reading in (*trial.taught, *trial.untaught) if reading.texts]
     several = 0 if trial.rule.many else sum(map(_is_ambiguous, filled))
     others = max(len(trial.untaught), 1)
-    missing = (len(trial.untaught) - len(finding.alike)) / others
     is_unmarked = label is not None and not label.marked and not affinity(trial.rule.name, label.text)
     return {
-        "wrong": trial.error,
-        # Some records lack a field, but a rule that fails on most of them fits only the examples.
-        "missing": missing,
-        "mostly_missing": missing**2,
+        **shortfall(trial.error, (len(trial.untaught) - len(finding.alike)) / others),
         # Where a rule matches several values, the first is right by luck, and a related item's takes its place.
         "ambiguous": sqrt(several / max(len(filled), 1)),
         # It finds things that are unlike the examples, or stand elsewhere: worse than finding nothing.
@@ -122,6 +118,11 @@ def in_trial(finding: Finding) -> Evidence:
         "unproven": is_unmarked and len(finding.values) < 2,
         "constant": _is_constant(finding) * (1 - 1 / max(len(finding.values), 1)),
     }
+
+
+def shortfall(wrong: float, missing: float) -> Evidence:
+    """Some records lack a field, but a rule that fails on most of them fits only the examples."""
+    return {"wrong": wrong, "missing": missing, "mostly_missing": missing**2}
 
 
 def dissents(findings: Sequence[Finding]) -> list[float]:

@@ -23,6 +23,7 @@ from webharvest.values.currencies import signs_in
 from webharvest.values.money import current_amount, find_amount
 
 _LENGTH_RATIO = 10
+_PROSE = 40  # characters
 _LINEAGE = 30  # ancestors that are compared
 
 
@@ -38,6 +39,7 @@ class Likeness:
     def sort(self, readings: Iterable[Readout]) -> tuple[list[Readout], list[Readout]]:
         """The readings that are like the examples, and the strays. Empty ones are neither."""
         found = [reading for reading in readings if reading.node is not None]
+        found = [reading for reading in found if not (self._are_amounts and _is_qualified(reading.texts[0]))]
         alike = [reading for reading in found if self._holds_for(reading)]
         if self._is_shown_price:
             # If no other page shows it, the example may be the exception.
@@ -87,9 +89,9 @@ class Likeness:
             return True
         if is_aside(node) not in self._aside:
             return False
-        # A text may move within its record, but an amount elsewhere is another amount.
-        is_figure = all(map(_is_numeric, self._texts))
-        return not is_figure or any(_is_near(_lineage(node, region), taught) for taught in self._lineages)
+        # Prose is known by itself, wherever it stands. A word or an amount elsewhere is another one.
+        is_prose = min(map(len, self._texts)) >= _PROSE
+        return is_prose or any(_is_near(_lineage(node, region), taught) for taught in self._lineages)
 
     def _same_label(self, node: Node) -> bool:
         """A position that holds another label's value is a row that has moved."""
@@ -185,10 +187,15 @@ def _caption(amount: Node) -> str:
 
 
 def _is_amount(text: str) -> bool:
-    """It may be a range, or follow a word such as "now" or a former price."""
+    """It may be a range, or follow a former price."""
     amount = find_amount(text)
-    is_worded = amount and (amount.high or (amount.currencies and amount.words <= 1))
-    return bool(amounts_of(text) or is_worded or current_amount(text))
+    return bool(amounts_of(text) or (amount and amount.high) or current_amount(text))
+
+
+def _is_qualified(text: str) -> bool:
+    """A price after a word such as "from" neither bears a rule out nor speaks against it."""
+    amount = find_amount(text)
+    return bool(amount and amount.currencies and amount.words == 1 and not amount.high)
 
 
 def _is_numeric(text: str) -> bool:

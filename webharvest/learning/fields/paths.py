@@ -33,6 +33,7 @@ _LABEL = ("label",)
 _UNMARKED_LABEL = ("unmarked_label",)
 _STEM = ("stem",)
 
+_LANDMARK = re.compile(r"(?<=/)\w+\[(?:@[\w-]+='[^']*'|has-class\('[^']*'\))\]")
 _FIGURE = re.compile(r"\s*\d[\d\s.,]*")
 _NEXT_WORDS = "following-sibling::node()[normalize-space()][1]"
 _UNIT = re.compile(r"([^\W\d_]{2,12}?|[^\W\d_])s?[\s.,|·]*")
@@ -59,6 +60,11 @@ class Path:
     @property
     def is_positional(self) -> bool:
         return bool(re.search(r"\[(?:\d+|last\(\)(?:-1)?)\]", self.xpath))
+
+    @property
+    def landmarks(self) -> list[str]:
+        """The steps that name an element. Where a page lacks one, the path finds nothing."""
+        return _LANDMARK.findall(self.xpath)
 
     def then(self, xpath: str, traits: Traits = (), named: bool = False) -> "Path":
         return Path(self.xpath + xpath, self.traits + traits, self.label, named or bool(self.label), self.scope)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from math import inf
+from statistics import fmean
 from typing import NamedTuple
 
 from webharvest.document.page import Element
@@ -115,13 +116,22 @@ def _best_at(
         room = min(bound, _least(found)) - floor - in_rule
         if (tries <= 0 and (room < inf or bench.is_guess)) or (room <= 0 and (found or order >= _FEWEST_TRIES)):
             break
+        is_hopeless = room < inf and _foreseen(candidate, bench) > max(room, 0)
         allowed = max(room, 0) / weights("fields")["wrong"]
-        finding = tried(candidate, seed.record, bench, allowed)
+        finding = None if is_hopeless else tried(candidate, seed.record, bench, allowed)
         is_glance = finding is None or (bench.many and finding.trial.error)
         tries -= _GLANCE if is_glance and not (bench.many and bench.is_guess) else 1
         if finding:
             found.append(Ranked(floor + in_rule + weigh(evidence.in_trial(finding)), finding))
     return sorted(found, key=_cost)[:1]
+
+
+def _foreseen(candidate: Candidate, bench: Bench) -> float:
+    """The least that a trial can cost, known from the regions that lack a part of the path."""
+    landmarks = candidate.path.landmarks
+    wrong = fmean(bool(each.values) and bench.lacks(landmarks, each.record) for each in bench.annotations)
+    missing = fmean([bench.lacks(landmarks, region) for region in bench.unlabelled] or [0])
+    return weigh(evidence.shortfall(wrong, missing))
 
 
 def _reaches(candidate: Candidate, region: Region, bench: Bench) -> bool:

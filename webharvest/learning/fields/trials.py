@@ -94,6 +94,9 @@ class Bench:
             found = []
         return Readout(region, tuple(hit.text for hit in found), tuple(hit.source.nodes[0] for hit in found))
 
+    def lacks(self, landmarks: Sequence[str], region: Region) -> bool:
+        return region.span == 1 and not all(self.nodes(f"descendant::{landmark}[1]", region) for landmark in landmarks)
+
     def passes(self, test: str, node: Node) -> bool:
         """Whether a node's element has the role that an XPath function tests for."""
         element = holder(node)
