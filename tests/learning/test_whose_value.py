@@ -177,3 +177,47 @@ def test_a_class_that_names_the_state_of_the_stock_is_not_relied_on():
     item = '<h1>Stool</h1><p>Oak</p><p class="{} availability">{}</p>'.format
     taught = teach((item("instock", "In stock"), {"stock": "In stock"}))
     assert taught.read(item("outofstock", "Sold out")) == {"stock": "Sold out"}
+
+
+def test_an_entry_of_a_menu_that_every_page_has_is_no_value():
+    menu = "<ul>" + "".join(f'<li><a href="/{room}">{room}</a></li>' for room in ("Hall", "Study", "Yard")) + "</ul>"
+    first, *others = (f"<h1>{name}</h1><div>{menu}</div>" for name in NAMES)
+    taught = teach((first, {"name": NAMES[0], "room": "Study"}), unlabelled=others)
+    assert taught.read(others[0]) == {"name": NAMES[1], "room": None}
+    assert "only in a menu" in taught.warnings[0]
+
+
+def ticket(name, owner, author):
+    cells = {"Title": name, "Status": "open", "Given to": owner, "Watchers": f"ida, {author}"}
+    return (
+        "<table>" + "".join(f"<tr><th>{label}</th><td>{text}</td></tr>" for label, text in cells.items()) + "</table>"
+    )
+
+
+def test_a_label_with_nothing_after_it_is_not_held_against_its_rule():
+    others = [ticket(name, "tom" * (n == 1), name[:3]) for n, name in enumerate(NAMES)]
+    taught = teach((ticket("Leak", "mei", "mei"), {"owner": "mei"}), unlabelled=others)
+    assert [taught.read(each)["owner"] for each in others[:2]] == [None, "tom"]
+
+
+def test_other_pages_of_the_template_do_not_choose_a_fields_place():
+    by = "<p>Author: {}</p>".format
+    tickets = [ticket(name, "tom", "ann") + by(name[:3]) for name in NAMES[:4]]
+    fields = {"title": "Leak", "status": "open", "owner": "mei"}
+    taught = teach((ticket("Leak", "mei", "ann") + by("mei"), fields), unlabelled=[*tickets, *map(by, NAMES)])
+    assert taught.read(tickets[0])["owner"] == "tom"
+
+
+def test_a_breadcrumb_of_one_category_teaches_the_deepest():
+    def item(*trail):
+        crumbs = "".join(f'<li><a href="/c/{crumb.lower()}">{crumb}</a></li>' for crumb in trail)
+        return f'<ol class="breadcrumb"><li><a href="/">Home</a></li>{crumbs}</ol>'
+
+    others = [item("Seats", "Stools"), item("Tables", "Desks"), item("Boxes", "Crates")]
+    assert teach((item("Lamps"), {"category": "Lamps"}), unlabelled=others).read(others[0]) == {"category": "Stools"}
+
+
+def test_a_user_name_with_digits_is_no_figure():
+    item = '<div><i>{0[0]}</i><p class="by"><a>{0}</a></p></div>'.format
+    others = list(map(item, ["ray77", "tom", "rex42", "ida", "ron99"]))
+    assert teach((item("rob81"), {"who": "rob81"}), unlabelled=others).read(others[1]) == {"who": "tom"}

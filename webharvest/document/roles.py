@@ -108,7 +108,8 @@ def is_revision(node: Node, lead: str = "") -> bool:
     own = str(node) if isinstance(node, str) else "".join(map(str, islice(node.itertext(), _REACH)))
     opening = re.split(r"\d", lead)[-1] if lead else re.split(r"\d", own[:MAX_LABEL])[0]
     label = None if words("date", "updated").search(opening) else label_of(node)
-    said = re.split(r"\d", label.text)[-1] + f" {opening}" if label and not _is_name(label) else opening
+    is_introduced = label and not _is_name(label) and not label.text.endswith((".", "。"))
+    said = re.split(r"\d", label.text)[-1] + f" {opening}" if label and is_introduced else opening
     if words("date", "updated").search(said):
         return bool(words("updated").search(said))
     around = [element for element in outwards(node, 1) if len(element) <= _REACH]

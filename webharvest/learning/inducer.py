@@ -23,6 +23,9 @@ from webharvest.rules.xpath import select
 
 _MAX_PAGES = 24
 _MAX_RECORDS = 48
+_TELLING_FIELDS = 3  # with fewer, a record may well lack half of them
+_FEW_PAGES = 3
+_MOST_PAGES = 0.7
 
 
 def induce(
@@ -43,7 +46,7 @@ def induce(
     for annotation in annotations:
         by_field[annotation.field].append(annotation)
     if annotations[0].record.is_page:
-        fields = learn_fields(by_field, spread([Region.of(page) for page in pages], _MAX_PAGES))
+        fields = _page_fields(by_field, pages)
         return Rule(table, tuple(fields)) if fields else None
     annotated = list(dict.fromkeys(annotation.record.element for annotation in annotations))
     certain = [annotation.record.element for annotation in annotations if annotation.confidence == 1]
@@ -51,6 +54,18 @@ def induce(
     records = [Region(page, match) for page in pages for match in elements(selection.path, page.root)]
     fields = _list_fields(by_field, records)
     return Rule(table, tuple(fields), _widest(selection, records, fields)) if fields else None
+
+
+def _page_fields(by_field: dict[str, list[Annotation]], pages: Sequence[Page]) -> list[FieldRule]:
+    """Pages of other kinds may share the template. They would favour any rule that finds something on them too."""
+    sample = spread(pages, _MAX_PAGES)
+    fields = learn_fields(by_field, list(map(Region.of, sample)))
+    is_taught = all(annotations[0].confidence == 1 for annotations in by_field.values())
+    if not is_taught or len(fields) < _TELLING_FIELDS:
+        return fields
+    records = [page for page in sample if 2 * sum(bool(read_field(f, page.root, page)) for f in fields) > len(fields)]
+    is_mixed = _FEW_PAGES <= len(records) < _MOST_PAGES * len(sample)
+    return learn_fields(by_field, list(map(Region.of, records))) if is_mixed else fields
 
 
 def _selection(records: Sequence[Element], certain: Sequence[Element], pages: Sequence[Page]) -> Selection:

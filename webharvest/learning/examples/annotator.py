@@ -12,6 +12,7 @@ from webharvest.learning.examples.diagnosis import ExampleNotFound, not_found, q
 from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.fields.bodies import is_body, is_quoted
+from webharvest.learning.fields.learn import NOTHING
 from webharvest.learning.fields.trials import Bench
 from webharvest.learning.groups import spread
 from webharvest.learning.inducer import induce
@@ -23,7 +24,6 @@ STORED = 0.8
 """The confidence in a stored value, which may have changed since."""
 
 _PROBES = 5
-_NOTHING = "*[false()]"
 
 
 def annotate(
@@ -76,7 +76,7 @@ def teach(
         elif valued := [annotation for annotation in given if annotation.values]:
             raise _not_found(valued[0])
         else:
-            fields.append(FieldRule(Concept(name), _NOTHING, many=any(annotation.many for annotation in given)))
+            fields.append(FieldRule(Concept(name), NOTHING, many=any(annotation.many for annotation in given)))
             warnings.append(f"No example has a value for {name}, so it stays empty. Add an example that has.")
     return replace(rule or Rule(table, ()), fields=tuple(fields)), warnings
 
@@ -97,6 +97,9 @@ def _standing(given: Sequence[Annotation]) -> list[Annotation]:
 
 
 def _warnings(field: FieldRule, given: Sequence[Annotation], standing: Sequence[Annotation]) -> Iterator[str]:
+    if field.path == NOTHING:
+        yield f"The example's {field.name} is only in a menu that every page has, so the field stays empty."
+        return
     lost = [annotation for annotation in given if annotation not in standing]
     if given[0].confidence < 1 and 2 * len(lost) < sum(bool(annotation.values) for annotation in given):
         return

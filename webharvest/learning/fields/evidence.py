@@ -13,8 +13,8 @@ from math import sqrt
 
 from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
-from webharvest.document.roles import is_former, is_hidden, is_side_amount, names_list_price
-from webharvest.document.text import Node, holder, text_of
+from webharvest.document.roles import is_former, is_hidden, is_masked, is_side_amount, names_list_price, wording
+from webharvest.document.text import Node, holder, outwards, text_of
 from webharvest.document.visibility import is_unseen
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import Location, Region
@@ -26,11 +26,14 @@ from webharvest.learning.fields.trials import Bench, Readout, Trial
 from webharvest.learning.markup.naming import affinity, is_price
 from webharvest.learning.markup.regions import common_ancestor
 from webharvest.learning.weights import Evidence
+from webharvest.rules.sources import strings_of
 from webharvest.values.money import find_amount
 from webharvest.values.stars import DRAWN
 
 _LONG_CONTEXT = 100
 _RANGE_PARTS = 4
+_MENU_REACH = 4  # ancestors
+_FEW_VALUES = 4
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,14 @@ class Finding:
     trial: Trial
     alike: Sequence[Readout]
     strays: Sequence[Readout]
+    blanks: int = 0
+    """The regions that have the label with nothing after it. They lack the value, and the rule is right."""
 
     @classmethod
     def of(cls, candidate: Candidate, trial: Trial, bench: Bench) -> "Finding":
-        return cls(candidate, trial, *Likeness(candidate, trial, bench).sort(trial.untaught))
+        cell = candidate.path.labelled
+        blanks = sum(_is_blank(bench.nodes(cell, each.region)) for each in trial.untaught if cell and not each.texts)
+        return cls(candidate, trial, *Likeness(candidate, trial, bench).sort(trial.untaught), blanks)
 
     @cached_property
     def values(self) -> list[str]:
@@ -91,13 +98,13 @@ def in_location(location: Location, field: str, taken: Collection[Element] = ())
 def in_rule(candidate: Candidate) -> Evidence:
     """Positions, generated names and loose expressions break, or worse, slide to another value."""
     rule = candidate.rule
-    wording = f"{rule.path} {rule.source} {rule.concept.lead}"
-    is_revised = bool(names("updated").search(wording)) and not names("updated").search(rule.name)
+    said = f"{rule.path} {rule.source} {rule.concept.lead}"
+    is_revised = bool(names("updated").search(said)) and not names("updated").search(rule.name)
     return {
         **Counter(candidate.traits),
         "unnamed": _unnamed(candidate),
         # A list price equals the price until a sale, and a post's last change equals its date until an edit.
-        "coinciding": names_list_price(wording) if is_price(rule.name) else is_revised,
+        "coinciding": names_list_price(said) if is_price(rule.name) else is_revised,
     }
 
 
@@ -109,7 +116,7 @@ def in_trial(finding: Finding) -> Evidence:
     others = max(len(trial.untaught), 1)
     is_unmarked = label is not None and not label.marked and not affinity(trial.rule.name, label.text)
     return {
-        **shortfall(trial.error, (len(trial.untaught) - len(finding.alike)) / others),
+        **shortfall(trial.error, (len(trial.untaught) - len(finding.alike) - finding.blanks) / others),
         # Where a rule matches several values, the first is right by luck, and a related item's takes its place.
         "ambiguous": sqrt(several / max(len(filled), 1)),
         # It finds things that are unlike the examples, or stand elsewhere: worse than finding nothing.
@@ -148,6 +155,15 @@ def is_chance(finding: Finding) -> bool:
     return is_unbacked and bool(affinity("price", finding.trial.rule.name))
 
 
+def is_menu_entry(finding: Finding) -> bool:
+    """A list of all categories has the example's, but says the same on every page. A breadcrumb may, by chance."""
+    around = outwards(finding.candidate.location.node, _MENU_REACH)
+    menu = next((above for above in around if above.tag == "ul"), None)
+    is_listed = menu is not None and len(menu.findall("li/a")) > 2 and finding.candidate.path.is_positional
+    is_crumb = any(names("breadcrumb").search(wording(above)) for above in around)
+    return is_listed and not is_crumb and len(finding.values) > _FEW_VALUES and len(set(finding.values)) == 1
+
+
 def _unnamed(candidate: Candidate) -> float:
     """0 if a label, class or key has the field's name. That also parts two fields that were given one text."""
     rule, location = candidate.rule, candidate.location
@@ -155,6 +171,10 @@ def _unnamed(candidate: Candidate) -> float:
     own = " ".join(location.node.get(attribute, "") for attribute in ("class", "id", "itemprop"))
     path = re.sub(r"has-class|text\(\)|name\(\)|@(?:name|id)\b", "", rule.path)
     return 1 - affinity(rule.name, f"{path} {rule.source} {rule.concept.lead} {heading} {own}")
+
+
+def _is_blank(nodes: Sequence[Node]) -> bool:
+    return len(nodes) == 1 and is_masked(strings_of(nodes[0], "text")[0])
 
 
 def _is_ambiguous(reading: Readout) -> bool:
@@ -180,7 +200,7 @@ def _votes(findings: Sequence[Finding]) -> dict[Region, Counter[object]]:
     for finding in findings:
         for reading in () if _is_constant(finding) or finding.trial.error > least else finding.alike:
             voter = reading.region, finding.trial.rule.source, _outermost(reading.node)
-            if voter not in heard:
+            if voter not in heard and (finding.trial.rule.many or not _is_ambiguous(reading)):
                 heard.add(voter)
                 votes[reading.region][essence(reading.texts[0])] += 1
     # Prices that were equal in the example part at a sale, and the lower is what a buyer pays.

@@ -8,13 +8,16 @@ from webharvest.document.page import Element
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.locate import places_of
 from webharvest.learning.fields.bodies import is_body, learn_body
-from webharvest.learning.fields.evidence import Finding, is_chance
+from webharvest.learning.fields.evidence import Finding, is_chance, is_menu_entry
 from webharvest.learning.fields.generalising import ready
 from webharvest.learning.fields.search import Ranked, search
 from webharvest.learning.fields.trials import Bench
 from webharvest.learning.fields.unions import unions
 from webharvest.learning.groups import spread
 from webharvest.rules.rule import FieldRule
+
+NOTHING = "*[false()]"
+"""The path of a field that stays empty."""
 
 _MAX_ANNOTATIONS = 32
 _MAX_SEEDS = 8
@@ -37,8 +40,10 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
         if not (found := search(seeds, bench, twins)):
             continue
         best = min([found[0], *unions(found[0], seeds, bench)], key=lambda ranked: ranked.cost).finding
+        if annotations[0].confidence == 1 and is_menu_entry(best):
+            rules.append(replace(best.trial.rule, path=NOTHING))
         # Annotations that mostly contradict the best rule for them are no field, unless a user vouches for one.
-        if not is_chance(best) and (best.trial.error <= 0.5 or annotations[0].confidence == 1):
+        elif not is_chance(best) and (best.trial.error <= 0.5 or annotations[0].confidence == 1):
             rivals = _runners_up(best, found) if annotations[0].confidence == 1 else ()
             rules.append(replace(ready(best, bench), runners_up=rivals))
             twins.append(best.candidate.location.node)

@@ -199,7 +199,8 @@ def _is_qualified(text: str) -> bool:
 
 
 def _is_numeric(text: str) -> bool:
-    return sum(map(str.isdigit, text)) >= len(text) / 4
+    """A user's name, such as `robert81`, is not."""
+    return sum(map(str.isdigit, text)) >= len(text) / 4 and not re.match(r"[a-z_.]{3,}\d+[a-z]*$", text)
 
 
 def _stable_classes(element: Element | None) -> Iterable[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
-from webharvest.document.labels import Label, label_of, text_nodes
+from webharvest.document.labels import MAX_LABEL, Label, label_of, text_nodes
 from webharvest.document.page import Element
 from webharvest.document.text import Node, holder, text_of
 from webharvest.learning.annotation import Region
@@ -52,6 +52,8 @@ class Path:
 
     scope: str = "."
     """The path's start, up to the ancestor that it looks under."""
+    labelled: str = ""
+    """Its start up to the cell after a marked label."""
 
     @property
     def cost(self) -> float:
@@ -67,7 +69,7 @@ class Path:
         return _LANDMARK.findall(self.xpath)
 
     def then(self, xpath: str, traits: Traits = (), named: bool = False) -> "Path":
-        return Path(self.xpath + xpath, self.traits + traits, self.label, named or bool(self.label), self.scope)
+        return replace(self, xpath=self.xpath + xpath, traits=self.traits + traits, named=named or bool(self.label))
 
 
 def paths_to(node: Node, region: Region, many: bool = False, attribute: str = "") -> list[Path]:
@@ -133,7 +135,8 @@ def _by_structure(start: Path, line: Sequence[Element], many: bool, attribute: s
         if target.tag == "a" and not many:  # the first of several genres or authors
             yield above.then(f"/descendant::{own[0].xpath}[1]", own[0].traits + _POSITION, own[0].is_named)
             links = list(islice(line[depth].iter("a"), _MAX_TRAIL + 1))
-            if len(links) <= _MAX_TRAIL and target in links[1:][-2:]:  # the end of a breadcrumb, which is not "Home"
+            is_trail = len(links) <= _MAX_TRAIL and len(text_of(line[depth])) <= _MAX_TRAIL * MAX_LABEL
+            if is_trail and target in links[1:][-2:]:  # the end of a breadcrumb, which is not "Home"
                 place = "last()" if target is links[-1] else "last()-1"
                 yield above.then(f"/descendant::a[position()>1][{place}]", _CHILD + _POSITION)
         yield from _chains(above, line[depth + 1 :], many)
@@ -206,7 +209,7 @@ def _text_steps(node: str, element: Element, many: bool) -> Iterator[PathStep]:
 
 def _by_label(start: Path, line: Sequence[Element], label: Label, node: Node, many: bool) -> Iterator[Path]:
     parent = holder(label.node) if label.element is None else label.element.getparent()
-    if parent not in line or (not label.marked and any(map(str.isdigit, label.text))):
+    if parent not in line or not (label.marked or _may_label(label)):
         return
     depth = line.index(parent)
     kind = _LABEL if label.marked else _UNMARKED_LABEL
@@ -214,8 +217,15 @@ def _by_label(start: Path, line: Sequence[Element], label: Label, node: Node, ma
     scopes = [start.then("//", kind), *(_under(start, step).then("//", kind) for step in anchors)]
     for scope, test in product(scopes, _label_tests(label, many)):
         for hop in _hops(label, test.xpath, many):
-            after = Path(scope.xpath + hop.xpath, scope.traits + test.traits + hop.traits, label, True, scope.scope)
+            xpath, traits = scope.xpath + hop.xpath, scope.traits + test.traits + hop.traits
+            after = Path(xpath, traits, label, True, scope.scope, xpath if label.marked else "")
             yield from _below_label(after, line[depth + 2 :], node, label, many)
+
+
+def _may_label(label: Label) -> bool:
+    """A figure, an initial or a link is a value of its own, as "Home" is at the start of a breadcrumb."""
+    is_link = label.element is not None and next(label.element.iter("a"), None) is not None
+    return not (is_link or re.search(r"\d|^[A-Za-z]$", label.text))
 
 
 def _by_unit(start: Path, element: Element) -> Iterator[Path]:
