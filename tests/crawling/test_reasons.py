@@ -4,10 +4,10 @@ import pytest
 
 from tests.support.fetching import fetch
 from tests.support.server import Server
-from webharvest.crawling.fetching.shapes import shape_of
 from webharvest.crawling.frontier.reasons import Reasons
 from webharvest.crawling.navigation import links
 from webharvest.document.page import Page
+from webharvest.shapes import shape_of
 
 SITE = "http://site.test"
 TITLES = {1: "Amber lamp", 2: "Birch stool", 3: "Cedar kettle", 4: "Delta rug"}

@@ -56,6 +56,23 @@ def test_a_few_pages_of_two_templates_are_two():
     assert kinds(cluster([product(1), product(2), post(1), post(2)])) == [["p"], ["post"]]
 
 
+def plain(kind, n, extra=""):
+    text = words((kind, n), 30)
+    return framed(
+        f"https://shop.example/{kind}/a-b-{n}", words(n, 3), f"<h1>{words(n, 3)}</h1><div>{text}</div>{extra}"
+    )
+
+
+def test_a_small_difference_parts_two_templates_only_if_their_addresses_share_it():
+    def byline(n):
+        return f"<section><header><b>{words(n, 5)}</b><i>{words(-n, 3)}</i></header></section>"
+
+    wares = [plain("wares", n) for n in range(20)]
+    assert len(set(cluster([*wares, *(plain("notes", n, byline(n)) for n in range(20, 40))]).values())) == 2
+    assert len(set(cluster([*wares, *(plain("wares", n, byline(n)) for n in range(20, 40))]).values())) == 1
+    assert len(set(cluster([*wares, *(plain("notes", n) for n in range(20, 40))]).values())) == 1
+
+
 def test_an_index_of_teasers_is_not_a_post():
     def index(n):
         teasers = (f'<h2><a href="/{k}">{words(k, 3)}</a></h2><p>{words(k, 40)}</p>' for k in range(n, n + 5))

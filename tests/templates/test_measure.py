@@ -63,7 +63,7 @@ def test_the_body_class_counts_without_its_serial_number():
 def test_signatures_are_the_same_in_another_process():
     code = (
         "import sys; from webharvest.document.page import Page; from webharvest.templates import *;"
-        "print(ascii(Measure().signature(Page('', sys.stdin.buffer.read().decode()))))"
+        "print(ascii(Measure().signature(Page('p1', sys.stdin.buffer.read().decode()))))"
     )
     page = product(1, related=True)
     printed = subprocess.check_output([sys.executable, "-c", code], input=page.html.encode())

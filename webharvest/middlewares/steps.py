@@ -17,7 +17,6 @@ from scrapy.http import HtmlResponse, Response
 from webharvest.crawling.engine import internals, outcome
 from webharvest.crawling.fetching.failures import Moved, NoPage, Postponed
 from webharvest.crawling.fetching.responses import ORIGINAL_ENCODING, encoding_of, page_in
-from webharvest.crawling.fetching.shapes import shape_of, unpaged
 from webharvest.crawling.fetching.urls import STEPS, key_of, next_name, normalised, origin_of
 from webharvest.crawling.frontier.search import RESULTS, search_by_form
 from webharvest.crawling.navigation.forms import Submission
@@ -27,6 +26,7 @@ from webharvest.crawling.navigation.turning import Turn, attempts
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.run.omissions import LIST_ENDED
+from webharvest.shapes import shape_of, unpaged
 from webharvest.spiders.site import SiteSpider, site_spider
 
 _MAX_ATTEMPTS = 6

@@ -15,7 +15,7 @@ from webharvest.templates.index import Index
 from webharvest.templates.measure import Measure
 from webharvest.templates.signature import Layers, Signature, Text
 
-FORMAT = 1
+FORMAT = 2
 MAX_LAYOUTS = 3000
 _TEXTS_KEPT = 4  # pages of each layout: enough to see which of its text varies
 _BATCH = 2000
@@ -47,37 +47,38 @@ class Templates:
         return replace(self, layouts=kept, frame=frame, issued=issued)
 
     def assign(self, signature: Signature) -> str | None:
-        """The template of the nearest known layout, or None if the page is like none of them."""
-        if known := self._by_layers.get(signature.layers):
+        """The template of the nearest known layout, those of its shape first. None if the page is like none."""
+        if known := self._by_key.get(signature.key):
             return known
         layers = without(self._dropped, signature.layers)
         points, index = self._index
-        distances = ((self.measure.distance(layers, points[n]), n) for n in index.candidates("".join(layers)))
-        distance, nearest = min(distances, default=(1.0, 0))
+        distances = sorted((self.measure.distance(layers, points[n]), n) for n in index.candidates("".join(layers)))
+        alike = [(d, n) for d, n in distances if d <= self._reach and self.layouts[n].shape == signature.shape]
+        distance, nearest = next(iter(alike or distances), (1.0, 0))
         # Past the limit, layouts are forgotten. Calling their pages new would refit for ever.
         if self.layouts and (distance <= self._reach or len(self.layouts) >= MAX_LAYOUTS):
             return self.layouts[nearest].template
         return None
 
     def dumps(self) -> str:
-        layouts = [(layout.layers, layout.pages, layout.texts, layout.template) for layout in self.layouts]
+        layouts = [list(vars(layout).values()) for layout in self.layouts]
         state = {"format": FORMAT, "measure": asdict(self.measure), "frame": self.frame, "issued": self.issued}
         return json.dumps(state | {"layouts": layouts}, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
     def loads(cls, text: str) -> Self:
         state = json.loads(text)
-        if state["format"] != FORMAT:
+        if state["format"] > FORMAT:
             raise HarvestError(f"The stored templates are in format {state['format']}: upgrade webharvest.")
         layouts = tuple(
-            PageLayout(tuple(layers), pages, tuple(tuple(map(Text._make, page)) for page in texts), template)
-            for layers, pages, texts, template in state["layouts"]
+            PageLayout(tuple(layers), pages, tuple(tuple(map(Text._make, page)) for page in texts), *names)
+            for layers, pages, texts, *names in state["layouts"]
         )
         return cls(Measure(**state["measure"]), layouts, state["frame"], state["issued"])
 
     @cached_property
-    def _by_layers(self) -> dict[Layers, str]:
-        return {layout.layers: layout.template for layout in self.layouts}
+    def _by_key(self) -> dict[tuple[Layers, str], str]:
+        return {layout.key: layout.template for layout in self.layouts}
 
     @cached_property
     def _dropped(self) -> dict[int, None]:
@@ -103,22 +104,23 @@ def cluster(pages: Iterable[Page], measure: Measure | None = None) -> dict[str, 
 
 def cluster_signatures(signed: Iterator[tuple[str, Signature]], measure: Measure) -> dict[str, str]:
     templates = Templates(measure)
-    distinct: dict[Layers, Signature] = {}
+    distinct: dict[Signature, Signature] = {}
     layout_of: dict[str, Signature] = {}
     while batch := dict(islice(signed, _BATCH)):
         templates = templates.extended(batch.values())
         for name, signature in batch.items():
-            layout_of[name] = distinct.setdefault(signature.layers, Signature(signature.layers))
+            bare = replace(signature, texts=())
+            layout_of[name] = distinct.setdefault(bare, bare)
     return {name: template for name, layout in layout_of.items() if (template := templates.assign(layout))}
 
 
 def _with_pages(layouts: Iterable[PageLayout], signatures: Iterable[Signature]) -> list[PageLayout]:
-    known = {layout.layers: layout for layout in layouts}
+    known = {layout.key: layout for layout in layouts}
     for signature in signatures:
-        old = known.get(signature.layers) or PageLayout(signature.layers, 0, ())
+        old = known.get(signature.key) or PageLayout(signature.layers, 0, (), shape=signature.shape)
         texts = sorted({*old.texts, signature.texts}, key=_scattered)[:_TEXTS_KEPT]
-        known[old.layers] = PageLayout(old.layers, old.pages + 1, tuple(texts), old.template)
-    return sorted(known.values(), key=lambda layout: layout.layers)
+        known[old.key] = replace(old, pages=old.pages + 1, texts=tuple(texts))
+    return sorted(known.values(), key=lambda layout: layout.key)
 
 
 def _scattered(texts: tuple[Text, ...]) -> int:
@@ -128,12 +130,12 @@ def _scattered(texts: tuple[Text, ...]) -> int:
 
 def _ids(groups: Sequence[Sequence[PageLayout]], old: Iterable[PageLayout]) -> dict[int, str]:
     """Each old id goes to one group, the greatest overlaps first."""
-    pages = {layout.layers: layout.pages for layout in old}
+    pages = {layout.key: layout.pages for layout in old}
     overlaps: Counter[tuple[int, str]] = Counter()
     for number, group in enumerate(groups):
         for layout in group:
             if layout.template:
-                overlaps[number, layout.template] += pages[layout.layers]
+                overlaps[number, layout.template] += pages[layout.key]
     ids: dict[int, str] = {}
     taken = set()
     for (number, template), _ in overlaps.most_common():

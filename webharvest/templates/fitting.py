@@ -1,16 +1,17 @@
 """Sort a site's layouts into templates.
 
 First the site's frame (menus, footer) is dropped, since it makes all pages look alike. Layouts then gather by DSED.
-Last, groups merge if their pages keep their own text in the same places, which heals the splits that optional parts
-(comments, a gallery) cause.
+Groups merge if their pages keep their own text in the same places, which heals the splits that optional parts
+(comments, a gallery) cause. Last, a group is parted where markup and text differ with the addresses' shape.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, Self, TypeAlias, TypeVar
 
+from webharvest.shapes import is_variable
 from webharvest.templates.index import Index
 from webharvest.templates.measure import Measure
 from webharvest.templates.signature import Layers, Text
@@ -19,29 +20,34 @@ T = TypeVar("T")
 Profile: TypeAlias = dict[str, float]
 """The share of a page's own text that sits under each symbol."""
 
-_FRAME_SHARE = 0.9
+_MOST = 0.9
 _TEXT_MARGIN = 0.14  # where text sits is weaker evidence than structure, so it must agree more closely
 _MEMBERS_COMPARED = 8
+_SHAPE_REACH = 0.08  # between the means of many pages, in which optional parts even out
+_TELLING_SYMBOLS = 3  # one or two are an optional line
+_FEW_PAGES = 4
+_PAGE_NOISE = 0.3  # how much further a single page may stray
 
 
 @dataclass(frozen=True)
 class PageLayout:
-    """The pages that have the very same layer strings."""
+    """The pages that have the very same layer strings, and addresses of one shape."""
 
     layers: Layers
     pages: int
     texts: tuple[tuple[Text, ...], ...]
     """Those of a few of the pages."""
     template: str = ""
+    shape: str = ""
+
+    @property
+    def key(self) -> tuple[Layers, str]:
+        return self.layers, self.shape
 
 
 def frame_of(layouts: Sequence[PageLayout]) -> str:
     """The symbols that nearly every page has, and that hold no text of the page's own."""
-    holders: Counter[str] = Counter()
-    for layout in layouts:
-        for symbol in "".join(layout.layers):
-            holders[symbol] += layout.pages
-    nearly_all = _FRAME_SHARE * sum(layout.pages for layout in layouts)
+    holders, nearly_all = _holders(layouts), _MOST * size_of(layouts)
     stock = _stock_texts(layouts)
     varying = {text.symbol for text in _all_texts(layouts)} - stock.keys()
     return "".join(symbol for symbol, pages in holders.items() if pages > nearly_all and symbol not in varying)
@@ -56,13 +62,14 @@ def fit(layouts: Sequence[PageLayout], frame: str, measure: Measure) -> list[lis
     reach = measure.reach(sum(layout.pages for layout in layouts))
     dropped = dict.fromkeys(map(ord, frame))
     alike = defaultdict(list)
-    for layout in sorted(layouts, key=lambda layout: layout.layers):
+    for layout in sorted(layouts, key=lambda layout: layout.key):
         alike[without(dropped, layout.layers)].append(layout)
     if measure.plain:  # no tag is rare
         return gather(alike.items(), measure.distance, None, reach)
     groups = gather(alike.items(), measure.distance, "".join, reach)
     stock = _stock_texts(layouts)
-    return gather([(_profile(group, stock), group) for group in groups], _profile_distance, iter, reach - _TEXT_MARGIN)
+    groups = gather([(_profile(g, stock), g) for g in groups], _profile_distance, iter, reach - _TEXT_MARGIN)
+    return [part for group in groups for part in _parted(group, stock)]
 
 
 def size_of(layouts: Iterable[PageLayout]) -> int:
@@ -98,6 +105,49 @@ def gather(
             members.append([(point, size_of(layouts))])
             index.add(symbols(point) if symbols else ())
     return groups
+
+
+def _parted(group: Sequence[PageLayout], stock: Mapping[str, int]) -> list[list[PageLayout]]:
+    """A plain theme gives products and posts nearly one layout. A small difference counts if the addresses share it."""
+    by_shape = defaultdict(list)
+    for layout in group:
+        by_shape[layout.shape].append(layout)
+
+    parts = [(_Shaped.of(some, stock), some) for _, some in sorted(by_shape.items())]
+    return gather(parts, _Shaped.distance, None, _SHAPE_REACH)
+
+
+class _Shaped(NamedTuple):
+    """A group's pages of one shape."""
+
+    pages: int
+    """The numbered pages of one address count as one."""
+    profile: Profile
+    usual: frozenset[str]
+    """The symbols that nearly all of them have."""
+    known: frozenset[str]
+    """Those that more than a few have."""
+
+    @classmethod
+    def of(cls, layouts: Sequence[PageLayout], stock: Mapping[str, int]) -> Self:
+        pages, holders = size_of(layouts), _holders(layouts)
+        usual, known = (frozenset(s for s, n in holders.items() if n > share * pages) for share in (_MOST, 1 - _MOST))
+        return cls(pages if is_variable(layouts[0].shape) else 1, _profile(layouts, stock), usual, known)
+
+    def distance(self, other: Self) -> float:
+        telling = len(self.usual - other.known) + len(other.usual - self.known)
+        if telling < _TELLING_SYMBOLS or max(self.pages, other.pages) <= _FEW_PAGES:
+            return 0
+        return _profile_distance(self.profile, other.profile) - _PAGE_NOISE / min(self.pages, other.pages)
+
+
+def _holders(layouts: Iterable[PageLayout]) -> Counter[str]:
+    """How many pages have each symbol."""
+    holders: Counter[str] = Counter()
+    for layout in layouts:
+        for symbol in "".join(layout.layers):
+            holders[symbol] += layout.pages
+    return holders
 
 
 def _all_texts(layouts: Iterable[PageLayout]) -> Iterable[Text]:

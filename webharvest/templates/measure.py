@@ -1,6 +1,6 @@
 """DSED, the distance between two pages: a weighted sum of the edit distances between their layers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -8,7 +8,9 @@ from rapidfuzz.distance import Levenshtein
 
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
+from webharvest.shapes import shape_of, unpaged
 from webharvest.templates.signature import Layers, Signature, outline, tag_layers
+from webharvest.urls import is_web
 
 MAX_LAYERS = 64
 
@@ -38,7 +40,10 @@ class Measure:
         return cls(layers=4, x=1.0, threshold=0.05, plain=True)
 
     def signature(self, page: Page) -> Signature:
-        return (tag_layers if self.plain else outline)(page.root, self.layers)
+        if self.plain:
+            return tag_layers(page.root, self.layers)
+        address = page.name.partition("#")[0] if is_web(page.name) else f"/{page.name}"
+        return replace(outline(page.root, self.layers), shape=shape_of(unpaged(address)))
 
     def distance(self, a: Layers, b: Layers) -> float:
         """From 0 to 1: each layer's term is capped at 1, and the sum is divided by the non-empty layers' weights."""

@@ -42,6 +42,12 @@ class Text(NamedTuple):
 class Signature:
     layers: Layers
     texts: tuple[Text, ...] = ()
+    shape: str = ""
+    """That of the page's address."""
+
+    @property
+    def key(self) -> tuple[Layers, str]:
+        return self.layers, self.shape
 
 
 def tag_layers(root: Element, depth: int) -> Signature:

@@ -6,13 +6,13 @@ from datetime import datetime
 from math import ceil
 from typing import Any, NamedTuple
 
-from webharvest.crawling.fetching.shapes import shape_of, unpaged
 from webharvest.crawling.fetching.tokens import needs_link_token
 from webharvest.crawling.fetching.urls import Link, key_of
 from webharvest.crawling.focus.cover import Graph
 from webharvest.crawling.focus.exploring import Aside, Section, Sections
 from webharvest.crawling.focus.memory import Memory, is_later_page, section_of
 from webharvest.document.vocabulary import names
+from webharvest.shapes import shape_of, unpaged
 from webharvest.store.focus import Plan
 
 WHOLE_SITE = 500

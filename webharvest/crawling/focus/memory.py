@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import lru_cache
 
-from webharvest.crawling.fetching.shapes import NAME, PAGE_NUMBER, shape_of, unpaged
 from webharvest.crawling.fetching.urls import key_of, origin_of
 from webharvest.run.gone import PERMANENT
+from webharvest.shapes import NAME, PAGE_NUMBER, shape_of, unpaged
 from webharvest.store.focus import Plan
 from webharvest.store.ledger import Entry, State
 

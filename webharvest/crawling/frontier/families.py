@@ -12,10 +12,10 @@ from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 from urllib.parse import unquote_plus
 
-from webharvest.crawling.fetching.shapes import PAGE_NUMBER
 from webharvest.crawling.fetching.urls import origin_of
 from webharvest.crawling.navigation.fingerprints import WORD, fingerprint, texts_of
 from webharvest.document.page import Page
+from webharvest.shapes import PAGE_NUMBER
 
 TrapKind: TypeAlias = Literal["calendar", "filters", "pager", "repetition"]
 

@@ -16,7 +16,6 @@ from urllib.parse import unquote
 from rapidfuzz.distance import Prefix
 from rapidfuzz.fuzz import partial_ratio
 
-from webharvest.crawling.fetching.shapes import NAME, NUMBER, PAGE_NUMBER, is_variable, shape_of, unpaged
 from webharvest.crawling.fetching.urls import origin_of
 from webharvest.crawling.navigation.pagers import is_pager_link
 from webharvest.document.page import Element
@@ -24,6 +23,7 @@ from webharvest.document.roles import wording
 from webharvest.document.text import HEADINGS, one_line
 from webharvest.document.vocabulary import names
 from webharvest.redaction import without_stand_ins
+from webharvest.shapes import NAME, NUMBER, PAGE_NUMBER, is_variable, shape_of, unpaged
 
 _SAMPLE = 20  # links of a slot, by which it is judged
 _MAX_WAITING = 2000  # links in a slot that has no reason yet

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from urllib.parse import parse_qsl, urlsplit
 from zlib import crc32
 
-from webharvest.crawling.fetching.shapes import unpaged
+from webharvest.shapes import unpaged
 
 Parts: TypeAlias = dict[int | str, str]
 """A URL's path steps by their positions, and its parameters by their names."""

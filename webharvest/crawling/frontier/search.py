@@ -7,7 +7,6 @@ from urllib.parse import quote, quote_plus, unquote
 
 from w3lib.url import url_query_parameter
 
-from webharvest.crawling.fetching.shapes import shape_of
 from webharvest.crawling.fetching.urls import STEPS, Link, key_of, named
 from webharvest.crawling.navigation import forms
 from webharvest.crawling.navigation.forms import Submission
@@ -16,6 +15,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_boilerplate, is_related, wording
 from webharvest.document.text import text_of
 from webharvest.document.vocabulary import names
+from webharvest.shapes import shape_of
 from webharvest.sitefile import Site
 from webharvest.sitefile.site import QUERY
 from webharvest.urls import place_of

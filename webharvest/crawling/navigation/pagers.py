@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from webharvest.crawling.fetching.shapes import PAGE_NUMBER
 from webharvest.crawling.navigation import forms
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_hidden, wording
 from webharvest.document.text import one_line
 from webharvest.document.vocabulary import names, words
+from webharvest.shapes import PAGE_NUMBER
 
 POSTBACK = re.compile(r"""(?:__doPostBack\(|WebForm_PostBackOptions\()\s*["']([^"']*)["']\s*,\s*["']([^"']*)["']""")
 

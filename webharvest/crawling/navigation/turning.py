@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from w3lib.url import add_or_replace_parameter, safe_url_string
 
-from webharvest.crawling.fetching.shapes import PAGE_NUMBER
 from webharvest.crawling.fetching.urls import normalised
 from webharvest.crawling.navigation import forms
 from webharvest.crawling.navigation.forms import Submission
@@ -15,6 +14,7 @@ from webharvest.crawling.navigation.pagers import POSTBACK, page_field, script_o
 from webharvest.document.page import Element, Page
 from webharvest.document.text import text_of
 from webharvest.document.vocabulary import names
+from webharvest.shapes import PAGE_NUMBER
 
 _USUAL_NAMES = ("page", "p")
 _SCRIPT_REACH = 1500  # characters of a function

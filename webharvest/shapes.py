@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 
-from webharvest.crawling.fetching.urls import origin_of
 from webharvest.document.vocabulary import names
 from webharvest.redaction import without_stand_ins
 
@@ -13,6 +12,7 @@ PAGE_NUMBER = re.compile(
     r"(?:(?<=[?&])(?:p|pg|pn|page|paged|page_?(?:no|num|number|index)|start|offset|from|skip)=|(?<=/)page[/_-]?)(-?\d+)",
     re.IGNORECASE,
 )
+_ORIGIN = re.compile(r"^https?://[^/]*")
 _WORD = re.compile(r"[A-Za-z]+(?:[-_][a-z]+)?")
 _COMMAND = re.compile(r"[a-z][A-Za-z]*(?:(?:[-_/.]|%2F)[A-Za-z]+){0,3}")
 _NUMBERED = re.compile(r"(?:([a-z]{1,8})[-_]?)?\d+")
@@ -35,7 +35,7 @@ def unpaged(url: str) -> str:
 @lru_cache(maxsize=8192)
 def shape_of(url: str) -> str:
     address, _, query = without_stand_ins(url).partition("?")
-    path = address[len(origin_of(address)) :]
+    path = _ORIGIN.sub("", address)
     segments, parts = [segment for segment in path.split("/") if segment], list[str]()
     for index, segment in enumerate(segments):
         parts.append(_segment(segment, parts, segments[index + 1 :], bool(query)))
@@ -54,18 +54,22 @@ def _segment(segment: str, before: list[str], after: list[str], has_query: bool)
     ending = found[0] if (found := _ENDING.search(segment)) else ""
     stem = segment.removesuffix(ending)
     follows_date = before[-2:] == [NUMBER, NUMBER]
-    if (found := _NUMBERED.fullmatch(stem)) and (not found[1] or found[1] == "page"):
+    if (found := _NUMBERED.fullmatch(stem)) and (found[1] in (None, "page") or _is_kind(found[1])):
         return stem.rstrip("0123456789") + NUMBER + ending
     if found := _NAMESPACE.match(stem):
         return f"{found[1]}:{NAME}"
     if not _WORD.fullmatch(stem):
         return NAME + ending
     if after:
-        is_subsection = bool(names("url_content").fullmatch(stem)) and after[0] != "page"
+        is_subsection = _is_kind(stem) and after[0] != "page"
         is_kind = not before or is_variable(before[-1]) or after[0].isdigit() or is_subsection
     else:
         is_kind = (is_variable(before[-1]) and not follows_date) if before else has_query
     return (stem if is_kind else NAME) + ending
+
+
+def _is_kind(word: str) -> bool:
+    return bool(names("url_content").fullmatch(word))
 
 
 def _parameter(name: str, value: str) -> str:
@@ -73,5 +77,5 @@ def _parameter(name: str, value: str) -> str:
         return f"{name}={NUMBER}"
     if found := _NAMESPACE.match(value):
         return f"{name}={found[1]}:{NAME}"
-    is_command = _COMMAND.fullmatch(value) and not (_FREE_TEXT.fullmatch(name) or names("url_content").fullmatch(name))
+    is_command = _COMMAND.fullmatch(value) and not (_FREE_TEXT.fullmatch(name) or _is_kind(name))
     return f"{name}={value if is_command else NAME}"
