@@ -207,8 +207,8 @@ def test_a_page_that_stops_early_and_closes_its_tags_overwrites_nothing(nights, 
     assert (nights.rows(*FIELDS), summary.failed) == (truth(teas | {9: cheaper(teas[9])}), {"truncated": 1})
 
 
-@pytest.mark.parametrize(("shown", "price"), [("1.005,00 €", 1005), ("€1,005", 1005), ("9,50 €", Decimal("9.50"))])
-def test_a_price_that_reads_one_way_only_is_not_bound_by_the_columns_decimal_mark(nights, teas, shown, price):
+@pytest.mark.parametrize(("shown", "price"), [("1.005,00 €", 1005), ("€1,005.50", Decimal("1005.50"))])
+def test_a_price_with_both_marks_is_not_bound_by_the_columns_decimal_mark(nights, teas, shown, price):
     nights.crawl(site(teas, {8: product(teas[8], f'<span class="cost">{shown}</span>')}))
     assert dict(nights.rows("name", "price"))[teas[8].name] == price
 

@@ -73,7 +73,8 @@ def read_amount(amount: Amount, convention: Convention, locale: Locale) -> Decim
     usual, numeral = usual_decimal(amount, locale), amount.numeral
     # A column that does not know its language cannot tell that this page has another. Few prices have thousandths.
     is_open = not convention.language and usual == locale.decimal not in numeral.digits
-    if amount.currencies and (is_open or not numeral.is_ambiguous):
+    has_both_marks = all(mark in numeral.digits for mark in DECIMAL_MARKS)
+    if amount.currencies and (has_both_marks or (is_open and numeral.is_ambiguous)):
         convention = replace(convention, decimal="")
     return value_of(numeral, convention, usual)
 
