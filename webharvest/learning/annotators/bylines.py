@@ -58,24 +58,22 @@ def dates(record: Record) -> Offers:
             and field_called(mention.label) not in ("date", "updated", "author"),
             "order": order[cell],
         }
-    for name, feature in (("datePublished", "published"), ("datePosted", "published"), ("dateCreated", "created")):
-        offers |= {mention: {feature: 1, "meta": mention in declared.metas(name)} for mention in declared.all(name)}
+    for name in ("datePublished", "datePosted", "dateCreated"):
+        offers |= {mention: {"meta": mention in declared.metas(name)} for mention in declared.all(name)}
     offers |= {mention: {"modified": 1} for mention in declared.all("dateModified")}
-    days = {mention: found for mention in offers if (found := _days(mention.text, page))}
+    days = {mention: found for mention in offers if not mention.many and (found := _days(mention.text, page))}
     # The date of a change is the record's only where it has no other.
     firsts = [m.cell for m in days if m.cell and m.cell.is_own and not offers[m]["updated"]]
     for mention in [m for m in days if m.cell and offers[m]["updated"]]:
         if mention.cell and any(abs(first.start - mention.cell.start) <= _BESIDE for first in firsts):
             del days[mention]
     address = re.sub(r"\D", "", page.canonical or page.url or "") if record.region.is_page else ""
-    earliest = min((min(found) for found in days.values()), default=None)
     return {
         mention: offers[mention]
         | {
             "bias": 1,
             "repeated": agreed,
             "in_address": any(f"{day:%Y%m}" in address for day in days[mention]),
-            "earliest": earliest in days[mention],
             "constant": mention.locations[0].text in record.outline.constant,
         }
         for mention, agreed in agreement({mention: min(found) for mention, found in days.items()}).items()
@@ -139,10 +137,9 @@ def authors(record: Record) -> Offers:
             "opens_thread": _links_to_profile(cell) and cell.anchor in record.outline.opening,
             "beside_date": (day := record.cell_of("date")) is not None and abs(day.start - cell.start) <= _BESIDE,
         }
-    for feature, some in (("subject", declared.subject), ("page", declared.others)):
-        offers |= {_without_by(mention): {f"from_{feature}": 1} for mention in some.get("author", ())}
-    offers |= {_without_by(mention): {"from_meta": 1} for mention in declared.metas("author")}
-    meanings = {mention: letters(mention.text) for mention in offers if not re.search(r"//|^@", mention.text)}
+    own = declared.subject.get("author", ())
+    offers |= {_without_by(mention): {"from_subject": mention in own} for mention in declared.all("author")}
+    meanings = {mention: letters(mention.text) for mention in offers if not re.search(r"//|^@|^\d+ ", mention.text)}
     meanings = {mention: text for mention, text in meanings.items() if any(map(str.isalpha, text))}
     site = letters(" ".join([record.region.page.base_url, *(each.text for each in declared.metas("siteName"))]))
     stated = {text for mention, text in meanings.items() if not mention.cell}

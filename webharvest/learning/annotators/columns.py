@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from webharvest.learning.annotators import facets
 from webharvest.learning.annotators.bylines import author_of, date_of, group_date
-from webharvest.learning.annotators.cells import Mention
+from webharvest.learning.annotators.cells import Form, Mention
 from webharvest.learning.annotators.facets import Annotator, declared, labelled, named, topics
 from webharvest.learning.annotators.names import header, identifier, is_free, plain_names
 from webharvest.learning.annotators.outline import MOST, PROSE, length
@@ -39,7 +39,7 @@ _RESERVED = frozenset({"title", "name", "body", "link", "image"})
 
 # A field's annotators, the most trusted first.
 _OF_PRODUCTS: dict[str, list[Annotator]] = {
-    "sku": [labelled("sku"), declared("sku"), named("sku")],
+    "sku": [labelled("sku"), facets.code, declared("sku"), named("sku")],
     "brand": [labelled("brand"), declared("brand"), named("brand")],
     "stock": [named("stock"), labelled("stock"), facets.stock_phrase, declared("availability")],
 }
@@ -98,16 +98,16 @@ class Columns:
             self._take("body", [body_of], 0.3)
 
     def _take_byline(self, name: str, annotator: Callable[[Record, str], Mention | None], coverage: float) -> None:
-        """What every page says may be today's date or the site's maker. Then a value that varies is the better one."""
-        if not self._take(name, [lambda record: annotator(record, "")], coverage) or len(self[name]) <= 3:
+        """A doubtful value on every other page is a review's. One that all pages have may be today's date."""
+        values = self._found(name, lambda record: annotator(record, ""))
+        if sum(record.sureness for record in values) <= coverage * len(self.records):
             return
-        usual, *others = {fingerprint(value.text) for value in self[name].values()}
-        again = {} if others else {record: value for record in self.records if (value := annotator(record, usual))}
+        usual, *others = {fingerprint(value.text) for value in values.values()}
+        again = self._found(name, lambda record: annotator(record, usual)) if len(values) > 3 and not others else {}
         if len(again) >= MOST * len(self.records) and len({fingerprint(value.text) for value in again.values()}) > 1:
-            self.names.remove(name)
-            for record in self.records:
-                record.fields.pop(name, None)
-            self._add(name, again)
+            values = again
+        if self._is_free(values):
+            self._add(name, values)
 
     def complete(self, wanted: Collection[str] = ()) -> None:
         """Takes the other columns, and puts all in the order in which a reader wants them."""
@@ -136,9 +136,7 @@ class Columns:
         """From the first annotator that finds it in over that share of the records, unless another does far more."""
         found: list[dict[Record, Mention]] = []
         for annotator in annotators:
-            values = {record: value for record in self.records if (value := annotator(record))}
-            values = _with_doubtful(values, self.records) if name == "price" else values
-            values = _only_own(_in_one_place(values) if name in _CHOSEN else values)
+            values = self._found(name, annotator)
             is_fixed = varying and len(values) == len(self.records) and not self.varies(values)
             is_apart = name in ("body", "full_title") or self._is_free(values)
             if len(values) > coverage * len(self.records) and is_apart and not is_fixed:
@@ -149,6 +147,11 @@ class Columns:
             self._add(name, values)
             return True
         return False
+
+    def _found(self, name: str, annotator: Annotator) -> dict[Record, Mention]:
+        values = {record: value for record in self.records if (value := annotator(record))}
+        values = _with_doubtful(values, self.records) if name == "price" else values
+        return _only_own(_in_one_place(values) if name in _CHOSEN else values)
 
     def _take_summary(self) -> None:
         """In a list of short values, none is a description."""
@@ -186,10 +189,10 @@ class Columns:
     def _take_declared(self) -> None:
         """The subject's other properties, unless the page shows them."""
         for key in sorted({key for record in self.records for key in record.declared.subject}):
-            name = identifier(key)
+            name = identifier(key.removeprefix("recipe"))
             values = {record: found[0] for record in self.records if (found := record.declared.subject.get(key))}
             is_column = 2 * len(values) > len(self.records) and self.varies(values) and len(self.names) < MAX_COLUMNS
-            is_new = name and is_free(name, {*self.names, *_RESERVED, *_ESSENTIALS, "author", "tags"})
+            is_new = name and is_free(name, {*self.names, *_RESERVED, *_ESSENTIALS, "author", "tags", "ingredient"})
             if is_column and is_new and not self._twins(values):
                 self._add(name, values)
 
@@ -219,10 +222,10 @@ class Columns:
         ours = {record: fingerprint(value.text) for record, value in values.items()}
 
         def repeats(name: str) -> bool:
-            pairs = [
-                (own, fingerprint(record.fields[name].text)) for record, own in ours.items() if name in record.fields
-            ]
-            same = sum(one == other or (len(one) > 24 and one[:-3][:100] in other) for one, other in pairs)
+            theirs = {record: _wording(value) for record, value in self[name].items() if record in ours}
+            pairs = [(ours[record], text) for record, text in theirs.items()]
+            # A price's cents are a part of it, and so is the start of a long text.
+            same = sum(one in other if name == "price" else _repeats(one, other) for one, other in pairs)
             frames = [one.replace(other, "") for one, other in pairs if name == "title" and other and other in one]
             return same >= MOST * len(ours) or (len(frames) >= MOST * len(ours) and len(set(frames)) <= len(frames) / 3)
 
@@ -236,6 +239,18 @@ class Columns:
             median(record.distance(value.cell) if value.cell else 10**6 for record, value in self[name].items()),
             name,
         )
+
+
+def _wording(value: Mention) -> str:
+    """A body's own text is abridged."""
+    cell = value.cell if value.cell and value.cell.form is Form.CONTAINER else None
+    return fingerprint(
+        "".join(each.text for each in cell.outline.pieces[cell.start : cell.end]) if cell else value.text
+    )
+
+
+def _repeats(one: str, other: str) -> bool:
+    return one == other or (len(one) > 24 and one[:-3][:100] in other)
 
 
 def _with_doubtful(values: dict[Record, Mention], records: Sequence[Record]) -> dict[Record, Mention]:

@@ -24,6 +24,7 @@ _NEAR = 30  # values from the title
 _MAX_TOPICS = 30
 _MAX_CRUMBS = 12
 _ICON = 30  # pixels
+_CODE = re.compile(r"[.#]? +#?(\S*\d\S*)")
 _OUT_OF_FIVE = re.compile(r"\D*([0-5](?:[.,]\d\d?)?) ?/ ?5\D*")
 
 
@@ -49,7 +50,20 @@ def named(field: str) -> Annotator:
 
 
 def declared(name: str) -> Annotator:
-    return lambda record: next(iter(record.declared.all(name)), None)
+    """Some sites put a whole text under the name of a short property."""
+    return lambda record: next((each for each in record.declared.all(name) if each.many or not _is_long(each)), None)
+
+
+def _is_long(mention: Mention) -> bool:
+    return len(mention.text) > 2 * PROSE and " " in mention.text
+
+
+def code(record: Record) -> Mention | None:
+    """As in `Ref. K-12`, where no colon ends the label."""
+    cells = (cell for cell in record.lines(PROSE // 2) if cell.is_own and record.distance(cell) < 2 * _NEAR)
+    labels = ((cell, label) for cell in cells if (label := words("sku").match(cell.text)))
+    codes = ((cell, _CODE.fullmatch(cell.text, label.end())) for cell, label in labels)
+    return _nearest(record, (cell.whole.cut(*found.span(1)) for cell, found in codes if found))
 
 
 def stock_phrase(record: Record) -> Mention | None:
@@ -66,7 +80,8 @@ def drawn_rating(record: Record) -> Mention | None:
             if number := re.search(r"(?<![\d.,])\d(?:[.,]\d\d?)?(?!\d)", location.text):
                 return Mention((replace(location, start=number.start(), end=number.end()),))
         for location in (Location.of(element, source) for source in DRAWN):
-            if location.text.strip("0"):
+            # One star alone is more often an ornament, or a picture of all five.
+            if location.text.strip("0") and (location.source, location.text, len(element)) != ("icons", "1", 1):
                 return Mention((location,))
     return None
 
@@ -141,13 +156,13 @@ def breadcrumb(record: Record) -> Mention | None:
 
 
 def _is_trail(element: Element, record: Record) -> bool:
-    """Links that stand above the title, and lead up to it."""
+    """Links that stand above the title, and lead up to it or have arrows between them."""
     start, end, _, _ = record.outline.extents[element]
     if len(element) < 2 or not start + 2 < end <= min(record.origin, start + 2 * _MAX_CRUMBS):
         return False
-    first, *_, last = record.outline.pieces[start:end]
-    is_trail = first.holder.tag == "a" and letters(last.text) == letters(record.fields["title"].text)
-    return is_trail and all(len(child.findall(".//a")) < 2 for child in element)
+    first, second, *_, last = record.outline.pieces[start:end]
+    leads_on = second.text in ">»›/" or letters(last.text) == letters(record.fields["title"].text)
+    return first.holder.tag == "a" and leads_on and all(len(child.findall(".//a")) < 2 for child in element)
 
 
 def listed_ingredients(record: Record) -> Mention | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from webharvest.document.page import Element, Page
 from webharvest.learning.annotation import Annotation
-from webharvest.learning.annotators.columns import Columns
+from webharvest.learning.annotators.columns import FIRST, LAST, Columns
 from webharvest.learning.annotators.kinds import is_writing
 from webharvest.learning.annotators.record import Record, fingerprint
 from webharvest.learning.groups import spread
@@ -14,7 +14,7 @@ from webharvest.learning.inducer import induce
 from webharvest.rules.apply import read_field
 from webharvest.rules.rule import FieldRule, Rule
 
-_ANNOTATED = 8  # records for each field
+_ANNOTATED = 6  # records for each field
 _UNLABELLED = 4  # pages
 _SURE, _UNSURE = 0.9, 0.5
 
@@ -38,7 +38,8 @@ class RecordLayout:
     def names(self) -> dict[str, str]:
         """The column for each of the table's fields."""
         other = {"title": "name", "full_title": "full_name", "body": "description"}
-        other |= {"description": "summary"} if "body" in self.columns else {}
+        if "body" in self.columns and "description" in self.columns:
+            other |= {"description": "summary"} if self.table == "products" else {"body": "body"}
         if is_writing(self.table, self.columns):
             other = {}
         return {other.get(column, column): column for column in self.columns.names}
@@ -55,6 +56,7 @@ class RecordLayout:
         for field in again.fields if again else ():
             if len(misread := self._misread(field, names[field.name])) < len(missed[field.name]):
                 fields[field.name], missed[field.name] = field, misread
+        fields = {name: field for name, field in fields.items() if not self._is_stuck(field, names[name], missed[name])}
         keys = [field for name, field in fields.items() if names[name] in self.keys]
         # A rule that misses the keys now and then must not cost those records their rows.
         doubtful = (record.region for field in keys for record in missed[field.name])
@@ -82,6 +84,11 @@ class RecordLayout:
             yield Annotation(record.region, name, tuple(location.value for location in locations), places, many, _SURE)
         lacking = [record for record in records if record not in values and column not in ("title", "body")]
         yield from (Annotation(record.region, name, (), (), many, _UNSURE) for record in lacking[: most // 2])
+
+    def _is_stuck(self, field: FieldRule, column: str, missed: Sequence[Record]) -> bool:
+        """Values that vary only by an annotator's slips give a rule that reads the template's own words."""
+        found = (read_field(field, record.region.element, record.region.page) for record in self.records)
+        return bool(missed) and column not in (*FIRST, *LAST) and len(set(map(str, filter(None, found)))) < 2
 
     def _misread(self, field: FieldRule, column: str) -> list[Record]:
         """Of a list or a body, only whether the rule finds any is known here."""

@@ -10,7 +10,7 @@ from webharvest.document.page import Element
 from webharvest.document.text import HEADINGS
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.cells import EMPHASIS
-from webharvest.learning.annotators.outline import MOST, PROSE, Outline, any_named, is_named, length
+from webharvest.learning.annotators.outline import MOST, PROSE, Outline, any_named, length
 from webharvest.learning.annotators.prose import running_prose
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
@@ -24,9 +24,7 @@ _T = TypeVar("_T")
 
 _MAX_RUNS = 40
 _MAX_RECORDS = 60  # of a run, that are looked into
-_TELLING = (
-    "share count pair alike parts linked long_link one_heading named table_row paragraphs template_text aside".split()
-)
+_TELLING = "count alike linked one_heading table_row paragraphs template_text aside".split()
 _PROSE_TAGS = frozenset({"p", "blockquote", "option", *HEADINGS})
 
 
@@ -125,7 +123,7 @@ def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
     unlisted = sum(
         prose[place + 1] - prose[place] for place in range(page.origin, len(outline.pieces)) if place not in listed
     )
-    title, body = page.cell_of("title"), page.cell_of("body")
+    title = page.cell_of("title")
     head = letters(page.region.element.findtext(".//title", ""))
     facts = {
         cell.label or cell.own_label
@@ -145,21 +143,17 @@ def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
         "bias": 1,
         **{name: evidence[name] for name in _TELLING},
         "query": any(len(query) > 1 and query in head for query in map(letters, _typed_in(page.region.element))),
-        "pager": any(is_named(element, "pager") and outline.count(element) > 2 for element in outline.elements),
         "many_h1": sum(element.tag == "h1" for element in outline.elements) > 2,
         "replies": fmean(head in outline.replies for head in run.heads[1:] or run.heads),
         "has_title": title is not None and title.start in listed and page.is_headed,
-        "has_other_title": title is not None and title.start in listed and not page.is_headed,
+        "fixed_title": title is not None and not title.size,
         "headline": title is not None and any(each.tag == "h1" for each in title.around) and page.is_headed,
         "declared": bool(page.declared.kind) and not are_declared,
         "declared_article": page.declared.is_article,
         "price": has("price"),
         "date": has("date"),
-        "author": has("author"),
         "facts": log1p(len(facts - {""})),
         "prose": log1p(unlisted / PROSE),
-        "within_body": body is not None and body.start < min(listed) and max(listed) < body.end,
-        "distance": log1p(outline.steps_between(page.origin, min(listed))),
     }
 
 

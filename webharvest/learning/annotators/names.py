@@ -21,6 +21,7 @@ _T = TypeVar("_T")
 
 _MAX_BYTES = 50  # of 63, which leaves room for `_currency`
 _MAX_WORDS = 5
+_HASH = re.compile(r"\d[A-Za-z]|[A-Z][a-z]?[A-Z]|[a-z][A-Z][a-z]?(?![a-z])")
 _LABELLED = ("author", "date", "updated", "tags", "category", "stock", "sku", "brand", "rating", "ingredients", "price")
 _RESERVED = frozenset(
     "add all and any as asc between both by call case cast change check column condition create cross database"
@@ -44,7 +45,6 @@ _SYNONYMS = {
     "rating_value": "rating",
     "article_section": "category",
     "article_body": "body",
-    "recipe_ingredient": "ingredients",
 }
 
 
@@ -105,7 +105,7 @@ def plain_names(values: Sequence[Mention]) -> Iterator[str]:
         ("date", all(len(text) < 40 and find_date(text, "") for text in texts)),
         ("url", all(re.match(r"https?://|www\.|\S+\.[a-z]{2,3}(?:$|[/ ])", text) for text in texts)),
         ("year", all(re.fullmatch(r"\W*(?:19|20)\d\d\W*", text) for text in texts)),
-        ("phone", all(re.fullmatch(r"\+?[\d ()/.-]{7,}\d{4}", text) and not text.isdigit() for text in texts)),
+        ("phone", all(re.fullmatch(r"(?![\d.]*$)\+?[\d ()/.-]{7,}\d{4}", text) for text in texts)),
         ("author", all(words("by").match(text) for text in texts)),
         (_unit(texts), not is_heading),
         ("description", is_prose and not values[0].many),
@@ -138,7 +138,7 @@ def _unit(texts: Sequence[str]) -> str:
 def class_names(element: Element) -> list[str]:
     """The last telling words of each class or id: `born_date` of `author-born-date`, and none of `col-4 wrapper`."""
     hooks = (*classes_of(element), element.get("id", ""), element.get("data-testid", ""))
-    chosen = (hook for hook in hooks if hook and not is_generated(hook) and not is_styling(hook))
+    chosen = (hook for hook in hooks if hook and not (is_generated(hook) or is_styling(hook) or _HASH.search(hook)))
     parts = (split_words(hook.rpartition("__")[2].partition("--")[0]) for hook in chosen)
     telling = ([word for word in some if len(word) > 2 and not names("layout").fullmatch(word)] for some in parts)
     return ["_".join(some[-2:]) for some in telling if some]

@@ -9,7 +9,7 @@ from webharvest.document.roles import is_former, is_side_amount
 from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.cells import Cell, Mention, is_money
-from webharvest.learning.annotators.outline import YEAR, any_named
+from webharvest.learning.annotators.outline import YEAR, any_named, is_named
 from webharvest.learning.annotators.record import Offers, Record, agreement
 from webharvest.learning.markup.structured import ARTICLE
 from webharvest.values.dates import dates_in
@@ -40,7 +40,7 @@ def old_price_of(record: Record) -> Mention | None:
 
 def prices(record: Record) -> Offers:
     declared = record.declared
-    buttons = [cell.start for cell in record.lines(30) if words("buy").search(cell.text)]
+    buttons = _buttons(record)
     cells = sorted(
         record.in_order(islice(_amounts(record), 10 * _MAX_OFFERS), _MAX_OFFERS), key=lambda cell: cell.start
     )
@@ -80,6 +80,15 @@ def prices(record: Record) -> Offers:
         | {"repeated": agreed, "as_declared": bool(mention.cell) and amounts[mention] in stated.values()}
         for mention, agreed in agreement(amounts).items()
     }
+
+
+def _buttons(record: Record) -> list[int]:
+    """Those that buy: by their words, or by their markup, which is in English on most sites."""
+    outline = record.outline
+    controls = (each for each in outline.elements if each.tag in ("button", "input") and each not in outline.foreign)
+    marked = (each for each in controls if is_named(each, "buy") or words("buy").search(each.get("value", "")))
+    worded = (cell.start for cell in record.lines(30) if words("buy").search(cell.text))
+    return [*worded, *(outline.extents[each].start for each in marked)]
 
 
 def _roles(cell: Cell) -> dict[str, bool]:

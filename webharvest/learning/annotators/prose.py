@@ -31,6 +31,7 @@ def bodies(record: Record) -> Offers:
     containers = {(cell.start, cell.end): cell for cell in record.cells if cell.nodes[0] is cell.anchor}
     held = {cell: prose[cell.end] - prose[cell.start] for cell in containers.values()}
     summary = [letters(each.text)[:40] for name in ("articleBody", "description") for each in record.declared.all(name)]
+    title = letters(record.fields["title"].text if "title" in record.fields else "")
     opening = next(
         (place for place in range(record.origin, len(outline.pieces)) if prose[place + 1] - prose[place] > PROSE), 0
     )
@@ -39,8 +40,7 @@ def bodies(record: Record) -> Offers:
         if held[cell] < PROSE / 2 or (mention := _trimmed(record, cell)) is None or mention.cell is None:
             continue
         start, end = mention.cell.start, mention.cell.end
-        size = max(1, everything[end] - everything[start])
-        if prose[end] - prose[start] < _LEAST_PURITY * size and end - start > 30:
+        if prose[end] - prose[start] < _LEAST_PURITY * (everything[end] - everything[start]) and end - start > 30:
             continue  # a page's facts and links, with a sentence here and there
         paragraphs = [child for child in cell.anchor if child.tag == "p"]
         beginning = letters(" ".join(piece.text for piece in outline.pieces[start : start + 30]))
@@ -48,7 +48,6 @@ def bodies(record: Record) -> Offers:
             "bias": 1,
             "share": held[cell] / prose[-1],
             "log_share": log(held[cell] / prose[-1]),
-            "purity": held[cell] / size,
             "own_paragraphs": sum(map(outline.data_in, paragraphs)) / max(1, cell.size),
             "named": any_named(cell.wrappers, "body"),
             "named_content": any_named(cell.wrappers, "content"),
@@ -56,7 +55,7 @@ def bodies(record: Record) -> Offers:
             "holds_named": any(held[inner] > held[cell] / 5 and _is_named_within(inner, cell) for inner in held),
             "holds_title": cell.start <= record.origin < cell.end,
             "holds_opening": cell.start <= opening < cell.end,
-            "opens_as_declared": any(text and text in beginning for text in summary),
+            "opens_as_declared": any(text in beginning and text not in title for text in summary),
             "distance": log1p(record.distance(mention.cell)),
         }
     return offers
@@ -134,8 +133,8 @@ def _trimmed(record: Record, cell: Cell) -> Mention | None:
     taken = filter(None, map(record.cell_of, ("title", "date", "author", "price")))
     ends = [other.end for other in taken if cell.start <= other.start and other.end <= lead and other.end < cell.end]
     places = range(max(ends, default=cell.start), cell.end)
-    if ends and "price" in record.fields:
-        places = _first_paragraphs(outline, places)
+    if "price" in record.fields and (ends or cell.start <= record.origin < cell.end):
+        places = _first_paragraphs(outline, places, cell.anchor)
     first = next((place for place in places if _is_text(outline, place, cell.anchor, opens=True)), None)
     last = next((place for place in reversed(places) if _is_text(outline, place, cell.anchor, opens=False)), None)
     if first is None or last is None or last < first:
@@ -149,12 +148,13 @@ def _trimmed(record: Record, cell: Cell) -> Mention | None:
     return Mention((location,), replace(cell, start=first, end=last + 1, form=Form.CONTAINER))
 
 
-def _first_paragraphs(outline: Outline, places: range) -> range:
+def _first_paragraphs(outline: Outline, places: range, container: Element) -> range:
     """A description that has no box of its own stands between the price and the specifications."""
     long = (place for place in places if length(outline.pieces[place].text) > 0.6 * PROSE)
     if (first := next((place for place in long if outline.is_data(outline.pieces[place].text)), None)) is None:
         return range(0)
-    block = _block(outline, first)
+    if container not in (block := _block(outline, first), block.getparent()):
+        return range(0)
     run = [
         block,
         *takewhile(lambda other: other.tag in ("p", "ul", "ol") and other in outline.extents, block.itersiblings()),

@@ -25,6 +25,8 @@ class Record:
         self.fields: dict[str, Mention] = {}
         self.rivals: list[Mention] = []
         """All that was on offer in the last choice, the likeliest first."""
+        self.sureness = 0.0
+        """The probability that the last choice was better than none."""
         self.cells = list(cells_of(outline))
 
     @cached_property
@@ -68,7 +70,8 @@ class Record:
         for mention in self.rivals:
             alike[meaning(mention)].append(mention)
         best = max(alike.values(), key=lambda some: sum(map(odds.__getitem__, some)), default=[])
-        return best if sum(map(odds.__getitem__, best)) > 1 else []
+        self.sureness = 1 - 1 / (1 + sum(map(odds.__getitem__, best)))
+        return best if self.sureness > 0.5 else []
 
     def whereabouts(self, cell: Cell) -> dict[str, float]:
         """The evidence in where a value stands, which is the same for every field."""

@@ -138,12 +138,15 @@ class Template:
         return RecordLayout(table, columns, records, pages if strays else self.pages, keys, strays=strays)
 
     def _is_index(self, page: Record) -> bool:
-        """It is mostly links to other pages, and has neither a price nor a date of its own."""
+        """It is mostly links to other pages, and has no price, no date and hardly a fact of its own."""
         main = self._main_run(page) if len(self._outlines) > 1 else None
         if main is None or not all(main[1][name] > 0.6 for name in ("share", "linked", "alike")):
             return False
         evidence = purpose(page, *main)
-        return not (evidence["price"] or evidence["date"]) and cost("purpose", evidence) < 0
+        return (
+            not (evidence["price"] or evidence["date"] or evidence["facts"] > log1p(2))
+            and cost("purpose", evidence) < 0
+        )
 
 
 def _byline(columns: Columns) -> list[str]:

@@ -17,6 +17,7 @@ from webharvest.learning.examples.passages import letters
 
 _LONGEST = 4 * PROSE
 _LATEST = 2000  # pieces of text
+_ASIDE = re.compile(r"\([^()]*\)")
 _SITE_SUFFIX = re.compile(r"\s+(?:[|–—»·•-]|::)\s+|\s*[|｜_]\s*")
 
 
@@ -76,7 +77,6 @@ def entry_titles(record: Record) -> Offers:
             "late": log1p(record.outline.data_between(0, cell.start) / 10),
             "short": 1 / (1 + cell.size / 15),
             "long": cell.size > 2 * PROSE,
-            "address": " " not in cell.text and "." in cell.text and cell.text.isascii(),
             "link_again": bool(link) and sum(a.get("href") == link for a in record.region.element.iter("a")) > 1,
         }
     return offers
@@ -103,7 +103,7 @@ def _short_cells(record: Record) -> Iterator[Cell]:
     }
     for cell in found.values():
         is_short = cell.size <= _LONGEST and cell.end - cell.start <= 20
-        if is_short and any(map(str.isalpha, cell.text)) and not is_money(cell.text):
+        if is_short and any(map(str.isalpha, cell.text)) and not (is_money(cell.text) or _ASIDE.fullmatch(cell.text)):
             yield cell
 
 
