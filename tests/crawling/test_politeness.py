@@ -113,7 +113,7 @@ def test_retry_after_holds_for_the_whole_host(tmp_path):
 
 
 def test_a_long_retry_after_stops_the_run_for_the_same_command_to_resume(tmp_path):
-    with live_shop(tmp_path) as shop:
+    with live_shop(tmp_path, products=30) as shop:
         closed = Reply(status=503, headers={"Retry-After": 3600})
         shop.server.routes["*"] = lambda visit: closed if len(shop.server.visits) > 25 else shop.answer(visit)
         stopped = shop.crawl("-s", "CONCURRENT_REQUESTS=2", check=False)
@@ -133,6 +133,7 @@ def test_a_run_of_503s_slows_the_crawl_and_an_outage_stops_it(tmp_path):
             "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
             "WEBHARVEST_SITEMAPS": 0,
             "WEBHARVEST_MAX_WAIT": 3,
+            "RETRY_TIMES": 0,  # a retry has pauses of its own, and may come at any point
         }
         fetched = fetch(tmp_path, server.url(), **settings)
     gaps = [later.time - earlier.time for earlier, later in pairwise(server.visits[3:])]

@@ -17,6 +17,7 @@ def browser():
 
     from webharvest.crawling.rendering.browser import LEAN
 
-    switches = [LEAN, "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    switches = [LEAN, loopback, "--no-proxy-server", "--disable-gpu"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=switches)

@@ -23,7 +23,7 @@ class Workers(ExitStack):
         """Returns when all are in the run, unless they have exited."""
         started = []
         for number in range(len(self.workers), len(self.workers) + count):
-            options = ("-s", f"USER_AGENT={number}", "-s", "CONCURRENT_REQUESTS=4", "-s", "WEBHARVEST_LEARN_AFTER=40")
+            options = ("-s", f"USER_AGENT={number}", "-s", "CONCURRENT_REQUESTS=4", "-s", "WEBHARVEST_LEARN_AFTER=15")
             started.append(self.enter_context(self.shop.start(*options, *arguments, env=self.env)))
         self.workers += started
         wait_until(lambda: all(re.search(r"ing run \d", worker.log) or worker.poll() is not None for worker in started))

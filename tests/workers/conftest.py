@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.support.redis import RedisServer
@@ -15,8 +17,14 @@ def redis_server(tmp_path):
 
 @pytest.fixture
 def shop(tmp_path):
-    with live_shop(tmp_path, products=120) as shop:
+    with live_shop(tmp_path, products=36) as shop:
         yield shop
+
+
+@pytest.fixture
+def larger_shop(shop):
+    shop.stock = replace(shop.stock, products=120)
+    return shop
 
 
 @pytest.fixture

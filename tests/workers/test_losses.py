@@ -2,6 +2,7 @@
 
 import random
 
+import pytest
 import sqlalchemy as sa
 
 from tests.support.commands import wait_until
@@ -34,7 +35,7 @@ class Addon:
         return cls()
 
 def drop(request):
-    if request.url.endswith("/product/60"):
+    if request.url.endswith("/product/25"):
         raise IgnoreRequest
 """
 
@@ -51,7 +52,7 @@ def assert_whole(team):
 
 
 def test_one_of_three_workers_is_killed_with_requests_in_hand(team):
-    with team.pause_at(f"/product/{random.Random(7).randrange(20, 100)}") as pause:
+    with team.pause_at(f"/product/{random.Random(7).randrange(10, 30)}") as pause:
         with team.pause_at("/robots.txt"):
             team.start(3)
         kill(pause.caught())
@@ -72,8 +73,8 @@ def test_a_worker_is_killed_while_it_ends_the_run(team):
 
 
 def test_a_worker_is_killed_while_it_fetches_the_sitemap(team, shop):
-    shop.unlisted.add(60)
-    shop.server.routes["/sitemap.xml"] = Reply(shop.server.url("/product/60"), headers={"Content-Type": "text/plain"})
+    shop.unlisted.add(25)
+    shop.server.routes["/sitemap.xml"] = Reply(shop.server.url("/product/25"), headers={"Content-Type": "text/plain"})
     with team.pause_at("/sitemap.xml") as pause:
         team.start(2)
         kill(pause.caught())
@@ -81,6 +82,7 @@ def test_a_worker_is_killed_while_it_fetches_the_sitemap(team, shop):
     assert_whole(team)
 
 
+@pytest.mark.usefixtures("larger_shop")
 def test_a_run_resumes_after_every_worker_is_killed_and_redis_is_flushed(team, shop, redis_server):
     done = "select url from webharvest_pages where state in ('held', 'done')"
     with team.pause_at("/product/100") as pause:
@@ -117,11 +119,12 @@ def test_a_worker_whose_database_connections_are_cut_keeps_its_place(team, shop)
     assert_whole(team)
 
 
+@pytest.mark.usefixtures("larger_shop")
 def test_workers_leave_one_by_one_and_the_last_stores_the_held_rows(team, shop):
     slowly = ("-s", "DOWNLOAD_DELAY=0.2", "-s", "WEBHARVEST_LEARN_AFTER=1000")
     with team.pause_at("/robots.txt"):
         first, last = team.start(2, *slowly)
-    wait_until(lambda: sum("/product/" in target for target in shop.server.requested) > 20)
+    wait_until(lambda: sum("/product/" in target for target in shop.server.requested) > 12)
     first.terminate()
     assert finish([first]) == [0]
     assert "Leaving run 1 to the other workers" in first.log
@@ -142,10 +145,11 @@ def test_a_limit_that_one_worker_reaches_leaves_no_gap(team):
 
 def test_a_page_that_never_finishes_ends_the_run_as_partial(team, shop):
     assert team.crawl(1, *with_addon(team, DROPS_A_PAGE)) == [0]
-    assert team.rows() == shop.truth(but=[60])
+    assert team.rows() == shop.truth(but=[25])
     assert team.outcomes == ["partial"]
 
 
+@pytest.mark.usefixtures("larger_shop")
 def test_a_lone_run_that_resumes_knows_what_the_killed_one_left_out(team, shop):
     lone = ("-s", "WEBHARVEST_REDIS=", "-s", "WEBHARVEST_LEARN_AFTER=10")
     shop.server.routes["/"] = lambda _: shop.stock.html("/").replace("</main>", '<a href="/a/a/a/a/a/a">x</a></main>')

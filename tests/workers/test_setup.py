@@ -49,6 +49,7 @@ def test_a_wrong_url_is_explained_and_not_repeated(redis_server, url, told):
 
 
 @pytest.mark.parametrize("page", ["/category/garden?page=2", "/product/118"], ids=["with new links", "with none"])
+@pytest.mark.usefixtures("larger_shop")
 def test_a_redis_that_stays_away_stops_the_worker_and_the_run_resumes(team, shop, redis_server, page):
     with team.pause_at(page) as pause:
         team.start(1, "-s", "CONCURRENT_REQUESTS=1")

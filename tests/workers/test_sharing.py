@@ -13,11 +13,18 @@ from tests.support.workers import Workers, finish
 
 
 def test_three_workers_share_one_run_and_the_next_night_starts_afresh(team, shop, redis_server):
+    def fetchers():
+        return {visit.headers["User-Agent"] for visit in shop.server.visits if "/product/" in visit.target}
+
+    def when_shared(visit):
+        return wait_until(lambda: len(fetchers()) > 1) and shop.answer(visit)
+
+    shop.server.routes |= {f"/product/{number}": when_shared for number in range(10, 37)}
     with team.pause_at("/robots.txt"):
         workers = [team.start(1, "-O", f"{number}.jsonl", "-L", "DEBUG")[0] for number in range(3)]
     assert finish(workers) == [0, 0, 0]
     assert team.rows() == shop.truth()
-    assert len({visit.headers["User-Agent"] for visit in shop.server.visits if "/product/" in visit.target}) > 1
+    assert len(fetchers()) > 1
     assert max(Counter(shop.server.requested).values()) == 1
     fed = (json.loads(line) for feed in shop.folder.glob("*.jsonl") for line in feed.read_text().splitlines())
     assert by_number(fed) == shop.truth()
@@ -25,6 +32,7 @@ def test_three_workers_share_one_run_and_the_next_night_starts_afresh(team, shop
     assert not any(PASSWORD in worker.log for worker in workers)
     assert redis_server.call("KEYS", "*") == []
 
+    shop.server.routes = {"*": shop.answer}
     shop.withdrawn.add(11)
     shop.change(12, name="Renamed overnight")
     assert team.crawl(2) == [0, 0]
@@ -34,7 +42,7 @@ def test_three_workers_share_one_run_and_the_next_night_starts_afresh(team, shop
 
 
 def test_keys_that_a_run_leaves_in_redis_do_not_reach_the_next(team, shop, redis_server):
-    assert team.crawl(1, "-s", "CLOSESPIDER_PAGECOUNT=30") == [0]
+    assert team.crawl(1, "-s", "CLOSESPIDER_PAGECOUNT=15") == [0]
     assert redis_server.call("KEYS", "*")
     assert team.crawl(1) == [0]
     assert team.rows() == shop.truth()
@@ -47,7 +55,7 @@ def test_several_workers_send_one_alert(team, shop):
     with Webhook() as webhook:
         team.env["ALERT_URL"] = webhook.target
         assert team.crawl(1) == [0]
-        for number in (3, 70):
+        for number in (3, 30):
             shop.change(number, price=Decimal("0.50"))
         assert team.crawl(2) == [0, 0]
     assert [title for title, _ in webhook.take()] == ["shop: 2 changes"]
@@ -61,7 +69,7 @@ def test_workers_share_a_mariadb_database(shop, mariadb_url, redis_server):
 
 
 def test_a_late_worker_joins_but_a_lone_run_and_other_limits_are_turned_away(team, shop):
-    with team.pause_at("/product/60") as pause:
+    with team.pause_at("/product/25") as pause:
         team.start()
         pause.caught()
         (late,) = team.start()
@@ -89,9 +97,9 @@ def test_retries_redirects_and_failures_of_any_worker_count(team, shop):
     flaky = iter([Reply("Busy", 503)])
     shop.server.routes["/product/30"] = lambda visit: next(flaky, None) or shop.answer(visit)
     shop.server.routes["/about"] = redirect("/delivery")
-    shop.server.routes |= {f"/product/{number}": Reply("Broken", 500) for number in range(40, 50)}
+    shop.server.routes |= {f"/product/{number}": Reply("Broken", 500) for number in range(15, 25)}
     assert team.crawl(2, "-s", "RETRY_TIMES=1") == [0, 0]
-    assert team.rows() == shop.truth(but=range(40, 50))
+    assert team.rows() == shop.truth(but=range(15, 25))
     assert team.outcomes == ["partial"]
     assert all("10 pages not read. The site answered 500" in worker.log for worker in team.workers)
 
@@ -153,7 +161,7 @@ def test_workers_sign_in_and_turn_a_list_that_posts(team, shop):
         if visit.path != "/":
             return shop.answer(visit) if visit.path.startswith("/product/") else None
         number = int(visit.body.removeprefix(b"page=") or 1)
-        entries = "".join(f'<li><a href="/product/{n}">Ware {n}</a>' for n in range(30 * number - 29, 30 * number + 1))
+        entries = "".join(f'<li><a href="/product/{n}">Ware {n}</a>' for n in range(9 * number - 8, 9 * number + 1))
         pager = f'<form method="post"><button name="page" value="{number + 1}">Next</button></form>' * (number < 4)
         return html(f"<ul>{entries}</ul>{pager}")
 
