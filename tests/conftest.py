@@ -14,6 +14,12 @@ def pytest_configure():
     collect_seldom()
 
 
+def pytest_xdist_auto_num_workers():
+    """More than the cores, since many tests wait: for a delay, a poll or a browser."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores + 1
+
+
 def pytest_collection_finish():
     gc.freeze()
 

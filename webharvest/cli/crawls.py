@@ -4,7 +4,6 @@ import logging
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 
-import scrapy.core.downloader.contextfactory  # noqa: F401  (it searches all loaded modules, so it comes before ours)
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 from scrapy.utils.project import get_project_settings

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from math import inf
 from time import monotonic, time
-from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -19,10 +18,10 @@ from scrapy.utils.asyncio import create_looping_call
 from webharvest.crawling.engine import internals, outcome
 from webharvest.crawling.engine.internals import is_stopping
 from webharvest.crawling.fetching.failures import NoPage, Postponed
-from webharvest.crawling.fetching.scope import Scope
 from webharvest.crawling.fetching.timers import Timers
 from webharvest.crawling.fetching.urls import normalised, origin_of
-from webharvest.spiders.site import NAMED, site_spider
+from webharvest.middlewares.base import SiteMiddleware
+from webharvest.spiders.site import NAMED
 
 logger = logging.getLogger(__name__)
 
@@ -48,13 +47,12 @@ class _Host:
     failing_since: float | None = None
 
 
-class Pace:
+class Pace(SiteMiddleware):
     """Stands next to the downloader. Scrapy's own delay will not do: AutoThrottle resets it and jitter halves it."""
 
-    def __init__(self, crawler: Crawler, scope: Scope, max_wait: float) -> None:
-        self._crawler = crawler
-        self._scope = scope
-        self._max_wait = max_wait
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._max_wait = crawler.settings.getfloat("WEBHARVEST_MAX_WAIT")
         self._timers = Timers()
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
         self._recalled: set[asyncio.Task[None]] = set()
@@ -62,10 +60,6 @@ class Pace:
         crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._downloaded, signals.response_downloaded)
         crawler.signals.connect(self._closed, signals.spider_closed)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler, site_spider(crawler).frontier.scope, crawler.settings.getfloat("WEBHARVEST_MAX_WAIT"))
 
     async def process_request(self, request: Request) -> None:
         host = self._hosts[_host_of(request)]
@@ -157,7 +151,7 @@ class Pace:
 
     def _refusal(self, request: Request, cause: str) -> Exception:
         """Ends the run, unless the host is only one that the site refers to."""
-        if not self._scope.owns(origin_of(normalised(request.url))):
+        if not self._spider.frontier.scope.owns(origin_of(normalised(request.url))):
             return NoPage("http_503", cause, 503)
         outcome.postpone(self._crawler, f"{cause}, so the run has stopped. Later, the same command resumes it.")
         return Postponed()

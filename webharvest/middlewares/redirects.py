@@ -1,7 +1,6 @@
 """Redirects, by status or by meta refresh: they stay on the site, and they lead to no page twice."""
 
 import re
-from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -13,24 +12,20 @@ from webharvest.crawling.fetching.reach import Reach
 from webharvest.crawling.fetching.scope import may_move
 from webharvest.crawling.fetching.urls import key_of, normalised, origin_of
 from webharvest.crawling.navigation.sitemaps import GUESSED, SITEMAP_OF
-from webharvest.spiders.site import SiteSpider, site_spider
+from webharvest.middlewares.base import SiteMiddleware
 
 _REFRESH = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
 _LIKE_A_SITEMAP = re.compile(r"sitemap|\.xml|\.gz|feed|rss|atom", re.IGNORECASE)
 
 
-class RedirectGuard:
+class RedirectGuard(SiteMiddleware):
     """Judges each redirect here, since Scrapy's dupe filter would drop one without telling the spider."""
 
-    def __init__(self, spider: SiteSpider) -> None:
-        self._spider = spider
-        self._frontier = spider.frontier
-        self._reach = Reach(spider.frontier.scope.origins)
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._frontier = self._spider.frontier
+        self._reach = Reach(self._frontier.scope.origins)
         self._moved: set[int] = set()
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(site_spider(crawler))
 
     async def process_request(self, request: Request) -> None:
         request.dont_filter = True  # its redirects inherit this

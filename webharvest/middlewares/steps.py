@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from html import escape
 from itertools import islice
-from typing import Self
 from urllib.parse import unquote
 
 from scrapy import Request
@@ -25,24 +24,19 @@ from webharvest.crawling.navigation.pagers import next_control
 from webharvest.crawling.navigation.turning import Turn, attempts
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
+from webharvest.middlewares.base import SiteMiddleware
 from webharvest.run.omissions import LIST_ENDED
 from webharvest.shapes import shape_of, unpaged
-from webharvest.spiders.site import SiteSpider, site_spider
 
 _MAX_ATTEMPTS = 6
 _MAX_FAILURES = 3  # lists of one shape on which no attempt worked, after which none is made
 
 
-class StepsMiddleware:
-    def __init__(self, crawler: Crawler, spider: SiteSpider) -> None:
-        self._crawler = crawler
-        self._spider = spider
+class StepsMiddleware(SiteMiddleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._turnable: set[int] = set()
         self._failures: Counter[str] = Counter()
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler, site_spider(crawler))
 
     async def process_request(self, request: Request) -> Response | None:
         if "#" not in request.url or request.callback != self._spider.parse or not (steps := STEPS.search(request.url)):

@@ -10,20 +10,15 @@ from scrapy.http import Response
 from webharvest.crawling.engine.internals import rewrite
 from webharvest.crawling.fetching.tokens import needs_link_token
 from webharvest.crawling.fetching.urls import normalised, origin_of
+from webharvest.middlewares.base import SiteMiddleware
 from webharvest.redaction import LogRedaction, Tokens
 from webharvest.spiders.site import site_spider
 
 
-class _TokenMiddleware:
+class _TokenMiddleware(SiteMiddleware):
     def __init__(self, crawler: Crawler) -> None:
-        spider = site_spider(crawler)
-        self._tokens = spider.site.tokens
-        self._scope = spider.frontier.scope
-        self._link_tokens = spider.link_tokens
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        super().__init__(crawler)
+        self._tokens, self._link_tokens = self._spider.site.tokens, self._spider.link_tokens
 
     def _hide(self, data: bytes, request: Request) -> bytes:
         return self._link_tokens.hide(self._tokens.hide(data), request.url)
@@ -34,14 +29,13 @@ class TokensInRequests(_TokenMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        site = site_spider(crawler).site
-        self._named = set(map(normalised, (*site.example_urls, *site.urls)))
+        self._named = set(map(normalised, (*self._spider.site.example_urls, *self._spider.site.urls)))
         self._hidden: dict[Request, tuple[str, bytes]] = {}
 
     def process_request(self, request: Request) -> None:
         if not self._tokens and not needs_link_token(request.url):
             return
-        if request.url in self._named or self._scope.owns(origin_of(normalised(request.url))):
+        if request.url in self._named or self._spider.frontier.scope.owns(origin_of(normalised(request.url))):
             self._hidden[request] = request.url, request.body
             url = self._link_tokens.reveal(request.url)
             rewrite(request, self._tokens.reveal(url.encode()).decode(), self._tokens.reveal(request.body))

@@ -1,7 +1,7 @@
 """The stored pages, as learning and drift want them: parsed on demand, and sampled by template."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -96,9 +96,6 @@ class _Pages(Sequence[Page]):
 
     def __len__(self) -> int:
         return len(self._pages)
-
-    def __iter__(self) -> Iterator[Page]:
-        return iter(self._pages)
 
     def __getitem__(self, index: Any) -> Any:
         return self._pages[index]
