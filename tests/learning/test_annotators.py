@@ -68,6 +68,91 @@ def test_tags_and_a_category_are_known_by_their_links_and_not_taken_from_the_sid
     assert found([tagged(n) for n in range(9)], "category", "tags") == expected
 
 
+def with_aside(n, aside):
+    return Page(f"blog/{n}", post(n).html.replace("<article>", f"{aside}<article>"))
+
+
+def test_a_sidebar_gives_what_differs_from_post_to_post_and_not_its_cloud_of_tags():
+    def links(some):
+        return " ".join(f"<a href='/tag/{word}/'>{word}</a>" for word in some)
+
+    def aside(n):
+        author = f"<div class=post-authors><span><b>{PEOPLE[n % 4]}</b></span></div>"
+        category = f"<li>in <a href='/category/{n % 3}/'>{WORDS[n % 3].title()}</a></li>"
+        tags = f"<li><span>Tags:</span> {links(WORDS[n : n + n % 4])}</li>" * bool(n % 4)
+        return f"<div class=sidebar><nav>{author}<ul>{category}{tags}</ul></nav><p>{links(WORDS)}</p></div>"
+
+    expected = [(PEOPLE[n % 4], WORDS[n % 3].title(), WORDS[n : n + n % 4] or None) for n in range(9)]
+    assert found([with_aside(n, aside(n)) for n in range(9)], "author", "category", "tags") == expected
+
+
+def test_declared_keywords_may_have_a_line_each():
+    def tagged(n):
+        items = "".join(f"<li>{word}</li>" for word in WORDS[n : n + 2 + n % 2])
+        html = post(n).html.replace("</article>", f"<ul itemprop=keywords>{items}</ul></article>")
+        return Page(f"blog/{n}", html.replace("<article>", "<article itemscope itemtype=https://schema.org/Article>"))
+
+    assert found([tagged(n) for n in range(6)], "tags") == [(WORDS[n : n + 2 + n % 2],) for n in range(6)]
+
+
+def test_a_crumb_that_all_pages_share_is_no_category():
+    crumbs = "<ul class=breadcrumb><li><a href=/>Home</a><li><a href=/blog>Blog</a></ul>"
+    assert columns(discovered([with_aside(n, crumbs) for n in range(12)])) == {"posts": ["title", "date", "body"]}
+
+
+def test_a_body_does_not_repeat_a_title_that_has_an_id_of_its_own():
+    def article(n):
+        heading = f"<h1 id={phrase(n).lower().replace(' ', '-')}>{name_of(n)}</h1>"
+        return page(
+            f"blog/{n}", name_of(n), f"<time>{n + 1} May 2024</time><article>{heading}{paragraphs(n)}</article>"
+        )
+
+    [row] = extract(discovered(list(map(article, range(8)))), article(20))
+    assert row["body"].startswith(phrase(200, 40))
+
+
+def test_a_forum_that_calls_its_messages_comments_gives_the_first_ones_byline():
+    def message(n, k):
+        user = f"<a href='/user/{n + k}/'>{PEOPLE[(n + k) % 4]}</a>"
+        day = f"<li title='March {n + k + 1}, 2024, noon'>{n + k + 1} Mar '24</li>"
+        return (
+            f"<div class=comment><div>{user}</div><ul>{day}</ul><div class=text>{paragraphs(9 * n + k, 1)}</div></div>"
+        )
+
+    threads = [
+        page(
+            f"t/{n}", name_of(n), f"<h1>{name_of(n)}</h1><div>{''.join(message(n, k) for k in range(n % 4 + 1))}</div>"
+        )
+        for n in range(8)
+    ]
+    assert found(threads, "author", "date") == [(PEOPLE[n % 4], date(2024, 3, n + 1)) for n in range(8)]
+
+
+def test_a_ticket_is_its_table_of_facts_and_not_its_numbered_messages():
+    def ticket(n):
+        facts = {"Title": phrase(n, 5), "Status": WORDS[n % 3], "Priority": WORDS[5 + n % 2]}
+        rows = "".join(f"<tr><th>{label}<td>{value}" for label, value in facts.items())
+        messages = "".join(
+            f"<tr><th><a href=msg{k}>msg{k} (view)</a><th>Author: {PEOPLE[k % 4]}<th>Date: 2024-01-{k % 20 + 10}"
+            f"<tr><td colspan=3><pre>{phrase(k, 25)}</pre>"
+            for k in range(9 * n, 9 * n + 5)
+        )
+        main = f"<h2 class=title>Issue{n}</h2><table>{rows}</table><table class=messages>{messages}</table>"
+        return page(f"issue{n}", f"Issue{n}: {phrase(n, 5)}", main)
+
+    assert found(list(map(ticket, range(8))), "title", "status") == [(phrase(n, 5), WORDS[n % 3]) for n in range(8)]
+
+
+def test_a_code_is_known_by_a_label_without_a_colon_and_one_star_is_no_rating():
+    def goods(n):
+        more = f"<p>Style no. K-{n}7</p><span class=rating><svg class=star></svg></span><button>"
+        return Page(f"item/{n}", product(n).html.replace("<button>", more))
+
+    rules = discovered(pages := list(map(goods, range(6))))
+    assert [row["sku"] for row in rows_of(rules, pages)] == [f"K-{n}7" for n in range(6)]
+    assert "rating" not in columns(rules)["products"]
+
+
 def test_the_usual_fields_have_plain_names_in_any_language():
     def facts(n):
         return {"Artikelnummer": f"K-{n}", "Hersteller": PEOPLE[n % 4], "Verfügbarkeit": "Auf Lager"}

@@ -110,6 +110,18 @@ def test_a_sale_and_a_sold_out_product_keep_their_prices_apart():
     ]
 
 
+def test_a_related_products_former_price_is_not_the_pages():
+    def on_offer(n):
+        own = product(n, "<del>$90.00</del> <ins>$70.00</ins>" if n in (2, 7) else None).html
+        related = f'<ul class="related"><li><a href="/item/{n + 1}">More</a><p class="price"><del>$5{n}.00</del></ul>'
+        return Page(f"item/{n}", own.replace("</main>", related * (n % 3 > 0) + "</main>"))
+
+    pages = list(map(on_offer, range(12)))
+    assert [row["old_price"] for row in rows_of(discovered(pages), pages)] == [
+        90 if n in (2, 7) else None for n in range(12)
+    ]
+
+
 def test_a_price_that_only_a_style_sheet_strikes_out_is_the_old_one():
     prices = {n: f'<span class="a">${n}9.00</span> <span class="b">${n}5.00</span>' for n in (2, 5, 7)}
     pages = [product(n, prices.get(n)) for n in range(12)]

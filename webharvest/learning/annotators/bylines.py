@@ -83,8 +83,9 @@ def dates(record: Record) -> Offers:
 def _shown_dates(record: Record) -> Iterator[tuple[Mention, Cell]]:
     page = record.region.page
     dated = (cell for cell in record.lines(_LINE) if YEAR.search(cell.text) and "//" not in cell.text)
-    recent = (cell for cell in record.lines(_NAME) if record.distance(cell) < _NEAR and not YEAR.search(cell.text))
-    for cell in (cell for cell in recent if _ago(cell.text, page)):
+    near = (cell for cell in record.lines(_NAME // 2) if record.distance(cell) < _NEAR and re.search(r"\d", cell.text))
+    # `3 days ago` and `4 May` often have the whole date in their tooltip.
+    for cell in (cell for cell in near if not _written_days(cell.text, page.language)):
         tips = (Location.of(element, "@title") for element in cell.wrappers)
         yield next((Mention((tip,), cell) for tip in tips if YEAR.search(tip.text)), cell.whole), cell
     for cell in sorted(dated, key=record.distance)[:_MAX_OFFERS]:
@@ -111,7 +112,7 @@ def _written_days(text: str, language: str) -> frozenset[date]:
 
 def _ago(text: str, page: Page) -> Ago | None:
     """Only with a count: "today" alone is as often a word of a heading."""
-    is_counted = page.fetched and len(text) < _NAME / 2 and any(map(str.isdigit, text))
+    is_counted = page.fetched and len(text) <= _NAME / 2 and any(map(str.isdigit, text))
     return find_ago(text, Locale(page.language.partition("-")[0], now=page.fetched)) if is_counted else None
 
 
@@ -137,6 +138,8 @@ def authors(record: Record) -> Offers:
             "opens_thread": _links_to_profile(cell) and cell.anchor in record.outline.opening,
             "beside_date": (day := record.cell_of("date")) is not None and abs(day.start - cell.start) <= _BESIDE,
         }
+        if cell.size and not cell.is_own and record.outline.is_own_aside(cell.anchor):
+            offers[mention] |= {"boilerplate": 0, "sidebar": 0, "before_title": 0}
     own = declared.subject.get("author", ())
     offers |= {_without_by(mention): {"from_subject": mention in own} for mention in declared.all("author")}
     meanings = {mention: letters(mention.text) for mention in offers if not re.search(r"//|^@|^\d+ ", mention.text)}

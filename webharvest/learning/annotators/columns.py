@@ -30,6 +30,7 @@ LAST = ("full_title", "ingredients", "description", "body", "image", "link")
 
 _MAX_LABELLED = 200
 _NEAR = 4  # values from the title
+_FEW = 10  # records, which may well be of one category
 _LEAST_WORTH = 0.25
 _EASILY_READ = 12  # columns
 _SCORE = re.compile(r"\D{0,9}\d\d?(?:[.,]\d+)?(?: ?/ ?\d+|\W*)")
@@ -44,13 +45,14 @@ _OF_PRODUCTS: dict[str, list[Annotator]] = {
     "stock": [named("stock"), labelled("stock"), facets.stock_phrase, declared("availability")],
 }
 _OF_ALL: dict[str, list[Annotator]] = {
-    "tags": [topics("tags"), facets.plain_tags, facets.keywords],
+    "tags": [topics("tags"), topics("tags", aside=True), facets.plain_tags, facets.keywords],
     "category": [
         topics("category"),
         labelled("category"),
         declared("category"),
         declared("articleSection"),
         facets.breadcrumb,
+        topics("category", aside=True),
     ],
     "rating": [declared("ratingValue"), facets.drawn_rating, facets.written_rating],
     "ingredients": [declared("recipeIngredient"), facets.listed_ingredients],
@@ -115,7 +117,9 @@ class Columns:
             for name, annotators in (_OF_PRODUCTS if "price" in self else {}).items():
                 self._take(name, annotators, 0.1)
             for name, annotators in _OF_ALL.items():
-                self._take(name, annotators, 0.1, varying=name != "category" or self.is_list)
+                self._take(
+                    name, annotators, 0.1, varying=name != "category" or self.is_list or len(self.records) > _FEW
+                )
             self._take("full_title", [full_title], 0.5)
             if self.is_list:
                 self._take_summary()
@@ -224,8 +228,8 @@ class Columns:
         def repeats(name: str) -> bool:
             theirs = {record: _wording(value) for record, value in self[name].items() if record in ours}
             pairs = [(ours[record], text) for record, text in theirs.items()]
-            # A price's cents are a part of it, and so is the start of a long text.
-            same = sum(one in other if name == "price" else _repeats(one, other) for one, other in pairs)
+            # A price's cents are a part of it, and a writer's initial of the name.
+            same = sum(one in other if name in ("price", "author") else _repeats(one, other) for one, other in pairs)
             frames = [one.replace(other, "") for one, other in pairs if name == "title" and other and other in one]
             return same >= MOST * len(ours) or (len(frames) >= MOST * len(ours) and len(set(frames)) <= len(frames) / 3)
 

@@ -93,14 +93,15 @@ def written_rating(record: Record) -> Mention | None:
     return _nearest(record, (cell.whole.cut(*score.span(1)) for cell, score in scores if score))
 
 
-def topics(field: str) -> Annotator:
+def topics(field: str, *, aside: bool = False) -> Annotator:
     """The links to a record's `tags` or `category`, which stand in a line of their own."""
 
     def annotator(record: Record) -> Mention | None:
         outline, groups = record.outline, defaultdict(list)
         for cell in record.lines(PROSE):
             link = next((element for element in cell.around[: len(cell.wrappers) + 1] if element.tag == "a"), None)
-            if link is not None and cell.is_own and link not in outline.sidebars and any(map(str.isalnum, cell.text)):
+            is_central = cell.is_own and link not in outline.sidebars
+            if link is not None and is_central != aside and any(map(str.isalnum, cell.text)):
                 groups[_home(link, record)].append((link, cell))
         found = []
         for home, pairs in groups.items():
@@ -108,7 +109,7 @@ def topics(field: str) -> Annotator:
             usual = "" if any(called) else _topic_by_setting(pairs[0][1], home)
             cells = {link: cell for (link, cell), name in zip(pairs, called, strict=True) if (name or usual) == field}
             in_prose = outline.data_in(home) > PROSE + sum(cell.size for _, cell in pairs)
-            if 0 < len(cells) <= _MAX_TOPICS and not in_prose:
+            if 0 < len(cells) <= _MAX_TOPICS and not in_prose and (not aside or outline.is_own_aside(home)):
                 items = items_cell(outline, [cell.anchor for cell in cells.values()], home).whole
                 bare = (
                     replace(location, start=len(location.text) - len(location.text.lstrip("#＃ ")))
@@ -122,9 +123,10 @@ def topics(field: str) -> Annotator:
 
 def plain_tags(record: Record) -> Mention | None:
     """Those that are no links: after a label, or in boxes that are named so."""
-    boxes = (cell for cell in record.cells if cell.form is Form.ITEMS and cell.is_own)
-    named = (cell.whole for cell in boxes if any_named([cell.anchor, cell.whole.locations[0].node], "tags"))
-    return _nearest(record, named) or _split(labelled("tags")(record))
+    lists = (cell for cell in record.cells if cell.form is Form.ITEMS)
+    named = (cell for cell in lists if any_named([cell.anchor, cell.whole.locations[0].node], "tags"))
+    own = (cell.whole for cell in named if cell.is_own or record.outline.is_own_aside(cell.anchor))
+    return _nearest(record, own) or _split(labelled("tags")(record))
 
 
 def keywords(record: Record) -> Mention | None:
@@ -133,10 +135,10 @@ def keywords(record: Record) -> Mention | None:
 
 
 def _split(mention: Mention | None) -> Mention | None:
-    """A list may be one text with commas."""
+    """A list may be one text with commas, or with a line for each item."""
     if mention is None or mention.many:
         return mention
-    parts = (mention.cut(*item.span()) for item in re.finditer(r"[^,;，、]+", mention.text))
+    parts = (mention.cut(*item.span()) for item in re.finditer(r"[^,;，、\n]+", mention.text))
     items = tuple(part.locations[0] for part in parts if part.text)
     return replace(mention, locations=items, many=True) if items else None
 

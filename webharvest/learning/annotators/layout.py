@@ -5,16 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from webharvest.document.page import Element, Page
+from webharvest.document.text import holder
 from webharvest.learning.annotation import Annotation
 from webharvest.learning.annotators.columns import FIRST, LAST, Columns
 from webharvest.learning.annotators.kinds import is_writing
+from webharvest.learning.annotators.outline import MOST
 from webharvest.learning.annotators.record import Record, fingerprint
 from webharvest.learning.groups import spread
 from webharvest.learning.inducer import induce
 from webharvest.rules.apply import read_field
 from webharvest.rules.rule import FieldRule, Rule
+from webharvest.rules.xpath import select
 
-_ANNOTATED = 6  # records for each field
+_ANNOTATED = 8  # records for each field
 _UNLABELLED = 4  # pages
 _SURE, _UNSURE = 0.9, 0.5
 
@@ -56,10 +59,12 @@ class RecordLayout:
         for field in again.fields if again else ():
             if len(misread := self._misread(field, names[field.name])) < len(missed[field.name]):
                 fields[field.name], missed[field.name] = field, misread
-        fields = {name: field for name, field in fields.items() if not self._is_stuck(field, names[name], missed[name])}
+        fields = {name: field for name, field in fields.items() if self._is_sound(field, names[name], missed[name])}
         keys = [field for name, field in fields.items() if names[name] in self.keys]
         # A rule that misses the keys now and then must not cost those records their rows.
-        doubtful = (record.region for field in keys for record in missed[field.name])
+        doubtful = (
+            record.region for field in keys for record in missed[field.name] if record.fields.keys() & self.keys
+        )
         if not all(any(read_field(field, each.element, each.page) for field in keys) for each in doubtful):
             keys = []
         if len(keys) == 1:
@@ -78,28 +83,35 @@ class RecordLayout:
         records = [*sample, *(record for record in self.records if record not in sample)]
         values = {record: record.fields[column] for record in records if column in record.fields}
         many, most = any(value.many for value in values.values()), _ANNOTATED // (2 if column == "body" else 1)
-        for record in dict.fromkeys([*also[: most // 2], *list(values)[:most]]):
+        for record in dict.fromkeys([*[each for each in also if each in values][: most // 2], *list(values)[:most]]):
             locations = [location for location in values[record].locations if location.value]
             places = tuple(locations[:1]) if column != "body" else ()
             yield Annotation(record.region, name, tuple(location.value for location in locations), places, many, _SURE)
-        lacking = [record for record in records if record not in values and column not in ("title", "body")]
-        yield from (Annotation(record.region, name, (), (), many, _UNSURE) for record in lacking[: most // 2])
+        lacking = [each for each in dict.fromkeys([*also, *records]) if each not in values]
+        for record in lacking[: most // 2] if column not in ("title", "body") else ():
+            yield Annotation(record.region, name, (), (), many, _SURE if record in also else _UNSURE)
 
-    def _is_stuck(self, field: FieldRule, column: str, missed: Sequence[Record]) -> bool:
-        """Values that vary only by an annotator's slips give a rule that reads the template's own words."""
+    def _is_sound(self, field: FieldRule, column: str, missed: Sequence[Record]) -> bool:
+        """It takes no other record's values. Nor the template's words, as where a slot varied only by its slips."""
+        if sum(column not in record.fields for record in missed) > (1 - MOST) * len(self.records):
+            return False
         found = (read_field(field, record.region.element, record.region.page) for record in self.records)
-        return bool(missed) and column not in (*FIRST, *LAST) and len(set(map(str, filter(None, found)))) < 2
+        return not missed or column in (*FIRST, *LAST) or len(set(map(str, filter(None, found)))) > 1
 
     def _misread(self, field: FieldRule, column: str) -> list[Record]:
         """Of a list or a body, only whether the rule finds any is known here."""
+        values = self.columns[column]
+        looks = Counter(value.look for value in values.values())
+        are_own = all(value.cell is None or value.cell.is_own for value in values.values())
 
         def is_misread(record: Record) -> bool:
-            value, found = record.fields[column], read_field(field, record.region.element, record.region.page)
-            return not found or (
-                isinstance(found, str) and column != "body" and fingerprint(found) != fingerprint(value.text)
-            )
+            if (value := values.get(record)) is None:
+                nodes = select(field.path, record.region.element)[:1] if are_own and not field.join else []
+                is_elsewhere = any(holder(node) in record.outline.other_records for node in nodes)
+                return is_elsewhere and bool(read_field(field, record.region.element, record.region.page))
+            found = read_field(field, record.region.element, record.region.page)
+            is_other = isinstance(found, str) and column != "body" and fingerprint(found) != fingerprint(value.text)
+            # In a list, a value that stands where no other does is more likely a slip than a variant.
+            return (not found or is_other) and (looks[value.look] > 1 or not self.peers)
 
-        values = {record: record.fields[column] for record in self.records if column in record.fields}
-        looks = Counter(value.look for value in values.values())
-        # In a list, a value that stands where no other does is more likely a slip than a variant.
-        return [r for r, value in values.items() if (looks[value.look] > 1 or not self.peers) and is_misread(r)]
+        return list(filter(is_misread, self.records))

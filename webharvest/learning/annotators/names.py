@@ -148,7 +148,7 @@ def header(cell: Cell) -> str:
     """The heading of the cell's column, where its record is a row of a table."""
     row = cell.outline.region.element
     box = next((box for box in (cell.anchor, *cell.anchor.iterancestors()) if box.getparent() is row), None)
-    return column_header(box) if box is not None and (row.tag == "tr" or row.get("role") == "row") else ""
+    return column_header(box) if box is not None and (row.find("td") is not None or row.get("role") == "row") else ""
 
 
 def _property(cell: Cell) -> str:

@@ -21,7 +21,7 @@ PROSE = 80
 """A text of this length is a sentence or more."""
 MOST = 0.85
 """The share of the regions in which something must be so for it to be so of their template."""
-YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\d[./-]\d\d?[./-]\d\d")
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\d[./-]\d\d?[./-]\d\d| ['’]\d\d\b")
 """What any text with a date has."""
 
 _MAX_ELEMENTS = 12_000  # of a region; what a larger page is about shows before that
@@ -58,6 +58,8 @@ class Outline:
     def __init__(self, region: Region) -> None:
         self.region = region
         self.constant: frozenset[str] = frozenset()
+        self.others: Sequence[str] = ()
+        """The `text` of the template's other regions."""
         self.pieces: list[Piece] = []
         self.elements: list[Element] = []
         self.extents: dict[Element, Extent] = {}
@@ -112,6 +114,15 @@ class Outline:
         is_label = len(text) < 24 and text.endswith((":", "：")) and not any(map(str.isdigit, text))
         return text not in self.constant and not is_label and _CONTENT.search(text) is not None
 
+    @property
+    def text(self) -> str:
+        return _joined(self.pieces)
+
+    def is_own_aside(self, element: Element) -> bool:
+        """Whether it is the record's though it stands in a menu or a sidebar, since other pages say otherwise there."""
+        text = _joined(self.pieces_in(element))
+        return element not in self.other_records and 2 * sum(text in other for other in self.others) < len(self.others)
+
     @cached_property
     def boilerplate(self) -> frozenset[Element]:
         """Menus, footers and the like, with all that they hold. An article's own footer has its tags and its date."""
@@ -128,7 +139,19 @@ class Outline:
     def replies(self) -> frozenset[Element]:
         """Comments and reviews, and all but the first message of a thread."""
         answers = (message for thread in self._threads for message in thread[1:])
-        return self._within([*self._named("comments", "replies"), *answers])
+        named = self._within(self._named("comments", "replies"))
+        return self._within(answers) | (frozenset() if self._are_all_it_says(named) else named)
+
+    def _are_all_it_says(self, comments: frozenset[Element]) -> bool:
+        """A forum may call all its messages comments. Then they start at the heading, and little else follows."""
+        after = self.pieces[self.extents[self._heading].end :] if self._heading is not None and comments else []
+        said = [piece for piece in after if self.is_data(piece.text) and piece.holder not in self.boilerplate]
+        rest = sum(length(piece.text) for piece in said if piece.holder not in comments)
+        return bool(said) and said[0].holder in comments and rest < PROSE
+
+    @cached_property
+    def _heading(self) -> Element | None:
+        return next((each for each in self.elements if each.tag == "h1" and self.region.is_page), None)
 
     @cached_property
     def opening(self) -> frozenset[Element]:
@@ -152,8 +175,7 @@ class Outline:
     @cached_property
     def sequels(self) -> frozenset[Element]:
         """The next stories, where a page goes on with them after its own, each in a block like the first."""
-        heading = next((each for each in self.elements if each.tag == "h1" and self.region.is_page), None)
-        blocks = (above for above in (() if heading is None else heading.iterancestors()) if above in self.extents)
+        blocks = () if self._heading is None else self._heading.iterancestors()
         for own in islice((above for above in blocks if self.data_in(above) > 2 * PROSE), 3):
             alike = (each for each in own.itersiblings(own.tag) if each in self.extents)
             if own.tag != "article":
@@ -170,9 +192,13 @@ class Outline:
         return self._within([*(teaser for run in runs for teaser in run), *lone])
 
     @cached_property
+    def other_records(self) -> frozenset[Element]:
+        return self.replies | self.related | self.teasers | self.sequels
+
+    @cached_property
     def foreign(self) -> frozenset[Element]:
         """All that is not about the region's record."""
-        return self.boilerplate | self.replies | self.related | self.teasers | self.sequels
+        return self.boilerplate | self.other_records
 
     def _named(self, *keys: str) -> Iterable[Element]:
         for element in self.elements if self.region.is_page else ():
@@ -298,9 +324,14 @@ def compared(outlines: Iterable[Outline], elsewhere: frozenset[str] = frozenset(
     counts = Counter(text for outline in distinct for text in outline.texts)
     enough = max(2, _TEMPLATE_SHARE * len(distinct))
     constant = elsewhere | {text for text, count in counts.items() if count >= enough}
+    texts = {outline: outline.text for outline in distinct if outline.region.is_page}
     for outline in distinct:
-        outline.constant = constant
+        outline.constant, outline.others = constant, [text for other, text in texts.items() if other is not outline]
     return distinct
+
+
+def _joined(pieces: Iterable[Piece]) -> str:
+    return "".join(f"\0{piece.text}" for piece in pieces) + "\0"
 
 
 def length(text: str) -> int:

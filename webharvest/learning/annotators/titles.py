@@ -9,6 +9,7 @@ from math import log1p
 from rapidfuzz.distance import Indel
 
 from webharvest.document.text import HEADINGS
+from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_money, is_one_line
 from webharvest.learning.annotators.outline import PROSE, any_named, length
@@ -24,7 +25,12 @@ _SITE_SUFFIX = re.compile(r"\s+(?:[|–—»·•-]|::)\s+|\s*[|｜_]\s*")
 def title_of(record: Record) -> Mention | None:
     if not record.region.is_page:
         return next(map(_unabridged, record.choose("entry_title", entry_titles(record))), None)
-    chosen = record.choose("title", titles(record), lambda mention: letters(mention.text))
+    offers = titles(record)
+    # Where a heading only numbers the record, a table of its facts may have the title.
+    labelled = {
+        m: e for m, e in offers.items() if e.get("within_head") and words("title").fullmatch(m.label.strip(" :："))
+    }
+    chosen = record.choose("title", labelled or offers, lambda mention: letters(mention.text))
     return min(chosen, key=lambda mention: mention.cell is None, default=None)
 
 

@@ -101,7 +101,8 @@ def _left_out(bodies: Sequence[Body]) -> Proposals:
             # The words of a paragraph go with it, or not at all.
             stands_alone = part.tag in BLOCKS or body.includes(next(part.iterancestors())) is not False
             if body.includes(part) is False and stands_alone:
-                yield part, chain(_by_name(part), _by_kind(part, bodies))
+                title = ["descendant::h1[1]"] * (part.tag == "h1")  # its id is made from its words
+                yield part, chain(title, _by_name(part), _by_kind(part, bodies))
 
 
 def _by_its_name(bodies: Sequence[Body]) -> Proposals:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from webharvest.document.page import Element
-from webharvest.document.roles import is_former, is_hidden, is_teaser, wording
+from webharvest.document.roles import is_former, is_hidden, is_related, is_teaser, wording
 from webharvest.document.text import Node, one_line, outwards
 from webharvest.document.visibility import hides, is_unseen
 from webharvest.document.vocabulary import names
@@ -104,7 +104,9 @@ def _for_teasers(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     location = finding.candidate.location
     is_amount = bench.teaches_amounts and location.shown and not rule.many
     is_open = bench.annotations[0].record.is_page and "[@id=" not in rule.path.rpartition("/")[2]
-    right = [each.node for each in (*finding.trial.taught, *finding.alike) if each.node is not None]
+    taught = (each.node for each, error in zip(finding.trial.taught, finding.trial.errors, strict=True) if not error)
+    alike = (each.node for each in finding.alike if each.node is not None and not is_related(each.node))
+    right = [node for node in (*taught, *alike) if node is not None]
     return avoiding(rule, ["is-teaser()"]) if is_amount and is_open and not any(map(is_teaser, right)) else rule
 
 
