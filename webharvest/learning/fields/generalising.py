@@ -12,7 +12,6 @@ from webharvest.document.vocabulary import names
 from webharvest.learning.fields.anchors import before_next_post
 from webharvest.learning.fields.evidence import Finding
 from webharvest.learning.fields.guards import REVISION, avoiding, guards_for
-from webharvest.learning.fields.items import narrowed
 from webharvest.learning.fields.trials import Bench
 from webharvest.learning.markup.steps import literal, steps, tag_test
 from webharvest.rules.rule import FieldRule
@@ -26,7 +25,6 @@ def ready(finding: Finding, bench: Bench) -> FieldRule:
     """No change is kept that costs an example."""
     rule = finding.trial.rule
     for change in (
-        _for_surplus_items,
         _for_next_posts,
         _for_short_trails,
         _for_missing_siblings,
@@ -47,10 +45,6 @@ def _tooltips_complete(pairs: Iterable[tuple[str, str]]) -> bool:
     starts = [(text.removesuffix("...").removesuffix("…").rstrip(), tip, text) for text, tip in pairs]
     cut = sum(start != text != tip for start, tip, text in starts)
     return cut > _OFTEN * len(starts) and all(tip.startswith(start) for start, tip, _ in starts)
-
-
-def _for_surplus_items(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
-    return narrowed(rule, bench) if rule.many and finding.trial.error else rule
 
 
 def _for_next_posts(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:

@@ -1,24 +1,19 @@
 """Candidates for a list whose items are not one run of like nodes: they share a text, or are the lines of a block."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS, text_of
-from webharvest.learning.annotation import Annotation, Location, Region
+from webharvest.learning.annotation import Annotation, Location
 from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.passages import letters
-from webharvest.learning.fields.trials import Bench
 from webharvest.learning.groups import spread
 from webharvest.learning.markup.regions import common_ancestor, route
-from webharvest.learning.markup.selection import predicates, telling
 from webharvest.learning.markup.steps import steps
-from webharvest.rules.rule import FieldRule
 
 _PROBES = 4
 _MAX_EXCLUSIONS = 4
-_HEAD = re.compile(r".+")
 
 
 def item_places(annotation: Annotation) -> Iterator[Location]:
@@ -31,11 +26,9 @@ def item_places(annotation: Annotation) -> Iterator[Location]:
     shown = [nodes for locations in probes if (nodes := [location.node for location in locations if location.shown])]
     blocks = (_block(location.node, shown) for location in annotation.places[:_PROBES] if location.shown)
     for block in dict.fromkeys(blocks):
-        # With one group of items in the example, the block that would hold several is further out.
-        for holder in [block, *_wrapper(block, annotation.record)]:
-            text = text_of(holder)
-            if "\n" in text and holder.tag not in ("body", "html") and (head := _HEAD.match(text)):
-                yield Location(holder, "text", text, *head.span(), exact=True, lines=True)
+        head, is_lines, _ = (text := text_of(block)).partition("\n")
+        if is_lines and block.tag not in ("body", "html"):
+            yield Location(block, "text", text, 0, len(head), exact=True, lines=True)
 
 
 def foreign_parts(block: Element, values: Sequence[object]) -> tuple[str, ...]:
@@ -59,29 +52,5 @@ def _block(first: Element, others: Sequence[Sequence[Element]]) -> Element:
     return min(around, key=_depth, default=first)
 
 
-def _wrapper(block: Element, record: Region) -> list[Element]:
-    parent = block.getparent()
-    return [parent] if parent is not None and block not in record.elements and block.tag in ("ol", "ul") else []
-
-
 def _depth(element: Element) -> int:
     return len(route(None, element))
-
-
-def narrowed(rule: FieldRule, bench: Bench) -> FieldRule:
-    """Without the nodes that the annotations leave out, if their names or their ancestors' tell them apart."""
-    wanted: list[Element] = []
-    surplus: list[Element] = []
-    for annotation in bench.annotations:
-        items = [letters(str(value)) for value in annotation.values]
-        for node in bench.nodes(rule.path, annotation.record) if rule.source == "text" else ():
-            if not isinstance(node, str) and (text := letters(text_of(node))):
-                (
-                    wanted
-                    if any(item == text or (item in text and not rule.concept.takes_all) for item in items)
-                    else surplus
-                ).append(node)
-    conditions = telling(wanted, surplus, by_names=True) if wanted else []
-    return (
-        replace(rule, path=rule.path + predicates(conditions)) if rule.path != "." and " | " not in rule.path else rule
-    )

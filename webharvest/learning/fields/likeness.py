@@ -9,8 +9,8 @@ from rapidfuzz.distance import LCSseq
 
 from webharvest.document.labels import label_of
 from webharvest.document.page import Element
-from webharvest.document.roles import below_body, is_struck, names_list_price, shows_other_records
-from webharvest.document.text import HEADINGS, Node, holder
+from webharvest.document.roles import below_body, is_struck, shows_other_records
+from webharvest.document.text import Node, holder
 from webharvest.learning.annotation import Region
 from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
@@ -49,10 +49,6 @@ class Likeness:
 
     def _holds_for(self, reading: Readout) -> bool:
         ends = reading.nodes[:: max(len(reading.nodes) - 1, 1)] if self._candidate.rule.many else reading.nodes[:1]
-        if self._are_amounts and len(reading.nodes) > 1 and not self._candidate.rule.many:
-            first, *others = (_caption(node) in self._captions for node in reading.nodes)
-            if any(others) and not first:  # an amount under other words has come before the one that was taught
-                return False
         return self._same_shape(reading.texts[0]) and all(self._same_place(end, reading.region) for end in ends)
 
     def _same_shape(self, text: str) -> bool:
@@ -75,9 +71,6 @@ class Likeness:
     def _same_place(self, node: Node, region: Region) -> bool:
         path = self._candidate.path
         if is_struck(node) not in self._struck:
-            return False
-        # Off sale, the price stands where the list price did.
-        if names_list_price(self._candidate.rule.name) and not self._has_taught_classes(node):
             return False
         if path.label:  # related items have the same labels
             return is_aside(node) in self._aside
@@ -103,9 +96,6 @@ class Likeness:
             return re.split("[:：]", strings_of(node, "text")[0])[0]
         label = label_of(node)
         return label.text if label and label.marked else ""
-
-    def _has_taught_classes(self, node: Node) -> bool:
-        return any(ours <= _class_words(node) for ours in self._class_words)
 
     def _same_classes(self, node: Node) -> bool:
         """`price` may stand in for `price-new`, but not for the `price-old` of a field named `old_price`."""
@@ -145,10 +135,6 @@ class Likeness:
         return set() if in_rows else set(map(self._label, self._nodes))
 
     @cached_property
-    def _captions(self) -> set[str]:
-        return set(map(_caption, self._nodes))
-
-    @cached_property
     def _class_words(self) -> set[frozenset[str]]:
         return set(map(_class_words, self._nodes))
 
@@ -177,13 +163,6 @@ def _is_near(lineage: tuple[str, ...], taught: tuple[str, ...]) -> bool:
     shared = LCSseq.similarity(lineage, taught)
     gained, lost = len(lineage) - shared, len(taught) - shared
     return gained * lost <= 1
-
-
-def _caption(amount: Node) -> str:
-    """The words before it in a box that the two have to themselves."""
-    label = label_of(amount)
-    box = None if label is None or label.element is None else label.element.getparent()
-    return label.text if label and box is not None and len(box) == 2 and box[0].tag not in HEADINGS else ""
 
 
 def _is_amount(text: str) -> bool:

@@ -32,9 +32,7 @@ def listings(example: Example, source: ExamplePage, others: Sequence[Page]) -> l
     if not located:
         return []
     shown = [found for locations in located if (found := [location for location in locations if location.shown])]
-    telling = sorted(
-        [locations for locations in shown if _has_element(locations)] or shown or located, key=_telling, reverse=True
-    )
+    telling = sorted(shown or located, key=_telling, reverse=True)
     placed = _listings(example, source, located, telling[0][0], others)
     # The most telling value may be a heading that several records share.
     if len(telling) > 1 and len(example.fields) > 1:
@@ -114,13 +112,6 @@ def _is_above(way: Sequence[Element], way_to_head: Sequence[Element], records: s
 
 def _in_body(locations: Sequence[Location]) -> list[Location]:
     return [location for location in locations if next(location.node.iterancestors("body"), None) is not None]
-
-
-def _has_element(locations: Sequence[Location]) -> bool:
-    """A text between the elements of a long list leads to that list, and to none of its records."""
-    return any(
-        len(location.node) <= MAX_SPAN or (location.whole and location.text_node is None) for location in locations
-    )
 
 
 def _telling(locations: Sequence[Location]) -> float:

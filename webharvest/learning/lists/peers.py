@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from webharvest.document.grid import columns_of, has_spans
 from webharvest.document.page import Element
 from webharvest.document.roles import asides, is_named_aside
 from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.lists.listings import Listing, holder_of
 from webharvest.learning.markup.kinship import resemblance, same_place, shape, surroundings
-from webharvest.learning.markup.regions import homes_of, route, same_inside, taking_turns, within
+from webharvest.learning.markup.regions import homes_of, route, within
 from webharvest.learning.markup.selection import elements
 from webharvest.learning.markup.steps import tag_test
 
@@ -21,7 +20,7 @@ def heads_among(listing: Listing, kin: Sequence[Element]) -> list[Element]:
     parents = {record.getparent(): record for record in kin}
     near = {parent for parent, record in parents.items() if same_place(head, record)}
     kin = [record for record in dict.fromkeys(kin) if record.getparent() in near and kinship.alike(head, record)]
-    tails = [shape(part) for part in listing.parts[1:] or _untaught_parts(head)]
+    tails = [shape(part) for part in listing.parts[1:]]
     if not tails:
         return kin
     own, heads = shape(head), []
@@ -74,7 +73,7 @@ def _with_deeper(listing: Listing) -> Listing:
 def _with_incomplete(listing: Listing) -> Listing:
     """Add the siblings that have the title at another depth, or in the same heading under another name."""
     head, kinship, title = listing.head, listing.source.kinship, holder_of(listing.title_location)
-    look, tails = shape(head), [shape(part) for part in listing.parts[1:] or _untaught_parts(head)]
+    look, tails = shape(head), [shape(part) for part in listing.parts[1:]]
     nodes = [holder_of(location) for _, location in listing.found if within(location.node, head)]
     known, way = set(listing.records), route(head, title)
     headline = "/".join(map(tag_test, way)) if len(listing.parts) == 1 and any(s.tag in HEADINGS for s in way) else ""
@@ -111,20 +110,3 @@ def _without_other_tables(listing: Listing) -> Listing:
         if (theirs := headers(row)) and 2 * len(set(theirs) & set(ours)) < len(ours)
     }
     return replace(listing, records=tuple(record for record in listing.records if record.getparent() not in foreign))
-
-
-def _is_in_grid(row: Element) -> bool:
-    """Whether a row has the several columns of its neighbours, if the cells that reach down are counted."""
-    rows = (each for each in (row.getprevious(), row, row.getnext()) if each is not None and each.tag == "tr")
-    columns = {frozenset(columns_of(each)) for each in rows}
-    return len(columns) == 1 and len(columns.pop()) > 2 and any(map(has_spans, (row, *islice(row.itersiblings(), 1))))
-
-
-def _untaught_parts(head: Element) -> list[Element]:
-    """The siblings that come round between records, though the example has no value in them."""
-    parent = head.getparent()
-    group = None if parent is None else taking_turns(parent)
-    if group is None or _is_in_grid(head):
-        return []
-    around = [*islice(head.itersiblings(), group.span - 1), *islice(head.itersiblings(preceding=True), 1)]
-    return [sibling for sibling in around if not same_inside(head, sibling)][: group.span - 1]

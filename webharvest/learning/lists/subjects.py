@@ -10,7 +10,7 @@ from webharvest.document.roles import asides, is_boilerplate
 from webharvest.document.text import text_of
 from webharvest.learning.annotation import Location
 from webharvest.learning.lists.levels import listings
-from webharvest.learning.lists.listings import ExamplePage, Listing, holder_of, is_bare
+from webharvest.learning.lists.listings import ExamplePage, Listing, holder_of
 from webharvest.learning.markup.kinship import resemblance, shape
 from webharvest.learning.markup.regions import route, within
 from webharvest.learning.teaching import Example
@@ -87,7 +87,6 @@ def evidence_for(listing: Listing) -> Evidence:
         "few": 1 / max(Counter(record.getroottree().getroot() for record in listing.records).values()),
         "small": 1 - min(1, sum(len(text_of(record)) for record in listing.here) / source.text_size) ** 0.5,
         "irregular": 1 - median([resemblance(shape(head), shape(other)) for other in others] or [0]),
-        "out_of_turn": _out_of_turn(listing, others),
         "aside": is_boilerplate(head) or asides(head) > 0,
         "linked": any(_is_link(location.node) for _, location in own if location.shown),
         "table_row": head.tag == "tr" and len(head) > 2,
@@ -108,15 +107,6 @@ def evidence_for(listing: Listing) -> Evidence:
 
 def _differ(one: Example, other: Example) -> bool:
     return any(other.fields.get(name, value) != value for name, value in one.fields.items())
-
-
-def _out_of_turn(listing: Listing, others: Sequence[Element]) -> float:
-    """The siblings that a record covers come round again, as the blocks that make up a page do not."""
-    if len(listing.parts) == 1 or not others or any(is_bare(location, listing.head) for _, location in listing.found):
-        return 0
-    own, last = shape(listing.head), shape(listing.parts[-1])
-    looks = ([shape(part) for part in islice(other.itersiblings(), len(listing.parts) - 1)] for other in others)
-    return fmean(not any(resemblance(look, last) > max(0.5, resemblance(look, own)) for look in some) for some in looks)
 
 
 def _is_fact(listing: Listing) -> bool:

@@ -68,12 +68,12 @@ def record_step(records: Sequence[Element], homes: Sequence[Element]) -> str:
     return f"{tag}[{has_class(name)}]" if name else tag
 
 
-def telling(wanted: Sequence[Element], unwanted: Sequence[Element], *, by_names: bool = False) -> list[str]:
+def telling(wanted: Sequence[Element], unwanted: Sequence[Element]) -> list[str]:
     """The fewest XPath conditions that hold for all the wanted elements and fail for the most of the others."""
     witnesses = unwanted[:: 1 + len(unwanted) // _WITNESSES]
     drops = {
         condition: {other for other in witnesses if not holds(condition, other)}
-        for condition in (dict.fromkeys(_conditions(wanted[0], witnesses, by_names)) if witnesses else ())
+        for condition in (dict.fromkeys(_conditions(wanted[0], witnesses)) if witnesses else ())
         if all(holds(condition, element) for element in wanted)
     }
     chosen: list[str] = []
@@ -151,14 +151,12 @@ def _named_steps(alike: Sequence[Element]) -> Iterator[str]:
         yield tag
 
 
-def _conditions(record: Element, others: Sequence[Element], by_names: bool) -> Iterator[str]:
+def _conditions(record: Element, others: Sequence[Element]) -> Iterator[str]:
     """What a record has or another element has, from what is likeliest to hold on other pages to the least.
 
     What lies inside comes late, since a record that lacks a field must stay a record.
     """
     for traits in (_own_traits, _outer_traits, _inner_traits):
-        if by_names and traits is _inner_traits:
-            return
         yield from (f"not({trait})" for other in others for trait in traits(other))
         yield from traits(record)
     for other in others:
