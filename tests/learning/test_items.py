@@ -58,3 +58,14 @@ def test_a_second_list_of_the_same_markup_is_left_out():
         return '<div class="metric">{}</div><div class="imperial">{}</div>'.format(*wrapped)
 
     assert teach((layout(FIRST, SECOND), {"steps": tuple(FIRST)})).read(layout(SECOND, FIRST)) == {"steps": SECOND}
+
+
+def test_one_tag_teaches_each_link_and_not_their_box():
+    def post(*tags):
+        links = " ".join(f'<a href="?{tag}">{tag}</a>' for tag in tags)
+        return (
+            f'<h1>Notes</h1><div class="tags"><div><p>{links}</p><i></i></div><i></i></div><p><a href="/">Home</a></p>'
+        )
+
+    others = [post("elm", "ash"), post("yew", "fir", "box"), post("elm")]
+    assert teach((post("oak"), {"tags": ("oak",)}), unlabelled=others).read(others[0]) == {"tags": ["elm", "ash"]}

@@ -196,12 +196,13 @@ def _is_constant(finding: Finding) -> bool:
 def _votes(findings: Sequence[Finding]) -> dict[Region, Counter[object]]:
     votes: dict[Region, Counter[object]] = defaultdict(Counter)
     least = min((finding.trial.error for finding in findings), default=0)
-    heard = set()
+    heard: set[object] = set()
     for finding in findings:
         for reading in () if _is_constant(finding) or finding.trial.error > least else finding.alike:
-            voter = reading.region, finding.trial.rule.source, _outermost(reading.node)
-            if voter not in heard and (finding.trial.rule.many or not _is_ambiguous(reading)):
-                heard.add(voter)
+            places = _outermost(reading.node), _outermost(finding.candidate.location.node)
+            voter = {(reading.region, finding.trial.rule.source, place) for place in places}
+            if voter.isdisjoint(heard):
+                heard |= voter
                 votes[reading.region][essence(reading.texts[0])] += 1
     # Prices that were equal in the example part at a sale, and the lower is what a buyer pays.
     for counts in votes.values() if findings and is_price(findings[0].trial.rule.name) else ():
@@ -211,8 +212,12 @@ def _votes(findings: Sequence[Finding]) -> dict[Region, Counter[object]]:
 
 
 def _outermost(node: Node | None) -> Element | None:
-    """A node and the elements that only wrap it are one place, with one vote."""
+    """A node and the elements that say no more are one place, with one vote: on the example's page, or on another."""
     element = None if node is None else holder(node)
-    while element is not None and (parent := element.getparent()) is not None and len(parent) == 1:
+    while element is not None and (parent := element.getparent()) is not None and _only_wraps(parent, element):
         element = parent
     return element
+
+
+def _only_wraps(parent: Element, child: Element) -> bool:
+    return len(parent) == 1 or (len(parent) <= _RANGE_PARTS and "" != text_of(child) == text_of(parent))

@@ -10,7 +10,7 @@ from rapidfuzz.distance import LCSseq
 from webharvest.document.labels import label_of
 from webharvest.document.page import Element
 from webharvest.document.roles import below_body, is_struck, shows_other_records
-from webharvest.document.text import Node, holder
+from webharvest.document.text import Node, holder, text_of
 from webharvest.learning.annotation import Region
 from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
@@ -49,6 +49,8 @@ class Likeness:
 
     def _holds_for(self, reading: Readout) -> bool:
         ends = reading.nodes[:: max(len(reading.nodes) - 1, 1)] if self._candidate.rule.many else reading.nodes[:1]
+        if self._candidate.rule.many and len(self._texts) == len(self._taught) and self._has_several(reading):
+            return False
         return self._same_shape(reading.texts[0]) and all(self._same_place(end, reading.region) for end in ends)
 
     def _same_shape(self, text: str) -> bool:
@@ -58,15 +60,15 @@ class Likeness:
             return False
         if all(map(_is_numeric, self._texts)) and not any(map(str.isdigit, text)):
             return False
-        if self._candidate.rule.many and len(self._texts) == len(self._taught) and self._has_new_separator(text):
-            return False  # the examples have one value each, and here are several in one text
         lengths = list(map(len, self._texts))
         return bool(lengths) and min(lengths) / _LENGTH_RATIO <= len(text) <= max(lengths) * _LENGTH_RATIO
 
-    def _has_new_separator(self, text: str) -> bool:
-        return not self._candidate.location.is_name and any(
-            mark in text and mark not in "".join(self._texts) for mark in SEPARATORS
-        )
+    def _has_several(self, reading: Readout) -> bool:
+        """The examples have one item each, so only another page shows that a rule takes several for one."""
+        node, marks = reading.nodes[0], set(reading.texts[0]).difference(*self._texts)
+        links = [] if isinstance(node, str) else [link for link in node.iter("a") if text_of(link)]
+        is_parted = not self._candidate.location.is_name and not marks.isdisjoint(SEPARATORS)
+        return is_parted or (len(links) > 1 and self._candidate.rule.concept.takes_all)
 
     def _same_place(self, node: Node, region: Region) -> bool:
         path = self._candidate.path
