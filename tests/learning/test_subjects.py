@@ -75,3 +75,12 @@ def test_the_paragraphs_of_a_body_are_no_list():
 )
 def test_a_detail_page_is_no_list_for_what_it_repeats(fields):
     assert not is_list(DETAIL, fields)
+
+
+def test_a_threads_title_with_its_first_author_is_no_list_of_messages():
+    messages = "".join(
+        f'<div class="post"><a href="/u">{who}</a><time>2024-03-1{n}</time><p>{"Oil it well. " * 9}</p></div>'
+        for n, who in enumerate(["ida", "tom", "mei", "ann", "bob", "eve"])
+    )
+    thread = f"<title>Oak care</title><main><nav><b>Oak care</b></nav>{messages}</main>"
+    assert not is_list(thread, {"title": "Oak care", "author": "ida", "date": "2024-03-10"})

@@ -221,3 +221,17 @@ def test_a_user_name_with_digits_is_no_figure():
     item = '<div><i>{0[0]}</i><p class="by"><a>{0}</a></p></div>'.format
     others = list(map(item, ["ray77", "tom", "rex42", "ida", "ron99"]))
     assert teach((item("rob81"), {"who": "rob81"}), unlabelled=others).read(others[1]) == {"who": "tom"}
+
+
+def test_the_cells_of_a_tables_only_row_are_no_list():
+    def table(*names):
+        cells = (
+            '<tr><td class="t a">{}</td><td class="t b">{}</td><td class="t c">{}</td><td class="t d">Hall</td></tr>'
+        )
+        return "<table>" + "".join(cells.format(name, *name.upper().split()) for name in names) + "</table>"
+
+    pages = [Page(name, table(name)) for name in NAMES[:3]]
+    groups = [PageGroup("one", pages, 3), PageGroup("all", [Page("all", table(*NAMES))], 1)]
+    example = Example(NAMES[0], "things", {"name": NAMES[0], "wood": "OAK", "kind": "STOOL"})
+    rules = learn(groups, Teaching((example,))).rules
+    assert [row["name"] for row in extract(rules, pages[1])] == [NAMES[1]]

@@ -197,7 +197,8 @@ def _placed(element: Element) -> PathStep:
     position = position_of(element)
     if position == 1 and next(element.itersiblings(element.tag), None) is None:
         return PathStep(tag_test(element), _CHILD)
-    return PathStep(f"{tag_test(element)}[{position}]", _CHILD + (_FIRST if position == 1 else _POSITION))
+    is_first = position == 1 and element.tag != "li"  # any item may open a list
+    return PathStep(f"{tag_test(element)}[{position}]", _CHILD + (_FIRST if is_first else _POSITION))
 
 
 def _text_steps(node: str, element: Element, many: bool) -> Iterator[PathStep]:

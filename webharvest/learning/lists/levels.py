@@ -199,6 +199,7 @@ def _gather(
             # Fields are mostly typed in the page's order, which settles a tie between the rows above and below.
             # One of several values, such as a tag, may also be a word of the record's text.
             many = isinstance(example.fields[name], tuple | list)
+            near.sort(key=lambda at: not at[1].worded)
             offset, location = min(near, key=lambda at: (many and not at[1].whole, abs(at[0]), (at[0] < 0) == onward))
             found.append((name, location))
             covered.append(int(offset))
@@ -256,6 +257,6 @@ def _is_simple(listing: Listing) -> bool:
 def _is_cell(inner: Listing, outer: Listing | None) -> bool:
     """The cells of a row look like a list of their own, but every row has as many of them."""
     if outer is None or not _is_simple(inner):
-        return False
+        return inner.head.tag in ("td", "th") and len(inner.parts) > 2  # of a table's only row
     widths = Counter(Counter(record.getparent() for record in inner.records).values())
     return inner.head.tag in ("td", "th") or max(widths.values()) >= 0.6 * widths.total()

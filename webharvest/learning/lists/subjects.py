@@ -12,6 +12,7 @@ from webharvest.learning.annotation import Location
 from webharvest.learning.lists.levels import listings
 from webharvest.learning.lists.listings import ExamplePage, Listing, holder_of
 from webharvest.learning.markup.kinship import resemblance, shape
+from webharvest.learning.markup.naming import affinity
 from webharvest.learning.markup.regions import route, within
 from webharvest.learning.teaching import Example
 from webharvest.learning.weights import Evidence, cost
@@ -78,6 +79,8 @@ def evidence_for(listing: Listing) -> Evidence:
         part for record in listing.records for part in (record, *islice(record.itersiblings(), len(listing.parts) - 1))
     }
     values = [source.locations(value) for name, value in source.values(listing.example) if name not in listing.shared]
+    # If the record's name is the page's, its first message only adds an author and a date.
+    naming = [source.locations(value) for name, value in source.values(listing.example) if affinity(name, "title")]
     apart = [
         [s for s in locations if s.shown and s.whole and listed.isdisjoint(route(None, s.node))] for locations in values
     ]
@@ -100,7 +103,7 @@ def evidence_for(listing: Listing) -> Evidence:
         # Whether the page is about the example, which its related items or its breadcrumb only repeat.
         "in_heading": any(_in_heading(location) for _, location in listing.found) and not _all_have_headings(listing),
         "repeats_heading": any(_in_heading(location) for locations in apart for location in locations),
-        "in_title": any(_opens_title(location) for locations in values for location in locations),
+        "in_title": any(_opens_title(location) for locations in naming + values for location in locations),
         "also_apart": all(apart),
     }
 
