@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.commands import FULL_SPEED, project, run, start, wait_until
 from tests.support.server import Reply, Server
+from tests.support.threads import sentence
 from webharvest.crawling.focus.cover import cover
 
 WORDS = "amber birch cedar delta ember fjord grove heath inlet juniper kelp larch maple nettle olive pine".split()
@@ -51,6 +52,7 @@ class Journal(Server):
             tools = "".join(f'<a href="/post/{n}/{name}">{name}</a>' for name in self.satellites)
             author = "Bo Edit" if n in self.edited else f"Ann {WORDS[n % 5].title()}"
             post = f'<h1>{title(n)}</h1><p class="by">{author}</p><a href="/tag/{WORDS[n % 12]}">Tag</a>'
+            post += f"<time>2023-03-{10 + n % 19}</time><p>{sentence(n, 60)}</p>"
             return self.page(f"<article>{post}</article><footer>{tools}</footer>")
         return None if "." in path else self.page("<table><tr><td>Nothing to read</td></tr></table>")
 
@@ -77,10 +79,11 @@ def test_a_large_site_takes_few_requests_from_its_first_crawl_on(tmp_path):
 
 
 def test_an_untaught_crawl_keeps_to_the_records_once_it_has_found_them(tmp_path):
-    with Journal(tmp_path, 500) as site:
+    with Journal(tmp_path, 600) as site:
         run(tmp_path, "webharvest", "crawl", site.url(), *FULL_SPEED, "-s", "WEBHARVEST_LEARN_AFTER=500")
-    assert {f"/post/{n}" for n in range(500)} <= set(site.requested)
-    assert len(site.requested) < 2.2 * 500  # of 4.2 pages a post
+    rows = map(json.loads, run(tmp_path, "webharvest", "export").stdout.splitlines())
+    assert {row["title"] for row in rows} == set(map(title, range(600)))
+    assert len(site.requested) < 2.2 * 600  # of 4.2 pages a post
 
 
 def test_under_a_depth_limit_the_focus_loses_no_record_that_a_short_way_leads_to(tmp_path):

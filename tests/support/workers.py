@@ -38,8 +38,8 @@ class Workers(ExitStack):
     def pause_at(self, target):
         return Pause(self, target)
 
-    def rows(self):
-        return self.shop.rows(env=self.env)
+    def rows(self, *arguments):
+        return self.shop.rows(*arguments, env=self.env)
 
     def sql(self, query):
         with self.database.read() as connection:

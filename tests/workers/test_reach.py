@@ -41,6 +41,26 @@ def test_workers_keep_to_the_records_and_find_a_section_that_only_one_record_lin
     assert len(site.requested) < 90
 
 
+def test_untaught_workers_keep_to_the_records_once_they_have_found_them(tmp_path, env):
+    (tmp_path / "hasty.py").write_text("from webharvest.crawling.focus import choice\nchoice.WHOLE_SITE = 60\n")
+    settings = ("SPIDER_MODULES=hasty", "WEBHARVEST_LEARN_AFTER=60", "WEBHARVEST_IGNORE_TRAPS=repetition")
+    with Journal(tmp_path, 100, satellites=[f"x{letter}" for letter in "abcdefgh"]) as site:
+        project(tmp_path, site=f'start_urls = ["{site.url()}"]')
+        command = (tmp_path, "scrapy", "crawl", "site", *FULL_SPEED, *(f"--set={each}" for each in settings))
+        rows = crawl_by_two(site, command, env | {"PYTHONPATH": str(tmp_path)})
+    assert {row["title"] for row in rows} == set(map(title, range(100)))
+    assert len(site.requested) < 700  # of 930
+
+
+def test_untaught_workers_crawl_a_small_site_whole(team, shop):
+    shop.site = {}
+    assert team.crawl(2) == [0, 0]
+    assert set(shop.server.requested) >= set(shop.stock.paths())
+    assert {n: row["price"] for n, row in team.rows("--table", "products").items()} == {
+        n: row["price"] for n, row in shop.truth().items()
+    }
+
+
 @pytest.mark.parametrize("example", ["/find?q=lamp", "/ware/0"])
 def test_a_rank_does_not_depend_on_which_worker_stores_the_row(tmp_path, env, example):
     keys = 'search = { url = "/find?q={query}", queries = ["lamp", "amber"] }'

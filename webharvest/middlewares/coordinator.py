@@ -53,10 +53,9 @@ class Coordinator(FocusMiddleware):
                 output.meta[UNSHARED] = True
         return super()._entered(output)
 
-    def _focus_from(self, memory: Memory) -> Focus | None:
-        """Rules are learned only as a shared run ends, so one that knows no record follows every link."""
-        self._memory, focus = memory, Forwarding(memory, self._examples, self._scheduler.forward)
-        return focus if focus.knows_records else None
+    def _focus_from(self, memory: Memory) -> Focus:
+        self._memory = memory
+        return Forwarding(memory, self._examples, self._scheduler.forward)
 
     async def _opened(self) -> None:
         if not self._harvest.is_open:
@@ -140,7 +139,7 @@ class Coordinator(FocusMiddleware):
 
     async def _seeds(self) -> AsyncIterator[Request]:
         if self._spider.focus:
-            self._spider.focus = self._explorer = Focus(self._memory, self._examples)
+            self._spider.focus = self._explorer = super()._focus_from(self._memory)
             self._spider.frontier.forget_set_aside()
         async for output in self._start:
             if not isinstance(output, Request):

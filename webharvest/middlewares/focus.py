@@ -45,7 +45,7 @@ class FocusMiddleware(LedgerMiddleware):
             elif is_wanted:
                 spider.focus = self._focus_from(memory)
 
-    def _focus_from(self, memory: Memory) -> Focus | None:
+    def _focus_from(self, memory: Memory) -> Focus:
         return Focus(memory, self._examples, self._harvest.session.job.learn_after)
 
     @property

@@ -56,10 +56,6 @@ class Focus:
         self._unfocused = max(WHOLE_SITE, learn_after)
 
     @property
-    def knows_records(self) -> bool:
-        return bool(self._shapes)
-
-    @property
     def passed_over(self) -> list[str]:
         return [link.url for _, link in self._sections.links()]
 
