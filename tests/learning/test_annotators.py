@@ -68,6 +68,29 @@ def test_tags_and_a_category_are_known_by_their_links_and_not_taken_from_the_sid
     assert found([tagged(n) for n in range(9)], "category", "tags") == expected
 
 
+@pytest.mark.parametrize("item", ["<li><i class=icon></i>{}</li>", "<span class=chip>{}, </span>"])
+def test_each_tag_may_have_a_box_to_itself_and_be_shown_twice(item):
+    def tagged(n):
+        tags = "".join(item.format(f"<a href='/tags/{word}/'>{word}</a>") for word in WORDS[n : n + 1 + n % 3])
+        html = post(n).html.replace("</time>", f"</time><ul class=a>{tags}</ul>")
+        return Page(f"blog/{n}", html.replace("</article>", f"<ul class=b>{tags}</ul></article>"))
+
+    rules = discovered(pages := list(map(tagged, range(9))))
+    assert columns(rules) == {"posts": ["title", "date", "tags", "body"]}
+    assert [row["tags"] for row in rows_of(rules, pages)] == [WORDS[n : n + 1 + n % 3] for n in range(9)]
+
+
+def test_of_two_tooltips_above_the_title_the_earlier_is_the_date():
+    def ticket(n):
+        days = (
+            f"<p>{verb} <a title='{day} March 2024'>3 years back</a></p>"
+            for verb, day in [("Opened", n + 1), ("Seen", n + 9)]
+        )
+        return page(f"t/{n}", name_of(n), f"<div>{''.join(days)}</div><h1>{name_of(n)}</h1><div>{paragraphs(n)}</div>")
+
+    assert found(list(map(ticket, range(8))), "date") == [(date(2024, 3, n + 1),) for n in range(8)]
+
+
 def with_aside(n, aside):
     return Page(f"blog/{n}", post(n).html.replace("<article>", f"{aside}<article>"))
 

@@ -9,7 +9,7 @@ from html import escape
 import pytest
 
 import webharvest
-from tests.support.threads import THINGS, goods, remark, story
+from tests.support.threads import PEOPLE, THINGS, goods, remark, story
 from webharvest.document.page import Page
 from webharvest.rules import file
 from webharvest.sitefile import drafts
@@ -43,6 +43,18 @@ def test_a_posts_comments_are_found(markup):
     for n in (43, 44):
         [row] = extractor.extract(story(n, comments(markup, n)))
         assert row["comments"] == remarks(n)
+
+
+def test_the_day_on_which_a_writer_joined_is_not_the_messages():
+    def thread(n):
+        return "".join(
+            f"<div class=card><time>{each['date']}</time><div class=post><a href=/users/7>{each['author']}</a>"
+            f"<i>2019-05-1{PEOPLE.index(each['author'])}</i><div class=content>{each['text']}</div></div></div>"
+            for each in remarks(n)
+        )
+
+    [row] = learned(story, thread).extract(story(43, thread(43)))
+    assert row["messages"] == remarks(43)
 
 
 def test_the_rule_for_a_date_in_an_attribute_can_be_loaded_again():

@@ -90,6 +90,7 @@ def test_a_deeply_wrapped_former_price_is_not_taken_from_a_related_item():
             "<p>Now: <b class='price--withoutTax'>{now}</b></p>",
             "<p>Was: <b class='price'>{was}</b></p><p>Now: <b class='price--withoutTax'>{now}</b></p>",
         ),
+        ("<b>{now}*</b>", "<b><i class=standard-price>{was} *</i> <i class=sale-price>{now} *</i></b>"),
         ("<b>{now}</b>", "<del>{was}</del><span>Original price was: {was}.</span><ins>{now}</ins>"),
     ],
 )

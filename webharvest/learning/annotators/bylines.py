@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 
 from webharvest.document.page import Page
 from webharvest.document.roles import is_revision
@@ -49,30 +49,35 @@ def group_date(record: Record) -> Mention | None:
 def dates(record: Record) -> Offers:
     page, declared = record.region.page, record.declared
     offers: dict[Mention, dict[str, float]] = {}
-    shown = list(_shown_dates(record))
-    order = record.in_order((cell for _, cell in shown), 2 * _MAX_OFFERS)
-    for mention, cell in (pair for pair in shown if pair[1] in order):
+    for mention, cell in _shown_dates(record):
         offers[mention] = record.whereabouts(cell) | {
             "updated": is_revision(cell.nodes[0], cell.text[: mention.locations[0].start]),
             "otherwise_labelled": bool(mention.label)
             and field_called(mention.label) not in ("date", "updated", "author"),
-            "order": order[cell],
         }
     for name in ("datePublished", "datePosted", "dateCreated"):
         offers |= {mention: {"meta": mention in declared.metas(name)} for mention in declared.all(name)}
     offers |= {mention: {"modified": 1} for mention in declared.all("dateModified")}
     days = {mention: found for mention in offers if not mention.many and (found := _days(mention.text, page))}
-    # The date of a change is the record's only where it has no other.
-    firsts = [m.cell for m in days if m.cell and m.cell.is_own and not offers[m]["updated"]]
-    for mention in [m for m in days if m.cell and offers[m]["updated"]]:
-        if mention.cell and any(abs(first.start - mention.cell.start) <= _BESIDE for first in firsts):
-            del days[mention]
+    # The date of a change is the record's only where it has no other. Of two that look alike, it is the later.
+    firsts = [m for m in days if m.cell and m.cell.is_own and not offers[m]["updated"]]
+
+    def yields(mention: Mention, first: Mention) -> bool:
+        if not (mention.cell and first.cell and abs(first.cell.start - mention.cell.start) <= _BESIDE):
+            return False
+        return bool(offers[mention]["updated"]) or (
+            first.look == mention.look and max(days[first]) < min(days[mention])
+        )
+
+    days = {mention: found for mention, found in days.items() if not any(yields(mention, each) for each in firsts)}
+    order = record.in_order((mention.cell for mention in days if mention.cell), len(days))
     address = re.sub(r"\D", "", page.canonical or page.url or "") if record.region.is_page else ""
     return {
         mention: offers[mention]
         | {
             "bias": 1,
             "repeated": agreed,
+            "order": order[mention.cell] if mention.cell else 0,
             "in_address": any(f"{day:%Y%m}" in address for day in days[mention]),
             "constant": mention.locations[0].text in record.outline.constant,
         }
@@ -85,7 +90,7 @@ def _shown_dates(record: Record) -> Iterator[tuple[Mention, Cell]]:
     dated = (cell for cell in record.lines(_LINE) if YEAR.search(cell.text) and "//" not in cell.text)
     near = (cell for cell in record.lines(_NAME // 2) if record.distance(cell) < _NEAR and re.search(r"\d", cell.text))
     # `3 days ago` and `4 May` often have the whole date in their tooltip.
-    for cell in (cell for cell in near if not _written_days(cell.text, page.language)):
+    for cell in islice((cell for cell in near if not _written_days(cell.text, page.language)), _MAX_OFFERS):
         tips = (Location.of(element, "@title") for element in cell.wrappers)
         yield next((Mention((tip,), cell) for tip in tips if YEAR.search(tip.text)), cell.whole), cell
     for cell in sorted(dated, key=record.distance)[:_MAX_OFFERS]:

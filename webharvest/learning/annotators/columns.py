@@ -31,11 +31,13 @@ LAST = ("full_title", "ingredients", "description", "body", "image", "link")
 _MAX_LABELLED = 200
 _NEAR = 4  # values from the title
 _FEW = 10  # records, which may well be of one category
+_DOUBTFUL = 0.4  # a probability
 _LEAST_WORTH = 0.25
 _EASILY_READ = 12  # columns
 _SCORE = re.compile(r"\D{0,9}\d\d?(?:[.,]\d+)?(?: ?/ ?\d+|\W*)")
 _ESSENTIALS = ("title", "price", "old_price", "date")
-_CHOSEN = ("title", "date", "author", "body")
+_WHOLES = ("price", "author", "tags", "category")
+"""A page may show their parts again: the cents, an initial, one of the items."""
 _RESERVED = frozenset({"title", "name", "body", "link", "image"})
 
 # A field's annotators, the most trusted first.
@@ -101,11 +103,16 @@ class Columns:
 
     def _take_byline(self, name: str, annotator: Callable[[Record, str], Mention | None], coverage: float) -> None:
         """A doubtful value on every other page is a review's. One that all pages have may be today's date."""
-        values = self._found(name, lambda record: annotator(record, ""))
+
+        def found(but: str) -> Values:
+            values = {record: value for record in self.records if (value := annotator(record, but))}
+            return _only_own(_in_one_place(_with_doubtful(values, self.records)))
+
+        values = found("")
         if sum(record.sureness for record in values) <= coverage * len(self.records):
             return
         usual, *others = {fingerprint(value.text) for value in values.values()}
-        again = self._found(name, lambda record: annotator(record, usual)) if len(values) > 3 and not others else {}
+        again = found(usual) if len(values) > 3 and not others else {}
         if len(again) >= MOST * len(self.records) and len({fingerprint(value.text) for value in again.values()}) > 1:
             values = again
         if self._is_free(values):
@@ -140,7 +147,9 @@ class Columns:
         """From the first annotator that finds it in over that share of the records, unless another does far more."""
         found: list[dict[Record, Mention]] = []
         for annotator in annotators:
-            values = self._found(name, annotator)
+            values = {record: value for record in self.records if (value := annotator(record))}
+            values = _with_doubtful(values, self.records) if name == "price" else values
+            values = _only_own(_in_one_place(values) if name in ("title", "body") else values)
             is_fixed = varying and len(values) == len(self.records) and not self.varies(values)
             is_apart = name in ("body", "full_title") or self._is_free(values)
             if len(values) > coverage * len(self.records) and is_apart and not is_fixed:
@@ -151,11 +160,6 @@ class Columns:
             self._add(name, values)
             return True
         return False
-
-    def _found(self, name: str, annotator: Annotator) -> dict[Record, Mention]:
-        values = {record: value for record in self.records if (value := annotator(record))}
-        values = _with_doubtful(values, self.records) if name == "price" else values
-        return _only_own(_in_one_place(values) if name in _CHOSEN else values)
 
     def _take_summary(self) -> None:
         """In a list of short values, none is a description."""
@@ -228,8 +232,7 @@ class Columns:
         def repeats(name: str) -> bool:
             theirs = {record: _wording(value) for record, value in self[name].items() if record in ours}
             pairs = [(ours[record], text) for record, text in theirs.items()]
-            # A price's cents are a part of it, and a writer's initial of the name.
-            same = sum(one in other if name in ("price", "author") else _repeats(one, other) for one, other in pairs)
+            same = sum(one in other if name in _WHOLES else _repeats(one, other) for one, other in pairs)
             frames = [one.replace(other, "") for one, other in pairs if name == "title" and other and other in one]
             return same >= MOST * len(ours) or (len(frames) >= MOST * len(ours) and len(set(frames)) <= len(frames) / 3)
 
@@ -258,15 +261,14 @@ def _repeats(one: str, other: str) -> bool:
 
 
 def _with_doubtful(values: dict[Record, Mention], records: Sequence[Record]) -> dict[Record, Mention]:
-    """A badge may push a price a little far from the title. It still stands where most records have theirs."""
-    looks = Counter(value.look for value in values.values())
-
-    def is_usual(record: Record, value: Mention) -> bool:
+    """A value that just fails on its own page is sure if it stands by the title, where most records have theirs."""
+    best = {record: values.get(record) or record.rivals[0] for record in records if record.rivals}
+    looks = Counter(value.look for record, value in best.items() if record.sureness > _DOUBTFUL)
+    for record, value in best.items():
         is_near = value.cell is not None and value.cell.is_own and record.distance(value.cell) < _NEAR
-        return is_near and 2 * looks[value.look] > len(records)
-
-    best = {r: values.get(r) or next((each for each in r.rivals[:1] if is_usual(r, each)), None) for r in records}
-    return {record: value for record, value in best.items() if value}
+        if is_near and 2 * looks[value.look] > max(2, len(records)):
+            record.sureness = max(record.sureness, MOST)
+    return {record: value for record, value in best.items() if record.sureness > 0.5}
 
 
 def _only_own(values: dict[Record, Mention]) -> dict[Record, Mention]:

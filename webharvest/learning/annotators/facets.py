@@ -244,9 +244,17 @@ def _nearest(record: Record, mentions: Iterable[Mention]) -> Mention | None:
 
 
 def _home(link: Element, record: Record) -> Element:
-    """The element that holds a link and its like."""
+    """The element that holds a link and its like. Each may have a box to itself, with an icon or a comma."""
+
+    def is_its_own(box: Element) -> bool:
+        is_alone = sum(any(map(str.isalnum, piece.text)) for piece in record.outline.pieces_in(box)) == 1
+        others = (
+            each for each in (box.getprevious(), box.getnext()) if each is not None and each.find("a") is not None
+        )
+        return is_alone and (box.tag == "li" or any((e.tag, e.attrib) == (box.tag, box.attrib) for e in others))
+
     above = (element for element in link.iterancestors() if element in record.outline.extents)
-    return next((element for element in above if element.tag != "li" or len(element) > 1), link)
+    return next((element for element in above if not is_its_own(element)), link)
 
 
 def _topic_by_link(link: Element) -> str:

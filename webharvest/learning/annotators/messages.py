@@ -96,6 +96,8 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
         taken = {box: [column[box].element for column in columns.values() if box in column] for box in boxes}
         offers = {box: _slots(box, (offer(part, boxes[box], taken[box]) for part in parts[box])) for box in boxes}
         columns[name] = _best_slot(offers, 0.5 if name in ("rating", "title") else 0.7)
+    if _is_the_writers(columns["date"], columns["author"]):
+        columns["date"] = {}
     controls = _controls(parts)
     texts = _best_slot({box: _slots(box, _texts(box, parts[box], columns, controls)) for box in boxes}, 0.7)
     name = _name(boxes, bool(columns["date"]))
@@ -117,6 +119,12 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
         fields = (*columns.items(), ("text", texts))
         on[boxes[box]].append({field: column[box].text for field, column in fields if box in column})
     return FoundChildren(name, on)
+
+
+def _is_the_writers(dates: _Column, authors: _Column) -> bool:
+    """The day on which a writer joined is the same beside each of their messages."""
+    pairs = [(authors[box].text, offer.text) for box, offer in dates.items() if box in authors]
+    return 1 < len({day for _, day in pairs}) <= len(set(pairs)) == len(dict(pairs)) < len(pairs) - 2
 
 
 def _are_prose(texts: _Column, are_dated: bool, name: str) -> bool:

@@ -244,7 +244,10 @@ class Outline:
         pieces = self.pieces_in(element)
         if not pieces or element.tag == "p" or pieces[0].text.endswith((":", "：")):
             return False
-        is_rich = len(pieces) > 1 or next(element.iter("img"), None) is not None
+        is_rich = (
+            sum(bool(_CONTENT.search(piece.text)) for piece in pieces[:9]) > 1
+            or next(element.iter("img"), None) is not None
+        )
         return is_rich and next(element.iter("a"), None) is not None and not _is_main(element)
 
     def _is_lone_teaser(self, element: Element) -> bool:

@@ -180,7 +180,7 @@ def _amounts_of(text: str) -> frozenset[Decimal]:
     parts = _NUMBER_AND_REST.fullmatch(plain(text))
     if not parts or re.match(r"0\d", parts[2]):
         return frozenset()
-    rest = (parts[1] + parts[3]).strip(" +-–")
+    rest = (parts[1] + parts[3]).strip(" +-–*")
     amount = find_amount(text) if not rest or is_currency(rest.strip("()")) else None
     return frozenset(amount.numeral.readings.values() if amount and not amount.words else ())
 
