@@ -188,6 +188,11 @@ def test_declared_properties_that_the_page_does_not_show_are_columns():
     assert (row["sku"], row["brand"]) == ("K-20", "Make 2")
 
 
+def test_entries_that_wait_for_a_click_are_in_the_list():
+    folded = Page("list", category(0).html.replace('"card"', '"card" hidden').replace(" hidden", "", 1))
+    assert [row["name"] for row in extract(discovered([folded]), folded)] == list(map(name_of, range(8)))
+
+
 def test_one_list_page_is_enough():
     rules = discovered([category(0)])
     assert columns(rules) == {"products": ["name", "price", "price_currency", "image", "link"]}

@@ -362,9 +362,13 @@ def _has_name(name: str, keys: tuple[str, ...]) -> bool:
 
 
 def _will_show(element: Element) -> bool:
-    """A page may hide all its content until a script has run, and a text its later paragraphs until a click."""
+    """A page may hide all its content until a script has run, and later paragraphs or entries until a click."""
+    if _is_main(element):
+        return True
     before = element.getprevious()
-    return _is_main(element) or (before is not None and before.tag == "p" and element.find("p") is not None)
+    if before is not None and before.tag == element.tag == "li":
+        return any(heading.find("a") is not None for heading in element.iter(*HEADINGS))
+    return before is not None and before.tag == "p" and element.find("p") is not None
 
 
 def _is_main(element: Element) -> bool:
