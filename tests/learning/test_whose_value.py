@@ -225,13 +225,25 @@ def test_a_user_name_with_digits_is_no_figure():
 
 def test_the_cells_of_a_tables_only_row_are_no_list():
     def table(*names):
-        cells = (
-            '<tr><td class="t a">{}</td><td class="t b">{}</td><td class="t c">{}</td><td class="t d">Hall</td></tr>'
-        )
-        return "<table>" + "".join(cells.format(name, *name.upper().split()) for name in names) + "</table>"
+        rows = ([name, *name.upper().split(), "Hall", "Yard", "Shed"] for name in names)
+        cells = ("".join(f'<td class="str">{cell}</td>' for cell in row) for row in rows)
+        return "<table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>"
 
     pages = [Page(name, table(name)) for name in NAMES[:3]]
     groups = [PageGroup("one", pages, 3), PageGroup("all", [Page("all", table(*NAMES))], 1)]
     example = Example(NAMES[0], "things", {"name": NAMES[0], "wood": "OAK", "kind": "STOOL"})
     rules = learn(groups, Teaching((example,))).rules
     assert [row["name"] for row in extract(rules, pages[1])] == [NAMES[1]]
+
+
+def test_replies_that_are_taught_from_the_second_message_leave_out_the_opening_one():
+    def thread(name):
+        ids = {"ida": "", "tom": "id=m100", "mei": "id=m200"}
+        messages = (f'<div class="m" {id}><b>{who}</b><p>{who} on {name}</p></div>' for who, id in ids.items())
+        return Page(name, f"<title>{name}</title><h1>{name}</h1><main>{''.join(messages)}</main>")
+
+    pages = list(map(thread, NAMES[:4]))
+    reply = Example(NAMES[0], "threads_replies", {"author": "tom", "text": f"tom on {NAMES[0]}"})
+    example = Example(NAMES[0], "threads", {"title": NAMES[0]}, children={"replies": (reply,)})
+    [row] = extract(learn([PageGroup("t", pages, 4)], Teaching((example,))).rules, pages[1])
+    assert [reply["author"] for reply in row["replies"]] == ["tom", "mei"]

@@ -16,11 +16,12 @@ from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.groups import PageGroup, spread
 from webharvest.learning.inducer import induce
 from webharvest.learning.lists.state import coverage, learn_records
+from webharvest.learning.markup.selection import telling
 from webharvest.learning.markup.steps import literal
 from webharvest.learning.subpages import endings, examples_on, for_subpage, without_subpages
 from webharvest.learning.teaching import Example, Teaching
 from webharvest.rows import FieldType, child_table
-from webharvest.rules.apply import admits, ending_of
+from webharvest.rules.apply import admits, ending_of, regions
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.rules.xpath import select
@@ -178,7 +179,7 @@ class _Trainer:
         )
         self.warnings += warnings
         teaching = replace(self._teaching, examples=tuple(examples))
-        rules = [_of_taught_menus(rule, examples, parents) for rule in rules]
+        rules = [_without_opening(_of_taught_menus(rule, examples, parents), examples, parents) for rule in rules]
         distinct = {(rule.json, rule.region, *(field.path for field in rule.fields)): rule for rule in rules}
         for rule in type_columns(RuleSet(tuple(distinct.values())), parents.values(), teaching).rules:
             rule = self.nest(rule, examples, parents)
@@ -222,6 +223,20 @@ def _of_taught_menus(rule: Rule, examples: Sequence[Example], pages: Mapping[str
     others = sorted({name for name, _ in menus if name} - {name for name, count in menus if count})
     tests = ["@value=''", *(f"../@name={literal(name)}" for name in others)]
     return replace(rule, region=f"{rule.region}[not({' or '.join(tests)})]")
+
+
+def _without_opening(rule: Rule, examples: Sequence[Example], pages: Mapping[str, Page]) -> Rule:
+    """Replies that are taught from the second message on leave out the first, if the markup sets that apart."""
+    home = pages[examples[0].page]
+    if rule.json or not examples[0].table.endswith(("replies", "answers")):
+        return rule
+    threads = {page: found for page in pages.values() if (found := regions(rule, page))}
+    taught = [coverage(examples[:1], Region(home, message)) for message in threads.get(home, ())[:2]]
+    if len(taught) < 2 or taught[0] >= taught[1] or taught[1] < len(examples[0].fields):
+        return rule
+    conditions = telling([each for found in threads.values() for each in found[1:]], threads[home][:1])
+    is_by_markup = conditions and "normalize-space" not in conditions[0]
+    return replace(rule, region=f"{rule.region}[{conditions[0]}]") if is_by_markup else rule
 
 
 def _alone(region: Element) -> Element:
