@@ -225,13 +225,13 @@ def test_a_user_name_with_digits_is_no_figure():
 
 def test_the_cells_of_a_tables_only_row_are_no_list():
     def table(*names):
-        rows = ([name, *name.upper().split(), "Hall", "Yard", "Shed"] for name in names)
+        rows = ([name, name[::-1], name.replace(" ", "_x")[2:], "Hall", "Yard", "Shed"] for name in names)
         cells = ("".join(f'<td class="str">{cell}</td>' for cell in row) for row in rows)
         return "<table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>"
 
-    pages = [Page(name, table(name)) for name in NAMES[:3]]
-    groups = [PageGroup("one", pages, 3), PageGroup("all", [Page("all", table(*NAMES))], 1)]
-    example = Example(NAMES[0], "things", {"name": NAMES[0], "wood": "OAK", "kind": "STOOL"})
+    pages = [Page(name, table(name)) for name in NAMES[:8]]
+    groups = [PageGroup("one", pages, 8), PageGroup("all", [Page("all", table(*NAMES))], 1)]
+    example = Example(NAMES[0], "things", {"name": NAMES[0], "maker": "loots kaO", "code": "k_xstool"})
     rules = learn(groups, Teaching((example,))).rules
     assert [row["name"] for row in extract(rules, pages[1])] == [NAMES[1]]
 

@@ -64,12 +64,15 @@ def _for_short_trails(rule: FieldRule, finding: Finding, bench: Bench) -> FieldR
 
 def _for_missing_siblings(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """Where a record lacks the value, the next one takes its position."""
-    if not (finding.strays and finding.candidate.path.is_positional) or " | " in rule.path:
+    path, siblings = finding.candidate.path, f"../{tag_test(finding.candidate.location.node)}"
+    if path.named or not (finding.strays and path.is_positional) or " | " in rule.path:
         return rule
-    siblings = f"../{tag_test(finding.candidate.location.node)}"
-    right = [each.node for each in (*finding.trial.taught, *finding.alike)]
-    fewest = min((len(select(siblings, node)) for node in right if isinstance(node, Element)), default=0)
-    return replace(rule, path=f"{rule.path}[{siblings}[{fewest}]]") if fewest > 1 else rule
+    right, wrong = (
+        [len(select(siblings, each.node)) for each in readings if isinstance(each.node, Element)]
+        for readings in ((*finding.trial.taught, *finding.alike), finding.strays)
+    )
+    is_told = right and wrong and max(wrong) < min(right)
+    return replace(rule, path=f"{rule.path}[{siblings}[{min(right)}]]") if is_told else rule
 
 
 def _for_long_titles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from webharvest.document.page import Element
-from webharvest.document.text import BLOCKS, text_of
+from webharvest.document.text import BLOCKS, outwards, text_of
 from webharvest.learning.annotation import Annotation, Location
 from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.passages import letters
@@ -26,9 +26,12 @@ def item_places(annotation: Annotation) -> Iterator[Location]:
     shown = [nodes for locations in probes if (nodes := [location.node for location in locations if location.shown])]
     blocks = (_block(location.node, shown) for location in annotation.places[:_PROBES] if location.shown)
     for block in dict.fromkeys(blocks):
-        head, is_lines, _ = (text := text_of(block)).partition("\n")
-        if is_lines and block.tag not in ("body", "html"):
-            yield Location(block, "text", text, 0, len(head), exact=True, lines=True)
+        # With one group of items in the example, the block that would hold several is further out.
+        is_group = block.tag in ("ol", "ul") and block not in annotation.record.elements
+        for holder in outwards(block, int(is_group)):
+            head, is_lines, _ = (text := text_of(holder)).partition("\n")
+            if is_lines and holder.tag not in ("body", "html"):
+                yield Location(holder, "text", text, 0, len(head), exact=True, lines=True)
 
 
 def foreign_parts(block: Element, values: Sequence[object]) -> tuple[str, ...]:

@@ -84,9 +84,9 @@ class Likeness:
             return True
         if is_aside(node) not in self._aside:
             return False
-        # Prose is known by itself, wherever it stands. A word or an amount elsewhere is another one.
-        is_prose = min(map(len, self._texts)) >= _PROSE
-        return is_prose or any(_is_near(_lineage(node, region), taught) for taught in self._lineages)
+        # A page has one heading, and an entry one snippet, wherever they stand. A word or an amount may be another.
+        is_sole = _is_heading(node) if region.is_page else min(map(len, self._texts)) >= _PROSE
+        return is_sole or any(_is_near(_lineage(node, region), taught) for taught in self._lineages)
 
     def _same_label(self, node: Node) -> bool:
         """A position that holds another label's value is a row that has moved."""
@@ -165,6 +165,10 @@ def _is_near(lineage: tuple[str, ...], taught: tuple[str, ...]) -> bool:
     shared = LCSseq.similarity(lineage, taught)
     gained, lost = len(lineage) - shared, len(taught) - shared
     return gained * lost <= 1
+
+
+def _is_heading(node: Node) -> bool:
+    return any(above.tag == "h1" for above in below_body(node, 2))
 
 
 def _is_amount(text: str) -> bool:
