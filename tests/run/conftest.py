@@ -25,7 +25,7 @@ def large_shop(tmp_path):
 
 @pytest.fixture(scope="session")
 def first_crawl(tmp_path_factory):
-    with live_shop(tmp_path_factory.mktemp("first-crawl")) as shop:
+    with live_shop(tmp_path_factory.mktemp("first-crawl"), products=32) as shop:
         shop.crawl()
         yield shop
 

@@ -20,7 +20,7 @@ def test_a_redesign_is_repaired_without_the_example_pages(harvested, restyle):
     harvested.restyle = restyle
     for number in (2, 5, 7):
         harvested.server.routes[f"/product/{number}"] = Reply("Not found", 404)
-    for number in (3, 12, 20, 33):
+    for number in (3, 12, 20, 31):
         harvested.change(number, price=Decimal(number) + Decimal("0.01"))
     harvested.crawl()
     assert harvested.rows() == harvested.truth(but=[2, 5, 7])
@@ -102,7 +102,7 @@ def test_selling_out_gives_null_although_related_items_have_the_same_price(shop)
 
 
 def test_a_field_that_cannot_be_repaired_fails_the_run_and_keeps_its_values_while_the_others_go_on(harvested):
-    for number in range(30, 42):  # these will still agree with their rows, which must not hide the fault
+    for number in range(20, 28):  # these will still agree with their rows, which must not hide the fault
         harvested.change(number, price=None, old_price=None)
     harvested.crawl()
     harvested.change(3, name="Another name")
@@ -120,7 +120,7 @@ def test_a_field_that_cannot_be_repaired_fails_the_run_and_keeps_its_values_whil
     [("<h1>Please verify you are human</h1>", "block page"), ("<p>Back soon.</p>", "maintenance or error page")],
 )
 def test_block_and_error_pages_are_no_redesign(harvested, page, told):
-    harvested.server.routes.update({f"/product/{number}": html(page) for number in range(1, 49)})
+    harvested.server.routes.update({f"/product/{number}": html(page) for number in range(1, 33)})
     done = harvested.crawl(check=False)
     assert done.returncode == 1
     assert told in done.stderr

@@ -47,7 +47,7 @@ def test_no_row_goes_when_pages_are_out_of_sight(harvested):
     faults = [Reply("Oops", 500), html("<h1>Access denied</h1>"), html("<p>Something went wrong.</p>")]
     for fault in faults:
         harvested.server.routes["/category/garden"] = fault
-        harvested.unlisted.add(47)
+        harvested.unlisted.add(29)
         harvested.crawl()
         assert harvested.rows() == harvested.truth()
     assert harvested.outcomes == ["complete", "partial", "partial", "partial"]
@@ -84,7 +84,7 @@ def test_stale_and_missing_examples_fail_no_run_even_when_a_field_is_added(harve
     harvested.site["examples"].append({"page": "product/8", "table": "products", "fields": {"weight": weight}})
     harvested.crawl()
     assert harvested.rows() == harvested.truth(but=[5])
-    assert harvested.sql("select count(weight) from products") == [(47,)]
+    assert harvested.sql("select count(weight) from products") == [(31,)]
     assert harvested.origins.count("learned") == 2
 
 
@@ -97,5 +97,5 @@ def test_pinned_rules_run_as_edited_and_are_never_relearned(harvested):
     harvested.site["examples"][0]["fields"]["name"] = "Not on the page"
     harvested.crawl()
     harvested.crawl()
-    assert harvested.sql("select count(made_of) from products") == [(36,)]
+    assert harvested.sql("select count(made_of) from products") == [(24,)]
     assert harvested.origins[-1:] == [origin for origin in harvested.origins if origin == "pinned"]

@@ -1,5 +1,6 @@
 import json
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -48,9 +49,9 @@ def test_a_wrong_url_is_explained_and_not_repeated(redis_server, url, told):
     assert "wrong-word" not in str(raised.value)
 
 
-@pytest.mark.parametrize("page", ["/category/garden?page=2", "/product/118"], ids=["with new links", "with none"])
-@pytest.mark.usefixtures("larger_shop")
+@pytest.mark.parametrize("page", ["/category/garden?page=2", "/product/47"], ids=["with new links", "with none"])
 def test_a_redis_that_stays_away_stops_the_worker_and_the_run_resumes(team, shop, redis_server, page):
+    shop.stock = replace(shop.stock, products=48)  # so that a category has a second page
     with team.pause_at(page) as pause:
         team.start(1, "-s", "CONCURRENT_REQUESTS=1")
         pause.caught()
