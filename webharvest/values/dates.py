@@ -17,16 +17,19 @@ from webharvest.values.times import find_clock, read_clock
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.?[º°]|\.)?"
 _NAME = r"(?:ב(?=.{3}))?(?P<name>(?:[ก-๛]{1,2}\.)?[^\W\d_][^\s\d.,/-]{0,15}|(?:\w+ )?\w+ ال\w+)\.?"
 _YEAR = r"(?P<year>\d{4})"
+_ELIDED_YEAR = r"'?(?P<year>\d{4}|(?<=')\d\d)"
 _YEAR_WORD = r"(?:\(e\)ko|e?ko|\.? ?(?:m\.|gada|ж\.|-ж\.,?|թ\.)|[.,])?"
 _SHAPES = tuple(
     re.compile(rf"(?<!\d)(?<!\d[./]){shape}(?!\d)", re.IGNORECASE)
     for shape in (
         rf"{_YEAR}(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)",
         rf"{_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?)(?: ?[日号號일])?",
+        rf"(?P<month>\d\d?) ?[月월] (?P<day>\d\d?), {_YEAR}",
+        rf"(?P<day>\d\d?) (?P<month>\d\d?) ?[月월],? {_YEAR}",
         r"(?P<first>\d\d?)(?P<mark>[-/.]| /) ?(?P<second>\d\d?)(?P=mark) ?(?P<third>\d{4}|\d\d)(?![-/.]\d)",
         rf"(?P<day>\d\d?) (?:tháng|thg) (?P<month>\d\d?),? (?:năm )?{_YEAR}",
-        rf"(?<![^\W\d_]){_NAME}[ -]?{_DAY}(?:,? |[,-]){_YEAR}",
-        rf"{_DAY}[ /-]?(?:of |de |d['’])?{_NAME},?[ /-]?(?:del? |(?:พ|ค)\.ศ\. )?{_YEAR}",
+        rf"(?<![^\W\d_]){_NAME}[ -]?{_DAY}(?:,? |[,-]){_ELIDED_YEAR}",
+        rf"{_DAY}[ /-]?(?:of |de |d['’])?{_NAME},?[ /-]?(?:del? |(?:พ|ค)\.ศ\. )?{_ELIDED_YEAR}",
         rf"(?P<day>\d\d?)(?P<mark>[-/]){_NAME}(?P=mark)(?P<year>\d\d)",
         rf"(?<=[a-z] ){_NAME} (?P<day>\d\d?)(?= \d\d:\d\d:\d\d (?:[A-Z+\d-]{{3,5}} )?{_YEAR}\b)",  # as Unix prints it
         rf"{_YEAR}{_YEAR_WORD}[ /-]{_NAME},?[ /-](?P<day>\d\d?)",
@@ -39,6 +42,7 @@ _SHAPES = tuple(
 _ANYWHERE = Locale()
 _BUDDHIST_ERA = 543
 _COMPACT = re.compile(rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)")
+_NOON = re.compile(r"(?<=^, )noon\b")
 _DOTTED_TIME = re.compile(r"[0-2]?\d\.[0-5]\d\.[0-5]\d")
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3})?")
 _RANGE_START = re.compile(r"\d(?:st|nd|rd|th|\.)? ?(?:[-–—&]|to|and|bis|au|al) ?$")
@@ -185,7 +189,7 @@ def _timestamp(text: str) -> datetime | None:
 
 def _clock(text: str, dated: Dated) -> re.Match[str] | None:
     text = plain(text)
-    return find_clock(text[dated.end :]) or find_clock(text[: dated.start])
+    return find_clock(_NOON.sub("12:00", text[dated.end :])) or find_clock(text[: dated.start])
 
 
 def _without_clock(text: str) -> str:

@@ -19,12 +19,14 @@ from webharvest.learning.annotators.names import identifier
 from webharvest.learning.annotators.outline import MOST, Outline
 from webharvest.learning.annotators.template import Template
 from webharvest.learning.examples.passages import letters
+from webharvest.learning.gates.sightings import sightings
 from webharvest.learning.gates.subpages import subpages
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.markup.naming import affinity
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Concept, Rule, RuleSet
 from webharvest.rules.xpath import select
+from webharvest.urls import view_of
 
 Wanted: TypeAlias = Mapping[str, Sequence[str]]
 """The fields to find, by table. With none, every kind of record and all its fields are."""
@@ -70,6 +72,16 @@ class Wrapper:
     @cached_property
     def rows(self) -> list[dict[str, str]]:
         return _rows(self.rule, self.pages[: 5 * _ENOUGH_FOR_COLUMNS])
+
+    @cached_property
+    def has_subjects(self) -> bool:
+        """Whether each of its pages has a title of its own. An index borrows its first entry's, or shares one."""
+        seen = [each for each in sightings(self.rule, self.pages) if view_of(each.page.name).part == 1]
+        title = self.rule.fields[0].name
+        if self.rule.is_list or 2 * sum(each.links_away(title) for each in seen) > len(seen):
+            return False
+        distinct = {tuple(each.values.items()): each.values.get(title) for each in seen}
+        return len(distinct) <= _FEW * len(set(distinct.values()))
 
     @cached_property
     def titles(self) -> set[str]:
@@ -269,6 +281,8 @@ def _in_one_table(found: Sequence[Wrapper], known: Sequence[Wrapper]) -> list[Wr
 def _worth_keeping(found: Sequence[Wrapper], known: Sequence[Wrapper], pages: int, is_named: bool) -> list[Wrapper]:
     """Detail pages before lists and the richer first, so that what is left out is the poorer copy."""
     kept: list[Wrapper] = []
+    if any(wrapper.size >= _FEW and wrapper.has_subjects for wrapper in (*known, *found)):
+        found = [wrapper for wrapper in found if wrapper.rule.is_list or wrapper.has_subjects]
     for wrapper in sorted(found, key=lambda each: (each.rule.is_list or each.size < _FEW, -_richness(each))):
         others = [*known, *kept]
         tables = {other.rule.table for other in others}

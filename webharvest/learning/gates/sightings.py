@@ -12,6 +12,7 @@ from webharvest.rules.apply import Hit
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
 from webharvest.rules.xpath import select
+from webharvest.urls import host_of, view_of
 
 _RECORDS_READ = 5
 
@@ -76,6 +77,15 @@ class RuleSighting:
         """How many nodes the path of each single value selects in the first record."""
         single = (field for field in self.rule.fields if field.name in self.hits and not (field.many or field.join))
         return {field.name: len(select(field.path, self.regions[0])) for field in single}
+
+    def links_away(self, field: str | None) -> bool:
+        """Whether all of the value is a link to another record's page on the site."""
+        if (element := self.elements.get(field or "")) is None:
+            return False
+        own = {view_of(url).home for url in (self.page.base_url, self.page.canonical) if url}
+        links = (a for a in (*element.iter("a"), *element.iterancestors("a")) if text_of(a) == text_of(element))
+        leads = ((self.page.absolute(link.get("href", "")) or "").partition("#")[0] for link in links)
+        return any(host_of(url) == host_of(self.page.base_url) and view_of(url).home not in own for url in leads)
 
 
 def sightings(rule: Rule, pages: Iterable[Page]) -> list[RuleSighting]:

@@ -6,9 +6,8 @@ Clustering may split a template or merge two, so pages are judged one by one, by
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from statistics import median
-from urllib.parse import urlsplit
 
-from webharvest.document.text import HEADINGS, text_of
+from webharvest.document.text import HEADINGS
 from webharvest.learning.gates.markers import kinds_declared, usual
 from webharvest.learning.gates.sightings import RuleSighting
 from webharvest.learning.gates.subpages import ending_of, subpages
@@ -116,7 +115,7 @@ class Prototype:
         """Whether the page only repeats a record that has its own: above a form, or in an index of full posts."""
         if sighting.rule.is_list or sighting.page.name in self._examples:
             return False
-        return ending_of(sighting.page) in self._endings or (not self._names_link and self._links_away(sighting))
+        return ending_of(sighting.page) in self._endings or (not self._names_link and sighting.links_away(self._name))
 
     @cached_property
     def _endings(self) -> set[str]:
@@ -126,15 +125,7 @@ class Prototype:
 
     @cached_property
     def _names_link(self) -> bool:
-        return 2 * sum(map(self._links_away, self._taught)) >= len(self._taught)
-
-    def _links_away(self, sighting: RuleSighting) -> bool:
-        """Whether all of the record's name is a link to another page of the site."""
-        name, page = sighting.elements.get(self._name or ""), sighting.page
-        links = () if name is None else (link for link in name.iter("a") if text_of(link) == text_of(name))
-        here = urlsplit(page.base_url)
-        leads = (urlsplit(page.absolute(link.get("href", "")) or "") for link in links)
-        return any(there.netloc == here.netloc and there[2:4] != here[2:4] for there in leads)
+        return 2 * sum(each.links_away(self._name) for each in self._taught) >= len(self._taught)
 
     @cached_property
     def _name(self) -> str | None:
