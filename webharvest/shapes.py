@@ -43,6 +43,13 @@ def shape_of(url: str) -> str:
     return "/" + "/".join(parts) + ("?" + "&".join(parameters) if parameters else "")
 
 
+def is_view(shape: str, plain: str) -> bool:
+    """Whether it only adds commands to the shape of a kind of page, as `?id=*&do=history` does to `?id=*`."""
+    (path, *ours), (other, *theirs) = (re.split("[?&]", re.sub(r"=[^&]*:\*", "=*", each)) for each in (shape, plain))
+    added = set(ours) - set(theirs)
+    return path == other and is_variable(plain) and set(theirs) < set(ours) and not any(map(is_variable, added))
+
+
 def is_variable(part: str) -> bool:
     return NUMBER in part or NAME in part
 

@@ -15,6 +15,7 @@ TRAPS = {
     "session_id": "session ids in URLs",
     "sort_order": "other sort orders of a list",
     "tracking": "tracking parameters in URLs",
+    "way_back": "parameters that name a page to return to",
 }
 LEFT_OUT = {cause: (what, f"Add {cause} to WEBHARVEST_IGNORE_TRAPS") for cause, what in TRAPS.items()} | {
     "denied": ("links by the site file's allow and deny", "Change those"),

@@ -1,6 +1,7 @@
 """How each language and country writes, from Unicode's CLDR by way of Babel. Tags are in lower case."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import cache, lru_cache
@@ -133,13 +134,16 @@ def _date_field(locale: babel.Locale, name: str) -> Any:
 
 @lru_cache(maxsize=64)
 def _months(language: str) -> dict[str, int]:
-    return {
+    """Many sites cut each name to three letters, whatever the language's own abbreviation is."""
+    named = {
         folded(re.sub(r"^(?:de |d’)", "", name)): number
         for locale in _variants(language)
         for context in ("format", "stand-alone")
         for width in ("abbreviated", "wide")
         for number, name in locale.months[context][width].items()
     }
+    starts = Counter(start for start, _ in {(name[:3], number) for name, number in named.items()})
+    return {name[:3]: number for name, number in named.items() if starts[name[:3]] == 1} | named
 
 
 @cache

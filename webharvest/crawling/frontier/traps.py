@@ -30,6 +30,11 @@ _SORT_ORDER = re.compile(
     r"|(?:view|mode|display|layout)=grid$",
     re.IGNORECASE,
 )
+# A link to a login says where it was followed from, and so is another on every page.
+_WAY_BACK = re.compile(
+    r"(?:next|came_from|destination|(?:back|redirect|return)[-_]?(?:to|ur[il])?)=(?:/|%2F|https?(?::|%3A))|returnto=",
+    re.IGNORECASE,
+)
 
 
 class Traps:
@@ -72,7 +77,7 @@ class Traps:
 
 def _needless(parameter: str) -> str | None:
     """Why the page lists the same records without this parameter, if it does."""
-    patterns = {"session_id": SESSION, "tracking": TRACKING, "sort_order": _SORT_ORDER}
+    patterns = {"session_id": SESSION, "tracking": TRACKING, "way_back": _WAY_BACK, "sort_order": _SORT_ORDER}
     return next((cause for cause, pattern in patterns.items() if pattern.match(parameter)), None)
 
 

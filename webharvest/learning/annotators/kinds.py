@@ -53,12 +53,12 @@ def _speaks_of_posts(value: Mention) -> bool:
 
 
 def _folder(pages: Sequence[Page]) -> str:
-    """The folder that the pages' addresses share, as in /authors/ann/: a plural if there is one, else the last."""
+    """The folder that the pages' addresses share, as in /authors/ann/: of the last two, a plural or else the last."""
     paths = (unquote(urlsplit(page.base_url).path).removesuffix("index.html") for page in pages)
     folders = Counter(folder for path in paths for folder in dict.fromkeys(path.strip("/").split("/")[:-1]))
     shared = [name for name, count in folders.items() if count >= 0.7 * len(pages)]
     words = [identifier(name) for name in shared if re.fullmatch(r"(?!..[-_]..$)\D{3,}", name)]
-    return max(reversed(words), key=lambda word: word.endswith("s"), default="")
+    return max(reversed(words[-2:]), key=lambda word: word.endswith("s"), default="")
 
 
 def is_writing(table: str, columns: Columns) -> bool:

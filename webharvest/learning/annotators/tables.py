@@ -26,6 +26,7 @@ from webharvest.learning.markup.naming import affinity
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Concept, Rule, RuleSet
 from webharvest.rules.xpath import select
+from webharvest.shapes import is_view, shape_of
 from webharvest.urls import view_of
 
 Wanted: TypeAlias = Mapping[str, Sequence[str]]
@@ -81,7 +82,7 @@ class Wrapper:
         if self.rule.is_list or 2 * sum(each.links_away(title) for each in seen) > len(seen):
             return False
         distinct = {tuple(each.values.items()): each.values.get(title) for each in seen}
-        return len(distinct) <= _FEW * len(set(distinct.values()))
+        return min(len(seen), _FEW) <= len(distinct) <= _FEW * len(set(distinct.values()))
 
     @cached_property
     def titles(self) -> set[str]:
@@ -103,7 +104,7 @@ def discover(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str], 
         if wrapper := next((wrapper for wrapper in old if site.is_variant(group, wrapper)), None):
             # The copy gets a gate of its own.
             adopted.append(Wrapper(replace(wrapper.rule, gate="true()", address=""), (group,)))
-        elif (wrapper := site.wrapper(group, pending)) and not site.is_filtered_view(wrapper):
+        elif (wrapper := site.wrapper(group, pending)) and not site.is_view(wrapper):
             found.append(wrapper)
             pooled = {own.template for own in wrapper.groups}
             pending = [other for other in pending if other.template not in pooled]
@@ -179,14 +180,17 @@ class _Discovery:
             return False
         return not _shows_several(wrapper.rule, group.pages[0]) or not self._template(group).is_list
 
-    def is_filtered_view(self, wrapper: Wrapper) -> bool:
-        """Whether its pages are other templates' pages under a query, as lists are that a filter has left empty."""
-        own = [urlsplit(page.url or page.name) for page in wrapper.pages]
-        if wrapper.rule.is_list or not all(each.query for each in own) or len({each.path for each in own}) < 2:
+    def is_view(self, wrapper: Wrapper) -> bool:
+        """Whether its pages are other templates' under a query: a page's history, or a list filtered down to nothing."""
+        own = [urlsplit(page.name) for page in wrapper.pages]
+        if wrapper.rule.is_list or not all(each.query for each in own):
             return False
-        others = (group for group in self._groups if all(group.template != ours.template for ours in wrapper.groups))
-        paths = {urlsplit(page.url or page.name).path for group in others for page in group.pages}
-        return 2 * sum(each.path in paths for each in own) > len(own)
+        templates = {group.template for group in wrapper.groups}
+        others = [page.name for group in self._groups if group.template not in templates for page in group.pages]
+        paths = {urlsplit(name).path for name in others} if len({each.path for each in own}) > 1 else set()
+        shapes = set(map(shape_of, others))
+        views = (each.path in paths or any(is_view(shape_of(each.geturl()), s) for s in shapes) for each in own)
+        return 2 * sum(views) > len(own)
 
     def _template(self, group: PageGroup) -> Template:
         if group.template not in self._templates:

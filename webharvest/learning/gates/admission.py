@@ -56,7 +56,8 @@ def admit(
             for sighting in survey.on(group):
                 (right if admits(rule, sighting.page) else wrong).append(sighting)
         gate = learn_gate(right, wrong)
-        rule, leaks = replace(rule, gate=gate.xpath), [sighting.page.name for sighting in gate.leaks]
+        rule = replace(rule, gate=gate.xpath)
+        leaks = [sighting.page.name for sighting in gate.leaks if not survey.prototype.is_view(sighting)]
     if (
         (test := survey.prototype.one_post())
         and test not in rule.gate
@@ -93,13 +94,13 @@ class Survey:
         return 2 * sum(self.prototype.holds_on(sighting, frame) for sighting in seen) > len(seen)
 
     def is_stray(self, sighting: RuleSighting) -> bool:
-        if self.prototype.is_copy(sighting):
+        if self.prototype.is_copy(sighting) or self.prototype.is_view(sighting):
             return True
         return not self.prototype.is_typical(sighting) and self.prototype.is_stray(sighting, self.frame())
 
     def is_worth_teaching(self, group: PageGroup) -> bool:
         seen = self.on(group)
-        if not group.pages or self.prototype.is_copied_by(seen):
+        if not group.pages or self.prototype.is_copied_by(seen) or any(map(self.prototype.is_view, seen)):
             return False
         if 2 * sum(map(self.prototype.is_suggested_by, seen)) > len(group.pages):
             return True

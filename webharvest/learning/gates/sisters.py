@@ -16,6 +16,7 @@ from webharvest.learning.markup.destinations import PageKind, usual_kind
 from webharvest.learning.weights import Evidence, cost
 from webharvest.rows import FieldType
 from webharvest.rules.xpath import evaluate
+from webharvest.shapes import is_view, shape_of
 from webharvest.urls import Aspect, view_of
 from webharvest.values.inference import infer_type
 from webharvest.values.locale import Locale
@@ -57,6 +58,9 @@ class Prototype:
             # The markup on the way down to the values, and what else usually stands around them.
             "other_setting": 1 - self._setting(sighting),
             "other_company": len(company - sighting.markers.keys()) / len(company) if company else 0.5,
+            # A whole record may stand anywhere. A heading and little else, at an unusual address, is another page.
+            "other_address": (form_of(sighting.page.name) not in self._forms)
+            * (1 - len(found) / max(1, len(self.fields))),
             "other_kind": bool(self.declared - declared),
             "same_kind": bool(self.declared & declared),
         }
@@ -96,6 +100,12 @@ class Prototype:
             for sighting in sightings
             if not sighting.rule.is_list
         )
+
+    def is_view(self, sighting: RuleSighting) -> bool:
+        """Whether its address adds a command to a record's. It shows the record again, or its history, say."""
+        shape = shape_of(sighting.page.name)
+        is_other = not sighting.rule.is_list and all(shape != shape_of(name) for name in self._examples)
+        return is_other and any(is_view(shape, plain) for plain in self._shapes)
 
     def one_post(self) -> str:
         """A test against an index of full posts, which has their template and may be too rare to be among the samples.
@@ -169,6 +179,10 @@ class Prototype:
     def _settings(self) -> Mapping[str, frozenset[str]]:
         names = {name for model in self.models for name in model.settings}
         return {name: usual([m.settings[name] for m in self.models if name in m.settings], _USUALLY) for name in names}
+
+    @cached_property
+    def _shapes(self) -> frozenset[str]:
+        return frozenset(shape_of(model.page.name) for model in self.models)
 
     @cached_property
     def _forms(self) -> frozenset[object]:

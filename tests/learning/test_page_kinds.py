@@ -1,0 +1,69 @@
+"""Small sites whose other pages look much like their records' pages."""
+
+import pytest
+
+from tests.support.layouts import framed, words
+from webharvest.learning.learner import learn_saved
+from webharvest.learning.teaching import Example, Teaching
+from webharvest.rules import extract
+
+SITE = "https://larder.example"
+NUMBERS = range(12)
+
+
+def title(n):
+    return words(("title", n), 4)
+
+
+def story(n):
+    byline = f'<p class="meta"><time>2024-03-{n + 1:02}</time> by <span class="author">{words(n % 3, 2)}</span></p>'
+    return f'{byline}<div class="entry-content"><p>{words(n, 60)}.</p><p>{words(-n, 50)}.</p></div>'
+
+
+def post(n, address="/notes/a-note-{}"):
+    return framed(SITE + address.format(n), title(n), f"<article><h1>{title(n)}</h1>{story(n)}</article>")
+
+
+def tables(pages, teaching=None):
+    """The pages that give rows, by table."""
+    by_name, found = {page.name: page for page in pages}, {}
+    rules = learn_saved(by_name, by_name.get, teaching or Teaching()).rules
+    for row in (row for page in pages for row in extract(rules, page)):
+        found.setdefault(row["_table"], []).append(row["_page"])
+    return sorted(found.values())
+
+
+def names(pages):
+    return [page.name for page in pages]
+
+
+def test_an_index_that_opens_with_a_post_in_full_is_not_that_posts_page():
+    def index(n):
+        lead = f'<h1><a href="/notes/a-note-{n}">{title(n)}</a></h1>{story(n)}<h3>{words(n + 50, 5)}</h3>'
+        return framed(f"{SITE}/tag/t{n}", title(n), f'<aside id="lead"><div><section>{lead}</section></div></aside>')
+
+    posts = [post(n) for n in NUMBERS]
+    assert tables([*posts, *map(index, [*NUMBERS, 20, 21])]) == [names(posts)]
+
+
+@pytest.mark.parametrize("is_taught", [False, True])
+def test_the_history_of_each_page_is_no_record(is_taught):
+    def history(n):
+        edits = f'<form class="edits"><ol><li><b>{words(n + 9, 4)}</b></li></ol></form>'
+        main = f'<article><h1>History</h1>{story(n).partition("<div")[0]}<div class="entry-content"><p>{words(99, 40)}.</p></div>{edits}</article>'
+        return framed(f"{SITE}/wiki.php?id=page-{n}&do=history", f"page-{n}", main)
+
+    articles = [post(n, "/wiki.php?id=page-{}") for n in NUMBERS]
+    teaching = Teaching((Example(articles[0].name, "articles", {"title": title(0), "date": "2024-03-01"}),))
+    assert tables([*articles, *map(history, NUMBERS)], teaching if is_taught else None) == [names(articles)]
+
+
+def test_a_heading_alone_at_another_address_is_no_record():
+    posts = [post(n) for n in NUMBERS]
+    about = framed(
+        f"{SITE}/about",
+        "About",
+        f'<article><h1>About</h1><div class="entry-content"><p>{words(77, 60)}.</p></div></article>',
+    )
+    fields = {"title": title(0), "date": "2024-03-01", "author": words(0, 2)}
+    assert tables([*posts, about], Teaching((Example(posts[0].name, "posts", fields),))) == [names(posts)]
