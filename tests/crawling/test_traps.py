@@ -26,12 +26,12 @@ def assert_ended(fetched, cause, within):
     assert not fetched.complete
 
 
-@pytest.mark.parametrize("pattern", ["/events/{y}/{m:02}/", "/events?month={m}&year={y}", "/events/{y}{m:02}"])
 @pytest.mark.parametrize("query", ["next=/item/7", "redirect_to=http%3A%2F%2Fshop.test%2F7", "returnto=Kettle"])
 def test_a_login_page_is_one_page_wherever_it_returns_to(query):
     assert Traps([], (), 2083).stripped(f"http://shop.test/enter?{query}") == ("http://shop.test/enter", "way_back")
 
 
+@pytest.mark.parametrize("pattern", ["/events/{y}/{m:02}/", "/events?month={m}&year={y}", "/events/{y}{m:02}"])
 def test_a_calendar_ends_and_its_events_are_found(tmp_path, pattern):
     def url(n):
         return pattern.format(y=n // 12, m=n % 12 + 1)

@@ -1,5 +1,6 @@
 """Where a rule may fire: its own templates and their sisters are admitted, and a gate shuts out the rest."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,8 +15,10 @@ from webharvest.learning.teaching import Teaching
 from webharvest.rules.apply import admits
 from webharvest.rules.rule import Rule
 from webharvest.rules.xpath import evaluate
+from webharvest.urls import view_of
 
 _FRAME_TEMPLATES = 8
+_NAMESAKES = 4  # records
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,7 @@ def admit(
             for sighting in survey.on(group):
                 (right if admits(rule, sighting.page) else wrong).append(sighting)
         gate = learn_gate(right, wrong)
-        rule = replace(rule, gate=gate.xpath)
-        leaks = [sighting.page.name for sighting in gate.leaks if not survey.prototype.is_view(sighting)]
+        rule, leaks = replace(rule, gate=gate.xpath), [sighting.page.name for sighting in gate.leaks]
     if (
         (test := survey.prototype.one_post())
         and test not in rule.gate
@@ -91,16 +93,21 @@ class Survey:
         if not seen or self.prototype.is_copied_by(seen):
             return False
         frame = self.frame(but=group.template)
-        return 2 * sum(self.prototype.holds_on(sighting, frame) for sighting in seen) > len(seen)
+        holding = [each for each in seen if self.prototype.holds_on(each, frame)]
+        return 2 * len(holding) > len(seen) and 2 * sum(map(self.is_stock, holding)) < len(holding)
 
     def is_stray(self, sighting: RuleSighting) -> bool:
-        if self.prototype.is_copy(sighting) or self.prototype.is_view(sighting):
+        if self.prototype.is_copy(sighting) or (self.prototype.is_view(sighting) and self.is_stock(sighting)):
             return True
         return not self.prototype.is_typical(sighting) and self.prototype.is_stray(sighting, self.frame())
 
+    def is_stock(self, sighting: RuleSighting) -> bool:
+        """Whether what stands in the name's place is said by many pages, as "Blog" or "History" is."""
+        return len(self._pages_by_name[self.prototype.name_on(sighting)]) > _NAMESAKES
+
     def is_worth_teaching(self, group: PageGroup) -> bool:
         seen = self.on(group)
-        if not group.pages or self.prototype.is_copied_by(seen) or any(map(self.prototype.is_view, seen)):
+        if not group.pages or self.prototype.is_copied_by(seen) or 2 * sum(map(self.is_stock, seen)) > len(seen):
             return False
         if 2 * sum(map(self.prototype.is_suggested_by, seen)) > len(group.pages):
             return True
@@ -114,6 +121,14 @@ class Survey:
     @cached_property
     def prototype(self) -> Prototype:
         return Prototype(self.own, self._examples)
+
+    @cached_property
+    def _pages_by_name(self) -> defaultdict[str | None, set[str]]:
+        pages = defaultdict(set)
+        for each in (each for group in self._groups for each in self.on(group)):
+            if name := self.prototype.name_on(each):
+                pages[name].add(each.page.canonical or view_of(each.page.name).home)
+        return pages
 
     @cached_property
     def _lookout(self) -> Lookout:

@@ -102,10 +102,11 @@ class Prototype:
         )
 
     def is_view(self, sighting: RuleSighting) -> bool:
-        """Whether its address adds a command to a record's. It shows the record again, or its history, say."""
-        shape = shape_of(sighting.page.name)
-        is_other = not sighting.rule.is_list and all(shape != shape_of(name) for name in self._examples)
-        return is_other and any(is_view(shape, plain) for plain in self._shapes)
+        """Whether its address adds a command to a record's."""
+        return any(is_view(shape_of(sighting.page.name), plain) for plain in self._shapes)
+
+    def name_on(self, sighting: RuleSighting) -> str | None:
+        return None if sighting.rule.is_list else sighting.values.get(self._name or "")
 
     def one_post(self) -> str:
         """A test against an index of full posts, which has their template and may be too rare to be among the samples.
