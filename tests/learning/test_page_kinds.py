@@ -50,7 +50,8 @@ def test_an_index_that_opens_with_a_post_in_full_is_not_that_posts_page():
 def test_the_history_of_each_page_is_no_record(is_taught):
     def history(n):
         edits = f'<form class="edits"><ol><li><b>{words(n + 9, 4)}</b></li></ol></form>'
-        main = f'<article><h1>History</h1>{story(n).partition("<div")[0]}<div class="entry-content"><p>{words(99, 40)}.</p></div>{edits}</article>'
+        advice = f'<div class="entry-content"><p>{words(99, 40)}.</p></div>'
+        main = f"<article><h1>History</h1>{story(n).partition('<div')[0]}{advice}{edits}</article>"
         return framed(f"{SITE}/wiki.php?id=page-{n}&do=history", f"page-{n}", main)
 
     articles = [post(n, "/wiki.php?id=page-{}") for n in NUMBERS]

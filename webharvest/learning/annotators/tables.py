@@ -10,6 +10,7 @@ from typing import TypeAlias
 from urllib.parse import urlsplit
 
 from webharvest.document.page import Page
+from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.columns import FIRST, LAST
 from webharvest.learning.annotators.keys import keyed_rule
@@ -181,7 +182,7 @@ class _Discovery:
         return not _shows_several(wrapper.rule, group.pages[0]) or not self._template(group).is_list
 
     def is_view(self, wrapper: Wrapper) -> bool:
-        """Whether its pages are other templates' under a query: a page's history, or a list filtered down to nothing."""
+        """Whether its pages are other templates' under a query: a page's history, or a list filtered to nothing."""
         own = [urlsplit(page.name) for page in wrapper.pages]
         if wrapper.rule.is_list or not all(each.query for each in own):
             return False
@@ -363,9 +364,14 @@ def _copies(wrapper: Wrapper, other: Wrapper) -> bool:
     """Whether its records are those that detail pages give in full: a category's list, or a quick view."""
     if other.rule.is_list or other.size < _FEW or wrapper.hosts.isdisjoint(other.hosts):
         return False
-    if wrapper.rule.is_list and wrapper.rule.table == other.rule.table:
+    if wrapper.rule.table == other.rule.table and (wrapper.rule.is_list or _of_members(wrapper) > _of_members(other)):
         return True
     return (wrapper.rule.is_list or len(wrapper.rule.fields) <= len(other.rule.fields)) and _overlap(wrapper, other)
+
+
+def _of_members(wrapper: Wrapper) -> bool:
+    """A member's page repeats what they wrote elsewhere."""
+    return all(names("profile").search(page.name) for page in wrapper.pages)
 
 
 def _overlap(wrapper: Wrapper, other: Wrapper) -> bool:

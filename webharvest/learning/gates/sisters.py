@@ -46,7 +46,8 @@ class Prototype:
         # The button to buy goes when the price does, so a sold-out product is known by the rest of its page.
         is_priced = self._prices <= sighting.hits.keys()
         company = (self._company if is_priced else self._company_on_page).difference(frame)
-        declared = kinds_declared(sighting.page)
+        declared, lacking = kinds_declared(sighting.page), 1 - len(found) / max(1, len(self.fields))
+        unknown = 0.5 if is_own else (1 + lacking) / 2
         return {
             "page": 1,
             "other_template": not is_own,
@@ -57,10 +58,9 @@ class Prototype:
             "crowded": self.is_crowded(sighting),
             # The markup on the way down to the values, and what else usually stands around them.
             "other_setting": 1 - self._setting(sighting),
-            "other_company": len(company - sighting.markers.keys()) / len(company) if company else 0.5,
+            "other_company": len(company - sighting.markers.keys()) / len(company) if company else unknown,
             # A whole record may stand anywhere. A heading and little else, at an unusual address, is another page.
-            "other_address": (form_of(sighting.page.name) not in self._forms)
-            * (1 - len(found) / max(1, len(self.fields))),
+            "other_address": lacking * (form_of(sighting.page.name) not in self._forms),
             "other_kind": bool(self.declared - declared),
             "same_kind": bool(self.declared & declared),
         }
