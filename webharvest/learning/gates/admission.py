@@ -124,7 +124,7 @@ class Survey:
 
     @cached_property
     def _pages_by_name(self) -> defaultdict[str | None, set[str]]:
-        pages = defaultdict(set)
+        pages = defaultdict[str | None, set[str]](set)
         for each in (each for group in self._groups for each in self.on(group)):
             if name := self.prototype.name_on(each):
                 pages[name].add(each.page.canonical or view_of(each.page.name).home)
