@@ -20,6 +20,9 @@ def test_a_rule_for_a_class_or_an_id_hides_a_text(css):
     [
         "<style>.x{display:none} .x.y{display:inline}</style>",
         "<style>.x{display:none} @media (min-width: 40em) { .x{display:inline} }</style>",
+        "<style>.x.y{display:inline} .x{display:none}</style>",
+        "<style>.x{display:none} .y{display:inline}</style>",
+        "<style>.q{display:none} 9.a,.b > > .c{display:block;text-decoration:line-through}</style>",
         "<style>@media print { .x{display:none} }</style>",
         "<style media=print>.x{display:none}</style>",
         "<noscript><style>.x{display:none}</style></noscript>",
@@ -41,3 +44,7 @@ def test_a_text_that_some_reader_sees_stays(style):
 )
 def test_what_a_script_opens_is_read(body):
     assert shown("<style>.x{display:none}</style>", body) == "Care Wash by hand"
+
+
+def test_an_elements_own_style_outranks_the_sheet():
+    assert shown("<style>.x{display:none}</style>", '<p>Oak <i class="x" style="display:inline">99</i></p>') == "Oak 99"
