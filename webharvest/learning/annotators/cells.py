@@ -10,10 +10,10 @@ from statistics import median
 
 from webharvest.document.labels import label_of, text_nodes
 from webharvest.document.page import Element
-from webharvest.document.text import BLOCKS, HEADINGS, Node, holder, one_line, text_of
+from webharvest.document.text import BLOCKS, Node, holder, one_line, text_of
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.outline import PROSE, Outline, Piece, is_named, length
-from webharvest.learning.markup.steps import classes_of, is_generated
+from webharvest.learning.markup.steps import classes_of
 from webharvest.values.money import find_amount
 
 EMPHASIS = frozenset("b bdi br em font i mark nobr rb rp rt ruby strong sub sup u wbr".split())
@@ -253,8 +253,6 @@ def _is_one_value(outline: Outline, element: Element, own: dict[int, Piece]) -> 
 def _is_emphasis(element: Element) -> bool:
     if element.tag in EMPHASIS or (element.tag == "span" and not element.attrib and not len(element)):
         return True
-    if element.tag == "span" and not len(element) and all(map(is_generated, classes_of(element))):
-        return element.getparent().tag in ("a", *HEADINGS)  # type: ignore[union-attr]
     return is_named(element, "highlight")
 
 

@@ -233,7 +233,9 @@ class Columns:
             theirs = {record: _wording(value) for record, value in self[name].items() if record in ours}
             pairs = [(ours[record], text) for record, text in theirs.items()]
             same = sum(one in other if name in _WHOLES else _repeats(one, other) for one, other in pairs)
-            frames = [one.replace(other, "") for one, other in pairs if name == "title" and other and other in one]
+            frames = [
+                one.replace(other, "") for one, other in pairs if name.endswith("title") and other and other in one
+            ]
             return same >= MOST * len(ours) or (len(frames) >= MOST * len(ours) and len(set(frames)) <= len(frames) / 3)
 
         return list(filter(repeats, self.names))

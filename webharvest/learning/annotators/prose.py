@@ -99,7 +99,7 @@ def summaries(record: Record) -> Offers:
 def running_prose(record: Record) -> list[int]:
     """For each place, how much of the record's own prose comes before it. A line is prose if long or a paragraph."""
     outline = record.outline
-    others = outline.boilerplate | outline.replies | outline.related | outline.sequels | _after_article(record)
+    others = outline.boilerplate | outline.replies | outline.related | outline.sequels
     return outline.running(
         (length(piece.text) >= PROSE / 2 or piece.holder.tag in ("p", "pre", "code"))
         and piece.holder.tag != "a"
@@ -107,17 +107,6 @@ def running_prose(record: Record) -> list[int]:
         and outline.is_data(piece.text)
         for piece in outline.pieces
     )
-
-
-def _after_article(record: Record) -> set[Element]:
-    """Where the title's article has a box for its text, the prose that follows the article is another's."""
-    title, outline = record.cell_of("title"), record.outline
-    own = next(title.anchor.iterancestors("article"), None) if title else None
-    if own is None or own not in outline.extents or "price" in record.fields:
-        return set()
-    boxes = (each for each in outline.inside(own) if is_named(each, "body", "content") and each.find("p") is not None)
-    is_whole = any(outline.data_in(box) > 2 * PROSE and box.find(".//h1") is None for box in boxes)
-    return set(outline.elements[outline.extents[own].last :]) if is_whole else set()
 
 
 def _is_named_within(inner: Cell, outer: Cell) -> bool:

@@ -17,9 +17,7 @@ from webharvest.learning.annotators.lists import SiblingRun, main_run, purpose
 from webharvest.learning.annotators.outline import MOST, Outline, compared, is_profile_link
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.groups import spread
-from webharvest.learning.markup.regions import shared_classes
 from webharvest.learning.markup.selection import place_of
-from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.weights import Evidence, cost
 
 _MAX_PAGES = 20
@@ -82,8 +80,6 @@ class Template:
         kinds = {run: (run.heads[0].tag, run.span, place_of(run.heads[0])[:2]) for run in runs}
         best = max(runs, key=lambda run: sum(other.size**0.5 for other in runs if kinds[other] == kinds[run]))
         runs = [best] if best.outline.is_cut else [run for run in runs if kinds[run] == kinds[best]]
-        if 2 * sum(_is_one_of(best, page) for page in self.subjects.records) > len(self._outlines):
-            return None  # the few indexes of a blog are among its posts
         regions = [region for run in runs for region in run.regions]
         outlines = compared(map(Outline, spread(regions, _MAX_ENTRIES)))
         if len(outlines) < 2:
@@ -175,15 +171,6 @@ def _address(page: Record) -> str:
     """Its folder, or its name at the top of a site, where pages of all kinds stand. Numbers count as equal."""
     folder, _, name = urlsplit(page.region.page.base_url).path.removesuffix("index.html").strip("/").rpartition("/")
     return re.sub(r"\d+", "0", folder or name)
-
-
-def _is_one_of(run: SiblingRun, page: Record) -> bool:
-    """Whether the page is headed by a lone block of the kind that the run has many of."""
-    title, tag, names = page.cell_of("title"), run.heads[0].tag, shared_classes(run.heads)
-    if title is None or not page.is_headed or not names:
-        return False
-    blocks = [element for element in page.outline.elements if element.tag == tag and names[0] in classes_of(element)]
-    return len(blocks) == 1 and blocks[0] in title.anchor.iterancestors()
 
 
 def _odd_entries(columns: Columns) -> set[Element]:

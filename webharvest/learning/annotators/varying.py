@@ -180,7 +180,7 @@ class _Routes:
 
     def __init__(self, record: Record) -> None:
         self._tops = {top: offset for offset, top in enumerate(record.region.elements)}
-        self._places: dict[Element, tuple[int, bool]] = {}
+        self._places: dict[Element, int] = {}
 
     def keys(self, cell: Cell) -> Iterator[tuple[_Key, float]]:
         element, anchors = cell.anchor, 0
@@ -194,27 +194,24 @@ class _Routes:
         )
         way: tuple[Hashable, ...] = (cell.form, nth)
         own, cost = _hooks(element), 0.2 * (nth >= 0)
-        last = (cell.form, nth, element.tag, "last") if self._place(element)[1] and nth < 0 else None
         while element not in self._tops:
             hooks = _hooks(element) if anchors < _ANCHORS else []
             for hook in hooks:
                 yield (hook, way), cost
                 if anchors and own:
                     yield from (((hook, name, cell.form, nth), 0.15) for name in own[:2])
-                if last and len(way) == 3:
-                    yield (hook, last), cost + 0.2
             anchors += bool(hooks)
-            position = self._place(element)[0]
+            position = self._place(element)
             way, cost = (*way, (element.tag, position)), cost + 0.1 + 0.2 * bool(position)
             element = element.getparent()  # type: ignore[assignment]
         yield (self._tops[element], way), cost + 0.1
 
-    def _place(self, element: Element) -> tuple[int, bool]:
-        """Its position among the siblings of its tag, and whether it is the last."""
+    def _place(self, element: Element) -> int:
+        """Its position among the siblings of its tag."""
         if element not in self._places:
             parent = element.getparent()
             alike = [element] if parent is None else list(parent.iterchildren(element.tag))
-            self._places |= {each: (place, each is alike[-1]) for place, each in enumerate(alike)}
+            self._places |= {each: place for place, each in enumerate(alike)}
         return self._places[element]
 
 
