@@ -68,3 +68,30 @@ def test_a_heading_alone_at_another_address_is_no_record():
     )
     fields = {"title": title(0), "date": "2024-03-01", "author": words(0, 2)}
     assert tables([*posts, about], Teaching((Example(posts[0].name, "posts", fields),))) == [names(posts)]
+
+
+def test_two_kinds_of_numbered_page_get_two_tables():
+    def ticket(n):
+        facts = f"<dl><dt>Status</dt><dd>{words(n % 4, 1)}</dd><dt>Opened</dt><dd>2024-04-{n + 1:02}</dd></dl>"
+        text = f'<div class="description"><p>{words(n + 30, 70)}.</p></div>'
+        return framed(f"{SITE}/ticket{n}", title(n + 30), f"<section><h1>{title(n + 30)}</h1>{facts}{text}</section>")
+
+    posts, tickets = [post(n) for n in NUMBERS], [ticket(n) for n in NUMBERS]
+    assert tables([*posts, *tickets]) == [names(posts), names(tickets)]
+
+
+def test_a_list_that_repeats_anothers_entries_without_their_links_gives_no_doubles():
+    def entries(page, shown):
+        return "".join(shown(n, title(n), f"£{n + 10}.50") for n in range(8 * page, 8 * page + 8))
+
+    def card(n, name, price):
+        return (
+            f'<li class="card"><h3><a href="/wares/{n}">{name}</a></h3><b class="price">{price}</b><i>K-{n}7</i></li>'
+        )
+
+    def line(n, name, price):
+        return f'<tr><td class="name">{name}</td><td class="price">{price}</td></tr>'
+
+    shelves = [framed(f"{SITE}/shelf/{n}", "Wares", f"<ul>{entries(n, card)}</ul>") for n in range(4)]
+    sheets = [framed(f"{SITE}/prices/{n}", "Prices", f"<table>{entries(n, line)}</table>") for n in range(3)]
+    assert [set(pages) for pages in tables([*shelves, *sheets])] == [set(names(shelves))]

@@ -55,6 +55,7 @@ def _speaks_of_posts(value: Mention) -> bool:
 def _folder(pages: Sequence[Page]) -> str:
     """The folder that the pages' addresses share, as in /authors/ann/: of the last two, a plural or else the last."""
     paths = (unquote(urlsplit(page.base_url).path).removesuffix("index.html") for page in pages)
+    paths = (re.sub(r"/([a-z]{3,})(\d+)$", r"/\1/\2", path) for path in paths)  # /issue12 is filed under issue
     folders = Counter(folder for path in paths for folder in dict.fromkeys(path.strip("/").split("/")[:-1]))
     shared = [name for name, count in folders.items() if count >= 0.7 * len(pages)]
     words = [identifier(name) for name in shared if re.fullmatch(r"(?!..[-_]..$)\D{3,}", name)]

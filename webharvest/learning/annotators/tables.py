@@ -37,7 +37,7 @@ MAX_TABLES = 5
 
 _FEW = 3
 """Fewer pages than this are a site's odd pages, unless the site has nothing else."""
-_ESSENTIALS = frozenset({"title", "name", "price", "date", "body"})
+_ESSENTIALS = frozenset({"title", "name", "price", "date", "body", "link"})
 _COUNTERPARTS = {"title": "name", "name": "title", "body": "description", "description": "body"}
 _ENOUGH_FOR_COLUMNS = 8
 _VAGUE = re.compile(r"(?:full_)?(?:title|name)|image|date|category|text|number|subtitle|summary")
@@ -57,6 +57,10 @@ class Wrapper:
     @property
     def size(self) -> int:
         return sum(group.size for group in self.groups)
+
+    @property
+    def has_links(self) -> bool:
+        return any(field.name == "link" for field in self.rule.fields)
 
     @cached_property
     def pages(self) -> list[Page]:
@@ -361,9 +365,11 @@ def _renamed(wrapper: Wrapper, table: str, known: Collection[str]) -> Wrapper:
 
 
 def _copies(wrapper: Wrapper, other: Wrapper) -> bool:
-    """Whether its records are those that detail pages give in full: a category's list, or a quick view."""
-    if other.rule.is_list or other.size < _FEW or wrapper.hosts.isdisjoint(other.hosts):
+    """Whether its records are those that the other gives in full: a category's list, or a quick view."""
+    if other.size < _FEW or wrapper.hosts.isdisjoint(other.hosts):
         return False
+    if other.rule.is_list:  # entries are known again by their links, so those without one would be doubles
+        return wrapper.rule.is_list and other.has_links and not wrapper.has_links and _overlap(wrapper, other)
     if wrapper.rule.table == other.rule.table and (wrapper.rule.is_list or _of_members(wrapper) > _of_members(other)):
         return True
     return (wrapper.rule.is_list or len(wrapper.rule.fields) <= len(other.rule.fields)) and _overlap(wrapper, other)
