@@ -28,7 +28,7 @@ def tab(browser, address):
     from playwright.sync_api import expect
 
     expect.set_options(timeout=1000 * commands.TIMEOUT)
-    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page = browser.new_page(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")  # spinners take CPU
     page.set_default_timeout(1000 * commands.TIMEOUT)
     errors = []
     page.on("pageerror", errors.append)
