@@ -69,3 +69,11 @@ def test_one_tag_teaches_each_link_and_not_their_box():
 
     others = [post("elm", "ash"), post("yew", "fir", "box"), post("elm")]
     assert teach((post("oak"), {"tags": ("oak",)}), unlabelled=others).read(others[0]) == {"tags": ["elm", "ash"]}
+
+
+def test_a_separator_in_the_markup_of_the_label_ends_no_list():
+    def post(*tags):
+        links = "<span>, </span>".join(f"<a>{tag}</a>" for tag in tags)
+        return f"<h1>Notes</h1><div><span>Filed in: </span><a>Wood</a></div><div><span>Tags: </span>{links}</div>"
+
+    assert teach((post("oak"), {"tags": ("oak",)})).read(post("elm", "ash")) == {"tags": ["elm", "ash"]}

@@ -36,6 +36,7 @@ _STEM = ("stem",)
 _LANDMARK = re.compile(r"(?<=/)\w+\[(?:@[\w-]+='[^']*'|has-class\('[^']*'\))\]")
 _FIGURE = re.compile(r"\s*\d[\d\s.,]*")
 _NEXT_WORDS = "following-sibling::node()[normalize-space()][1]"
+_WORDED = "[string-length(normalize-space())>1]"
 _UNIT = re.compile(r"([^\W\d_]{2,12}?|[^\W\d_])s?[\s.,|·]*")
 _ONE_A_PAGE = ("h1", "title", "meta", "link", "script")
 _MAX_CHAIN = 40
@@ -245,7 +246,8 @@ def _hops(label: Label, test: str, many: bool) -> Iterator[PathStep]:
     kind = "text()[normalize-space()]" if isinstance(label.before, str) else tag_test(label.before)
     yield PathStep(f"{found}/following-sibling::{kind}[1]", _STEM * many)
     if many and label.element is not None:  # up to the next label
-        yield PathStep(f"{kind}[preceding-sibling::{tag_test(label.element)}[1][{test}]]", ())
+        labels = tag_test(label.element) + _WORDED * (label.element.tag == "span")  # a comma may have a span too
+        yield PathStep(f"{kind}[preceding-sibling::{labels}[1][{test}]]", ())
     elif many:
         yield PathStep(f"{found}/following-sibling::{kind}", ())
 
