@@ -91,6 +91,19 @@ def test_of_two_tooltips_above_the_title_the_earlier_is_the_date():
     assert found(list(map(ticket, range(8))), "date") == [(date(2024, 3, n + 1),) for n in range(8)]
 
 
+def test_a_commenter_is_not_the_declared_author_and_an_icons_name_is_no_text():
+    def commented(n):
+        head = f"<meta name=author content='{PEOPLE[n % 4]}'><title>"
+        crumb = f"<a href=/c/{n % 3}><span class=material-icons>label</span> {WORDS[n % 3]}</a>"
+        comment = f"<div class=comment>Comment by <a class=author href=/users/{n}>{phrase(n, 2).title()}</a></div>"
+        main = f"<div class=breadcrumb><a href=/>Home</a>{crumb}</div><h1>{name_of(n)}</h1>{paragraphs(n)}{comment}"
+        return Page(f"blog/{n}", page("", name_of(n), main).html.replace("<title>", head))
+
+    assert found(list(map(commented, range(8))), "author", "category") == [
+        (PEOPLE[n % 4], WORDS[n % 3]) for n in range(8)
+    ]
+
+
 def with_aside(n, aside):
     return Page(f"blog/{n}", post(n).html.replace("<article>", f"{aside}<article>"))
 
