@@ -111,6 +111,21 @@ def test_a_redesign_is_repaired_on_any_share_of_the_pages(nights, teas, moved):
     assert (summary.repairs, nights.outcome) == ([], "complete")
 
 
+def test_a_redesign_that_the_rules_survive_loses_no_row_to_a_page_of_the_old_design(database, teas):
+    def reframed(tea):
+        facts = f"<dl><dt>Code</dt><dd>{tea.code}</dd></dl>"
+        offer = f'<aside class="buy"><div class="offer">{amount(tea.price)}</div></aside>'
+        inner = f'<section class="sheet"><header class="top"><h1>{tea.name}</h1></header>{offer}{facts}</section>'
+        return (
+            f'<html lang="en-GB"><body class="new"><table><tr><td><form>{inner}</form></td></tr></table></body></html>'
+        )
+
+    nights, now = Nights(database, [example()]), teas | {4: cheaper(teas[4])}
+    nights.crawl({path: page for path, page in site(teas).items() if path != "/"})
+    nights.crawl({f"/tea/{n}": reframed(tea) if n > 6 or n == 4 else product(tea) for n, tea in now.items()})
+    assert nights.rows(*FIELDS) == truth(now)
+
+
 def test_a_gate_that_shuts_out_its_own_pages_is_learned_again(database, teas):
     nights = Nights(database, [example()])
     others = {f"/about/{n}": framed(f'<section class="story"><h1>Our story, part {n}</h1></section>') for n in range(5)}

@@ -1,12 +1,14 @@
 """A round: the held pages are judged together, and the rules are repaired or extended where those call for it."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import TypeAlias
 
 from webharvest.drift.extraction import Extraction
+from webharvest.rules import RuleSet
+from webharvest.rules.extraction import matches
 from webharvest.run.causes import TWO_PRICES
 from webharvest.run.held import HeldPages
 from webharvest.run.inspection import Inspector
@@ -46,12 +48,12 @@ class Round:
         if trainer.is_due:  # it has nothing to learn from
             return [Refused(name, cause) for name in pages.templates if self._final and (cause := pages[name].obstacle)]
         refusals = self._cut_short()
-        if any(past.row_count or pages[name].rows for name, past in pages.pasts.items()):
-            from webharvest.run.review import Review  # which brings the whole learner with it
-
-            refusals |= Review(pages, refusals.keys()).refusals()
+        refusals |= self._review(refusals)
         if not are_rules_new:
+            reviewed = trainer.rules
             self._extend({name: template for name, template in pages.templates.items() if name not in refusals})
+            if trainer.rules != reviewed:  # a new gate may shut out pages that have rows
+                refusals |= self._review(refusals)
         refusals = self._contested() | refusals
         states: list[Checked | Refused] = []
         for name, template in pages.templates.items():
@@ -65,6 +67,13 @@ class Round:
         checked = {pages.templates[state.url] for state in states if isinstance(state, Checked)}
         trainer.model = replace(trainer.model, studied=trainer.model.studied | checked)
         return states
+
+    def _review(self, refused: Collection[str]) -> dict[str, Refused]:
+        if not any(past.row_count or self._pages[name].rows for name, past in self._pages.pasts.items()):
+            return {}
+        from webharvest.run.review import Review  # which brings the whole learner with it
+
+        return Review(self._pages, refused).refusals()
 
     def _cut_short(self) -> dict[str, Refused]:
         """A page that has no earlier copy is held against its template and its site."""
@@ -109,4 +118,18 @@ class Round:
         if new and not trainer.is_pinned:
             largest = sorted(new, key=lambda template: (-sizes[template], template))[:_NEW_IN_FULL]
             groups = self._cache.groups(held, trainer.rules.templates.union(largest))
-            trainer.extend([group for group in groups if group.template in trainer.model.studied | new], new)
+            groups = [group for group in groups if group.template in trainer.model.studied | new]
+            trainer.extend(self._following(held), groups, new)
+
+    def _following(self, held: Mapping[str, str]) -> RuleSet:
+        """The rules, with the templates that their records have moved to in a redesign that did not break them."""
+        pages, rules = self._pages, self._trainer.rules
+        known = (name for name in held if name in pages.pasts and pages.pasts[name].row_count and pages[name].rows)
+        moved = {held[name]: name for name in known if held[name] not in rules.templates}
+        reached = defaultdict(list)
+        for template, name in sorted(moved.items()):
+            for rule in {
+                match.rule for page in filter(None, [self._cache.latest(name)]) for match in matches(rules, page)
+            }:
+                reached[rule].append(template)
+        return RuleSet(tuple(replace(rule, templates=(*rule.templates, *reached[rule])) for rule in rules.rules))

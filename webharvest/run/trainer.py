@@ -89,10 +89,10 @@ class Trainer:
         self.adopt(self._advised(self.draft(groups, entries)), origin, note)
         self.model = replace(self.model, studied=frozenset(group.template for group in groups))
 
-    def extend(self, groups: Sequence[PageGroup], new: Collection[str]) -> None:
+    def extend(self, rules: RuleSet, groups: Sequence[PageGroup], new: Collection[str]) -> None:
         from webharvest.learning.learner import extend
 
-        if (rules := self._advised(extend(self.rules, groups, new, self._job.teaching))) != self.rules:
+        if (rules := self._advised(extend(rules, groups, new, self._job.teaching))) != self.rules:
             self.adopt(rules, Origin.EXTENDED, f"for {', '.join(sorted(new))}")
 
     def adopt(self, rules: RuleSet, origin: Origin, note: str) -> None:
