@@ -95,3 +95,12 @@ def test_a_list_that_repeats_anothers_entries_without_their_links_gives_no_doubl
     shelves = [framed(f"{SITE}/shelf/{n}", "Wares", f"<ul>{entries(n, card)}</ul>") for n in range(4)]
     sheets = [framed(f"{SITE}/prices/{n}", "Prices", f"<table>{entries(n, line)}</table>") for n in range(3)]
     assert [set(pages) for pages in tables([*shelves, *sheets])] == [set(names(shelves))]
+
+
+def test_an_index_in_the_posts_own_markup_is_known_by_the_name_that_all_indexes_share():
+    def index(n):
+        main = f'<article><h1>Larder notes</h1>{story(n)}</article><div class="pager"><a href="/">Older</a></div>'
+        return framed(f"{SITE}/2024/{n + 1}", "Larder notes", main)
+
+    posts, fields = [post(n) for n in NUMBERS], {"title": title(0), "date": "2024-03-01"}
+    assert tables([*posts, *map(index, NUMBERS)], Teaching((Example(posts[0].name, "t", fields),))) == [names(posts)]

@@ -4,9 +4,11 @@ import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
+from urllib.parse import unquote
 
 from webharvest.document.page import Page
 from webharvest.learning.markup.destinations import kind_of
+from webharvest.shapes import shape_of
 from webharvest.urls import is_web
 
 _T = TypeVar("_T")
@@ -43,7 +45,8 @@ def sample(names: Iterable[str], examples: Collection[str] = (), size: int = SAM
 
 def form_of(name: str) -> tuple[object, ...]:
     """What the addresses of one kind of record share, on any host."""
-    return *kind_of(name)[1:], any(map(str.isdigit, _path_of(name).strip("/").rpartition("/")[2]))
+    last = _path_of(name).strip("/").rpartition("/")[2]
+    return *kind_of(name)[1:], any(map(str.isdigit, unquote(last))), ":" in shape_of(name)
 
 
 def sample_sizes(sizes: Mapping[str, int], favoured: Collection[str]) -> dict[str, int]:

@@ -97,7 +97,7 @@ class Survey:
         return 2 * len(holding) > len(seen) and 2 * sum(map(self.is_stock, holding)) < len(holding)
 
     def is_stray(self, sighting: RuleSighting) -> bool:
-        if self.prototype.is_copy(sighting) or (self.prototype.is_view(sighting) and self.is_stock(sighting)):
+        if self.prototype.is_copy(sighting) or (self.prototype.is_elsewhere(sighting) and self.is_stock(sighting)):
             return True
         return not self.prototype.is_typical(sighting) and self.prototype.is_stray(sighting, self.frame())
 

@@ -3,6 +3,7 @@
 Clustering may split a template or merge two, so pages are judged one by one, by the table `pages` of weights.toml.
 """
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from statistics import median
@@ -59,8 +60,8 @@ class Prototype:
             # The markup on the way down to the values, and what else usually stands around them.
             "other_setting": 1 - self._setting(sighting),
             "other_company": len(company - sighting.markers.keys()) / len(company) if company else unknown,
-            # A whole record may stand anywhere. A heading and little else, at an unusual address, is another page.
-            "other_address": lacking * (form_of(sighting.page.name) not in self._forms),
+            # A whole record may stand anywhere. One that lacks fields, at an unusual address, is another kind of page.
+            "other_address": self._oddness(sighting) * (1 if missing else lacking),
             "other_kind": bool(self.declared - declared),
             "same_kind": bool(self.declared & declared),
         }
@@ -81,8 +82,8 @@ class Prototype:
         if not sighting.rule.is_list:
             is_login = _asks_password(sighting) and not any(map(_asks_password, self.models))
             return is_login or cost("pages", self.evidence(sighting, frame, is_own=True)) > 0
-        is_elsewhere = self._leads_elsewhere(sighting) or self._setting(sighting) < _USUALLY
-        return is_elsewhere and bool(self._found(sighting)[1])
+        is_apart = self._leads_elsewhere(sighting) or self._setting(sighting) < _USUALLY
+        return is_apart and bool(self._found(sighting)[1])
 
     def is_suggested_by(self, sighting: RuleSighting) -> bool:
         """Whether there is enough of a record to ask the user to teach it."""
@@ -101,8 +102,10 @@ class Prototype:
             if not sighting.rule.is_list
         )
 
-    def is_view(self, sighting: RuleSighting) -> bool:
-        """Whether its address adds a command to a record's."""
+    def is_elsewhere(self, sighting: RuleSighting) -> bool:
+        """Whether its address is unlike the examples', or adds a command to a record's."""
+        if form_of(sighting.page.name) not in {form_of(each.page.name) for each in self._taught}:
+            return True
         return any(is_view(shape_of(sighting.page.name), plain) for plain in self._shapes)
 
     def name_on(self, sighting: RuleSighting) -> str | None:
@@ -156,6 +159,11 @@ class Prototype:
         found = {name for name in self.fields & sighting.hits.keys() if self._looks_usual(name, sighting.values[name])}
         return found, self.fields - found - self._prices
 
+    def _oddness(self, sighting: RuleSighting) -> float:
+        """A new form of address says little where many a record has a form to itself."""
+        alone = sum(count == 1 for count in self._forms.values())
+        return 0 if form_of(sighting.page.name) in self._forms else 1 - alone / (len(self.models) + 1)
+
     def _prominence(self, sighting: RuleSighting) -> float:
         """A list's share of its page's text, against the usual share. Related items have little."""
         return sighting.text_share / self._text_share
@@ -186,8 +194,8 @@ class Prototype:
         return frozenset(shape_of(model.page.name) for model in self.models)
 
     @cached_property
-    def _forms(self) -> frozenset[object]:
-        return frozenset(form_of(model.page.name) for model in self.models)
+    def _forms(self) -> Counter[object]:
+        return Counter(form_of(model.page.name) for model in self.models)
 
     @cached_property
     def _destinations(self) -> frozenset[PageKind]:
