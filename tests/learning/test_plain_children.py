@@ -45,6 +45,13 @@ def test_a_posts_comments_are_found(markup):
         assert row["comments"] == remarks(n)
 
 
+def test_a_form_for_replies_is_no_comments_text():
+    form = "<div><form><a>Reply</a><p>The editors thank {author} for this, and write back: {text}</p></form></div>"
+    markup = COMMENTS["named"].replace("</li>", f"{form}</li>")
+    [row] = learned(story, lambda n: comments(markup, n)).extract(story(43, comments(markup, 43)))
+    assert row["comments"] == remarks(43)
+
+
 def test_the_day_on_which_a_writer_joined_is_not_the_messages():
     def thread(n):
         return "".join(

@@ -78,6 +78,8 @@ SALES = {
     "unknown words": lambda old, new: f"{amount(new)}<p>Alin hinta aiemmin: {amount(old)}</p>",
     "new class": lambda old, new: f'<b class="deal">£{new:.2f}</b>',
     "one text": lambda old, new: f'<span class="cost">Was £{old:.2f}, now £{new:.2f}</span>',
+    "by weight": lambda _, new: f'<span class="cost">£{new:.2f} (£8.10 / kg)</span>',
+    "shipping": lambda _, new: f'<span class="cost">£{new:.2f} + £2.95 shipping</span>',
     "cents apart": lambda _, new: f'<span class="cost"><b>£{int(new)}</b><b>{new % 1 * 100:02.0f}</b></span>',
     "new element": lambda old, new: f'<b class="deal">£{new:.2f}</b> <s>{amount(old)}</s>',
 }

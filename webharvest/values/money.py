@@ -17,6 +17,7 @@ _LOOSE_MARK = re.compile(r"(?<=\d) ?([.,]) ?(?=\d\d(?!\d))")
 _LOOSE_CENTS = re.compile(r"(\D{0,4})(\d{1,3}(?:[., ]?\d{3}){0,4})( | ?[€$£] ?)(\d\d)( ?\D{0,4})")
 _RANGE = re.compile(r" ?(?:[-–—~～〜至到]|to|bis|à|a|до) ?")
 _LEADING_MINUS = re.compile(r"[-–][^\W\d]{0,3}\.?")
+_ASIDE = re.compile(r"(?<=\S) ?[(+][^(+]*$")  # after a price: "($8 / kg)", "+ $5 shipping"
 _UNIT = re.compile("[a-z]{3}")
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -56,6 +57,8 @@ def find_amount(text: str) -> Amount | None:
 
 def current_amount(text: str) -> Amount | None:
     """Of several, the one that is not called a former price or a saving: "Was $25 Now $20"."""
+    if (aside := _ASIDE.search(text[:MAX_LENGTH])) and words("side_amount", "side_suffix").search(aside[0]):
+        return find_amount(text[: aside.start()])
     parts = [part for part in _each_amount(text) if not words("former", "reference", "side_amount").search(part)]
     return find_amount(parts[0]) if len(parts) == 1 else None
 

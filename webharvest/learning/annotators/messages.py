@@ -237,7 +237,7 @@ def _texts(
     """The parts that hold no other field and no reply, a run of paragraphs, and the text between the fields."""
     taken = [column[box].element for column in columns.values() if box in column]
     own = {box, *parts}
-    others = (inner for part in own for inner in part if inner not in own and inner.tag not in _NO_TEXT)
+    others = (inner for part in own for inner in part if inner not in own and inner.tag not in _NO_TEXT - {"form"})
     held = {above for each in (*taken, *others, *own & controls) for above in (each, *each.iterancestors())}
     for part in (box, *parts):
         if part in held:
