@@ -3,9 +3,10 @@
 import pytest
 
 from tests.support.layouts import framed, words
-from webharvest.learning.learner import learn_saved
+from webharvest.learning.groups import PageGroup
+from webharvest.learning.learner import extend, learn, learn_saved
 from webharvest.learning.teaching import Example, Teaching
-from webharvest.rules import extract
+from webharvest.rules import extract, file
 
 SITE = "https://larder.example"
 NUMBERS = range(12)
@@ -104,3 +105,15 @@ def test_an_index_in_the_posts_own_markup_is_known_by_the_name_that_all_indexes_
 
     posts, fields = [post(n) for n in NUMBERS], {"title": title(0), "date": "2024-03-01"}
     assert tables([*posts, *map(index, NUMBERS)], Teaching((Example(posts[0].name, "t", fields),))) == [names(posts)]
+
+
+def test_a_template_that_is_met_later_keeps_to_its_tables_types():
+    def timed(n):
+        text = f'<div class="post-body"><p>{words(n, 90)}.</p></div>'
+        head = f"<h1>{title(n)}</h1><small><time>2024-04-{n % 28 + 1:02} 10:30</time></small>"
+        return framed(f"{SITE}/notes/a-note-{n}", title(n), f'<section class="post">{head}{text}</section>')
+
+    old, new = PageGroup("t1", [post(n) for n in NUMBERS], 12), PageGroup("t2", [timed(n + 40) for n in NUMBERS], 12)
+    rules = extend(learn([old], Teaching()).rules, [old, new], {"t2"}, Teaching()).rules
+    [row] = extract(file.loads(file.dumps(rules)), timed(60))
+    assert (row["_table"], str(row["date"])) == ("posts", "2024-04-05")

@@ -14,6 +14,7 @@ from webharvest.learning.groups import PageGroup, sample, sample_sizes
 from webharvest.learning.learned import Learned, Untaught
 from webharvest.learning.taught import from_examples, from_features, reaching
 from webharvest.learning.teaching import Teaching
+from webharvest.rules.extraction import tables
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.templates import Measure, cluster
 
@@ -52,7 +53,9 @@ def extend(rules: RuleSet, groups: Sequence[PageGroup], new: Collection[str], te
     added = from_features(teaching.features, unread)
     untaught = RuleSet(tuple(rule for rule in known if rule.table not in teaching.tables))
     added += _discovered(groups, untaught, {group.template for group in unread}, teaching)
-    whole = known + _finished(added, groups, teaching)
+    # A new rule may fill a column that has its type.
+    types = {name: {each.name: each.type for each in table.columns} for name, table in tables(rules).items()}
+    whole = known + _finished(added, groups, replace(teaching, types={**teaching.types, **types}))
     if added and not (teaching or teaching.wanted):
         whole = with_plain_children(whole, groups, teaching)
     return _reported(RuleSet(with_subpages(whole, groups, new, teaching)), admissions)
