@@ -71,13 +71,14 @@ def is_former(node: Node, lead: str = "") -> bool:
 
     `lead` is the text before it in its own node, where the node holds more than this amount.
     """
-    element, amount, label = holder(node), shown_amount(node), words_before(node, lead)
-    if is_struck(node) or _is_called("former", node, None):
+    if is_struck(node):
         return True
+    element, amount, label = holder(node), shown_amount(node), words_before(node, lead)
+    if _is_called("former", node, label):
+        others = _box(element) if element is not None and label else ()
+        return not any(label and _called_former_after(other) == label.text for other in others)
     if element is None or amount is None:
-        return _is_called("former", node, label)
-    if label and _is_called("former", node, label):
-        return not any(_called_former_after(other) == label.text for other in _box(element))
+        return False
     if _called_former_after(element):
         return True
     if _is_called("reference", node, label):
