@@ -94,7 +94,7 @@ def worded(field: FieldRule, found: Sequence[Hit]) -> str | list[str] | None:
 def hits(field: FieldRule, region: Element, thread: Thread | None = None) -> list[Hit]:
     """Each value of a list, or else the first one. Raises TimeoutError if the expression had to be given up."""
     found = islice(hits_in(field, sources(field, region, thread)), None if field.many else 1)
-    return list(map(with_high_end, found) if field.concept.type is FieldType.MONEY else found)
+    return list(map(with_high_end, found) if field.convention.ranges else found)
 
 
 def with_high_end(price: Hit) -> Hit:
