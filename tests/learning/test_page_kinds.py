@@ -117,3 +117,25 @@ def test_a_template_that_is_met_later_keeps_to_its_tables_types():
     rules = extend(learn([old], Teaching()).rules, [old, new], {"t2"}, Teaching()).rules
     [row] = extract(file.loads(file.dumps(rules)), timed(60))
     assert (row["_table"], str(row["date"])) == ("posts", "2024-04-05")
+
+
+def test_an_opening_post_that_has_no_comments_text_is_no_comment():
+    def comments(n):
+        return [{"author": words((n, k), 1), "text": words((n, k, "said"), 12)} for k in range(2 + n % 3)]
+
+    def topic(n):
+        box = '<div class="box {kind}"><span class="who"><small>{author}</small></span>{text}</div>'
+        boxes = [box.format(kind="", author=words(n, 1), text=f"<h3>{title(n)}</h3><div>{words(n, 20)}</div>")]
+        boxes += [
+            box.format(kind="answer", author=each["author"], text=f'<p class="said">{each["text"]}</p>')
+            for each in comments(n)
+        ]
+        return framed(f"{SITE}/topics/a-topic-{n}", title(n), f"<section>{''.join(boxes)}</section>")
+
+    pages = {page.name: page for page in map(topic, NUMBERS)}
+    name = topic(1).name
+    children = {"comments": tuple(Example(name, "topics_comments", each) for each in comments(1)[:2])}
+    rules = learn_saved(
+        pages, pages.get, Teaching((Example(name, "topics", {"title": title(1)}, children=children),))
+    ).rules
+    assert extract(rules, topic(20))[0]["comments"] == comments(20)

@@ -21,7 +21,7 @@ from webharvest.learning.markup.steps import literal
 from webharvest.learning.subpages import endings, examples_on, for_subpage, without_subpages
 from webharvest.learning.teaching import Example, Teaching
 from webharvest.rows import FieldType, child_table
-from webharvest.rules.apply import admits, ending_of, regions
+from webharvest.rules.apply import admits, ending_of, read_field, regions
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.rules.xpath import select
@@ -226,13 +226,20 @@ def _of_taught_menus(rule: Rule, examples: Sequence[Example], pages: Mapping[str
 
 
 def _without_opening(rule: Rule, examples: Sequence[Example], pages: Mapping[str, Page]) -> Rule:
-    """Replies that are taught from the second message on leave out the first, if the markup sets that apart."""
+    """Children that are taught from the second on leave out a first that the markup sets apart, if it is none of them.
+
+    That holds of replies, and of a first that never has one of their fields.
+    """
     home = pages[examples[0].page]
-    if rule.json or not examples[0].table.endswith(("replies", "answers")):
-        return rule
-    threads = {page: found for page in pages.values() if (found := regions(rule, page))}
+    threads = {page: found for page in pages.values() if not rule.json and (found := regions(rule, page))}
+    usual = (field for field in rule.fields if all(field.name in example.fields for example in examples))
+    lacks_a_field = len(threads) > 2 and any(
+        not any(read_field(field, found[0], page) for page, found in threads.items()) for field in usual
+    )
     taught = [coverage(examples[:1], Region(home, message)) for message in threads.get(home, ())[:2]]
-    if len(taught) < 2 or taught[0] >= taught[1] or taught[1] < len(examples[0].fields):
+    is_passed_over = len(taught) == 2 and taught[0] < taught[1] >= len(examples[0].fields)
+    are_replies = examples[0].table.endswith(("replies", "answers"))
+    if len(taught) < 2 or not (lacks_a_field or (are_replies and is_passed_over)):
         return rule
     conditions = telling([each for found in threads.values() for each in found[1:]], threads[home][:1])
     is_by_markup = conditions and "normalize-space" not in conditions[0]
