@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from tests.support.nights import Nights
+import webharvest
+from tests.support.nights import ORIGIN, Nights
 from tests.support.teashop import KINDS, framed
 from webharvest.store.database import Database
 
@@ -60,3 +61,27 @@ def test_a_page_that_fails_cuts_nothing_short_and_one_that_is_dropped_does(night
         assert nights.rows("title", "body") == truth(LENGTHS)
     nights.crawl(site(LENGTHS | {2: 2}))
     assert nights.rows("title", "body") == truth(LENGTHS | {2: 2})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_replies_are_gathered_from_later_pages_that_show_no_title(sqlite_url, seed):
+    def replies(n, part):
+        return [{"author": WORDS[(n + part + k) % 15], "text": text} for k, text in enumerate(paragraphs(n, part))]
+
+    def page(n, part):
+        boxes = ("<li class=reply><b class=who>{author}</b><p>{text}</p></li>".format(**r) for r in replies(n, part))
+        pager = f'<a href="?page={part + 1}">Next</a>' * (part < LENGTHS[n])
+        return framed(f"<h1>{title(n)}</h1>" * (part == 1) + f"<ol>{''.join(boxes)}</ol>{pager}")
+
+    parts = [(n, part) for n, length in LENGTHS.items() for part in range(1, length + 1)]
+    pages = {f"/topic-{n}" + f"?page={part}" * (part > 1): page(n, part) for n, part in parts}
+    expected = {title(n): [r for m, part in parts if m == n for r in replies(n, part)] for n in LENGTHS}
+    with Database(sqlite_url) as database:
+        nights = Nights(database, [{"page": "topic-3", "fields": {"title": title(3), "replies": replies(3, 1)[:2]}}])
+        for _ in range(2):
+            summary = nights.crawl(dict(random.Random(seed).sample(sorted(pages.items()), len(pages))))
+            rows = nights.rows("title", "replies")
+            assert {name: [{"author": r["author"], "text": r["text"]} for r in each] for name, each in rows} == expected
+        assert (summary.change_count, len(rows)) == (0, len(LENGTHS))
+        joined = webharvest.Extractor(nights.rules).extract_all({ORIGIN + path: html for path, html in pages.items()})
+    assert {row["title"]: row["replies"] for row in joined} == expected

@@ -9,6 +9,7 @@ from webharvest.rules.apply import Hit, admits, hits, read_address, read_field, 
 from webharvest.rules.reader import ValueReader
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.rules.threads import Thread, answered, outer_records
+from webharvest.urls import view_of
 from webharvest.values.links import read_link
 
 GAVE_UP = "(the expression took too long on this page)"
@@ -68,7 +69,7 @@ def records(
             if field.required and not found[field.name]:
                 break
         else:
-            if any(found.values()):
+            if any(found.values()) or (parent is None and _goes_on(rule, page)):
                 yield region, found
 
 
@@ -77,6 +78,14 @@ def thread_of(rule: Rule, candidates: Sequence[Element], page: Page) -> Thread |
     inner = {region for region, outer in outer_records(candidates) if outer is not None} if len(candidates) > 1 else ()
     parts = {r for r in inner if 2 * sum(bool(read_field(field, r, page)) for field in rule.fields) < len(rule.fields)}
     return Thread([region for region in candidates if region not in parts]) if inner else None
+
+
+def _goes_on(rule: Rule, page: Page) -> bool:
+    """Whether it is a record's later page that shows only more children, as a thread's may without its title."""
+    if rule.is_list or not rule.children or not (view := view_of(page.name)).is_certain or view.part < 2:
+        return False
+    children = (found for child in rule.children for _, found in records(child, page, page.root))
+    return any(len(found) > 1 and all(found.values()) for found in children)
 
 
 def _is_skeleton(found: Sequence[Match], page: Page) -> bool:

@@ -23,6 +23,7 @@ from webharvest.urls import (
     is_within,
     names_record,
     place_of,
+    view_of,
     view_of_record,
 )
 
@@ -80,7 +81,10 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
     shares_address = address_of(one.address or "") == address_of(other.address or "")
     name = min(title_of(seen.values, roles) for seen in (one, other))
     if not name:
-        return shares_address and one.mark == other.mark
+        is_part = any(is_view(seen) and not title_of(seen.values, roles) for seen in (one, other))
+        return (
+            view_of(one.page).home == view_of(other.page).home if is_part else shares_address and one.mark == other.mark
+        )
     names = " ".join(title_of(seen.values, roles) for seen in (one, other))
     if _is_same_article(one, other, roles):
         return True
