@@ -160,3 +160,17 @@ def test_the_written_site_file_teaches_the_same_children(tmp_path):
     [ours], [theirs] = (each.extract(goods(43, more(43))) for each in (found, taught))
     assert (len(ours["variants"]), type(ours["reviews"][2]["date"])) == (3, date)
     assert (theirs["variants"], theirs["reviews"]) == (ours["variants"], ours["reviews"])
+
+
+def test_a_reviews_title_may_share_its_heading_with_the_stars():
+    review = (
+        "<div class=review><h3><span class=rating><span class=score>{stars}</span></span> "
+        "<a href=#r>Verdict {author}</a></h3><b class=author>{author}</b> <time>{date}</time><p>{text}</p></div>"
+    )
+
+    def more(n):
+        return "".join(review.format(stars=1 + (n + k) % 5, **each) for k, each in enumerate(remarks(n)))
+
+    [row] = learned(goods, more).extract(goods(43, more(43)))
+    assert all(each["title"].endswith(f"Verdict {each['author']}") for each in row["reviews"])
+    assert len(row["reviews"]) == len(remarks(43))

@@ -219,7 +219,7 @@ def _rating(part: Element, *_: object) -> _Offer | None:
 
 def _title(part: Element, _: Page, taken: Sequence[Element]) -> _Offer | None:
     is_title = part.tag in HEADINGS or bool(re.search("title|subject", part.get("class", "")))
-    is_free = not any(each in (part, *part.iterdescendants()) and _line(each) for each in taken)
+    is_free = not any(each in (part, *part.iterdescendants()) and _line(each) and not _rating(each) for each in taken)
     return _Offer(_line(part), part) if is_title and is_free else None
 
 

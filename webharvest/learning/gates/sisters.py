@@ -48,11 +48,11 @@ class Prototype:
         is_priced = self._prices <= sighting.hits.keys()
         company = (self._company if is_priced else self._company_on_page).difference(frame)
         declared, lacking = kinds_declared(sighting.page), 1 - len(found) / max(1, len(self.fields))
-        unknown = 0.5 if is_own else (1 + lacking) / 2
+        few, unknown = 1 - min(1, len(found) / _TELLING_FIELDS), 0.5 if is_own else (1 + lacking) / 2
         return {
             "page": 1,
             "other_template": not is_own,
-            "few_fields": 1 - min(1, len(found) / _TELLING_FIELDS),
+            "few_fields": few,
             "missing": len(missing) / max(1, len(found) + len(missing)),
             "nameless": self._name in missing,
             # Where a page of its own has one record, this one has several: it is a list of teasers.
@@ -60,8 +60,8 @@ class Prototype:
             # The markup on the way down to the values, and what else usually stands around them.
             "other_setting": 1 - self._setting(sighting),
             "other_company": len(company - sighting.markers.keys()) / len(company) if company else unknown,
-            # A whole record may stand anywhere. One that lacks fields, at an unusual address, is another kind of page.
-            "other_address": self._oddness(sighting) * (1 if missing else lacking),
+            # A whole record may stand anywhere. One with few fields, at an unusual address, is another kind of page.
+            "other_address": self._oddness(sighting) * (1 if missing else max(lacking, few)),
             "other_kind": bool(self.declared - declared),
             "same_kind": bool(self.declared & declared),
         }
