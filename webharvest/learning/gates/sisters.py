@@ -47,8 +47,9 @@ class Prototype:
         # The button to buy goes when the price does, so a sold-out product is known by the rest of its page.
         is_priced = self._prices <= sighting.hits.keys()
         company = (self._company if is_priced else self._company_on_page).difference(frame)
-        declared, lacking = kinds_declared(sighting.page), 1 - len(found) / max(1, len(self.fields))
-        few, unknown = 1 - min(1, len(found) / _TELLING_FIELDS), 0.5 if is_own else (1 + lacking) / 2
+        declared, few = kinds_declared(sighting.page), 1 - min(1, len(found) / _TELLING_FIELDS)
+        lacking = max(few, 1 - len(found) / max(1, len(self.fields)))
+        unknown = 0.5 if is_own else (1 + lacking) / 2
         return {
             "page": 1,
             "other_template": not is_own,
@@ -61,7 +62,7 @@ class Prototype:
             "other_setting": 1 - self._setting(sighting),
             "other_company": len(company - sighting.markers.keys()) / len(company) if company else unknown,
             # A whole record may stand anywhere. One with few fields, at an unusual address, is another kind of page.
-            "other_address": self._oddness(sighting) * (1 if missing else max(lacking, few)),
+            "other_address": self._oddness(sighting) * (1 if missing else lacking),
             "other_kind": bool(self.declared - declared),
             "same_kind": bool(self.declared & declared),
         }
