@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.commands import wait_until
 from tests.support.server import redirect
-from tests.support.shops import by_number
+from tests.support.shops import by_number, live_shop
 
 
 def feed(shop):
@@ -26,9 +26,10 @@ def test_rows_reach_a_typed_table_and_the_feed(shop):
     assert shop.outcomes == ["complete"]
 
 
-def test_rows_flow_before_a_long_crawl_ends(large_shop):
-    large_shop.crawl("-s", "CLOSESPIDER_ITEMCOUNT=10")
-    assert 10 <= len(large_shop.rows()) < 400
+def test_rows_flow_before_a_long_crawl_ends(tmp_path):
+    with live_shop(tmp_path, products=1500) as shop:  # some hundreds of pages come while the rules are learned
+        shop.crawl("-s", "CLOSESPIDER_ITEMCOUNT=10")
+        assert 10 <= len(shop.rows()) < 1500
 
 
 @pytest.mark.parametrize("limit", [12, 120])
