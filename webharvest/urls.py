@@ -38,7 +38,6 @@ _CATEGORY = r"c|cat|categor(?:y|ies)|collections?|c?path|tags?|brand|manufacture
 _FILED_UNDER = re.compile(rf"(?:{_CATEGORY})(?:_?id)?=|/(?:{_CATEGORY})/\d+(?=/.)", re.IGNORECASE)
 _CODE = re.compile(r"[a-z]*\d[a-z\d]*", re.IGNORECASE)
 _SLUGGED_NUMBER = re.compile(r"^(\d+)[-_.]|[-_.](\d+)$")
-_ONLY_WORDS = re.compile(r"[^\W\d]+(?:-[^\W\d]+)?")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -136,12 +135,6 @@ def view_of_record(url: str, name: str) -> RecordView:
     """`/kettle/2/` is a part if the record is a kettle."""
     view = view_of(url, any_word=True)
     return view if view.is_certain or names_record(view.home, name) else view_of(url)
-
-
-def subpage_of(url: str) -> tuple[str, str]:
-    """`/kettle/reviews/?page=2` is the `reviews` of `/kettle`. The second is empty unless the path ends in a word."""
-    above, _, end = _SCRIPT.sub("", view_of(url).home.partition("?")[0].partition("#")[0]).rpartition("/")
-    return above, end if _ONLY_WORDS.fullmatch(end) else ""
 
 
 def is_queried(url: str, plain: str) -> bool:

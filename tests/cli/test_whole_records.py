@@ -84,16 +84,21 @@ def reviews(n):
     return [remark(10 * n + k, words=30) for k in range(n % 4 * 2)]
 
 
-def shop():
+SUBPAGES = ("{path}reviews/", "/reviews{path}", "/product_reviews.php?product={n}", "/review/list/id/{id}/")
+
+
+def shop(subpage=SUBPAGES[0]):
     """A product shows the start of its last two reviews. All of them stand on its subpages, four to a page."""
     pages = {"/": html(links=[f"/{name(n).lower()}-{n}/" for n in NUMBERS])}
     for n in NUMBERS:
         path, found = f"/{name(n).lower()}-{n}/", reviews(n)
+        more = subpage.format(path=path, n=n, id=500 + n)
+        second = more + "?&"["?" in more] + "page=2"
         teasers = (each if n == 1 else each | {"text": each["text"][:90] + "…"} for each in found[:2])
         short = "".join(
             "<li class=review><b>{author}</b> <time>{date}</time><p>{text}</p>".format(**t) for t in teasers
         )
-        pages[path] = goods(n, f"<ul>{short}</ul><a href={path}reviews/>All reviews</a>" * bool(found))
+        pages[path] = goods(n, f"<ul>{short}</ul><a href='{more}'>All reviews</a>" * bool(found))
         for start in range(0, len(found), 4):
             full = "".join(
                 "<article class=review><p>{text}</p><p>By <strong>{author}</strong> on {date}</p></article>".format(
@@ -101,9 +106,9 @@ def shop():
                 )
                 for each in found[start : start + 4]
             )
-            onward = "<a rel=next href=?page=2>Next</a>" * (start + 4 < len(found))
+            onward = f"<a rel=next href='{second}'>Next</a>" * (start + 4 < len(found))
             main = f"<h1>Reviews</h1><h2><a href={path}>{name(n)}</a></h2><section>{full}</section>{onward}"
-            pages[f"{path}reviews/" + "?page=2" * bool(start)] = framed(f"Reviews of {name(n)}", main)
+            pages[second if start else more] = framed(f"Reviews of {name(n)}", main)
     return pages
 
 
@@ -124,6 +129,19 @@ def test_the_reviews_on_a_products_subpages_are_gathered_in_order(tmp_path, is_t
         server.routes["/teapot-1/reviews/"] = subpage.replace("</section>", added.format(**remark(99)) + "</section>")
         rows = crawled(tmp_path, "shop.toml")
     assert [len(row["reviews"]) for row in rows if row["name"] == "Teapot"] == [3]
+
+
+@pytest.mark.parametrize("subpage", SUBPAGES[1:])
+@pytest.mark.parametrize("is_taught", [True, False])
+def test_a_subpage_need_not_lie_below_its_record(subpage, is_taught):
+    pages, fields = list(shop(subpage).items()), {"name": "Teapot", "price": 11.5, "reviews": reviews(1)}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "teapot-1/", "fields": fields}] * is_taught)
+        for order in (1, -1) if is_taught else (-1, 1):
+            summary = nights.crawl(dict(pages[::order]))
+            rows = [(name, price, [each["text"] for each in found]) for name, price, found in nights.rows(*fields)]
+            assert sorted(rows) == sorted((name(n), n + 10.5, [each["text"] for each in reviews(n)]) for n in NUMBERS)
+        assert summary.change_count == 0
 
 
 @pytest.mark.parametrize(

@@ -21,9 +21,10 @@ from webharvest.learning.markup.steps import literal
 from webharvest.learning.subpages import endings, examples_on, for_subpage, without_subpages
 from webharvest.learning.teaching import Example, Teaching
 from webharvest.rows import FieldType, child_table
-from webharvest.rules.apply import admits, ending_of, read_field, regions
+from webharvest.rules.apply import admits, read_field, regions
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
+from webharvest.rules.subpages import has_ending
 from webharvest.rules.xpath import select
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def with_subpages(
     for rule in (rule for rule in rules if rule in found and rule.children and not rule.is_list and not rule.subpage):
         pages = without_subpages(_pages_of(rule, groups))
         for end in sorted(endings(pages) - {each.subpage for each in found if each.table == rule.table}):
-            below = {p: g.template for g in groups if g.template in new for p in g.pages if ending_of(p) == end}
+            below = {p: g.template for g in groups if g.template in new for p in g.pages if has_ending(p, end)}
             below = {page: template for page, template in below.items() if not admits(rule, page)}
             theirs = [each for each in found if each.templates and set(each.templates) <= set(below.values())]
             if taught := [each for each in theirs if each.table == rule.table in teaching.tables and each.children]:

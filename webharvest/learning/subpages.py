@@ -1,19 +1,19 @@
 """Pages that go on with a record's children, as `/kettle/reviews/` does where `/kettle/` shows the first three."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from webharvest.document.page import Element, Page
-from webharvest.document.text import one_line, text_of
+from webharvest.document.page import Page
+from webharvest.document.text import one_line
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.gates.learn import OPEN
 from webharvest.learning.teaching import Example, Typed
 from webharvest.rows import NUMBERS, FieldType, child_table
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
-from webharvest.urls import address_of, names_record, subpage_of
+from webharvest.rules.subpages import bare, ending_beyond, name_field, worded_links
+from webharvest.urls import names_record
 
 _PROBES = 12  # pages
 _EXAMPLES = 3  # pages, and children of each
@@ -21,20 +21,29 @@ _OPENING = 20  # letters
 
 
 def endings(pages: Sequence[Page]) -> set[str]:
-    """The words by which the links of records' pages go on from their addresses."""
-    below = ((page, subpage_of(url)) for page in pages for url, _ in _links(page))
-    return {end for page, (above, end) in below if end and above == _path(page.base_url)}
+    """Of the links that are each one record's own: they lie below it, or it has just one, which no other has."""
+    found, targets = set(), defaultdict[str, dict[str, set[str]]](dict)
+    for page in pages:
+        for url, end in _ways_on(page):
+            targets[end].setdefault(bare(page.base_url), set()).add(bare(url))
+            if _is_below(url, page.base_url):
+                found.add(end)
+    for end, by_record in targets.items():
+        links = [link for own in by_record.values() for link in own]
+        if "*" in end and len(set(links)) == len(links) == len(by_record):
+            found.add(end)
+    return found
 
 
 def without_subpages(pages: Sequence[Page]) -> list[Page]:
-    """Nor what lies below those, as the page of one review does."""
-    ends = endings(pages)
+    """Those below a record's, nor what lies below those, as the page of one review does."""
+    ends = {end for page in pages for url, end in _ways_on(page) if _is_below(url, page.base_url)}
     return [page for page in pages if ends.isdisjoint(_path(page.url or page.base_url).split("/")[2:])]
 
 
 def for_subpage(rule: Rule, end: str) -> Rule:
     """The address is its gate, and a page that does not name its record has none. With no `end`, it stays as it is."""
-    fields = tuple(replace(field, required=field.required or field.name == _name_field(rule)) for field in rule.fields)
+    fields = tuple(replace(field, required=field.required or field.name == name_field(rule)) for field in rule.fields)
     return replace(rule, subpage=end, gate=OPEN, fields=fields) if end else rule
 
 
@@ -42,7 +51,7 @@ def examples_on(subpages: Sequence[Page], rule: Rule, pages: Sequence[Page]) -> 
     """The messages of the subpages, under the names that the rule has for those of the records' own pages."""
     from webharvest.learning.annotators.messages import messages  # most sites have no such pages
 
-    further, field = messages(subpages[:_PROBES]), _name_field(rule)
+    further, field = messages(subpages[:_PROBES]), name_field(rule)
     for child in rule.children if further and field else ():
         known = messages([page for page in pages if next(records(child, page, page.root), None)][:_PROBES])
         names = _counterparts(child, known.on) if known else {}
@@ -63,24 +72,27 @@ def _renamed(page: Page, table: str, values: Mapping[str, Typed], names: Mapping
     return Example(page.name, table, {ours: values[theirs] for ours, theirs in names.items() if theirs in values})
 
 
-def _name_field(rule: Rule) -> str:
-    texts = [field.name for field in rule.fields if field.concept.type is FieldType.TEXT and not field.many]
-    return min(texts, key=lambda name: not re.search("name|title", name), default="")
-
-
 def _name_on(page: Page) -> str:
-    """The record's name, as the links back to its page word it."""
-    above = subpage_of(page.url or page.base_url)[0]
-    texts = Counter(one_line(text_of(link)) for url, link in _links(page) if _path(url) == above)
-    return max((text for text in texts if text and names_record(above, text)), key=texts.__getitem__, default="")
+    """The record's name, as a link back words it: one to the page above, or else the first that the title shows."""
+    own, title = page.url or page.base_url, one_line(page.root.findtext(".//title") or "")
+    back = [(url, text) for url, text in worded_links(page) if text and bare(url) != bare(own)]
+    back = [(url, text) for url, text in back if names_record(bare(url), text)]
+    if above := Counter(text for url, text in back if _is_below(own, url)):
+        return above.most_common(1)[0][0]
+    return min((text for _, text in back if text in title), key=lambda text: (title.find(text), -len(text)), default="")
 
 
-def _links(page: Page) -> Iterator[tuple[str, Element]]:
-    return ((url, link) for link in page.root.iterfind(".//a[@href]") if (url := page.absolute(link.get("href", ""))))
+def _ways_on(page: Page) -> Iterator[tuple[str, str]]:
+    """Each link, with its ending."""
+    return ((url, end) for url, _ in worded_links(page) if (end := ending_beyond(url, page.base_url)))
+
+
+def _is_below(url: str, record: str) -> bool:
+    return _path(url).rpartition("/")[0] == _path(record)
 
 
 def _path(url: str) -> str:
-    return re.sub(r"(?:\.\w+)?(?:[?#].*)?$", "", address_of(url))
+    return bare(url).partition("?")[0]
 
 
 def _counterparts(child: Rule, annotated: Mapping[Page, Sequence[Mapping[str, Typed]]]) -> dict[str, str]:

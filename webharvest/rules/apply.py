@@ -15,9 +15,9 @@ from webharvest.rows import FieldType
 from webharvest.rules.expression import spans
 from webharvest.rules.rule import BROWSER, FieldRule, Rule
 from webharvest.rules.sources import strings_of, wording
+from webharvest.rules.subpages import has_ending
 from webharvest.rules.threads import Thread
 from webharvest.rules.xpath import evaluate, select
-from webharvest.urls import subpage_of
 from webharvest.values.links import read_link
 from webharvest.values.money import currencies_near, find_amount
 
@@ -52,11 +52,7 @@ def root_of(rule: Rule, page: Page) -> Element:
 
 
 def admits(rule: Rule, page: Page) -> bool:
-    return (not rule.subpage or ending_of(page) == rule.subpage) and bool(evaluate(rule.gate, root_of(rule, page)))
-
-
-def ending_of(page: Page) -> str:
-    return subpage_of(page.url or page.base_url)[1]
+    return (not rule.subpage or has_ending(page, rule.subpage)) and bool(evaluate(rule.gate, root_of(rule, page)))
 
 
 def regions(rule: Rule, page: Page, parent: Element | None = None) -> list[Element]:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from webharvest.document.page import Element, Page
 from webharvest.document.text import holder, one_line, text_of
 from webharvest.rows import Value
-from webharvest.rules.apply import Hit, admits, ending_of, hits, regions, sources
+from webharvest.rules.apply import Hit, admits, hits, regions, sources
 from webharvest.rules.extraction import records, thread_of
 from webharvest.rules.reader import ValueReader
 from webharvest.rules.rule import FieldRule, Rule
+from webharvest.rules.subpages import has_ending
 from webharvest.rules.threads import Thread
 from webharvest.rules.xpath import select
 
@@ -74,7 +75,7 @@ def _verdict(rule: Rule, page: Page, parents: Sequence[Element | None]) -> Verdi
         if found
         else ()
     )
-    if rule.subpage and ending_of(page) != rule.subpage:
+    if rule.subpage and not has_ending(page, rule.subpage):
         return Verdict(rule, len(found), 0, RuleStep.GATE, f"it reads only a record's subpage {rule.subpage}", ())
     if not admits(rule, page):
         return Verdict(rule, len(found), 0, RuleStep.GATE, f"the gate {rule.gate} is false here", fields)

@@ -8,6 +8,7 @@ from webharvest.rows import Child, Column, FieldType, Row, Table, child_table, c
 from webharvest.rules.apply import Hit, admits, hits, read_address, read_field, regions, root_of, worded
 from webharvest.rules.reader import ValueReader
 from webharvest.rules.rule import Rule, RuleSet
+from webharvest.rules.subpages import link_back, name_field
 from webharvest.rules.threads import Thread, answered, outer_records
 from webharvest.urls import view_of
 from webharvest.values.links import read_link
@@ -41,7 +42,8 @@ def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
         row.clear()
         row.update(_page=page.name, _table=rule.table, **fields)
         row.address, row.listed = read_address(rule, region, page), rule.is_list
-        row.subpage = rule.subpage
+        if rule.subpage:
+            row.subpage, row.address = rule.subpage, link_back(page, str(row.get(name_field(rule)))) or row.address
     return [] if _is_skeleton(found, page) else found
 
 

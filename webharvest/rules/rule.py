@@ -81,7 +81,7 @@ class Rule:
     json: str = ""
     """XPath to a script or an attribute. If it is set, `region` is looked for in the tree of the data there."""
     subpage: str = ""
-    """If it is set, the rule reads further children on the pages below a record's whose path ends in this word."""
+    """If it is set, the rule reads further children on the pages whose addresses have this ending."""
     children: tuple["Rule", ...] = ()
     """Each has a field's name as its `table`, and its `json` or else its `region` starts from this rule's region."""
 
