@@ -102,7 +102,7 @@ class Row(dict[str, Value]):
     listed: bool = False
     """Whether the record is an entry in a list, and so may move from page to page."""
     subpage: str = ""
-    """As in its rule: set if its page lies below the record's own, and only adds children to it."""
+    """As in its rule: set if its page only adds children to the record."""
     is_partial: bool = False
     """Whether other pages may add to it."""
     traits: str = ""

@@ -46,6 +46,8 @@ class Nights:
             if checker.is_round_due():
                 store(checker.settle(final=False))
         store(checker.settle(final=True))
+        while checker.has_backlog:
+            store(checker.settle(final=True))
         return session.end(RunStats(), interrupted=False)
 
     def rows(self, *fields):

@@ -53,9 +53,12 @@ class DrainingItemProcessor(ItemPipelineManager):
 
     async def finish(self) -> None:
         """Judge every page that is held, and store its rows."""
+        holder, is_due = Harvest.of(self.crawler).holder, True
         await self.drain()
-        await self._process(await Harvest.of(self.crawler).holder.finish())
-        await self.drain()
+        while is_due:
+            await self._process(await holder.finish())
+            await self.drain()
+            is_due = holder.has_backlog
 
     async def drain(self) -> None:
         """Take every page that has come as far as it can go."""

@@ -42,6 +42,10 @@ _RESUMABLE = (DatabaseFailed, outcome.Postponement)
 class RowHolder(Protocol):
     """The stage that holds rows back until they are known to be right."""
 
+    has_backlog: bool
+
+    async def likely_records(self) -> list[str]: ...
+
     async def advance(self) -> list[Row]: ...
 
     async def finish(self) -> list[Row]: ...

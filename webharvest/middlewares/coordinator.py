@@ -100,8 +100,7 @@ class Coordinator(FocusMiddleware):
             if len(scheduler) or (is_quiet and self._fetch(focus.next_wave())):
                 return True
             if is_quiet:
-                now = await self._harvest.work(self._recall)
-                return now is not None and self._fetch(focus.learn(now) or focus.next_wave())
+                return (await self._go_on(focus))[1]
             await asyncio.sleep(_POLL)
         return True
 

@@ -1,6 +1,7 @@
 """Runs a crawl's focus: recalls it at the start, explores when the crawl falls idle, and stores its plan."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
 
@@ -21,6 +22,8 @@ from webharvest.run.causes import CHOSEN_PAGES
 from webharvest.store import focus as plans
 from webharvest.store import runs
 from webharvest.store.ledger import Entry, State
+
+logger = logging.getLogger(__name__)
 
 
 class FocusMiddleware(LedgerMiddleware):
@@ -91,17 +94,31 @@ class FocusMiddleware(LedgerMiddleware):
         """Only rules can tell whether the pages that were explored hold records, so the held ones are judged now."""
         crawler = self._spider.crawler
         try:
-            await drain_while_idle(crawler, final=True)
-            now = None if is_stopping(crawler) else await self._harvest.work(self._recall)
-            goes_on = now and not is_stopping(crawler) and self._fetch(focus.learn(now) or focus.next_wave())
-            self._is_done = not goes_on
-            if now and not goes_on and not is_stopping(crawler) and not outcome.errors(crawler):
+            is_final = not focus.lacks_records
+            await drain_while_idle(crawler, is_final)
+            now, goes_on = await self._go_on(focus)
+            self._is_done = not goes_on and (is_final or now is None)
+            if now and self._is_done and not is_stopping(crawler) and not outcome.errors(crawler):
                 await self._keep_plan(focus, now)
         except Exception as error:
             self._is_done = True
             self._harvest.give_up(error)
         self._task = None
         wake(crawler)
+
+    async def _go_on(self, focus: Focus) -> tuple[Memory | None, bool]:
+        """What is known by now, and whether that has given the crawl more to do."""
+        crawler, reasons = self._spider.crawler, self._spider.frontier.reasons
+        likely = await self._harvest.holder.likely_records() if focus.lacks_records else []
+        if likely:
+            logger.info("Found records, as on %s. Their rows come when the whole site has been seen.", likely[0])
+        if reasons:
+            for url in likely:
+                reasons.record_at(url)
+        now = None if is_stopping(crawler) else await self._harvest.work(self._recall)
+        if now is None or is_stopping(crawler):
+            return None, False
+        return now, self._fetch(focus.learn(now, likely) or focus.next_wave())
 
     async def _keep_plan(self, focus: Focus, now: Memory) -> None:
         self._spider.frontier.count_set_aside(focus.passed_over)

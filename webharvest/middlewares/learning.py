@@ -30,6 +30,7 @@ _BATCH_SECONDS = 1.0
 
 class RuleLearningMiddleware:
     def __init__(self, crawler: Crawler) -> None:
+        self.has_backlog = False
         self._crawler = crawler
         self._harvest = Harvest.of(crawler)
         self._harvest.holder = self
@@ -79,22 +80,30 @@ class RuleLearningMiddleware:
                 rows += await self._pass_on(await self._harvest.work(self._round_if_due))
         return rows
 
+    async def likely_records(self) -> list[str]:
+        async with self._alone():
+            return await self._harvest.work(lambda: self.checker.likely_records()) or []
+
     async def finish(self) -> list[Row]:
-        """At the end: the rows of every page that is still held."""
+        """At the end: the rows of the pages that are still held. Ask again while there is a backlog."""
         was_stopped = not self._crawler.crawling or bool(outcome.errors(self._crawler))
 
         def last_round() -> Sequence[Recorded]:
-            return () if was_stopped and self.checker.awaits_examples else self._round(final=True)
+            if (was_stopped and self.checker.awaits_examples) or not self._harvest.session.begin_round(final=True):
+                return ()
+            states = self.checker.settle(final=True)
+            self.has_backlog = self.checker.has_backlog
+            return states
 
         async with self._alone():
+            self.has_backlog = False
             return await self._pass_on(await self._harvest.work(last_round))
 
     def _round_if_due(self) -> Sequence[Recorded]:
-        self._harvest.session.end_round()
-        return self._round(final=False) if self.checker.is_round_due() else ()
-
-    def _round(self, final: bool) -> Sequence[Recorded]:
-        return self.checker.settle(final) if self._harvest.session.begin_round(final) else ()
+        session = self._harvest.session
+        session.end_round()
+        is_due = self.checker.is_round_due() and session.begin_round(final=False)
+        return self.checker.settle(final=False) if is_due else ()
 
     async def _pass_on(self, states: Sequence[Recorded] | None) -> list[Row]:
         if states is None:

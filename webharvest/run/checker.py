@@ -1,7 +1,8 @@
 """The second stage: the rules, and the pages that wait for them.
 
 A page that can show by itself that its rows are right is checked at once. Any other is held, and a round judges the
-held pages together. Rules change in rounds alone, so a page's rows do not depend on when it arrived.
+held pages together. Rules change in rounds alone, so a page's rows do not depend on when it arrived. An untaught site's
+columns depend on all its pages, so its first round waits for the last of them.
 """
 
 import time
@@ -9,7 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from webharvest.document.obstacles import breaks_off
-from webharvest.learning.groups import PageGroup
+from webharvest.learning.groups import PageGroup, sample
+from webharvest.rules import extract
 from webharvest.run.cache import PageCache
 from webharvest.run.clusterer import Clusterer
 from webharvest.run.inspection import Inspection, Inspector
@@ -25,6 +27,8 @@ from webharvest.templates import Signature, Templates
 
 _REHEARSE_AFTER = 5  # seconds
 _GLIMPSE = 100  # pages, within which a crawl that is cut short has seen too little of the site
+_ROUND = 2000  # pages that are judged at once, for the sake of memory
+_ROUNDS = 20  # into which a far larger number is divided
 
 
 class Checker:
@@ -32,6 +36,8 @@ class Checker:
 
     def __init__(self, session: Session, clusterer: Clusterer) -> None:
         self.held = 0
+        self.has_backlog = False
+        """Whether the last round left pages out for being too many."""
         self._session = session
         self._job = job = session.job
         self._clusterer = clusterer
@@ -60,26 +66,42 @@ class Checker:
         with self._session.database.read() as connection:
             self.held = self._session.ledger.count(connection, self._session.run.id, State.HELD)
         self._left_over = min(self._left_over, self.held)  # another worker may have had a round
-        return self.held >= self._left_over + max(self._job.learn_after, self._left_over // 2)
+        awaits_all = self.trainer.is_due and not (self._job.teaching or self._job.discovers_early)
+        return not awaits_all and self.held >= self._left_over + max(self._job.learn_after, self._left_over // 2)
+
+    def likely_records(self) -> list[str]:
+        """Some of the held pages that would give rows in a round now. Nothing is adopted."""
+        from webharvest.learning.learner import grouped, learn
+
+        self._reload()
+        groups = grouped(sample(self._held_names(), size=_ROUND), self._cache.latest, (), self._clusterer.measure)
+        rules = learn(groups, self._job.teaching).rules if self.trainer.is_due else self.trainer.rules
+        return [page.name for group in groups for page in group.pages if extract(rules, page)]
 
     def settle(self, final: bool) -> list[Checked | Refused]:
         """A round. Unless it is `final`, the pages of a template that has too few stay held."""
         session = self._session
         with session.database.lock(f"the rules of {self._job.site}", LOCK_WAIT):
             self._reload()
-            with session.database.read() as connection:
-                names = sorted(entry.url for entry in session.ledger.of_run(connection, session.run.id, State.HELD))
+            waiting = self._held_names()
+            names = sample(waiting, size=self._left_over + max(self._job.learn_after, _ROUND, len(waiting) // _ROUNDS))
+            self.has_backlog = len(names) < len(waiting)
+            final = final and not self.has_backlog
             held = self._clusterer.refit(self._signed(names))
             if was_due := bool(held) and self.trainer.is_due:
                 self._learn(held, final)
             states = Round(self._inspector, held, final, self._outlines).settle(was_due) if held else []
             self._save()
-        for name in [*(state.url for state in states), *self._signatures.keys() - set(names)]:
+        for name in [*(state.url for state in states), *self._signatures.keys() - set(waiting)]:
             self._cache.forget(name)
             self._signatures.pop(name, None)
-        self.held = self._left_over = len(held) - len(states)
+        self.held, self._left_over = len(waiting) - len(states), len(names) - len(states)
         self._has_had_a_round = True
         return states
+
+    def _held_names(self) -> list[str]:
+        with self._session.database.read() as connection:
+            return [entry.url for entry in self._session.ledger.of_run(connection, self._session.run.id, State.HELD)]
 
     def _route(self, clustered: Clustered, past: Entry | None) -> Checked | Held | Refused:
         fetched, page = clustered.fetched, clustered.fetched.page
@@ -93,7 +115,8 @@ class Checker:
                 copy = None if fetched.is_stored else Copy.of(page, fetched.validators)
                 return Checked(inspection.entry(template), inspection.extraction.rows, copy, is_new=past is None)
         self._cache.keep(page)
-        self._signatures[page.name] = clustered.signature
+        if len(self._signatures) < 2 * _ROUND:
+            self._signatures[page.name] = clustered.signature
         return Held(Copy.of(page, fetched.validators))
 
     def _speaks_for_itself(self, inspection: Inspection, template: str) -> bool:
@@ -149,6 +172,7 @@ class Checker:
             if signature := self._signatures.get(name):
                 signatures[name] = signature
             elif page := self._cache.latest(name):
+                self._cache.keep(page)
                 signatures[name] = self._clusterer.measure.signature(page)
         return signatures
 

@@ -17,7 +17,9 @@ class Job:
     scope: str = ""
     """Describes what is crawled. Only a run of the same scope resumes another, or finds its rows gone."""
     learn_after: int = 2000
-    """How many pages are held before a round. A smaller site is judged whole, whatever the order of its pages."""
+    """How many pages are held before a round."""
+    discovers_early: bool = False
+    """Whether that also holds for the round that finds the tables of an untaught site, which else waits for all."""
     storage: int = 1024 * 2**20
     """How many bytes the stored pages may take."""
     resume: bool = True

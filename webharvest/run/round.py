@@ -34,7 +34,7 @@ class Round:
         """`held` gives each page's template. The `outlines` of the pages that are checked are added to."""
         self._trainer = inspector.trainer
         self._cache = inspector.cache
-        self._is_taught = bool(inspector.session.job.teaching)
+        self._teaching = inspector.session.job.teaching
         sizes = self._cache.sizes(held)
         ripe = {template for template, size in sizes.items() if final or size >= ENOUGH_PAGES}
         ripe |= self._trainer.model.studied
@@ -107,7 +107,7 @@ class Round:
         pages, trainer = self._pages, self._trainer
         held = {name: template for name, template in held.items() if not pages[name].obstacle}
         sizes, known = Counter(held.values()), Counter(held[name] for name in pages.pasts if name in held)
-        is_discovered = bool(trainer.rules.rules) and not self._is_taught
+        is_discovered = bool(trainer.rules.rules) and not self._teaching
         # Discovery would take a redesigned list of links for a new kind of record.
         redesigned = {template for template in known if 2 * known[template] >= sizes[template] and is_discovered}
         new = sizes.keys() - trainer.model.studied - redesigned
@@ -120,6 +120,19 @@ class Round:
             groups = self._cache.groups(held, trainer.rules.templates.union(largest))
             groups = [group for group in groups if group.template in trainer.model.studied | new]
             trainer.extend(self._following(held), groups, new)
+            self._widen({name: template for name, template in held.items() if template in new})
+
+    def _widen(self, held: Mapping[str, str]) -> None:
+        """A new record may lack a field only because the rule was learned from too few."""
+        pages, trainer = self._pages, self._trainer
+        rows = (row for name in held if name not in pages.pasts for row in pages[name].rows)
+        lacking = {(row.table.name, name) for row in rows for name in row.reads or () if row[name] is None}
+        if any((example.table, name) in lacking for example in self._teaching.examples for name in example.fields):
+            entries, templates = trainer.example_entries(final=True) or {}, trainer.rules.templates
+            examples = {entry.url: entry.template for entry in entries.values() if entry.template}
+            groups = self._cache.groups(examples | dict(held), templates, [entry.url for entry in entries.values()])
+            done = [page for template in sorted(templates) for page in self._cache.done_sample(template)]
+            trainer.widen([group for group in groups if group.template in templates], entries, done)
 
     def _following(self, held: Mapping[str, str]) -> RuleSet:
         """The rules, with the templates that their records have moved to in a redesign that did not break them."""

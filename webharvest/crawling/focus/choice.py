@@ -59,6 +59,11 @@ class Focus:
     def passed_over(self) -> list[str]:
         return [link.url for _, link in self._sections.links()]
 
+    @property
+    def lacks_records(self) -> bool:
+        """Whether links wait, and no record is known by which to choose among them."""
+        return not self._shapes and any(self._sections.links())
+
     def saw(self, url: str, requested: str, links: Sequence[Link], unmet: Sequence[str]) -> None:
         """`unmet` are those of the page's links that this run has not seen before."""
         self._is_blind |= not self._shapes and len(self._graph.sources) > _BLIND_LINKS
@@ -131,9 +136,9 @@ class Focus:
             return self._sections.in_turn(count, lambda name: memory.visited_in.get(name, 0), memory.met_in)
         return wave
 
-    def learn(self, now: Memory) -> list[Aside]:
-        """From the rows that are stored by now. Returns the links that have thereby turned out to be records'."""
-        shapes = now.record_shapes.keys() - self._shapes
+    def learn(self, now: Memory, likely: Collection[str] = ()) -> list[Aside]:
+        """From the stored rows, and the pages that are `likely` to give some. Returns the links that are like those."""
+        shapes = {*now.record_shapes, *map(shape_of, likely)} - self._shapes
         self._shapes |= shapes
         for url in self._graph.links:
             if key_of(url) in now.needed and key_of(url) not in self._memory.needed:

@@ -1,0 +1,42 @@
+"""Sites of more pages than one round takes, whose later pages are unlike the first."""
+
+import pytest
+
+from tests.support.nights import Nights
+from tests.support.teashop import Tea, example, product
+from webharvest.run import checker
+from webharvest.store.database import Database
+
+TEAS = {n: Tea.numbered(n) for n in range(1, 101)}
+ORIGINS = "Kenya Nepal Japan Yunnan Malawi".split()
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_column_of_the_last_pages_is_found_as_if_they_had_come_first(monkeypatch, step):
+    def origin(n):
+        return ORIGINS[n % 5] if n > 50 else None
+
+    def page(n):
+        return product(TEAS[n]).replace("</dl>", f"<dt>Origin</dt><dd>{origin(n)}</dd></dl>" if origin(n) else "</dl>")
+
+    monkeypatch.setattr(checker, "_ROUND", 30)
+    with Database("sqlite://") as database:
+        nights = Nights(database, learn_after=30)
+        nights.crawl({f"/tea/{n}": page(n) for n in list(TEAS)[::step]})
+        assert set(nights.rows("name", "origin")) == {(tea.name, origin(n)) for n, tea in TEAS.items()}
+
+
+def test_a_rule_from_the_first_pages_is_widened_for_later_ones():
+    def page(n):
+        code = f"<dd>{TEAS[n].code}</dd>"
+        box = f'<div><b>Dry</b></div><div class="{"fresh" if n == 1 else "aged"}"><b>{TEAS[n].code}</b></div>'
+        return product(TEAS[n]).replace(f"<dt>Code</dt>{code}", "").replace("</h1>", f"</h1>{box}")
+
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example()])
+        nights.crawl({"/tea/1": page(1)})
+        narrow = nights.rules
+        nights.crawl({f"/tea/{n}": page(n) for n in range(1, 21)})
+        assert set(nights.rows("name", "price", "code")) == {TEAS[n].row for n in range(1, 21)}
+        changed = set(nights.rules.rules[0].fields) - set(narrow.rules[0].fields)
+        assert [field.name for field in changed] == ["code"]
