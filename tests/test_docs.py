@@ -256,7 +256,7 @@ def test_the_reference_has_the_settings_and_their_defaults():
     assert settings_in("".join(map(text_of, PAGES))) == settings_in(source())
     defaults = {name: value for name, value in configuration._DEFAULTS.items() if settings_in(name) and value != []}
     defaults |= {f"WEBHARVEST_DSED_{name.upper()}": getattr(Measure(), name) for name in ("layers", "x", "threshold")}
-    defaults |= {"WEBHARVEST_LEARN_AFTER": Job.learn_after, "WEBHARVEST_STORED_PAGES_MB": Job.storage // 2**20}
+    defaults |= {"WEBHARVEST_STORED_PAGES_MB": Job.storage // 2**20}
     documented = {name.strip("`"): default for name, default, _ in rows("Settings")}
     assert {name: tomllib.loads(f"x = {documented[name]}")["x"] for name in defaults} == defaults
 

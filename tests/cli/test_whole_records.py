@@ -84,7 +84,14 @@ def reviews(n):
     return [remark(10 * n + k, words=30) for k in range(n % 4 * 2)]
 
 
-SUBPAGES = ("{path}reviews/", "/reviews{path}", "/product_reviews.php?product={n}", "/review/list/id/{id}/")
+SUBPAGES = (
+    "{path}reviews/",
+    "{path}?tab=reviews",
+    "/all-reviews/{n}?ie=UTF8",
+    "/reviews{path}",
+    "/product_reviews.php?product={n}",
+    "/review/list/id/{id}/",
+)
 
 
 def shop(subpage=SUBPAGES[0]):

@@ -54,6 +54,7 @@ def test_side_amounts(markup):
         "<i>Regular price</i> <b id=it class=regular-price>$30</b>",
         "<b id=it class=regular-price>$30</b><p>or <b>$3</b>/month</p>",
         "<p>The Night Before</p><b id=it>$20</b>",
+        "<p>TE-3091</p><p>TE-3091-MOS-2</p><b id=it>1260.95</b>",
         "<button>Save</button><b id=it>$20</b>",
         "<i>Save 20%</i><b id=it>$20</b>",
         "<i>Free shipping</i><b id=it>$20</b><i>Shipping is added at the till</i>",

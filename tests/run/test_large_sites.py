@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.nights import Nights
-from tests.support.teashop import Tea, example, product
+from tests.support.teashop import Tea, example, framed, product
 from webharvest.run import checker
 from webharvest.store.database import Database
 
@@ -21,7 +21,7 @@ def test_a_column_of_the_last_pages_is_found_as_if_they_had_come_first(monkeypat
 
     monkeypatch.setattr(checker, "_ROUND", 30)
     with Database("sqlite://") as database:
-        nights = Nights(database, learn_after=30)
+        nights = Nights(database)
         nights.crawl({f"/tea/{n}": page(n) for n in list(TEAS)[::step]})
         assert set(nights.rows("name", "origin")) == {(tea.name, origin(n)) for n, tea in TEAS.items()}
 
@@ -40,3 +40,17 @@ def test_a_rule_from_the_first_pages_is_widened_for_later_ones():
         assert set(nights.rows("name", "price", "code")) == {TEAS[n].row for n in range(1, 21)}
         changed = set(nights.rules.rules[0].fields) - set(narrow.rules[0].fields)
         assert [field.name for field in changed] == ["code"]
+
+
+def test_a_look_alike_that_a_later_run_first_meets_gives_no_row():
+    def page(title, state):
+        return framed(
+            f'<div class="{state}"><h1>{title}</h1><p>Words about {title}, and more of them.</p></div>', title
+        )
+
+    pages = {f"/wiki?id={n}": page(TEAS[n].name, "shown") for n in range(1, 21)}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "wiki?id=1", "fields": {"name": TEAS[1].name}}])
+        nights.crawl(pages)
+        nights.crawl(pages | {f"{path}&do=history": page("Old revisions", "listed") for path in list(pages)[:6]})
+        assert set(nights.rows("name")) == {(TEAS[n].name,) for n in range(1, 21)}

@@ -56,15 +56,13 @@ def job_of(spider: Spider, site: Site, settings: BaseSettings) -> Job:
     can_resume = isinstance(spider, BaseSiteSpider)  # the callbacks of another project's cannot be taken up midway
     only_new = settings.getbool("WEBHARVEST_ONLY_NEW")
     try:
-        counts_items = any(settings.getint(name) for name in _ITEM_LIMITS)  # Scrapy's limits need them early
         return Job(
             site.name,
             site.teaching(lambda page: named(site.url_of(page))),
             site.rules,
             site.keys,
             scope=json.dumps(scope, default=str),
-            learn_after=max(settings.getint("WEBHARVEST_LEARN_AFTER", _EARLY if counts_items else Job.learn_after), 1),
-            discovers_early="WEBHARVEST_LEARN_AFTER" in settings or counts_items,
+            learn_after=_learn_after(settings),
             storage=settings.getint("WEBHARVEST_STORED_PAGES_MB", Job.storage // 2**20) * 2**20,
             resume=settings.getbool("WEBHARVEST_RESUME", True) and can_resume and not only_new,
             only_new=only_new,
@@ -74,3 +72,9 @@ def job_of(spider: Spider, site: Site, settings: BaseSettings) -> Job:
         )
     except ValueError as error:
         raise HarvestError(f"A WEBHARVEST_* setting or an example's page cannot be used: {error}") from None
+
+
+def _learn_after(settings: BaseSettings) -> int | None:
+    if settings.get("WEBHARVEST_LEARN_AFTER") not in (None, ""):
+        return max(settings.getint("WEBHARVEST_LEARN_AFTER"), 1)
+    return _EARLY if any(map(settings.getint, _ITEM_LIMITS)) else None  # Scrapy's limits that count items need some

@@ -15,6 +15,7 @@ _NUMBER = re.compile(r"(\d+(?:[ .,'’]\d{3})*)(?:[.,](\d\d?))?(?!\d)")
 _COUNT = re.compile(
     r" ?(?:[%x×]|-?(?:day|tag|jour|día|giorni|dag|dn|payment|instal|interest|cuota|rate|[km]?[gl]\b))", re.I
 )
+_CODE_PREFIX = re.compile(r"[^\W\d_]-$")  # as in "TE-3091"
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W\d_]+\.?")
 _LETTERED_SIGN = re.compile(r"\b(?:[A-Z]{1,2}\$|(?:R[psM]|kr|CHF|EUR|GBP|USD)\b\.?)")
@@ -45,12 +46,14 @@ class ShownAmount(NamedTuple):
 
 @lru_cache(maxsize=64)  # each role asks about the same few nodes
 def shown_amount(node: Node) -> ShownAmount | None:
-    """The node's amount, if its text is short and holds just one. The 30 of "30 days" is none."""
+    """The node's amount, if its text is short and holds just one. The 30 of "30 days" is none, nor is a code."""
     text = _short_text(node)
     numbers = [number for number in _NUMBER.finditer(text) if not _COUNT.match(text, number.end())]
     if len(numbers) != 1:
         return None
     [number] = numbers
+    if not number[2] and _CODE_PREFIX.search(text, 0, number.start()):
+        return None
     size = float(f"{''.join(filter(str.isdecimal, number[1]))}.{number[2] or 0}")
     return ShownAmount(text[: number.start()], size, text[number.end() :])
 

@@ -30,7 +30,7 @@ def endings(pages: Sequence[Page]) -> set[str]:
                 found.add(end)
     for end, by_record in targets.items():
         links = [link for own in by_record.values() for link in own]
-        if "*" in end and len(set(links)) == len(links) == len(by_record):
+        if ("*" in end or "=" in end) and len(set(links)) == len(links) == len(by_record):
             found.add(end)
     return found
 

@@ -1,7 +1,6 @@
 """Runs a crawl's focus: recalls it at the start, explores when the crawl falls idle, and stores its plan."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
 
@@ -22,8 +21,6 @@ from webharvest.run.causes import CHOSEN_PAGES
 from webharvest.store import focus as plans
 from webharvest.store import runs
 from webharvest.store.ledger import Entry, State
-
-logger = logging.getLogger(__name__)
 
 
 class FocusMiddleware(LedgerMiddleware):
@@ -110,8 +107,6 @@ class FocusMiddleware(LedgerMiddleware):
         """What is known by now, and whether that has given the crawl more to do."""
         crawler, reasons = self._spider.crawler, self._spider.frontier.reasons
         likely = await self._harvest.holder.likely_records() if focus.lacks_records else []
-        if likely:
-            logger.info("Found records, as on %s. Their rows come when the whole site has been seen.", likely[0])
         if reasons:
             for url in likely:
                 reasons.record_at(url)

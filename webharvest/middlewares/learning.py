@@ -1,5 +1,6 @@
 """The second stage: clustered pages go in, and their rows come out as soon as they are known to be right."""
 
+import logging
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
@@ -22,10 +23,17 @@ from webharvest.rows import Row
 from webharvest.run.checker import Checker
 from webharvest.run.states import Clustered, Fetched, Recorded, Redirected, Refused, rows_of
 
+logger = logging.getLogger(__name__)
+
 _BATCH_PAGES = 50
 _BATCH_CHARACTERS = 3_000_000
 _BATCH_STATES = 5000
 _BATCH_SECONDS = 1.0
+_MANY_HELD = 2000
+_WAITING = (
+    "%d pages are stored, and give their rows when the crawl ends or is stopped, so that the rules fit them all. "
+    "WEBHARVEST_LEARN_AFTER gives rows sooner."
+)
 
 
 class RuleLearningMiddleware:
@@ -109,6 +117,8 @@ class RuleLearningMiddleware:
         if states is None:
             return []
         stats = self._crawler.stats
+        if stats.get_value("webharvest/held", 0) < _MANY_HELD <= self.checker.held:
+            logger.info(_WAITING, self.checker.held)
         stats.set_value("webharvest/held", self.checker.held)
         stats.set_value("webharvest/templates", len(self.checker.trainer.model.studied))
         stats.inc_value("webharvest/rows", sum(len(rows_of(state)) for state in states))

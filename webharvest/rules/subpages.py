@@ -6,12 +6,14 @@ varies. Those two have the endings `reviews` and `reviews?product=*`.
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from webharvest.document.page import Page
 from webharvest.document.text import one_line, text_of
 from webharvest.rows import FieldType
 from webharvest.rules.rule import Rule
-from webharvest.urls import end_of, view_of
+from webharvest.shapes import unpaged
+from webharvest.urls import address_of, end_of, place_of
 
 _WORDS = re.compile(r"[^\W\d]+(?:-[^\W\d]+)?")
 _SEPARATOR = re.compile("([/?&=])")
@@ -19,15 +21,16 @@ _SUFFIX = re.compile(r"\.(?:s?html?|php|aspx?|jsp)(?=$|\?)", re.IGNORECASE)
 
 
 def ending_beyond(url: str, record: str) -> str:
-    """Empty if the address has no word of its own."""
-    own, name = _SEPARATOR.split(bare(record)), end_of(bare(record))
+    """Empty if the address has no word of its own. The query counts only where the path does not tell enough."""
+    own, name = _SEPARATOR.split(bare(record)), end_of(address_of(record))
+
+    def tail(address: str) -> str:
+        parts = dropwhile(lambda part: part in own or not _WORDS.fullmatch(part), _SEPARATOR.split(address))
+        return "".join(p if _SEPARATOR.fullmatch(p) or (_WORDS.fullmatch(p) and p != name) else "*" for p in parts)
+
     path = bare(url).partition("?")[0]
-    parts = _SEPARATOR.split(path if name in path.split("/") else bare(url))
-    start = next((index for index, part in enumerate(parts) if _WORDS.fullmatch(part) and part not in own), len(parts))
-    return "".join(
-        part if _SEPARATOR.fullmatch(part) or (_WORDS.fullmatch(part) and part != name) else "*"
-        for part in parts[start:]
-    )
+    is_enough = "*" in tail(path) or (tail(path) and name in path.split("/"))
+    return tail(path if is_enough else bare(url))
 
 
 def has_ending(page: Page, ending: str) -> bool:
@@ -55,4 +58,4 @@ def worded_links(page: Page) -> Iterator[tuple[str, str]]:
 
 def bare(url: str) -> str:
     """Without its host, its page number and its file's suffix."""
-    return _SUFFIX.sub("", re.sub(r"^[^/?]*|#.*", "", view_of(url).home))
+    return _SUFFIX.sub("", re.sub(r"^[^/?]*|#.*", "", unpaged(place_of(url))))

@@ -62,16 +62,16 @@ class PageCache:
     def groups(
         self, held: Mapping[str, str], favoured: Collection[str], examples: Collection[str] = (), vetted: bool = False
     ) -> list[PageGroup]:
-        """A sample of each template: of its held pages, less stand-ins if `vetted`, then of those that are done."""
+        """A sample of each template: of its held pages, less stand-ins if `vetted`, and of those that are done."""
         members, sizes, groups = defaultdict(list), self.sizes(held), []
         for name, template in held.items():
             members[template].append(name)
         for template, share in sorted(sample_sizes(dict(sorted(sizes.items())), favoured).items()):
             names = sample(members[template], examples, share)
             names = [name for name in names if not vetted or name in examples or self._is_usable(name)]
-            if sizes[template] > len(members[template]) and (wanted := share - len(names)) > 0:
+            if sizes[template] > len(members[template]):
                 with self._database.read() as connection:
-                    done = self._ledger.sample(connection, template, self._since_run, wanted)
+                    done = self._ledger.sample(connection, template, self._since_run, share)
                 names += (name for name in done if name not in held)
             if names:
                 groups.append(PageGroup(template, _Pages(self, names), sizes[template]))

@@ -1,8 +1,8 @@
 """The second stage: the rules, and the pages that wait for them.
 
 A page that can show by itself that its rows are right is checked at once. Any other is held, and a round judges the
-held pages together. Rules change in rounds alone, so a page's rows do not depend on when it arrived. An untaught site's
-columns depend on all its pages, so its first round waits for the last of them.
+held pages together. Rules change in rounds alone, and those wait until nothing is left to fetch, so a page's rows do
+not depend on when it arrived.
 """
 
 import time
@@ -15,7 +15,7 @@ from webharvest.rules import extract
 from webharvest.run.cache import PageCache
 from webharvest.run.clusterer import Clusterer
 from webharvest.run.inspection import Inspection, Inspector
-from webharvest.run.round import ENOUGH_PAGES, Outlines, Round
+from webharvest.run.round import ENOUGH_PAGES, Outline, Round
 from webharvest.run.session import LOCK_WAIT, Session
 from webharvest.run.states import Checked, Clustered, Held, Refused
 from webharvest.run.trainer import Trainer
@@ -46,7 +46,7 @@ class Checker:
         self.trainer = Trainer(session, self._saved)
         self._inspector = Inspector(session, self.trainer, self._cache)
         self._signatures: dict[str, Signature] = {}
-        self._outlines: Outlines = set()
+        self._outlines: set[Outline] = set()
         self._left_over = 0
         self._has_had_a_round = False
         self._rehearsal = time.monotonic() + _REHEARSE_AFTER if job.teaching.examples else None
@@ -66,8 +66,8 @@ class Checker:
         with self._session.database.read() as connection:
             self.held = self._session.ledger.count(connection, self._session.run.id, State.HELD)
         self._left_over = min(self._left_over, self.held)  # another worker may have had a round
-        awaits_all = self.trainer.is_due and not (self._job.teaching or self._job.discovers_early)
-        return not awaits_all and self.held >= self._left_over + max(self._job.learn_after, self._left_over // 2)
+        enough = self._job.learn_after
+        return enough is not None and self.held >= self._left_over + max(enough, self._left_over // 2)
 
     def likely_records(self) -> list[str]:
         """Some of the held pages that would give rows in a round now. Nothing is adopted."""
@@ -84,7 +84,8 @@ class Checker:
         with session.database.lock(f"the rules of {self._job.site}", LOCK_WAIT):
             self._reload()
             waiting = self._held_names()
-            names = sample(waiting, size=self._left_over + max(self._job.learn_after, _ROUND, len(waiting) // _ROUNDS))
+            examples = [example.page for example in self._job.teaching.examples]
+            names = sample(waiting, examples, self._left_over + max(_ROUND, len(waiting) // _ROUNDS))
             self.has_backlog = len(names) < len(waiting)
             final = final and not self.has_backlog
             held = self._clusterer.refit(self._signed(names))
@@ -111,7 +112,7 @@ class Checker:
         if template in self.trainer.model.studied and not self.trainer.is_due:
             inspection = self._inspector.inspect(page, past)
             if self._speaks_for_itself(inspection, template):
-                self._outlines.add((template, inspection.extraction.outline))
+                self._outlines.add(Outline.of(page.name, template, inspection.extraction.outline))
                 copy = None if fetched.is_stored else Copy.of(page, fetched.validators)
                 return Checked(inspection.entry(template), inspection.extraction.rows, copy, is_new=past is None)
         self._cache.keep(page)
@@ -129,7 +130,7 @@ class Checker:
             return False
         if past is None:
             # A new page may be redesigned like the rest, or of a kind that no gate has seen.
-            is_usual = (template, extraction.outline) in self._outlines
+            is_usual = Outline.of(inspection.page.name, template, extraction.outline) in self._outlines
             return self._has_had_a_round and is_usual and not inspection.contested
         if not past.row_count or not extraction.rows:
             return inspection.is_unchanged

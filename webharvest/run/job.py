@@ -16,10 +16,8 @@ class Job:
     keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     scope: str = ""
     """Describes what is crawled. Only a run of the same scope resumes another, or finds its rows gone."""
-    learn_after: int = 2000
-    """How many pages are held before a round."""
-    discovers_early: bool = False
-    """Whether that also holds for the round that finds the tables of an untaught site, which else waits for all."""
+    learn_after: int | None = None
+    """How many held pages call for a round. With None they all wait for the last, so that their order is no matter."""
     storage: int = 1024 * 2**20
     """How many bytes the stored pages may take."""
     resume: bool = True

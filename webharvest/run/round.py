@@ -1,10 +1,10 @@
 """A round: the held pages are judged together, and the rules are repaired or extended where those call for it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
-from typing import TypeAlias
+from typing import NamedTuple, Self
 
 from webharvest.drift.extraction import Extraction
 from webharvest.rules import RuleSet
@@ -13,14 +13,26 @@ from webharvest.run.causes import TWO_PRICES
 from webharvest.run.held import HeldPages
 from webharvest.run.inspection import Inspector
 from webharvest.run.states import Checked, Refused
+from webharvest.shapes import shape_of
 
 ENOUGH_PAGES = 10
 """Of a template, to learn its rules or to judge them, while more may come."""
-Outlines: TypeAlias = set[tuple[str, frozenset[tuple[str, str]]]]
-"""By template, the sets of fields that checked pages have filled."""
 
 _NEW_IN_FULL = 10  # of a round's new templates get full samples, however many the site has
 _ALIKE = 3  # pages of one template that break off, from which that is how it is written
+
+
+class Outline(NamedTuple):
+    """A new page is like those that were checked if it has the outline of one."""
+
+    template: str
+    fields: frozenset[tuple[str, str]]
+    shape: str
+    """Of its address, if it gives rows: a record's history may fill the same fields as the record."""
+
+    @classmethod
+    def of(cls, name: str, template: str, fields: frozenset[tuple[str, str]]) -> Self:
+        return cls(template, fields, shape_of(name) if fields else "")
 
 
 class Round:
@@ -29,7 +41,7 @@ class Round:
         inspector: Inspector,
         held: Mapping[str, str],
         final: bool,
-        outlines: Outlines,
+        outlines: set[Outline],
     ) -> None:
         """`held` gives each page's template. The `outlines` of the pages that are checked are added to."""
         self._trainer = inspector.trainer
@@ -63,7 +75,7 @@ class Round:
             elif self._final or not (result.assessment and result.assessment.has_lost_a_value):
                 # Only the whole site can tell a few sold-out products from a rule that has stopped working.
                 states.append(Checked(result.entry, result.rows, was_held=True, is_new=name not in pages.pasts))
-                self._outlines.add((template, result.outline))
+                self._outlines.add(Outline.of(name, template, result.outline))
         checked = {pages.templates[state.url] for state in states if isinstance(state, Checked)}
         trainer.model = replace(trainer.model, studied=trainer.model.studied | checked)
         return states
@@ -103,7 +115,7 @@ class Round:
         return refusals
 
     def _extend(self, held: Mapping[str, str]) -> None:
-        """To new templates, and to new pages that fill other fields than their template's have."""
+        """To new templates, and to new pages that are unlike those of their template."""
         pages, trainer = self._pages, self._trainer
         held = {name: template for name, template in held.items() if not pages[name].obstacle}
         sizes, known = Counter(held.values()), Counter(held[name] for name in pages.pasts if name in held)
@@ -111,28 +123,24 @@ class Round:
         # Discovery would take a redesigned list of links for a new kind of record.
         redesigned = {template for template in known if 2 * known[template] >= sizes[template] and is_discovered}
         new = sizes.keys() - trainer.model.studied - redesigned
-        usual = self._outlines | {(held[name], pages[name].outline) for name in pages.pasts if name in held}
-        new |= {
-            template for name, template in held.items() if (template, pages[name].outline) not in usual
-        } - redesigned
+        outlines = {name: Outline.of(name, template, pages[name].outline) for name, template in held.items()}
+        usual = self._outlines | {outlines[name] for name in pages.pasts if name in held}
+        new |= {outline.template for outline in outlines.values() if outline not in usual} - redesigned
         if new and not trainer.is_pinned:
             largest = sorted(new, key=lambda template: (-sizes[template], template))[:_NEW_IN_FULL]
-            groups = self._cache.groups(held, trainer.rules.templates.union(largest))
+            entries = trainer.example_entries(final=True) or {}
+            examples = {e.url: e.template for e in entries.values() if e.template and e.row_count}
+            groups = self._cache.groups(examples | held, trainer.rules.templates.union(largest), examples)
             groups = [group for group in groups if group.template in trainer.model.studied | new]
             trainer.extend(self._following(held), groups, new)
-            self._widen({name: template for name, template in held.items() if template in new})
+            if self._lacks_a_field(name for name in held if name not in pages.pasts and outlines[name] not in usual):
+                trainer.widen([group for group in groups if group.template in trainer.rules.templates], entries)
 
-    def _widen(self, held: Mapping[str, str]) -> None:
-        """A new record may lack a field only because the rule was learned from too few."""
-        pages, trainer = self._pages, self._trainer
-        rows = (row for name in held if name not in pages.pasts for row in pages[name].rows)
+    def _lacks_a_field(self, names: Iterable[str]) -> bool:
+        """A new record may do so only because the rule was learned from too few."""
+        rows = (row for name in names for row in self._pages[name].rows)
         lacking = {(row.table.name, name) for row in rows for name in row.reads or () if row[name] is None}
-        if any((example.table, name) in lacking for example in self._teaching.examples for name in example.fields):
-            entries, templates = trainer.example_entries(final=True) or {}, trainer.rules.templates
-            examples = {entry.url: entry.template for entry in entries.values() if entry.template}
-            groups = self._cache.groups(examples | dict(held), templates, [entry.url for entry in entries.values()])
-            done = [page for template in sorted(templates) for page in self._cache.done_sample(template)]
-            trainer.widen([group for group in groups if group.template in templates], entries, done)
+        return any((example.table, name) in lacking for example in self._teaching.examples for name in example.fields)
 
     def _following(self, held: Mapping[str, str]) -> RuleSet:
         """The rules, with the templates that their records have moved to in a redesign that did not break them."""

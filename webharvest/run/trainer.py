@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.learned import Learned
@@ -97,12 +96,12 @@ class Trainer:
         if (rules := self._advised(extend(rules, groups, new, self._job.teaching))) != self.rules:
             self.adopt(rules, Origin.EXTENDED, f"for {', '.join(sorted(new))}")
 
-    def widen(self, groups: Sequence[PageGroup], entries: Mapping[str, Entry], done: Sequence[Page]) -> None:
-        """Learn from the examples again, beside newer pages. What the pages that are `done` gave must stay."""
+    def widen(self, groups: Sequence[PageGroup], entries: Mapping[str, Entry]) -> None:
+        """Learn from the examples again, beside newer pages."""
         from webharvest.learning.widening import widened
 
         with suppress(HarvestError):  # the examples may be long gone
-            pages = [*done, *(page for group in groups for page in group.pages)]
+            pages = [page for group in groups for page in group.pages]
             if (rules := widened(self.rules, self.draft(groups, entries).rules, pages)) != self.rules:
                 self.adopt(rules, Origin.EXTENDED, "for pages on which a field was missed")
 

@@ -26,6 +26,7 @@ _SOUND = 0.9  # the share of their records that the lists must still lead to
 _FEW = 8  # links, which are not worth taking turns with
 _WAVE = 16
 _LOOKALIKES = 2000
+_UNTAUGHT_SITE = 2000  # pages, up to which a site with no examples is crawled whole
 _SAMPLES = 20  # pages of each shape, from which an untaught crawl can discover its records
 _BLIND_LINKS = 100_000  # that are kept in mind while there are no rules; a larger site gets its plan in its second run
 
@@ -37,7 +38,7 @@ class Forwarded(NamedTuple):
 
 
 class Focus:
-    def __init__(self, memory: Memory, example_urls: Collection[str], learn_after: int = 0) -> None:
+    def __init__(self, memory: Memory, example_urls: Collection[str], learn_after: int | None = None) -> None:
         """Where no record is known, every link is followed until there are `learn_after` pages to learn from."""
         self._memory = memory
         self._plan = memory.plan or Plan()
@@ -53,7 +54,7 @@ class Focus:
         self._new_records = self._forbidden = 0
         self._is_blind = False
         self._samples = None if self._shapes else Counter[str]()
-        self._unfocused = max(WHOLE_SITE, learn_after)
+        self._unfocused = max(WHOLE_SITE, learn_after or _UNTAUGHT_SITE)
 
     @property
     def passed_over(self) -> list[str]:
