@@ -69,10 +69,14 @@ def timed_webharvest(folder: Path, *arguments: str | Path) -> Usage:
     return timed(folder, PROGRAMS / "webharvest", *arguments)
 
 
-def timed_crawl(folder: Path, target: str, **settings: object) -> Usage:
-    """A crawl at full speed, by default into the folder's harvest.db."""
+def at_full_speed(**settings: object) -> list[str]:
+    """The options of a crawl, by default into the folder's harvest.db."""
     chosen = FULL_SPEED | {"WEBHARVEST_DB": "sqlite:///harvest.db", "WEBHARVEST_REDIS": ""} | settings
-    return timed_webharvest(folder, "crawl", target, *(f"--set={name}={value}" for name, value in chosen.items()))
+    return [f"--set={name}={value}" for name, value in chosen.items()]
+
+
+def timed_crawl(folder: Path, target: str, **settings: object) -> Usage:
+    return timed_webharvest(folder, "crawl", target, *at_full_speed(**settings))
 
 
 def scalar(database: Path, query: str) -> int:

@@ -1,66 +1,127 @@
-"""webharvest beside a hand-written spider and bare fetching, in CPU seconds: python -m benchmarks.speed [SITE...]"""
+"""webharvest beside hand-written spiders, on the corpus's whole sites.
+
+python -m benchmarks.speed whole [SITE...]      a CrawlSpider and bare fetching, with no delay, in CPU seconds
+python -m benchmarks.speed careful [SITE...]    a spider of only the lists and the records, at the default pace
+"""
 
 import argparse
 import json
 import sqlite3
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from statistics import median
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks import corpus, running
+from webharvest import demo
 
-SPIDERS = Path(__file__).with_name("speed_spiders.py")
-TIMES = ("bare", "spider", "first crawl", "learned", "unchanged")
-CHECKS = ("spider's URLs", "our URLs", "spider's F1", "our F1", "pages", "kB stored", "peak MB")
+SPIDERS = (sys.executable, Path(__file__).with_name("speed_spiders.py"))
+CRAWL = (running.PROGRAMS / "webharvest", "crawl", "site.toml", "--db", "sqlite:///harvest.db")
+BLOG = "sample-blog"
+"""300 tiny pages, on which a crawl's start weighs most. It is shown apart from the sums."""
+
+Figures = dict[str, dict[str, float]]
+"""By crawl, then by measure."""
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("spider", choices=("whole", "careful"))
     parser.add_argument("sites", nargs="*", help="parts of the names of the sites to use")
     parser.add_argument("--rounds", type=int, default=1, help="each figure is the median of this many")
     options = parser.parse_args()
     running.compile_product()
-    sums = dict.fromkeys(TIMES, 0.0)
-    show("", [*TIMES, *CHECKS])
-    for case in corpus.cases("sites"):
-        if not options.sites or any(part in case.name for part in options.sites):
-            rounds = [measure(case) for _ in range(options.rounds)]
-            figures = {name: median(each[name] for each in rounds) for name in (*TIMES, *CHECKS)}
-            show(case.name, [f"{round(figure, 2):g}" for figure in figures.values()])
-            sums = {name: total + figures[name] for name, total in sums.items()}
-    show("sum", [f"{total:.2f}" for total in sums.values()])
-    show("of the spider's", [f"{total / sums['spider']:.2f}" for total in sums.values()])
+    measure = beside_whole if options.spider == "whole" else beside_careful
+    names = [case.name for case in corpus.cases("sites")] + [BLOG] * (measure is beside_careful)
+    results = {}
+    for name in names:
+        if not options.sites or any(part in name for part in options.sites):
+            results[name] = combined(median, [measure(name) for _ in range(options.rounds)])
+            show(name, results[name])
+    if sites := [figures for name, figures in results.items() if name != BLOG]:
+        sums = combined(sum, sites)
+        units = {name: sums["spider"][name] for name in ("requests", "CPU s", "wall s")}
+        show("sum", {crawl: {name: row[name] for name in units} for crawl, row in sums.items()})
+        show(
+            "of the spider's", {crawl: {name: row[name] / units[name] for name in units} for crawl, row in sums.items()}
+        )
 
 
-def show(name: str, cells: Iterable[str]) -> None:
-    print(f"{name:24}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
+def combined(combine: Callable[[list[float]], float], all_figures: Sequence[Figures]) -> Figures:
+    return {
+        crawl: {name: combine([each[crawl][name] for each in all_figures]) for name in row}
+        for crawl, row in all_figures[0].items()
+    }
 
 
-def measure(case: Path) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as scratch, running.serve(case / "pages") as url:
-        folder = Path(scratch)
-        (folder / "site.toml").write_text(f'start_urls = ["{url}"]\n\n' + (case / "examples.toml").read_text())
-        figures = {
-            "spider": running.timed(folder, sys.executable, SPIDERS, case.name, url).cpu,
-            "bare": running.timed(folder, sys.executable, SPIDERS).cpu,
-            "first crawl": (first := running.timed_crawl(folder, "site.toml")).cpu,
-            "peak MB": round(first.peak_mb),
-            "pages": running.scalar(folder / "harvest.db", "SELECT count(template) FROM webharvest_pages"),
-            "kB stored": (folder / "harvest.db").stat().st_size // 1000,
-            "learned": running.timed_crawl(folder, "site.toml", WEBHARVEST_CONDITIONAL_REQUESTS=0).cpu,
-            "unchanged": running.timed_crawl(folder, "site.toml").cpu,
+def show(title: str, figures: Figures) -> None:
+    names = max(figures.values(), key=len)
+    lines = {title: list(names)} | {
+        f"  {crawl}": [f"{round(n, 2):g}" for n in row.values()] for crawl, row in figures.items()
+    }
+    for label, cells in lines.items():
+        print(f"{label:24}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
+
+
+def beside_whole(name: str) -> Figures:
+    crawl = (running.PROGRAMS / "webharvest", "crawl", "site.toml", *running.at_full_speed())
+    with served(name) as (folder, url):
+        return {
+            "spider": cost(folder, *SPIDERS, "whole", name, url) | accuracy(name, spider_rows(folder / "spider.db")),
+            "bare": cost(folder, *SPIDERS, "bare"),
+            "first crawl": cost(folder, *crawl) | accuracy(name, our_rows(folder)),
+            "recrawl, no 304s": cost(folder, *crawl, "--set=WEBHARVEST_CONDITIONAL_REQUESTS=0"),
+            "recrawl": cost(folder, *crawl) | accuracy(name, our_rows(folder)),
         }
-        exported = running.webharvest(folder, "export", "--db", "sqlite:///harvest.db").stdout
-        return figures | {
-            "spider's URLs": len((folder / "urls.txt").read_text().splitlines()),
-            "our URLs": running.scalar(folder / "harvest.db", "SELECT count(*) FROM webharvest_pages"),
-            "spider's F1": f1(case, spider_rows(folder / "spider.db")),
-            "our F1": f1(case, [json.loads(line) for line in exported.split("\n") if line]),
+
+
+def beside_careful(name: str) -> Figures:
+    with served(name) as (folder, url):
+        return {
+            "spider": cost(folder, *SPIDERS, "careful", name, url) | accuracy(name, spider_rows(folder / "spider.db")),
+            "first crawl": cost(folder, *CRAWL) | accuracy(name, our_rows(folder)),
+            "recrawl": cost(folder, *CRAWL) | accuracy(name, our_rows(folder)),
+            "--new": cost(folder, *CRAWL, "--new"),
         }
+
+
+@contextmanager
+def served(name: str) -> Iterator[tuple[Path, str]]:
+    """A folder with the site's file, and the site's address."""
+    case, blog = corpus.root() / "sites" / name, demo.Blog(300)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        demo.serve(blog) if name == BLOG else running.serve(case / "pages") as url,
+    ):
+        text = (
+            blog.site_file(url)
+            if name == BLOG
+            else f'start_urls = ["{url}"]\n\n' + (case / "examples.toml").read_text()
+        )
+        (Path(scratch) / "site.toml").write_text(text)
+        yield Path(scratch), url
+
+
+def cost(folder: Path, *command: str | Path) -> dict[str, float]:
+    """The requests are counted at the server, redirects and robots.txt among them."""
+    with patch.object(BaseHTTPRequestHandler, "log_request") as answers:
+        usage = running.timed(folder, *command)
+    return {
+        "requests": len(answers.mock_calls),
+        "CPU s": usage.cpu,
+        "wall s": usage.wall,
+        "peak MB": round(usage.peak_mb),
+    }
+
+
+def our_rows(folder: Path) -> list[dict[str, Any]]:
+    exported = running.webharvest(folder, "export", "--db", "sqlite:///harvest.db").stdout
+    return [json.loads(line) for line in exported.split("\n") if line]
 
 
 def spider_rows(database: Path) -> list[dict[str, Any]]:
@@ -70,9 +131,11 @@ def spider_rows(database: Path) -> list[dict[str, Any]]:
     return [row | {"tags": json.loads(row.get("tags", "[]"))} for row in rows]
 
 
-def f1(case: Path, rows: Sequence[Mapping[str, Any]]) -> float:
-    """Of the distinct rows, by the corpus's own scorer. A crawl that skipped work would show here."""
-    return corpus.scorer().distinct_rows(case, rows)[2]
+def accuracy(name: str, rows: Sequence[Mapping[str, Any]]) -> dict[str, float]:
+    """F1 is of the distinct rows, by the corpus's own scorer. A crawl that skipped work would show here."""
+    if name == BLOG:
+        return {"rows": len(rows)}
+    return {"rows": len(rows), "F1": corpus.scorer().distinct_rows(corpus.root() / "sites" / name, rows)[2]}
 
 
 if __name__ == "__main__":

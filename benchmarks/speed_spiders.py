@@ -1,8 +1,8 @@
 """The yardsticks of the speed benchmarks, each run as a process of its own. None imports webharvest.
 
-python speed_spiders.py SITE URL    a CrawlSpider with hand-written XPaths; writes spider.db and urls.txt
-python speed_spiders.py careful URL the sample blog's pager and posts alone, at webharvest's pace; writes spider.db
-python speed_spiders.py             fetches the URLs of urls.txt, and parses nothing
+python speed_spiders.py whole SITE URL      a CrawlSpider with hand-written XPaths; writes spider.db and urls.txt
+python speed_spiders.py careful SITE URL    the lists and the records alone, at webharvest's pace; writes spider.db
+python speed_spiders.py bare                fetches the URLs of urls.txt, and parses nothing
 """
 
 import json
@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess
@@ -102,14 +102,42 @@ def woocommerce(response: Response) -> Iterator[Item]:
         yield {"name": text(product, ".//h1"), "price": money(price)}
 
 
-PARSERS: dict[str, Callable[[Response], Iterator[Item]]] = {
-    "hexo-iitii-zh": hexo,
-    "hugo-0x0cqq-zh": hugo,
-    "jekyll-ondataeng": jekyll,
-    "nikola-pypy": nikola,
-    "opencart-jwell": opencart,
-    "toscrape-quotes": quotes,
-    "woocommerce-mercantile": woocommerce,
+def blog(response: Response) -> Iterator[Item]:
+    yield {
+        "title": text(response, "//h1"),
+        "date": response.css("article time::attr(datetime)").get(),
+        "author": text(response, "//span[@class='author']"),
+        "tags": response.css("a[rel=tag]::text").getall(),
+        "body": "\n\n".join(response.css("div.content p::text").getall()),
+    }
+
+
+class Recipe(NamedTuple):
+    """What a user finds out by looking at a site. The CrawlSpider needs only `parse`."""
+
+    parse: Callable[[Response], Iterator[Item]]
+    start: str
+    lists: str
+    records: str
+    identity: str = ".+"
+    """The part of a record's link that tells it from the others."""
+    ending: str = ""
+    """What a record's link lacks, and the site would add by a redirect."""
+
+
+RECIPES = {
+    "hexo-iitii-zh": Recipe(hexo, "", "a.extend.next", "a.post-title-link"),
+    "hugo-0x0cqq-zh": Recipe(hugo, "posts/", "ul.pagination a[href*='/page/']", "h5.title a"),
+    "jekyll-ondataeng": Recipe(jekyll, "blog/", "a.button[href*='/page']", "div.medium-12 > h2 a"),
+    "nikola-pypy": Recipe(nikola, "blog/", "li.next a", "h1.p-name a.u-url"),
+    "opencart-jwell": Recipe(
+        opencart, "", "ul.dropmenu > li > a[href*=category], ul.pagination a", ".caption h4 a", r"product_id=\d+"
+    ),
+    "toscrape-quotes": Recipe(quotes, "", "li.next a", "a[href^='/author/']", ending="/"),
+    "woocommerce-mercantile": Recipe(
+        woocommerce, "shop/index.html", "a.wp-block-query-pagination-next", "li.wc-block-product h3 a"
+    ),
+    "sample-blog": Recipe(blog, "", "nav.pager a", "main h2 a"),
 }
 
 
@@ -143,28 +171,24 @@ class HandWritten(CrawlSpider):
     name = "hand-written"
     allowed_domains = ("127.0.0.1",)
     rules = (Rule(LinkExtractor(), callback="parse_page", follow=True),)
-    site: str
+    recipe: Recipe
 
     def parse_page(self, response: Response) -> Iterator[Item]:
         if hasattr(response, "text"):
-            yield from PARSERS[self.site](response)
+            yield from self.recipe.parse(response)
 
 
 class Careful(Spider):
     name = "careful"
+    recipe: Recipe
+    seen: set[str]
 
     def parse(self, response: Response) -> Iterator[Request]:
-        yield from response.follow_all(css="main h2 a", callback=self.parse_post)
-        yield from response.follow_all(css="nav.pager a")
-
-    def parse_post(self, response: Response) -> Iterator[Item]:
-        yield {
-            "title": text(response, "//h1"),
-            "date": response.css("article time::attr(datetime)").get(),
-            "author": text(response, "//span[@class='author']"),
-            "tags": response.css("a[rel=tag]::text").getall(),
-            "body": "\n\n".join(response.css("div.content p::text").getall()),
-        }
+        for href in response.css(self.recipe.records).xpath("@href").getall():
+            if (found := re.search(self.recipe.identity, href)) and found[0] not in self.seen:
+                self.seen.add(found[0])
+                yield response.follow(href + self.recipe.ending, self.recipe.parse)
+        yield from response.follow_all(css=self.recipe.lists)
 
 
 class Bare(Spider):
@@ -182,14 +206,14 @@ def crawl_by_hand(site: str, url: str) -> None:
         urls.append(request.url)
 
     crawler.signals.connect(note, signals.response_received)
-    process.crawl(crawler, site=site, start_urls=[url])
+    process.crawl(crawler, recipe=RECIPES[site], start_urls=[url])
     process.start()
     URLS.write_text("\n".join(urls))
 
 
-def crawl_carefully(url: str) -> None:
+def crawl_carefully(site: str, url: str) -> None:
     process = AsyncCrawlerProcess(SETTINGS | DEFAULT_PACE | {"ITEM_PIPELINES": {BatchedInsert: 300}})
-    process.crawl(Careful, start_urls=[url])
+    process.crawl(Careful, recipe=RECIPES[site], seen=set(), start_urls=[url + RECIPES[site].start])
     process.start()
 
 
@@ -200,9 +224,4 @@ def fetch() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["careful"]:
-        crawl_carefully(sys.argv[2])
-    elif sys.argv[1:]:
-        crawl_by_hand(*sys.argv[1:])
-    else:
-        fetch()
+    {"whole": crawl_by_hand, "careful": crawl_carefully, "bare": fetch}[sys.argv[1]](*sys.argv[2:])
