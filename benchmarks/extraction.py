@@ -17,7 +17,7 @@ from typing import Any
 from benchmarks import corpus
 from benchmarks.extraction_published import Published, Record, common_path
 from webharvest.demo import PaperSearch
-from webharvest.demo.paper_markup import MARKUPS, Generation
+from webharvest.demo.paper_themes import THEMES, Generation
 from webharvest.demo.papers import FIELD
 from webharvest.document.page import Page
 from webharvest.learning.learner import learn_saved
@@ -78,7 +78,7 @@ class Point:
 def on_stand_in(generation: Generation, sizes: Sequence[int] = SIZES) -> dict[str, list[Point]]:
     """Every method learns from the first page of results alone, from the same features."""
     search = PaperSearch(max(sizes), generation)
-    features = Features("papers", search.markup.record, {name: search.markup.fields[name] for name in FIELDS})
+    features = Features("papers", search.theme.record, {name: search.theme.fields[name] for name in FIELDS})
     first = Page("1", search.result_page(FIELD, 1))
     methods = _methods(_from_features(features, first), RuleSet(tuple(learn_features(features, [first]))))
     latest = dict.fromkeys(methods, Point(0))
@@ -224,7 +224,7 @@ def _mean(real: Sequence[Mapping[str, Tally]], method: str, measure: str) -> flo
 
 def main() -> None:
     real = [on_real_list(case) for case in corpus.cases("lists")]
-    generated: dict[str, dict[str, list[Point]]] = {generation: on_stand_in(generation) for generation in MARKUPS}
+    generated: dict[str, dict[str, list[Point]]] = {generation: on_stand_in(generation) for generation in THEMES}
     print_tables(generated, real)
     draw(generated, real, PLOT)
 

@@ -29,10 +29,10 @@ def values(selector, taught, later):
 @pytest.mark.parametrize("generation", ["2010", "2016", "today"])
 def test_one_page_of_a_search_teaches_all_its_pages(generation, results):
     search, sample = PaperSearch(45, generation), PaperSearch(results, generation)
-    rules = learned(search.markup.record, search.markup.fields, sample.result_page("信息安全", 1))
+    rules = learned(search.theme.record, search.theme.fields, sample.result_page("信息安全", 1))
     pages = (Page(str(number), search.result_page("信息安全", number)) for number in search.pages)
-    given = [[row[name] for name in search.markup.fields] for page in pages for row in extract(rules, page, raw=True)]
-    assert given == [[record[name] for name in search.markup.fields] for record in search.records()]
+    given = [[row[name] for name in search.theme.fields] for page in pages for row in extract(rules, page, raw=True)]
+    assert given == [[record[name] for name in search.theme.fields] for record in search.records()]
 
 
 def test_the_rule_has_a_region_a_path_and_a_concept():

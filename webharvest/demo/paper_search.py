@@ -7,7 +7,7 @@ from html import escape
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from webharvest.demo.paper_markup import MARKUPS, Generation, Markup
+from webharvest.demo.paper_themes import THEMES, Generation, Theme
 from webharvest.demo.papers import FIELD, Paper, paper
 from webharvest.demo.sample import Record, Reply, SampleSite, document, on_page, page_numbers
 
@@ -43,26 +43,26 @@ class PaperSearch(SampleSite):
     robots = "Disallow: /account"
 
     @property
-    def markup(self) -> Markup:
-        return MARKUPS[self.generation]
+    def theme(self) -> Theme:
+        return THEMES[self.generation]
 
     @property
     def pages(self) -> range:
-        return page_numbers(self.results, self.markup.per_page)
+        return page_numbers(self.results, self.theme.per_page)
 
     def papers(self, query: str, page: int) -> list[Paper]:
         first = 1 if query == FIELD else 2 + zlib.crc32(query.encode()) % max(self.results // 2, 1)
-        numbers = on_page(range(first, first + self.results), page, self.markup.per_page)
+        numbers = on_page(range(first, first + self.results), page, self.theme.per_page)
         return [paper(number, self.seed) for number in numbers]
 
     def records(self, query: str = FIELD) -> Iterator[Record]:
         for page in self.pages:
             for found in self.papers(query, page):
-                fields = {name: getattr(found, name) for name in self.markup.fields}
-                yield {"_page": self.markup.path(query, page), **fields}
+                fields = {name: getattr(found, name) for name in self.theme.fields}
+                yield {"_page": self.theme.path(query, page), **fields}
 
     def teaching(self) -> dict[str, Any]:
-        features = {"table": self.table, "record": self.markup.record, "fields": dict(self.markup.fields)}
+        features = {"table": self.table, "record": self.theme.record, "fields": dict(self.theme.fields)}
         if self.generation == "today":
             render = {"wait_for": "div.normal-list", "click": ".bottom-pagination .next", "clicks": len(self.pages)}
             return {"tables": {self.table: {"key": "id"}}, "render": render, "features": [features]}
@@ -79,12 +79,12 @@ class PaperSearch(SampleSite):
 
     def html(self, path: str) -> str | None:
         if path == "/":
-            link = f'<a href="{escape(self.markup.path(FIELD))}">{FIELD}</a>'
+            link = f'<a href="{escape(self.theme.path(FIELD))}">{FIELD}</a>'
             return self._layout("首页", f'<div class="welcome"><h1>示例论文检索</h1><p>热门检索:{link}</p></div>')
         if path == "/help":
             return self._layout("帮助", "<dl><dt>这些论文是真的吗?</dt><dd>不是,全部由程序生成。</dd></dl>")
         search = _search(path)
-        if not search or urlsplit(path).path != urlsplit(self.markup.path(FIELD)).path:
+        if not search or urlsplit(path).path != urlsplit(self.theme.path(FIELD)).path:
             return None
         if self.generation == "today":
             return self._layout(search[0], f'<div id="app"></div>{SCRIPT}')
@@ -95,17 +95,17 @@ class PaperSearch(SampleSite):
         return self._layout(query, f'<div id="app">{self._results(query, page)}</div>')
 
     def _results(self, query: str, page: int) -> str:
-        markup, papers = self.markup, self.papers(query, page)
+        theme, papers = self.theme, self.papers(query, page)
         if not papers:
             return '<div class="no-results"><p>没有找到相关结果。</p></div>'
-        ranked = enumerate(papers, start=(page - 1) * markup.per_page + 1)
-        entries = [markup.result(found, rank, query) for rank, found in ranked]
+        ranked = enumerate(papers, start=(page - 1) * theme.per_page + 1)
+        entries = [theme.result(found, rank, query) for rank, found in ranked]
         if page % 2:
-            entries.insert(ADVERT_AFTER, markup.advert())
+            entries.insert(ADVERT_AFTER, theme.advert())
         popular = [paper(9_000_000 + page + place, self.seed) for place in range(3)]
         return f"""<div class="main"><p class="total">找到 {self.results} 条结果</p>
-<div class="results">{"".join(entries)}</div>{markup.pager(query, page, self.pages)}</div>
-<div class="sidebar">{markup.sidebar(popular)}</div>"""
+<div class="results">{"".join(entries)}</div>{theme.pager(query, page, self.pages)}</div>
+<div class="sidebar">{theme.sidebar(popular)}</div>"""
 
     def _layout(self, title: str, main: str) -> str:
         body = f"""<div class="top"><a href="/">示例论文检索</a>

@@ -12,7 +12,7 @@ from webharvest.jsontext import to_json
 from webharvest.store.database import Database
 
 
-class _Format(NamedTuple):
+class _Exporter(NamedTuple):
     write: Callable[[Sequence[Sheet], BinaryIO], int]
     is_nested: bool = True
     holds_one: bool = False
@@ -21,10 +21,10 @@ class _Format(NamedTuple):
 def export(database: Database, out: BinaryIO, format: str = "jsonl", **choice: Any) -> int:
     """Stream the rows of a `Choice` to `out`, and return their number. A wrong choice fails before any is written."""
     formats = {
-        "jsonl": _Format(write_jsonl),
-        "csv": _Format(write_csv, holds_one=True),
-        "xlsx": _Format(write_xlsx, is_nested=False),
-        "parquet": _Format(write_parquet, holds_one=True),
+        "jsonl": _Exporter(write_jsonl),
+        "csv": _Exporter(write_csv, holds_one=True),
+        "xlsx": _Exporter(write_xlsx, is_nested=False),
+        "parquet": _Exporter(write_parquet, holds_one=True),
     }
     if format not in formats:
         raise HarvestError(f"There is no format {format}. The formats: {', '.join(formats)}.")

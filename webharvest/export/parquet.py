@@ -23,7 +23,7 @@ _BATCH = 500
 logger = logging.getLogger(__name__)
 
 
-class _Field(NamedTuple):
+class _ArrowField(NamedTuple):
     name: str
     type: Any
     read: Callable[[Row], Any]
@@ -61,24 +61,24 @@ class _Typing:
         self._arrow = arrow
         self._moment = arrow.timestamp("us", "UTC")
 
-    def fields(self, table: Table, gone: bool) -> Iterator[_Field]:
+    def fields(self, table: Table, gone: bool) -> Iterator[_ArrowField]:
         for column in table.columns:
             yield self._field(column)
             if column.type is FieldType.DATETIME and not column.many and f"{column.name}_utc" not in table.names:
-                yield _Field(f"{column.name}_utc", self._moment, partial(_in_utc, column.name))
+                yield _ArrowField(f"{column.name}_utc", self._moment, partial(_in_utc, column.name))
         for child in table.children:
             parts = [*self.fields(child.table, gone), *map(self.own, ("_unparsed", *(GONE,) * gone))]
-            parts.append(_Field("_reply_to", self._arrow.int64(), lambda row: row.reply_to))
+            parts.append(_ArrowField("_reply_to", self._arrow.int64(), lambda row: row.reply_to))
             struct = self._arrow.struct(part[:2] for part in parts)
-            yield _Field(child.name, self._arrow.list_(struct), partial(_structs, child.name, parts))
+            yield _ArrowField(child.name, self._arrow.list_(struct), partial(_structs, child.name, parts))
 
-    def own(self, name: str) -> _Field:
+    def own(self, name: str) -> _ArrowField:
         if name in ("_first_seen", "_last_seen", GONE):
-            return _Field(name, self._moment, lambda row: row.get(name))
+            return _ArrowField(name, self._moment, lambda row: row.get(name))
         is_number = name in ("_id", "_parent", "_position", "_reply_to")
         return self._field(Column(name, FieldType.INTEGER if is_number else FieldType.TEXT))
 
-    def _field(self, column: Column) -> _Field:
+    def _field(self, column: Column) -> _ArrowField:
         arrow, name = self._arrow, column.name
         kinds: dict[FieldType, tuple[Any, Callable[[Any], Any]]] = {
             FieldType.INTEGER: (arrow.int64(), partial(self._integer, name)),
@@ -93,7 +93,7 @@ class _Typing:
             value: Any = row.get(name)
             return None if value is None else list(map(convert, value)) if column.many else convert(value)
 
-        return _Field(name, arrow.list_(type_) if column.many else type_, read)
+        return _ArrowField(name, arrow.list_(type_) if column.many else type_, read)
 
     def _integer(self, name: str, number: int) -> int | None:
         return number if abs(number) < 2**63 else self.too_large.update([name])
@@ -104,7 +104,7 @@ class _Typing:
         return _EXACT.quantize(number, Decimal(10) ** -_PLACES)
 
 
-def _structs(name: str, parts: Sequence[_Field], row: Row) -> list[dict[str, Any]]:
+def _structs(name: str, parts: Sequence[_ArrowField], row: Row) -> list[dict[str, Any]]:
     return [{part.name: part.read(child) for part in parts} for child in row.children(name)]
 
 

@@ -14,7 +14,7 @@ from webharvest.store.ledger import Entry, State
 
 
 @dataclass
-class _Passage:
+class _Transit:
     page: Checked | Refused
     awaited: int
     rows: list[Row] = field(default_factory=list)
@@ -25,7 +25,7 @@ class Outbox:
 
     def __init__(self) -> None:
         self._ready: list[Recorded] = []
-        self._passing: dict[str, _Passage] = {}
+        self._passing: dict[str, _Transit] = {}
 
     def __len__(self) -> int:
         return len(self._ready)
@@ -33,7 +33,7 @@ class Outbox:
     @property
     def has_released_pages(self) -> bool:
         """Whether a page that a round has released has yet to be written."""
-        states = (*self._ready, *(passage.page for passage in self._passing.values()))
+        states = (*self._ready, *(transit.page for transit in self._passing.values()))
         return any(state.was_held if isinstance(state, Checked) else rows_of(state) for state in states)
 
     def enter(self, states: Iterable[Recorded]) -> list[Row]:
@@ -43,22 +43,22 @@ class Outbox:
             if isinstance(state, Checked | Held) and state.url in self._passing:
                 continue  # it was fetched twice
             if isinstance(state, Checked | Refused) and state.rows:
-                self._passing[state.url] = _Passage(state, len(state.rows))
+                self._passing[state.url] = _Transit(state, len(state.rows))
                 rows += state.rows
             else:
                 self._ready.append(state)
         return rows
 
     def keep(self, row: Row) -> None:
-        if passage := self._passing.get(str(row["_page"])):
-            passage.rows.append(row)
+        if transit := self._passing.get(str(row["_page"])):
+            transit.rows.append(row)
 
     def finish_row(self, url: str) -> None:
         """One of the page's rows has left the pipelines, kept or dropped."""
-        if passage := self._passing.get(url):
-            passage.awaited -= 1
-            if not passage.awaited:
-                self._ready.append(replace(self._passing.pop(url).page, rows=passage.rows))
+        if transit := self._passing.get(url):
+            transit.awaited -= 1
+            if not transit.awaited:
+                self._ready.append(replace(self._passing.pop(url).page, rows=transit.rows))
 
     def take(self) -> list[Recorded]:
         ready, self._ready = self._ready, []

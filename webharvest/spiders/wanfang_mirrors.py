@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from webharvest.crawling.fetching.urls import normalised
-from webharvest.demo.paper_markup import MARKUPS, Generation
+from webharvest.demo.paper_themes import THEMES, Generation
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Site
 from webharvest.sitefile.site import QUERY
@@ -15,7 +15,7 @@ _ARGUMENTS = ("query", "pages", "base_url", "sample")
 _SAMPLES: Mapping[str, Generation | None] = {
     **dict.fromkeys(("0", "false", "no")),
     **dict.fromkeys(("1", "true", "yes"), "2010"),
-    **{generation: generation for generation in MARKUPS},
+    **{generation: generation for generation in THEMES},
 }
 _SAMPLE_SETTINGS = {"AUTOTHROTTLE_ENABLED": False, "DOWNLOAD_DELAY": 0, "HTTPPROXY_ENABLED": False}
 
@@ -26,7 +26,7 @@ def sample_in(arguments: Mapping[str, Any]) -> Generation | None:
     if unknown := {key for key in arguments if key != "name" and key[:1] != "_"}.difference(_ARGUMENTS):
         raise HarvestError(f"-a {min(unknown)}: unknown argument; there are {', '.join(_ARGUMENTS)}")
     if (sample := str(arguments.get("sample", 0)).strip().lower()) not in _SAMPLES:
-        raise HarvestError(f"-a sample: write 1, or one generation of markup: {', '.join(MARKUPS)}")
+        raise HarvestError(f"-a sample: write 1, or one generation of markup: {', '.join(THEMES)}")
     if _SAMPLES[sample] and "base_url" in arguments:
         raise HarvestError("-a sample and -a base_url each name the site to search; give one of them")
     return _SAMPLES[sample]

@@ -36,7 +36,7 @@ class _Rank(IntEnum):
     NEW = 5
 
 
-class _Entry(NamedTuple):
+class _Spooled(NamedTuple):
     rank: int
     size: float
     layout: int
@@ -71,7 +71,7 @@ def changes(
     layouts = sorted(layouts, key=lambda layout: bool(layout.parent))
     readers = [_Reader(connection, layout) for layout in layouts]
     with closing(sqlite3.connect("")) as spool:
-        spool.execute(f"CREATE TABLE entries ({', '.join(_Entry._fields)})")
+        spool.execute(f"CREATE TABLE entries ({', '.join(_Spooled._fields)})")
         spool.execute(
             "CREATE TABLE currencies (layout, id, field, run, old, new, PRIMARY KEY (layout, id, field, run))"
         )
@@ -91,7 +91,7 @@ def changes(
                 ids[number].add(id_)
             named = {number: readers[number].named(ids[number]) for number in ids}
             for *cells, was, now in found:
-                entry = _Entry(*cells)
+                entry = _Spooled(*cells)
                 if entry.id in named[entry.layout]:
                     yield readers[entry.layout].change(entry, named[entry.layout][entry.id], was, now)
 
@@ -147,22 +147,24 @@ class _Reader:
         self._parent = _Reader(connection, parents[0]) if parents else None
         self._ancestors: tuple[str, ...] = (layout.parent, *self._parent._ancestors) if self._parent else ()
 
-    def entries(self, number: int, run: int, since: datetime | None, new: bool, limit: int | None) -> Iterator[_Entry]:
+    def entries(
+        self, number: int, run: int, since: datetime | None, new: bool, limit: int | None
+    ) -> Iterator[_Spooled]:
         own = HISTORY.c
         chosen = [self._layout.owns(HISTORY), own.run == run, *([own.seen >= since] if since else [])]
         edits = sa.select(own["_id"], own.field, own.old_value, own.new_value).where(*chosen, ~own.is_first)
         for id_, field, old, value in self._streamed(edits):
-            yield _Entry(*self._rank(field, old, value), number, run, id_, field, old, value)
+            yield _Spooled(*self._rank(field, old, value), number, run, id_, field, old, value)
         # The sum keeps planners from the index on rows, in which they would read every run's entries.
         first = sa.select(own["_id"] + 0).distinct().where(*chosen, own.is_first).limit(limit)
         for (id_,) in self._streamed(first) if new else ():
-            yield _Entry(_Rank.NEW, 0, number, run, id_)
+            yield _Spooled(_Rank.NEW, 0, number, run, id_)
 
-    def is_news(self, entry: _Entry) -> bool:
+    def is_news(self, entry: _Spooled) -> bool:
         """A currency that comes or goes with its amount is told with that."""
         return entry.field not in self._money or (entry.old is not None and entry.new is not None)
 
-    def currencies(self, entries: Iterable[_Entry]) -> Iterator[tuple[Any, ...]]:
+    def currencies(self, entries: Iterable[_Spooled]) -> Iterator[tuple[Any, ...]]:
         for entry in entries:
             if entry.field in self._money:
                 yield entry.layout, entry.id, self._money[entry.field], entry.run, entry.old, entry.new
@@ -187,7 +189,7 @@ class _Reader:
             found[id_].add(run)
         return found
 
-    def change(self, entry: _Entry, named: _Named, was: str | None, now: str | None) -> Change:
+    def change(self, entry: _Spooled, named: _Named, was: str | None, now: str | None) -> Change:
         record, layout = named.record, self._layout
         kind = {_Rank.NEW: Kind.NEW, _Rank.GONE: Kind.GONE, _Rank.BACK: Kind.BACK}.get(_Rank(entry.rank), Kind.CHANGED)
         page = record.address if record.listed and record.address else record.page
@@ -224,7 +226,7 @@ class _Reader:
             return value
         return str(text)
 
-    def _in_full(self, entry: _Entry, record: StoredRow) -> Value:
+    def _in_full(self, entry: _Spooled, record: StoredRow) -> Value:
         if not is_abridged(entry.new):
             return entry.new
         own = HISTORY.c

@@ -47,7 +47,7 @@ _ENDED = "The pages could not be fetched. The terminal of `webharvest ui` may sa
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampledPages:
     pages: list[tuple[str, str, str | None, datetime | None]]
     """The arguments of each Page."""
     names: dict[str, str]
@@ -80,9 +80,9 @@ class Visit:
     def is_open(self) -> bool:
         return not self._error
 
-    def pages(self, more: int) -> Sample:
+    def pages(self, more: int) -> SampledPages:
         """Those at its URLs, and up to `more` that are like them."""
-        sample: Sample = self._ask(more, _SECONDS)
+        sample: SampledPages = self._ask(more, _SECONDS)
         return sample
 
     def asset(self, url: str) -> Asset:
@@ -183,7 +183,7 @@ class _SamplingToOrder(Sampling):
         while self._wanted and not outcome.errors(self._crawler) and not self._fetch_another(self._wanted[0][1]):
             pages = [(page.name, self._safe(page.html), page.url, page.fetched) for page in self.pages.values()]
             names = {entry.page: self.name_of(entry.page) for entry in self.site.examples}
-            self._answer(self._wanted.pop(0)[0], Sample(pages, names, self.failures))
+            self._answer(self._wanted.pop(0)[0], SampledPages(pages, names, self.failures))
 
     def _safe(self, html: str) -> str:
         """A page may hand its scripts the key that it was asked for with."""
@@ -203,7 +203,7 @@ class _SamplingToOrder(Sampling):
         else:
             self._answer(number, Asset(found.url, header_of(found, "Content-Type"), found.body))
 
-    def _answer(self, number: int, answer: Sample | Asset | str) -> None:
+    def _answer(self, number: int, answer: SampledPages | Asset | str) -> None:
         with suppress(OSError):
             self.pipe.send((number, answer))
 

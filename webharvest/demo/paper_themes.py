@@ -19,7 +19,7 @@ Generation: TypeAlias = Literal["2010", "2016", "today"]
 ADVERT = ("示例广告:论文查重五折", "本条是广告,不是论文。")
 
 
-class Markup(ABC):
+class Theme(ABC):
     per_page: ClassVar[int] = 10
     record: ClassVar[str]
     fields: ClassVar[Mapping[str, str]]
@@ -51,7 +51,7 @@ class Markup(ABC):
         )
 
 
-class Markup2010(Markup):
+class Theme2010(Theme):
     record = "ul.list_ul"
     fields = MappingProxyType(
         {
@@ -83,7 +83,7 @@ class Markup2010(Markup):
         return f'<p class="pager_space">{self._page_links(query, page, pages)}</p>'
 
 
-class Markup2016(Markup):
+class Theme2016(Theme):
     record = "div.record-item"
     fields = MappingProxyType(
         {
@@ -119,7 +119,7 @@ class Markup2016(Markup):
         return f'<div class="record-title"><a class="title" href="{link}">{title}</a></div>'
 
 
-class MarkupToday(Markup):
+class ThemeToday(Theme):
     per_page = 20
     record = "div.normal-list"
     fields = MappingProxyType(
@@ -163,9 +163,7 @@ class MarkupToday(Markup):
 <span class="next"{hidden}>下一页</span></div>"""
 
 
-MARKUPS: Mapping[Generation, Markup] = MappingProxyType(
-    {"2010": Markup2010(), "2016": Markup2016(), "today": MarkupToday()}
-)
+THEMES: Mapping[Generation, Theme] = MappingProxyType({"2010": Theme2010(), "2016": Theme2016(), "today": ThemeToday()})
 
 
 def _marked(text: str, query: str, mark: str) -> str:
