@@ -114,6 +114,8 @@ def test_a_worker_whose_database_connections_are_cut_keeps_its_place(team, shop)
         pause.caught()
         with team.database.read() as connection:
             connection.execute(sa.text(f"select pg_terminate_backend(pid) {others}"))
+        # The other takes the first for dead and starts the run over, unless the cut has ended one of them.
+        wait_until(lambda: len(shop.server.visits) > 1 or any(worker.poll() is not None for worker in team.workers))
     statuses = finish(team.workers)
     assert 0 in statuses
     assert_whole(team)

@@ -89,7 +89,8 @@ class SharedSession(Session):
             except LockHeld:
                 return NextStep.WAIT
             step = self._choose(has_requests)
-            activity = Activity.IDLE if step is NextStep.WAIT else Activity.BUSY
+            at_work = Activity.SEEDING if self._has_seeded or step is NextStep.SEED else Activity.BUSY
+            activity = Activity.IDLE if step is NextStep.WAIT else at_work
             self.database.transact(lambda c: workers.set_activity(c, self._worker, activity, self._has_seeded))
             self._has_seeded |= step is NextStep.SEED  # which the others learn when this worker is next idle
             self._has_asked_unseen |= step is NextStep.ASK_UNSEEN
@@ -98,7 +99,7 @@ class SharedSession(Session):
         return step
 
     def others_work(self) -> bool:
-        """For a worker that waits for them without falling idle."""
+        """For a worker that waits for them without falling idle. Two such must not wait for each other."""
         self.end_round()
         self._stay_alive()
         return self._has_others(Activity.BUSY)
@@ -149,7 +150,7 @@ class SharedSession(Session):
         if self._is_over():
             return NextStep.CLOSE
         # In this order: a worker that is found idle or dead adds no more to the queue.
-        others_work = self._has_others(Activity.BUSY)
+        others_work = self._has_others(Activity.BUSY, Activity.SEEDING)
         if has_requests():
             return NextStep.FETCH
         if others_work:
@@ -175,7 +176,7 @@ class SharedSession(Session):
             return not self._is_over()
         with ExitStack() as turn:
             turn.enter_context(self._turn(LOCK_WAIT))
-            if self._is_over() or self._has_others(Activity.BUSY, Activity.IDLE):
+            if self._is_over() or self._has_others(Activity.BUSY, Activity.SEEDING, Activity.IDLE):
                 self._lifeline.close()
                 return False
             self._keep(turn)

@@ -26,6 +26,8 @@ WORKERS = sa.Table(
 class Activity(StrEnum):
     ALONE = "alone"
     BUSY = "busy"
+    SEEDING = "seeding"
+    """Busy too, and may be waiting for the others. One whose lifeline was cut for a while has a twin."""
     IDLE = "idle"
     """It has no request under way, and has committed all that it knows."""
 
