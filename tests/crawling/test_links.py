@@ -23,6 +23,16 @@ def test_the_quick_way_to_resolve_a_link_agrees_with_the_standard_library():
         page = Page(base, f'<a href="{href}">link</a>', base)
         found = [links.resolved(link, "http://shop.test") for link in links.references(page, lambda: "utf-8")]
         assert (found or [base]) == [normalised(urljoin(base, href))], (base, href)
+        assert links.resolved(href, base) == normalised(urljoin(base, href)), (base, href)
+
+
+def test_the_quick_way_to_normalise_a_url_agrees_with_the_full_one():
+    rng = random.Random(0)
+    pieces = [*"////??.a_Z9%&+,:=@~-é |'", "..", "%2e", "%2E.", "%41"]
+    for _ in range(5000):
+        origin = rng.choice(["http://Shop.test", "https://shop.test:443", "http://shop.test.:81", "http://0x7f.1"])
+        url = origin + "/" + "".join(rng.choices(pieces, k=rng.randrange(7)))
+        assert normalised(url) == normalised(f" {url.strip()}#in-full"), url
 
 
 @pytest.mark.parametrize(

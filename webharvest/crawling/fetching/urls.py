@@ -1,6 +1,7 @@
 """One spelling for each URL, and what makes two URLs the same page."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -16,6 +17,8 @@ FILE = re.compile(
     re.IGNORECASE,
 )
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+# Most URLs have nothing to escape and no dots to resolve, so only their origin needs parsing, and that only once.
+_PLAIN = re.compile(r"(https?://[\w.:-]+)((?:/(?!\.|%2)[\w%+,.:=@~-]*)+(?:\?[\w%&+,./:=@~-]+)?)", re.ASCII)
 
 
 class Link(NamedTuple):
@@ -25,6 +28,16 @@ class Link(NamedTuple):
 
 def normalised(url: str) -> str:
     """Escaped, with the host in lower case and no password, default port or fragment. Raises ValueError."""
+    plain = _PLAIN.fullmatch(url)
+    return _parsed_origin(plain[1]) + plain[2] if plain else _parsed(url)
+
+
+@lru_cache(maxsize=256)
+def _parsed_origin(origin: str) -> str:
+    return _parsed(origin).removesuffix("/")
+
+
+def _parsed(url: str) -> str:
     parts = urlsplit(safe_url_string(url.strip()))
     host, port = parts.hostname, parts.port
     if not host or parts.scheme not in _DEFAULT_PORTS:

@@ -20,6 +20,7 @@ _REFRESH_TARGET = re.compile(r"""[\d.\s]*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""",
 _HEADER_LINK = re.compile(r'<([^<>]*)>((?:[^,"]|"[^"]*")*)')
 _RELATION = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]+))', re.IGNORECASE)
 _SEQUELS = {"next", "prev"}
+_FROM_ROOT = re.compile(r"/\w")
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 
 
@@ -53,11 +54,11 @@ def in_header(header: str, url: str, relations: Set[str] = _SEQUELS) -> list[str
     return found
 
 
-def resolved(reference: str, origin: str) -> str | None:
+def resolved(reference: str, base: str) -> str | None:
     """The normalised URL; None for `mailto:` and the like. Raises ValueError if the link is malformed."""
     if _SCHEME.match(reference) and not reference.lower().startswith(("http:", "https:")):
         return None
-    return normalised(urljoin(origin, reference))
+    return normalised(origin_of(base) + reference if _FROM_ROOT.match(reference) else urljoin(base, reference))
 
 
 def _referrer(page: Page, encoding: Callable[[], str]) -> Callable[[str], str]:
