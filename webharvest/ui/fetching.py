@@ -6,6 +6,7 @@ Scrapy's reactor runs once, so each such visit is a process of its own, which an
 import asyncio
 import multiprocessing
 import os
+import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
@@ -72,7 +73,7 @@ class Visit:
         self._awaited: dict[int, Future[Any]] = {}
         self._error = ""
         arguments = far_end, name, keys, path, urls
-        multiprocessing.get_context("spawn").Process(target=_crawl, args=arguments, daemon=True).start()
+        _processes().Process(target=_crawl, args=arguments, daemon=True).start()
         far_end.close()
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -118,6 +119,14 @@ class Visit:
             self._pipe.close()
         for answer in self._awaited.values():
             answer.set_result(last_words)
+
+
+def _processes() -> Any:
+    """A fork of a process that has done the imports starts a second sooner. Only on Linux is it safe."""
+    if sys.platform != "linux":
+        return multiprocessing.get_context("spawn")
+    multiprocessing.set_forkserver_preload([__name__, "scrapy.core.downloader.handlers.http11"])
+    return multiprocessing.get_context("forkserver")
 
 
 def _crawl(pipe: Connection, name: str, keys: Mapping[str, Any], path: Path | None, urls: Sequence[str]) -> None:
