@@ -10,6 +10,7 @@ import typer
 from webharvest.cli import ui
 from webharvest.cli.options import Arguments, Db, Examples, Render, Settings, Target, WriteSite, pairs
 from webharvest.cli.terminal import say
+from webharvest.crawling.engine.garbage import importing
 
 _DEMO_SETTINGS = {"AUTOTHROTTLE_ENABLED": "0", "HTTPPROXY_ENABLED": "0", "CONCURRENT_REQUESTS_PER_DOMAIN": "8"}
 
@@ -32,8 +33,9 @@ def crawl(
       webharvest crawl https://shop.example/lamp --example name="Desk lamp" --example price=19.90
       webharvest crawl books -s DOWNLOAD_DELAY=2
     """
-    from webharvest.cli import crawls, results, targets
-    from webharvest.sitefile import drafts
+    with importing():
+        from webharvest.cli import crawls, results, targets
+        from webharvest.sitefile import drafts
 
     drafts.check_free(write_site)
     chosen = targets.resolve(target, pairs("--example", example), dict(pairs("-a", argument)), render)

@@ -82,7 +82,7 @@ class Page:
     @cached_property
     def canonical(self) -> str | None:
         """The address that the page gives as its own."""
-        href = self._head_link("link[@rel='canonical']")
+        href = self._head_link("link", "canonical")
         return _join(self.url or self.name, href) if href else None
 
     @cached_property
@@ -96,9 +96,9 @@ class Page:
         """The link as a browser would resolve it, or None if it is malformed."""
         return _join(self.base_url, href)
 
-    def _head_link(self, step: str) -> str:
-        element = self.root.find(f".//{step}[@href]")
-        return "" if element is None else element.get("href", "")
+    def _head_link(self, tag: str, rel: str | None = None) -> str:
+        hrefs = (link.get("href") for link in self.root.iter(tag) if rel in (None, link.get("rel")))
+        return next((href for href in hrefs if href is not None), "")
 
 
 def _json(text: str) -> Any:

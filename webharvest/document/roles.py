@@ -139,7 +139,7 @@ def is_related(node: Node) -> bool:
 def is_teaser(node: Node) -> bool:
     """Whether a detail page shows it for another record: in a related strip, or one of several like linked blocks."""
     for reach, block in enumerate(below_body(node)):
-        if block.find(".//h1") is not None:
+        if next(block.iterdescendants("h1"), None) is not None:
             return False
         is_linked = reach <= _CARD_REACH and next(block.iter("a"), None) is not None
         neighbours = (other for other in (block.getprevious(), block.getnext()) if is_linked and other is not None)

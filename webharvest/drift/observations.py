@@ -109,15 +109,21 @@ class Observation:
 
     def amounts_around(self, node: Node, role: Role) -> Iterator[set[Decimal]]:
         """Those of a role in each of the small elements around a node, from the innermost outwards."""
-        for box in outwards(node)[:_PRICE_BOX] if self.region else ():
+        for box in outwards(node, _PRICE_BOX - 1) if self.region else ():
             if next(islice(box.iter(), _MAX_IN_BOX, None), None) is not None:
                 return
-            nodes = (each for each in _amounts_in(box) if role_at(each, "", FieldType.MONEY, self.is_listed) is role)
+            if box not in self._roles_in:
+                self._roles_in[box] = [(n, role_at(n, "", FieldType.MONEY, self.is_listed)) for n in _amounts_in(box)]
+            nodes = (each for each, its_role in self._roles_in[box] if its_role is role)
             texts = ((str(each) if isinstance(each, str) else text_of(each), each) for each in nodes)
             read = (self._typed([Hit(text.strip(), Source(text, [each]), 0, len(text))]) for text, each in texts)
             yield {value for values in read for value in values if isinstance(value, Decimal)}
             if self.region and box is self.region.element:
                 return
+
+    @cached_property
+    def _roles_in(self) -> dict[Element, list[tuple[Node, Role]]]:
+        return {}
 
     def _typed(self, hits: list[Hit]) -> list[Scalar]:
         value = ValueReader(self.region.page).read(self.field, hits).value if self.region else None

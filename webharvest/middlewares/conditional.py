@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -121,6 +120,6 @@ class ConditionalRequests:
 
 def validators_of(response: Response) -> Validators:
     """What is to be stored with a page's copy."""
-    validators = Validators(**response.meta.get(_VALIDATORS, {}))
     link, fetched = header_of(response, "Link") or None, fetched_at(response).isoformat()
-    return replace(validators, encoding=encoding_of(response), link=link, fetched=fetched)
+    known = {"encoding": encoding_of(response), "link": link, "fetched": fetched}
+    return Validators(**response.meta.get(_VALIDATORS, {}) | known)

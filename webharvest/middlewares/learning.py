@@ -45,6 +45,7 @@ class RuleLearningMiddleware:
         self._clustering = ClusteringPipeline.from_crawler(crawler)
         self._database = DatabasePipeline.from_crawler(crawler)
         self._batch: list[Clustered] = []
+        self._characters = 0
         self._last_batch = time.monotonic()
         self._turn = DeferredLock()
 
@@ -70,6 +71,7 @@ class RuleLearningMiddleware:
             self._database.enter(_redirects(response, pages[0].name))
             facts = validators_of(response), STORED in response.flags, "partial" in response.flags
             self._batch += (self._clustering.process_item(Fetched(page, *facts)) for page in pages)
+            self._characters += sum(len(page.html) for page in pages)
         if self._is_batch_due():
             for row in await self.advance():
                 yield row
@@ -79,7 +81,7 @@ class RuleLearningMiddleware:
 
     async def advance(self) -> list[Row]:
         """Check or hold the batch, and have a round if one is due. Returns the rows that are to go to the pipelines."""
-        batch, self._batch, self._last_batch = self._batch, [], time.monotonic()
+        batch, self._batch, self._characters, self._last_batch = self._batch, [], 0, time.monotonic()
         self._crawler.stats.inc_value("webharvest/pages", len(batch))
         async with self._alone():
             rows = await self._pass_on(await self._harvest.work(lambda: self.checker.take(batch)))
@@ -127,8 +129,7 @@ class RuleLearningMiddleware:
         return rows
 
     def _is_batch_due(self) -> bool:
-        characters = sum(len(each.fetched.page.html) for each in self._batch)
-        is_large = len(self._batch) >= _BATCH_PAGES or characters >= _BATCH_CHARACTERS
+        is_large = len(self._batch) >= _BATCH_PAGES or self._characters >= _BATCH_CHARACTERS
         is_old = time.monotonic() - self._last_batch > _BATCH_SECONDS
         return is_large or is_old or len(self._database.outbox) >= _BATCH_STATES
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Self
 
-from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.crawler import Crawler
 
@@ -43,7 +42,7 @@ class DatabasePipeline:
             self.outbox.keep(item)
             for name in texts if isinstance(texts := item.get("_unparsed"), dict) else ():
                 self._harvest.count_unparsed(f"{item.table.name}.{name}")
-        elif ItemAdapter.is_item(item) and {"_page", "_table"} <= ItemAdapter(item).keys():
+        elif _looks_like_a_row(item):
             raise HarvestError("A pipeline returned a copy of a row, which cannot be stored. Change the row in place.")
         return item
 
@@ -64,3 +63,9 @@ class DatabasePipeline:
     def _item_finished(self, item: Any) -> None:
         if isinstance(item, dict) and "_page" in item:
             self.outbox.finish_row(item["_page"])
+
+
+def _looks_like_a_row(item: Any) -> bool:
+    from itemadapter import ItemAdapter  # slow to import, and most crawls have no other items
+
+    return ItemAdapter.is_item(item) and {"_page", "_table"} <= ItemAdapter(item).keys()

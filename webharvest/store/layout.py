@@ -20,6 +20,12 @@ CATALOG = sa.Table(
     sa.Column("layout", LONG_TEXT, nullable=False),
     sa.Column("last_id", sa.BigInteger, nullable=False),
 )
+_LOCKING = (
+    sa.select(CATALOG.c.layout)
+    .where(CATALOG.c["_site"] == sa.bindparam("site"))
+    .order_by(CATALOG.c["_table"])
+    .with_for_update()
+)
 
 
 @dataclass(frozen=True)
@@ -73,15 +79,20 @@ class Layout:
 
     def owns(self, table: sa.Table) -> sa.ColumnElement[bool]:
         """This site's rows of this kind, in one of the product's tables."""
-        return (table.c["_site"] == self.site) & (table.c["_table"] == self.name)
+        return _owned(table, self.site, self.name)
 
-    @property
+    @cached_property
     def of_site(self) -> sa.ColumnElement[bool]:
         """This site's rows in the record table."""
         return self.sql.c["_site"] == self.site
 
     def dumps(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False)
+
+
+@lru_cache(maxsize=256)  # SQLAlchemy takes longer to build a condition than SQLite takes to test it
+def _owned(table: sa.Table, site: str, name: str) -> sa.ColumnElement[bool]:
+    return (table.c["_site"] == site) & (table.c["_table"] == name)
 
 
 def slot_key(number: int) -> str:
@@ -131,8 +142,7 @@ def heads(layouts: Iterable[Layout]) -> list[Layout]:
 
 def locked_layouts(connection: sa.Connection, site: str) -> dict[str, Layout]:
     """The site's layouts by name. Its other writers wait until this transaction ends, and no other site's do."""
-    query = sa.select(CATALOG.c.layout).where(CATALOG.c["_site"] == site).order_by(CATALOG.c["_table"])
-    return {layout.name: layout for layout in map(loads, connection.scalars(query.with_for_update()))}
+    return {layout.name: layout for layout in map(loads, connection.scalars(_LOCKING, {"site": site}))}
 
 
 @lru_cache(maxsize=256)  # so that SQLAlchemy meets the same table again, and reuses its compiled statements

@@ -1,6 +1,7 @@
 """Statements on many rows, alike for the three databases."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
@@ -50,17 +51,16 @@ def upsert(
     update: Collection[str] | None = None,
 ) -> None:
     """Insert the rows. Where the primary key is taken, set the columns `update`: by default, all that are given."""
-    if not rows:
-        return
-    key = [column.key for column in table.primary_key]
-    names = [name for name in rows[0] if name not in key] if update is None else update
-    insert = import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
-    if connection.dialect.name == "mysql":
-        changes = {name: insert.inserted[name] for name in names or key[:1]}
-        statement = insert.on_duplicate_key_update(changes)
-    elif names:
-        changes = {name: insert.excluded[name] for name in names}
-        statement = insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
-    else:
-        statement = insert.on_conflict_do_nothing()
-    connection.execute(statement, rows)
+    if rows:
+        names = (name for name in rows[0] if not table.c[name].primary_key) if update is None else update
+        connection.execute(_upserting(connection.dialect.name, table, tuple(names)), rows)
+
+
+@cache
+def _upserting(dialect: str, table: sa.Table, names: tuple[str, ...]) -> Any:
+    insert, key = import_module(f"sqlalchemy.dialects.{dialect}").insert(table), list(table.primary_key)
+    if dialect == "mysql":
+        return insert.on_duplicate_key_update({name: insert.inserted[name] for name in names or [key[0].key]})
+    if names:
+        return insert.on_conflict_do_update(index_elements=key, set_={name: insert.excluded[name] for name in names})
+    return insert.on_conflict_do_nothing()

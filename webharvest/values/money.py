@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -34,9 +35,12 @@ class Amount(NamedTuple):
 
 def find_amount(text: str) -> Amount | None:
     """The one amount that the text gives. Two prices, or a count such as "only 3 left", give none."""
-    if len(text) > MAX_LENGTH:
-        return None
-    text = _LOOSE_MARK.sub(r"\1", " ".join(plain(text).split()))
+    return _amount_in(" ".join(plain(text).split())) if len(text) <= MAX_LENGTH else None
+
+
+@lru_cache(maxsize=4096)  # a price is asked about by each candidate rule, and by each check of a page
+def _amount_in(text: str) -> Amount | None:
+    text = _LOOSE_MARK.sub(r"\1", text)
     if amount := _with_loose_cents(text):
         return amount
     found = [numeral for numeral in numerals(text) if not text[numeral.end :].lstrip().startswith("%")]

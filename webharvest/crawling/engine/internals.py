@@ -100,8 +100,11 @@ def mark_as_failed(crawler: Crawler) -> None:
     crawler.spider = None
 
 
+_ANSWERED = Response("about:blank", status=200)
+
+
 class AutoThrottle(throttle.AutoThrottle):
     """Scrapy's speeds up on status 200 alone, so it would keep a recrawl of unchanged pages at its starting pace."""
 
     def _adjust_delay(self, slot: Slot, latency: float, response: Response) -> None:
-        super()._adjust_delay(slot, latency, response.replace(status=200) if response.status == 304 else response)
+        super()._adjust_delay(slot, latency, _ANSWERED if response.status == 304 else response)

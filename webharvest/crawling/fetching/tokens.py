@@ -55,6 +55,8 @@ class LinkTokens:
     def hide(self, data: bytes, base: str) -> bytes:
         """With stand-ins in the links to the site. A file's link keeps its own signature: it is a value."""
         tokens = sorted({token.start: token for token in self._found(data, base)}.values(), key=lambda t: t.start)
+        if not tokens:
+            return data
         values, places = defaultdict[tuple[str, str], set[str]](set), defaultdict[str, set[str]](set)
         for token in tokens:
             values[token.place, _plain(token.name)].add(token.value)
@@ -67,7 +69,7 @@ class LinkTokens:
         for token in tokens:
             pieces += data[end : token.start], self._stand_ins.get(token.value, token.value).encode()
             end = token.start + len(token.value)
-        return b"".join([*pieces, data[end:]]) if tokens else data
+        return b"".join([*pieces, data[end:]])
 
     def reveal(self, url: str) -> str:
         """Each stand-in gives way to the token that came with this link, or else to the latest of its name."""

@@ -210,6 +210,7 @@ def _loosely(text: str) -> str:
     return r"\s*+".join(map(_spellings, run_together)) or "(?!)"
 
 
+@lru_cache(maxsize=4096)
 def _spellings(letter: str) -> str:
     usual = unicodedata.normalize("NFKC", letter)
     forms = {letter, usual, unicodedata.normalize("NFD", letter)}
