@@ -180,6 +180,7 @@ class HandWritten(CrawlSpider):
 
 class Careful(Spider):
     name = "careful"
+    allowed_domains = ("127.0.0.1",)
     recipe: Recipe
     seen: set[str]
 

@@ -128,12 +128,12 @@ def names_list_price(name: str) -> bool:
 
 def is_boilerplate(node: Node) -> bool:
     """Whether it belongs to the site's frame: a menu, a breadcrumb, a sidebar or a footer."""
-    return any(names("boilerplate").search(wording(element)) for element in below_body(node))
+    return any(_is_named(element, "boilerplate") for element in below_body(node))
 
 
 def is_related(node: Node) -> bool:
     """Whether it is named as part of another record than the page's own, as a strip of similar products is."""
-    return any(names("related").search(wording(element)) for element in below_body(node))
+    return any(_is_named(element, "related") for element in below_body(node))
 
 
 def is_teaser(node: Node) -> bool:
@@ -143,19 +143,19 @@ def is_teaser(node: Node) -> bool:
             return False
         is_linked = reach <= _CARD_REACH and next(block.iter("a"), None) is not None
         neighbours = (other for other in (block.getprevious(), block.getnext()) if is_linked and other is not None)
-        if names("related").search(wording(block)) or any(_build(other) == _build(block) for other in neighbours):
+        if _is_named(block, "related") or any(_build(other) == _build(block) for other in neighbours):
             return True
     return False
 
 
 def shows_other_records(element: Element) -> bool:
     """Whether it is named as a menu, a breadcrumb or a strip of related items."""
-    return bool(names("navigation", "related").search(wording(element)))
+    return _is_named(element, "navigation", "related")
 
 
 def is_named_aside(element: Element) -> bool:
     """Whether it is named as no page's main content is."""
-    return bool(names("navigation", "related", "margin").search(wording(element)))
+    return _is_named(element, "navigation", "related", "margin")
 
 
 def asides(element: Element) -> int:
@@ -171,6 +171,15 @@ def wording(element: Element) -> str:
 def below_body(node: Node, reach: int = _MAX_DEPTH) -> list[Element]:
     """Outwards, but without the body, whose classes describe the whole page."""
     return [element for element in outwards(node, reach) if element.tag not in ("body", "html")]
+
+
+def _is_named(element: Element, *keys: str) -> bool:
+    return _has_name(wording(element), keys)
+
+
+@lru_cache(maxsize=8192)  # a site's pages share their classes
+def _has_name(said: str, keys: tuple[str, ...]) -> bool:
+    return bool(names(*keys).search(said))
 
 
 def _has_class(element: Element, key: str) -> bool:
