@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_related
-from webharvest.drift.places import Place, Role, role_of
+from webharvest.drift.places import Place, is_former_price
 from webharvest.jsontext import to_json
 from webharvest.learning.markup.naming import is_price
 from webharvest.learning.markup.structured import declared
@@ -142,7 +142,7 @@ class Extraction:
     def fingerprint(self) -> str:
         """The same while the page says the same. A price that is struck out where it stood says something else."""
         former = [
-            role_of(hit, FieldType.MONEY, record.kind.is_repeated) is Role.FORMER
+            is_former_price(hit, record.kind.is_repeated)
             for record in self.records
             for column in record.row.table.columns
             if column.type is FieldType.MONEY and (hit := record.hit(column.name))

@@ -78,6 +78,12 @@ def role_of(hit: Hit, type: FieldType, is_listed: bool) -> Role:
     return role_at(hit.source.nodes[0], hit.source.string[: hit.start], type, is_listed)
 
 
+def is_former_price(hit: Hit, is_listed: bool) -> bool:
+    """Most are not, and are spared the questions about their other roles."""
+    may_be = is_former(hit.source.nodes[0], hit.source.string[: hit.start])
+    return may_be and role_of(hit, FieldType.MONEY, is_listed) is Role.FORMER
+
+
 def role_at(node: Node, lead: str, type: FieldType, is_listed: bool) -> Role:
     element = holder(node)
     if element is None or element.tag in ("meta", "script"):

@@ -60,14 +60,17 @@ class Checker:
         self._reload()
         self._rehearse()
         pasts = self._inspector.pasts([each.fetched.page.name for each in pages])
-        return [self._route(each, pasts.get(each.fetched.page.name)) for each in pages]
+        states = [self._route(each, pasts.get(each.fetched.page.name)) for each in pages]
+        self.held += sum(isinstance(state, Held) for state in states)
+        return states
 
     def is_round_due(self) -> bool:
+        if (enough := self._job.learn_after) is None:
+            return False
         with self._session.database.read() as connection:
             self.held = self._session.ledger.count(connection, self._session.run.id, State.HELD)
         self._left_over = min(self._left_over, self.held)  # another worker may have had a round
-        enough = self._job.learn_after
-        return enough is not None and self.held >= self._left_over + max(enough, self._left_over // 2)
+        return self.held >= self._left_over + max(enough, self._left_over // 2)
 
     def likely_records(self) -> list[str]:
         """Some of the held pages that would give rows in a round now. Nothing is adopted."""
