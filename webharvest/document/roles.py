@@ -4,8 +4,8 @@
 """
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, wraps
 from itertools import chain, islice, takewhile
 from math import inf
 
@@ -66,6 +66,13 @@ def struck_inside(element: Element) -> list[Element]:
 # Amounts that are not the price, and dates that are not the record's.
 
 
+def _remembered(test: Callable[[Node, str], bool]) -> Callable[..., bool]:
+    """A rule, its check and a repair ask in turn about the same few elements. Equal texts are not one node."""
+    of_element = lru_cache(maxsize=16)(test)  # each keeps its page in memory
+    return wraps(test)(lambda node, lead="": (test if isinstance(node, str) else of_element)(node, lead))
+
+
+@_remembered
 def is_former(node: Node, lead: str = "") -> bool:
     """Whether an amount is a former or reference price: struck out, called so, or undercut by its twin.
 
@@ -86,6 +93,7 @@ def is_former(node: Node, lead: str = "") -> bool:
     return _is_undercut_by_twin(element, amount)
 
 
+@_remembered
 def is_side_amount(node: Node, lead: str = "") -> bool:
     """Whether an amount is an instalment, a saving, a price by the unit or before tax, or the cost of shipping."""
     label, after = words_before(node, lead), words_after(node)
