@@ -8,7 +8,8 @@ from webharvest.crawling.fetching.reach import is_within_reach
 
 
 def test_a_missing_extra_is_named(tmp_path):
-    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['playwright'] = None")
+    hiding = "import sys; sys.modules['playwright'] = sys.modules['playwright.async_api'] = None"
+    (tmp_path / "sitecustomize.py").write_text(hiding)
     with Server({"/": html("<p>Shell</p>")}) as server:
         fetched = fetch(tmp_path, server.url(), "render = true", env={"PYTHONPATH": f"{tmp_path}:{CHECKOUT}"})
     assert fetched.status == 1

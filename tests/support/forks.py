@@ -14,7 +14,7 @@ from importlib import import_module
 from importlib.metadata import distribution
 from pathlib import Path
 
-# `.ci/installed` starts the commands from nothing. Here the browser stays out, so that a test can still hide it.
+# `.ci/installed` starts the commands from nothing.
 PACKAGES = (
     "scrapy.commands",
     "scrapy.core",
@@ -24,7 +24,8 @@ PACKAGES = (
     "webharvest",
 )
 LEFT_OUT = re.compile(r"\.(?:__main__|coordinator|deploy|env|http|parquet|rendering|settings|statsmailer|ui|workers)\b")
-MODULES = "psycopg pydantic.type_adapter pymysql pytest redis scrapy.cmdline scrapy.pqueues scrapy.squeues".split()
+MODULES = """playwright.async_api psycopg pydantic.type_adapter pymysql pytest redis
+scrapy.cmdline scrapy.dupefilters scrapy.logformatter scrapy.pqueues scrapy.squeues""".split()
 
 
 def fork(command, folder, env, out, err):
