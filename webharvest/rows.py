@@ -1,5 +1,6 @@
 """What comes out of a page: typed rows, and the shape of the table that they belong to."""
 
+import re
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from typing import TypeAlias
 Scalar: TypeAlias = str | int | Decimal | date | datetime
 Value: TypeAlias = Scalar | list[Scalar] | list["Row"] | dict[str, str] | None
 
+_BODY = re.compile(r"((article|post|story|full)_)?(body|content|text)|article|story|正文|内容")
 _ZONES = timedelta(hours=14)
 
 
@@ -37,6 +39,17 @@ class Column:
     many: bool = False
     accumulates: bool = False
     """The store adds a list's values to those that it has, in place of replacing them."""
+
+    @property
+    def words(self) -> str:
+        """Its name in small letters, with an underscore between the words."""
+        return re.sub(r"\W+|(?<=[a-z])(?=[A-Z])", "_", self.name).lower()
+
+    @property
+    def is_body(self) -> bool:
+        """Whether it may run over several pages."""
+        is_text = self.type in (FieldType.TEXT, FieldType.HTML, FieldType.MARKDOWN) and not self.many
+        return is_text and bool(_BODY.fullmatch(self.words))
 
 
 QUERIES = Column("queries", many=True, accumulates=True)
@@ -103,6 +116,8 @@ class Row(dict[str, Value]):
     """Whether the record is an entry in a list, and so may move from page to page."""
     subpage: str = ""
     """As in its rule: set if its page only adds children to the record."""
+    is_sequel: bool = False
+    """Whether its page is a later one of the record, and gives it only more children or more of its body."""
     is_partial: bool = False
     """Whether other pages may add to it."""
     traits: str = ""

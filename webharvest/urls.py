@@ -122,7 +122,8 @@ def view_of(url: str, any_word: bool = False) -> RecordView:
     marks: list[tuple[Aspect, int, bool]] = []
     for pattern, aspect, is_certain in _MARKS if host else ():
         for index, piece in enumerate(pieces):
-            if (is_certain or (is_named and not marks)) and (match := pattern.search(piece)):
+            is_plausible = not marks and (is_named or (index > 0 and path[-1:].isdigit()))
+            if (is_certain or is_plausible) and (match := pattern.search(piece)):
                 numbers = match.groupdict()
                 marks.append((aspect, int(numbers.get("page", 1)) + int(numbers.get("offset", 0)), is_certain))
                 pieces[index] = piece[: match.start()] + numbers.get("kept", "") + piece[match.end() :]

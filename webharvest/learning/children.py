@@ -1,5 +1,6 @@
 """Child records: each field that an example gives as a list of tables is learned as a list inside its record."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -261,4 +262,5 @@ def _relative(path: str) -> str:
     path = path.removeprefix(opening)
     for start in (f"//body[@id='{_PARENT}']", "/html"):
         path = path.removeprefix(start) if path.startswith(f"{start}/") else path
+    path = re.sub(r"^//?body\[[^\]]*\]", "//body", path)  # its classes may differ on the record's later pages
     return f"{opening}.{path}" if path.startswith("/") else opening + path

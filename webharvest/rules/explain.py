@@ -9,7 +9,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.text import holder, one_line, text_of
 from webharvest.rows import Value
 from webharvest.rules.apply import Hit, admits, hits, regions, sources
-from webharvest.rules.extraction import records, thread_of
+from webharvest.rules.extraction import records, sequels, thread_of
 from webharvest.rules.reader import ValueReader
 from webharvest.rules.rule import FieldRule, Rule
 from webharvest.rules.subpages import has_ending
@@ -77,6 +77,9 @@ def _verdict(rule: Rule, page: Page, parents: Sequence[Element | None]) -> Verdi
     )
     if rule.subpage and not has_ending(page, rule.subpage):
         return Verdict(rule, len(found), 0, RuleStep.GATE, f"it reads only a record's subpage {rule.subpage}", ())
+    if parents == [None] and not (admits(rule, page) and any(records(rule, page))) and any(sequels(rule, page)):
+        children = tuple(_verdict(child, page, found) for child in rule.children)
+        return Verdict(rule, 1, 1, None, "the page goes on with the record of an earlier one", (), children)
     if not admits(rule, page):
         return Verdict(rule, len(found), 0, RuleStep.GATE, f"the gate {rule.gate} is false here", fields)
     if not found:

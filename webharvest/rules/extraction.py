@@ -1,21 +1,26 @@
 """Rules applied to a page give rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
 from webharvest.document.page import Element, Page
 from webharvest.rows import Child, Column, FieldType, Row, Table, child_table, currency_column, high_column
 from webharvest.rules.apply import Hit, admits, hits, read_address, read_field, regions, root_of, worded
 from webharvest.rules.reader import ValueReader
-from webharvest.rules.rule import Rule, RuleSet
+from webharvest.rules.rule import FieldRule, Rule, RuleSet
 from webharvest.rules.subpages import link_back, name_field
 from webharvest.rules.threads import Thread, answered, outer_records
-from webharvest.urls import view_of
+from webharvest.rules.xpath import select
+from webharvest.urls import view_of_record
 from webharvest.values.links import read_link
 
 GAVE_UP = "(the expression took too long on this page)"
 MAX_CHILDREN = 100_000
 TOO_MANY = f"(a record may have {MAX_CHILDREN:,} of these, and this one has more)"
+
+
+_Records: TypeAlias = Iterator[tuple[Element, dict[str, list[Hit] | None]]]
+_Finder: TypeAlias = Callable[[Rule, Page, Element | None], _Records]
 
 
 class Match(NamedTuple):
@@ -34,9 +39,17 @@ def extract(rules: RuleSet, page: Page, raw: bool = False) -> list[Row]:
 
 
 def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
-    admitted = [rule for rule in rules.rules if admits(rule, page)]
-    shapes = {rule.table: _table(rule.table, _of_table(rule.table, rules.rules), raw) for rule in admitted}
-    found = _matches(admitted, shapes, page, None if raw else ValueReader(page))
+    reader = None if raw else ValueReader(page)
+
+    def read(chosen: Sequence[Rule], find: _Finder) -> list[Match]:
+        shapes = {rule.table: _table(rule.table, _of_table(rule.table, rules.rules), raw) for rule in chosen}
+        return _matches(chosen, shapes, page, reader, find=find)
+
+    found = read([rule for rule in rules.rules if admits(rule, page)], records)
+    if all(match.rule.is_list for match in found):
+        for match in read([rule for rule in rules.rules if any(sequels(rule, page))], sequels):
+            match.row.is_sequel = True
+            found.append(match)
     for row, rule, region, *_ in found:
         fields = dict(row)
         row.clear()
@@ -53,9 +66,7 @@ def tables(rules: RuleSet) -> dict[str, Table]:
     }
 
 
-def records(
-    rule: Rule, page: Page, parent: Element | None = None
-) -> Iterator[tuple[Element, dict[str, list[Hit] | None]]]:
+def records(rule: Rule, page: Page, parent: Element | None = None) -> _Records:
     """The regions that have every required field and some value, with what each field found (None: it gave up)."""
     given_up = set()
     candidates = regions(rule, page, parent)
@@ -71,7 +82,7 @@ def records(
             if field.required and not found[field.name]:
                 break
         else:
-            if any(found.values()) or (parent is None and _goes_on(rule, page)):
+            if any(found.values()):
                 yield region, found
 
 
@@ -82,12 +93,24 @@ def thread_of(rule: Rule, candidates: Sequence[Element], page: Page) -> Thread |
     return Thread([region for region in candidates if region not in parts]) if inner else None
 
 
-def _goes_on(rule: Rule, page: Page) -> bool:
-    """Whether it is a record's later page that shows only more children, as a thread's may without its title."""
-    if rule.is_list or not rule.children or not (view := view_of(page.name)).is_certain or view.part < 2:
-        return False
-    children = (found for child in rule.children for _, found in records(child, page, page.root))
-    return any(len(found) > 1 and all(found.values()) for found in children)
+def sequels(rule: Rule, page: Page, parent: Element | None = None) -> _Records:
+    """A record's later page, if it has more children or more of the body. It may lack all that the gate asks for."""
+    bodies = {field.name for field in rule.fields if Column(field.name, field.concept.type, field.many).is_body}
+    if rule.is_list or rule.subpage or not (bodies or rule.children) or view_of_record(page.name, "").part < 2:
+        return
+    for region in regions(rule, page, parent):
+        shown = {field.name for field in rule.fields if read_field(field, region, page)} - {name_field(rule)}
+        # An index has a date or an author beside each text, and a thread has them beside its first reply.
+        texts = {f.name: hits(f, region) for f in rule.fields if f.name in shown <= bodies and _is_one_text(f, region)}
+        children = (found for child in rule.children for _, found in records(child, page, region))
+        if texts or any(2 * sum(map(bool, found.values())) > max(len(found), 2) for found in children):
+            yield region, {field.name: texts.get(field.name, []) for field in rule.fields}
+
+
+def _is_one_text(field: FieldRule, region: Element) -> bool:
+    nodes = select(field.path, region)
+    parents = {node.getparent() for node in nodes if not isinstance(node, str)}
+    return len(nodes) == 1 or (field.join and len(parents) == 1)
 
 
 def _is_skeleton(found: Sequence[Match], page: Page) -> bool:
@@ -102,13 +125,14 @@ def _matches(
     page: Page,
     reader: ValueReader | None,
     parent: Element | None = None,
+    find: _Finder = records,
 ) -> list[Match]:
     """Where two rules of a table find a record in one region, the first has it."""
     matched: dict[tuple[str, Element], Match] = {}
     for rule in rules:
         table, own = shapes[rule.table], _table(rule.table, [rule], reader is None)
         reads = frozenset(own.names)
-        for region, found in records(rule, page, parent):
+        for region, found in find(rule, page, parent):
             if (rule.table, region) not in matched:
                 row = _row(table, rule, found, reader)
                 row.reads = reads

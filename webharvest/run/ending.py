@@ -51,6 +51,8 @@ class Ending:
         targets = {entry.url: entry.leads_to for entry in self._redirects if entry.leads_to}
         temporary = {entry.url for entry in self._redirects if entry.status not in PERMANENT}
         self._rows.settle(connection, run.id, self._now, targets, temporary)
+        if not interrupted:
+            self._rows.drop_orphans(connection, run.id, self._now)
         gaps = self._failures.gaps(self._stats.gaps)
         if not gaps and self._ledger.count(connection, run.id, State.QUEUED):
             gaps.add("unfinished")

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 
 import sqlalchemy as sa
 
@@ -34,6 +34,8 @@ class Offspring:
     heirs: dict[int, int] = field(default_factory=dict)
     """For each row that was folded into another, that row's id."""
     gone: list[int] = field(default_factory=list)
+    retired: list[int] = field(default_factory=list)
+    """The rows that never were any."""
 
 
 class ChildTables:
@@ -51,6 +53,7 @@ class ChildTables:
             merge = _ChildMerge(self._connection, layout, self._run, self._now)
             merge.take([*merge.orphans(offspring.heirs), *self._broods(parent, layout, name, offspring.seen)])
             merge.mark_gone_under(offspring.gone)
+            merge.retire_under(offspring.retired)
             self.pass_on(layout, merge.save())
 
     def drop_unseen(self, parent: Layout) -> None:
@@ -155,6 +158,11 @@ class _ChildMerge:
     def mark_gone_under(self, parents: Iterable[int]) -> None:
         for records in self._records.under(parents).values():
             self.mark_gone(records)
+
+    def retire_under(self, parents: Iterable[int]) -> None:
+        for record in chain.from_iterable(self._records.under(parents).values()):
+            self._edits.retire(record)
+            self._offspring.retired.append(record.id)
 
     def save(self) -> Offspring:
         self._edits.save()

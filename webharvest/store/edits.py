@@ -10,15 +10,15 @@ from webharvest.jsontext import to_text
 from webharvest.rows import RANKS, Value
 from webharvest.store.cells import item_cell_type
 from webharvest.store.history import GONE, Journal, text_of
-from webharvest.store.keys import Basis, mark_of
+from webharvest.store.keys import Basis, opening
 from webharvest.store.layout import CATALOG, Layout
-from webharvest.store.parts import Piece, TextPart, joined, pieces_of, with_piece
+from webharvest.store.parts import Piece, TextPart, head_of, joined, pieces_of, with_piece
 from webharvest.store.records import Records, StoredRow
-from webharvest.store.roles import is_body, roles_of
+from webharvest.store.roles import roles_of
 from webharvest.store.sightings import Sighting
 from webharvest.store.sources import Provenance, Tier
 from webharvest.store.statements import batches
-from webharvest.urls import is_within
+from webharvest.urls import FIRST, is_within
 
 
 class Edits:
@@ -30,7 +30,7 @@ class Edits:
         self._journal = Journal(connection, layout, run, now)
         self._last_id: int = connection.scalar(sa.select(CATALOG.c.last_id).where(layout.owns(CATALOG)))
         self._lists = {column.name: column for column in layout.table.columns if column.many}
-        self._bodies = [] if layout.children or layout.parent else [c.name for c in layout.table.columns if is_body(c)]
+        self._bodies = [] if layout.parent else [c.name for c in layout.table.columns if c.is_body]
         self._added: dict[int, StoredRow] = {}
         self._altered: dict[int, StoredRow] = {}
         self._seen: dict[int, StoredRow] = {}
@@ -172,7 +172,9 @@ class Edits:
         if isinstance(seen, StoredRow) and name in seen.notes.stretches:
             return pieces_of(text, seen.notes.stretches[name])
         others = (each for each in roles_of(self._layout.table.columns).stable[1:] if each not in self._bodies)
-        return [(TextPart(order, seen.source.run, mark_of(seen.values, others), len(text)), text)] if order else []
+        if not order or (order > FIRST and isinstance(seen, Sighting) and _opens_a_child(text, seen)):
+            return []
+        return [(TextPart(order, seen.source.run, head_of(map(seen.values.get, others)), len(text)), text)]
 
     def _keep(self, record: StoredRow, name: str, pieces: list[Piece]) -> None:
         before = record.notes.stretches.pop(name, None)
@@ -234,6 +236,12 @@ class Edits:
 
 def _order_of(seen: Sighting | StoredRow) -> int | None:
     return None if seen.listed else seen.source.view.order
+
+
+def _opens_a_child(text: str, seen: Sighting) -> bool:
+    """On a thread's later page, a reply stands where the opening message did."""
+    children = (child for rows in seen.children.values() for child in rows)
+    return any(isinstance(value, str) and opening(value) == opening(text) for c in children for value in c.values())
 
 
 def _texts(items: Value) -> list[str]:

@@ -3,6 +3,7 @@
 In doubt they are two: a double is a lesser harm than a loss.
 """
 
+import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
@@ -11,7 +12,7 @@ from webharvest.store.keys import comparable
 from webharvest.store.records import StoredRow
 from webharvest.store.roles import Roles
 from webharvest.store.sightings import Sighting, title_of
-from webharvest.store.sources import is_excerpt
+from webharvest.store.sources import Tier, is_excerpt
 from webharvest.urls import (
     Aspect,
     RecordView,
@@ -78,6 +79,8 @@ def conflict(one: Seen, other: Seen, fields: Iterable[str]) -> bool:
 def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
     if place_of(one.page) == place_of(other.page):  # a page may change between two downloads
         return not conflict(one, other, roles.name)
+    if Tier.SEQUEL in (one.source.tier, other.source.tier):
+        return _home(one) == _home(other)
     shares_address = address_of(one.address or "") == address_of(other.address or "")
     name = min(title_of(seen.values, roles) for seen in (one, other))
     if not name:
@@ -98,12 +101,18 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
     if aspects != {Aspect.WHOLE} and (is_nested or shares_address):
         # Each page of a thread has another first author, and may add "Re:" or its number to the title.
         short, full = _texts(one, other, roles.name[0])
-        is_named_alike = short in full if all(view.is_certain for view in views) else short == full
+        is_named_alike = short in full if all(view.is_certain for view in views) else _is_numbered(short, full, views)
         if Aspect.REVISION in aspects:
             return is_named_alike or ours == theirs or shares_address
         return is_named_alike and not conflict(one, other, roles.defining)
     is_related = shares_address or is_nested or is_refiled(ours, theirs, name) or is_refiled(theirs, ours, name)
     return is_related and not conflict(one, other, roles.telling) and not are_namesakes(one, other)
+
+
+def _home(seen: Seen) -> str:
+    """`/news/7` may be a record of its own, unless its page was read as a sequel."""
+    view = seen.source.view
+    return view.home if view.is_certain or seen.source.tier == Tier.SEQUEL else address_of(seen.page)
 
 
 def _is_same_article(one: Seen, other: Seen, roles: Roles) -> bool:
@@ -122,6 +131,12 @@ def _view(page: str, beside: str, name: str) -> RecordView:
     view = view_of_record(page, name)
     is_trusted = view.home == address_of(beside) and view_of_record(beside, name).aspect is Aspect.WHOLE
     return view if is_trusted or (view.is_certain and names_record(view.home, name)) else RecordView(address_of(page))
+
+
+def _is_numbered(short: str, full: str, views: Iterable[RecordView]) -> bool:
+    """Whether a title is the other, at most with its page's number added: "Kettles (2)"."""
+    added = re.findall(r"\d+", full.removeprefix(short))[:1]
+    return short == full or (full.startswith(short) and any(added == [str(v.part)] for v in views if v.part > 1))
 
 
 def _are_equal(one: Seen, other: Seen, fields: Iterable[str]) -> bool:

@@ -23,7 +23,7 @@ def whole_rows(parts: Sequence[Row]) -> list[Row]:
         database.transact(lambda connection: store.write(connection, 1, parts, now))
         database.transact(lambda connection: store.settle(connection, 1, now, {}))
         with database.read() as connection:
-            rows = list(store.whole(connection, names))
+            rows = list(store.whole(connection, names, orphans=True))
     for row in rows:
         row["_page"], row.address = names[str(row["_page"])], row.address and row.address.removeprefix(NOWHERE)
     return rows

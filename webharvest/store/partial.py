@@ -8,7 +8,6 @@ from webharvest.rows import Row
 from webharvest.rules import RuleSet
 from webharvest.rules.extraction import Match, matches
 from webharvest.rules.traits import with_traits
-from webharvest.store.roles import is_body
 from webharvest.urls import is_web, is_within, view_of
 
 NOWHERE = "http://saved.invalid/"
@@ -52,9 +51,10 @@ def located(name: str) -> str:
 
 
 def _is_partial(row: Row, page: Page, rules: RuleSet) -> bool:
-    if len({(rule.is_list, rule.subpage) for rule in rules.rules if rule.table == row.table.name}) > 1:
+    if row.is_sequel or len({(rule.is_list, rule.subpage) for rule in rules.rules if rule.table == row.table.name}) > 1:
         return True
-    return not row.listed and (bool(row.table.children) or any(map(is_body, row.table.columns))) and _has_pages(page)
+    may_go_on = bool(row.table.children) or any(column.is_body for column in row.table.columns)
+    return may_go_on and not row.listed and _has_pages(page)
 
 
 def _has_pages(page: Page) -> bool:

@@ -5,6 +5,10 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from webharvest.rows import Value
+from webharvest.store.keys import comparable
+from webharvest.store.schema import digest
+
 _GAP = "\n\n"
 _COMPARED = 2000
 _ALIKE = 80  # per cent, from which a text is the first page's again, perhaps in an older wording
@@ -14,11 +18,15 @@ class TextPart(NamedTuple):
     part: int
     run: int
     head: str
-    """A digest of the page's other fields. A thread's next page starts with another message, and has another."""
+    """A digest of each of the page's other fields. A thread's next page starts with another message, and differs."""
     length: int
 
 
 Piece = tuple[TextPart, str]
+
+
+def head_of(values: Iterable[Value]) -> str:
+    return ",".join("" if value is None else digest(comparable(value))[:8] for value in values)
 
 
 def pieces_of(text: str, stretches: Iterable[TextPart]) -> list[Piece]:
@@ -46,7 +54,12 @@ def with_piece(pieces: Sequence[Piece], new: Piece) -> list[Piece]:
         if (
             text
             and fuzz.ratio(text[:_COMPARED], opening[:_COMPARED]) < _ALIKE
-            and (stretch.head == first.head or is_undecided)
+            and (_agrees(stretch.head, first.head) or is_undecided)
         ):
             kept.append((stretch, text))
     return kept
+
+
+def _agrees(later: str, first: str) -> bool:
+    """A later page need not repeat the date or the author."""
+    return all(ours in ("", theirs) for ours, theirs in zip(later.split(","), first.split(","), strict=False))

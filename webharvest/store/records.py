@@ -13,7 +13,7 @@ from webharvest.jsontext import to_json, to_text
 from webharvest.rows import Row, Value
 from webharvest.store.cells import cell_type
 from webharvest.store.layout import Layout, slot_key
-from webharvest.store.sources import Notes, Provenance, read_sources, written_sources
+from webharvest.store.sources import Notes, Provenance, Tier, read_sources, written_sources
 from webharvest.store.statements import batches
 
 _BATCH = 500
@@ -93,6 +93,10 @@ class Records:
     def with_notes(self, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
         """The rows that have values from more pages than one."""
         return self.in_order(self._sql.c["_sources"].contains("{"), *conditions)
+
+    def led_by(self, tier: Tier, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
+        """The rows whose best source is of that tier."""
+        return self.in_order(self._sql.c["_sources"].startswith(f"[{tier:d},"), *conditions)
 
     def insert(self, records: Sequence[StoredRow]) -> None:
         if records:

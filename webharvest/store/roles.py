@@ -15,7 +15,6 @@ _INCIDENTAL = re.compile(
 _AMOUNT = re.compile(r"(^|_)(price|cost|currency)($|_)|价")
 _CODE = re.compile(r"(^|_)(id|code|sku|isbn|upc|ean|gtin|mpn)$|编号")
 _IDENTIFIER = re.compile(rf"{_CODE.pattern}|(^|_)(no|number|year|season|size|version)$|年")
-_BODY = re.compile(r"((article|post|story|full)_)?(body|content|text)|article|story|正文|内容")
 _NAME = re.compile(r"((product|item|job|book)_)?(name|title|headline)|标题|题名|题目|名称|书名")
 
 
@@ -42,26 +41,16 @@ class Roles:
 
 def roles_of(columns: Iterable[Column]) -> Roles:
     fields = [column for column in columns if not column.accumulates]
-    telling = [column for column in fields if not _INCIDENTAL.search(_words(column))] or fields
-    unpriced = [column for column in telling if column.type != FieldType.MONEY and not _AMOUNT.search(_words(column))]
+    telling = [column for column in fields if not _INCIDENTAL.search(column.words)] or fields
+    unpriced = [column for column in telling if column.type != FieldType.MONEY and not _AMOUNT.search(column.words)]
     stable = [column for column in unpriced if _is_stable(column)] or unpriced or telling
-    stable = sorted(stable, key=lambda column: (not _NAME.fullmatch(_words(column)), column.type != FieldType.TEXT))
-    codes = [column for column in stable if _CODE.search(_words(column)) and not column.many]
-    defining = [column for column in telling if column not in unpriced or _IDENTIFIER.search(_words(column))]
+    stable = sorted(stable, key=lambda column: (not _NAME.fullmatch(column.words), column.type != FieldType.TEXT))
+    codes = [column for column in stable if _CODE.search(column.words) and not column.many]
+    defining = [column for column in telling if column not in unpriced or _IDENTIFIER.search(column.words)]
     return Roles(*(tuple(column.name for column in group) for group in (telling, stable, codes, defining)))
-
-
-def is_body(column: Column) -> bool:
-    """Whether a field may run over several pages."""
-    is_text = column.type in (FieldType.TEXT, FieldType.HTML, FieldType.MARKDOWN) and not column.many
-    return is_text and bool(_BODY.fullmatch(_words(column)))
 
 
 def _is_stable(column: Column) -> bool:
     if column.type in NUMBERS:
-        return bool(_IDENTIFIER.search(_words(column)))
+        return bool(_IDENTIFIER.search(column.words))
     return not column.many and column.type != FieldType.URL  # tags come and go, and images move
-
-
-def _words(column: Column) -> str:
-    return re.sub(r"\W+|(?<=[a-z])(?=[A-Z])", "_", column.name).lower()

@@ -20,6 +20,7 @@ from webharvest.store.nesting import Nest
 from webharvest.store.records import Records
 from webharvest.store.reshaping import Shape, fits, is_built, reshape
 from webharvest.store.sightings import Sighting, place, shown_on, sightings_of
+from webharvest.store.sources import Tier
 from webharvest.store.statements import batches
 
 _MAX_HOPS = 20
@@ -104,13 +105,17 @@ class RowStore:
                     found.setdefault(page, []).extend(nest.rows(current, page=page))
         return found
 
-    def whole(self, connection: sa.Connection, pages: Iterable[str]) -> Iterator[Row]:
-        """The current rows that these pages have a part in, each once and with all its children."""
+    def whole(self, connection: sa.Connection, pages: Iterable[str], orphans: bool = False) -> Iterator[Row]:
+        """The current rows that these pages have a part in, each once and with all its children.
+
+        With `orphans`, also those of later pages whose first has not come.
+        """
         places, built = set(map(place, pages)), self._built_of(connection, layouts(connection, self.site))
         for layout in heads(built):
             nest = Nest(connection, layout, built)
             for ids in batches(sorted(set().union(*shown_on(connection, layout, places).values())), _PARENTS):
-                yield from nest.rows([row for _, row in sorted(nest.records.with_ids(ids).items()) if not row.gone])
+                found = (row for _, row in sorted(nest.records.with_ids(ids).items()) if not row.gone)
+                yield from nest.rows([row for row in found if orphans or row.source.tier != Tier.SEQUEL])
 
     def count_met(self, connection: sa.Connection, run: int) -> int:
         """Each row once, however many pages showed it."""
@@ -137,6 +142,17 @@ class RowStore:
             for ids in batches(row.id for row in rows if row.table == layout.name):
                 _mark(connection, layout, ids, run, now)
                 child_tables.pass_on(layout, Offspring(gone=ids))
+
+    def drop_orphans(self, connection: sa.Connection, run: int, now: datetime) -> None:
+        """The later pages whose first has given no record, once it can come no more."""
+        child_tables = self._child_tables(connection, run, now)
+        for layout in child_tables.heads:
+            for records in batches(Records(connection, layout).led_by(Tier.SEQUEL, layout.sql.c["_run"] == run)):
+                edits = Edits(connection, layout, run, now)
+                for record in records:
+                    edits.retire(record)
+                child_tables.pass_on(layout, Offspring(retired=[record.id for record in records]))
+                edits.save()
 
     def follow_lists(self, connection: sa.Connection, run: int, now: datetime) -> None:
         """After a complete crawl, which has seen every list that a row is in and every page that it has."""

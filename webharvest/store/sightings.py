@@ -9,11 +9,11 @@ import sqlalchemy as sa
 
 from webharvest.rows import Column, Row, Value
 from webharvest.store.conforming import conformed, storable
-from webharvest.store.keys import child_key, comparable, keys_of, mark_of, name_of, opening, part_key
+from webharvest.store.keys import address_key, child_key, comparable, keys_of, mark_of, name_of, opening, part_key
 from webharvest.store.layout import Layout
 from webharvest.store.roles import Roles, roles_of
 from webharvest.store.schema import DIGEST, NAME, digest, metadata
-from webharvest.store.sources import Provenance, entry_source, is_cut, page_source, subpage_source
+from webharvest.store.sources import Provenance, entry_source, is_cut, page_source, sequel_source, subpage_source
 from webharvest.store.statements import batches, insert_many, upsert
 from webharvest.urls import address_of, is_web, place_of
 
@@ -70,12 +70,15 @@ def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, ru
         told = [values[name] for name in roles.telling]
         if row.listed:
             source = entry_source(page, run, address, told, row["_page"] in excerpting)
+        elif row.is_sequel:
+            source = sequel_source(page, run)
         elif row.subpage:
             source = subpage_source(page, run)
         else:
             source = page_source(page, run, address, told, title_of(values, roles))
         source = source._replace(traits=row.traits)
         keys = keys_of(layout, values, page, address, row.listed)
+        keys = [address_key(layout, f"http://{source.view.home}"), *keys] if row.is_sequel else keys
         mark, name = mark_of(values, roles.telling), name_of(layout, values, address)
         identity = (keys, mark, name, roles, row.allows)
         yield Sighting(

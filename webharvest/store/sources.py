@@ -18,6 +18,8 @@ _CUT = re.compile(r"[\[(]?(?:…|\.\.\.)[\])]?(?:\s*\w+ \w+\W{0,3})?$")  # perha
 class Tier(IntEnum):
     """A source never gives way to one of a lower tier, however old it is."""
 
+    SEQUEL = -1
+    """A later page that does not name its record."""
     ENTRY = 0
     OWN_ENTRY = 1
     """An entry on the page that its link leads to, as a message is on its thread."""
@@ -67,6 +69,10 @@ def page_source(page: str, run: int, address: str | None, telling: Sequence[Valu
     is_plain = place_of(page).count("=") == view.home.count("=")  # no parameter that the record can do without
     directness = 1 + 4 * is_canonical + 2 * names_record(view.home, name) + is_plain
     return Provenance(page, run, Tier.PAGE, directness, _fullness(telling))
+
+
+def sequel_source(page: str, run: int) -> Provenance:
+    return Provenance(page, run, Tier.SEQUEL, 0, -view_of(page, any_word=True).part)
 
 
 def subpage_source(page: str, run: int) -> Provenance:

@@ -28,7 +28,7 @@ from webharvest.rules.extraction import records
 from webharvest.rules.rule import Concept, Rule, RuleSet
 from webharvest.rules.xpath import select
 from webharvest.shapes import is_view, shape_of
-from webharvest.urls import view_of
+from webharvest.urls import Aspect, view_of
 
 Wanted: TypeAlias = Mapping[str, Sequence[str]]
 """The fields to find, by table. With none, every kind of record and all its fields are."""
@@ -179,9 +179,10 @@ class _Discovery:
             return _reads(wrapper, group)
         if wrapper.rule.is_list:
             return _reads(wrapper, group) and self._template(group).is_list
-        if group.size >= _ENOUGH_FOR_COLUMNS or _is_home(group.pages) or not _reads(wrapper, group):
+        are_numbered = all(view_of(page.name).aspect is Aspect.PART for page in group.pages)
+        if (group.size >= _ENOUGH_FOR_COLUMNS and not are_numbered) or _is_home(group.pages):
             return False
-        if set(group.pages) <= set(_subpages([*wrapper.pages, *group.pages])):
+        if not _reads(wrapper, group) or set(group.pages) <= set(_subpages([*wrapper.pages, *group.pages])):
             return False
         return not _shows_several(wrapper.rule, group.pages[0]) or not self._template(group).is_list
 

@@ -1,0 +1,101 @@
+"""A record's later pages, in a template of their own and without some of what the first shows."""
+
+import pytest
+
+from tests.support.nights import Nights
+from tests.support.threads import PEOPLE, THINGS, remark, sentence
+from webharvest.store.database import Database
+
+LENGTHS = {n: [1, 1, 3, 1, 4][n % 5] for n in range(20)}
+ADDRESSES = ["/on-it-{n}/", "/on-it-{n}/comment-page-{k}/"], ["/t/{n}-on-it", "/t/{n}-on-it/{k}"]
+HEADS = {
+    "all": "<h1>{title}</h1>{byline}",
+    "the title": "<h1>{title}</h1>",
+    "a numbered title": "<h1>{title} ({k})</h1>{byline}",
+    "nothing": "",
+}
+
+
+def title(n):
+    return f"On the {THINGS[n % 12]} and the {THINGS[n % 5]}"
+
+
+def paragraphs(n, k):
+    return [sentence(f"{n} {k} {each}", 45) for each in range(2)]
+
+
+def comments(n, k):
+    return [remark(20 * n + 4 * k + each) for each in range(3 if k < LENGTHS[n] else 1 + n % 2)]
+
+
+def site(head, addresses, has_text, has_comments):
+    def page(n, k):
+        byline = f"<p class=by>By <b>{PEOPLE[n % 5]}</b> on <time>2023-03-{10 + n}</time></p>"
+        top = (head if k > 1 else HEADS["all"]).format(title=title(n), byline=byline, k=k)
+        text = "".join(f"<p>{each}</p>" for each in paragraphs(n, k))
+        item = "<li class=comment><b class=author>{author}</b> <time>{date}</time><p>{text}</p>"
+        below = "".join(item.format(**each) for each in comments(n, k)) * has_comments
+        main = f"<article>{top}{f'<div class=entry-content>{text}</div>' * (has_text or k == 1)}</article>"
+        return f"<html lang=en><title>{title(n)}</title><body class={'paged' if k > 1 else 'single'}>{main}<ol>{below}"
+
+    return {addresses[k > 1].format(n=n, k=k): page(n, k) for n in LENGTHS for k in range(1, LENGTHS[n] + 1)}
+
+
+def example(addresses, has_comments):
+    fields = {"title": title(1), "author": PEOPLE[1], "date": "2023-03-11", "body": "\n\n".join(paragraphs(1, 1))}
+    children = {"comments": comments(1, 1)} if has_comments else {}
+    return {"page": addresses[0].format(n=1), "fields": fields | children}
+
+
+def whole(parts, n):
+    return [each for k in range(1, LENGTHS[n] + 1) for each in parts(n, k)]
+
+
+@pytest.mark.parametrize(("is_taught", "addresses"), [(True, ADDRESSES[1]), (False, ADDRESSES[0])])
+@pytest.mark.parametrize("head", HEADS)
+def test_their_comments_are_gathered(head, addresses, is_taught):
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example(addresses, has_comments=True)] * is_taught)
+        nights.crawl(dict(reversed(site(HEADS[head], addresses, False, True).items())))
+        rows = nights.rows("title", "body", "comments")
+    assert sorted((name, body, [each["text"] for each in found]) for name, body, found in rows) == sorted(
+        (title(n), "\n\n".join(paragraphs(n, 1)), [each["text"] for each in whole(comments, n)]) for n in LENGTHS
+    )
+
+
+@pytest.mark.parametrize(("head", "has_comments"), [*((head, False) for head in HEADS), ("all", True)])
+def test_their_texts_are_joined(head, has_comments):
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example(ADDRESSES[1], has_comments)])
+        for _ in range(2):
+            summary = nights.crawl(site(HEADS[head], ADDRESSES[1], True, has_comments))
+            assert set(nights.rows("title", "body")) == {(title(n), "\n\n".join(whole(paragraphs, n))) for n in LENGTHS}
+    assert summary.change_count == 0
+
+
+def test_they_give_no_row_until_the_first_has():
+    pages, first = site("", ADDRESSES[0], False, True), "/on-it-2/"
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example(ADDRESSES[0], has_comments=True)])
+        summary = nights.crawl(pages | {first: 500})
+        assert nights.rows("title") == sorted((title(n),) for n in LENGTHS if n != 2)
+        assert summary.tables["site_comments"].rows == sum(len(whole(comments, n)) for n in LENGTHS if n != 2)
+        nights.crawl(pages)
+        assert len(dict(nights.rows("title", "comments"))[title(2)]) == len(whole(comments, 2))
+
+
+def test_a_reply_in_the_opening_messages_place_is_no_part_of_it():
+    def page(n, k):
+        messages = "".join(
+            f"<div class=message><b>{PEOPLE[(n + at) % 7 * (at > 0)]}</b><p>{text}</p></div>"
+            for at, text in enumerate(paragraphs(n, k))
+        )
+        return f"<title>{title(n)}</title><h1>{title(n)}</h1><main>{messages}</main>"
+
+    pages = {f"/t/{n}-on-it" + f"?page={k}" * (k > 1): page(n, k) for n in LENGTHS for k in range(1, LENGTHS[n] + 1)}
+    messages = [{"author": PEOPLE[2 * at], "text": text} for at, text in enumerate(paragraphs(1, 1))]
+    fields = {"title": title(1), "text": messages[0]["text"], "messages": messages}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "/t/1-on-it", "fields": fields}])
+        nights.crawl(pages)
+        assert set(nights.rows("title", "text")) == {(title(n), paragraphs(n, 1)[0]) for n in LENGTHS}
