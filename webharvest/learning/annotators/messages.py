@@ -147,9 +147,10 @@ def _worth(shown: FoundChildren) -> int:
 
 
 def _name(boxes: _Boxes, are_dated: bool) -> str:
-    around = below_body(next(iter(boxes)), _REACH)
+    """By most of the boxes: a post's own byline may be built like them."""
+    around = [[each for each in below_body(box, _REACH) if each.find(".//h1") is None] for box in boxes]
     for name, key in (("reviews", "review"), ("comments", "comment")):
-        if any(_is_named(each, key) for each in around if each.find(".//h1") is None):
+        if 2 * sum(any(_is_named(each, key) for each in outer) for outer in around) > len(around):
             return name
     return "messages" * are_dated
 

@@ -106,7 +106,9 @@ class Survey:
         return len(self._pages_by_name[self.prototype.name_on(sighting)]) > _NAMESAKES
 
     def is_worth_teaching(self, group: PageGroup) -> bool:
-        seen = self.on(group)
+        seen, are_later_pages = self.on(group), all(view_of(page.name).part > 1 for page in group.pages)
+        if are_later_pages and not self._rule.is_list:
+            return False
         if not group.pages or self.prototype.is_copied_by(seen) or 2 * sum(map(self.is_stock, seen)) > len(seen):
             return False
         if 2 * sum(map(self.prototype.is_suggested_by, seen)) > len(group.pages):
