@@ -129,3 +129,17 @@ def test_boilerplate_is_found_with_no_example():
     mains = [page.element.xpath("//main") for page in pages]
     found = exclusions([Body(main, Letters(main)) for main in mains])
     assert found == (".//form", ".//p[starts-with(normalize-space(), 'All rights are reserved.')]")
+
+
+@pytest.mark.parametrize(
+    ("more", "stays"),
+    [
+        ("<p>Pages: <span>1</span> <a href=2/>2</a></p>", False),
+        ("<ul><li><a href=../>Page 1</a><li>Page 2<li><a href=../3/>Page 3</a><li><a href=../3/>Next</a></ul>", False),
+        ("<p>See <a href=#a>1</a> and <a href=#b>2</a></p>", True),
+        ("<p>Mix 1 cup of <a href=/flour>flour</a> with 2 cups of cold water.</p>", True),
+    ],
+)
+def test_a_pager_that_no_sample_had_is_no_part_of_a_body(more, stays):
+    read = taught_by_first(LAYOUTS["plain"])
+    assert (read(f"<h1>A</h1><div class=text>{paragraphs(prose(9))}{more}</div>") != "\n\n".join(prose(9))) == stays

@@ -8,6 +8,7 @@ from webharvest.store.database import Database
 
 LENGTHS = {n: [1, 1, 3, 1, 4][n % 5] for n in range(20)}
 ADDRESSES = ["/on-it-{n}/", "/on-it-{n}/comment-page-{k}/"], ["/t/{n}-on-it", "/t/{n}-on-it/{k}"]
+COMMENT = "<li class=comment><b class=author>{author}</b> <time>{date}</time><p>{text}</p>"
 HEADS = {
     "all": "<h1>{title}</h1>{byline}",
     "the title": "<h1>{title}</h1>",
@@ -33,8 +34,7 @@ def site(head, addresses, has_text, has_comments):
         byline = f"<p class=by>By <b>{PEOPLE[n % 5]}</b> on <time>2023-03-{10 + n}</time></p>"
         top = (head if k > 1 else HEADS["all"]).format(title=title(n), byline=byline, k=k)
         text = "".join(f"<p>{each}</p>" for each in paragraphs(n, k))
-        item = "<li class=comment><b class=author>{author}</b> <time>{date}</time><p>{text}</p>"
-        below = "".join(item.format(**each) for each in comments(n, k)) * has_comments
+        below = "".join(COMMENT.format(**each) for each in comments(n, k)) * has_comments
         main = f"<article>{top}{f'<div class=entry-content>{text}</div>' * (has_text or k == 1)}</article>"
         return f"<html lang=en><title>{title(n)}</title><body class={'paged' if k > 1 else 'single'}>{main}<ol>{below}"
 
@@ -99,3 +99,25 @@ def test_a_reply_in_the_opening_messages_place_is_no_part_of_it():
         nights = Nights(database, [{"page": "/t/1-on-it", "fields": fields}])
         nights.crawl(pages)
         assert set(nights.rows("title", "text")) == {(title(n), paragraphs(n, 1)[0]) for n in LENGTHS}
+
+
+def test_a_deleted_comment_is_no_broken_rule_though_its_writer_and_date_are_still_on_the_page():
+    def shown(said):
+        return pages["/on-it-2/"].partition("<ol>")[0] + "<ol>" + "".join(COMMENT.format(**each) for each in said)
+
+    pages, (first, *rest) = site("", ADDRESSES[0], False, True), comments(2, 1)
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example(ADDRESSES[0], has_comments=True)])
+        nights.crawl(pages)
+        summary = nights.crawl(pages | {"/on-it-2/": shown([*rest, first | {"author": "Zed Noor", "text": "No."}])})
+    assert (summary.warnings, summary.failed) == ([], {})
+
+
+def test_a_post_behind_a_password_gives_no_row_on_a_first_crawl():
+    pages = site("", ADDRESSES[0], False, False)
+    locked = "<div class=entry-content><p>This one is protected.</p><form><input type=password></form></div></article>"
+    pages["/on-it-3/"] = pages["/on-it-3/"].partition("<div class=entry-content>")[0] + locked
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example(ADDRESSES[0], has_comments=False)])
+        assert nights.crawl(pages).failed == {"login": 1}
+        assert nights.rows("title") == sorted((title(n),) for n in LENGTHS if n != 3)

@@ -69,6 +69,12 @@ def stand_in(page: Page) -> Obstacle | None:
     return Obstacle.CONSENT if _is_titled(Obstacle.CONSENT, titles) else None
 
 
+def asks_password(element: Element) -> bool:
+    """Whether a place that should hold a text has a few words and a field for a password."""
+    box = parent if element.tag == "p" and (parent := element.getparent()) is not None else element
+    return box.find(_PASSWORD) is not None and len(_own_text(box)) < _EMPTY
+
+
 def signs_of_login(page: Page) -> int:
     """How often it asks for a password, or says that something is for members."""
     return len(words("members_only").findall(text_of(page.root))) + len(page.root.findall(_PASSWORD))

@@ -17,6 +17,8 @@ from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
 
 _WORD = re.compile("[a-z]{3}")
+_LETTERS = re.compile(r"[^\W\d_]{1,12}")
+_PAGER_WORDS = 4  # as in "Previous page 1 2 3 Next page"
 _MASKED = re.compile(r"\{\{.*\}\}|[+(]?\d[\d ()/-]{2,}+[*•xX](?: ?[*•xX]){2,}[\d ]*")  # a blank to fill, a phone number
 _STRIKING_TAGS = ("del", "s", "strike")
 _REACH = 3  # ancestors that may say what an amount is
@@ -154,6 +156,16 @@ def is_teaser(node: Node) -> bool:
         if _is_named(block, "related") or any(_build(other) == _build(block) for other in neighbours):
             return True
     return False
+
+
+def is_pager(node: Node) -> bool:
+    """Whether it says little more than the numbers of pages from 1 on, and leads to others of them."""
+    if isinstance(node, str) or all(link.get("href", "#").startswith("#") for link in node.iter("a")):
+        return False
+    text = " ".join(map(str, islice(node.itertext(), _MAX_IN_BOX)))
+    numbers = re.findall(r"\d+", text)
+    is_counted = len(numbers) > 1 and numbers == [str(number + 1) for number in range(len(numbers))]
+    return is_counted and len(set(_LETTERS.findall(text))) <= _PAGER_WORDS
 
 
 def shows_other_records(element: Element) -> bool:

@@ -77,7 +77,9 @@ class Pair:
             return False
         texts = [change for change in had if change.before.field.concept.type is FieldType.TEXT] or had
         standing = [change for change in had if change.expected]
-        has_name = any(change.expected for change in (texts[0], max(texts, key=lambda c: len(str(c.before.values)))))
+        longest = max(texts, key=lambda change: len(str(change.before.values)))
+        # A child's first text is often its writer, who may have others.
+        has_name = bool(longest.expected or (texts[0].expected and not self.before.kind.path))
         return (has_name and 3 * len(standing) >= len(had) and len(standing) >= min(2, len(had))) or len(standing) > 3
 
     @property

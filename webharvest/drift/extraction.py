@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple, Self
 
+from webharvest.document.obstacles import asks_password
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_related
 from webharvest.drift.places import Place, is_former_price
@@ -103,6 +104,13 @@ class Extract:
         prices = (field for field in self.match.rule.fields if field.concept.type is FieldType.MONEY)
         region = self.match.region
         return [f.name for f in prices if (hit := self.hit(f.name)) and Place.of(hit, f, region).twins > 1]
+
+    @property
+    def is_locked(self) -> bool:
+        """Whether a call for a password stands where its body should."""
+        hits = (self.hit(column.name) for column in self.row.table.columns if column.is_body)
+        nodes = (hit.source.nodes[0] for hit in hits if hit)
+        return not self.kind.is_repeated and any(not isinstance(node, str) and asks_password(node) for node in nodes)
 
     @property
     def is_full(self) -> bool:

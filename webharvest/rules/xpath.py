@@ -24,6 +24,7 @@ _ROLES = {
     "is-boilerplate": roles.is_boilerplate,
     "is-related": roles.is_related,
     "is-teaser": roles.is_teaser,
+    "is-pager": roles.is_pager,
 }
 _ROLE_TEST = re.compile(rf"{_LITERAL}|({'|'.join(_ROLES)})\(\s*\)")
 _DESCENT = re.compile(rf"{_LITERAL}|//(?=(.*))", re.DOTALL)

@@ -71,7 +71,8 @@ class Inspection:
         """The cause, if the page is a block page or its like. A full record may have any title."""
         records = self.extraction.records
         kind = None if any(record.is_full for record in records) else stand_in(self.page)
-        if kind is None and self.has_changed and self.comparison.is_walled:
+        is_locked = any(record.is_locked for record in records)
+        if kind is None and (is_locked or (self.has_changed and self.comparison.is_walled)):
             kind = Obstacle.LOGIN
         return kind.cause if kind else None
 

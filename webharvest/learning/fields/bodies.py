@@ -23,6 +23,7 @@ from webharvest.rules.rule import Concept, FieldRule
 from webharvest.rules.xpath import select
 
 _LONG = 300
+_PAGERS = "descendant-or-self::*[a or li/a][is-pager()]"
 _MAX_PASSAGES = 4
 _MAX_UNLABELLED = 16
 _LEVELS = 4  # of containers tried, from the closest outward
@@ -85,8 +86,9 @@ def learn_body(annotations: Sequence[Annotation], unlabelled: Sequence[Region] =
                 best, best_score = rule, score
     if best and (nodes := _selection(best.path, taught[0].region)):
         narrowed = before_next_post(best, nodes[0], others)
-        return narrowed if _fit(narrowed, taught, empty) >= _fit(best, taught, empty) else best
-    return best
+        best = narrowed if _fit(narrowed, taught, empty) >= _fit(best, taught, empty) else best
+    # Any article may come to have several pages.
+    return replace(best, exclude=(*best.exclude, _PAGERS)) if best and taught[0].region.is_page else best
 
 
 def quotes(typed: str, text: str) -> bool:
