@@ -193,3 +193,24 @@ def test_comments_go_on_over_pages_that_repeat_their_post():
     assert [(each["text"], each.reply_to) for each in rows["On the Whisk"]] == [
         (remark(30 + k)["text"], [None, 0, None, None, 3, None][k]) for k in range(6)
     ]
+
+
+def test_no_comment_is_lost_when_a_post_comes_to_open_on_its_last_page(tmp_path):
+    def routes(opens_on):
+        pages = {"/": html(links=[f"/post-{n}/" for n in NUMBERS])}
+        for n in NUMBERS:
+            parts = range(1, 4 if n % 4 == 0 else 2)
+            paths = {part: f"/post-{n}/comment-page-{part}/" for part in parts if len(parts) > 1}
+            pager = "".join(f"<a href={path}>{part}</a>" for part, path in paths.items())
+            item = "<li class=comment><b class=author>{author}</b><p>{text}</p>"
+            for part, path in (*paths.items(), (parts[opens_on], f"/post-{n}/")):
+                items = "".join(item.format(**remark(9 * n + 3 * part + k)) for k in range(3))
+                pages[path] = story(n, f"<ol id=comments>{items}</ol><nav>{pager}</nav>")
+        return pages
+
+    with Server(routes(0)) as server:
+        (tmp_path / "blog.toml").write_text(f'start_urls = ["{server.url()}"]')
+        before = {row["title"]: row["comments"] for row in crawled(tmp_path, "blog.toml") if "author" not in row}
+        server.routes = routes(-1)
+        assert {row["title"]: row["comments"] for row in crawled(tmp_path, "blog.toml")} == before
+    assert len(before["On the Grater"]) == 9

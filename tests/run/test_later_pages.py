@@ -121,3 +121,16 @@ def test_a_post_behind_a_password_gives_no_row_on_a_first_crawl():
         nights = Nights(database, [example(ADDRESSES[0], has_comments=False)])
         assert nights.crawl(pages).failed == {"login": 1}
         assert nights.rows("title") == sorted((title(n),) for n in LENGTHS if n != 3)
+
+
+def test_a_deleted_comment_goes_unless_a_page_of_its_own_post_has_failed():
+    pages = site("", ADDRESSES[0], False, True)
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example(ADDRESSES[0], has_comments=True)])
+        nights.crawl(pages)
+        pages |= {
+            f"/on-it-{n}/": pages[f"/on-it-{n}/"].replace(COMMENT.format(**comments(n, 1)[0]), "") for n in (2, 4)
+        }
+        nights.crawl(pages | {"/on-it-4/comment-page-2/": 500, "/on-it-5/": 500})
+        counts = {name: len(found) for name, found in nights.rows("title", "comments")}
+    assert counts == {title(n): len(whole(comments, n)) - (n == 2) for n in LENGTHS}

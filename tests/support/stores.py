@@ -97,6 +97,7 @@ class Site:
         self.settle()
         count = self._mark_gone(lambda row: True)
         self.database.transact(lambda c: self.store.follow_lists(c, self.run, self.now))
+        self.database.transact(lambda c: self.store.mark_children_gone(c, self.run, self.now, ()))
         return count
 
     def not_found(self, *pages):

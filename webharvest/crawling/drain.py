@@ -73,6 +73,8 @@ class DrainingItemProcessor(ItemPipelineManager):
             with harvest.database.read() as connection:
                 return list(harvest.session.rows.whole(connection, pages))
 
+        if self._pages_with_parts:
+            await harvest.work(lambda: harvest.session.put_children_in_order())
         for pages in batches(sorted(self._pages_with_parts), _PAGES_A_BATCH):
             for row in await harvest.work(partial(read, pages)) or ():
                 if row["_page"] in pages:  # so that it comes once, and from one worker

@@ -69,6 +69,9 @@ class Ending:
         outcome = _outcome(any(map(is_error, events)), interrupted, bool(gaps))
         gone = [] if outcome is Outcome.FAILED else gone
         self._rows.mark_gone(connection, run.id, self._now, gone)
+        failed = [*self._failures.hiding, *unread]
+        if outcome in (Outcome.COMPLETE, Outcome.PARTIAL) and gaps <= {entry.cause for entry in failed}:
+            self._rows.mark_children_gone(connection, run.id, self._now, [entry.url for entry in failed])
         if outcome is Outcome.COMPLETE:
             self._tidy()
 

@@ -101,6 +101,10 @@ class Session:
                 if row.listed and row.address and "#" not in row.address:
                     yield row.address
 
+    def put_children_in_order(self) -> None:
+        """For reading whole records before the run's end, which does so too."""
+        self.database.transact(lambda connection: self.rows.settle(connection, self.run.id, datetime.now(UTC), {}))
+
     def copy_of(self, url: str) -> Copy | None:
         """Safe to call from any thread."""
         with self.database.read() as connection:

@@ -4,7 +4,7 @@ A page is held only against the children that it may show, so a long thread cost
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain, islice
@@ -20,7 +20,7 @@ from webharvest.store.siblings import TRIED, UNNUMBERED, Brood, Siblings
 from webharvest.store.sightings import Sighting, child_sightings
 from webharvest.store.sources import Provenance, Tier
 from webharvest.store.statements import batches
-from webharvest.urls import FIRST, Aspect, place_of
+from webharvest.urls import FIRST, Aspect, place_of, view_of, view_of_record
 
 _FAR = 10**6  # per part: the position of a later page's children, until they are numbered at the end of the run
 
@@ -56,8 +56,8 @@ class ChildTables:
             merge.retire_under(offspring.retired)
             self.pass_on(layout, merge.save())
 
-    def drop_unseen(self, parent: Layout) -> None:
-        """After a complete crawl, mark the children that it did not meet under the parents that it has read."""
+    def drop_unseen(self, parent: Layout, spared: Collection[str]) -> None:
+        """Mark the children that the run did not meet under the parents that it has read, but not of `spared` homes."""
         for _, layout in self._children_of(parent):
             own, parents = layout.sql.c, parent.sql.c
             is_read = sa.exists().where(
@@ -66,11 +66,11 @@ class ChildTables:
             unseen = Records(self._connection, layout).in_order(
                 own["_run"] < self._run, own["_gone"].is_(None), is_read
             )
-            for records in batches(unseen):
+            for records in batches(each for each in unseen if home_of(each.page) not in spared):
                 merge = _ChildMerge(self._connection, layout, self._run, self._now)
                 merge.mark_gone(records)
                 self.pass_on(layout, merge.save())
-            self.drop_unseen(layout)
+            self.drop_unseen(layout, spared)
 
     def number(self, parent: Layout) -> None:
         """Give the children that lie on several pages their positions, in the order of those pages."""
@@ -83,7 +83,7 @@ class ChildTables:
             for ids in batches(self._connection.scalars(query).all(), 50):
                 moved = []
                 for siblings in records.under(ids).values():
-                    for position, record in enumerate(sorted(siblings, key=_place)):
+                    for position, record in enumerate(_in_order(siblings)):
                         if record.position != position:
                             record.position = position
                             moved.append(record)
@@ -182,7 +182,7 @@ class _ChildMerge:
         taken, here = set(records), place_of(brood.page)
         missing = [each for each in former.values() if each not in taken and place_of(each.page) == here]
         self._pages[brood.parent].add(brood.page)
-        # One that has left this page may be on the next, and then only a complete crawl can tell.
+        # One that has left this page may be on the next, and then only the end of the crawl can tell.
         if any(not each.gone for each in missing) and not self._has_other_pages(brood, missing[0].page):
             self.mark_gone(each for each in missing if not each.gone)
 
@@ -208,6 +208,18 @@ class _ChildMerge:
         elsewhere = own["_parent"] == brood.parent, own["_page"].not_in([brood.page, spelling]), own["_gone"].is_(None)
         query = sa.select(sa.exists().where(self._layout.of_site, *elsewhere))
         return len(self._pages[brood.parent]) > 1 or bool(self._connection.scalar(query))
+
+
+def home_of(page: str) -> str:
+    """The same for all of a record's numbered pages."""
+    return view_of_record(page, "").home
+
+
+def _in_order(siblings: Sequence[StoredRow]) -> list[StoredRow]:
+    """Where page 1 has other children than the record's plain address, that one shows the last."""
+    firsts = {each: view_of(each.page).aspect for each in siblings if each.source.directness == -FIRST}
+    last = {each for each in firsts if firsts[each] is Aspect.WHOLE} if Aspect.PART in firsts.values() else set()
+    return sorted(siblings, key=lambda each: (each in last, _place(each)))
 
 
 def _place(record: StoredRow) -> tuple[int, int, int]:

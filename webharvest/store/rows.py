@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from webharvest.jsontext import to_text
 from webharvest.rows import Column, Row, Table
-from webharvest.store.children import ChildTables, Offspring
+from webharvest.store.children import ChildTables, Offspring, home_of
 from webharvest.store.database import ChangeSchemaFirst
 from webharvest.store.edits import Edits
 from webharvest.store.history import GONE, Journal
@@ -156,11 +156,15 @@ class RowStore:
 
     def follow_lists(self, connection: sa.Connection, run: int, now: datetime) -> None:
         """After a complete crawl, which has seen every list that a row is in and every page that it has."""
-        child_tables = self._child_tables(connection, run, now)
-        for layout in child_tables.heads:
+        for layout in self._child_tables(connection, run, now).heads:
             _drop_unread(connection, layout, run, now)
             _hand_to_lists(connection, layout, run)
-            child_tables.drop_unseen(layout)
+
+    def mark_children_gone(self, connection: sa.Connection, run: int, now: datetime, failed: Iterable[str]) -> None:
+        """After a crawl that has asked for every page. A child may have moved to one of its parent's that `failed`."""
+        child_tables, spared = self._child_tables(connection, run, now), set(map(home_of, failed))
+        for layout in child_tables.heads:
+            child_tables.drop_unseen(layout, spared)
             child_tables.number(layout)
 
     def _by_shape(self, rows: Iterable[Row]) -> dict[Shape, list[Row]]:

@@ -12,6 +12,7 @@ from webharvest.run.gone import PERMANENT
 from webharvest.shapes import NAME, PAGE_NUMBER, shape_of, unpaged
 from webharvest.store.focus import Plan
 from webharvest.store.ledger import Entry, State
+from webharvest.urls import Aspect, view_of
 
 _LASTING = ("not_html", "redirect_denied", "redirect_off_site", "robots")
 _RECORD_SHARE = 0.2  # of a shape's pages, that must hold a record of their own for it to be a shape of records
@@ -91,7 +92,12 @@ class Memory:
                 with_rows.append((entry, owner))
             if (entry.row_count or 0) > 1:
                 list_templates.add(entry.template)
-        for entry, owner in with_rows:
+        views = [view_of(entry.url) for entry, _ in with_rows]
+        spread = {view.home for view in views if view.is_certain and view.part > 1}
+        for (entry, owner), view in zip(with_rows, views, strict=True):
+            # Its plain address may come to show the newest of its pages, and no longer the first.
+            if view.aspect is Aspect.PART and view.home in spread:
+                self.needed.add(key_of(entry.url))
             self._place(entry, owner, entry.template in list_templates)
         self.record_shapes = Counter({s: n for s, n in self.record_shapes.items() if n >= _RECORD_SHARE * judged[s]})
 

@@ -151,8 +151,8 @@ def authors(record: Record) -> Offers:
     meanings = {mention: text for mention, text in meanings.items() if any(map(str.isalpha, text))}
     site = letters(" ".join([record.region.page.base_url, *(each.text for each in declared.metas("siteName"))]))
     stated = {text for mention, text in meanings.items() if not mention.cell}
-    # Whoever comments is not the author whom the page declares.
-    meanings = {m: text for m, text in meanings.items() if not (stated and offers[m].get("reply")) or text in stated}
+    # Whoever comments is not the author, unless the page declares so.
+    meanings = {m: text for m, text in meanings.items() if not offers[m].get("reply") or text in stated}
     return {
         mention: offers[mention]
         | {
