@@ -7,9 +7,9 @@ from itertools import islice
 from lxml import etree
 
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import wording
+from webharvest.document.roles import any_named
 from webharvest.document.text import UNSHOWN, one_line, text_of
-from webharvest.document.vocabulary import literals, names, words
+from webharvest.document.vocabulary import literals, words
 
 _SHORT = 1500  # characters of text: a real page that only mentions a CAPTCHA has more
 _EMPTY = 200
@@ -92,7 +92,7 @@ def is_start_of(page: Page, whole: Page) -> bool:
     """Whether it stops before the other's footer. A template that fails halfway may still close its tags."""
     own, theirs = (list(each.root.iter()) for each in (page, whole))
     is_start = len(own) < len(theirs) and all(a.tag == b.tag for a, b in zip(own, theirs, strict=False))
-    return is_start and any(names("footer").search(wording(element)) for element in theirs[len(own) :])
+    return is_start and any_named(theirs[len(own) :], "footer")
 
 
 def _is_titled(kind: Obstacle, titles: list[str]) -> bool:

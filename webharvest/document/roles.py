@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, wraps
 from itertools import chain, islice, takewhile
 from math import inf
@@ -21,6 +21,7 @@ _LETTERS = re.compile(r"[^\W\d_]{1,12}")
 _PAGER_WORDS = 4  # as in "Previous page 1 2 3 Next page"
 _MASKED = re.compile(r"\{\{.*\}\}|[+(]?\d[\d ()/-]{2,}+[*•xX](?: ?[*•xX]){2,}[\d ]*")  # a blank to fill, a phone number
 _STRIKING_TAGS = ("del", "s", "strike")
+_NAMING = frozenset({"class", "data-testid", "id", "itemprop", "rel"})
 _REACH = 3  # ancestors that may say what an amount is
 _CARD_REACH = 5
 _MAX_DEPTH = 64
@@ -138,12 +139,12 @@ def names_list_price(name: str) -> bool:
 
 def is_boilerplate(node: Node) -> bool:
     """Whether it belongs to the site's frame: a menu, a breadcrumb, a sidebar or a footer."""
-    return any(_is_named(element, "boilerplate") for element in below_body(node))
+    return any_named(below_body(node), "boilerplate")
 
 
 def is_related(node: Node) -> bool:
     """Whether it is named as part of another record than the page's own, as a strip of similar products is."""
-    return any(_is_named(element, "related") for element in below_body(node))
+    return any_named(below_body(node), "related")
 
 
 def is_teaser(node: Node) -> bool:
@@ -153,7 +154,7 @@ def is_teaser(node: Node) -> bool:
             return False
         is_linked = reach <= _CARD_REACH and next(block.iter("a"), None) is not None
         neighbours = (other for other in (block.getprevious(), block.getnext()) if is_linked and other is not None)
-        if _is_named(block, "related") or any(_build(other) == _build(block) for other in neighbours):
+        if is_named(block, "related") or any(_build(other) == _build(block) for other in neighbours):
             return True
     return False
 
@@ -168,19 +169,23 @@ def is_pager(node: Node) -> bool:
     return is_counted and len(set(_LETTERS.findall(text))) <= _PAGER_WORDS
 
 
-def shows_other_records(element: Element) -> bool:
-    """Whether it is named as a menu, a breadcrumb or a strip of related items."""
-    return _is_named(element, "navigation", "related")
-
-
 def is_named_aside(element: Element) -> bool:
     """Whether it is named as no page's main content is."""
-    return _is_named(element, "navigation", "related", "margin")
+    return is_named(element, "navigation", "related", "margin")
 
 
 def asides(element: Element) -> int:
     """How many of an element's ancestors are named aside."""
     return sum(map(is_named_aside, below_body(element)[1:]))
+
+
+def is_named(element: Element, *keys: str) -> bool:
+    """Whether its tag, a class, its id or its declared role has a name that the vocabulary lists under the keys."""
+    return _has_name(keys, element.tag, *[value for name, value in element.items() if name in _NAMING])
+
+
+def any_named(elements: Iterable[Element], *keys: str) -> bool:
+    return any(is_named(element, *keys) for element in elements)
 
 
 def wording(element: Element) -> str:
@@ -193,13 +198,9 @@ def below_body(node: Node, reach: int = _MAX_DEPTH) -> list[Element]:
     return [element for element in outwards(node, reach) if element.tag not in ("body", "html")]
 
 
-def _is_named(element: Element, *keys: str) -> bool:
-    return _has_name(wording(element), keys)
-
-
-@lru_cache(maxsize=8192)  # a site's pages share their classes
-def _has_name(said: str, keys: tuple[str, ...]) -> bool:
-    return bool(names(*keys).search(said))
+@lru_cache(maxsize=2**15)
+def _has_name(keys: tuple[str, ...], *said: object) -> bool:
+    return bool(names(*keys).search("".join(f"{name} " for name in said).replace("_", "-")))
 
 
 def _has_class(element: Element, key: str) -> bool:

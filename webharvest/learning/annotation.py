@@ -1,5 +1,6 @@
 """What annotators say and the inducer learns from: this text is that field of that record."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -7,19 +8,25 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import islice
 from typing import Self, TypeAlias
+from weakref import WeakValueDictionary
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_masked
-from webharvest.document.text import HEADINGS, UNSHOWN
+from webharvest.document.text import HEADINGS, UNSHOWN, Node
 from webharvest.learning.markup.contents import Contents
 from webharvest.learning.markup.structured import Leaf
 from webharvest.rules.sources import strings_of
+from webharvest.rules.xpath import select
 
 Taught: TypeAlias = str | int | float | Decimal | date
 """One value, as a user typed it, as the store kept it or as the page words it."""
 
 WORDED = ("alt", "aria-label", "title")
 """Attributes that are written for people, as in `4.5 out of 5 stars`."""
+
+LANDMARK = r"\w+\[(?:@[\w-]+='[^']*'|has-class\('[^']*'\))\]"
+"""A step that names an element."""
+_FROM_LANDMARK = re.compile(rf"\.//(?:{LANDMARK}|\w+)(?=/)")
 
 
 @dataclass(frozen=True)
@@ -30,9 +37,10 @@ class Region:
     element: Element
     span: int = 1
 
-    @classmethod
-    def of(cls, page: Page) -> Self:
-        return cls(page, page.root)
+    @staticmethod
+    def of(page: Page) -> "Region":
+        """All who ask while it is in use get the same one, and share what it has read."""
+        return _IN_USE.setdefault(page, Region(page, page.root))
 
     @property
     def is_page(self) -> bool:
@@ -45,6 +53,24 @@ class Region:
     @cached_property
     def contents(self) -> Contents:
         return Contents(self.elements)
+
+    def select(self, path: str) -> list[Node]:
+        """Candidate paths are many, and start from a few landmarks. The region is searched once for each of those."""
+        if path not in self._selected:
+            start = None if " | " in path else _FROM_LANDMARK.match(path)
+            if start and len(tops := self.select(start[0])) < 2:
+                found = select(f".{path[start.end() :]}", tops[0]) if tops and isinstance(tops[0], Element) else []
+            else:
+                found = select(path, self.element)
+            self._selected[path] = found
+        return self._selected[path]
+
+    @cached_property
+    def _selected(self) -> dict[str, list[Node]]:
+        return {}
+
+
+_IN_USE = WeakValueDictionary[Page, Region]()
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,8 @@ class Dated(NamedTuple):
 
 def dates_in(text: str, language: str = "") -> Iterator[tuple[int, int, frozenset[date]]]:
     """The start and end of each date in the text, and every day that it could mean."""
-    return ((found.start, found.end, frozenset(found.readings.values())) for found in _dates(plain(text), language))
+    dates = _dates(plain(text), language) if any(map(str.isdigit, text)) else ()
+    return ((found.start, found.end, frozenset(found.readings.values())) for found in dates)
 
 
 def find_date(text: str, language: str) -> Dated | None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 from math import gcd
 from typing import NamedTuple
 
@@ -76,8 +77,13 @@ def plain(text: str) -> str:
 
 def other_digits(page: Page) -> dict[int, int]:
     """A table for `str.translate`, from 0 to 9 to the digits of another script, if the page has any."""
-    digit = None if page.html.isascii() else _OTHER_DIGIT.search(page.html)
-    return {ord("0") + n: ord(digit[0]) - int(digit[0]) + n for n in range(10)} if digit else {}
+    digit = _other_digit(page.html)
+    return {ord("0") + n: ord(digit) - int(digit) + n for n in range(10)} if digit else {}
+
+
+@lru_cache(maxsize=8)  # each value that is looked for on a page asks again
+def _other_digit(html: str) -> str:
+    return found[0] if not html.isascii() and (found := _OTHER_DIGIT.search(html)) else ""
 
 
 def numerals(text: str) -> Iterator[Numeral]:

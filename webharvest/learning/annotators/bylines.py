@@ -7,13 +7,13 @@ from functools import lru_cache
 from itertools import chain, islice
 
 from webharvest.document.page import Page
-from webharvest.document.roles import is_revision
+from webharvest.document.roles import any_named, is_revision
 from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Mention, items_cell
 from webharvest.learning.annotators.names import field_called
-from webharvest.learning.annotators.outline import YEAR, any_named, is_profile_link
+from webharvest.learning.annotators.outline import YEAR, is_profile_link
 from webharvest.learning.annotators.record import Offers, Record, agreement, fingerprint
 from webharvest.learning.examples.passages import letters
 from webharvest.values.dates import dates_in

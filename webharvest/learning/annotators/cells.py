@@ -10,9 +10,10 @@ from statistics import median
 
 from webharvest.document.labels import label_of, text_nodes
 from webharvest.document.page import Element
+from webharvest.document.roles import is_named
 from webharvest.document.text import BLOCKS, Node, holder, one_line, text_of
 from webharvest.learning.annotation import Location
-from webharvest.learning.annotators.outline import PROSE, Outline, Piece, is_named, length
+from webharvest.learning.annotators.outline import PROSE, Outline, Piece, length
 from webharvest.learning.markup.steps import classes_of
 from webharvest.values.money import find_amount
 

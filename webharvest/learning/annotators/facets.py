@@ -8,12 +8,13 @@ from statistics import median
 from typing import TypeAlias
 
 from webharvest.document.page import Element
+from webharvest.document.roles import any_named, is_named
 from webharvest.document.text import BLOCKS, HEADINGS
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import WORDED, Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line, items_cell
 from webharvest.learning.annotators.names import field_called
-from webharvest.learning.annotators.outline import PROSE, any_named, is_named
+from webharvest.learning.annotators.outline import PROSE
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
 from webharvest.values.stars import DRAWN, may_be_rating

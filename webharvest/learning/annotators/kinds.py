@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
 from webharvest.document.page import Page
+from webharvest.document.roles import any_named
 from webharvest.learning.annotators.cells import Mention
 from webharvest.learning.annotators.columns import Columns
 from webharvest.learning.annotators.names import class_names, identifier, plural
-from webharvest.learning.annotators.outline import PROSE, any_named
+from webharvest.learning.annotators.outline import PROSE
 from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.markup.structured import ARTICLE, type_name
 

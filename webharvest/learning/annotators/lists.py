@@ -7,10 +7,11 @@ from statistics import fmean, quantiles
 from typing import TypeVar
 
 from webharvest.document.page import Element
+from webharvest.document.roles import any_named
 from webharvest.document.text import HEADINGS
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.cells import EMPHASIS
-from webharvest.learning.annotators.outline import MOST, PROSE, Outline, any_named, length
+from webharvest.learning.annotators.outline import MOST, PROSE, Outline, length
 from webharvest.learning.annotators.prose import running_prose
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters

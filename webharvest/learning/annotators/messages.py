@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple, TypeAlias
 
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import below_body, is_boilerplate, is_related, wording
+from webharvest.document.roles import any_named, below_body, is_boilerplate, is_named, is_related, wording
 from webharvest.document.text import HEADINGS, UNSHOWN, one_line, text_of
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotators.outline import is_profile_link
@@ -72,16 +72,13 @@ def _writers(page: Page) -> Iterator[Element]:
 def _is_writer(element: Element) -> bool:
     if element.tag in ("html", "body") or not element.attrib:
         return False
-    return is_profile_link(element) or _is_named(element, "author", "commenter")
+    if element.get("itemprop") == "name":  # a review's name is its title
+        return is_profile_link(element) or bool(names("author", "commenter").search(wording(element)))
+    return is_profile_link(element) or is_named(element, "author", "commenter")
 
 
 def _is_bold_in_comment(element: Element) -> bool:
-    return element.tag in _BOLD and any(_is_named(each, "review", "comment") for each in below_body(element, _REACH))
-
-
-def _is_named(element: Element, *keys: str) -> bool:
-    declared = element.get("itemprop", "").removesuffix("name")  # a review's name is its title
-    return bool(names(*keys).search(f"{wording(element)} {declared}"))
+    return element.tag in _BOLD and any_named(below_body(element, _REACH), "review", "comment")
 
 
 def _kinds(box: Element) -> list[Hashable]:
@@ -150,7 +147,7 @@ def _name(boxes: _Boxes, are_dated: bool) -> str:
     """By most of the boxes: a post's own byline may be built like them."""
     around = [[each for each in below_body(box, _REACH) if each.find(".//h1") is None] for box in boxes]
     for name, key in (("reviews", "review"), ("comments", "comment")):
-        if 2 * sum(any(_is_named(each, key) for each in outer) for outer in around) > len(around):
+        if 2 * sum(any_named(outer, key) for outer in around) > len(around):
             return name
     return "messages" * are_dated
 
@@ -211,7 +208,7 @@ def _without_by(authors: _Column) -> _Column:
 
 
 def _rating(part: Element, *_: object) -> _Offer | None:
-    if not _is_named(part, "rating"):
+    if not is_named(part, "rating"):
         return None
     said = (part.get("content"), part.get("aria-label"), part.get("title"), *(read(part) for read in DRAWN.values()))
     score = next(filter(None, (_SCORE.search(text or "") for text in (*said, _line(part)[:20]))), None)
@@ -243,14 +240,14 @@ def _texts(
     for part in (box, *parts):
         if part in held:
             text = one_line(" ".join([part.text or "", *(inner.tail or "" for inner in part)])).lstrip(":–— ")
-        elif part.getparent() in held or not len(part) or _is_named(part, "content", "summary"):
+        elif part.getparent() in held or not len(part) or is_named(part, "content", "summary"):
             after = part.itersiblings() if part.tag in _PARAGRAPHS else ()
             run = takewhile(lambda each: each.tag in _PARAGRAPHS and each not in held, after)
             text = " ".join(map(_line, (part, *(e for e in run if e.tag != part.tag or e.attrib == part.attrib))))
         else:
             continue
         if part not in controls and not any(each in taken or each.tag == "a" for each in below_body(part)):
-            yield _Offer(text, part, len(text) * (2 if _is_named(part, "content", "summary") else 1))
+            yield _Offer(text, part, len(text) * (2 if is_named(part, "content", "summary") else 1))
 
 
 def _line(part: Element) -> str:

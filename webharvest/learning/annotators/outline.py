@@ -3,14 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, islice
 from typing import NamedTuple
 
 from lxml import etree
 
 from webharvest.document.page import Element
-from webharvest.document.roles import wording
+from webharvest.document.roles import is_named
 from webharvest.document.text import HEADINGS, UNSHOWN, one_line
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
@@ -342,23 +342,8 @@ def length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode(errors="replace"))
 
 
-def is_named(element: Element, *keys: str) -> bool:
-    """Whether its tag, a class, its id or its declared role has a name that the vocabulary lists under the keys."""
-    get = element.get
-    return _has_name(f"{wording(element)} {get('itemprop', '')} {get('rel', '')} {get('data-testid', '')}", keys)
-
-
 def is_profile_link(element: Element) -> bool:
     return element.tag == "a" and bool(names("profile").search(element.get("href", "")))
-
-
-def any_named(elements: Sequence[Element], *keys: str) -> bool:
-    return any(is_named(element, *keys) for element in elements)
-
-
-@lru_cache(maxsize=2**15)
-def _has_name(name: str, keys: tuple[str, ...]) -> bool:
-    return bool(names(*keys).search(name))
 
 
 def _will_show(element: Element) -> bool:
@@ -376,4 +361,4 @@ def _is_main(element: Element) -> bool:
 
 
 def _is_postscript(element: Element) -> bool:
-    return "footer" in wording(element) and next(element.iterancestors("article"), None) is not None
+    return is_named(element, "footer") and next(element.iterancestors("article"), None) is not None

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
 
-from webharvest.document.roles import is_former, is_side_amount
+from webharvest.document.roles import any_named, is_former, is_named, is_side_amount
 from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.cells import Cell, Mention, is_money
-from webharvest.learning.annotators.outline import YEAR, any_named, is_named
+from webharvest.learning.annotators.outline import YEAR
 from webharvest.learning.annotators.record import Offers, Record, agreement
 from webharvest.learning.markup.structured import ARTICLE
 from webharvest.values.dates import dates_in

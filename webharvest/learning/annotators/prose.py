@@ -6,10 +6,11 @@ from itertools import takewhile
 from math import log, log1p
 
 from webharvest.document.page import Element
+from webharvest.document.roles import any_named, is_named
 from webharvest.document.text import BLOCKS, HEADINGS, text_of
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line
-from webharvest.learning.annotators.outline import PROSE, Outline, any_named, is_named, length
+from webharvest.learning.annotators.outline import PROSE, Outline, length
 from webharvest.learning.annotators.record import Offers, Record
 from webharvest.learning.examples.passages import letters
 

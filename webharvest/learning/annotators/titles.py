@@ -8,11 +8,12 @@ from math import log1p
 
 from rapidfuzz.distance import Indel
 
+from webharvest.document.roles import any_named
 from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_money, is_one_line
-from webharvest.learning.annotators.outline import PROSE, any_named, length
+from webharvest.learning.annotators.outline import PROSE, length
 from webharvest.learning.annotators.record import Offers, Record, agreement
 from webharvest.learning.examples.passages import letters
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from webharvest.document.amounts import shown_amount
 from webharvest.document.labels import column_header
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import below_body, is_boilerplate, is_former, is_related, wording
+from webharvest.document.roles import below_body, is_boilerplate, is_former, is_named, is_related, wording
 from webharvest.document.text import one_line, text_of
 from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Region
@@ -107,7 +107,7 @@ def _cells(row: Element) -> _Variant:
         if amount and amount.is_bare and (money := find_amount(text)) and money.currencies:
             name = "old_price" if is_former(cell) else "price"
         else:
-            known = (name for name in ("sku", "stock") if names(name).search(wording(cell)))
+            known = (name for name in ("sku", "stock") if is_named(cell, name))
             choice = names("choice").search(wording(cell))
             name = identifier(column_header(cell)) or next(known, identifier(choice[0]) if choice else "name")
         if text:

@@ -91,15 +91,13 @@ def wrappers(location: Location, value: Taught, region: Region) -> Iterator[Loca
 
 
 def _in_attributes(matcher: Matcher, region: Region) -> Iterator[Location]:
-    for element, name, value in region.contents.attributes:
-        text = one_line(value)
-        is_link = "." in text or "/" in text
-        if is_link and matcher.is_link(text):
-            spans = [Span(0, len(text))]
-        elif matcher.may_be_in(text):
-            spans = _spans(matcher, text) if name in WORDED else _hidden_spans(matcher, text)
-        else:
-            continue
+    texts = region.contents.attribute_texts
+    links = {value for value, text in texts.items() if ("." in text or "/" in text) and matcher.is_link(text)}
+    likely = links.union(value for value, text in texts.items() if matcher.may_be_in(text))
+    for element, name, value in (each for each in region.contents.attributes if each[2] in likely):
+        text = texts[value]
+        find = _spans if name in WORDED else _hidden_spans
+        spans = [Span(0, len(text))] if value in links else find(matcher, text)
         if spans and element.tag == "img" and (address := image_address(element)) and matcher.matches(address):
             yield Location(element, "image", address, 0, len(address), exact=True)
         else:

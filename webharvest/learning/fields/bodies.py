@@ -20,7 +20,6 @@ from webharvest.learning.markup.steps import steps
 from webharvest.learning.markup.structured import declared, linked_data_path
 from webharvest.rules.apply import outermost, read_field
 from webharvest.rules.rule import Concept, FieldRule
-from webharvest.rules.xpath import select
 
 _LONG = 300
 _PAGERS = "descendant-or-self::*[a or li/a][is-pager()]"
@@ -139,7 +138,7 @@ def _paths(sample: _Sample) -> Iterator[Path]:
 
 
 def _selection(xpath: str, region: Region) -> tuple[Element, ...]:
-    return tuple(node for node in outermost(select(xpath, region.element)) if not isinstance(node, str))
+    return tuple(node for node in outermost(region.select(xpath)) if not isinstance(node, str))
 
 
 def _holds_passage(body: Body) -> bool:

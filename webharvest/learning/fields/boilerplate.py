@@ -4,14 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS, HEADINGS, text_of
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.examples.passages import Letters, Passage
-from webharvest.learning.markup.steps import literal, steps, tag_test
+from webharvest.learning.markup.steps import PathStep, literal, steps, tag_test
 from webharvest.rules.xpath import select
 
 _BOILERPLATE_TAGS = frozenset("aside button form nav".split())
@@ -112,14 +112,17 @@ def _by_its_name(bodies: Sequence[Body]) -> Proposals:
             yield part, [f".//{part.tag}"]
         elif part.tag == "figcaption":
             yield part, [".//figure[not(.//pre or .//table)]//figcaption"]
-        elif part.tag not in HEADINGS and part.tag not in ("a", "pre", "code"):
-            for step in steps(part) if part.attrib else ():
-                name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", step.xpath.partition("[")[2]).lower()
-                is_insert = names("insert").search(name) and "@id=" not in name
-                if part.tag in BLOCKS and (is_insert or (names("comments").search(name) and step.is_named)):
-                    yield part, [f".//{step.xpath}"]
-                elif names("caption").search(name):
-                    yield part, [f".//{step.xpath}[not(.//img)]"]
+        elif part.attrib and part.tag not in (*HEADINGS, "a", "pre", "code"):
+            yield from ((part, [path]) for step in steps(part) if (path := _exclusion(step, part.tag in BLOCKS)))
+
+
+@lru_cache(maxsize=4096)
+def _exclusion(step: PathStep, is_block: bool) -> str:
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", step.xpath.partition("[")[2]).lower()
+    is_insert = names("insert").search(name) and "@id=" not in name
+    if is_block and (is_insert or (names("comments").search(name) and step.is_named)):
+        return f".//{step.xpath}"
+    return f".//{step.xpath}[not(.//img)]" if names("caption").search(name) else ""
 
 
 def _comments(bodies: Sequence[Body]) -> Proposals:

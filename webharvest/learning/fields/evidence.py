@@ -13,7 +13,14 @@ from math import sqrt
 
 from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
-from webharvest.document.roles import is_former, is_hidden, is_masked, is_side_amount, names_list_price, wording
+from webharvest.document.roles import (
+    any_named,
+    is_former,
+    is_hidden,
+    is_masked,
+    is_side_amount,
+    names_list_price,
+)
 from webharvest.document.text import Node, holder, outwards, text_of
 from webharvest.document.visibility import is_unseen
 from webharvest.document.vocabulary import names, words
@@ -50,7 +57,7 @@ class Finding:
     @classmethod
     def of(cls, candidate: Candidate, trial: Trial, bench: Bench) -> "Finding":
         cell = candidate.path.labelled
-        blanks = sum(_is_blank(bench.nodes(cell, each.region)) for each in trial.untaught if cell and not each.texts)
+        blanks = sum(_is_blank(each.region.select(cell)) for each in trial.untaught if cell and not each.texts)
         return cls(candidate, trial, *Likeness(candidate, trial, bench).sort(trial.untaught), blanks)
 
     @cached_property
@@ -160,7 +167,7 @@ def is_menu_entry(finding: Finding) -> bool:
     around = outwards(finding.candidate.location.node, _MENU_REACH)
     menu = next((above for above in around if above.tag == "ul"), None)
     is_listed = menu is not None and len(menu.findall("li/a")) > 2 and finding.candidate.path.is_positional
-    is_crumb = any(names("breadcrumb").search(wording(above)) for above in around)
+    is_crumb = any_named(around, "breadcrumb")
     return is_listed and not is_crumb and len(finding.values) > _FEW_VALUES and len(set(finding.values)) == 1
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from webharvest.document.page import Element
-from webharvest.document.roles import is_former, is_hidden, is_related, is_teaser, wording
+from webharvest.document.roles import any_named, is_former, is_hidden, is_related, is_teaser
 from webharvest.document.text import Node, one_line, outwards
 from webharvest.document.visibility import hides, is_unseen
 from webharvest.document.vocabulary import names
@@ -54,11 +54,8 @@ def _for_next_posts(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRul
 def _for_short_trails(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """A breadcrumb may end in the page's own name, which moves up where the trail has no category."""
     location = finding.candidate.location
-    is_crumb = (
-        location.shown
-        and finding.candidate.path.is_positional
-        and any(names("breadcrumb").search(wording(above)) for above in location.node.iterancestors())
-    )
+    is_placed = location.shown and finding.candidate.path.is_positional
+    is_crumb = is_placed and any_named(location.node.iterancestors(), "breadcrumb")
     return replace(rule, path=f"{rule.path}[{_NOT_THE_HEADING}]") if is_crumb and " | " not in rule.path else rule
 
 

@@ -9,7 +9,7 @@ from rapidfuzz.distance import LCSseq
 
 from webharvest.document.labels import label_of
 from webharvest.document.page import Element
-from webharvest.document.roles import below_body, is_struck, shows_other_records
+from webharvest.document.roles import any_named, below_body, is_struck
 from webharvest.document.text import Node, holder, text_of
 from webharvest.learning.annotation import Region
 from webharvest.learning.examples.matching import amounts_of
@@ -157,7 +157,7 @@ def essence(text: str) -> object:
 
 def is_aside(node: Node) -> bool:
     """Whether it stands in a menu, a breadcrumb or a strip of other records."""
-    return any(map(shows_other_records, below_body(node, _LINEAGE)))
+    return any_named(below_body(node, _LINEAGE), "navigation", "related")
 
 
 def _is_near(lineage: tuple[str, ...], taught: tuple[str, ...]) -> bool:

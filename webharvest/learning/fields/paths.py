@@ -8,7 +8,7 @@ from itertools import islice, product
 from webharvest.document.labels import MAX_LABEL, Label, label_of, text_nodes
 from webharvest.document.page import Element
 from webharvest.document.text import Node, holder, text_of
-from webharvest.learning.annotation import Region
+from webharvest.learning.annotation import LANDMARK, Region
 from webharvest.learning.fields.anchors import anchors_in, heading_block
 from webharvest.learning.markup.steps import (
     NAMED,
@@ -33,7 +33,7 @@ _LABEL = ("label",)
 _UNMARKED_LABEL = ("unmarked_label",)
 _STEM = ("stem",)
 
-_LANDMARK = re.compile(r"(?<=/)\w+\[(?:@[\w-]+='[^']*'|has-class\('[^']*'\))\]")
+_LANDMARK = re.compile(f"(?<=/){LANDMARK}")
 _FIGURE = re.compile(r"\s*\d[\d\s.,]*")
 _NEXT_WORDS = "following-sibling::node()[normalize-space()][1]"
 _WORDED = "[string-length(normalize-space())>1]"

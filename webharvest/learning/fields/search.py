@@ -90,7 +90,7 @@ def candidates_at(location: Location, seed: Annotation, bench: Bench) -> Iterato
 
 def tried(candidate: Candidate, region: Region, bench: Bench, allowed: float) -> Finding | None:
     """None if the rule fails more than the `allowed` share of the annotations, or all. `region` holds its location."""
-    if not _reaches(candidate, region, bench):
+    if not _reaches(candidate, region):
         return None
     if bench.is_guess and not bench.gives(_guarded(candidate, bench, [region]), region):
         return None
@@ -129,19 +129,23 @@ def _best_at(
 def _foreseen(candidate: Candidate, bench: Bench) -> float:
     """The least that a trial can cost, known from the regions that lack a part of the path."""
     landmarks = candidate.path.landmarks
-    wrong = fmean(bool(each.values) and bench.lacks(landmarks, each.record) for each in bench.annotations)
-    missing = fmean([bench.lacks(landmarks, region) for region in bench.unlabelled] or [0])
+
+    def lacks(region: Region) -> bool:
+        return region.span == 1 and not all(region.select(f".//{landmark}") for landmark in landmarks)
+
+    wrong = fmean(bool(each.values) and lacks(each.record) for each in bench.annotations)
+    missing = fmean([lacks(region) for region in bench.unlabelled] or [0])
     return weigh(evidence.shortfall(wrong, missing))
 
 
-def _reaches(candidate: Candidate, region: Region, bench: Bench) -> bool:
+def _reaches(candidate: Candidate, region: Region) -> bool:
     """A path that selects many other nodes ahead of the location's would be slow to read, and in vain."""
     location = candidate.location
-    if len(bench.nodes(candidate.path.scope, region)) > _MAX_SCOPES:
+    if len(region.select(candidate.path.scope)) > _MAX_SCOPES:
         return False
     if candidate.rule.many or location.node.tag == "script":
         return True
-    nodes = bench.nodes(candidate.rule.path, region)
+    nodes = region.select(candidate.rule.path)
     return len(nodes) <= MAX_NODES and location.node in map(
         holder, nodes[: MAX_NODES if location.text_node else _MAX_AHEAD]
     )
@@ -150,7 +154,7 @@ def _reaches(candidate: Candidate, region: Region, bench: Bench) -> bool:
 def _guarded(candidate: Candidate, bench: Bench, regions: Sequence[Region]) -> FieldRule:
     """With its guards, if it meets a node that they are for. Most candidates meet none, and run faster without."""
     rule, tests = candidate.rule, guards_for(candidate.rule.name, candidate.location, bench)
-    nodes = [node for region in regions for node in bench.nodes(rule.path, region)[:_MAX_AHEAD]] if tests else []
+    nodes = [node for region in regions for node in region.select(rule.path)[:_MAX_AHEAD]] if tests else []
     parts = (part for node in nodes if not isinstance(node, str) for part in islice(node.iter(), _MAX_PARTS))
     is_needed = any(bench.passes(test, node) for node in (*nodes, *parts) for test in tests)
     return avoiding(rule, tests, tests) if is_needed else rule

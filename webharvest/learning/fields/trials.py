@@ -16,7 +16,6 @@ from webharvest.learning.examples.passages import letters
 from webharvest.learning.markup.selection import holds
 from webharvest.rules.apply import Source, hits_in, sources_of
 from webharvest.rules.rule import FieldRule
-from webharvest.rules.xpath import select
 from webharvest.values.dates import dates_in
 
 _MAX_MATCHES = 3
@@ -68,24 +67,18 @@ class Bench:
         self.teaches_dates = all(_is_date(each) for each in annotations if each.values)
         self._shown: dict[tuple[str, Region], bool] = {}
         self._passed: dict[tuple[str, Element], bool] = {}
-        self._nodes: dict[tuple[str, Region], list[Node]] = {}
         self._sources: dict[tuple[str, str, tuple[str, ...], Region], Iterator[Source]] = {}
 
     def narrowed(self, annotations: Sequence[Annotation], unlabelled: Sequence[Region]) -> "Bench":
         """A bench for some of the regions, which shares what this one has read."""
         bench = Bench(annotations, unlabelled)
-        bench._nodes, bench._sources, bench._shown = self._nodes, self._sources, self._shown
+        bench._sources, bench._shown = self._sources, self._shown
         return bench
-
-    def nodes(self, path: str, region: Region) -> list[Node]:
-        if (path, region) not in self._nodes:
-            self._nodes[path, region] = select(path, region.element)
-        return self._nodes[path, region]
 
     def read(self, rule: FieldRule, region: Region) -> Readout:
         key = rule.path, rule.source, rule.exclude, region
         if key not in self._sources:
-            nodes = self.nodes(rule.path, region)[: _MAX_VALUES if rule.many else MAX_NODES]
+            nodes = region.select(rule.path)[: _MAX_VALUES if rule.many else MAX_NODES]
             self._sources[key] = sources_of(rule, nodes)
         self._sources[key], sources = tee(self._sources[key])  # each is read once, and only if it is needed
         try:
@@ -93,9 +86,6 @@ class Bench:
         except TimeoutError:
             found = []
         return Readout(region, tuple(hit.text for hit in found), tuple(hit.source.nodes[0] for hit in found))
-
-    def lacks(self, landmarks: Sequence[str], region: Region) -> bool:
-        return region.span == 1 and not all(self.nodes(f"descendant::{landmark}[1]", region) for landmark in landmarks)
 
     def passes(self, test: str, node: Node) -> bool:
         """Whether a node's element has the role that an XPath function tests for."""

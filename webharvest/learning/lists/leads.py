@@ -10,9 +10,8 @@ from dataclasses import replace
 from itertools import islice
 
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import is_named_aside, wording
+from webharvest.document.roles import is_named, is_named_aside
 from webharvest.document.text import HEADINGS
-from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.inducer import induce
 from webharvest.learning.lists.counterparts import counterparts
@@ -63,14 +62,14 @@ def _leads(page: Page, records: Sequence[Element], holding: set[Element]) -> Ite
     for block in _beside(records[0]) if records else ():
         if block in holding or is_named_aside(block) or is_advert(block):
             continue
-        is_named = _is_named(block)
-        inner = block.iterdescendants("article", "li") if is_named else ()
+        is_lead = is_named(block, "leading")
+        inner = block.iterdescendants("article", "li") if is_lead else ()
         entries = [entry for entry in inner if next(entry.iter(*HEADINGS), None) is not None]
         for entry in entries if 1 < len(entries) <= _BEFORE else [block]:
             links = set(links_of(entry, page))
             akin = {link for link in links if kind_of(link) == kind}
             is_new = len(akin) == 1 and akin.isdisjoint(listed) if kind else links.isdisjoint(listed)
-            if is_new and (is_named or akin & headlines_of(entry, page)):
+            if is_new and (is_lead or akin & headlines_of(entry, page)):
                 yield entry
 
 
@@ -78,8 +77,4 @@ def _beside(first: Element) -> Iterator[Element]:
     """What stands just before a list's first record, and what is named as featured further down."""
     for level in route(None, first)[:1:-1][: _LEVELS + 1]:
         yield from islice(level.itersiblings(preceding=True), _BEFORE)
-    yield from filter(_is_named, first.itersiblings())
-
-
-def _is_named(block: Element) -> bool:
-    return bool(names("leading").search(wording(block)))
+    yield from (block for block in first.itersiblings() if is_named(block, "leading"))

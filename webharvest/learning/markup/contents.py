@@ -6,6 +6,7 @@ from functools import cached_property
 from webharvest.document.index import ShownText
 from webharvest.document.page import Element
 from webharvest.document.state import code_of
+from webharvest.document.text import one_line
 from webharvest.learning.markup.structured import Leaf, leaves_in
 
 # These say how an element is drawn or what it is for, and their short values match examples by chance.
@@ -32,6 +33,11 @@ class Contents:
             for name, value in element.items()
             if value and name not in _NOT_DATA and not str(name).startswith("{")  # lxml would read a namespace there
         ]
+
+    @cached_property
+    def attribute_texts(self) -> dict[str, str]:
+        """Each distinct value on one line. Most are classes, which a page repeats many times."""
+        return {value: one_line(value) for value in {value for _, _, value in self.attributes}}
 
     @cached_property
     def scripts(self) -> list[Element]:

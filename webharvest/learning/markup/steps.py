@@ -79,6 +79,7 @@ def is_xml_name(name: str) -> bool:
     return bool(_XML_NAME.fullmatch(name))
 
 
+@lru_cache(maxsize=2**14)
 def is_generated(name: str) -> bool:
     """A hash or a serial number, which the next build or the next record will not have."""
     return bool(_GENERATED.search(name))
@@ -132,5 +133,6 @@ def _naming(name: str, traits: Traits) -> Traits:
     return STYLED if re.search(r"\d$", name) else traits
 
 
+@lru_cache(maxsize=2**14)
 def _class_naming(name: str) -> Traits:
     return _naming(name, STYLED if is_styling(name) else NAMED)
