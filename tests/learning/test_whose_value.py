@@ -247,3 +247,20 @@ def test_replies_that_are_taught_from_the_second_message_leave_out_the_opening_o
     example = Example(NAMES[0], "threads", {"title": NAMES[0]}, children={"replies": (reply,)})
     [row] = extract(learn([PageGroup("t", pages, 4)], Teaching((example,))).rules, pages[1])
     assert [reply["author"] for reply in row["replies"]] == ["tom", "mei"]
+
+
+@pytest.mark.parametrize("heading", ["<h1>{}</h1>", '<div class="top">{}</div>'])
+def test_a_title_that_is_a_number_teaches_titles(heading):
+    titles = ["1984", *NAMES[:5]]
+    bodies = {f"/{n}": f"{heading.format(title)}<p>£{n + 5}.99</p>" for n, title in enumerate(titles)}
+    assert [title for title, _ in harvest(bodies, {"title": "1984", "price": 5.99})] == titles
+
+
+@pytest.mark.parametrize(
+    "teaser", ['<h3><a href="/7">Elm desk</a></h3>{}', '<a href="/7"><img src="/7.jpg">Elm desk{}</a>']
+)
+def test_a_sold_out_product_does_not_take_the_price_of_a_lone_teaser(teaser):
+    price = '<span class="price">£{}.99</span>'.format
+    bodies = {f"/{n}": f"<div><h1>{name}</h1>{price(n + 5)}</div>" for n, name in enumerate(NAMES[:6])}
+    later = {"/8": f"<div><h1>Yew box</h1><p>Sold out</p></div><div>{teaser.format(price(77))}</div>"}
+    assert harvest(bodies, {"name": NAMES[0], "price": 5.99}, later)[-1] == ("Yew box", None)

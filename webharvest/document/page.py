@@ -92,6 +92,11 @@ class Page:
         address = self.url or (saved_from and saved_from[1]) or self.canonical or self.name
         return _join(address, self._head_link("base")) or address
 
+    @cached_property
+    def is_unlisted(self) -> bool:
+        """Whether it asks search engines to pass over it, as a history, a form or a print view does."""
+        return any("noindex" in meta.get("content", "") for meta in self.root.iterfind("head/meta[@name='robots']"))
+
     def absolute(self, href: str) -> str | None:
         """The link as a browser would resolve it, or None if it is malformed."""
         return _join(self.base_url, href)

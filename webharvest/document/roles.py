@@ -9,6 +9,8 @@ from functools import lru_cache, wraps
 from itertools import chain, islice, takewhile
 from math import inf
 
+from lxml import etree
+
 from webharvest.document.amounts import ShownAmount, shown_amount, words_after, words_before
 from webharvest.document.labels import MAX_LABEL, Label, label_of
 from webharvest.document.page import Element
@@ -20,6 +22,8 @@ _WORD = re.compile("[a-z]{3}")
 _LETTERS = re.compile(r"[^\W\d_]{1,12}")
 _PAGER_WORDS = 4  # as in "Previous page 1 2 3 Next page"
 _MASKED = re.compile(r"\{\{.*\}\}|[+(]?\d[\d ()/-]{2,}+[*•xX](?: ?[*•xX]){2,}[\d ]*")  # a blank to fill, a phone number
+_AWAY = "a[@href][not(starts-with(@href, '#'))]"
+_CARD = etree.XPath(f"self::{_AWAY}[.//img] | *[self::h2 or self::h3 or self::h4]/{_AWAY}")
 _STRIKING_TAGS = ("del", "s", "strike")
 _NAMING = frozenset({"class", "data-testid", "id", "itemprop", "rel"})
 _REACH = 3  # ancestors that may say what an amount is
@@ -148,13 +152,14 @@ def is_related(node: Node) -> bool:
 
 
 def is_teaser(node: Node) -> bool:
-    """Whether a detail page shows it for another record: in a related strip, or one of several like linked blocks."""
+    """Whether a detail page shows it for another record: in a related strip, a card, or one of like linked blocks."""
     for reach, block in enumerate(below_body(node)):
         if next(block.iterdescendants("h1"), None) is not None:
             return False
         is_linked = reach <= _CARD_REACH and next(block.iter("a"), None) is not None
         neighbours = (other for other in (block.getprevious(), block.getnext()) if is_linked and other is not None)
-        if is_named(block, "related") or any(_build(other) == _build(block) for other in neighbours):
+        is_card = is_linked and reach <= _REACH and bool(_CARD(block))
+        if is_card or is_named(block, "related") or any(_build(other) == _build(block) for other in neighbours):
             return True
     return False
 

@@ -42,6 +42,10 @@ def text_of(element: Element, exclude: Container[Element] = (), *, unseen: bool 
     return joined_text([element], exclude, unseen=unseen)
 
 
+def line_of(element: Element) -> str:
+    return one_line(text_of(element))
+
+
 def joined_text(nodes: Iterable[Node], exclude: Container[Element] = (), *, unseen: bool = False) -> str:
     """The text of several nodes, as if nothing else stood between them."""
     layout = _Typesetter()

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice
 
 from webharvest.document.page import Page
-from webharvest.document.text import one_line
+from webharvest.learning.examples.passages import abridged
 from webharvest.learning.teaching import Teaching, Typed
 from webharvest.rows import FieldType
 from webharvest.rules.apply import Hit, admits, with_high_end
@@ -62,7 +62,7 @@ def type_columns(rules: RuleSet, pages: Iterable[Page], teaching: Teaching) -> R
             field,
             concept=replace(field.concept, type=type),
             convention=replace(convention, currency=currency if type is FieldType.MONEY else ""),
-            sample=_abridged(column.texts[0]) if column.texts else field.sample,
+            sample=abridged(column.texts[0], _SAMPLE_LENGTH, _SAMPLE_LENGTH // 2) if column.texts else field.sample,
         )
 
     typed_fields = [tuple(map(typed, of_rule)) for of_rule in columns]
@@ -149,9 +149,3 @@ def _site_currency(pages: Sequence[Page]) -> str:
     """A shop's lists seldom name the currency that its product pages do."""
     stated = (stated_currencies(page) for page in pages)
     return consensus(code for codes in stated for code in codes)
-
-
-def _abridged(text: str) -> str:
-    text = one_line(text)
-    half = _SAMPLE_LENGTH // 2
-    return text if len(text) <= _SAMPLE_LENGTH else f"{text[:half].rstrip()} … {text[-half:].lstrip()}"

@@ -152,6 +152,10 @@ class Mention:
         return self.name or (self.cell.label if self.cell else "")
 
     @property
+    def is_own(self) -> bool:
+        return self.cell is None or self.cell.is_own
+
+    @property
     def look(self) -> tuple[object, ...]:
         """Equal for the values that one rule is likely to read."""
         location = self.locations[0]

@@ -90,7 +90,7 @@ class Columns:
     def _take_essentials(self) -> None:
         """Enough to tell what the layout shows."""
         self._take("title", [title_of], 0.5)
-        if self._take("price", [price_of], 0.5):
+        if self._take("price", [price_of], 0.5 if self.is_list or len(self.records) < 3 else 0.4):
             self._take("old_price", [old_price_of], 0)
         # A product has many dates, and none of them is its own.
         if "price" not in self or ARTICLE.search(self.kind):
@@ -115,6 +115,8 @@ class Columns:
         again = found(usual) if len(values) > 3 and not others else {}
         if len(again) >= MOST * len(self.records) and len({fingerprint(value.text) for value in again.values()}) > 1:
             values = again
+        elif name == "date" and len(values) > 3 and not others and not any(each.is_own for each in values.values()):
+            return
         if self._is_free(values):
             self._add(name, values)
 
@@ -186,12 +188,13 @@ class Columns:
         if not (is_worthy or is_wanted) or not self._is_free(slot.values, in_body=is_specification):
             return
         twins = self._twins(slot.values)
-        if twins and (not slot.names or any(twin in _ESSENTIALS or twin == slot.names[0] for twin in twins)):
-            return  # an author who is the publisher too is two facts, so what the page names otherwise is kept
+        if twins and (not slot.is_labelled or not {*_ESSENTIALS, *slot.names[:1]}.isdisjoint(twins)):
+            return  # an author who is the publisher too is two facts, so what the page labels otherwise is kept
         taken = {*self.names, *(() if self.has_header else _RESERVED)}
         if not (slot.is_labelled or all(map(_SCORE.fullmatch, slot.texts))):
             taken.add("rating")  # it is the count of the reviews beside it
-        if name := next((name for name in (*slot.names, *plain_names(slot.sample)) if is_free(name, taken)), ""):
+        plain = (name for name in plain_names(slot.sample) if not (slot.names and name == "text"))
+        if name := next((name for name in (*slot.names, *plain) if is_free(name, taken)), ""):
             self._add(name, slot.values)
 
     def _take_declared(self) -> None:
@@ -275,7 +278,7 @@ def _with_doubtful(values: dict[Record, Mention], records: Sequence[Record]) -> 
 
 def _only_own(values: dict[Record, Mention]) -> dict[Record, Mention]:
     """A record that lacks a value which most others have must not take a comment's or a related item's."""
-    own = {record: value for record, value in values.items() if value.cell is None or value.cell.is_own}
+    own = {record: value for record, value in values.items() if value.is_own}
     places = {place_of(value.locations[0].node) for value in own.values()}
     if 2 * len(own) <= len(values):
         return values

@@ -17,6 +17,7 @@ _NOISE = frozenset(
     "bestRating worstRating commentCount wordCount inLanguage isAccessibleForFree itemCondition mainEntityOfPage"
     " priceCurrency priceType priceValidUntil publisher seller thumbnailUrl url sameAs validFrom validThrough isPartOf"
     " breadcrumb potentialAction review comment hasVariant isVariantOf isRelatedTo isSimilarTo offerCount"
+    " logo itemListElement itemOffered additionalProperty"
     " highPrice valueAddedTaxIncluded copyrightHolder copyrightYear primaryImageOfPage video".split()
 )
 _SYNONYMS = {"headline": "name", "lowPrice": "price", "creator": "author", "ingredients": "recipeIngredient"}
@@ -103,7 +104,8 @@ def _by_name(items: Sequence[Thing]) -> dict[str, list[Mention]]:
     for item in items:
         locations = defaultdict(list)
         for each in item.properties:
-            if name := _name(each.keys):
+            # Open Graph speaks of the page, also where the whole page is marked as a product.
+            if (name := _name(each.keys)) and not each.node.get("property", "").startswith(("og:", "fb:")):
                 locations[name, *each.keys].append(_location(each))
         for (name, *keys), some in locations.items():
             # Offers and pictures are alternatives, of which the first is shown.

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from webharvest.document.page import Element, Page
-from webharvest.document.text import one_line
+from webharvest.learning.examples.passages import abridged
 from webharvest.learning.teaching import Example
 from webharvest.rows import child_table
 from webharvest.rules.apply import admits, worded
@@ -59,17 +59,7 @@ def _children(rule: Rule, child: Rule, page: Page, region: Element) -> tuple[Exa
 
 
 def as_typed(value: str | list[str]) -> str | tuple[str, ...]:
-    return tuple(value) if isinstance(value, list) else _abridged(one_line(value))
-
-
-def _abridged(text: str) -> str:
-    """Cut between words, where the script has spaces."""
-    if len(text) <= _LONG:
-        return text
-    start, end = text[:_QUOTED], text[-_QUOTED:]
-    start = start[:cut] if (cut := start.rfind(" ")) > _QUOTED / 2 else start
-    end = end[cut:] if 0 <= (cut := end.find(" ")) < _QUOTED / 2 else end
-    return f"{start.strip()} … {end.strip()}"
+    return tuple(value) if isinstance(value, list) else abridged(value, _LONG, _QUOTED)
 
 
 def _filled(record: _Specimen) -> set[tuple[object, bool]]:

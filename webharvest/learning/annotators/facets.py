@@ -260,7 +260,7 @@ def _home(link: Element, record: Record) -> Element:
 
 def _topic_by_link(link: Element) -> str:
     """A link to a category is `rel="category tag"`, and one to a product's category `rel="tag"`."""
-    folders = " ".join(re.findall(r"[\w-]+(?=/[^/]|=)", link.get("href", "").rpartition("//")[2].partition("/")[2]))
+    folders = " ".join(re.findall(r"[\w-]+(?=[/:][^/]|=)", link.get("href", "").rpartition("//")[2].partition("/")[2]))
     return next(_topics_in(folders.replace("_", "-"), link.get("class", ""), link.get("rel", "")), "")
 
 

@@ -11,6 +11,8 @@ from webharvest.learning.annotators.columns import FIRST, LAST, Columns
 from webharvest.learning.annotators.kinds import is_writing
 from webharvest.learning.annotators.outline import MOST
 from webharvest.learning.annotators.record import Record, fingerprint
+from webharvest.learning.fields.evidence import outermost_wrapper
+from webharvest.learning.fields.trials import Bench
 from webharvest.learning.groups import spread
 from webharvest.learning.inducer import induce
 from webharvest.rules.apply import read_field
@@ -60,6 +62,7 @@ class RecordLayout:
             if len(misread := self._misread(field, names[field.name])) < len(missed[field.name]):
                 fields[field.name], missed[field.name] = field, misread
         fields = {name: field for name, field in fields.items() if self._is_sound(field, names[name], missed[name])}
+        fields = self._without_repeats(fields, names)
         keys = [field for name, field in fields.items() if names[name] in self.keys]
         # A rule that misses the keys now and then must not cost those records their rows.
         doubtful = (
@@ -91,6 +94,19 @@ class RecordLayout:
         for record in lacking[: most // 2] if column not in ("title", "body") else ():
             yield Annotation(record.region, name, (), (), many, _SURE if record in also else _UNSURE)
 
+    def _without_repeats(self, fields: dict[str, FieldRule], names: Mapping[str, str]) -> dict[str, FieldRule]:
+        """Two columns may lead to rules that read one place. The one with a known part to play stays."""
+        bench, regions = Bench((), ()), [record.region for record in self.records]
+        kept, read = set[str](), set[tuple[Element | None, str]]()
+        for name in sorted(fields, key=lambda name: names[name] not in (*FIRST, *LAST)):
+            readings = (bench.read(fields[name], region) for region in regions)
+            found = (pair for each in readings for pair in zip(each.nodes, each.texts, strict=True))
+            places = {(outermost_wrapper(node), text) for node, text in found}
+            if names[name] in (*FIRST, *LAST) or 2 * len(places & read) < len(places):
+                kept.add(name)
+                read |= places
+        return {name: field for name, field in fields.items() if name in kept}
+
     def _is_sound(self, field: FieldRule, column: str, missed: Sequence[Record]) -> bool:
         """It takes no other record's values. Nor the template's words, as where a slot varied only by its slips."""
         if sum(column not in record.fields for record in missed) > (1 - MOST) * len(self.records):
@@ -102,7 +118,7 @@ class RecordLayout:
         """Of a list or a body, only whether the rule finds any is known here."""
         values = self.columns[column]
         looks = Counter(value.look for value in values.values())
-        are_own = all(value.cell is None or value.cell.is_own for value in values.values())
+        are_own = all(value.is_own for value in values.values())
 
         def is_misread(record: Record) -> bool:
             if (value := values.get(record)) is None:

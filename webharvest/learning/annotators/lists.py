@@ -8,9 +8,10 @@ from typing import TypeVar
 
 from webharvest.document.page import Element
 from webharvest.document.roles import any_named
-from webharvest.document.text import HEADINGS
+from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.cells import EMPHASIS
+from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import MOST, PROSE, Outline, length
 from webharvest.learning.annotators.prose import running_prose
 from webharvest.learning.annotators.record import Record
@@ -106,7 +107,8 @@ class SiblingRun:
 def runs(outline: Outline) -> dict[SiblingRun, Evidence]:
     groups = repeated_groups(outline.region.element, outline.extents)
     found = sorted((SiblingRun(outline, group) for group in groups), key=lambda run: -run.size)
-    found = [run for run in found if sum(head not in outline.boilerplate for head in run.heads) > 1][:_MAX_RUNS]
+    found = [run for run in found if sum(head not in outline.boilerplate for head in run.heads) > 1]
+    found = [run for run in found if not any(map(_is_fact, run.heads[:_MAX_RECORDS]))][:_MAX_RUNS]
     wider = {group.heads: group for run in found[: _MAX_RUNS // 2] for group in _scattered(run)}
     return {
         run: run.evidence() for run in (*found, *(SiblingRun(outline, group) for group in wider.values())) if run.heads
@@ -156,6 +158,11 @@ def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
         "facts": log1p(len(facts - {""})),
         "prose": log1p(unlisted / PROSE),
     }
+
+
+def _is_fact(row: Element) -> bool:
+    """A table with a row that is headed `Author` or `Price` is about one thing."""
+    return len(row) > 1 and (row[0].tag, row[1].tag) == ("th", "td") and bool(field_called(text_of(row[0])))
 
 
 def _typed_in(root: Element) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body, is_boilerplate, is_named, is_related, wording
-from webharvest.document.text import HEADINGS, UNSHOWN, one_line, text_of
+from webharvest.document.text import HEADINGS, UNSHOWN, line_of, one_line
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotators.outline import is_profile_link
 from webharvest.learning.markup.steps import classes_of
@@ -182,7 +182,7 @@ def _best_slot(offers: Mapping[Element, Mapping[Hashable, _Offer]], share: float
 
 
 def _date(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
-    shown = _line(part)
+    shown = line_of(part)
     for text, merit in ((part.get("datetime", ""), 1.1), (shown, 1), (part.get("title", ""), 0.9)):
         for start, end, _days in dates_in(text, page.language) if len(text) < 2 * _LINE else ():
             return _Offer(text[start:end] if text is shown else text, part, merit - len(shown) / 10_000)
@@ -191,7 +191,7 @@ def _date(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
 
 def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
     is_marked = any(map(_is_writer, below_body(part, 2)))
-    text = _line(part).lstrip("–—- ") if is_marked or part.tag in _BOLD else ""
+    text = line_of(part).lstrip("–—- ") if is_marked or part.tag in _BOLD else ""
     if not 1 < len(text) < _LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
         return None
     if next(dates_in(text, page.language), None) or sum(bool(str(each).strip()) for each in part.itertext()) > 1:
@@ -211,14 +211,14 @@ def _rating(part: Element, *_: object) -> _Offer | None:
     if not is_named(part, "rating"):
         return None
     said = (part.get("content"), part.get("aria-label"), part.get("title"), *(read(part) for read in DRAWN.values()))
-    score = next(filter(None, (_SCORE.search(text or "") for text in (*said, _line(part)[:20]))), None)
+    score = next(filter(None, (_SCORE.search(text or "") for text in (*said, line_of(part)[:20]))), None)
     return score and _Offer(score[0], part)
 
 
 def _title(part: Element, _: Page, taken: Sequence[Element]) -> _Offer | None:
     is_title = part.tag in HEADINGS or bool(re.search("title|subject", part.get("class", "")))
-    is_free = not any(each in (part, *part.iterdescendants()) and _line(each) and not _rating(each) for each in taken)
-    return _Offer(_line(part), part) if is_title and is_free else None
+    is_free = not any(each in (part, *part.iterdescendants()) and line_of(each) and not _rating(each) for each in taken)
+    return _Offer(line_of(part), part) if is_title and is_free else None
 
 
 _FIELDS: dict[str, Callable[[Element, Page, Sequence[Element]], _Offer | None]] = {
@@ -243,15 +243,11 @@ def _texts(
         elif part.getparent() in held or not len(part) or is_named(part, "content", "summary"):
             after = part.itersiblings() if part.tag in _PARAGRAPHS else ()
             run = takewhile(lambda each: each.tag in _PARAGRAPHS and each not in held, after)
-            text = " ".join(map(_line, (part, *(e for e in run if e.tag != part.tag or e.attrib == part.attrib))))
+            text = " ".join(map(line_of, (part, *(e for e in run if e.tag != part.tag or e.attrib == part.attrib))))
         else:
             continue
         if part not in controls and not any(each in taken or each.tag == "a" for each in below_body(part)):
             yield _Offer(text, part, len(text) * (2 if is_named(part, "content", "summary") else 1))
-
-
-def _line(part: Element) -> str:
-    return one_line(text_of(part))
 
 
 def _heading_above(box: Element, boxes: _Boxes) -> Iterable[Element]:

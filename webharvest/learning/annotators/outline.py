@@ -16,6 +16,7 @@ from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import Region
 from webharvest.learning.markup.destinations import kind_of, links_of
+from webharvest.learning.markup.steps import classes_of
 
 PROSE = 80
 """A text of this length is a sentence or more."""
@@ -83,7 +84,8 @@ class Outline:
             else:
                 opened.append((len(pieces), len(elements)))
                 elements.append(element)
-                if element.tag in _NO_DATA or (element is not top and hides(element) and not _will_show(element)):
+                is_closed = hides(element) or element.get("role") == "dialog"
+                if element.tag in _NO_DATA or (is_closed and element is not top and not _will_show(element)):
                     walk.skip_subtree()
                 elif (text := element.text) and not text.isspace():
                     pieces.append(Piece(one_line(text), element, False))
@@ -187,7 +189,7 @@ class Outline:
     @cached_property
     def teasers(self) -> frozenset[Element]:
         """Runs of linked look-alikes. On a page with a subject, their text is about other things."""
-        runs = (run for run in self._runs if (run[2:] or all(map(self._leads_on, run))) and run not in self._threads)
+        runs = (run for run in self._runs if (run[2:] or all(map(self.leads_on, run))) and run not in self._threads)
         lone = filter(self._is_lone_teaser, self.elements if self.region.is_page else ())
         return self._within([*(teaser for run in runs for teaser in run), *lone])
 
@@ -238,7 +240,15 @@ class Outline:
 
     @cached_property
     def _threads(self) -> list[list[Element]]:
-        return list(filter(self._are_messages, self._runs))
+        """The first message may hold the page's heading, which sets it apart from the others."""
+        blocks = () if self._heading is None else islice(self._heading.iterancestors(), 3)
+        headed = (
+            [own, *(each for each in own.itersiblings(own.tag) if classes_of(each)[:1] == classes_of(own)[:1])]
+            for own in blocks
+            if own.get("class")
+        )
+        runs = [*self._runs, *(run for run in headed if run[1:] and run[-1] in self.extents)]
+        return list(filter(self._are_messages, runs))
 
     def _may_be_entry(self, element: Element) -> bool:
         pieces = self.pieces_in(element)
@@ -253,13 +263,13 @@ class Outline:
     def _is_lone_teaser(self, element: Element) -> bool:
         """A link of several parts to another such page, or an article with a linked heading in the subject's own."""
         if element.tag == "a":
-            return self.count(element) > 1 and self._leads_on(element) and not _is_main(element)
+            return self.count(element) > 1 and self.leads_on(element) and not _is_main(element)
         outer = next(element.iterancestors("article"), None) if element.tag == "article" else None
         if outer is None or not _is_main(outer) or _is_main(element):
             return False
         return any(heading.find("a[@href]") is not None for heading in element.iter(*HEADINGS))
 
-    def _leads_on(self, element: Element) -> bool:
+    def leads_on(self, element: Element) -> bool:
         """Whether it links to another page whose address is like this one's."""
         page = self.region.page
         links = (link for link in links_of(element, page)[:1] if link != page.base_url)

@@ -80,6 +80,10 @@ class Wrapper:
         return _rows(self.rule, self.pages[: 5 * _ENOUGH_FOR_COLUMNS])
 
     @cached_property
+    def is_unlisted(self) -> bool:
+        return all(page.is_unlisted for page in self.pages)
+
+    @cached_property
     def has_subjects(self) -> bool:
         """Whether each of its pages has a title of its own. An index borrows its first entry's, or shares one."""
         seen = [each for each in sightings(self.rule, self.pages) if view_of(each.page.name).part == 1]
@@ -300,11 +304,15 @@ def _worth_keeping(found: Sequence[Wrapper], known: Sequence[Wrapper], pages: in
             continue
         if others and not wrapper.rule.is_list and _is_home(wrapper.pages):
             continue
+        if wrapper.is_unlisted and any(not (other.is_unlisted or other.rule.is_list) for other in (*known, *found)):
+            continue
         if is_named:
             kept.append(wrapper)
             continue
         if wrapper.rule.table == "articles" and all(other.rule.table != "posts" for other in (*found, *known)):
             wrapper = replace(wrapper, rule=replace(wrapper.rule, table="posts"))  # they declare no date
+        if wrapper.rule.table == "records" and any(_is_other_kind(wrapper, other) for other in others):
+            continue
         wrapper = _joined(wrapper, others)
         if wrapper.rule.table in tables or not others or (len(tables) < MAX_TABLES and _merits_table(wrapper, pages)):
             kept.append(wrapper)
@@ -328,6 +336,12 @@ def _merits_table(wrapper: Wrapper, pages: int) -> bool:
     has_substance = len(facts) >= 2 or not facts.isdisjoint({"price", "body", "description"})
     enough = max(4 * _FEW, pages / (10 if len(facts) >= _FEW else 5)) if is_plain else _FEW
     return has_substance and wrapper.size >= enough
+
+
+def _is_other_kind(wrapper: Wrapper, other: Wrapper) -> bool:
+    """Records that give no sign of what they are share a table only if they have its columns."""
+    ours, theirs = ({field.name for field in each.rule.fields} - {"link"} for each in (wrapper, other))
+    return wrapper.rule.table == other.rule.table and 2 * len(ours & theirs) <= len(ours | theirs)
 
 
 def _richness(wrapper: Wrapper) -> float:

@@ -104,14 +104,13 @@ class Template:
         return RecordLayout(list_table(columns), columns, entries, pages, [key], peers)
 
     def _is_thread(self, entries: Columns) -> bool:
-        """Texts that are headed by their writers or numbers belong to the page's subject, if each page has its own."""
+        """Texts headed by their writers, by numbers or by nothing belong to the subject, if each page has its own."""
         titles = [title.cell for title in entries["title"].values() if title.cell]
         by_writers = sum(any(map(is_profile_link, [*cell.around, *cell.anchor.iter("a")])) for cell in titles)
         are_numbered = "author" in entries and len({re.sub(r"\d", "", cell.text) for cell in titles}) < 2
         subjects = {title.text for title in self.subjects["title"].values()}
-        return (
-            "description" in entries and (are_numbered or 2 * by_writers > len(entries.records)) and len(subjects) > 1
-        )
+        are_messages = are_numbered or 2 * by_writers > len(entries.records) or not (titles or "link" in entries)
+        return "description" in entries and are_messages and len(subjects) > 1
 
     def _detail(self, wanted: Collection[str]) -> RecordLayout | None:
         """An index or a login page may share the records' template. A record that lacks one field is no stray."""

@@ -9,7 +9,7 @@ from webharvest.document.amounts import shown_amount
 from webharvest.document.labels import column_header
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import below_body, is_boilerplate, is_former, is_named, is_related, wording
-from webharvest.document.text import one_line, text_of
+from webharvest.document.text import line_of, one_line, text_of
 from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.messages import FoundChildren
@@ -103,7 +103,7 @@ def _cells(row: Element) -> _Variant:
     found: _Variant = {}
     cells = row.findall("td") or [each for each in row.iterdescendants() if (each.text or "").strip()]
     for cell in (cell for cell in cells if cell.tag != "button" and cell.find(".//button") is None):
-        text, amount = one_line(text_of(cell)), shown_amount(cell)
+        text, amount = line_of(cell), shown_amount(cell)
         if amount and amount.is_bare and (money := find_amount(text)) and money.currencies:
             name = "old_price" if is_former(cell) else "price"
         else:

@@ -9,20 +9,25 @@ from itertools import pairwise
 from math import sqrt
 from statistics import fmean, median
 from typing import TypeAlias
+from urllib.parse import unquote
 
+from webharvest.document.labels import label_of
 from webharvest.document.page import Element
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.cells import Cell, Form, Mention
 from webharvest.learning.annotators.names import given_names, header
 from webharvest.learning.annotators.outline import PROSE, length
 from webharvest.learning.annotators.record import Record
+from webharvest.learning.examples.passages import letters
 from webharvest.learning.groups import spread
-from webharvest.learning.markup.steps import classes_of
+from webharvest.learning.markup.steps import BARE, steps
+from webharvest.urls import host_of
 
 _Key: TypeAlias = tuple[Hashable, ...]
 
 _MIN_COVERAGE = 0.2
 _MAX_CELLS = 1200  # of a record
+_ENOUGH_PAGES = 6
 _ANCHORS = 3
 _LONG_ITEM = 25  # links that are longer on average are teasers
 
@@ -74,7 +79,9 @@ class Slot:
 
     @property
     def varies(self) -> bool:
-        return len(set(self.texts)) >= min(2, self.records)
+        """Any two pages differ in many places by chance, so among a few only what the page names is a field."""
+        is_proven = self.records >= _ENOUGH_PAGES or self.names or not next(iter(self.values)).region.is_page
+        return bool(is_proven) and len(set(map(_stem, self.texts))) >= min(2, self.records)
 
 
 def slots_of(records: Sequence[Record]) -> list[Slot]:
@@ -152,6 +159,8 @@ def _is_table_cell(cell: Cell) -> bool:
 
 def _is_one_field(slot: Slot) -> bool:
     values = list(slot.values.values())
+    if 2 * sum(_is_signpost(value.cell, value.text) for value in slot.sample if value.cell) > len(slot.sample):
+        return False
     if values[0].many:
         counts, are_links = {len(value.locations) for value in values}, values[0].locations[0].node.tag == "a"
         # Three lines on every page are three fields.
@@ -165,6 +174,18 @@ def _is_one_field(slot: Slot) -> bool:
     labels = Counter(_stem(value.label) for value in values if value.label)
     mixes_labels = len(labels) > 1 and labels.total() > len(values) / 4
     return slot.is_labelled or not (mixes_labels or _counts_rows(slot))
+
+
+def _is_signpost(cell: Cell, text: str) -> bool:
+    """Whether it is the page's own address, or with no label the name of another such page, as of the next."""
+    if not cell.outline.region.is_page:
+        return False
+    here, first = cell.outline.region.page.base_url, text.partition(" ")[0]
+    path = letters(re.sub(r"^https?://[^/]*|\.\w+$", "", first)) if re.search(r"\w[/:][^\W\d]", first) else ""
+    if path and (path in letters(unquote(here)) or "" != host_of(first) == host_of(here)):
+        return True
+    links = (each for each in cell.around[: len(cell.wrappers) + 1] if each.tag == "a")
+    return any(map(cell.outline.leads_on, links)) and not ((label := label_of(cell.nodes[0])) and label.marked)
 
 
 def _counts_rows(slot: Slot) -> bool:
@@ -215,18 +236,6 @@ class _Routes:
         return self._places[element]
 
 
-def _hooks(element: Element) -> list[tuple[str, str]]:
+def _hooks(element: Element) -> list[str]:
     """Whatever may name an element on other pages too."""
-    folder = re.search(r"(?<![/:])/[a-zA-Z_-]+/|[?&][a-zA-Z_]+=", element.get("href", ""))
-    names = (
-        element.get("itemprop"),
-        element.get("id"),
-        element.get("data-testid"),
-        *classes_of(element)[:4],
-        folder and folder[0],
-    )
-    return [
-        (element.tag, name)
-        for name in (*names, element.tag in ("h1", "h2", "h3", "time", "address", "cite") and "<>")
-        if name
-    ]
+    return [step.xpath for step in steps(element) if step.traits != BARE or element.tag in ("h2", "h3", "cite")]

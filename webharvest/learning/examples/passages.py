@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from lxml import etree
 
 from webharvest.document.page import Element
-from webharvest.document.text import BLOCKS, UNSHOWN
+from webharvest.document.text import BLOCKS, UNSHOWN, one_line
 
 ELLIPSIS = re.compile(r"\s+(?:…+|\.{3}|\[…\]|\[\.{3}\])\s+|(?<=[^\x00-\u2e7f])…+(?=\S)")
 
@@ -38,6 +38,16 @@ class Interval(NamedTuple):
 
 def letters(text: str) -> str:
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def abridged(text: str, longest: int, quoted: int) -> str:
+    """On one line, and if that is too long, as "its start … its end". Cut between words, where it has spaces."""
+    if len(text := one_line(text)) <= longest:
+        return text
+    start, end = text[:quoted], text[-quoted:]
+    start = start[:cut] if (cut := start.rfind(" ")) > quoted / 2 else start
+    end = end[cut:] if 0 <= (cut := end.find(" ")) < quoted / 2 else end
+    return f"{start.strip()} … {end.strip()}"
 
 
 class Letters:

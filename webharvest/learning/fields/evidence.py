@@ -206,7 +206,7 @@ def _votes(findings: Sequence[Finding]) -> dict[Region, Counter[object]]:
     heard: set[object] = set()
     for finding in findings:
         for reading in () if _is_constant(finding) or finding.trial.error > least else finding.alike:
-            places = _outermost(reading.node), _outermost(finding.candidate.location.node)
+            places = outermost_wrapper(reading.node), outermost_wrapper(finding.candidate.location.node)
             voter = {(reading.region, finding.trial.rule.source, place) for place in places}
             if voter.isdisjoint(heard):
                 heard |= voter
@@ -218,7 +218,7 @@ def _votes(findings: Sequence[Finding]) -> dict[Region, Counter[object]]:
     return votes
 
 
-def _outermost(node: Node | None) -> Element | None:
+def outermost_wrapper(node: Node | None) -> Element | None:
     """A node and the elements that say no more are one place, with one vote: on the example's page, or on another."""
     element = None if node is None else holder(node)
     while element is not None and (parent := element.getparent()) is not None and _only_wraps(parent, element):

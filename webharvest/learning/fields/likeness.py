@@ -54,11 +54,9 @@ class Likeness:
         return self._same_shape(reading.texts[0]) and all(self._same_place(end, reading.region) for end in ends)
 
     def _same_shape(self, text: str) -> bool:
-        if self._are_amounts and not _is_amount(text):
+        if self._are_amounts and (not _is_amount(text) or (signs_in(text) and not self._is_money)):
             return False
-        if self._are_amounts and signs_in(text) and not self._is_money:
-            return False
-        if all(map(_is_numeric, self._texts)) and not any(map(str.isdigit, text)):
+        if not self._bench.teaches_names and all(map(_is_numeric, self._texts)) and not any(map(str.isdigit, text)):
             return False
         lengths = list(map(len, self._texts))
         return bool(lengths) and min(lengths) / _LENGTH_RATIO <= len(text) <= max(lengths) * _LENGTH_RATIO

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import dropwhile, islice, product
 
 from webharvest.document.labels import MAX_LABEL, Label, label_of, text_nodes
 from webharvest.document.page import Element
 from webharvest.document.text import Node, holder, text_of
 from webharvest.learning.annotation import LANDMARK, Region
 from webharvest.learning.fields.anchors import anchors_in, heading_block
+from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.steps import (
     NAMED,
     PathStep,
@@ -79,8 +80,8 @@ def paths_to(node: Node, region: Region, many: bool = False, attribute: str = ""
     `many` asks for paths that take in the node's like; `attribute` is the one that holds the value, if any.
     """
     element = holder(node)
-    line = _line_to(element, region) if element is not None else []
-    if not line:
+    way = [] if element is None else route(None, element)
+    if not (line := list(dropwhile(lambda above: above not in region.elements, way))):
         return []
     start = _start(line[0], region)
     paths = list(_by_structure(start, line, many, attribute, region.is_page))
@@ -94,16 +95,6 @@ def paths_to(node: Node, region: Region, many: bool = False, attribute: str = ""
     nearness = {scope: order for order, scope in enumerate(dict.fromkeys(path.scope for path in paths))}
     ranked = sorted(cheapest.values(), key=lambda path: (path.cost, nearness[path.scope], len(path.xpath), path.xpath))
     return [replace(path, xpath=re.sub(r"^\./(?!/)", "", path.xpath)) for path in ranked]
-
-
-def _line_to(element: Element, region: Region) -> list[Element]:
-    """The elements from the region's down to this one; none if it lies outside."""
-    line = []
-    for ancestor in (element, *element.iterancestors()):
-        line.append(ancestor)
-        if ancestor in region.elements:
-            return line[::-1]
-    return []
 
 
 def _start(top: Element, region: Region) -> Path:

@@ -13,6 +13,7 @@ from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.locate import is_shown
 from webharvest.learning.examples.matching import Matcher, matcher_for
 from webharvest.learning.examples.passages import letters
+from webharvest.learning.markup.naming import affinity
 from webharvest.learning.markup.selection import holds
 from webharvest.rules.apply import Source, hits_in, sources_of
 from webharvest.rules.rule import FieldRule
@@ -63,7 +64,9 @@ class Bench:
         self.is_guess = all(each.confidence < 1 and (each.places or not each.values) for each in annotations)
         """An annotator has pointed at the values, and may have pointed at no field at all."""
         self.teaches_absence = not all(annotation.values for annotation in annotations)
-        self.teaches_amounts = all(matcher.amounts for matchers in self._matchers for matcher in matchers)
+        self.teaches_names = any(affinity(annotation.field, "title") for annotation in annotations)
+        """A book may be called 1984, and the next one is still no number."""
+        self.teaches_amounts = not self.teaches_names and all(each.amounts for some in self._matchers for each in some)
         self.teaches_dates = all(_is_date(each) for each in annotations if each.values)
         self._shown: dict[tuple[str, Region], bool] = {}
         self._passed: dict[tuple[str, Element], bool] = {}

@@ -8,7 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from webharvest.learning.gates.markers import usual
+from webharvest.document.roles import is_named
+from webharvest.learning.gates.markers import markers_in, usual
 from webharvest.learning.gates.sightings import RuleSighting
 
 OPEN = "true()"
@@ -21,7 +22,7 @@ _HOLDS_RECORD = 1.0
 _HOLDS_WRONG_MATCH = 0.7
 _BESIDE_RECORD = 0.4  # it may be optional, like a button that a sold-out product lacks
 _BESIDE_WRONG_MATCH = 0.15  # an unseen record may have one too
-_IN_A_FIELD = 0.05  # it goes when the field does
+_IN_PASSING = 0.05  # in a field it goes when the field does, and a breadcrumb says where a page is, not what
 
 
 class Gate(NamedTuple):
@@ -56,11 +57,13 @@ def learn_gate(right: Sequence[RuleSighting], wrong: Sequence[RuleSighting]) -> 
 def _demands(right: Sequence[RuleSighting], wrong: Sequence[RuleSighting]) -> Iterator[_Clause]:
     always = usual([sighting.markers for sighting in right], 1)
     anchors = usual([sighting.anchors for sighting in right], 0.5)
-    in_fields = {marker for sighting in right for markers in sighting.settings.values() for marker in markers}
+    passing = {marker for sighting in right for markers in sighting.settings.values() for marker in markers}
+    trails = (each for each in right[0].page.root.iterfind("body//*") if is_named(each, "breadcrumb"))
+    passing.update(marker for trail in trails for crumb in trail.iterfind("li") for marker in markers_in(crumb))
     certainty = len(right) / (len(right) + 1)  # that what every page so far had, the next one has
     for marker, sureness in right[0].markers.items():
         if marker in always:
-            place = _HOLDS_RECORD if marker in anchors else _IN_A_FIELD if marker in in_fields else _BESIDE_RECORD
+            place = _HOLDS_RECORD if marker in anchors else _IN_PASSING if marker in passing else _BESIDE_RECORD
             shuts = frozenset(sighting for sighting in wrong if marker not in sighting.markers)
             yield _Clause(marker, True, place * sureness * certainty, shuts)
 

@@ -37,6 +37,9 @@ class Prototype:
         self.models = [sighting for sighting in own if self.is_typical(sighting)] or own
         self.texts = {name: [m.hits[name].text for m in self.models if name in m.hits] for name in self.fields}
         self._own, self._taught, self._examples = own, taught, examples
+        self._forms = Counter(form_of(model.page.name) for model in self.models)
+        self._shapes = {shape_of(model.page.name) for model in self.models}
+        self._taught_forms = {form_of(each.page.name) for each in taught}
 
     def is_typical(self, sighting: RuleSighting) -> bool:
         return self.fields <= sighting.hits.keys() and not self.is_crowded(sighting)
@@ -77,8 +80,8 @@ class Prototype:
 
     def is_stray(self, sighting: RuleSighting, frame: Collection[str]) -> bool:
         """Whether a page that clustering put with the rule's own is of another template after all."""
-        is_odd = len(self._forms) == 1 and form_of(sighting.page.name) not in self._forms
-        if (len(self.models) < _ENOUGH_MODELS and not is_odd) or sighting.page.name in self._examples:
+        is_unproven = len(self.models) < _ENOUGH_MODELS and self._oddness(sighting) < 0.5
+        if is_unproven or sighting.page.name in self._examples:
             return False
         if not sighting.rule.is_list:
             is_login = _asks_password(sighting) and not any(map(_asks_password, self.models))
@@ -105,9 +108,8 @@ class Prototype:
 
     def is_elsewhere(self, sighting: RuleSighting) -> bool:
         """Whether its address is unlike the examples', or adds a command to a record's."""
-        if form_of(sighting.page.name) not in {form_of(each.page.name) for each in self._taught}:
-            return True
-        return any(is_view(shape_of(sighting.page.name), plain) for plain in self._shapes)
+        name = sighting.page.name
+        return form_of(name) not in self._taught_forms or any(is_view(shape_of(name), each) for each in self._shapes)
 
     def name_on(self, sighting: RuleSighting) -> str | None:
         return None if sighting.rule.is_list else sighting.values.get(self._name or "")
@@ -189,14 +191,6 @@ class Prototype:
     def _settings(self) -> Mapping[str, frozenset[str]]:
         names = {name for model in self.models for name in model.settings}
         return {name: usual([m.settings[name] for m in self.models if name in m.settings], _USUALLY) for name in names}
-
-    @cached_property
-    def _shapes(self) -> frozenset[str]:
-        return frozenset(shape_of(model.page.name) for model in self.models)
-
-    @cached_property
-    def _forms(self) -> Counter[object]:
-        return Counter(form_of(model.page.name) for model in self.models)
 
     @cached_property
     def _destinations(self) -> frozenset[PageKind]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from webharvest.document.page import Element
-from webharvest.document.text import one_line, text_of
+from webharvest.document.text import line_of
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.markup.naming import split_words
 from webharvest.learning.markup.selection import elements, has_class, holds
@@ -53,14 +53,14 @@ def headings(records: Sequence[Element], fields: Collection[str] = ()) -> set[El
     families = defaultdict(list)
     for record in records:
         families[record.getparent()].append(record)
-    firsts = Counter(_text(first) for first, *_ in families.values())
+    firsts = Counter(line_of(first) for first, *_ in families.values())
     headers = {
-        _text(first)
+        line_of(first)
         for first, *rest in families.values()
-        if 2 * firsts[_text(first)] > len(families) and is_header(first, rest[:_COMPARED], fields)
+        if 2 * firsts[line_of(first)] > len(families) and is_header(first, rest[:_COMPARED], fields)
     }
     dividers = {record for record in records if len(record) == 1 and record.find("td[@colspan]") is not None}
-    found = {record for record in records if headers and _text(record) in headers}
+    found = {record for record in records if headers and line_of(record) in headers}
     return found | dividers if 2 * len(dividers) < len(records) else found
 
 
@@ -72,12 +72,12 @@ def is_header(row: Element, records: Sequence[Element], fields: Collection[str] 
     """
     if row.tag == "tr" and row.find("th") is not None and row.find("td") is None:
         return True
-    texts = [_text(cell).casefold() for cell in row]
+    texts = [line_of(cell).casefold() for cell in row]
     if len(row) < 2 or not all(texts[1:]):
         return False
     if sum(name.casefold().replace("_", " ") in texts for name in fields) >= min(max(len(fields), 1), 2):
         return True
-    others = [record for record in records if len(record) == len(row) and _text(record) != _text(row)]
+    others = [record for record in records if len(record) == len(row) and line_of(record) != line_of(row)]
     if len(others) < 2 or elements("preceding-sibling::tr[th][not(td)] | ../../thead", row):
         return False
     if _is_bold(row) and not any(map(_is_bold, others)):
@@ -102,7 +102,7 @@ def _is_bold(row: Element) -> bool:
 
 
 def _has_details(row: Element) -> bool:
-    return any(map(str.isdigit, _text(row))) or row.find(".//img") is not None
+    return any(map(str.isdigit, line_of(row))) or row.find(".//img") is not None
 
 
 def _paid_signs(record: Element) -> Iterator[str]:
@@ -115,9 +115,9 @@ def _paid_signs(record: Element) -> Iterator[str]:
         yield from (f"parent::*[{has_class(name)}]" for name in classes_of(parent) if _says_paid(name))
     for label in elements(".//*[not(*)][string-length(normalize-space()) < 16]", record):
         # In a cell, a link or a heading the word is a value; and AD is a country or an era.
-        word = _text(label).strip("[]()·: ")
+        word = line_of(label).strip("[]()·: ")
         if label.tag in _LABEL_TAGS and words("advert").fullmatch(word) and word != "AD":
-            yield f".//{label.tag}[normalize-space()={literal(_text(label))}]"
+            yield f".//{label.tag}[normalize-space()={literal(line_of(label))}]"
 
 
 def _says_paid(name: str) -> bool:
@@ -129,11 +129,7 @@ def _says_paid(name: str) -> bool:
 
 def _contents(row: Element) -> Iterator[tuple[int, str]]:
     for column, cell in enumerate(row):
-        if any(map(str.isdigit, _text(cell))):
+        if any(map(str.isdigit, line_of(cell))):
             yield column, "figure"
         if cell.find(".//a[@href]") is not None:
             yield column, "link"
-
-
-def _text(element: Element) -> str:
-    return one_line(text_of(element))

@@ -15,9 +15,10 @@ from webharvest.rules.xpath import select
 ARTICLE = re.compile(r"Article|BlogPosting|Report$")
 PAGES = frozenset("AboutPage CollectionPage ItemPage ProfilePage SearchResultsPage WebPage".split())
 NO_SUBJECTS = PAGES | frozenset(
-    "AggregateOffer AggregateRating Blog Brand BreadcrumbList Comment ContactPoint Corporation CreativeWork EntryPoint"
-    " FAQPage ImageObject ItemList ListItem NewsMediaOrganization Offer OnlineStore Organization Person PostalAddress"
-    " Rating Review SearchAction SiteNavigationElement Store Table Thing VideoObject WebSite WPFooter WPHeader"
+    "AggregateOffer AggregateRating Blog Brand Breadcrumb BreadcrumbList Comment ContactPoint Corporation CreativeWork"
+    " EntryPoint FAQPage ImageObject ItemList ListItem NewsMediaOrganization Offer OnlineStore Organization Person"
+    " PostalAddress Rating Review SearchAction SiteNavigationElement Store Table Thing VideoObject WebSite"
+    " WPFooter WPHeader"
     " WPSideBar".split()
 )
 """The types of what a page has, and is not about."""

@@ -1,0 +1,110 @@
+"""What varies between untaught pages and is still no column, no table and no row."""
+
+import pytest
+
+from tests.support.layouts import framed, words
+from webharvest.document.page import Page
+from webharvest.learning.groups import PageGroup
+from webharvest.learning.learner import learn
+from webharvest.learning.teaching import Example, Teaching
+from webharvest.rules import extract
+
+SITE = "https://larder.example"
+NUMBERS = range(12)
+
+
+def title(n):
+    return words(("title", n), 4).capitalize()
+
+
+def prose(n):
+    return f'<div class="entry-content"><p>{words(n, 60)}.</p><p>{words(-n, 50)}.</p></div>'
+
+
+def post(n, more="", after=""):
+    main = f"<article><h1>{title(n)}</h1><time>2024-03-{n + 1:02}</time>{more}{prose(n + 1)}</article>{after}"
+    return framed(f"{SITE}/notes/a-note-{n}", title(n), main)
+
+
+def product(n, more="", priced=True):
+    offer = f'<p class="price">£{n + 10}.50</p><button>Add to basket</button>' * priced
+    return framed(f"{SITE}/goods/thing-{n}", title(n), f"<div><h1>{title(n)}</h1>{offer}{more}</div>{prose(n + 1)}")
+
+
+def rows(*templates, teaching=None, later=()):
+    groups = [PageGroup(f"t{n}", pages, len(pages)) for n, pages in enumerate(templates)]
+    rules = learn(groups, teaching or Teaching()).rules
+    return [row for pages in (*templates, later) for page in pages for row in extract(rules, page)]
+
+
+def columns(pages):
+    return [name for name in rows(pages)[0] if not name.startswith("_")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '<p class="onward"><a href="/notes/a-note-{next}">{next_title}</a></p>',
+        "<p><b>Link:</b> https://mirror.example/notes/a-note-{n}</p>",
+        "<p><b>Retrieved from:</b> https://larder.example/show.php?version={next}</p>",
+    ],
+)
+def test_a_pages_own_address_and_the_next_pages_title_are_no_columns(line):
+    pages = [post(n, line.format(n=n, next=n + 1, next_title=title(n + 1))) for n in NUMBERS]
+    assert columns(pages) == ["title", "date", "body"]
+
+
+def test_a_labelled_link_to_another_record_is_a_column():
+    pages = [post(n, f'<p><b>Follows:</b> <a href="/notes/a-note-{n + 1}">{title(n + 1)}</a></p>') for n in NUMBERS]
+    assert "follows" in columns(pages)
+
+
+@pytest.mark.parametrize(("count", "is_column"), [(2, False), (12, True)])
+def test_a_few_pages_prove_no_column_that_they_do_not_name(count, is_column):
+    found = rows([product(n, f"<div><i>{words(n + 40, 2)}</i></div>") for n in range(count)])
+    assert (words(40, 2) in found[0].values()) == is_column
+
+
+def test_a_shop_that_is_half_sold_out_has_prices():
+    found = rows([product(n, priced=n % 2) for n in range(4)])
+    assert [row["price"] and str(row["price"]) for row in found] == [None, "11.50", None, "13.50"]
+
+
+def test_categories_may_be_filed_under_a_namespace():
+    def filed(n):
+        return f'<ul><li><a href="/wiki/Category:{words(n, 1)}">{words(n, 1)}</a></li></ul>'
+
+    assert rows([post(n, after=filed(n)) for n in NUMBERS])[0]["category"] == words(0, 1)
+
+
+def test_the_moment_in_every_pages_footer_is_no_records_date():
+    def stamped(n):
+        main = f"<h1>{title(n)}</h1>{prose(n + 1)}<div class='footer'>Made on 2024-03-04 10:{n + 10}</div>"
+        return framed(f"{SITE}/notes/a-note-{n}", title(n), main)
+
+    assert "date" not in columns(list(map(stamped, NUMBERS)))
+
+
+def test_pages_that_hide_from_search_engines_get_no_table_beside_those_that_do_not():
+    def backlinks(n):
+        head = f'<title>Links to {words(n, 3)}</title><meta name="robots" content="noindex,nofollow">'
+        return Page(f"{SITE}/backlinks/{n}", f"{head}<h1>Links to {words(n, 3)}</h1>{prose(n + 50)}")
+
+    hidden = list(map(backlinks, NUMBERS))
+    assert {row["_table"] for row in rows(list(map(post, NUMBERS)), hidden)} == {"posts"}
+    assert len(rows(hidden)) == len(hidden)
+
+
+def test_a_section_that_shares_the_products_menu_gives_no_row():
+    def shop(path, name, main, crumb="shop"):
+        trail = f'<ul class="breadcrumb"><li id="crumb-{crumb}">{crumb}</li></ul>'
+        return framed(SITE + path, name, f"<div><h1>{name}</h1>{trail}</div>{main}")
+
+    def offer(n):
+        return f'<p class="price">£{n + 10}.50</p><form class="cart"><input id="amount"><button>Buy</button></form>'
+
+    goods = [shop(f"/shop/thing-{n}", title(n), offer(n)) for n in NUMBERS]
+    others = [shop(f"/about-{n}", title(n + 50), f"<{tag}>Hello</{tag}>", "about") for n, tag in enumerate("bisu")]
+    teaching = Teaching((Example(goods[0].name, "products", {"name": title(0), "price": 10.5}),))
+    found = rows(goods, others, teaching=teaching, later=[shop("/shop/", "Shop", "<p>Shop</p>")])
+    assert [row["_page"] for row in found] == [page.name for page in goods]
