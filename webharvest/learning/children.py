@@ -41,7 +41,7 @@ def with_children(
     rules: Sequence[Rule], groups: Sequence[PageGroup], teaching: Teaching, *, tolerant: bool = False
 ) -> tuple[tuple[Rule, ...], list[str]]:
     """The rules, each with the children that the examples on its pages show; and warnings."""
-    trainer = _Trainer(teaching, tolerant)
+    trainer = _ChildTrainer(teaching, tolerant)
     nested = []
     for rule in rules:
         pages = {page.name: page for group in groups if group.template in rule.templates for page in group.pages}
@@ -57,7 +57,7 @@ def with_plain_children(rules: Sequence[Rule], groups: Sequence[PageGroup], teac
         own = [rule for rule in rules if rule.table == table and not rule.is_list and not rule.subpage]
         read = [page for rule in own for page in _pages_of(rule, groups) if not page.is_data]
         pages = {page.name: page for page in without_subpages(read)}
-        found[table] = own[0].children or tuple(_Trainer(teaching, True).discover(own[0], pages))
+        found[table] = own[0].children or tuple(_ChildTrainer(teaching, True).discover(own[0], pages))
     return tuple(rule if rule.is_list or rule.subpage else _with(rule, found[rule.table]) for rule in rules)
 
 
@@ -88,7 +88,7 @@ def _further(rule: Rule, pages: Sequence[Page], subpages: Sequence[Page]) -> Rul
     with suppress(ExampleNotFound):
         names = [each for e in examples for each in annotate(e, Region.of(by_name[e.page]), tolerant=True)]
         if own := induce(rule.table, names, subpages):
-            trainer = _Trainer(Teaching(tuple(examples), types=types), tolerant=True)
+            trainer = _ChildTrainer(Teaching(tuple(examples), types=types), tolerant=True)
             return trainer.nest(own, examples, by_name)
     return None
 
@@ -109,7 +109,7 @@ def _with(rule: Rule, children: tuple[Rule, ...]) -> Rule:
     return replace(rule, fields=tuple(fields), children=children)
 
 
-class _Trainer:
+class _ChildTrainer:
     def __init__(self, teaching: Teaching, tolerant: bool) -> None:
         self.warnings: list[str] = []
         self._teaching = teaching

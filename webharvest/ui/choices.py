@@ -19,7 +19,7 @@ _FOUND = 40
 _LEVELS = 6  # from a value up to its item
 
 
-class Offer(NamedTuple):
+class ValueOffer(NamedTuple):
     kind: str
     value: str
     element: int
@@ -29,7 +29,7 @@ class Offer(NamedTuple):
     """Whether it stands in one of several like items."""
 
 
-def at(page: Page, number: int, selected: str = "") -> list[Offer]:
+def at(page: Page, number: int, selected: str = "") -> list[ValueOffer]:
     element = elements(page)[number]
     link, image = _link(element), next(element.iter("img"), None)
     values = {
@@ -40,14 +40,16 @@ def at(page: Page, number: int, selected: str = "") -> list[Offer]:
     }
     is_repeated = _is_repeated(element)
     return [
-        Offer(kind, str(value), number, _name(kind, element), is_repeated) for kind, value in values.items() if value
+        ValueOffer(kind, str(value), number, _name(kind, element), is_repeated)
+        for kind, value in values.items()
+        if value
     ]
 
 
-def search(page: Page, words: str) -> list[Offer]:
+def search(page: Page, words: str) -> list[ValueOffer]:
     """Also among what the page holds only for its scripts."""
     found = (
-        Offer(kind, value, number, _name(kind, element), _is_repeated(element))
+        ValueOffer(kind, value, number, _name(kind, element), _is_repeated(element))
         for number, element in enumerate(elements(page))
         for kind, text in _held(element, page)
         if text and text.strip() and words.casefold() in f"{kind} {(value := str(as_typed(text)))}".casefold()
