@@ -45,6 +45,7 @@ def columns(pages):
     "line",
     [
         '<p class="onward"><a href="/notes/a-note-{next}">{next_title}</a></p>',
+        '<p>Prev by date: <b><a href="/notes/a-note-{next}">{next_title}</a></b></p>',
         "<p><b>Link:</b> https://mirror.example/notes/a-note-{n}</p>",
         "<p><b>Retrieved from:</b> https://larder.example/show.php?version={next}</p>",
     ],
@@ -108,3 +109,12 @@ def test_a_section_that_shares_the_products_menu_gives_no_row():
     teaching = Teaching((Example(goods[0].name, "products", {"name": title(0), "price": 10.5}),))
     found = rows(goods, others, teaching=teaching, later=[shop("/shop/", "Shop", "<p>Shop</p>")])
     assert [row["_page"] for row in found] == [page.name for page in goods]
+
+
+def test_the_colon_after_a_labels_element_is_no_part_of_the_value():
+    def letter(n):
+        sender = f'{words(n + 70, 2)} &lt;<a href="mailto:m{n}@larder.example">m{n}@larder.example</a>&gt;'
+        return post(n, f"<ul><li><em>Subject</em>: {title(n)}</li><li><em>Sender</em>: {sender}</li></ul>")
+
+    found = rows(list(map(letter, NUMBERS)))
+    assert [(row["title"], row["sender"]) for row in found] == [(title(n), words(n + 70, 2)) for n in NUMBERS]

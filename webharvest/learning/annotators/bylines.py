@@ -207,9 +207,7 @@ def _without_by(mention: Mention) -> Mention:
 
 def _is_introduced(mention: Mention) -> bool:
     cell, location = mention.cell, mention.locations[0]
-    before = location.text[: location.start] or (
-        cell.outline.pieces[cell.start - 1].text if cell and cell.start else ""
-    )
+    before = location.lead.strip(" :：") or (cell.outline.pieces[cell.start - 1].text if cell and cell.start else "")
     before = before.rstrip(" :：")
     return any(found.end() == len(before) for found in words("author", "by").finditer(before, max(0, len(before) - 30)))
 

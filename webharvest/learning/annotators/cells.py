@@ -108,12 +108,11 @@ class Cell:
 
     @cached_property
     def whole(self) -> "Mention":
-        locations = (
-            Location(self.anchor, "text", self.text, 0, len(self.text), True, node)
-            if isinstance(node, str)
-            else Location.of(node)
-            for node in self.nodes
-        )
+        """A bare text may open with the colon of the label before it, and end in the bracket of the link after it."""
+        if isinstance(node := self.nodes[0], str):
+            start, end = len(self.text) - len(self.text.lstrip(":： ")), len(self.text.rstrip(" <(["))
+            return Mention((Location(self.anchor, "text", self.text, start, end, True, node),), self)
+        locations = (Location.of(node) for node in self.nodes if not isinstance(node, str))
         return Mention(tuple(locations), self, many=self.form is Form.ITEMS)
 
     def parts(self, among: Container[str] | None = None) -> list["Mention"]:

@@ -177,7 +177,7 @@ def _is_one_field(slot: Slot) -> bool:
 
 
 def _is_signpost(cell: Cell, text: str) -> bool:
-    """Whether it is the page's own address, or with no label the name of another such page, as of the next."""
+    """Whether it is the page's own address, or the name of a neighbouring page. `Parent:` labels a true field."""
     if not cell.outline.region.is_page:
         return False
     here, first = cell.outline.region.page.base_url, text.partition(" ")[0]
@@ -185,7 +185,10 @@ def _is_signpost(cell: Cell, text: str) -> bool:
     if path and (path in letters(unquote(here)) or "" != host_of(first) == host_of(here)):
         return True
     links = (each for each in cell.around[: len(cell.wrappers) + 1] if each.tag == "a")
-    return any(map(cell.outline.leads_on, links)) and not ((label := label_of(cell.nodes[0])) and label.marked)
+    if not any(map(cell.outline.leads_on, links)):
+        return False
+    label = label_of(cell.nodes[0])
+    return not (label and label.marked) or bool(words("next_page", "previous").search(label.text))
 
 
 def _counts_rows(slot: Slot) -> bool:
