@@ -199,7 +199,7 @@ def test_no_comment_is_lost_when_a_post_comes_to_open_on_its_last_page(tmp_path)
     def routes(opens_on):
         pages = {"/": html(links=[f"/post-{n}/" for n in NUMBERS])}
         for n in NUMBERS:
-            parts = range(1, 4 if n % 4 == 0 else 2)
+            parts = range(1, 2 if n % 6 == 1 else 4)
             paths = {part: f"/post-{n}/comment-page-{part}/" for part in parts if len(parts) > 1}
             pager = "".join(f"<a href={path}>{part}</a>" for part, path in paths.items())
             item = "<li class=comment><b class=author>{author}</b><p>{text}</p>"
