@@ -54,3 +54,17 @@ def test_a_look_alike_that_a_later_run_first_meets_gives_no_row():
         nights.crawl(pages)
         nights.crawl(pages | {f"{path}&do=history": page("Old revisions", "listed") for path in list(pages)[:6]})
         assert set(nights.rows("name")) == {(TEAS[n].name,) for n in range(1, 21)}
+
+
+def test_a_gate_from_a_few_records_opens_to_later_ones_that_lack_what_those_all_had():
+    def page(n):
+        guide = "<section class=guide><h2>Brewing</h2><ol><li><b>Warm the pot</b><li><b>Wait</b></ol></section>"
+        return product(TEAS[n]).replace("</main>", guide * (n <= 8) + "</main>")
+
+    pages = {f"/tea/{n}": page(n) for n in range(1, 9)}
+    pages |= {f"/sale?page={n}": page(50 + n).replace("<h1>", f"<h1><a href=/tea/{50 + n}>") for n in range(1, 7)}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example()])
+        nights.crawl(pages)
+        nights.crawl(pages | {f"/tea/{n}": page(n) for n in range(9, 12)})
+        assert set(nights.rows("name", "price", "code")) == {TEAS[n].row for n in range(1, 12)}

@@ -144,7 +144,9 @@ class Extraction:
     @property
     def outline(self) -> frozenset[tuple[str, str]]:
         """The fields that have a value in any row, with their tables."""
-        return frozenset((row.table.name, name) for row in self.rows for name in row if row[name] is not None)
+        return frozenset(
+            (row.table.name, name) for row in self.rows for name in row.table.names if row[name] is not None
+        )
 
     @cached_property
     def fingerprint(self) -> str:

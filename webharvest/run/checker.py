@@ -14,8 +14,9 @@ from webharvest.learning.groups import PageGroup, sample
 from webharvest.rules import extract
 from webharvest.run.cache import PageCache
 from webharvest.run.clusterer import Clusterer
+from webharvest.run.extension import Outline
 from webharvest.run.inspection import Inspection, Inspector
-from webharvest.run.round import ENOUGH_PAGES, Outline, Round
+from webharvest.run.round import ENOUGH_PAGES, Round
 from webharvest.run.session import LOCK_WAIT, Session
 from webharvest.run.states import Checked, Clustered, Held, Refused
 from webharvest.run.trainer import Trainer

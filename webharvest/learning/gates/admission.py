@@ -15,7 +15,7 @@ from webharvest.learning.teaching import Teaching
 from webharvest.rules.apply import admits
 from webharvest.rules.rule import Rule
 from webharvest.rules.xpath import evaluate
-from webharvest.urls import view_of
+from webharvest.urls import place_of, view_of
 
 _FRAME_TEMPLATES = 8
 _NAMESAKES = 4  # records
@@ -59,7 +59,9 @@ def admit(
             for sighting in survey.on(group):
                 (right if admits(rule, sighting.page) else wrong).append(sighting)
         gate = learn_gate(right, wrong)
-        rule, leaks = replace(rule, gate=gate.xpath), [sighting.page.name for sighting in gate.leaks]
+        # The store joins a view of a record with the record.
+        names = (sighting.page.name for sighting in gate.leaks)
+        rule, leaks = replace(rule, gate=gate.xpath), [n for n in names if view_of(n).home == place_of(n)]
     if (
         (test := survey.prototype.one_post())
         and test not in rule.gate

@@ -1,0 +1,103 @@
+"""Rules are extended to new templates, and to new pages that are unlike those which they were learned from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+from webharvest.drift.extraction import Extraction
+from webharvest.rules import Rule, RuleSet
+from webharvest.rules.extraction import matches
+from webharvest.run.held import HeldPages
+from webharvest.shapes import shape_of
+
+_NEW_IN_FULL = 10  # of a round's new templates get full samples, however many the site has
+_TELLING_FIELDS = 3
+
+
+class Outline(NamedTuple):
+    """A new page is like those that were checked if it has the outline of one."""
+
+    template: str
+    fields: frozenset[tuple[str, str]]
+    shape: str
+    """Of its address, if it gives rows: a record's history may fill the same fields as the record."""
+
+    @classmethod
+    def of(cls, name: str, template: str, fields: frozenset[tuple[str, str]]) -> Self:
+        return cls(template, fields, shape_of(name) if fields else "")
+
+
+class Extension:
+    def __init__(self, pages: HeldPages, refused: Collection[str], checked: Collection[Outline]) -> None:
+        self._pages = pages
+        self._trainer, self._cache = pages.inspector.trainer, pages.inspector.cache
+        self._teaching = pages.inspector.session.job.teaching
+        self._held = {n: t for n, t in pages.templates.items() if n not in refused and not pages[n].obstacle}
+        outlines = {name: Outline.of(name, template, pages[name].outline) for name, template in self._held.items()}
+        self._usual = {*checked, *(outline for name, outline in outlines.items() if name in pages.pasts)}
+        self._unusual = [name for name, outline in outlines.items() if outline not in self._usual]
+
+    def extend(self) -> None:
+        trainer = self._trainer
+        if trainer.is_pinned:
+            return
+        shut_out = self._shut_out()
+        held, new = self._held | shut_out, self._new_templates() | set(shut_out.values())
+        if not new:
+            return
+        sizes, entries = Counter(held.values()), trainer.example_entries(final=True) or {}
+        largest = sorted(new, key=lambda template: (-sizes[template], template))[:_NEW_IN_FULL]
+        examples = {entry.url: entry.template for entry in entries.values() if entry.template and entry.row_count}
+        groups = self._cache.groups(examples | held, trainer.rules.templates.union(largest), examples)
+        groups = [group for group in groups if group.template in trainer.model.studied | new]
+        trainer.extend(self._following(), groups, new)
+        if self._lacks_a_field(self._unusual):
+            trainer.widen([group for group in groups if group.template in trainer.rules.templates], entries)
+
+    def _new_templates(self) -> set[str]:
+        held, trainer = self._held, self._trainer
+        sizes, known = Counter(held.values()), Counter(held[name] for name in self._pages.pasts if name in held)
+        new = (sizes.keys() - trainer.model.studied).union(held[name] for name in self._unusual)
+        is_discovered = bool(trainer.rules.rules) and not self._teaching
+        # Discovery would take a redesigned list of links for a new kind of record.
+        return {template for template in new if not is_discovered or 2 * known[template] < sizes[template]}
+
+    def _shut_out(self) -> dict[str, str]:
+        """New pages that would be like usual records but for a gate, each with the template of those.
+
+        A gate from a few records may ask for what they all happened to have.
+        """
+        pages, rules = self._pages, self._trainer.rules
+        ungated = RuleSet(tuple(replace(rule, gate=Rule.gate) for rule in rules.rules if not rule.is_list))
+        own = sorted((each for each in self._usual if each.template in rules.templates), key=_fullness)
+        fullest = {each.shape: each for each in own}
+        rowless = (name for name in self._held if name not in pages.pasts and not pages[name].rows)
+        found = {}
+        for page in filter(None, (self._cache.latest(name) for name in rowless if shape_of(name) in fullest)):
+            model, filled = fullest[shape_of(page.name)], Extraction.of(ungated, page).outline
+            if len(filled) >= _TELLING_FIELDS and 2 * len(filled) > len(model.fields):
+                found[page.name] = model.template
+        return found
+
+    def _lacks_a_field(self, names: Iterable[str]) -> bool:
+        """A new record may do so only because the rule was learned from too few."""
+        rows = (row for name in names for row in self._pages[name].rows)
+        lacking = {(row.table.name, name) for row in rows for name in row.reads or () if row[name] is None}
+        return any((example.table, name) in lacking for example in self._teaching.examples for name in example.fields)
+
+    def _following(self) -> RuleSet:
+        """The rules, with the templates that their records have moved to in a redesign that did not break them."""
+        pages, rules, held = self._pages, self._trainer.rules, self._held
+        known = (name for name in held if name in pages.pasts and pages.pasts[name].row_count and pages[name].rows)
+        moved = {held[name]: name for name in known if held[name] not in rules.templates}
+        reached = defaultdict(list)
+        for template, name in sorted(moved.items()):
+            page = self._cache.latest(name)
+            for rule in {match.rule for match in matches(rules, page)} if page else ():
+                reached[rule].append(template)
+        return RuleSet(tuple(replace(rule, templates=(*rule.templates, *reached[rule])) for rule in rules.rules))
+
+
+def _fullness(outline: Outline) -> tuple[int, str]:
+    return len(outline.fields), outline.template
