@@ -12,7 +12,7 @@ from webharvest.document.text import holder, outwards, text_of
 from webharvest.document.vocabulary import words
 from webharvest.drift import witnesses
 from webharvest.drift.observations import Observation, as_taught, is_long
-from webharvest.drift.places import Place, Role, have_a_neighbour_alike, label_at, setting_of
+from webharvest.drift.places import Place, Role, have_a_neighbour_alike, label_at, setting_of, with_setting
 from webharvest.learning.annotation import Location
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.markup.naming import affinity
@@ -150,10 +150,20 @@ class FieldChange:
         locations = [location for location in self._current_locations(value) if not self._may_be_former(location)]
         if not locations or self.before.hit is None:
             return locations
+        if self.before.is_listed and self.now.record is None:
+            locations = [location for location in locations if not self._was_beside_the_list(location)]
         read = {holder(node) for hit in self._old_hits for node in hit.source.nodes}
         others = (location for location in self.before.locations(value) if read.isdisjoint(outwards(location.node)))
         copies = set(map(self.before.setting_at, others))
         return [location for location in locations if self.now.setting_at(location) not in copies]
+
+    def _was_beside_the_list(self, location: Location) -> bool:
+        """An entry that has left the page may still stand in a box that the page always had, such as best sellers."""
+        own = self.before.hit and holder(self.before.hit.source.nodes[0])
+        if own is None or self.before.region is None or self.now.region is None:
+            return False
+        old, setting = self.before.region.page.root, setting_of(location.node, self.now.region.element)
+        return setting != setting_of(own, old) and next(with_setting(setting, old, old), None) is not None
 
     @property
     def _old_hits(self) -> list[Hit]:

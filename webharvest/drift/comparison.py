@@ -23,6 +23,7 @@ from webharvest.rows import FieldType
 from webharvest.rules import FieldRule, RuleSet
 
 _RECORDS_SAMPLED = 6  # of a list
+_DISTINCT = 0.8
 _NUMBERED = re.compile(r"\d+/?$|\d+\.\w+$")
 
 
@@ -80,7 +81,9 @@ class Pair:
         longest = max(texts, key=lambda change: len(str(change.before.values)))
         # A child's first text is often its writer, who may have others.
         has_name = bool(longest.expected or (texts[0].expected and not self.before.kind.path))
-        return (has_name and 3 * len(standing) >= len(had) and len(standing) >= min(2, len(had))) or len(standing) > 3
+        if len(standing) > 3:
+            return any(change.expected for change in texts)
+        return has_name and 3 * len(standing) >= len(had) and len(standing) >= min(2, len(had))
 
     @property
     def is_recognised(self) -> bool:
@@ -216,6 +219,11 @@ class Comparison:
         return {kind: kind.fields(self.rules) for kind in sorted({record.kind for record in self.before.records})}
 
     @cached_property
+    def _cells_now(self) -> set[Hashable]:
+        records = (record for record in self.now.records if record.kind in self._fields)
+        return {(record.kind, cell) for record in records for cell in _cells(self._fields[record.kind], record)}
+
+    @cached_property
     def _compared(self) -> list[Extract]:
         """The old records, but for those of a table that the rules no longer have."""
         return [record for record in self.before.records if self._fields[record.kind]]
@@ -225,7 +233,7 @@ class Comparison:
         partners: dict[Extract, Extract] = {}
         for kind, fields in self._fields.items():
             old, new = ([r for r in records if r.kind == kind] for records in (self._compared, self.now.records))
-            for key in _keys(fields) if kind.is_repeated else [lambda _: True]:
+            for key in _keys(fields, old) if kind.is_repeated else [lambda _: True]:
                 partners |= _joined(old, new, key)
                 taken = set(partners.values())
                 old, new = [r for r in old if r not in partners], [r for r in new if r not in taken]
@@ -238,7 +246,9 @@ class Comparison:
         others = frozenset(each.match.region for each in siblings if each.match)
         for field in self._fields[old.kind]:
             name = field.name
-            if (old.row.reads is None or name in old.row.reads) and (not new or new.rule(name)):
+            # That a value stands on the page says nothing of a missing entry if the rule reads it for another.
+            is_common = is_listed and not new and (old.kind, *_cells([field], old)) in self._cells_now
+            if (old.row.reads is None or name in old.row.reads) and (not new or new.rule(name)) and not is_common:
                 before = Observation(old, old.rule(name) or field, was, is_listed)
                 cell = Observation(new, (new and new.rule(name)) or field, now, is_listed)
                 taken = _read_by(new, but=name) if new and before.values and not cell.values else others
@@ -258,14 +268,18 @@ class Comparison:
         return self._regions.setdefault(element, Region(page, element))
 
 
-def _keys(fields: Sequence[FieldRule]) -> Iterator[Callable[[Extract], Hashable]]:
+def _keys(fields: Sequence[FieldRule], records: Sequence[Extract]) -> Iterator[Callable[[Extract], Hashable]]:
     """The ways to know an entry of a list again, the surest first."""
     yield lambda record: record.row.address
     yield partial(_cells, fields)
-    yield from (partial(_cells, [field]) for field in fields if field.concept.type is FieldType.TEXT)
+    for field in (field for field in fields if field.concept.type is FieldType.TEXT):
+        # By a text such as "In stock", the entries that have slid off a page would be taken for those that have come.
+        texts = list(filter(None, (_cells([field], record) for record in records)))
+        if len(set(texts)) >= _DISTINCT * len(texts):
+            yield partial(_cells, [field])
 
 
-def _cells(fields: Sequence[FieldRule], record: Extract) -> Hashable:
+def _cells(fields: Sequence[FieldRule], record: Extract) -> tuple[Hashable, ...]:
     return tuple((field.name, *values) for field in fields if (values := record.values(field.name)))
 
 

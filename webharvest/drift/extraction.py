@@ -18,8 +18,9 @@ from webharvest.learning.markup.naming import is_price
 from webharvest.learning.markup.structured import declared
 from webharvest.rows import FieldType, Row, Scalar
 from webharvest.rules import FieldRule, Rule, RuleSet
-from webharvest.rules.apply import Hit
+from webharvest.rules.apply import Hit, with_high_end
 from webharvest.rules.extraction import Match, matches
+from webharvest.values.money import find_amount
 
 _DECLARED_PRICES = ("price", "lowPrice", "price:amount")
 _DECLARES_PRICE = re.compile(r"""price(?:["']|:amount)|lowPrice""")
@@ -102,8 +103,8 @@ class Extract:
         if self.match is None:
             return []
         prices = (field for field in self.match.rule.fields if field.concept.type is FieldType.MONEY)
-        region = self.match.region
-        return [f.name for f in prices if (hit := self.hit(f.name)) and Place.of(hit, f, region).twins > 1]
+        single = ((f, hit) for f in prices if (hit := self.hit(f.name)) and not _is_range(hit))
+        return [f.name for f, hit in single if Place.of(hit, f, self.match.region).twins > 1]
 
     @property
     def is_locked(self) -> bool:
@@ -189,3 +190,7 @@ class Extraction:
             for column in record.row.table.columns
             if column.type is FieldType.MONEY and is_price(column.name)
         ]
+
+
+def _is_range(hit: Hit) -> bool:
+    return (amount := find_amount(with_high_end(hit).text)) is not None and amount.high is not None

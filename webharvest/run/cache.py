@@ -13,6 +13,7 @@ from webharvest.store.database import Database
 from webharvest.store.ledger import Ledger
 
 _PARSED_CHARACTERS = 12_000_000  # a parsed page takes some ten times its length in memory
+_PARSED_PAGES = 2000  # as many as a round takes
 
 
 class PageCache:
@@ -28,7 +29,8 @@ class PageCache:
     def keep(self, page: Page, is_needed: bool = False) -> None:
         """Spare a second parse of a held page: while there is room, or if it is about to be learned from."""
         self.forget(page.name)
-        if is_needed or self._characters + len(page.html) <= _PARSED_CHARACTERS:
+        has_room = self._characters + len(page.html) <= _PARSED_CHARACTERS and len(self._parsed) < _PARSED_PAGES
+        if is_needed or has_room:
             self._parsed[page.name] = page
             self._characters += len(page.html)
 

@@ -14,7 +14,7 @@ from webharvest.learning.groups import PageGroup, sample
 from webharvest.rules import extract
 from webharvest.run.cache import PageCache
 from webharvest.run.clusterer import Clusterer
-from webharvest.run.extension import Outline
+from webharvest.run.extension import PageProfile
 from webharvest.run.inspection import Inspection, Inspector
 from webharvest.run.round import ENOUGH_PAGES, Round
 from webharvest.run.session import LOCK_WAIT, Session
@@ -47,7 +47,7 @@ class Checker:
         self.trainer = Trainer(session, self._saved)
         self._inspector = Inspector(session, self.trainer, self._cache)
         self._signatures: dict[str, Signature] = {}
-        self._outlines: set[Outline] = set()
+        self._profiles: set[PageProfile] = set()
         self._left_over = 0
         self._has_had_a_round = False
         self._rehearsal = time.monotonic() + _REHEARSE_AFTER if job.teaching.examples else None
@@ -95,7 +95,7 @@ class Checker:
             held = self._clusterer.refit(self._signed(names))
             if was_due := bool(held) and self.trainer.is_due:
                 self._learn(held, final)
-            states = Round(self._inspector, held, final, self._outlines).settle(was_due) if held else []
+            states = Round(self._inspector, held, final, self._profiles).settle(was_due) if held else []
             self._save()
         for name in [*(state.url for state in states), *self._signatures.keys() - set(waiting)]:
             self._cache.forget(name)
@@ -116,7 +116,7 @@ class Checker:
         if template in self.trainer.model.studied and not self.trainer.is_due:
             inspection = self._inspector.inspect(page, past)
             if self._speaks_for_itself(inspection, template):
-                self._outlines.add(Outline.of(page.name, template, inspection.extraction.outline))
+                self._profiles.add(PageProfile.of(page.name, template, inspection.extraction.outline))
                 copy = None if fetched.is_stored else Copy.of(page, fetched.validators)
                 return Checked(inspection.entry(template), inspection.extraction.rows, copy, is_new=past is None)
         self._cache.keep(page)
@@ -134,7 +134,7 @@ class Checker:
             return False
         if past is None:
             # A new page may be redesigned like the rest, or of a kind that no gate has seen.
-            is_usual = Outline.of(inspection.page.name, template, extraction.outline) in self._outlines
+            is_usual = PageProfile.of(inspection.page.name, template, extraction.outline) in self._profiles
             return self._has_had_a_round and is_usual and not inspection.contested
         if not past.row_count or not extraction.rows:
             return inspection.is_unchanged

@@ -15,8 +15,8 @@ _NEW_IN_FULL = 10  # of a round's new templates get full samples, however many t
 _TELLING_FIELDS = 3
 
 
-class Outline(NamedTuple):
-    """A new page is like those that were checked if it has the outline of one."""
+class PageProfile(NamedTuple):
+    """A new page is like those that were checked if it has the profile of one."""
 
     template: str
     fields: frozenset[tuple[str, str]]
@@ -29,14 +29,14 @@ class Outline(NamedTuple):
 
 
 class Extension:
-    def __init__(self, pages: HeldPages, refused: Collection[str], checked: Collection[Outline]) -> None:
+    def __init__(self, pages: HeldPages, refused: Collection[str], checked: Collection[PageProfile]) -> None:
         self._pages = pages
         self._trainer, self._cache = pages.inspector.trainer, pages.inspector.cache
         self._teaching = pages.inspector.session.job.teaching
         self._held = {n: t for n, t in pages.templates.items() if n not in refused and not pages[n].obstacle}
-        outlines = {name: Outline.of(name, template, pages[name].outline) for name, template in self._held.items()}
-        self._usual = {*checked, *(outline for name, outline in outlines.items() if name in pages.pasts)}
-        self._unusual = [name for name, outline in outlines.items() if outline not in self._usual]
+        profiles = {name: PageProfile.of(name, template, pages[name].outline) for name, template in self._held.items()}
+        self._usual = {*checked, *(profile for name, profile in profiles.items() if name in pages.pasts)}
+        self._unusual = [name for name, profile in profiles.items() if profile not in self._usual]
 
     def extend(self) -> None:
         trainer = self._trainer
@@ -99,5 +99,5 @@ class Extension:
         return RuleSet(tuple(replace(rule, templates=(*rule.templates, *reached[rule])) for rule in rules.rules))
 
 
-def _fullness(outline: Outline) -> tuple[int, str]:
-    return len(outline.fields), outline.template
+def _fullness(profile: PageProfile) -> tuple[int, str]:
+    return len(profile.fields), profile.template

@@ -7,7 +7,7 @@ from functools import cache
 
 from webharvest.drift.extraction import Extraction
 from webharvest.run.causes import TWO_PRICES
-from webharvest.run.extension import Extension, Outline
+from webharvest.run.extension import Extension, PageProfile
 from webharvest.run.held import HeldPages
 from webharvest.run.inspection import Inspector
 from webharvest.run.states import Checked, Refused
@@ -24,9 +24,9 @@ class Round:
         inspector: Inspector,
         held: Mapping[str, str],
         final: bool,
-        outlines: set[Outline],
+        profiles: set[PageProfile],
     ) -> None:
-        """`held` gives each page's template. The `outlines` of the pages that are checked are added to."""
+        """`held` gives each page's template. The `profiles` of the pages that are checked are added to."""
         self._trainer = inspector.trainer
         self._cache = inspector.cache
         sizes = self._cache.sizes(held)
@@ -34,7 +34,7 @@ class Round:
         ripe |= self._trainer.model.studied
         self._pages = HeldPages(inspector, {name: template for name, template in held.items() if template in ripe})
         self._final = final
-        self._outlines = outlines
+        self._profiles = profiles
 
     def settle(self, are_rules_new: bool) -> list[Checked | Refused]:
         """Rules that are new were learned from these very pages."""
@@ -45,7 +45,7 @@ class Round:
         refusals |= self._review(refusals)
         if not are_rules_new:
             reviewed = trainer.rules
-            Extension(pages, refusals, self._outlines).extend()
+            Extension(pages, refusals, self._profiles).extend()
             if trainer.rules != reviewed:  # a new gate may shut out pages that have rows
                 refusals |= self._review(refusals)
         refusals = self._contested() | refusals
@@ -57,7 +57,7 @@ class Round:
             elif self._final or not (result.assessment and result.assessment.has_lost_a_value):
                 # Only the whole site can tell a few sold-out products from a rule that has stopped working.
                 states.append(Checked(result.entry, result.rows, was_held=True, is_new=name not in pages.pasts))
-                self._outlines.add(Outline.of(name, template, result.outline))
+                self._profiles.add(PageProfile.of(name, template, result.outline))
         checked = {pages.templates[state.url] for state in states if isinstance(state, Checked)}
         trainer.model = replace(trainer.model, studied=trainer.model.studied | checked)
         return states
