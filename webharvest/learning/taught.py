@@ -12,7 +12,7 @@ from webharvest.learning.examples.annotator import annotate, missed_by, teach
 from webharvest.learning.gates.markers import kinds_declared, markers_in, usual
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.lists.state import learn_records
-from webharvest.learning.lists.subjects import teaches_list
+from webharvest.learning.lists.subjects import is_entry, teaches_list
 from webharvest.learning.selectors import learn_features
 from webharvest.learning.teaching import Example, Features
 from webharvest.rules.extraction import records
@@ -63,13 +63,15 @@ class _Samples:
 
     def by_kind(self, examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
         """Those that teach a list and those that teach a detail page. One table may have both."""
-        if not teaches_list(examples, self.pages):
-            return [], list(examples)
-        batches = self._by_template(examples)
-        detailed = [e for batch in batches if len(batches) > 1 and not teaches_list(batch, self.pages) for e in batch]
-        if len(detailed) == len(examples):
-            return list(examples), []
-        return [example for example in examples if example not in detailed], detailed
+        batches, has_list = self._by_template(examples), teaches_list(examples, self.pages)
+
+        def is_list(batch: Sequence[Example]) -> bool:
+            others = [example for example in examples if example not in batch]
+            return (has_list and teaches_list(batch, self.pages)) or is_entry(batch[0], others, self.pages)
+
+        listed = [example for batch in batches if len(batches) > 1 and is_list(batch) for example in batch]
+        listed = listed or list(examples) * has_list
+        return listed, [example for example in examples if example not in listed]
 
     def lists(self, examples: Sequence[Example]) -> Induced:
         templates, unlabelled = self._around(examples)

@@ -1,7 +1,7 @@
 """Whether examples teach a list, or the one record that their page is about; and which of its lists they teach."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations, islice
 from statistics import fmean, median
 
@@ -16,6 +16,7 @@ from webharvest.learning.markup.naming import affinity
 from webharvest.learning.markup.regions import route, within
 from webharvest.learning.teaching import Example
 from webharvest.learning.weights import Evidence, cost
+from webharvest.shapes import shape_of
 
 _EXAMPLES = 3
 _OTHER_PAGES = 16
@@ -35,6 +36,17 @@ def teaches_list(examples: Sequence[Example], pages: Mapping[str, Page]) -> bool
         else any(cost_of(found) < 0 or _is_picked_out(found) for found in lists_around(example, pages))
         for example in examples[:_EXAMPLES]
     )
+
+
+def is_entry(example: Example, others: Collection[Example], pages: Mapping[str, Page]) -> bool:
+    """Whether it is a list's link to a record like those of its table's `others`, which are on other templates."""
+    page = pages[example.page]
+    shapes = {shape_of(pages[other.page].base_url) for other in others} - {shape_of(page.base_url)}
+    for listing in lists_around(example, pages) if others and not page.is_data else ():
+        targets = [page.absolute(link.get("href", "")) for link in _links_at(listing.title_location.node)]
+        if any(url and (shape_of(url) in shapes or cost_of(listing) < 0) for url in targets):
+            return True
+    return False
 
 
 def _is_in_array(example: Example, page: Page) -> bool:
@@ -91,7 +103,7 @@ def evidence_for(listing: Listing) -> Evidence:
         "small": 1 - min(1, sum(len(text_of(record)) for record in listing.here) / source.text_size) ** 0.5,
         "irregular": 1 - median([resemblance(shape(head), shape(other)) for other in others] or [0]),
         "aside": is_boilerplate(head) or asides(head) > 0,
-        "linked": any(_is_link(location.node) for _, location in own if location.shown),
+        "linked": any(_links_at(location.node) for _, location in own if location.shown),
         "table_row": head.tag == "tr" and len(head) > 2,
         # How the example's values stand in theirs.
         "only_lists": all(isinstance(listing.example.fields[name], tuple | list) for name, _ in own),
@@ -133,5 +145,5 @@ def _all_have_headings(listing: Listing) -> bool:
     return all(next(record.iter("h1"), None) is not None for record in listing.records[:_COMPARED])
 
 
-def _is_link(element: Element) -> bool:
-    return any(node.get("href") for node in (*element.iterancestors("a"), *element.iter("a")))
+def _links_at(element: Element) -> list[Element]:
+    return [node for node in (*element.iterancestors("a"), *element.iter("a")) if node.get("href")]
