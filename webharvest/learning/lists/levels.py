@@ -73,7 +73,9 @@ def _listings(
 def _with_shared(listing: Listing) -> Listing:
     """With the values that the record lacks, if they stand in a heading above it or in a cell that reaches down."""
     source, head = listing.source, listing.head
-    own, records = dict(listing.found), set(listing.records) - {head}
+    # A word in a class, as in `category-food`, gives way to the heading that a reader sees.
+    own = {name for name, location in listing.found if location.shown or location.whole or location is listing.anchor}
+    records = set(listing.records) - {head}
     cells, way = set(columns_of(head).values()), route(None, head)
     shared = []
     for name, value in source.values(listing.example) if records else ():
@@ -90,7 +92,8 @@ def _with_shared(listing: Listing) -> Listing:
             shared.append(
                 (name, max(above, key=lambda location: len(set(route(None, location.node)) & {*way, *cells})))
             )
-    return replace(listing, found=(*listing.found, *shared), shared=frozenset(dict(shared)))
+    kept = (each for each in listing.found if each[0] not in dict(shared))
+    return replace(listing, found=(*kept, *shared), shared=frozenset(dict(shared)))
 
 
 def _is_grouped(listing: Listing) -> bool:
