@@ -14,7 +14,7 @@ from webharvest.rules.apply import admits, read_address
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.rules.xpath import select
-from webharvest.urls import address_of, is_refiled
+from webharvest.urls import address_of, end_of, is_refiled, names_record
 
 # The first is far quicker, but a stray tag ends a page's head early.
 _CANONICAL = ("head/link[@rel='canonical']/@href", ".//link[@rel='canonical']/@href")
@@ -114,11 +114,18 @@ def _is_constant(addresses: Sequence[tuple[_SampleRecord, str]]) -> bool:
     for record, address in addresses:
         sightings[record.texts].append(address)
     repeated = [
-        all(address == first or is_refiled(first, address, " ".join(texts)) for address in others)
+        all(_may_be_own(first, address, " ".join(texts)) for address in others)
         for texts, (first, *others) in sightings.items()
         if others
     ]
-    return len(repeated) < 3 or 2 * sum(repeated) > len(repeated)  # a few may be namesakes
+    return len(repeated) < 3 or 2 * sum(repeated) > len(repeated)
+
+
+def _may_be_own(one: str, other: str, words: str) -> bool:
+    """For the links of two entries that read alike: one record's, or namesakes' such as `/mug` and `/mug-2`."""
+    ends = {end_of(address.partition("?")[0]) for address in (one, other)}
+    are_named = all(end.isdigit() or names_record("/" + re.sub(r"\d", "", end), words) for end in ends)
+    return one == other or is_refiled(one, other, words) or (len(ends) > 1 and are_named)
 
 
 def _wording(path: str, record: _SampleRecord) -> int:

@@ -1,11 +1,12 @@
-"""New entries push the old ones down a list, and onto its next page. That is no change of the site's design."""
+"""Lists: new entries push the old ones onto the next page, and each entry leads to its record's own."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from tests.support.nights import Nights
-from tests.support.teashop import Tea, amount, framed
+from tests.support.teashop import Tea, amount, framed, product
 from webharvest.store.database import Database
 
 TEAS = {n: Tea.numbered(n) for n in range(1, 41)}
@@ -49,3 +50,26 @@ def test_a_list_that_shifts_gains_its_new_entries_and_changes_no_other(kind):
             summary = nights.crawl(paged(range(newest, 0, -1), PAGES[kind]))
             assert (summary.errors, summary.failed, summary.change_count) == ([], {}, newest - before)
         assert (nights.rows("name"), nights.rules) == (sorted((tea.name,) for tea in TEAS.values()), rules)
+
+
+def test_one_example_on_a_list_adds_its_heading_to_the_records_that_it_links_to():
+    """Every fourth tea has a namesake, and each card has its shelf among its classes."""
+    shelves = {"Green": range(1, 13), "Black": range(9, 25)}
+    teas = {n: replace(TEAS[n], name=TEAS[n - (n % 4 == 0)].name) for n in range(1, 25)}
+    paths = {n: f"/tea/{tea.name.lower().replace(' ', '-')}" + "-2" * (n % 4 == 0) for n, tea in teas.items()}
+    on = {n: sorted(shelf for shelf in shelves if n in shelves[shelf]) for n in teas}
+
+    def shelf(name):
+        card = "<li class='card {}'><h3><a href={}>{}</a></h3></li>"
+        items = (card.format(" ".join(f"on-{s.lower()}" for s in on[n]), paths[n], teas[n].name) for n in shelves[name])
+        return framed(f"<h1>Shelf: <span>{name}</span></h1><ul>{''.join(items)}</ul>", f"{name} | Tea House")
+
+    pages = {paths[n]: product(tea) for n, tea in teas.items()} | {f"/shelf/{name}": shelf(name) for name in shelves}
+    examples = [
+        {"page": paths[1], "fields": {"name": teas[1].name, "code": teas[1].code}},
+        {"page": "/shelf/Green", "fields": {"name": teas[1].name, "shelves": ["Green"]}},
+    ]
+    with Database("sqlite://") as database:
+        nights = Nights(database, examples)
+        nights.crawl(pages)
+        assert nights.rows("code", "shelves") == [(tea.code, on[n]) for n, tea in teas.items()]
