@@ -120,6 +120,15 @@ def test_a_bar_on_every_page_is_no_list_although_its_links_are_shaped_like_recor
     }
 
 
+def test_commands_that_are_named_like_entries_are_not_followed_from_a_records_page_with_no_example_either():
+    def record(n):
+        clubs = anchors(*((f"/frob/{10 * n + k}", f"{TITLES[k].split()[0]} {'abcde'[n] * 3}") for k in (1, 2, 3)))
+        return f"<h1>{TITLES[n]}</h1><p>{'It is made by hand, and lasts for years. ' * 4}</p>{clubs}"
+
+    pages = {"/": entries("/x/{n}")} | {f"/x/{n}": record(n) for n in TITLES}
+    assert followed(pages) == {f"/x/{n}" for n in TITLES}
+
+
 def test_the_commands_of_one_record_are_no_list():
     pages = {f"/x/{n}": anchors((f"/do/frob?x={n}", "Frob"), (f"/do/zap?x={n}", "Zap it")) for n in TITLES}
     assert followed({"/": ""} | pages, "/x/1") == set()

@@ -117,6 +117,16 @@ def test_a_pipeline_that_copies_rows_fails_the_crawl_instead_of_losing_them(shop
     assert "Change the row in place" in done.stderr
 
 
+def test_more_held_pages_than_one_round_takes_all_give_their_rows(shop):
+    with_pipeline(shop, "return item\nfrom webharvest.run import checker; checker._ROUND = 12")
+    assert (shop.rows(), shop.outcomes) == (shop.truth(), ["complete"])
+
+
+def test_a_pipeline_that_forgets_to_return_its_rows_does_not_keep_the_rounds_going(shop):
+    with_pipeline(shop, "pass\nfrom webharvest.run import checker; checker._ROUND = 12")
+    assert shop.outcomes == ["failed"]
+
+
 def test_the_published_clustering_is_a_setting(shop):
     shop.crawl("-s", "WEBHARVEST_DSED_PUBLISHED=1")
     (state,) = shop.sql("select templates from webharvest_templates")[0]

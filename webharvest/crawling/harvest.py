@@ -42,7 +42,8 @@ _RESUMABLE = (DatabaseFailed, outcome.Postponement)
 class RowHolder(Protocol):
     """The stage that holds rows back until they are known to be right."""
 
-    has_backlog: bool
+    @property
+    def has_backlog(self) -> bool: ...
 
     async def likely_records(self) -> list[str]: ...
 

@@ -38,7 +38,7 @@ _WAITING = (
 
 class RuleLearningMiddleware:
     def __init__(self, crawler: Crawler) -> None:
-        self.has_backlog = False
+        self._has_backlog = False
         self._crawler = crawler
         self._harvest = Harvest.of(crawler)
         self._harvest.holder = self
@@ -57,6 +57,11 @@ class RuleLearningMiddleware:
     def checker(self) -> Checker:
         """Use it only in the harvest's thread."""
         return Checker(self._harvest.session, self._clustering.clusterer)
+
+    @property
+    def has_backlog(self) -> bool:
+        """Not if a pipeline has swallowed rows: their pages would be released again for ever."""
+        return self._has_backlog and not self._database.outbox.has_released_pages
 
     def process_spider_input(self, response: Response) -> None:
         """A site spider reports its own failures. Of another project's, the error statuses are what can be seen."""
@@ -102,11 +107,11 @@ class RuleLearningMiddleware:
             if (was_stopped and self.checker.awaits_examples) or not self._harvest.session.begin_round(final=True):
                 return ()
             states = self.checker.settle(final=True)
-            self.has_backlog = self.checker.has_backlog
+            self._has_backlog = self.checker.has_backlog
             return states
 
         async with self._alone():
-            self.has_backlog = False
+            self._has_backlog = False
             return await self._pass_on(await self._harvest.work(last_round))
 
     def _round_if_due(self) -> Sequence[Recorded]:

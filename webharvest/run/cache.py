@@ -51,10 +51,10 @@ class PageCache:
             copy = self._copies.get(connection, name)
         return copy.page() if copy else None
 
-    def done_sample(self, template: str) -> list[Page]:
+    def done_names(self, template: str, size: int = SAMPLE_SIZE, since_run: int | None = None) -> list[str]:
+        """A sample of the template's pages that are done."""
         with self._database.read() as connection:
-            names = self._ledger.sample(connection, template, self._since_run, SAMPLE_SIZE)
-        return list(filter(None, map(self.last_done, names)))
+            return self._ledger.sample(connection, template, since_run or self._since_run, size)
 
     def sizes(self, held: Mapping[str, str]) -> Counter[str]:
         """How many pages each template has: of those `held` (name to template), and of those done."""
@@ -72,9 +72,7 @@ class PageCache:
             names = sample(members[template], examples, share)
             names = [name for name in names if not vetted or name in examples or self._is_usable(name)]
             if sizes[template] > len(members[template]):
-                with self._database.read() as connection:
-                    done = self._ledger.sample(connection, template, self._since_run, share)
-                names += (name for name in done if name not in held)
+                names += (name for name in self.done_names(template, share) if name not in held)
             if names:
                 groups.append(PageGroup(template, _Pages(self, names), sizes[template]))
         return groups

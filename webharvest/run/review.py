@@ -210,8 +210,7 @@ class Review:
             return frozenset(self._session.ledger.census(connection, self._session.run.id)).union(self._held.values())
 
     def _done_sample(self, template: str) -> list[str]:
-        with self._session.database.read() as connection:
-            return self._session.ledger.sample(connection, template, self._session.run.id, SAMPLE_SIZE)
+        return self._cache.done_names(template, since_run=self._session.run.id)
 
     def _comparisons(self, names: Collection[str]) -> list[Comparison]:
         pasts = self._inspector.pasts(names)

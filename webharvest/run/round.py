@@ -86,7 +86,8 @@ class Round:
 
         @cache
         def usual(template: str) -> frozenset[tuple[str, str]] | None:
-            found = [Extraction.of(self._trainer.rules, page).contested for page in self._cache.done_sample(template)]
+            done = filter(None, map(self._cache.last_done, self._cache.done_names(template)))
+            found = [Extraction.of(self._trainer.rules, page).contested for page in done]
             return frozenset().union(*found) if found else None
 
         for name, template in pages.templates.items():

@@ -8,7 +8,7 @@ only where there is no other way on.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from urllib.parse import unquote
@@ -20,8 +20,9 @@ from webharvest.crawling.fetching.urls import origin_of
 from webharvest.crawling.navigation.pagers import is_pager_link
 from webharvest.document.page import Element
 from webharvest.document.roles import wording
-from webharvest.document.text import HEADINGS, one_line
+from webharvest.document.text import HEADINGS, one_line, text_of
 from webharvest.document.vocabulary import names
+from webharvest.learning.markup.regions import common_ancestor
 from webharvest.redaction import without_stand_ins
 from webharvest.shapes import NAME, NUMBER, PAGE_NUMBER, is_variable, shape_of, unpaged
 
@@ -51,7 +52,7 @@ class _LinkSlot:
     """Whether it has held one link on each page."""
     is_open: bool = False
     is_only_way: bool = False
-    """Whether it was the main list of a page that had none with a better reason."""
+    """Whether it was the main content of a page that had no list with a better reason."""
     is_twin: bool = False
     """Whether it names the entries of a likelier list beside it, and so is about them."""
     waiting: dict[str, None] = field(default_factory=dict)
@@ -85,6 +86,7 @@ class Reasons:
         self._parents: set[str] = set()
         self._crumb_shapes: set[str] = set()
         self._shapes_on_records: set[str] = set()
+        self._start_urls = frozenset(start_urls)
         named = {*start_urls, *example_urls}
         self._words = {word for url in named for word in _LETTERS.findall(shape_of(url).lower())}
         # The site's frame is known by standing on two pages.
@@ -105,12 +107,12 @@ class Reasons:
 
     def followed(self, page: str, links: Iterable[tuple[str, Element]]) -> list[str]:
         """Those of a page's links that have a reason, and those of earlier pages that now have one."""
-        reasoned, held = [], defaultdict[tuple[int, str], set[str]](set)
+        reasoned, held = [], defaultdict[tuple[int, str], dict[str, Element]](dict)
         for url, anchor in links:
             if _is_marked_as_command(anchor):
                 continue
             slot = self._slot(key := (_place(anchor), shape_of(url)), anchor)
-            held[key].add(url)
+            held[key][url] = anchor
             if shape_of(page) in self._record_shapes:
                 self._shapes_on_records.add(slot.shape)
             if (len(slot.texts) < _SAMPLE or url in slot.texts) and not slot.texts.get(url):
@@ -127,7 +129,7 @@ class Reasons:
             if len(slot.sightings) < 2:
                 slot.sightings.add(frozenset(urls))
         self._pages_awaited -= 1
-        self._compare([self._slots[key] for key in held])
+        self._compare(page, held)
         followed = [url for url, slot in reasoned if not slot.is_twin]
         for key in self._slots if self._pages_awaited == 0 else held:
             followed += self._released(self._slots[key])
@@ -142,17 +144,19 @@ class Reasons:
             slot.is_open = True
         return [url for slot in ways for url in self._released(slot)]
 
-    def _compare(self, slots: Iterable[_LinkSlot]) -> None:
+    def _compare(self, page: str, held: Mapping[tuple[int, str], Mapping[str, Element]]) -> None:
         """The lists of one page."""
 
-        def likelihood(slot: _LinkSlot) -> tuple[int, ...]:
+        def likelihood(key: tuple[int, str]) -> tuple[int, ...]:
+            slot = self._slots[key]
             is_known = slot.shape in self._record_shapes
             return is_known, self._is_vouched_for(slot), slot.is_heading, slot.is_in_content, len(slot.texts)
 
-        lists = (slot for slot in slots if _is_variable(slot) and not slot.is_in_frame and slot.names_its_links)
-        ranked = sorted(lists, key=likelihood, reverse=True)
-        for slot in ranked[:1]:
-            slot.is_only_way = True
+        lists = {k: s for k in held if _is_variable(s := self._slots[k]) and not s.is_in_frame and s.names_its_links}
+        order = sorted(lists, key=likelihood, reverse=True)
+        ranked = [lists[key] for key in order]
+        if order and (page in self._start_urls or _outweighs_prose(held[order[0]].values())):
+            ranked[0].is_only_way = True
         for slot in ranked[1:]:
             shared = set(slot.texts.values()) & set(ranked[0].texts.values())
             is_other = slot.shape != ranked[0].shape and slot.shape not in self._record_shapes
@@ -253,6 +257,13 @@ def _is_in_frame(anchor: Element) -> bool:
     return any(
         names("controls").search(f"{wording(element)} {element.get('role', '')}") for element in around[:content]
     )
+
+
+def _outweighs_prose(anchors: Collection[Element]) -> bool:
+    """Whether their list says more than any paragraph beside it, as it does not on a record's page."""
+    box = common_ancestor(list(anchors))
+    paragraphs = (each for each in box.getroottree().iter("p") if box not in each.iterancestors())
+    return len(text_of(box)) >= max((len(text_of(each)) for each in paragraphs if not _is_in_frame(each)), default=0)
 
 
 def _is_in_content(anchor: Element) -> bool:

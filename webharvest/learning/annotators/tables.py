@@ -20,8 +20,8 @@ from webharvest.learning.annotators.names import identifier
 from webharvest.learning.annotators.outline import MOST, Outline
 from webharvest.learning.annotators.template import Template
 from webharvest.learning.examples.passages import letters
+from webharvest.learning.gates.repeats import subpages
 from webharvest.learning.gates.sightings import sightings
-from webharvest.learning.gates.subpages import subpages
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.markup.naming import affinity
 from webharvest.rules.extraction import records

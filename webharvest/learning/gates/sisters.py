@@ -10,8 +10,8 @@ from statistics import median
 
 from webharvest.document.text import HEADINGS
 from webharvest.learning.gates.markers import kinds_declared, usual
+from webharvest.learning.gates.repeats import ending_of, subpages
 from webharvest.learning.gates.sightings import RuleSighting
-from webharvest.learning.gates.subpages import ending_of, subpages
 from webharvest.learning.groups import form_of
 from webharvest.learning.markup.destinations import PageKind, usual_kind
 from webharvest.learning.weights import Evidence, cost
