@@ -9,7 +9,8 @@ from webharvest.redaction import without_stand_ins
 NUMBER, NAME = "{n}", "*"
 
 PAGE_NUMBER = re.compile(
-    r"(?:(?<=[?&])(?:p|pg|pn|page|paged|page_?(?:no|num|number|index)|start|offset|from|skip)=|(?<=/)page[/_-]?)(-?\d+)",
+    r"(?:(?<=[?&])(?:p|pg|pn|page|paged|page_?(?:no|num|number|index)|start|offset|from|skip)="
+    r"|(?<=/)(?:comments?-)?page[/_-]?)(-?\d+)",
     re.IGNORECASE,
 )
 _ORIGIN = re.compile(r"^https?://[^/]*")

@@ -167,3 +167,9 @@ def test_a_crawl_is_careful_when_it_may_be_taken_for_a_user(tmp_path, keys, is_c
         fetched = fetch(tmp_path, server.url(), keys)
     assert len(fetched.pages) == 6 - is_careful
     assert fetched.counts("left_out") == ({"no_reason": 1} if is_careful else {})
+
+
+def test_a_records_other_pages_of_comments_are_followed():
+    older = '<a href="/x/1/comment-page-2/#comments">Earlier remarks</a><a href="/x/1/frob-page-2/">Frob</a>'
+    found = followed({"/": "", "/x/1": older}, "/x/1")
+    assert {url.partition("#")[0] for url in found} == {"/x/1/comment-page-2/"}
