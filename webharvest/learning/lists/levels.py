@@ -74,7 +74,7 @@ def _with_shared(listing: Listing) -> Listing:
     """With the values that the record lacks, if they stand in a heading above it or in a cell that reaches down."""
     source, head = listing.source, listing.head
     # A word in a class, as in `category-food`, gives way to the heading that a reader sees.
-    own = {name for name, location in listing.found if location.shown or location.whole or location is listing.anchor}
+    own = {name for name, location in listing.found if location.shown or location.whole} or set(dict(listing.found))
     records = set(listing.records) - {head}
     cells, way = set(columns_of(head).values()), route(None, head)
     shared = []
