@@ -84,3 +84,8 @@ def test_a_threads_title_with_its_first_author_is_no_list_of_messages():
     )
     thread = f"<title>Oak care</title><main><nav><b>Oak care</b></nav>{messages}</main>"
     assert not is_list(thread, {"title": "Oak care", "author": "ida", "date": "2024-03-10"})
+
+
+def test_a_name_in_the_heading_and_in_the_captions_of_its_pictures_teaches_no_list():
+    pictures = "".join(f'<li><img src="/{side}.jpg" alt="Oak Stool, {side}"></li>' for side in ("top", "side", "legs"))
+    assert not is_list(f"<h1>Oak Stool</h1><ul>{pictures}</ul>", {"name": "Oak Stool"})

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.nights import Nights
 from tests.support.teashop import Tea, example, framed, product
+from webharvest.demo import Shop
 from webharvest.run import checker
 from webharvest.store.database import Database
 
@@ -56,15 +57,25 @@ def test_a_look_alike_that_a_later_run_first_meets_gives_no_row():
         assert set(nights.rows("name")) == {(TEAS[n].name,) for n in range(1, 21)}
 
 
-def test_a_gate_from_a_few_records_opens_to_later_ones_that_lack_what_those_all_had():
-    def page(n):
-        guide = "<section class=guide><h2>Brewing</h2><ol><li><b>Warm the pot</b><li><b>Wait</b></ol></section>"
-        return product(TEAS[n]).replace("</main>", guide * (n <= 8) + "</main>")
+def guided(numbers, bare):
+    """Only a guide tells a tea's page from the pages of a sale, which each show one tea. The `bare` have none."""
+    guide = "<section class=guide><h2>Brewing</h2><ol><li><b>Warm the pot</b><li><b>Wait</b></ol></section>"
+    teas = {f"/tea/{n}": product(TEAS[n]).replace("</main>", guide * (n not in bare) + "</main>") for n in numbers}
+    sale = {n: product(Tea.numbered(n)).replace("<h1>", f"<h1><a href=/tea/{n}>") for n in range(201, 207)}
+    return teas | {f"/sale?page={n}": page for n, page in sale.items()}
 
-    pages = {f"/tea/{n}": page(n) for n in range(1, 9)}
-    pages |= {f"/sale?page={n}": page(50 + n).replace("<h1>", f"<h1><a href=/tea/{50 + n}>") for n in range(1, 7)}
+
+def test_a_gate_from_a_few_records_opens_to_later_ones_that_lack_what_those_all_had():
     with Database("sqlite://") as database:
         nights = Nights(database, [example()])
-        nights.crawl(pages)
-        nights.crawl(pages | {f"/tea/{n}": page(n) for n in range(9, 12)})
+        nights.crawl(guided(range(1, 9), bare=()))
+        nights.crawl(guided(range(1, 12), bare=(9, 10, 11)))
         assert set(nights.rows("name", "price", "code")) == {TEAS[n].row for n in range(1, 12)}
+
+
+def test_a_gate_from_a_sample_opens_to_the_few_records_that_lack_what_it_all_had():
+    shop = Shop(products=302)  # the last two have no related products
+    with Database("sqlite://") as database:
+        nights = Nights(database)
+        nights.crawl({path: shop.html(path) for path in shop.paths()})
+        assert len(nights.rows("name")) == 302

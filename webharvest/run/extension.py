@@ -1,11 +1,12 @@
 """Rules are extended to new templates, and to new pages that are unlike those which they were learned from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple, Self
 
 from webharvest.drift.extraction import Extraction
+from webharvest.learning.groups import sample
 from webharvest.rules import Rule, RuleSet
 from webharvest.rules.extraction import matches
 from webharvest.run.held import HeldPages
@@ -13,6 +14,7 @@ from webharvest.shapes import shape_of
 
 _NEW_IN_FULL = 10  # of a round's new templates get full samples, however many the site has
 _TELLING_FIELDS = 3
+_SHUT_OUT_SAMPLED = 8
 
 
 class PageProfile(NamedTuple):
@@ -34,25 +36,32 @@ class Extension:
         self._trainer, self._cache = pages.inspector.trainer, pages.inspector.cache
         self._teaching = pages.inspector.session.job.teaching
         self._held = {n: t for n, t in pages.templates.items() if n not in refused and not pages[n].obstacle}
-        profiles = {name: PageProfile.of(name, template, pages[name].outline) for name, template in self._held.items()}
-        self._usual = {*checked, *(profile for name, profile in profiles.items() if name in pages.pasts)}
-        self._unusual = [name for name, profile in profiles.items() if profile not in self._usual]
+        self._profiles = {name: PageProfile.of(name, t, pages[name].outline) for name, t in self._held.items()}
+        self._usual = {*checked, *(profile for name, profile in self._profiles.items() if name in pages.pasts)}
+        self._unusual = [name for name, profile in self._profiles.items() if profile not in self._usual]
 
     def extend(self) -> None:
-        trainer = self._trainer
-        if trainer.is_pinned:
-            return
-        shut_out = self._shut_out()
-        held, new = self._held | shut_out, self._new_templates() | set(shut_out.values())
-        if not new:
+        shut_out = self._shut_out(self._held, self._usual)
+        self._extend(shut_out, self._new_templates(), self._unusual)
+
+    def open_gates(self) -> None:
+        """For rules that were just learned from a sample of these pages, which has had its say on other templates."""
+        own = [name for name, template in self._held.items() if template in self._trainer.rules.templates]
+        if shut_out := self._shut_out(own, self._profiles.values()):
+            self._extend(shut_out, set(), ())
+
+    def _extend(self, shut_out: Mapping[str, str], templates: set[str], unusual: Iterable[str]) -> None:
+        trainer, held, new = self._trainer, {**self._held, **shut_out}, templates.union(shut_out.values())
+        if trainer.is_pinned or not new:
             return
         sizes, entries = Counter(held.values()), trainer.example_entries(final=True) or {}
         largest = sorted(new, key=lambda template: (-sizes[template], template))[:_NEW_IN_FULL]
         examples = {entry.url: entry.template for entry in entries.values() if entry.template and entry.row_count}
-        groups = self._cache.groups(examples | held, trainer.rules.templates.union(largest), examples)
+        sampled = [*(entry.url for entry in entries.values()), *sample(shut_out, size=_SHUT_OUT_SAMPLED)]
+        groups = self._cache.groups(examples | held, trainer.rules.templates.union(largest), sampled)
         groups = [group for group in groups if group.template in trainer.model.studied | new]
         trainer.extend(self._following(), groups, new)
-        if self._lacks_a_field(self._unusual):
+        if self._lacks_a_field(unusual):
             trainer.widen([group for group in groups if group.template in trainer.rules.templates], entries)
 
     def _new_templates(self) -> set[str]:
@@ -63,16 +72,16 @@ class Extension:
         # Discovery would take a redesigned list of links for a new kind of record.
         return {template for template in new if not is_discovered or 2 * known[template] < sizes[template]}
 
-    def _shut_out(self) -> dict[str, str]:
-        """New pages that would be like usual records but for a gate, each with the template of those.
+    def _shut_out(self, names: Iterable[str], usual: Iterable[PageProfile]) -> dict[str, str]:
+        """Those new pages that would be like usual records but for a gate, each with the template of those.
 
         A gate from a few records may ask for what they all happened to have.
         """
         pages, rules = self._pages, self._trainer.rules
         ungated = RuleSet(tuple(replace(rule, gate=Rule.gate) for rule in rules.rules if not rule.is_list))
-        own = sorted((each for each in self._usual if each.template in rules.templates), key=_fullness)
+        own = sorted((each for each in usual if each.template in rules.templates), key=_fullness)
         fullest = {each.shape: each for each in own}
-        rowless = (name for name in self._held if name not in pages.pasts and not pages[name].rows)
+        rowless = (name for name in names if name not in pages.pasts and not pages[name].rows)
         found = {}
         for page in filter(None, (self._cache.latest(name) for name in rowless if shape_of(name) in fullest)):
             model, filled = fullest[shape_of(page.name)], Extraction.of(ungated, page).outline

@@ -43,11 +43,13 @@ class Round:
             return [Refused(name, cause) for name in pages.templates if self._final and (cause := pages[name].obstacle)]
         refusals = self._cut_short()
         refusals |= self._review(refusals)
-        if not are_rules_new:
-            reviewed = trainer.rules
-            Extension(pages, refusals, self._profiles).extend()
-            if trainer.rules != reviewed:  # a new gate may shut out pages that have rows
-                refusals |= self._review(refusals)
+        reviewed, extension = trainer.rules, Extension(pages, refusals, self._profiles)
+        if are_rules_new:
+            extension.open_gates()
+        else:
+            extension.extend()
+        if trainer.rules != reviewed:  # a new gate may shut out pages that have rows
+            refusals |= self._review(refusals)
         refusals = self._contested() | refusals
         states: list[Checked | Refused] = []
         for name, template in pages.templates.items():
