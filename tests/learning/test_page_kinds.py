@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.layouts import framed, words
+from webharvest.document.page import Page
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.learner import extend, learn, learn_saved
 from webharvest.learning.teaching import Example, Teaching
@@ -139,3 +140,20 @@ def test_an_opening_post_that_has_no_comments_text_is_no_comment():
         pages, pages.get, Teaching((Example(name, "topics", {"title": title(1)}, children=children),))
     ).rules
     assert extract(rules, topic(20))[0]["comments"] == comments(20)
+
+
+def test_a_shelf_of_products_is_no_sold_out_product_though_it_has_their_frame_and_form_of_address():
+    def page(heading, inside):
+        side = '<ul class="side"><li><a href="/help.html">Help</a></li></ul>'
+        return f"<div class=top><h1>{heading}</h1></div><div class=wide>{side}<div class=stage>{inside}</div></div>"
+
+    def tile(n):
+        return f"<div class=tile><a href=/item{n}.html><b>{title(n)}</b><span class=price>${n}.50</span></a></div>"
+
+    offer = '<p>{}</p><ol id="offers"><li><span class="price">${}.50</span></li></ol><form id="buy"></form>'
+    html = {f"/item{n}.html": page(title(n), offer.format(words(n, 20), n)) for n in range(1, 17)}
+    html |= {f"/shelf{k}.html": page(words(90 + k, 1), "".join(map(tile, range(8 * k + 1, 8 * k + 9)))) for k in (0, 1)}
+    pages = {SITE + path: Page(SITE + path, text, SITE + path) for path, text in html.items()}
+    example = Example(f"{SITE}/item3.html", "products", {"name": title(3), "price": "$3.50"})
+    rules = learn_saved(pages, pages.get, Teaching((example,))).rules
+    assert [row["name"] for page in pages.values() for row in extract(rules, page)] == list(map(title, range(1, 17)))

@@ -16,6 +16,7 @@ from webharvest.learning.groups import form_of
 from webharvest.learning.markup.destinations import PageKind, usual_kind
 from webharvest.learning.weights import Evidence, cost
 from webharvest.rows import FieldType
+from webharvest.rules.subpages import worded_links
 from webharvest.rules.xpath import evaluate
 from webharvest.shapes import is_view, shape_of
 from webharvest.urls import Aspect, view_of
@@ -52,6 +53,7 @@ class Prototype:
         company = (self._company if is_priced else self._company_on_page).difference(frame)
         declared, few = kinds_declared(sighting.page), 1 - min(1, len(found) / _TELLING_FIELDS)
         lacking = max(few, 1 - len(found) / max(1, len(self.fields)))
+        has_only_a_name = len(found) < min(2, len(self.fields))
         unknown = 0.5 if is_own else (1 + lacking) / 2
         return {
             "page": 1,
@@ -60,7 +62,7 @@ class Prototype:
             "missing": len(missing) / max(1, len(found) + len(missing)),
             "nameless": self._name in missing,
             # Where a page of its own has one record, this one has several: it is a list of teasers.
-            "crowded": self.is_crowded(sighting),
+            "crowded": self.is_crowded(sighting) or (has_only_a_name and self._lists_records(sighting)),
             # The markup on the way down to the values, and what else usually stands around them.
             "other_setting": 1 - self._setting(sighting),
             "other_company": len(company - sighting.markers.keys()) / len(company) if company else unknown,
@@ -174,6 +176,17 @@ class Prototype:
     def is_crowded(self, sighting: RuleSighting) -> bool:
         crowded = [count > self._matches.get(name, count) for name, count in sighting.matches.items()]
         return not sighting.rule.is_list and 2 * sum(crowded) > len(crowded)
+
+    def _lists_records(self, sighting: RuleSighting) -> bool:
+        """Whether it links to far more records than a record's own page does."""
+        return self._records_linked(sighting) > 2 * self._most_records_linked + 2
+
+    def _records_linked(self, sighting: RuleSighting) -> int:
+        return len({url for url, _ in worded_links(sighting.page) if form_of(url) in self._forms})
+
+    @cached_property
+    def _most_records_linked(self) -> int:
+        return max(map(self._records_linked, self.models[:_ENOUGH_MODELS]))
 
     def _leads_elsewhere(self, sighting: RuleSighting) -> bool:
         kind = usual_kind(sighting.regions, sighting.page)
