@@ -73,3 +73,13 @@ def test_one_example_on_a_list_adds_its_heading_to_the_records_that_it_links_to(
         nights = Nights(database, examples)
         nights.crawl(pages)
         assert nights.rows("code", "shelves") == [(tea.code, on[n]) for n, tea in teas.items()]
+
+
+def test_an_entry_of_an_api_that_is_renamed_as_it_slides_keeps_its_row():
+    with Database("sqlite://") as database:
+        nights = Nights(database)
+        nights.crawl(paged(range(30, 0, -1), answer))
+        summary = nights.crawl(paged(range(34, 0, -1), lambda page: answer(page).replace(TEAS[20].name, "Renamed")))
+        [table] = summary.tables.values()
+        assert (table.rows, table.new, table.changed) == (34, 4, 1)
+        assert ("20", "Renamed") in nights.rows("id", "name")

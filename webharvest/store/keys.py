@@ -3,7 +3,7 @@
 A key only proposes. Several rows may have one, and matching.py decides among them by their values.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 
 from webharvest.jsontext import to_text
@@ -54,10 +54,12 @@ def address_key(layout: Layout, url: str) -> str:
     return _key(layout, Basis.ADDRESS, address_of(url))
 
 
-def name_of(layout: Layout, values: Mapping[str, Value], address: str | None) -> str:
-    """Equal for a record under any URL. Without a URL, equal for the record and an excerpt of it."""
+def name_of(layout: Layout, values: Mapping[str, Value], address: str | None, codes: Sequence[str] = ()) -> str:
+    """Equal for a record under any URL. Without a URL, equal under its `codes`, or for the record and an excerpt."""
     if address:
         return _key(layout, Basis.NAME, _joined(values, layout.stable_key[:1]))
+    if any(values.get(name) is not None for name in codes):
+        return _key(layout, Basis.NAME, _joined(values, codes))
     openings = (" ".join(comparable(values.get(name))[:200].split())[:_OPENING] for name in layout.stable_key)
     return _key(layout, Basis.NAME, "\0".join(openings))
 

@@ -162,6 +162,8 @@ class PageMatcher:
             return False
         if record.key == sighting.key:
             return self._has_changed(sighting, record)
+        if record.source.run != self._run and _is_edited(sighting, record):
+            return True
         return (record.id in self._shown or record.key in sighting.keys) and _has_new_key(sighting, record)
 
     def _has_changed(self, sighting: Sighting, record: StoredRow) -> bool:
@@ -191,6 +193,16 @@ def _has_new_key(sighting: Sighting, record: StoredRow) -> bool:
     if sighting.listed and sighting.address and record.address and _path(sighting.address) != _path(record.address):
         return False
     return not conflict(sighting, record, sighting.roles.stable)
+
+
+def _is_edited(sighting: Sighting, record: StoredRow) -> bool:
+    """Whether an entry with no link has the row's code, and most of its other values, as one with a new title has."""
+    codes = [name for name in sighting.roles.codes if sighting.values.get(name) is not None]
+    if not codes or sighting.address or record.address or not sighting.listed:
+        return False
+    same = {name for name, value in sighting.values.items() if value is not None and value == record.values.get(name)}
+    others = [name for name in sighting.roles.stable if name not in codes]
+    return same.issuperset(codes) and 2 * len(same.intersection(others)) > len(others)
 
 
 def _is_repeat(sighting: Sighting, earlier: Sighting) -> bool:

@@ -171,13 +171,14 @@ def _storage(layout: Layout) -> object:
 
 
 def _convert_rows(connection: sa.Connection, old: Layout, new: Layout) -> None:
+    codes = roles_of(new.table.columns).codes
     for batch in batches(Records(connection, old).in_order()):
         for record in batch:
             record.values, record.unparsed = conformed(record.values, record.unparsed, new.table.columns)
             if new.parent or record.key.startswith(Basis.NONE):  # a child is found again among its siblings
                 continue
             record.key = keys_of(new, record.values, record.page, record.address, record.listed)[0]
-            record.name = record.name and name_of(new, record.values, record.address)
+            record.name = record.name and name_of(new, record.values, record.address, codes * record.listed)
         Records(connection, new).update(batch)
 
 

@@ -79,7 +79,7 @@ def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, ru
         source = source._replace(traits=row.traits)
         keys = keys_of(layout, values, page, address, row.listed)
         keys = [address_key(layout, f"http://{source.view.home}"), *keys] if row.is_sequel else keys
-        mark, name = mark_of(values, roles.telling), name_of(layout, values, address)
+        mark, name = mark_of(values, roles.telling), name_of(layout, values, address, roles.codes * row.listed)
         identity = (keys, mark, name, roles, row.allows)
         yield Sighting(
             source, row.listed, address, row.rules_version, values, unparsed, *identity, _children(row, layout)
