@@ -80,6 +80,9 @@ _MARKS = [
         (r"(?<=/wiki/)(?P<kept>[^/]+)/\d{1,4}$", Aspect.REVISION, True),
         (rf"^{_PAGE}=(?P<page>\d{{1,9}})$", Aspect.PART, True),
         (rf"/{_PAGE}[-/]?(?P<page>\d{{1,9}})(?:\.html?)?$", Aspect.PART, True),
+        (r"(?:-page-|^(?P<kept>\d[^=]*)/page)(?P<page>\d{1,9})(?=(?:\.html?)?$)", Aspect.PART, True),
+        (r"(?P<kept>/thread-\d+)-(?P<page>\d{1,9})-\d+(?=\.html$)", Aspect.PART, True),
+        (r"^(?P<kept>topic=\d+)\.(?P<offset>\d{1,9})$", Aspect.PART, True),
         (r"^(?:start|offset)=(?P<offset>\d{1,9})$", Aspect.PART, True),
         (
             r"^(?:print\w*|amp)(?:=.*)?$|^\w+=print(?:able)?$|/(?:print|amp)$|/print(?:\w*\.\w+$|(?=/))",
@@ -87,7 +90,7 @@ _MARKS = [
             True,
         ),
         (r"^(?:post|comment|msg|replytocom|version)=\d+$|^cur(?:r|rency)?(?:_?code)?=[a-z]{3}$", Aspect.COPY, True),
-        (r"^p=(?P<page>\d{1,9})$", Aspect.PART, False),
+        (r"(?:^p=|/p(?=\d\d?$))(?P<page>\d{1,9})$", Aspect.PART, False),
         (r"(?:(?<!/\d\d)(?<!/(?:19|20)\d\d)/|_(?=\d+\.))(?P<page>[1-9]\d?)(?=(?:\.s?html?)?$)", Aspect.PART, False),
     )
 ]
@@ -124,7 +127,7 @@ def view_of(url: str, any_word: bool = False) -> RecordView:
         for index, piece in enumerate(pieces):
             is_plausible = not marks and (is_named or (index > 0 and path[-1:].isdigit()))
             if (is_certain or is_plausible) and (match := pattern.search(piece)):
-                numbers = match.groupdict()
+                numbers = match.groupdict("")
                 marks.append((aspect, int(numbers.get("page", 1)) + int(numbers.get("offset", 0)), is_certain))
                 pieces[index] = piece[: match.start()] + numbers.get("kept", "") + piece[match.end() :]
     if not marks or not any(pieces):
@@ -173,7 +176,8 @@ def names_record(address: str, name: str) -> bool:
 
 def _has_slug(path: str) -> bool:
     """Whether a path names a record even without its last number."""
-    return bool(_NAMES_A_RECORD.search(path.rstrip("0123456789").rstrip("/").rpartition("/")[2]))
+    unnumbered = path.rstrip("0123456789").removesuffix("/p").rstrip("/")
+    return bool(_NAMES_A_RECORD.search(unnumbered.rpartition("/")[2]))
 
 
 @lru_cache(maxsize=4096)

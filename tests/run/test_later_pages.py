@@ -134,3 +134,22 @@ def test_a_deleted_comment_goes_unless_a_page_of_its_own_post_has_failed():
         nights.crawl(pages | {"/on-it-4/comment-page-2/": 500, "/on-it-5/": 500})
         counts = {name: len(found) for name, found in nights.rows("title", "comments")}
     assert counts == {title(n): len(whole(comments, n)) - (n == 2) for n in LENGTHS}
+
+
+@pytest.mark.parametrize(
+    "addresses",
+    [
+        ["/index.php?topic={n}.0", "/index.php?topic={n}.{k}0"],
+        ["/thread-{n}-1-1.html", "/thread-{n}-{k}-1.html"],
+        ["/news/on-it-{n}.html", "/news/on-it-{n}-page-{k}.html"],
+        ["/discussion/{n}/on-it", "/discussion/{n}/on-it/p{k}"],
+        ["/showthread.php?{n}-on-it", "/showthread.php?{n}-on-it/page{k}"],
+    ],
+    ids=lambda addresses: addresses[1],
+)
+def test_forums_number_their_pages_in_many_ways(addresses):
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example(addresses, has_comments=True)])
+        nights.crawl(site(HEADS["the title"], addresses, False, True))
+        rows = [(name, [each["text"] for each in found]) for name, found in nights.rows("title", "comments")]
+    assert sorted(rows) == sorted((title(n), [each["text"] for each in whole(comments, n)]) for n in LENGTHS)
