@@ -7,7 +7,7 @@ from html import escape
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from webharvest.demo.paper_themes import THEMES, Generation, Theme
+from webharvest.demo.paper_themes import THEMES, Generation, PaperTheme
 from webharvest.demo.papers import FIELD, Paper, paper
 from webharvest.demo.sample import Record, Reply, SampleSite, document, on_page, page_numbers
 
@@ -43,7 +43,7 @@ class PaperSearch(SampleSite):
     robots = "Disallow: /account"
 
     @property
-    def theme(self) -> Theme:
+    def theme(self) -> PaperTheme:
         return THEMES[self.generation]
 
     @property

@@ -19,7 +19,7 @@ Generation: TypeAlias = Literal["2010", "2016", "today"]
 ADVERT = ("示例广告:论文查重五折", "本条是广告,不是论文。")
 
 
-class Theme(ABC):
+class PaperTheme(ABC):
     per_page: ClassVar[int] = 10
     record: ClassVar[str]
     fields: ClassVar[Mapping[str, str]]
@@ -51,7 +51,7 @@ class Theme(ABC):
         )
 
 
-class Theme2010(Theme):
+class Theme2010(PaperTheme):
     record = "ul.list_ul"
     fields = MappingProxyType(
         {
@@ -83,7 +83,7 @@ class Theme2010(Theme):
         return f'<p class="pager_space">{self._page_links(query, page, pages)}</p>'
 
 
-class Theme2016(Theme):
+class Theme2016(PaperTheme):
     record = "div.record-item"
     fields = MappingProxyType(
         {
@@ -119,7 +119,7 @@ class Theme2016(Theme):
         return f'<div class="record-title"><a class="title" href="{link}">{title}</a></div>'
 
 
-class ThemeToday(Theme):
+class ThemeToday(PaperTheme):
     per_page = 20
     record = "div.normal-list"
     fields = MappingProxyType(
@@ -163,7 +163,9 @@ class ThemeToday(Theme):
 <span class="next"{hidden}>下一页</span></div>"""
 
 
-THEMES: Mapping[Generation, Theme] = MappingProxyType({"2010": Theme2010(), "2016": Theme2016(), "today": ThemeToday()})
+THEMES: Mapping[Generation, PaperTheme] = MappingProxyType(
+    {"2010": Theme2010(), "2016": Theme2016(), "today": ThemeToday()}
+)
 
 
 def _marked(text: str, query: str, mark: str) -> str:

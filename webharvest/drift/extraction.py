@@ -103,8 +103,8 @@ class Extract:
         if self.match is None:
             return []
         prices = (field for field in self.match.rule.fields if field.concept.type is FieldType.MONEY)
-        single = ((f, hit) for f in prices if (hit := self.hit(f.name)) and not _is_range(hit))
-        return [f.name for f, hit in single if Place.of(hit, f, self.match.region).twins > 1]
+        read, region = ((field, hit) for field in prices if (hit := self.hit(field.name))), self.match.region
+        return [field.name for field, hit in read if Place.of(hit, field, region).twins > 1 and not _is_range(hit)]
 
     @property
     def is_locked(self) -> bool:

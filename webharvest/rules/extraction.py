@@ -95,10 +95,10 @@ def thread_of(rule: Rule, candidates: Sequence[Element], page: Page) -> Thread |
 
 def sequels(rule: Rule, page: Page, parent: Element | None = None) -> _Records:
     """A record's later page, if it has more children or more of the body. It may lack all that the gate asks for."""
-    bodies = {field.name for field in rule.fields if Column(field.name, field.concept.type, field.many).is_body}
-    if rule.is_list or rule.subpage or not (bodies or rule.children) or view_of_record(page.name, "").part < 2:
+    if rule.is_list or rule.subpage or view_of_record(page.name, "").part < 2:
         return
-    for region in regions(rule, page, parent):
+    bodies = {field.name for field in rule.fields if Column(field.name, field.concept.type, field.many).is_body}
+    for region in regions(rule, page, parent) if bodies or rule.children else ():
         shown = {field.name for field in rule.fields if read_field(field, region, page)} - {name_field(rule)}
         # An index has a date or an author beside each text, and a thread has them beside its first reply.
         texts = {f.name: hits(f, region) for f in rule.fields if f.name in shown <= bodies and _is_one_text(f, region)}

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from webharvest.document.page import Page
-from webharvest.document.text import one_line, text_of
+from webharvest.document.text import line_of
 from webharvest.rows import FieldType
 from webharvest.rules.rule import Rule
 from webharvest.shapes import unpaged
@@ -53,7 +53,7 @@ def link_back(page: Page, name: str) -> str | None:
 def worded_links(page: Page) -> Iterator[tuple[str, str]]:
     for link in page.root.iterfind(".//a[@href]"):
         if url := page.absolute(link.get("href", "")):
-            yield url, one_line(text_of(link))
+            yield url, line_of(link)
 
 
 def bare(url: str) -> str:
