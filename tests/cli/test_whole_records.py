@@ -1,6 +1,7 @@
 """A record that lies on several pages is one row wherever rows come out."""
 
 import json
+from itertools import cycle
 
 import pytest
 
@@ -84,6 +85,10 @@ def reviews(n):
     return [remark(10 * n + k, words=30) for k in range(n % 4 * 2)]
 
 
+def slug(n):
+    return f"{name(n).lower().replace(' ', '-')}-{n}"
+
+
 SUBPAGES = (
     "{path}reviews/",
     "{path}?tab=reviews",
@@ -94,19 +99,29 @@ SUBPAGES = (
 )
 
 
-def shop(subpage=SUBPAGES[0]):
+HEADS = {
+    "by name": "<h1>Reviews</h1><h2><a href={path}>{name}</a></h2>",
+    "after words": "<h1>Reviews</h1><a href={path}>« Back to {name}</a>",
+    "in other words": "<h1>Reviews of {name}</h1><a href={path}>Back to the product</a>",
+    "not at all": "<h1>Reviews of {name}</h1>",
+}
+
+
+def shop(subpage=SUBPAGES[0], head=HEADS["by name"], numbers=NUMBERS, with_subpage=NUMBERS):
     """A product shows the start of its last two reviews. All of them stand on its subpages, four to a page."""
-    pages = {"/": html(links=[f"/{name(n).lower()}-{n}/" for n in NUMBERS])}
-    for n in NUMBERS:
-        path, found = f"/{name(n).lower()}-{n}/", reviews(n)
+    pages = {"/": html(links=[f"/{slug(n)}/" for n in numbers])}
+    for n in numbers:
+        path, found = f"/{slug(n)}/", reviews(n)
         more = subpage.format(path=path, n=n, id=500 + n)
         second = more + "?&"["?" in more] + "page=2"
-        teasers = (each if n == 1 else each | {"text": each["text"][:90] + "…"} for each in found[:2])
+        is_whole = n == 1 or n not in with_subpage
+        teasers = (each if is_whole else each | {"text": each["text"][:90] + "…"} for each in found[:2])
         short = "".join(
             "<li class=review><b>{author}</b> <time>{date}</time><p>{text}</p>".format(**t) for t in teasers
         )
-        pages[path] = goods(n, f"<ul>{short}</ul><a href='{more}'>All reviews</a>" * bool(found))
-        for start in range(0, len(found), 4):
+        link = f"<a href='{more}'>All reviews</a>" * (n in with_subpage)
+        pages[path] = goods(n, f"<ul>{short}</ul>{link}" * bool(found))
+        for start in range(0, len(found) * (n in with_subpage), 4):
             full = "".join(
                 "<article class=review><p>{text}</p><p>By <strong>{author}</strong> on {date}</p></article>".format(
                     **each
@@ -114,7 +129,7 @@ def shop(subpage=SUBPAGES[0]):
                 for each in found[start : start + 4]
             )
             onward = f"<a rel=next href='{second}'>Next</a>" * (start + 4 < len(found))
-            main = f"<h1>Reviews</h1><h2><a href={path}>{name(n)}</a></h2><section>{full}</section>{onward}"
+            main = f"{head.format(path=path, name=name(n))}<section>{full}</section>{onward}"
             pages[second if start else more] = framed(f"Reviews of {name(n)}", main)
     return pages
 
@@ -138,17 +153,66 @@ def test_the_reviews_on_a_products_subpages_are_gathered_in_order(tmp_path, is_t
     assert [len(row["reviews"]) for row in rows if row["name"] == "Teapot"] == [3]
 
 
-@pytest.mark.parametrize("subpage", SUBPAGES[1:])
+TEAPOT = {"page": "teapot-1/", "fields": {"name": "Teapot", "price": 11.5, "reviews": reviews(1)}}
+
+
+def assert_gathered(nights, numbers=NUMBERS, with_subpage=NUMBERS):
+    rows = [(name, price, [each["text"] for each in found]) for name, price, found in nights.rows(*TEAPOT["fields"])]
+    shown = {n: reviews(n)[: None if n in with_subpage else 2] for n in numbers}
+    assert sorted(rows) == sorted((name(n), n + 10.5, [each["text"] for each in shown[n]]) for n in numbers)
+    assert len(nights.rules.rules) == 2
+
+
+@pytest.mark.parametrize(("subpage", "head"), list(zip(SUBPAGES, cycle(reversed(HEADS)))))
 @pytest.mark.parametrize("is_taught", [True, False])
-def test_a_subpage_need_not_lie_below_its_record(subpage, is_taught):
-    pages, fields = list(shop(subpage).items()), {"name": "Teapot", "price": 11.5, "reviews": reviews(1)}
+def test_a_subpage_may_lie_anywhere_and_link_back_in_any_way(subpage, head, is_taught):
+    pages = list(shop(subpage, HEADS[head]).items())
     with Database("sqlite://") as database:
-        nights = Nights(database, [{"page": "teapot-1/", "fields": fields}] * is_taught)
+        nights = Nights(database, [TEAPOT] * is_taught)
         for order in (1, -1) if is_taught else (-1, 1):
             summary = nights.crawl(dict(pages[::order]))
-            rows = [(name, price, [each["text"] for each in found]) for name, price, found in nights.rows(*fields)]
-            assert sorted(rows) == sorted((name(n), n + 10.5, [each["text"] for each in reviews(n)]) for n in NUMBERS)
+            assert_gathered(nights)
         assert summary.change_count == 0
+
+
+@pytest.mark.parametrize(
+    ("subpage", "head", "is_taught", "comes_later"),
+    [
+        (SUBPAGES[0], "by name", True, False),
+        (SUBPAGES[0], "in other words", False, True),
+        (SUBPAGES[2], "not at all", True, True),
+        (SUBPAGES[5], "after words", False, False),
+    ],
+)
+def test_the_only_subpage_of_a_large_shop_is_found(subpage, head, is_taught, comes_later):
+    numbers = range(120)
+    with Database("sqlite://") as database:
+        nights = Nights(database, [TEAPOT] * is_taught)
+        for with_subpage in [(), [23]] if comes_later else [[23]]:
+            nights.crawl(shop(subpage, HEADS[head], numbers, with_subpage))
+        assert_gathered(nights, numbers, [23])
+
+
+def test_a_subpage_with_no_link_back_is_joined_from_python():
+    pages = {f"https://site.example{path}": page for path, page in shop(SUBPAGES[5], HEADS["not at all"]).items()}
+    rows = webharvest.learn(pages).extract_all(pages)
+    assert sorted((row["name"], len(row["reviews"])) for row in rows) == sorted((name(n), n % 4 * 2) for n in NUMBERS)
+
+
+def test_the_questions_on_a_subpage_are_no_reviews():
+    pages = shop(with_subpage=())
+    for n in NUMBERS:
+        path, item = (
+            f"/{slug(n)}/",
+            "<div class=question><b class=author>{author}</b><time>{date}</time><p>{text}</div>",
+        )
+        pages[path] = pages[path].replace("</main>", f"<a href={path}questions/>Questions</a></main>")
+        asked = "".join(item.format(**remark(500 + 3 * n + k)) for k in range(3))
+        pages[f"{path}questions/"] = framed(name(n), HEADS["by name"].format(path=path, name=name(n)) + asked)
+    with Database("sqlite://") as database:
+        nights = Nights(database, [TEAPOT])
+        nights.crawl(pages)
+        assert sorted(len(found) for (found,) in nights.rows("reviews")) == [0] * 3 + [2] * 9
 
 
 @pytest.mark.parametrize(

@@ -65,12 +65,14 @@ def guided(numbers, bare):
     return teas | {f"/sale?page={n}": page for n, page in sale.items()}
 
 
-def test_a_gate_from_a_few_records_opens_to_later_ones_that_lack_what_those_all_had():
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_gate_from_a_few_records_opens_to_later_ones_that_lack_what_those_all_had(count):
+    fields = dict(list(example()["fields"].items())[:count])
     with Database("sqlite://") as database:
-        nights = Nights(database, [example()])
+        nights = Nights(database, [example() | {"fields": fields}])
         nights.crawl(guided(range(1, 9), bare=()))
         nights.crawl(guided(range(1, 12), bare=(9, 10, 11)))
-        assert set(nights.rows("name", "price", "code")) == {TEAS[n].row for n in range(1, 12)}
+        assert set(nights.rows(*fields)) == {TEAS[n].row[:count] for n in range(1, 12)}
 
 
 def test_a_gate_from_a_sample_opens_to_the_few_records_that_lack_what_it_all_had():

@@ -17,7 +17,7 @@ def remark(n, words=9):
 
 
 def name(n):
-    return THINGS[n % len(THINGS)] + " II" * (n >= len(THINGS))
+    return THINGS[n % len(THINGS)] + ("", " II", *(f" {size}" for size in WORDS))[n // len(THINGS)]
 
 
 def framed(title, main):

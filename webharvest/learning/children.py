@@ -19,7 +19,7 @@ from webharvest.learning.inducer import induce
 from webharvest.learning.lists.state import coverage, learn_records
 from webharvest.learning.markup.selection import telling
 from webharvest.learning.markup.steps import literal
-from webharvest.learning.subpages import endings, examples_on, for_subpage, without_subpages
+from webharvest.learning.subpages import endings, examples_on, for_subpage, linked_by, named_by, without_subpages
 from webharvest.learning.teaching import Example, Teaching
 from webharvest.rows import FieldType, child_table
 from webharvest.rules.apply import admits, read_field, regions
@@ -67,27 +67,29 @@ def with_subpages(
     """The rules, and one for each subpage on which a table's children go on, if the templates `new` show any."""
     found = list(rules)
     for rule in (rule for rule in rules if rule in found and rule.children and not rule.is_list and not rule.subpage):
-        pages = without_subpages(_pages_of(rule, groups))
+        own = [group for group in groups if group.template in rule.templates]
+        named = named_by((group for group in groups if group.template in new), own, rule)
+        pages = without_subpages(list({page.name: page for page in [*named, *_pages_of(rule, groups)]}.values()))
         for end in sorted(endings(pages) - {each.subpage for each in found if each.table == rule.table}):
             below = {p: g.template for g in groups if g.template in new for p in g.pages if has_ending(p, end)}
-            below = {page: template for page, template in below.items() if not admits(rule, page)}
-            theirs = [each for each in found if each.templates and set(each.templates) <= set(below.values())]
+            apart = set(below.values()).difference(rule.templates)
+            theirs = [each for each in found if each.templates and apart.issuperset(each.templates)]
             if taught := [each for each in theirs if each.table == rule.table in teaching.tables and each.children]:
                 found = [for_subpage(each, end) if each in taught else each for each in found]
-            elif below and (further := _further(rule, pages, list(below))):
+            elif below and (further := _further(rule, pages, linked_by(pages, rule, end, groups[0].follow))):
                 # Discovery may have taken them for records of their own.
                 found = [each for each in found if each not in theirs or each.table in teaching.tables]
                 found.append(replace(for_subpage(further, end), templates=tuple(sorted(set(below.values())))))
     return tuple(found)
 
 
-def _further(rule: Rule, pages: Sequence[Page], subpages: Sequence[Page]) -> Rule | None:
+def _further(rule: Rule, pages: Sequence[Page], subpages: Mapping[Page, str]) -> Rule | None:
     examples, by_name = examples_on(subpages, rule, pages), {page.name: page for page in subpages}
     tables = RuleSet((rule,)).with_children()
     types = {each.table: {field.name: field.concept.type for field in each.fields} for each in tables}
     with suppress(ExampleNotFound):
         names = [each for e in examples for each in annotate(e, Region.of(by_name[e.page]), tolerant=True)]
-        if own := induce(rule.table, names, subpages):
+        if own := induce(rule.table, names, list(subpages)):
             trainer = _ChildTrainer(Teaching(tuple(examples), types=types), tolerant=True)
             return trainer.nest(own, examples, by_name)
     return None

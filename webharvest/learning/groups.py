@@ -1,9 +1,9 @@
 """The pages that the learner sees: a sample of each template."""
 
 import zlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias, TypeVar
 from urllib.parse import unquote
 
 from webharvest.document.page import Page
@@ -12,6 +12,8 @@ from webharvest.shapes import shape_of
 from webharvest.urls import is_web
 
 _T = TypeVar("_T")
+Follow: TypeAlias = Callable[[str], Page | None]
+"""The page at a link's URL, also if no sample has it."""
 
 SAMPLE_SIZE = 30
 _PAGES_SHARED = 400
@@ -27,6 +29,9 @@ class PageGroup:
     """At most `SAMPLE_SIZE` of the template's pages, and every example page among them."""
     size: int
     """How many pages of the template were seen."""
+    follow: Follow = field(default=lambda _: None, compare=False)
+    urls: Callable[[], Iterable[str]] = field(default=tuple, compare=False)
+    """Of all those pages."""
 
 
 def sample(names: Iterable[str], examples: Collection[str] = (), size: int = SAMPLE_SIZE) -> list[str]:

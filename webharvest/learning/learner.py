@@ -17,6 +17,7 @@ from webharvest.learning.teaching import Teaching
 from webharvest.rules.extraction import tables
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.templates import Measure, cluster
+from webharvest.urls import place_of
 
 
 def learn(groups: Sequence[PageGroup], teaching: Teaching, *, tolerant: bool = False) -> Learned:
@@ -44,8 +45,7 @@ def extend(rules: RuleSet, groups: Sequence[PageGroup], new: Collection[str], te
         if rule.table in by_features
         else Admission(rule)
         if rule.subpage
-        # Untaught, discovery judges each new template: a list's markup may be only related items there.
-        else admit(rule, groups, new, _rivals(rule, rules.rules) if rule.table in teaching.tables else new, teaching)
+        else admit(rule, groups, new, _rivals(rule, rules.rules), teaching)
         for rule in rules.rules
     ]
     known = tuple(admission.rule for admission in admissions)
@@ -71,15 +71,26 @@ def learn_saved(
 def grouped(
     names: Iterable[str], load: Callable[[str], Page | None], examples: Collection[str], measure: Measure | None = None
 ) -> list[PageGroup]:
-    members = defaultdict(list)
-    for name, template in cluster(filter(None, map(load, names)), measure or Measure()).items():
+    members, urls = defaultdict(list), dict[str, str]()
+
+    def noted(page: Page) -> Page:
+        urls[page.name] = page.url or page.base_url
+        return page
+
+    for name, template in cluster(map(noted, filter(None, map(load, names))), measure or Measure()).items():
         members[template].append(name)
+    by_place = {place_of(url): name for name, url in urls.items()}
+
+    def follow(url: str) -> Page | None:
+        return load(name) if (name := by_place.get(place_of(url))) else None
+
+    def group(template: str, own: Sequence[str], size: int) -> PageGroup:
+        pages = list(filter(None, map(load, sample(own, examples, size))))
+        return PageGroup(template, pages, len(own), follow, lambda: (urls[name] for name in own))
+
     taught = {template for template, pages in members.items() if any(name in examples for name in pages)}
     sizes = sample_sizes({template: len(pages) for template, pages in members.items()}, taught)
-    return [
-        PageGroup(template, list(filter(None, map(load, sample(pages, examples, sizes[template])))), len(pages))
-        for template, pages in members.items()
-    ]
+    return [group(template, own, sizes[template]) for template, own in members.items()]
 
 
 def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str], teaching: Teaching) -> list[Rule]:

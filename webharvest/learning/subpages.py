@@ -1,19 +1,27 @@
 """Pages that go on with a record's children, as `/kettle/reviews/` does where `/kettle/` shows the first three."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from webharvest.document.page import Page
-from webharvest.document.text import one_line
+from webharvest.document.text import line_of, one_line
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.gates.learn import OPEN
+from webharvest.learning.groups import Follow, PageGroup
 from webharvest.learning.teaching import Example, Typed
 from webharvest.rows import NUMBERS, FieldType, child_table
+from webharvest.rules.apply import admits
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
-from webharvest.rules.subpages import bare, ending_beyond, name_field, worded_links
-from webharvest.urls import names_record
+from webharvest.rules.subpages import bare, ending_beyond, link_back, name_field, worded_links
+from webharvest.shapes import shape_of
+
+if TYPE_CHECKING:
+    from webharvest.learning.annotators.messages import FoundChildren
 
 _PROBES = 12  # pages
 _EXAMPLES = 3  # pages, and children of each
@@ -35,6 +43,25 @@ def endings(pages: Sequence[Page]) -> set[str]:
     return found
 
 
+def named_by(others: Iterable[PageGroup], own: Sequence[PageGroup], rule: Rule) -> list[Page]:
+    """The records that pages of the other templates may be about. A sample may have none of the few with subpages."""
+    pages = {(group.template, shape_of(page.name)): page for group in others for page in group.pages}
+    addresses = {url: _words(bare(url)) for group in own for url in sorted(group.urls())} if pages else {}
+    urls = dict.fromkeys(url for page in pages.values() for url in _ways_back(page, addresses))
+    return [record for url in urls if (record := own[0].follow(url)) and admits(rule, record)]
+
+
+def linked_by(pages: Iterable[Page], rule: Rule, end: str, follow: Follow) -> dict[Page, str]:
+    """Some subpages that these records link to, each with its record's name."""
+    links = ((page, url) for page in pages for url, each in dict(_ways_on(page)).items() if each == end)
+    found = {}
+    for page, url in islice(links, _PROBES):
+        hits = next((found.get(name_field(rule)) for _, found in records(rule, page)), None)
+        if hits and (subpage := follow(url)) and _is_about(subpage, hits[0].text, rule):
+            found[subpage] = hits[0].text
+    return found
+
+
 def without_subpages(pages: Sequence[Page]) -> list[Page]:
     """Those below a record's, nor what lies below those, as the page of one review does."""
     ends = {end for page in pages for url, end in _ways_on(page) if _is_below(url, page.base_url)}
@@ -47,39 +74,61 @@ def for_subpage(rule: Rule, end: str) -> Rule:
     return replace(rule, subpage=end, gate=OPEN, fields=fields) if end else rule
 
 
-def examples_on(subpages: Sequence[Page], rule: Rule, pages: Sequence[Page]) -> list[Example]:
+def examples_on(subpages: Mapping[Page, str], rule: Rule, pages: Sequence[Page]) -> list[Example]:
     """The messages of the subpages, under the names that the rule has for those of the records' own pages."""
     from webharvest.learning.annotators.messages import messages  # most sites have no such pages
 
-    further, field = messages(subpages[:_PROBES]), name_field(rule)
-    for child in rule.children if further and field else ():
+    further, field = messages(list(subpages)), name_field(rule)
+    for child in rule.children if further else ():
         known = messages([page for page in pages if next(records(child, page, page.root), None)][:_PROBES])
-        names = _counterparts(child, known.on) if known else {}
+        names = _counterparts(child, known.on) if further and known and _are_alike(further, known) else {}
         # Without all of its texts and dates, a child could not be told to be the one that the record's page shows.
         if further and names and all(each.name in names or each.concept.type in NUMBERS for each in child.fields):
-            named = [(page, name) for page in further.on if (name := _name_on(page))]
-            named.sort(key=lambda each: len(further.on[each[0]]) < 2)
             table = child_table(rule.table, child.table)
             return [
-                Example(page.name, rule.table, {field: name}, children={child.table: tuple(children)})
-                for page, name in named[:_EXAMPLES]
-                if (children := [_renamed(page, table, each, names) for each in further.on[page][:_EXAMPLES]])
+                Example(page.name, rule.table, {field: subpages[page]}, children={child.table: children})
+                for page in sorted(further.on, key=lambda page: len(further.on[page]) < 2)[:_EXAMPLES]
+                if (children := tuple(_renamed(page, table, each, names) for each in further.on[page][:_EXAMPLES]))
             ]
     return []
+
+
+def _are_alike(one: "FoundChildren", other: "FoundChildren") -> bool:
+    """A product's questions are built like its reviews, but have another name and other texts."""
+    ours, theirs = ({_opening(m["text"]) for found in each.on.values() for m in found} for each in (one, other))
+    return one.name == other.name or not ours.isdisjoint(theirs)
+
+
+def _opening(value: object) -> str:
+    return letters(str(value))[:_OPENING]
 
 
 def _renamed(page: Page, table: str, values: Mapping[str, Typed], names: Mapping[str, str]) -> Example:
     return Example(page.name, table, {ours: values[theirs] for ours, theirs in names.items() if theirs in values})
 
 
-def _name_on(page: Page) -> str:
-    """The record's name, as a link back words it: one to the page above, or else the first that the title shows."""
-    own, title = page.url or page.base_url, one_line(page.root.findtext(".//title") or "")
-    back = [(url, text) for url, text in worded_links(page) if text and bare(url) != bare(own)]
-    back = [(url, text) for url, text in back if names_record(bare(url), text)]
-    if above := Counter(text for url, text in back if _is_below(own, url)):
-        return above.most_common(1)[0][0]
-    return min((text for _, text in back if text in title), key=lambda text: (title.find(text), -len(text)), default="")
+def _is_about(page: Page, name: str, rule: Rule) -> bool:
+    """A page that the rule reads may be another record, which names this one only among its related ones."""
+    return name in _heading(page) or (not admits(rule, page) and link_back(page, name) is not None)
+
+
+def _heading(page: Page) -> str:
+    return " ".join([one_line(page.root.findtext(".//title") or ""), *map(line_of, page.root.iter("h1"))])
+
+
+def _ways_back(page: Page, addresses: Mapping[str, set[str]]) -> Iterator[str]:
+    """Of its links, and of the records' addresses, the one that has most words of its own address and heading."""
+    own = page.url or page.base_url
+    said = _words(f"{bare(own)} {_heading(page)}")
+    links = {url: _words(f"{bare(url)} {text}") for url, text in worded_links(page) if ending_beyond(own, url)}
+    for choices in (links, addresses):
+        ranked = ((len(said & words), -len(words), url) for url, words in choices.items() if url != own)
+        count, _, best = max(ranked, default=(0, 0, ""))
+        yield from [best] if count else []
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _ways_on(page: Page) -> Iterator[tuple[str, str]]:
@@ -102,11 +151,11 @@ def _counterparts(child: Rule, annotated: Mapping[Page, Sequence[Mapping[str, Ty
     for page, found in annotated.items():
         for (_, hits), values in zip(records(child, page, page.root), found, strict=False):
             total += 1
-            read = {name: letters(each[0].text)[:_OPENING] for name, each in hits.items() if each}
+            read = {name: _opening(each[0].text) for name, each in hits.items() if each}
             votes.update(
                 (ours, theirs)
                 for ours, text in read.items()
                 for theirs, value in values.items()
-                if (theirs == "date" if ours in dates else text == letters(str(value))[:_OPENING])
+                if (theirs == "date" if ours in dates else text == _opening(value))
             )
     return {ours: theirs for (ours, theirs), count in reversed(votes.most_common()) if 2 * count > total}

@@ -45,9 +45,11 @@ def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
         shapes = {rule.table: _table(rule.table, _of_table(rule.table, rules.rules), raw) for rule in chosen}
         return _matches(chosen, shapes, page, reader, find=find)
 
-    found = read([rule for rule in rules.rules if admits(rule, page)], records)
-    if all(match.rule.is_list for match in found):
-        for match in read([rule for rule in rules.rules if any(sequels(rule, page))], sequels):
+    admitting = [rule for rule in rules.rules if admits(rule, page)]
+    # A subpage may look so much like its record that no gate keeps the record's rule off it.
+    found = read([rule for rule in admitting if rule.subpage], records) or read(admitting, records)
+    if all(match.rule.is_list for match in found) and _is_later(page):
+        for match in read(rules.rules, sequels):
             match.row.is_sequel = True
             found.append(match)
     for row, rule, region, *_ in found:
@@ -95,7 +97,7 @@ def thread_of(rule: Rule, candidates: Sequence[Element], page: Page) -> Thread |
 
 def sequels(rule: Rule, page: Page, parent: Element | None = None) -> _Records:
     """A record's later page, if it has more children or more of the body. It may lack all that the gate asks for."""
-    if rule.is_list or rule.subpage or view_of_record(page.name, "").part < 2:
+    if rule.is_list or rule.subpage or not _is_later(page):
         return
     bodies = {field.name for field in rule.fields if Column(field.name, field.concept.type, field.many).is_body}
     for region in regions(rule, page, parent) if bodies or rule.children else ():
@@ -105,6 +107,10 @@ def sequels(rule: Rule, page: Page, parent: Element | None = None) -> _Records:
         children = (found for child in rule.children for _, found in records(child, page, region))
         if texts or any(2 * sum(map(bool, found.values())) > max(len(found), 2) for found in children):
             yield region, {field.name: texts.get(field.name, []) for field in rule.fields}
+
+
+def _is_later(page: Page) -> bool:
+    return view_of_record(page.name, "").part > 1
 
 
 def _is_one_text(field: FieldRule, region: Element) -> bool:

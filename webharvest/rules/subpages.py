@@ -45,7 +45,7 @@ def name_field(rule: Rule) -> str:
 
 
 def link_back(page: Page, name: str) -> str | None:
-    """The address of the record that a subpage is about: the link that bears its name leads there."""
+    """The address of the record that a subpage is about, if a link bears its name."""
     own = bare(page.url or page.base_url)
     return next((url for url, text in worded_links(page) if text == name and bare(url) != own), None)
 

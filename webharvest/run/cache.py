@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from webharvest.document.obstacles import stand_in
@@ -74,8 +74,12 @@ class PageCache:
             if sizes[template] > len(members[template]):
                 names += (name for name in self.done_names(template, share) if name not in held)
             if names:
-                groups.append(PageGroup(template, _Pages(self, names), sizes[template]))
+                urls = partial(self._all_names, template, members[template], sizes[template])
+                groups.append(PageGroup(template, _Pages(self, names), sizes[template], self.latest, urls))
         return groups
+
+    def _all_names(self, template: str, held: Collection[str], size: int) -> set[str]:
+        return {*held, *self.done_names(template, size)}
 
     def _is_usable(self, name: str) -> bool:
         if page := self.latest(name):

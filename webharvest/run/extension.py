@@ -23,11 +23,11 @@ class PageProfile(NamedTuple):
     template: str
     fields: frozenset[tuple[str, str]]
     shape: str
-    """Of its address, if it gives rows: a record's history may fill the same fields as the record."""
+    """Of its address: a record's history may fill the same fields as the record."""
 
     @classmethod
     def of(cls, name: str, template: str, fields: frozenset[tuple[str, str]]) -> Self:
-        return cls(template, fields, shape_of(name) if fields else "")
+        return cls(template, fields, shape_of(name))
 
 
 class Extension:
@@ -73,9 +73,10 @@ class Extension:
         return {template for template in new if not is_discovered or 2 * known[template] < sizes[template]}
 
     def _shut_out(self, names: Iterable[str], usual: Iterable[PageProfile]) -> dict[str, str]:
-        """Those new pages that would be like usual records but for a gate, each with the template of those.
+        """Those new pages that would be like usual records but for a gate, each with the template to judge it in.
 
-        A gate from a few records may ask for what they all happened to have.
+        A gate from a few records may ask for what they all happened to have. One or two fields may be found on any
+        page, so with so few the page stays in its own template.
         """
         pages, rules = self._pages, self._trainer.rules
         ungated = RuleSet(tuple(replace(rule, gate=Rule.gate) for rule in rules.rules if not rule.is_list))
@@ -85,8 +86,8 @@ class Extension:
         found = {}
         for page in filter(None, (self._cache.latest(name) for name in rowless if shape_of(name) in fullest)):
             model, filled = fullest[shape_of(page.name)], Extraction.of(ungated, page).outline
-            if len(filled) >= _TELLING_FIELDS and 2 * len(filled) > len(model.fields):
-                found[page.name] = model.template
+            if 2 * len(filled) > len(model.fields):
+                found[page.name] = model.template if len(filled) >= _TELLING_FIELDS else self._held[page.name]
         return found
 
     def _lacks_a_field(self, names: Iterable[str]) -> bool:

@@ -11,6 +11,7 @@ from webharvest.store.keys import Basis
 from webharvest.store.layout import Layout
 from webharvest.store.records import Records, StoredRow
 from webharvest.store.sightings import Sighting, place, shown_on, title_of
+from webharvest.store.sources import Tier
 from webharvest.store.statements import batches
 from webharvest.urls import address_of, place_of
 
@@ -153,6 +154,8 @@ class PageMatcher:
             return _is_repeat(sighting, self.claimed[record.id])
         if are_one(sighting, record, sighting.roles):
             return True
+        if sighting.source.tier == Tier.SUBPAGE < record.source.tier and record.id in self._shown:
+            return not conflict(sighting, record, sighting.roles.name)
         if sighting.listed != record.listed:
             is_linked = links_to(sighting, record) or links_to(record, sighting) or record in self._linked(sighting)
             return is_linked and (

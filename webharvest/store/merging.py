@@ -15,6 +15,7 @@ from webharvest.store.matching import CROWD, Candidates, PageMatcher
 from webharvest.store.records import Records, StoredRow
 from webharvest.store.roles import roles_of
 from webharvest.store.sightings import Link, Sighting, hand_over, link, place, relink, shown_on
+from webharvest.store.sources import Tier
 from webharvest.store.statements import batches
 from webharvest.urls import address_of
 
@@ -58,6 +59,17 @@ class Merge:
                     if not target.listed:  # so that a list which still links to the old URL finds the row
                         link(self._connection, self._layout, old, record.id)
                     target = self._fold(*pair)
+
+    def adopt(self) -> None:
+        """Join each subpage that has not led to its record with the one of its name, unless that has a namesake."""
+        records = Records(self._connection, self._layout)
+        for strays in batches(records.led_by(Tier.SUBPAGE, self._layout.sql.c["_run"] == self._run)):
+            by_name = defaultdict[str | None, list[StoredRow]](list)
+            for record in records.with_ids(records.ids_with("_name", [each.name or "" for each in strays])).values():
+                by_name[record.name] += [record] if record.source.tier > Tier.SUBPAGE and not record.gone else []
+            for stray in strays:
+                if len(named := by_name[stray.name]) == 1:
+                    self._fold(named[0], stray)
 
     def save(self) -> Counter[str]:
         hand_over(self._connection, self._layout, self.offspring.heirs)

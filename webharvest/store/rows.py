@@ -85,10 +85,11 @@ class RowStore:
         targets = {url: _end_of(url, redirects) for url in redirects}
         child_tables = self._child_tables(connection, run, now)
         for layout in child_tables.heads:
-            merge = Merge(connection, layout, run, now)
-            merge.follow(targets, temporary)
-            merge.save()
-            child_tables.pass_on(layout, merge.offspring)
+            for join in (partial(Merge.follow, redirects=targets, temporary=temporary), Merge.adopt):
+                merge = Merge(connection, layout, run, now)
+                join(merge)
+                merge.save()
+                child_tables.pass_on(layout, merge.offspring)
             child_tables.number(layout)
 
     def on_pages(self, connection: sa.Connection, pages: Iterable[str]) -> dict[str, list[Row]]:

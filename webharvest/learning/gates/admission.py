@@ -15,6 +15,7 @@ from webharvest.learning.teaching import Teaching
 from webharvest.rules.apply import admits
 from webharvest.rules.rule import Rule
 from webharvest.rules.xpath import evaluate
+from webharvest.shapes import shape_of
 from webharvest.urls import place_of, view_of
 
 _FRAME_TEMPLATES = 8
@@ -36,7 +37,8 @@ def admit(
 ) -> Admission:
     """Judge the templates `undecided`. On the others, the gate stays true or false as it was.
 
-    `rivals` are templates that it may not take as sisters.
+    `rivals` are templates that it may not take as sisters. An untaught rule takes none, since discovery judges each
+    template: a list's markup may be only related items there.
     """
     survey = Survey(rule, groups, {example.page for example in teaching.examples})
     judged = [group for group in groups if group.template in undecided]
@@ -46,13 +48,16 @@ def admit(
     wrong: list[RuleSighting] = []
     sisters, to_teach = [], []
     for group in judged:
-        welcome = group.template in rule.templates or (group.template not in rivals and survey.is_sister(group))
-        for sighting in survey.on(group):
-            (right if welcome and not survey.is_stray(sighting) else wrong).append(sighting)
-        if welcome:
+        seen, is_open = survey.on(group), group.template not in rivals
+        may_be_sister = is_open and rule.table in teaching.tables
+        if group.template in rule.templates or (may_be_sister and survey.are_records(seen, group)):
             sisters.append(group.template)
-        elif teaching and group.template not in rivals and survey.is_worth_teaching(group):
-            to_teach.append(group)
+            welcome = seen
+        else:
+            welcome = survey.misfiled(group) if is_open else []
+            to_teach += [group] if teaching and is_open and not welcome and survey.is_worth_teaching(group) else []
+        for sighting in seen:
+            (right if sighting in welcome and not survey.is_stray(sighting) else wrong).append(sighting)
     leaks = []
     if not all(admits(rule, s.page) for s in right) or any(admits(rule, s.page) for s in wrong):
         for group in (group for group in groups if group.template not in undecided):
@@ -89,9 +94,13 @@ class Survey:
             self._sightings[group.template] = sightings(self._rule, group.pages)
         return self._sightings[group.template]
 
-    def is_sister(self, group: PageGroup) -> bool:
-        """Most of the pages on which the rule fires must hold such records."""
-        seen = self.on(group)
+    def misfiled(self, group: PageGroup) -> list[RuleSighting]:
+        """Records that lack a block, and so were clustered with pages of another kind. Their addresses tell them."""
+        seen = [each for each in self.on(group) if shape_of(each.page.name) in self.prototype.shapes]
+        return seen if not self._rule.is_list and self.are_records(seen, group) else []
+
+    def are_records(self, seen: Sequence[RuleSighting], group: PageGroup) -> bool:
+        """Most of these pages of another template must hold such records."""
         if not seen or self.prototype.is_copied_by(seen):
             return False
         frame = self.frame(but=group.template)

@@ -39,7 +39,7 @@ class Prototype:
         self.texts = {name: [m.hits[name].text for m in self.models if name in m.hits] for name in self.fields}
         self._own, self._taught, self._examples = own, taught, examples
         self._forms = Counter(form_of(model.page.name) for model in self.models)
-        self._shapes = {shape_of(model.page.name) for model in self.models}
+        self.shapes = {shape_of(model.page.name) for model in self.models}
         self._taught_forms = {form_of(each.page.name) for each in taught}
 
     def is_typical(self, sighting: RuleSighting) -> bool:
@@ -111,7 +111,7 @@ class Prototype:
     def is_elsewhere(self, sighting: RuleSighting) -> bool:
         """Whether its address is unlike the examples', or adds a command to a record's."""
         name = sighting.page.name
-        return form_of(name) not in self._taught_forms or any(is_view(shape_of(name), each) for each in self._shapes)
+        return form_of(name) not in self._taught_forms or any(is_view(shape_of(name), each) for each in self.shapes)
 
     def name_on(self, sighting: RuleSighting) -> str | None:
         return None if sighting.rule.is_list else sighting.values.get(self._name or "")
