@@ -104,6 +104,7 @@ HEADS = {
     "after words": "<h1>Reviews</h1><a href={path}>« Back to {name}</a>",
     "in other words": "<h1>Reviews of {name}</h1><a href={path}>Back to the product</a>",
     "not at all": "<h1>Reviews of {name}</h1>",
+    "as the product": "<h1>{name}</h1><p class=price>£1.00</p>",
 }
 
 

@@ -12,6 +12,7 @@ from webharvest.learning.gates.admission import Admission, admit
 from webharvest.learning.gates.learn import OPEN
 from webharvest.learning.groups import PageGroup, sample, sample_sizes
 from webharvest.learning.learned import Learned, Untaught
+from webharvest.learning.subpages import look_alikes
 from webharvest.learning.taught import from_examples, from_features, reaching
 from webharvest.learning.teaching import Teaching
 from webharvest.rules.extraction import tables
@@ -99,11 +100,15 @@ def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str
         return []
     from webharvest.learning.annotators.tables import discover  # a taught site never needs it
 
-    rules = []
-    for wrapper in discover(groups, known, new, teaching.wanted):
+    rules, subpages = [], look_alikes(groups)
+    rest = (
+        [replace(g, pages=[page for page in g.pages if page not in subpages]) for g in groups] if subpages else groups
+    )
+    for wrapper in discover(rest, known, new, teaching.wanted):
         # Its strays are shut out as another template would be.
-        others = (group for group in groups if group.template not in wrapper.rule.templates)
-        apart = [*wrapper.groups, *others, PageGroup("", wrapper.strays, len(wrapper.strays))]
+        others = (group for group in rest if group.template not in wrapper.rule.templates)
+        strays = [*wrapper.strays, *subpages]
+        apart = [*wrapper.groups, *others, PageGroup("", strays, len(strays))]
         templates = {group.template for group in apart}
         rule = admit(wrapper.rule, apart, templates, templates, Teaching()).rule
         is_kept = wrapper.rule.gate == OPEN or wrapper.rule.gate in rule.gate

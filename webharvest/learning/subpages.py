@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
-from typing import TYPE_CHECKING
+from itertools import islice, starmap
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from webharvest.document.page import Page
 from webharvest.document.text import line_of, one_line
+from webharvest.document.vocabulary import names
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.gates.learn import OPEN
 from webharvest.learning.groups import Follow, PageGroup
@@ -17,7 +18,7 @@ from webharvest.rows import NUMBERS, FieldType, child_table
 from webharvest.rules.apply import admits
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
-from webharvest.rules.subpages import bare, ending_beyond, link_back, name_field, worded_links
+from webharvest.rules.subpages import bare, ending_beyond, has_ending, link_back, name_field, worded_links
 from webharvest.shapes import shape_of
 
 if TYPE_CHECKING:
@@ -26,6 +27,16 @@ if TYPE_CHECKING:
 _PROBES = 12  # pages
 _EXAMPLES = 3  # pages, and children of each
 _OPENING = 20  # letters
+
+
+class _Lead(NamedTuple):
+    url: str
+    shape: str
+    words: set[str]
+
+    @classmethod
+    def of(cls, url: str, text: str = "") -> Self:
+        return cls(url, shape_of(bare(url)), set(re.findall(r"\w+", f"{bare(url)} {text}".casefold())))
 
 
 def endings(pages: Sequence[Page]) -> set[str]:
@@ -46,9 +57,23 @@ def endings(pages: Sequence[Page]) -> set[str]:
 def named_by(others: Iterable[PageGroup], own: Sequence[PageGroup], rule: Rule) -> list[Page]:
     """The records that pages of the other templates may be about. A sample may have none of the few with subpages."""
     pages = {(group.template, shape_of(page.name)): page for group in others for page in group.pages}
-    addresses = {url: _words(bare(url)) for group in own for url in sorted(group.urls())} if pages else {}
-    urls = dict.fromkeys(url for page in pages.values() for url in _ways_back(page, addresses))
-    return [record for url in urls if (record := own[0].follow(url)) and admits(rule, record)]
+    return [record for _, record in _subjects(pages.values(), own) if admits(rule, record)]
+
+
+def look_alikes(groups: Sequence[PageGroup]) -> list[Page]:
+    """Pages of reviews under their record's own heading, which discovery would take for the records themselves."""
+
+    def is_of_reviews(page: Page) -> bool:
+        return bool(names("review").search(shape_of(bare(page.url or page.base_url))))
+
+    suspects = {page: shape_of(bare(page.base_url)) for group in groups for page in group.pages if is_of_reviews(page)}
+    shapes = {
+        suspects[page]
+        for page, record in _subjects({shape: page for page, shape in suspects.items()}.values(), groups)
+        if not is_of_reviews(record) and _headline(page) == _headline(record) != ""
+        if any(has_ending(page, end) for _, end in _ways_on(record))
+    }
+    return [page for page, shape in suspects.items() if shape in shapes]
 
 
 def linked_by(pages: Iterable[Page], rule: Rule, end: str, follow: Follow) -> dict[Page, str]:
@@ -81,14 +106,14 @@ def examples_on(subpages: Mapping[Page, str], rule: Rule, pages: Sequence[Page])
     further, field = messages(list(subpages)), name_field(rule)
     for child in rule.children if further else ():
         known = messages([page for page in pages if next(records(child, page, page.root), None)][:_PROBES])
-        names = _counterparts(child, known.on) if further and known and _are_alike(further, known) else {}
+        renaming = _counterparts(child, known.on) if further and known and _are_alike(further, known) else {}
         # Without all of its texts and dates, a child could not be told to be the one that the record's page shows.
-        if further and names and all(each.name in names or each.concept.type in NUMBERS for each in child.fields):
+        if further and renaming and all(each.name in renaming or each.concept.type in NUMBERS for each in child.fields):
             table = child_table(rule.table, child.table)
             return [
                 Example(page.name, rule.table, {field: subpages[page]}, children={child.table: children})
                 for page in sorted(further.on, key=lambda page: len(further.on[page]) < 2)[:_EXAMPLES]
-                if (children := tuple(_renamed(page, table, each, names) for each in further.on[page][:_EXAMPLES]))
+                if (children := tuple(_renamed(page, table, each, renaming) for each in further.on[page][:_EXAMPLES]))
             ]
     return []
 
@@ -103,8 +128,8 @@ def _opening(value: object) -> str:
     return letters(str(value))[:_OPENING]
 
 
-def _renamed(page: Page, table: str, values: Mapping[str, Typed], names: Mapping[str, str]) -> Example:
-    return Example(page.name, table, {ours: values[theirs] for ours, theirs in names.items() if theirs in values})
+def _renamed(page: Page, table: str, values: Mapping[str, Typed], renaming: Mapping[str, str]) -> Example:
+    return Example(page.name, table, {ours: values[theirs] for ours, theirs in renaming.items() if theirs in values})
 
 
 def _is_about(page: Page, name: str, rule: Rule) -> bool:
@@ -113,22 +138,23 @@ def _is_about(page: Page, name: str, rule: Rule) -> bool:
 
 
 def _heading(page: Page) -> str:
-    return " ".join([one_line(page.root.findtext(".//title") or ""), *map(line_of, page.root.iter("h1"))])
+    return f"{one_line(page.root.findtext('.//title') or '')} {_headline(page)}"
 
 
-def _ways_back(page: Page, addresses: Mapping[str, set[str]]) -> Iterator[str]:
-    """Of its links, and of the records' addresses, the one that has most words of its own address and heading."""
-    own = page.url or page.base_url
-    said = _words(f"{bare(own)} {_heading(page)}")
-    links = {url: _words(f"{bare(url)} {text}") for url, text in worded_links(page) if ending_beyond(own, url)}
-    for choices in (links, addresses):
-        ranked = ((len(said & words), -len(words), url) for url, words in choices.items() if url != own)
-        count, _, best = max(ranked, default=(0, 0, ""))
-        yield from [best] if count else []
+def _headline(page: Page) -> str:
+    return " ".join(map(line_of, page.root.iter("h1")))
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
+def _subjects(pages: Collection[Page], groups: Sequence[PageGroup]) -> Iterator[tuple[Page, Page]]:
+    """What each page may be about: the link, and the groups' address, with most words of its address and heading."""
+    addresses = [_Lead.of(url) for group in groups for url in group.urls()] if pages else []
+    for page in pages if groups else ():
+        own = _Lead.of(page.url or page.base_url, _heading(page))
+        for leads in (starmap(_Lead.of, worded_links(page)), addresses):
+            others = (each for each in leads if each.shape != own.shape and not each.words.isdisjoint(own.words))
+            best = max(others, key=lambda each: (len(each.words & own.words), -len(each.words), each.url), default=None)
+            if best and (subject := groups[0].follow(best.url)):
+                yield page, subject
 
 
 def _ways_on(page: Page) -> Iterator[tuple[str, str]]:
