@@ -8,7 +8,7 @@ import pytest
 import webharvest
 from tests.support.commands import FULL_SPEED, run
 from tests.support.nights import Nights
-from tests.support.server import Server, html
+from tests.support.server import Server, html, redirect
 from tests.support.threads import THINGS, framed, goods, name, remark, sentence, story
 from webharvest.store.database import Database
 
@@ -279,3 +279,27 @@ def test_no_comment_is_lost_when_a_post_comes_to_open_on_its_last_page(tmp_path)
         server.routes = routes(-1)
         assert {row["title"]: row["comments"] for row in crawled(tmp_path, "blog.toml")} == before
     assert len(before["On the Grater"]) == 9
+
+
+def test_a_records_further_page_is_asked_before_its_part_goes_and_is_read_when_it_returns(tmp_path):
+    def comments(n):
+        said = "<li class=comment><b class=author>{author}</b><p>{text}</p>"
+        return f"<ol>{said.format(**remark(2 * n))}{said.format(**remark(2 * n + 1))}</ol>"
+
+    def crawl(server, is_linked, is_there):
+        firsts = {f"/{slug(n)}/": n for n in range(24)}
+        server.routes = {"/": html(links=list(firsts))}
+        for path, n in firsts.items():
+            server.routes[path] = story(n, comments(n) + f"<a href={path}2/>2</a>" * is_linked)
+            server.routes[f"{path}2/"] = story(n, comments(50 + n), 2) if is_there else redirect(path, 301)
+        if is_linked:
+            crawled(tmp_path, server.url())
+        else:
+            run(tmp_path, "webharvest", "crawl", server.url(), *FULL_SPEED)
+        return {(len(row["body"].split("\n\n")), len(row["comments"])) for row in printed(tmp_path, "export")}
+
+    with Server({}) as server:
+        assert crawl(server, is_linked=True, is_there=True) == {(6, 4)}
+        assert crawl(server, is_linked=False, is_there=True) == {(6, 4)}
+        assert crawl(server, is_linked=False, is_there=False) == {(3, 2)}
+        assert crawl(server, is_linked=True, is_there=True) == {(6, 4)}

@@ -94,8 +94,9 @@ class Session:
             return [entry.url for entry in finished], list(self.ledger.of_run(connection, self.run.id, State.QUEUED))
 
     def pages_of_unseen_rows(self) -> Iterator[str]:
-        """Those that can say whether the rows are gone."""
+        """Those that can say whether the rows are gone, or their children and their texts' further parts."""
         with self.database.read() as connection:
+            yield from self.rows.unread_parts(connection, self.run.id)
             for row in self.rows.unseen(connection, self.run.id):
                 yield row.page
                 if row.listed and row.address and "#" not in row.address:

@@ -8,7 +8,8 @@ from webharvest.rows import Row
 from webharvest.rules import RuleSet
 from webharvest.rules.extraction import Match, matches
 from webharvest.rules.traits import with_traits
-from webharvest.urls import is_web, is_within, view_of
+from webharvest.store.roles import roles_of
+from webharvest.urls import is_web, is_within, view_of, view_of_record
 
 NOWHERE = "http://saved.invalid/"
 """Where saved pages are taken to lie, so that their paths are read as addresses are."""
@@ -54,16 +55,17 @@ def _is_partial(row: Row, page: Page, rules: RuleSet) -> bool:
     if row.is_sequel or len({(rule.is_list, rule.subpage) for rule in rules.rules if rule.table == row.table.name}) > 1:
         return True
     may_go_on = bool(row.table.children) or any(column.is_body for column in row.table.columns)
-    return may_go_on and not row.listed and _has_pages(page)
+    return may_go_on and not row.listed and _has_pages(page, row)
 
 
-def _has_pages(page: Page) -> bool:
+def _has_pages(page: Page, row: Row) -> bool:
     """Whether it is a numbered page, or leads to one of its own."""
-    own = [view_of(located(url), any_word=True) for url in (page.name, page.base_url)]
-    if any(view.part > 1 and view.is_certain for view in own):
+    title = " ".join(str(row[name] or "") for name in roles_of(row.table.columns).name)
+    if any(view_of_record(located(url), title).part > 1 for url in (page.name, page.base_url)):
         return True
+    own = view_of(located(page.base_url), any_word=True)
     hrefs = (link.get("href", "") for link in page.root.iter("a", "link"))
-    urls = filter(None, map(page.absolute, hrefs if own[1].part > 1 else filter(_NUMBERED.search, hrefs)))
-    others = (view for url in urls if (view := view_of(located(url), any_word=True)).part != own[1].part)
+    urls = filter(None, map(page.absolute, hrefs if own.part > 1 else filter(_NUMBERED.search, hrefs)))
+    others = (view for url in urls if (view := view_of(located(url), any_word=True)).part != own.part)
     # `/products/2` leads to `/products` too, and the store will tell them apart.
-    return any(view.home == own[1].home or (view.part > 1 and is_within(view.home, own[1].home)) for view in others)
+    return any(view.home == own.home or (view.part > 1 and is_within(view.home, own.home)) for view in others)

@@ -137,6 +137,15 @@ class RowStore:
                 yield from (Unseen(layout.name, *cells) for cells in found)
                 last = found[-1][0]
 
+    def unread_parts(self, connection: sa.Connection, run: int) -> Iterator[str]:
+        """The pages that have children or a part of a text, and have not shown them in this run."""
+        for layout in self._built_of(connection, layouts(connection, self.site)):
+            columns = layout.sql.c
+            if layout.parent:
+                yield from connection.scalars(sa.select(columns["_page"]).where(_unseen(layout, run)).distinct()).all()
+            for record in Records(connection, layout).with_notes(columns["_gone"].is_(None)):
+                yield from (page for page, last in record.notes.pages.items() if last < run and record.notes.stretches)
+
     def mark_gone(self, connection: sa.Connection, run: int, now: datetime, rows: Collection[Unseen]) -> None:
         child_tables = self._child_tables(connection, run, now)
         for layout in child_tables.heads:

@@ -11,7 +11,7 @@ from webharvest.crawling.fetching.urls import key_of, origin_of
 from webharvest.run.gone import PERMANENT
 from webharvest.shapes import NAME, PAGE_NUMBER, shape_of, unpaged
 from webharvest.store.focus import Plan
-from webharvest.store.ledger import Entry, State
+from webharvest.store.ledger import UNLINKED, Entry, State
 from webharvest.urls import Aspect, view_of
 
 _LASTING = ("not_html", "redirect_denied", "redirect_off_site", "robots")
@@ -126,6 +126,8 @@ class Memory:
 
 
 def _is_yet_to_be_read(entry: Entry) -> bool:
+    if entry.depth == UNLINKED and entry.state is not State.DONE:  # so it is news if a link leads there again
+        return True
     is_refused = entry.status is not None and 400 <= entry.status < 500 and entry.status not in (408, 429)
     may_pass = entry.state is State.FAILED and not is_refused and entry.cause not in _LASTING
     return not entry.done_in and (may_pass or entry.state in (State.QUEUED, State.HELD))
