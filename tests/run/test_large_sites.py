@@ -1,5 +1,7 @@
 """Sites of more pages than one round takes, whose later pages are unlike the first."""
 
+import re
+
 import pytest
 
 from tests.support.nights import Nights
@@ -81,3 +83,26 @@ def test_a_gate_from_a_sample_opens_to_the_few_records_that_lack_what_it_all_had
         nights = Nights(database)
         nights.crawl({path: shop.html(path) for path in shop.paths()})
         assert len(nights.rows("name")) == 302
+
+
+def test_a_gate_that_is_narrowed_for_new_look_alikes_loses_no_new_record():
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example()])
+        nights.crawl({path: page for path, page in guided(range(1, 9), bare=()).items() if "sale" not in path})
+        nights.crawl(guided(TEAS, bare=(77,)))
+        assert set(nights.rows("name")) == {(tea.name,) for tea in TEAS.values()}
+
+
+def test_a_template_with_two_rules_keeps_the_pages_of_each_when_it_is_extended():
+    def page(n, is_moved=False):
+        name, code = TEAS[n].name, TEAS[n].code
+        cells = f"<b>{ORIGINS[n % 5]}</b><b>{code}</b><hr>" if is_moved else f"<b>{code}</b><b>{ORIGINS[n % 5]}</b>"
+        return re.sub("<dl>.*</dl>", f"<div>{cells}</div>", product(TEAS[n])).replace(code[2:] + "0", name)
+
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example()])
+        nights.crawl({f"/tea/{n}": page(n) for n in range(1, 21)})
+        nights.crawl({f"/tea/{n}": page(n, n % 4 == 0) for n in range(1, 21)})
+        assert len(nights.rules.rules) == 2
+        nights.crawl({f"/{'tea' if n < 21 else 'new'}/{n}": page(n, n % 4 == 0) for n in range(1, 31)})
+        assert set(nights.rows("name", "price", "code")) == {TEAS[n].row for n in range(1, 31)}

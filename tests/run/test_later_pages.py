@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.nights import Nights
-from tests.support.threads import PEOPLE, THINGS, remark, sentence
+from tests.support.threads import PEOPLE, THINGS, remark, sentence, story
 from webharvest.store.database import Database
 
 LENGTHS = {n: [1, 1, 3, 1, 4][n % 5] for n in range(20)}
@@ -153,3 +153,20 @@ def test_forums_number_their_pages_in_many_ways(addresses):
         nights.crawl(site(HEADS["the title"], addresses, False, True))
         rows = [(name, [each["text"] for each in found]) for name, found in nights.rows("title", "comments")]
     assert sorted(rows) == sorted((title(n), [each["text"] for each in whole(comments, n)]) for n in LENGTHS)
+
+
+def test_a_comment_that_slides_onto_a_page_is_not_taken_for_its_writers_other_one():
+    def page(n, hour):
+        item = "<li class=comment><b class=author>{}</b> <time datetime={}T0{}:00:00Z>{}</time><p>{}</p>"
+        said = ((PEOPLE[(n + k) % 7], f"2024-05-{10 + n}", hour + k, sentence(f"{n} {hour + k}")) for k in range(2))
+        return story(n, f"<ol>{''.join(item.format(who, day, at, day, text) for who, day, at, text in said)}</ol>")
+
+    with Database("sqlite://") as database:
+        nights = Nights(database)
+        nights.crawl({f"/on-it-{n}/": page(n, 1) for n in range(12)})
+        summary = nights.crawl({f"/on-it-{n}/": page(n, 5 if n == 3 else 1) for n in range(12)})
+        assert (summary.failed, summary.repairs, nights.outcome) == ({}, [], "complete")
+        assert [each["text"] for each in dict(nights.rows("title", "comments"))["On the Whisk"]] == [
+            sentence("3 5"),
+            sentence("3 6"),
+        ]

@@ -272,10 +272,13 @@ def _keys(fields: Sequence[FieldRule], records: Sequence[Extract]) -> Iterator[C
     """The ways to know an entry of a list again, the surest first."""
     yield lambda record: record.row.address
     yield partial(_cells, fields)
-    for field in (field for field in fields if field.concept.type is FieldType.TEXT):
+    texts = [field for field in fields if field.concept.type is FieldType.TEXT]
+    if texts and records and records[0].parent:  # a child's shorter texts may be its writer's, who has others
+        texts = [max(texts, key=lambda field: sum(len(str(record.values(field.name))) for record in records))]
+    for field in texts:
         # By a text such as "In stock", the entries that have slid off a page would be taken for those that have come.
-        texts = list(filter(None, (_cells([field], record) for record in records)))
-        if len(set(texts)) >= _DISTINCT * len(texts):
+        cells = list(filter(None, (_cells([field], record) for record in records)))
+        if len(set(cells)) >= _DISTINCT * len(cells):
             yield partial(_cells, [field])
 
 

@@ -125,7 +125,9 @@ class Repair:
         """Whether the pages had it, and its rule finds nothing on them even without a gate."""
         opened = RuleSet((Rule(self.kind.table, (replace(field, required=True),)),))
         had = any(each.before.has(kind, field.name) for each in self.drifted)
-        return had and (kind.is_repeated or not any(Extraction.of(opened, each.page).rows for each in self.drifted))
+        if kind.is_repeated:
+            return had and not any(each.now.has(kind, field.name) for each in self.drifted)
+        return had and not any(Extraction.of(opened, each.page).rows for each in self.drifted)
 
     def _merged(self, new: Sequence[Rule]) -> RuleSet:
         """The new rules take over their pages. An old one stays for those that it alone reads rightly."""

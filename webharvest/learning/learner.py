@@ -28,7 +28,7 @@ def learn(groups: Sequence[PageGroup], teaching: Teaching, *, tolerant: bool = F
     """
     rules, warnings = from_examples(teaching.examples, groups, tolerant=tolerant)
     templates = {group.template for group in groups}
-    admissions = [admit(rule, groups, templates, _rivals(rule, rules), teaching) for rule in rules]
+    admissions = [admit(rule, groups, templates, rules, teaching) for rule in rules]
     rules = [admission.rule for admission in admissions] + from_features(teaching.features, groups)
     rules += _discovered(groups, RuleSet(), templates - RuleSet(tuple(rules)).templates, teaching)
     warnings += _unfound(rules, teaching)
@@ -46,7 +46,7 @@ def extend(rules: RuleSet, groups: Sequence[PageGroup], new: Collection[str], te
         if rule.table in by_features
         else Admission(rule)
         if rule.subpage
-        else admit(rule, groups, new, _rivals(rule, rules.rules), teaching)
+        else admit(rule, groups, new, rules.rules, teaching)
         for rule in rules.rules
     ]
     known = tuple(admission.rule for admission in admissions)
@@ -109,8 +109,8 @@ def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str
         others = (group for group in rest if group.template not in wrapper.rule.templates)
         strays = [*wrapper.strays, *subpages]
         apart = [*wrapper.groups, *others, PageGroup("", strays, len(strays))]
-        templates = {group.template for group in apart}
-        rule = admit(wrapper.rule, apart, templates, templates, Teaching()).rule
+        templates = tuple(group.template for group in apart)
+        rule = admit(wrapper.rule, apart, templates, [replace(wrapper.rule, templates=templates)], Teaching()).rule
         is_kept = wrapper.rule.gate == OPEN or wrapper.rule.gate in rule.gate
         rules.append(rule if is_kept else replace(rule, gate=f"({wrapper.rule.gate}) and ({rule.gate})"))
     return rules
@@ -124,12 +124,6 @@ def _unfound(rules: Sequence[Rule], teaching: Teaching) -> list[str]:
         for table, names in unfound.items()
         if names
     ]
-
-
-def _rivals(rule: Rule, rules: Iterable[Rule]) -> set[str]:
-    """The templates whose record another rule reads. A list of reviews and their product's page are no rivals."""
-    alike = (other for other in rules if other.table == rule.table or other.is_list == rule.is_list)
-    return {template for other in alike if not other.subpage for template in other.templates}
 
 
 def _finished(rules: Sequence[Rule], groups: Sequence[PageGroup], teaching: Teaching) -> tuple[Rule, ...]:

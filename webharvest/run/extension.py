@@ -39,25 +39,32 @@ class Extension:
         self._profiles = {name: PageProfile.of(name, t, pages[name].outline) for name, t in self._held.items()}
         self._usual = {*checked, *(profile for name, profile in self._profiles.items() if name in pages.pasts)}
         self._unusual = [name for name, profile in self._profiles.items() if profile not in self._usual]
+        self._judged: dict[str, str] = {}
+        self._sampled: list[str] = []
 
     def extend(self) -> None:
-        shut_out = self._shut_out(self._held, self._usual)
-        self._extend(shut_out, self._new_templates(), self._unusual)
+        rules = self._trainer.rules
+        self._extend(self._shut_out(self._held, self._usual), self._new_templates(), self._unusual)
+        if self._trainer.rules != rules:
+            self.open_gates()
 
     def open_gates(self) -> None:
-        """For rules that were just learned from a sample of these pages, which has had its say on other templates."""
+        """For gates that were just learned from a sample of these pages, which has had its say on other templates."""
         own = [name for name, template in self._held.items() if template in self._trainer.rules.templates]
-        if shut_out := self._shut_out(own, self._profiles.values()):
+        # The gate that lets some in is learned anew, and may shut out others.
+        while shut_out := self._shut_out(set(own) - self._judged.keys(), self._profiles.values()):
             self._extend(shut_out, set(), ())
 
     def _extend(self, shut_out: Mapping[str, str], templates: set[str], unusual: Iterable[str]) -> None:
-        trainer, held, new = self._trainer, {**self._held, **shut_out}, templates.union(shut_out.values())
+        self._judged |= shut_out
+        self._sampled += sample(shut_out, size=_SHUT_OUT_SAMPLED)
+        trainer, held, new = self._trainer, self._held | self._judged, templates.union(self._judged.values())
         if trainer.is_pinned or not new:
             return
         sizes, entries = Counter(held.values()), trainer.example_entries(final=True) or {}
         largest = sorted(new, key=lambda template: (-sizes[template], template))[:_NEW_IN_FULL]
         examples = {entry.url: entry.template for entry in entries.values() if entry.template and entry.row_count}
-        sampled = [*(entry.url for entry in entries.values()), *sample(shut_out, size=_SHUT_OUT_SAMPLED)]
+        sampled = [*(entry.url for entry in entries.values()), *self._sampled]
         groups = self._cache.groups(examples | held, trainer.rules.templates.union(largest), sampled)
         groups = [group for group in groups if group.template in trainer.model.studied | new]
         trainer.extend(self._following(), groups, new)

@@ -1,7 +1,7 @@
 """Where a rule may fire: its own templates and their sisters are admitted, and a gate shuts out the rest."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -33,13 +33,15 @@ class Admission:
 
 
 def admit(
-    rule: Rule, groups: Sequence[PageGroup], undecided: Collection[str], rivals: Collection[str], teaching: Teaching
+    rule: Rule, groups: Sequence[PageGroup], undecided: Collection[str], rules: Iterable[Rule], teaching: Teaching
 ) -> Admission:
     """Judge the templates `undecided`. On the others, the gate stays true or false as it was.
 
-    `rivals` are templates that it may not take as sisters. An untaught rule takes none, since discovery judges each
+    It takes nothing from the site's other `rules`. An untaught rule takes no sisters, since discovery judges each
     template: a list's markup may be only related items there.
     """
+    # A list of reviews and their product's page are no rivals.
+    rivals = [each for each in rules if not each.subpage and (each.table == rule.table or each.is_list == rule.is_list)]
     survey = Survey(rule, groups, {example.page for example in teaching.examples})
     judged = [group for group in groups if group.template in undecided]
     if not (teaching or any(map(survey.on, judged))) or not survey.own:
@@ -48,11 +50,14 @@ def admit(
     wrong: list[RuleSighting] = []
     sisters, to_teach = [], []
     for group in judged:
-        seen, is_open = survey.on(group), group.template not in rivals
+        holders = [each for each in rivals if group.template in each.templates]
+        seen, is_open = survey.on(group), not holders
         may_be_sister = is_open and rule.table in teaching.tables
         if group.template in rule.templates or (may_be_sister and survey.are_records(seen, group)):
             sisters.append(group.template)
-            welcome = seen
+            # After a redesign of some of its pages, a template has two rules.
+            theirs = [each for each in holders if each.table == rule.table and each.is_list == rule.is_list]
+            welcome = [s for s in seen if admits(rule, s.page) or not any(admits(each, s.page) for each in theirs)]
         else:
             welcome = survey.misfiled(group) if is_open else []
             to_teach += [group] if teaching and is_open and not welcome and survey.is_worth_teaching(group) else []
