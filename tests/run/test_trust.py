@@ -498,3 +498,11 @@ def test_a_list_price_whose_label_changes_is_not_taken_for_the_start_of_a_sale(d
     before = nights.rows("name", "price", "trade")
     summary = nights.crawl(site(teas, pages("Handel")))
     assert (nights.rows("name", "price", "trade"), summary.errors) == (before, [])
+
+
+@pytest.mark.parametrize("moved", [[5, 6, 7], list(NUMBERS)])
+def test_a_redesign_that_comes_with_new_addresses_is_repaired_and_its_rows_go_on(nights, teas, moved):
+    now = teas | {6: cheaper(teas[6])}
+    pages = site(now, {n: (301, f"/shop/{now[n].code}") for n in moved})
+    summary = nights.crawl(pages | {f"/shop/{now[n].code}": redesigned(now[n]) for n in moved})
+    assert (nights.rows(*FIELDS), nights.outcome, summary.change_count) == (truth(now), "complete", 1)

@@ -35,7 +35,7 @@ _MEANINGS = {
     "redirect_denied": "It redirects to an address that the crawl leaves out.",
     "redirect_loop": "Its redirects never end.",
     "redirect_off_site": "It redirects to another site.",
-    REDIRECTED: "It redirects, for now, to a page that does not show its record.",
+    REDIRECTED: "It redirects to a page that does not show its record.",
     "robots": "The site's robots.txt forbids it.",
     "robots_unreadable": "The site's robots.txt could not be read, so nothing was asked of it.",
     "sitemap": "A sitemap of the site could not be read.",

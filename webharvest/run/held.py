@@ -32,6 +32,7 @@ class HeldPages:
     def __init__(self, inspector: Inspector, templates: Mapping[str, str]) -> None:
         self.inspector = inspector
         self.templates = dict(templates)
+        inspector.follow_moves(self.templates)
         self.pasts = inspector.pasts(templates)
         self._results: dict[str, Result] = {}
 
