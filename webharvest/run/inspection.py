@@ -30,7 +30,7 @@ class Inspector:
         self._moved_from: dict[str, str] = {}
 
     def follow_moves(self, held: Collection[str]) -> None:
-        """A redesign may come with new addresses. A record's page then takes over the past of the one that led to it."""
+        """A redesign may come with new addresses. A record's page then takes over the past of its old one."""
         session, sources = self.session, defaultdict(list)
         with session.database.read() as connection:
             for entry in session.ledger.of_run(connection, session.run.id, State.REDIRECTED):
