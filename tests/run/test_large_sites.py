@@ -4,9 +4,11 @@ import re
 
 import pytest
 
-from tests.support.nights import Nights
+from tests.support.nights import ORIGIN, Nights
 from tests.support.teashop import Tea, example, framed, product
 from webharvest.demo import Shop
+from webharvest.document.page import Page
+from webharvest.rules import extract
 from webharvest.run import checker
 from webharvest.store.database import Database
 
@@ -106,3 +108,14 @@ def test_a_template_with_two_rules_keeps_the_pages_of_each_when_it_is_extended()
         assert len(nights.rules.rules) == 2
         nights.crawl({f"/{'tea' if n < 21 else 'new'}/{n}": page(n, n % 4 == 0) for n in range(1, 31)})
         assert set(nights.rows("name", "price", "code")) == {TEAS[n].row for n in range(1, 31)}
+
+
+def test_the_forms_below_records_stay_shut_out_when_a_gate_is_learned_again():
+    form = "<form><textarea></textarea></form></main>"
+    pages = {f"/tea/{n}": product(TEAS[n]) for n in range(1, 21)}
+    pages |= {f"{path}/add": page.replace("</main>", form).replace("Tin", "Box") for path, page in pages.items()}
+    with Database("sqlite://") as database:
+        nights = Nights(database)
+        for more in ({}, {"/tea/new/21": product(TEAS[21])}):
+            nights.crawl(pages | more)
+            assert not extract(nights.rules, Page(ORIGIN + "/tea/3/add", pages["/tea/3/add"]))

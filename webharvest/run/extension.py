@@ -87,7 +87,7 @@ class Extension:
         """
         pages, rules = self._pages, self._trainer.rules
         ungated = RuleSet(tuple(replace(rule, gate=Rule.gate) for rule in rules.rules if not rule.is_list))
-        own = sorted((each for each in usual if each.template in rules.templates), key=_fullness)
+        own = sorted((each for each in usual if each.fields and each.template in rules.templates), key=_fullness)
         fullest = {each.shape: each for each in own}
         rowless = (name for name in names if name not in pages.pasts and not pages[name].rows)
         found = {}

@@ -91,8 +91,11 @@ class Survey:
 
     @cached_property
     def own(self) -> list[RuleSighting]:
-        groups = (group for group in self._groups if group.template in self._rule.templates)
-        return [sighting for group in groups for sighting in self.on(group) if admits(self._rule, sighting.page)]
+        return [sighting for sighting in self._at_home if admits(self._rule, sighting.page)]
+
+    @cached_property
+    def _at_home(self) -> list[RuleSighting]:
+        return [each for group in self._groups if group.template in self._rule.templates for each in self.on(group)]
 
     def on(self, group: PageGroup) -> list[RuleSighting]:
         if group.template not in self._sightings:
@@ -138,7 +141,7 @@ class Survey:
 
     @cached_property
     def prototype(self) -> Prototype:
-        return Prototype(self.own, self._examples)
+        return Prototype(self.own, self._examples, [each for each in self._at_home if each not in self.own])
 
     @cached_property
     def _pages_by_name(self) -> defaultdict[str | None, set[str]]:

@@ -31,13 +31,16 @@ _ENOUGH_MODELS = 5
 class Prototype:
     """What a rule's records are usually like on its own templates."""
 
-    def __init__(self, own: Sequence[RuleSighting], examples: Collection[str]) -> None:
+    def __init__(
+        self, own: Sequence[RuleSighting], examples: Collection[str], shut: Sequence[RuleSighting] = ()
+    ) -> None:
+        """`shut` are those on its templates that its gate keeps out."""
         taught = [sighting for sighting in own if sighting.page.name in examples] or own
         self.fields = usual([s.hits for s in own], 0.5) & usual([s.hits for s in taught], _USUALLY)
         self._matches = {name: max(s.matches.get(name, 0) for s in taught) for name in self.fields}
         self.models = [sighting for sighting in own if self.is_typical(sighting)] or own
         self.texts = {name: [m.hits[name].text for m in self.models if name in m.hits] for name in self.fields}
-        self._own, self._taught, self._examples = own, taught, examples
+        self._seen, self._taught, self._examples = [*own, *shut], taught, examples
         self._forms = Counter(form_of(model.page.name) for model in self.models)
         self.shapes = {shape_of(model.page.name) for model in self.models}
         self._taught_forms = {form_of(each.page.name) for each in taught}
@@ -139,7 +142,7 @@ class Prototype:
     @cached_property
     def _endings(self) -> set[str]:
         """Those of its subpages, but for pages that may go on with the record's children."""
-        found = subpages({each.page: set(each.values.values()) for each in self._own}, self._examples)
+        found = subpages({each.page: set(each.values.values()) for each in self._seen}, self._examples)
         return {ending_of(page) for page in found if view_of(page.base_url).aspect is not Aspect.PART}
 
     @cached_property
