@@ -252,8 +252,14 @@ class Comparison:
                 before = Observation(old, old.rule(name) or field, was, is_listed)
                 cell = Observation(new, (new and new.rule(name)) or field, now, is_listed)
                 taken = _read_by(new, but=name) if new and before.values and not cell.values else others
+                taken |= self._read_as(old.kind, name) if old.parent and not new else frozenset()
                 changes[name] = FieldChange(before, cell, self._declared(before), taken)
         return Pair(old, new, changes)
+
+    def _read_as(self, kind: RecordKind, field: str) -> frozenset[Element]:
+        """A child's old text that is now a part of another's has been added to, or quoted."""
+        hits = filter(None, (record.hit(field) for record in self.now.records if record.kind == kind))
+        return frozenset(element for hit in hits for node in hit.source.nodes if (element := holder(node)) is not None)
 
     def _declared(self, before: Observation) -> Decimal | None:
         was, now = self.before.declared_prices, self.now.declared_prices
@@ -273,13 +279,15 @@ def _keys(fields: Sequence[FieldRule], records: Sequence[Extract]) -> Iterator[C
     yield lambda record: record.row.address
     yield partial(_cells, fields)
     texts = [field for field in fields if field.concept.type is FieldType.TEXT]
-    if texts and records and records[0].parent:  # a child's shorter texts may be its writer's, who has others
+    if is_child := bool(texts and records and records[0].parent):  # a shorter text may be a writer's, who has others
         texts = [max(texts, key=lambda field: sum(len(str(record.values(field.name))) for record in records))]
     for field in texts:
         # By a text such as "In stock", the entries that have slid off a page would be taken for those that have come.
         cells = list(filter(None, (_cells([field], record) for record in records)))
         if len(set(cells)) >= _DISTINCT * len(cells):
             yield partial(_cells, [field])
+    if is_child:  # whose text has been edited
+        yield partial(_cells, [field for field in fields if field not in texts])
 
 
 def _cells(fields: Sequence[FieldRule], record: Extract) -> tuple[Hashable, ...]:
