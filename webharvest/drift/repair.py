@@ -21,6 +21,8 @@ from webharvest.learning.teaching import Teaching
 from webharvest.rows import FieldType, Row
 from webharvest.rules import FieldRule, Rule, RuleSet
 
+_ODD_PAGES = 2  # whose examples are left out, before a field is blamed
+
 
 class Proposal(NamedTuple):
     rules: RuleSet
@@ -76,13 +78,18 @@ class Repair:
         groups = [PageGroup(self.template, [each.page for each in pages], len(pages)), *self.others]
         kinds = {record.kind for each in pages for record in each.before.records if record.kind.top == self.kind}
         types = {table_of(kind): {f.name: f.concept.type for f in kind.fields(self.rules)} for kind in kinds}
+        pardons = _ODD_PAGES
         while examples:
             try:
                 learned = learn(groups, Teaching(examples, types=types), tolerant=True).rules.rules
                 own = (rule for rule in learned if rule.is_list == self.kind.is_list and not rule.subpage)
                 return [for_subpage(self._completed(rule, self.kind), self.kind.subpage) for rule in own]
-            except ExampleNotFound as error:  # the field keeps its rule, and the trial judges that like the rest
-                examples = () if (fewer := without(error.field, examples)) == examples else fewer
+            except ExampleNotFound as error:
+                others = tuple(each for each in examples if each.page != error.page)
+                if others and (pardons := pardons - 1) >= 0:
+                    examples = others
+                else:  # the field keeps its rule, and the trial judges that like the rest
+                    examples = () if (fewer := without(error.field, examples)) == examples else fewer
             except HarvestError:
                 break
         return []
@@ -122,9 +129,13 @@ class Repair:
         return replace(new, path=f"{new.path} | {old.path}") if is_price and is_idle and is_alike else new
 
     def _is_gone(self, field: FieldRule, kind: RecordKind) -> bool:
-        """Whether the pages had it, and its rule finds nothing on them even without a gate."""
+        """Whether the pages had it and do not show its values, and its rule finds nothing even without a gate."""
         opened = RuleSet((Rule(self.kind.table, (replace(field, required=True),)),))
         had = any(each.before.has(kind, field.name) for each in self.drifted)
+        pairs = (pair for each in self.drifted for pair in each.pairs if pair.before.kind == kind)
+        changes = [change for pair in pairs if (change := pair.changes.get(field.name)) and change.before.values]
+        if 2 * sum(bool(change.expected) for change in changes) > len(changes):
+            return False
         if kind.is_repeated:
             return had and not any(each.now.has(kind, field.name) for each in self.drifted)
         return had and not any(Extraction.of(opened, each.page).rows for each in self.drifted)

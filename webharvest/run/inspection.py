@@ -115,8 +115,9 @@ class Inspection:
     def comparison(self) -> "Comparison":
         from webharvest.drift.comparison import Comparison  # which brings the learner's text search with it
 
-        before = self.extraction
-        if self.past and not self.is_unchanged:
+        before, repair = self.extraction, self._inspector.trainer.model.latest(Origin.REPAIRED)
+        # A page that a repair has made read as before shows where the new rules are right.
+        if self.past and (not self.is_unchanged or (repair and repair.number > (self.past.rules_version or 0))):
             before = self._inspector.last_extraction(self.past)
         return Comparison(self._inspector.trainer.rules, before, self.page, self.extraction)
 

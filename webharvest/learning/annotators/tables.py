@@ -204,7 +204,7 @@ class _Discovery:
 
     def _template(self, group: PageGroup) -> Template:
         if group.template not in self._templates:
-            self._templates[group.template] = Template(group.pages, self._elsewhere)
+            self._templates[group.template] = Template(_first_pages(group.pages), self._elsewhere)
         return self._templates[group.template]
 
     def _induced(self, template: Template, groups: tuple[PageGroup, ...]) -> Wrapper | None:
@@ -244,6 +244,12 @@ def _asked_for(layout: RecordLayout, wanted: Wanted) -> tuple[str, dict[str, str
     # Many records have a title, but only a product has a price.
     is_met = 2 * len(found[table]) > len(wanted[table]) or {"title", "price"} <= set(found[table].values())
     return table, found[table] if is_met else {}
+
+
+def _first_pages(pages: Sequence[Page]) -> Sequence[Page]:
+    """On a thread's later pages, replies stand where its text does on the first."""
+    firsts = [page for page in pages if (view := view_of(page.name)).part == 1 or not view.is_certain]
+    return firsts if len(firsts) >= _ENOUGH_FOR_COLUMNS else pages
 
 
 def _subpages(pages: Sequence[Page]) -> list[Page]:
