@@ -19,7 +19,7 @@ from webharvest.drift.observations import Observation
 from webharvest.drift.places import Place
 from webharvest.learning.annotation import Region
 from webharvest.learning.markup.naming import is_price
-from webharvest.rows import FieldType
+from webharvest.rows import Column, FieldType
 from webharvest.rules import FieldRule, RuleSet
 
 _RECORDS_SAMPLED = 6  # of a list
@@ -244,7 +244,10 @@ class Comparison:
         is_listed, changes = old.kind.is_repeated, {}
         siblings = () if new or not is_listed else (each for each in self._partners.values() if each.kind == old.kind)
         others = frozenset(each.match.region for each in siblings if each.match)
-        for field in self._fields[old.kind]:
+        fields = self._fields[old.kind]
+        if new and new.row.is_sequel:  # it is asked for nothing but more of the body
+            fields = [field for field in fields if Column(field.name, field.concept.type, field.many).is_body]
+        for field in fields:
             name = field.name
             # That a value stands on the page says nothing of a missing entry if the rule reads it for another.
             is_common = is_listed and not new and (old.kind, *_cells([field], old)) in self._cells_now
