@@ -96,7 +96,7 @@ def is_former(node: Node, lead: str = "") -> bool:
     if _called_former_after(element):
         return True
     if _is_called("reference", node, label):
-        return any(_undercuts(other, amount) for other in _box(element))
+        return any(_undercuts(other, amount) for other in _box(element) if _list_of(other) in (None, _list_of(element)))
     return _is_undercut_by_twin(element, amount)
 
 
@@ -255,6 +255,11 @@ def _box(element: Element) -> Iterator[Element]:
     """The elements near a price: those of the widest small ancestor."""
     around = (list(islice(above.iter(), _MAX_IN_BOX + 1)) for above in reversed(outwards(element, _REACH)))
     return iter(next((elements for elements in around if len(elements) <= _MAX_IN_BOX), ()))
+
+
+def _list_of(element: Element) -> Element | None:
+    """The amounts in a list of its own are those of variants or extras."""
+    return next((each for each in outwards(element, _REACH) if each.tag in ("select", "table", "ul")), None)
 
 
 def _prices_near(element: Element) -> Iterator[ShownAmount]:

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from webharvest.document.labels import column_header
 from webharvest.document.obstacles import is_start_of, signs_of_login
 from webharvest.document.page import Element, Page
-from webharvest.document.text import holder, text_of
+from webharvest.document.text import holder, outwards, text_of
 from webharvest.drift.changes import LOST, Doubt, FieldChange, Symptom
 from webharvest.drift.extraction import Extract, Extraction, RecordKind
 from webharvest.drift.observations import Observation
@@ -253,14 +253,14 @@ class Comparison:
             is_common = is_listed and not new and (old.kind, *_cells([field], old)) in self._cells_now
             if (old.row.reads is None or name in old.row.reads) and (not new or new.rule(name)) and not is_common:
                 before = Observation(old, old.rule(name) or field, was, is_listed)
-                cell = Observation(new, (new and new.rule(name)) or field, now, is_listed)
+                cell = Observation(new, (new and new.rule(name)) or field, now, is_listed, _children(before, new))
                 taken = _read_by(new, but=name) if new and before.values and not cell.values else others
-                taken |= self._read_as(old.kind, name) if old.parent and not new else frozenset()
+                taken |= self._read_as(old.kind, name) if is_listed and not new else frozenset()
                 changes[name] = FieldChange(before, cell, self._declared(before), taken)
         return Pair(old, new, changes)
 
     def _read_as(self, kind: RecordKind, field: str) -> frozenset[Element]:
-        """A child's old text that is now a part of another's has been added to, or quoted."""
+        """An entry's old text that is now a part of another's has been added to, or quoted."""
         hits = filter(None, (record.hit(field) for record in self.now.records if record.kind == kind))
         return frozenset(element for hit in hits for node in hit.source.nodes if (element := holder(node)) is not None)
 
@@ -311,6 +311,14 @@ def _read_by(record: Extract, but: str) -> frozenset[Element]:
     hits = (found[0] for name, found in record.match.hits.items() if found and name != but) if record.match else ()
     whole = (holder(hit.source.nodes[0]) for hit in hits if hit.text == hit.source.string.strip())
     return frozenset(element for element in whole if element is not None)
+
+
+def _children(before: Observation, now: Extract | None) -> frozenset[Element | None]:
+    """Their regions. A variant's price is not the product's, unless that is where the rule read it."""
+    if now is None or before.record is None or before.hit is None or not before.is_price:
+        return frozenset()
+    old, new = ({each.region for each in one.with_children() if each is not one} for one in (before.record, now))
+    return frozenset(new if old.isdisjoint(outwards(before.hit.source.nodes[0])) else ())
 
 
 def _header(record: Extract, field: str) -> str:

@@ -84,7 +84,8 @@ def _placement(changes: Sequence[FieldChange]) -> Placement:
     shown = changes[0].before.is_shown and 2 * sum(_stands(change, Placement(True)) for change in changes) > len(
         changes
     )
-    return Placement(shown, shown and field.concept.type is FieldType.TEXT and 2 * sum(found) > len(changes))
+    is_whole = shown and field.concept.type is FieldType.TEXT and 2 * sum(found) > len(changes)
+    return Placement(shown, is_whole, inside=changes[0].before.is_price and not field.path.startswith(".."))
 
 
 def _stands(change: FieldChange, placement: Placement) -> bool:

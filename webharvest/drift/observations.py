@@ -35,6 +35,8 @@ class Observation:
     region: Region | None
     """Where to look for its values. None if the page is lost."""
     is_listed: bool
+    apart: frozenset[Element | None] = frozenset()
+    """The parts of the region in which not to look."""
 
     @cached_property
     def values(self) -> list[Scalar]:
@@ -82,8 +84,12 @@ class Observation:
 
     def locations(self, value: Scalar) -> list[Location]:
         if value not in self._locations:
-            self._locations[value] = locate(as_taught(value, self.field), self.region) if self.region else []
+            found = locate(as_taught(value, self.field), self.region) if self.region else []
+            self._locations[value] = [each for each in found if self._is_own(each.node)]
         return self._locations[value]
+
+    def _is_own(self, node: Node) -> bool:
+        return not self.apart or self.apart.isdisjoint(outwards(node))
 
     @cached_property
     def _locations(self) -> dict[Scalar, list[Location]]:
@@ -114,7 +120,7 @@ class Observation:
                 return
             if box not in self._roles_in:
                 self._roles_in[box] = [(n, role_at(n, "", FieldType.MONEY, self.is_listed)) for n in _amounts_in(box)]
-            nodes = (each for each, its_role in self._roles_in[box] if its_role is role)
+            nodes = (each for each, its_role in self._roles_in[box] if its_role is role and self._is_own(each))
             texts = ((str(each) if isinstance(each, str) else text_of(each), each) for each in nodes)
             read = (self._typed([Hit(text.strip(), Source(text, [each]), 0, len(text))]) for text, each in texts)
             yield {value for values in read for value in values if isinstance(value, Decimal)}

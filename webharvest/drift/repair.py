@@ -173,7 +173,12 @@ class Repair:
 
     def _reads_alike(self, comparison: Comparison, rules: RuleSet) -> bool:
         before, now = self._rows(comparison.now), self._rows(Extraction.of(rules, comparison.page))
-        return list(map(_filled, before)) == list(map(_filled, now))
+        if len(before) != len(now):
+            return False
+        # Children that a page had none of may have come since, in the new design.
+        mended = {field.column for field in self.broken if field.kind.path}
+        gained = ({name for name in mended if not row.get(name)} for row in before)
+        return all(_filled(old, but) == _filled(new, but) for old, new, but in zip(before, now, gained, strict=True))
 
     def _rows(self, extraction: Extraction) -> list[Row]:
         return [record.row for record in extraction.records if record.kind == self.kind]
@@ -183,5 +188,5 @@ def _rules_of(comparison: Comparison) -> set[Rule]:
     return {record.match.rule for record in comparison.now.records if record.match}
 
 
-def _filled(row: Row) -> dict[str, object]:
-    return {name: value for name, value in row.items() if value is not None}
+def _filled(row: Row, but: Collection[str]) -> dict[str, object]:
+    return {name: value for name, value in row.items() if value is not None and name not in but}

@@ -19,6 +19,8 @@ class Placement:
     shown: bool = False
     whole: bool = False
     """It is all of its element's text, letter for letter."""
+    inside: bool = False
+    """It is its record's alone. A variant's price may equal the product's, which stands above it."""
 
 
 @dataclass(frozen=True)

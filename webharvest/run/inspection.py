@@ -31,10 +31,10 @@ class Inspector:
 
     def follow_moves(self, held: Collection[str]) -> None:
         """A redesign may come with new addresses. A record's page then takes over the past of its old one."""
-        session, sources = self.session, defaultdict(list)
+        session, sources = self.session, defaultdict[str, list[str]](list)
         with session.database.read() as connection:
             for entry in session.ledger.of_run(connection, session.run.id, State.REDIRECTED):
-                if entry.row_count and entry.status in PERMANENT and entry.leads_to in held:
+                if entry.row_count and entry.status in PERMANENT and entry.leads_to and entry.leads_to in held:
                     sources[entry.leads_to].append(entry.url)
         self._moved_from = {}
         olds = self.pasts([urls[0] for urls in sources.values() if len(urls) == 1])

@@ -17,7 +17,7 @@ from webharvest.learning.fields.trials import Bench
 from webharvest.learning.groups import spread
 from webharvest.learning.inducer import induce
 from webharvest.learning.markup.regions import within
-from webharvest.learning.teaching import Example
+from webharvest.learning.teaching import Example, Placement
 from webharvest.rules.rule import Concept, FieldRule, Rule
 
 STORED = 0.8
@@ -33,17 +33,14 @@ def annotate(
     for name, given in example.fields.items():
         annotation = Annotation.of(record, name, given, STORED if tolerant else 1)
         first = [found[name]] if found and name in found else []
-        locations = _locations(annotation)
-        if first and not any(within(first[0].node, part) for part in record.elements):
+        locations, placement = _locations(annotation), example.placements.get(name, Placement())
+        if first and not placement.inside and not any(within(first[0].node, part) for part in record.elements):
             locations = first  # a bare text among the record's elements, or a heading above them
         elif is_outdated(annotation, locations):
             locations = []
         else:
             locations.sort(key=lambda location: (not location.whole, location not in first) if first else ())
-        if placement := example.placements.get(name):
-            locations = [
-                s for s in locations if s.shown >= placement.shown and (s.whole and s.exact) >= placement.whole
-            ]
+        locations = [s for s in locations if s.shown >= placement.shown and (s.whole and s.exact) >= placement.whole]
         yield replace(annotation, places=tuple(locations))
 
 
