@@ -175,8 +175,9 @@ class Repair:
         before, now = self._rows(comparison.now), self._rows(Extraction.of(rules, comparison.page))
         if len(before) != len(now):
             return False
-        # Children that a page had none of may have come since, in the new design.
-        mended = {field.column for field in self.broken if field.kind.path}
+        # Children that a page had none of may have come in the new design. A sequel was not asked for its fields.
+        was_sequel = any(row.is_sequel for row in comparison.before.rows)
+        mended = {field.column for field in self.broken if field.kind.path or was_sequel}
         gained = ({name for name in mended if not row.get(name)} for row in before)
         return all(_filled(old, but) == _filled(new, but) for old, new, but in zip(before, now, gained, strict=True))
 
