@@ -24,8 +24,8 @@ def database():
         yield database
 
 
-def tins(tea, rise=0):
-    prices = {size: tea.price + more + rise for size, more in SURCHARGES.items()}
+def tins(tea):
+    prices = {size: tea.price + more for size, more in SURCHARGES.items()}
     return [{"size": size, "code": f"V{tea.code[2:]}{size[0]}", "price": price} for size, price in prices.items()]
 
 
@@ -68,10 +68,16 @@ def test_a_regular_price_is_no_former_one_for_standing_above_cheaper_variants(da
 
 
 def test_variants_are_not_repaired_onto_the_products_price(database):
+    def pages(rise, design):
+        shown = {n: [tin | {"price": tea.price + rise} for tin in tins(tea)] for n, tea in TEAS.items()}
+        return {
+            f"/tea/{n}": with_tins(tea, shown[n] if n > 1 or rise else tins(tea), design) for n, tea in TEAS.items()
+        }
+
     nights = shop_nights(database)
-    nights.crawl({f"/tea/{n}": with_tins(tea, tins(tea)) for n, tea in TEAS.items()})
+    nights.crawl(pages(0, LISTED))
     before = stored_tins(nights)
-    nights.crawl({f"/tea/{n}": with_tins(tea, tins(tea, rise=1), TABLED) for n, tea in TEAS.items()})
+    nights.crawl(pages(1, TABLED))
     assert (stored_tins(nights), nights.outcome) == (before, "failed")
 
 
