@@ -67,17 +67,15 @@ def test_a_regular_price_is_no_former_one_for_standing_above_cheaper_variants(da
         assert dict(nights.rows("name", "price")) == {tea.name: tea.price + rise for tea in TEAS.values()}
 
 
-def test_variants_are_not_repaired_onto_the_products_price(database):
-    def pages(rise, design):
-        shown = {n: [tin | {"price": tea.price + rise} for tin in tins(tea)] for n, tea in TEAS.items()}
-        return {
-            f"/tea/{n}": with_tins(tea, shown[n] if n > 1 or rise else tins(tea), design) for n, tea in TEAS.items()
-        }
+def test_variants_that_all_get_dearer_in_a_redesign_are_not_repaired_onto_the_products_price(database):
+    def page(tea):
+        dearer = [tin | {"price": tin["price"] + 1} for tin in tins(tea)]
+        return with_tins(tea, dearer, TABLED, f"<ins>{amount(tea.price)}</ins>")
 
     nights = shop_nights(database)
-    nights.crawl(pages(0, LISTED))
+    nights.crawl({f"/tea/{n}": with_tins(tea, tins(tea)) for n, tea in TEAS.items()})
     before = stored_tins(nights)
-    nights.crawl(pages(1, TABLED))
+    nights.crawl({f"/tea/{n}": page(tea) for n, tea in TEAS.items()})
     assert (stored_tins(nights), nights.outcome) == (before, "failed")
 
 
