@@ -12,7 +12,8 @@ from math import inf
 from lxml import etree
 
 from webharvest.document.amounts import ShownAmount, shown_amount, words_after, words_before
-from webharvest.document.labels import MAX_LABEL, Label, label_of
+from webharvest.document.data import KEY
+from webharvest.document.labels import MAX_LABEL, Label, column_header, label_of
 from webharvest.document.page import Element
 from webharvest.document.text import HEADINGS, Node, holder, outwards
 from webharvest.document.visibility import hides
@@ -124,7 +125,7 @@ def is_revision(node: Node, lead: str = "") -> bool:
     own = str(node) if isinstance(node, str) else "".join(map(str, islice(node.itertext(), _REACH)))
     opening = re.split(r"\d", lead)[-1] if lead else re.split(r"\d", own[:MAX_LABEL])[0]
     label = None if words("date", "updated").search(opening) else label_of(node)
-    is_introduced = label and not _is_name(label) and not label.text.endswith((".", "。"))
+    is_introduced = label and not _is_name(label) and not label.text.endswith((".", "。")) and not _is_value(label)
     said = re.split(r"\d", label.text)[-1] + f" {opening}" if label and is_introduced else opening
     if words("date", "updated").search(said):
         return bool(words("updated").search(said))
@@ -242,6 +243,12 @@ def _called_former_after(element: Element) -> str:
 def _is_name(label: Label) -> bool:
     """A heading names the record, and a link or a button an action: "Save"."""
     return label.element is not None and next(label.element.iter("a", "button", *HEADINGS), None) is not None
+
+
+def _is_value(label: Label) -> bool:
+    """Whether it is the cell or the key before, such as a title that happens to say "updated"."""
+    before = None if label.marked else label.element
+    return before is not None and (before.get(KEY) is not None or bool(column_header(before)))
 
 
 def _undercuts(other: Element, amount: ShownAmount) -> bool:

@@ -29,7 +29,7 @@ def is_unseen(element: Element) -> bool:
     if not element.keys():
         return False
     classes = element.get("class")
-    if _is_spoken(classes) or (_is_badge(classes) and _adorns_heading(element)):
+    if _is_spoken(classes) or (_is_badge(classes) and _adorns_title(element)):
         return True
     return hides(element) and not _is_folded(element)
 
@@ -67,11 +67,17 @@ def _is_badge(classes: str | None) -> bool:
     return bool(names("badge").search(classes or ""))
 
 
-def _adorns_heading(element: Element) -> bool:
-    heading = element.getparent()
-    if heading is None or heading.tag not in ("h1", "h2", "h3", "h4"):
+def _adorns_title(element: Element) -> bool:
+    """A heading's, or at its end that of a list's entry, which may be a cell or in bold."""
+    title = element.getparent()
+    if title is None:
         return False
-    return any(text and not text.isspace() for text in (heading.text, *(child.tail for child in heading)))
+    if title.tag in ("h1", "h2", "h3", "h4"):
+        return any(text and not text.isspace() for text in (title.text, *(child.tail for child in title)))
+    if title.tag not in ("b", "strong", "td") or title[-1] is not element or (element.tail or "").strip():
+        return False
+    before = (title.text or "").strip() or (title.findtext("a", "").strip() if len(title) == 2 else "")
+    return " " in before and not before.endswith(":")
 
 
 def _is_footnote(mark: Element) -> bool:

@@ -179,6 +179,8 @@ class FieldChange:
             return False
         if known is None or place is None or region is None or field.many or is_long(self.before.values[0], field):
             return True
+        if field.concept.type is FieldType.TEXT and self._has_gained_a_badge:
+            return True
         if is_as_it_was and not self.before.locations(self.now.values[0]):
             return False  # figures that have traded places both stood there before
         locations = (

@@ -1,7 +1,7 @@
 """A page on its last visit and on this one, record by record. What it shows depends on no other page."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -126,7 +126,7 @@ class Comparison:
 
     @cached_property
     def doubts(self) -> frozenset[tuple[Field, Doubt]]:
-        return frozenset((*self._doubts(), *self._doubts_of_columns(), *self._doubts_of_newcomers()))
+        return frozenset((*self._doubts(), *self._doubts_of_columns(), *self._doubts_of_newcomers(), *self._emptied()))
 
     @cached_property
     def lacks_record(self) -> bool:
@@ -183,10 +183,15 @@ class Comparison:
 
     def _doubts(self) -> Iterator[tuple[Field, Doubt]]:
         left = {record.kind for record in self.now.records}
+        # Entries lose values of their own accord, so that is in doubt only if most of a page's do.
+        balance = Counter[tuple[RecordKind, str]]()
+        for pair in (pair for pair in self.pairs if pair.now and pair.now.kind.is_repeated):
+            for name, change in pair.changes.items():
+                balance[pair.before.kind, name] += -1 if change.doubt == LOST else change.is_confirmed
         for pair in self.pairs:
             kind, is_unread = pair.before.kind, pair.is_unread
             for name, change in pair.changes.items():
-                if pair.now and change.doubt:
+                if pair.now and change.doubt and (change.doubt != LOST or balance[kind, name] <= 0):
                     yield Field(kind, name), change.doubt
                 elif not pair.now and change.before.values and (is_unread or kind not in left):
                     yield Field(kind, name), Doubt(Symptom.UNREAD) if is_unread else LOST
@@ -198,7 +203,11 @@ class Comparison:
             if kind.is_repeated and (old := olds.get(kind)):
                 for field in self._fields[kind]:
                     was, now = (_header(record, field.name) for record in (old, new))
-                    if was and now != was and now in {_header(old, other.name) for other in self._fields[kind]}:
+                    if (
+                        was
+                        and now not in ("", was)
+                        and now in {_header(old, other.name) for other in self._fields[kind]}
+                    ):
                         yield Field(kind, field.name), Doubt(Symptom.DISPLACED)
 
     def _doubts_of_newcomers(self) -> Iterator[tuple[Field, Doubt]]:
@@ -209,6 +218,14 @@ class Comparison:
             olds = [old for old in self._compared if old.kind == field.kind]
             if olds and all(old.match and field.name not in old.contested for old in olds):
                 yield field, Doubt(Symptom.DISPLACED)
+
+    def _emptied(self) -> Iterator[tuple[Field, Doubt]]:
+        """A list may have none of its old entries left, yet a field that most of those had should be on some."""
+        for kind, fields in self._fields.items():
+            olds, news = ([each for each in some if each.kind == kind] for some in (self._compared, self.now.records))
+            for name in (field.name for field in fields if kind.is_list and news):
+                if 2 * sum(bool(old.values(name)) for old in olds) > len(olds) and not self.now.has(kind, name):
+                    yield Field(kind, name), LOST
 
     @cached_property
     def _changes(self) -> list[FieldChange]:
@@ -282,15 +299,17 @@ def _keys(fields: Sequence[FieldRule], records: Sequence[Extract]) -> Iterator[C
     yield lambda record: record.row.address
     yield partial(_cells, fields)
     texts = [field for field in fields if field.concept.type is FieldType.TEXT]
-    if is_child := bool(texts and records and records[0].parent):  # a shorter text may be a writer's, who has others
-        texts = [max(texts, key=lambda field: sum(len(str(record.values(field.name))) for record in records))]
-    for field in texts:
+    longest = sorted(texts, key=lambda field: sum(len(str(record.values(field.name))) for record in records))[-1:]
+    is_child = any(record.parent for record in records)
+    # Any other text may be a writer's or a maker's, who has other entries. A child's first often is.
+    for field in longest if is_child else dict.fromkeys([*texts[:1], *longest]):
         # By a text such as "In stock", the entries that have slid off a page would be taken for those that have come.
         cells = list(filter(None, (_cells([field], record) for record in records)))
         if len(set(cells)) >= _DISTINCT * len(cells):
             yield partial(_cells, [field])
-    if is_child:  # whose text has been edited
-        yield partial(_cells, [field for field in fields if field not in texts])
+    rest = [field for field in fields if field not in longest]
+    if is_child or len(rest) > 1:  # its text has been edited
+        yield partial(_cells, rest)
 
 
 def _cells(fields: Sequence[FieldRule], record: Extract) -> tuple[Hashable, ...]:

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 
+from webharvest.document.text import text_of
 from webharvest.drift.changes import FieldChange
 from webharvest.drift.comparison import Comparison, Pair
 from webharvest.drift.extraction import Extract, RecordKind
 from webharvest.drift.observations import as_taught, is_long
+from webharvest.learning.examples.passages import letters
 from webharvest.learning.teaching import Example, Placement, Typed
 from webharvest.rows import FieldType, child_table
+from webharvest.urls import is_web
 
 _EXAMPLES = 8
 _RECORDS_A_PAGE = 4
@@ -44,6 +47,19 @@ def examples_of(pages: Sequence[Comparison], kind: RecordKind) -> list[Example]:
     return chosen
 
 
+def with_shifted(pages: Sequence[Comparison]) -> list[Comparison]:
+    """New entries push a list's old ones on to other pages, which are then held against those that had them."""
+    texts = {each: letters(text_of(each.page.root)) for each in pages}
+    found = list(pages)
+    for source in pages[:_EXAMPLES]:
+        said = (map(str, record.row.values()) for record in source.before.records if record.kind.is_list)
+        marks = [letters(max((text for text in row if not is_web(text)), key=len, default="")) for row in said]
+        target = max(pages, key=lambda each: (sum(mark in texts[each] for mark in marks), each is source))
+        if target is not source:
+            found.append(Comparison(target.rules, source.before, target.page, target.now))
+    return found
+
+
 def without(field: str, examples: Sequence[Example]) -> tuple[Example, ...]:
     """The examples less a field of that name, at any depth."""
     fewer = (
@@ -62,13 +78,15 @@ def table_of(kind: RecordKind) -> str:
 
 
 def _by_parent(page: Comparison, kind: RecordKind) -> dict[Extract | None, list[Pair]]:
-    """A few of the records that the page still shows."""
+    """A few of the records that the page still shows, the misread ones if it has any."""
     found, counts = defaultdict(list), Counter[tuple[Extract | None, RecordKind]]()
-    for pair in page.pairs:
-        key = pair.before.parent, pair.before.kind
-        if key[1].top == kind and counts[key] < _RECORDS_A_PAGE and (pair.now or pair.is_unread):
-            counts[key] += 1
-            found[pair.before.parent].append(pair)
+    shown = [pair for pair in page.pairs if pair.before.kind.top == kind and (pair.now or pair.is_unread)]
+    chosen = set[Extract]()
+    for pair in sorted(shown, key=lambda pair: not any(change.doubt for change in pair.changes.values())):
+        counts[key := (pair.before.parent, pair.before.kind)] += 1
+        chosen |= {pair.before} if counts[key] <= _RECORDS_A_PAGE else set()
+    for pair in (pair for pair in shown if pair.before in chosen):
+        found[pair.before.parent].append(pair)
     return found
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from webharvest.drift.changes import Symptom
 from webharvest.drift.comparison import Comparison, Field
 from webharvest.drift.diagnosis import Diagnosis
-from webharvest.drift.examples import examples_of, table_of, without
+from webharvest.drift.examples import examples_of, table_of, with_shifted, without
 from webharvest.drift.extraction import Extraction, RecordKind
 from webharvest.drift.gating import shutting_out
 from webharvest.errors import HarvestError
@@ -74,7 +74,7 @@ class Repair:
         return best
 
     def _learned(self, pages: Sequence[Comparison]) -> list[Rule]:
-        examples = tuple(examples_of(pages, self.kind))
+        examples = tuple(examples_of(with_shifted(pages) if self.kind.is_list else pages, self.kind))
         groups = [PageGroup(self.template, [each.page for each in pages], len(pages)), *self.others]
         kinds = {record.kind for each in pages for record in each.before.records if record.kind.top == self.kind}
         types = {table_of(kind): {f.name: f.concept.type for f in kind.fields(self.rules)} for kind in kinds}
