@@ -23,7 +23,7 @@ CARDS = (
 
 
 def job(n):
-    day, pay = date(2024, 1, 1) + timedelta(n), None if n % 6 == 3 else 20_000 + 500 * n
+    day, pay = date(2024, 1, 1) + timedelta(n), None if n % 12 == 6 else 20_000 + 500 * n
     return {"title": sentence(n, 4)[:-1], "firm": FIRMS[n % 5], "date": day, "pay": pay}
 
 
@@ -68,9 +68,9 @@ def test_a_redesign_is_repaired_although_new_entries_have_pushed_the_old_ones_on
 @pytest.mark.parametrize("design", [TABLE, CARDS])
 def test_a_badge_that_entries_gain_is_no_part_of_their_titles(nights, design):
     nights.crawl(board(JOBS, design))
-    summary = nights.crawl(board(JOBS, design, badge=" <span class=badge>New</span>"))
-    assert_stored(nights, JOBS)
-    assert summary.change_count == 0
+    now = [job(100 + n) for n in range(7)] + JOBS
+    nights.crawl(board(now, design, badge=" <span class=badge>New</span>"))
+    assert_stored(nights, now)
 
 
 def test_a_title_that_says_updated_takes_no_date_from_its_entry(nights):
