@@ -57,11 +57,14 @@ def test_an_entry_of_a_list_of_one_page_may_lose_a_value(nights):
     assert_stored(nights, now)
 
 
-@pytest.mark.parametrize("new", [0, 11])
-def test_a_redesign_is_repaired_although_new_entries_have_pushed_the_old_ones_on(nights, new):
+WIDER = TABLE[0].replace("<th>", "<th>Hours<th>", 1), TABLE[1].replace("<td>", "<td>Full time<td>", 1)
+
+
+@pytest.mark.parametrize(("new", "design"), [(0, CARDS), (11, CARDS), (11, WIDER)])
+def test_a_redesign_is_repaired_although_new_entries_have_pushed_the_old_ones_on(nights, new, design):
     nights.crawl(board(JOBS))
     now = [job(100 + n) for n in range(new)] + JOBS
-    nights.crawl(board(now, CARDS))
+    nights.crawl(board(now, design))
     assert_stored(nights, now)
 
 

@@ -197,18 +197,23 @@ class Comparison:
                     yield Field(kind, name), Doubt(Symptom.UNREAD) if is_unread else LOST
 
     def _doubts_of_columns(self) -> Iterator[tuple[Field, Doubt]]:
-        """A table may have none of its old rows left, yet its headers tell that two columns have traded places."""
-        olds = {record.kind: record for record in reversed(self._compared)}
-        for kind, new in {record.kind: record for record in reversed(self.now.records)}.items():
-            if kind.is_repeated and (old := olds.get(kind)):
-                for field in self._fields[kind]:
-                    was, now = (_header(record, field.name) for record in (old, new))
-                    if (
-                        was
-                        and now not in ("", was)
-                        and now in {_header(old, other.name) for other in self._fields[kind]}
-                    ):
-                        yield Field(kind, field.name), Doubt(Symptom.DISPLACED)
+        """A table may have none of its old rows left, yet its headers tell that a column has moved."""
+        for field in (
+            Field(kind, each.name) for kind, some in self._fields.items() if kind.is_repeated for each in some
+        ):
+            old, new = (
+                next((each for each in records if each.kind == field.kind and each.hit(field.name)), None)
+                for records in (self._compared, self.now.records)
+            )
+            was, now = (_header(record, field.name) if record else "" for record in (old, new))
+            if (
+                was
+                and now not in ("", was)
+                and new
+                and new.region is not None
+                and was in map(column_header, new.region)
+            ):
+                yield field, Doubt(Symptom.DISPLACED)
 
     def _doubts_of_newcomers(self) -> Iterator[tuple[Field, Doubt]]:
         """A list's new entry has no earlier value, and is held against the entries that the list had."""

@@ -122,7 +122,7 @@ class Repair:
 
     def _or_as_before(self, new: FieldRule, old: FieldRule, kind: RecordKind) -> FieldRule:
         """A sale's markup goes when the sale does, so a price's old path stays where it is merely idle."""
-        is_idle = not any(each.now.has(kind, old.name) for each in self.drifted)
+        is_idle = not any(r.hit(old.name) for each in self.drifted for r in each.now.records if r.kind == kind)
         is_alike = (new.concept, new.source, new.exclude) == (old.concept, old.source, old.exclude)
         types = {field.concept.type for field in kind.fields(self.rules) if Field(kind, field.name) in self.broken}
         is_price = types == {FieldType.MONEY} and " | " not in old.path
