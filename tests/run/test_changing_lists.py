@@ -82,3 +82,15 @@ def test_a_title_that_says_updated_takes_no_date_from_its_entry(nights):
         entries = [{name: each[name] for name in ("firm", "title", "date", "pay")} for each in shown]
         nights.crawl({"/jobs?page=1": json.dumps({"jobs": entries}, default=str)})
     assert dict(nights.rows("title", "date"))["Terms updated"] == JOBS[7]["date"]
+
+
+def test_a_sale_may_end_on_a_list_whose_entries_are_all_new():
+    def offers(numbers, was):
+        cells = (f"<li><b>{job(n)['title']}</b> {was.format(n + 90)} <span>£{n + 10}.00</span>" for n in numbers)
+        return {"/offers": framed(f"<ul>{''.join(cells)}</ul>")}
+
+    taught = [{"page": "offers", "fields": {"name": job(n)["title"], "was": n + 90, "price": n + 10}} for n in (0, 1)]
+    with Database("sqlite://") as database:
+        nights = Nights(database, taught)
+        nights.crawl(offers(range(8), "<del>£{}.00</del>"))
+        assert nights.crawl(offers(range(20, 28), "")).errors == []

@@ -247,8 +247,10 @@ def _is_name(label: Label) -> bool:
 
 def _is_value(label: Label) -> bool:
     """Whether it is the cell or the key before, such as a title that happens to say "updated"."""
-    before = None if label.marked else label.element
-    return before is not None and (before.get(KEY) is not None or bool(column_header(before)))
+    if label.marked or (before := label.element) is None:
+        return False
+    is_of_a_pair = len(outwards(before, 1)[-1]) == 2  # a label and its value, under the headers "Property" and "Value"
+    return before.get(KEY) is not None or (not is_of_a_pair and bool(column_header(before)))
 
 
 def _undercuts(other: Element, amount: ShownAmount) -> bool:

@@ -68,7 +68,7 @@ def _is_badge(classes: str | None) -> bool:
 
 
 def _adorns_title(element: Element) -> bool:
-    """A heading's, or at its end that of a list's entry, which may be a cell or in bold."""
+    """A heading's, or at its end that of a list's entry, which may be a cell or in bold. A "price-tag" is none."""
     title = element.getparent()
     if title is None:
         return False
@@ -77,7 +77,7 @@ def _adorns_title(element: Element) -> bool:
     if title.tag not in ("b", "strong", "td") or title[-1] is not element or (element.tail or "").strip():
         return False
     before = (title.text or "").strip() or (title.findtext("a", "").strip() if len(title) == 2 else "")
-    return " " in before and not before.endswith(":")
+    return " " in before and not before.endswith(":") and not any(map(str.isdigit, _start_of(element)))
 
 
 def _is_footnote(mark: Element) -> bool:

@@ -16,7 +16,7 @@ from webharvest.document.text import holder, outwards, text_of
 from webharvest.drift.changes import LOST, Doubt, FieldChange, Symptom
 from webharvest.drift.extraction import Extract, Extraction, RecordKind
 from webharvest.drift.observations import Observation
-from webharvest.drift.places import Place
+from webharvest.drift.places import Place, is_former_price
 from webharvest.learning.annotation import Region
 from webharvest.learning.markup.naming import is_price
 from webharvest.rows import Column, FieldType
@@ -198,21 +198,10 @@ class Comparison:
 
     def _doubts_of_columns(self) -> Iterator[tuple[Field, Doubt]]:
         """A table may have none of its old rows left, yet its headers tell that a column has moved."""
-        for field in (
-            Field(kind, each.name) for kind, some in self._fields.items() if kind.is_repeated for each in some
-        ):
-            old, new = (
-                next((each for each in records if each.kind == field.kind and each.hit(field.name)), None)
-                for records in (self._compared, self.now.records)
-            )
-            was, now = (_header(record, field.name) if record else "" for record in (old, new))
-            if (
-                was
-                and now not in ("", was)
-                and new
-                and new.region is not None
-                and was in map(column_header, new.region)
-            ):
+        for field, olds, news in self._columns():
+            was, now = (_header(records[0], field.name) if records else "" for records in (olds, news))
+            cells = () if not news or news[0].region is None else news[0].region
+            if was and now not in ("", was) and was in map(column_header, cells):
                 yield field, Doubt(Symptom.DISPLACED)
 
     def _doubts_of_newcomers(self) -> Iterator[tuple[Field, Doubt]]:
@@ -226,11 +215,22 @@ class Comparison:
 
     def _emptied(self) -> Iterator[tuple[Field, Doubt]]:
         """A list may have none of its old entries left, yet a field that most of those had should be on some."""
+        counts = Counter(record.kind for record in self._compared if record.kind.is_list)
+        renewed = {record.kind for record in self.now.records} - {record.kind for record in self._partners}
+        for field, olds, news in self._columns():
+            if field.kind in renewed and not news and 0 < counts[field.kind] < 2 * len(olds):
+                is_sale = (hit := olds[0].hit(field.name)) and is_former_price(hit, is_listed=True)
+                yield from [] if is_sale else [(field, LOST)]
+
+    def _columns(self) -> Iterator[tuple[Field, list[Extract], list[Extract]]]:
+        """Each field of entries or children, with those that had a value for it and those that have one."""
         for kind, fields in self._fields.items():
-            olds, news = ([each for each in some if each.kind == kind] for some in (self._compared, self.now.records))
-            for name in (field.name for field in fields if kind.is_list and news):
-                if 2 * sum(bool(old.values(name)) for old in olds) > len(olds) and not self.now.has(kind, name):
-                    yield Field(kind, name), LOST
+            for name in (field.name for field in fields if kind.is_repeated):
+                olds, news = (
+                    [record for record in records if record.kind == kind and record.values(name)]
+                    for records in (self._compared, self.now.records)
+                )
+                yield Field(kind, name), olds, news
 
     @cached_property
     def _changes(self) -> list[FieldChange]:
