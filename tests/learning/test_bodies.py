@@ -143,3 +143,16 @@ def test_boilerplate_is_found_with_no_example():
 def test_a_pager_that_no_sample_had_is_no_part_of_a_body(more, stays):
     read = taught_by_first(LAYOUTS["plain"])
     assert (read(f"<h1>A</h1><div class=text>{paragraphs(prose(9))}{more}</div>") != "\n\n".join(prose(9))) == stays
+
+
+@pytest.mark.parametrize("other", ["review", "comment", "related"])
+def test_a_path_that_also_finds_other_records_on_other_pages_is_no_fuller(other):
+    def product(seed, more=""):
+        facts = "".join(f"<tr><td>{fact}" for fact in prose(seed + 20))
+        own = f"<div><h1>Mug {seed}</h1><p>In stock</p></div>{paragraphs(prose(seed))}<table>{facts}</table>"
+        return f"<article class=product>{own}<section>{more}</section></article>"
+
+    block = f"<article class={other}>{paragraphs(prose(50))}</article>"
+    regions = [region(product(seed, block * seed)) for seed in range(4)]
+    rule = learn_body([Annotation.of(regions[0], "body", abridged(prose(0)))], regions[1:])
+    assert read_field(rule, regions[2].element, regions[2].page) == "\n\n".join(prose(2))

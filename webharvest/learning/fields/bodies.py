@@ -52,6 +52,11 @@ class _BodyPath:
             if body.passage
         )
 
+    @cached_property
+    def sizes(self) -> list[int]:
+        """How much of each region's body it finds. With another record's text in it, that is none."""
+        return [0 if body.is_mixed and not body.passage else body.size for body in self.bodies]
+
 
 def is_body(annotations: Sequence[Annotation]) -> bool:
     """An example is abridged, or is a page's long text. A snippet's own ellipsis does not make it a body."""
@@ -152,9 +157,9 @@ def _holds_passage(body: Body) -> bool:
 def _promise(choice: _BodyPath, choices: Sequence[_BodyPath]) -> float:
     """What a path shows before any boilerplate is taken out. With `_fit`, this is where all evidence is weighed."""
     rivals = [rival for rival in choices if rival.snugness >= choice.snugness - 0.001]
-    fullest = [max(rival.bodies[index].size for rival in rivals) for index in range(len(choice.bodies))]
+    fullest = [max(sizes) for sizes in zip(*(rival.sizes for rival in rivals), strict=True)]
     # Where a path that is as snug on the examples finds far more, this one misses a chunk or the whole page.
-    complete = fmean(body.size >= 0.75 * most for body, most in zip(choice.bodies, fullest, strict=True))
+    complete = fmean(size >= 0.75 * most for size, most in zip(choice.sizes, fullest, strict=True))
     filled = fmean(bool(body.size) for body in choice.bodies)
     # Choosing the paragraphs one by one would lose the lists and the code that the next article may have.
     narrow = any(_are_paragraphs(body.elements) for body in choice.bodies if body.elements)

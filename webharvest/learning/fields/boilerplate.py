@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, islice
 
 from webharvest.document.page import Element
+from webharvest.document.roles import any_named, below_body
 from webharvest.document.text import BLOCKS, HEADINGS, text_of
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.examples.passages import Letters, Passage
@@ -37,6 +38,11 @@ class Body:
     @cached_property
     def size(self) -> int:
         return sum(self.shown.interval(element).size for element in self.elements)
+
+    @cached_property
+    def is_mixed(self) -> bool:
+        """Whether some of the elements stand in a comment or a related record, and others do not."""
+        return len({any_named(below_body(each), "comments", "replies", "related") for each in self.elements}) > 1
 
     @cached_property
     def parts(self) -> list[Element]:
