@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.nights import Nights
-from tests.support.teashop import STAND_INS, Tea, amount, example, framed, listing, product
+from tests.support.teashop import STAND_INS, Tea, amount, example, framed, listing, product, redesigned
 from webharvest.store.database import Database
 
 NUMBERS = list(range(1, 21))
@@ -54,6 +54,48 @@ def test_a_site_that_has_lost_every_record_at_once_is_taken_to_be_down_for_five_
     for night in range(1, 7):
         nights.crawl({"/": framed("<h1>It works!</h1>")} | dict.fromkeys(paths, answer), unlinked=paths)
         assert (numbers(nights), nights.outcome == "failed") == ((NUMBERS, True) if night < 6 else ([], False))
+
+
+def shop_at(folder, teas):
+    entries = (
+        f'<li><h2><a href="{folder}{n}">{tea.name}</a></h2>{amount(tea.price)}<p>{tea.code}' for n, tea in teas.items()
+    )
+    home = framed(f"<h1>Our teas</h1><ul>{''.join(entries)}</ul>")
+    return {"/": home} | {f"{folder}{n}": product(tea) for n, tea in teas.items()}
+
+
+@pytest.mark.parametrize(
+    "answer", [404, (301, "/"), "the home page", STAND_INS["not_found"]], ids=lambda a: str(a)[:15]
+)
+def test_a_record_that_moves_without_a_redirect_keeps_its_row(database, answer):
+    teas = {n: replace(Tea.numbered(n), code="-") for n in NUMBERS}  # a code would tell at once
+    nights = Nights(database, [example() | {"fields": {"name": teas[1].name, "price": f"£{teas[1].price}"}}])
+    nights.crawl(shop_at("/tea/", teas) | {"/tea/5/comment-page-1/": product(teas[5])})
+    teas[3] = replace(teas[3], price=teas[3].price + 1)
+    site = shop_at("/?p=", teas) | {"/?p=5&cpage=1": product(teas[5])}
+    old = [*(f"/tea/{n}" for n in NUMBERS), "/tea/5/comment-page-1/"]
+    summary = nights.crawl(site | dict.fromkeys(old, site["/"] if answer == "the home page" else answer), unlinked=old)
+    assert nights.rows("name", "price") == sorted(((tea.name, tea.price) for tea in teas.values()), key=str)
+    assert (nights.outcome, summary.failed, summary.change_count) == ("complete", {}, 1)
+
+
+def test_a_redesign_is_repaired_when_the_old_addresses_are_not_found(database):
+    nights, teas = Nights(database, [example()]), {n: Tea.numbered(n) for n in NUMBERS}
+    nights.crawl(shop_at("/tea/", teas))
+    teas[3] = replace(teas[3], price=teas[3].price + 1)
+    site = shop_at("/?p=", teas) | {f"/?p={n}": redesigned(tea) for n, tea in teas.items()}
+    old = [f"/tea/{n}" for n in NUMBERS]
+    summary = nights.crawl(site | dict.fromkeys(old, 404), unlinked=old)
+    assert nights.rows("name", "price", "code") == sorted((tea.row for tea in teas.values()), key=str)
+    assert (nights.outcome, summary.change_count) == ("complete", 1)
+
+
+def test_a_namesake_at_a_new_address_does_not_take_over_the_row(database):
+    nights, teas = Nights(database, [example()]), {n: Tea.numbered(n) for n in NUMBERS}
+    nights.crawl(shop_at("/tea/", teas))
+    teas[77] = replace(teas.pop(7), code="T-1")
+    table = nights.crawl(shop_at("/tea/", teas) | {"/tea/7": 404}, unlinked=["/tea/7"]).tables["teas"]
+    assert (table.new, table.changed, table.gone) == (1, 0, 1)
 
 
 def cards(numbers):

@@ -54,7 +54,7 @@ def stand_in(page: Page) -> Obstacle | None:
     if any(sign.search(page.html) for sign in literals("challenge")):
         return Obstacle.BLOCKED
     heading = page.root.find(".//h1")
-    titles = [part for element in islice(page.root.iter("title", "h1"), 3) for part in _title_parts(element)]
+    titles = titles_of(page)
     # A comment form has a CAPTCHA too, and a shop a cookie banner. Other words count only on a page with no subject.
     is_bare = len(list(islice(page.root.iter("a"), _FEW_LINKS))) < _FEW_LINKS
     remarks = text if len(text) < 2 * _EMPTY and (is_bare or heading is None) else ""
@@ -67,6 +67,12 @@ def stand_in(page: Page) -> Obstacle | None:
     if has_password and is_bare and len(text) < 2 * _EMPTY:
         return Obstacle.LOGIN
     return Obstacle.CONSENT if _is_titled(Obstacle.CONSENT, titles) else None
+
+
+def titles_of(page: Page) -> list[str]:
+    """What its title and its heading say, whole and in their parts, of which one is often the site's name."""
+    texts = [one_line(text_of(element))[:_EMPTY] for element in islice(page.root.iter("title", "h1"), 3)]
+    return [*texts, *(part for text in texts for part in _TITLE_PARTS.split(text))]
 
 
 def asks_password(element: Element) -> bool:
@@ -98,10 +104,6 @@ def is_start_of(page: Page, whole: Page) -> bool:
 def _is_titled(kind: Obstacle, titles: list[str]) -> bool:
     found = (words(kind.cause).subn(" ", title) for title in titles)
     return any(count and len(rest.split()) <= _OTHER_WORDS for rest, count in found)
-
-
-def _title_parts(element: Element) -> list[str]:
-    return _TITLE_PARTS.split(one_line(text_of(element))[:_EMPTY])
 
 
 def _own_text(root: Element) -> str:

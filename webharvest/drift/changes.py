@@ -15,9 +15,11 @@ from webharvest.drift.observations import Observation, as_taught, is_long
 from webharvest.drift.places import Place, Role, have_a_neighbour_alike, label_at, setting_of, with_setting
 from webharvest.learning.annotation import Location
 from webharvest.learning.examples.passages import letters
+from webharvest.learning.markup.destinations import links_of
 from webharvest.learning.markup.naming import affinity
 from webharvest.rows import FieldType, Scalar
 from webharvest.rules.apply import Hit
+from webharvest.urls import place_of
 
 _VALUES_SOUGHT = 3  # of a list
 
@@ -114,6 +116,19 @@ class FieldChange:
             return False
         is_replaced = set(str(was[0]).split()).isdisjoint(str(now[0]).split())
         return is_replaced and any(location.node.tag == "title" for location in self.now.locations(was[0]))
+
+    @property
+    def is_only_linked(self) -> bool:
+        """Whether the old text is now only a link to another page, as on a home page sent for an unknown address."""
+        if (region := self.now.region) is None:
+            return False
+        nodes = [
+            location.node
+            for location in self.now.locations(self.before.values[0])
+            if location.node.tag == "title" or (location.shown and location.whole)
+        ]
+        links = [[link for a in outwards(node) if a.tag == "a" for link in links_of(a, region.page)] for node in nodes]
+        return bool(nodes) and all(found and place_of(found[0]) != place_of(region.page.name) for found in links)
 
     @cached_property
     def witnessed(self) -> list[Scalar]:

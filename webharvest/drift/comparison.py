@@ -78,6 +78,8 @@ class Pair:
             return False
         texts = [change for change in had if change.before.field.concept.type is FieldType.TEXT] or had
         standing = [change for change in had if change.expected]
+        if not self.before.kind.is_repeated and texts[0].is_only_linked:
+            return False
         longest = max(texts, key=lambda change: len(str(change.before.values)))
         # A child's first text is often its writer, who may have others.
         has_name = bool(longest.expected or (texts[0].expected and not self.before.kind.path))

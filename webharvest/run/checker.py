@@ -18,7 +18,7 @@ from webharvest.run.extension import PageProfile
 from webharvest.run.inspection import Inspection, Inspector
 from webharvest.run.round import ENOUGH_PAGES, Round
 from webharvest.run.session import LOCK_WAIT, Session
-from webharvest.run.states import Checked, Clustered, Held, Refused
+from webharvest.run.states import Checked, Clustered, Held, Redirected, Refused
 from webharvest.run.trainer import Trainer
 from webharvest.store import models
 from webharvest.store.copies import Copy
@@ -82,7 +82,7 @@ class Checker:
         rules = learn(groups, self._job.teaching).rules if self.trainer.is_due else self.trainer.rules
         return [page.name for group in groups for page in group.pages if extract(rules, page)]
 
-    def settle(self, final: bool) -> list[Checked | Refused]:
+    def settle(self, final: bool) -> list[Checked | Refused | Redirected]:
         """A round. Unless it is `final`, the pages of a template that has too few stay held."""
         session = self._session
         with session.database.lock(f"the rules of {self._job.site}", LOCK_WAIT):
@@ -97,10 +97,11 @@ class Checker:
                 self._learn(held, final)
             states = Round(self._inspector, held, final, self._profiles).settle(was_due) if held else []
             self._save()
-        for name in [*(state.url for state in states), *self._signatures.keys() - set(waiting)]:
+        settled = {state.url for state in states}
+        for name in settled | (self._signatures.keys() - set(waiting)):
             self._cache.forget(name)
             self._signatures.pop(name, None)
-        self.held, self._left_over = len(waiting) - len(states), len(names) - len(states)
+        self.held, self._left_over = len(set(waiting) - settled), len(set(names) - settled)
         self._has_had_a_round = True
         return states
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from webharvest.rows import Row
 from webharvest.run.inspection import Inspector
+from webharvest.run.moves import follow_moves
 from webharvest.store.ledger import Entry
 
 if TYPE_CHECKING:
@@ -31,9 +32,10 @@ class HeldPages:
 
     def __init__(self, inspector: Inspector, templates: Mapping[str, str]) -> None:
         self.inspector = inspector
-        self.templates = dict(templates)
-        inspector.follow_moves(self.templates)
-        self.pasts = inspector.pasts(templates)
+        self.moves = follow_moves(inspector, templates)
+        """For each page whose record has turned up at another address, that address."""
+        self.templates = {name: template for name, template in templates.items() if name not in self.moves}
+        self.pasts = inspector.pasts(self.templates)
         self._results: dict[str, Result] = {}
 
     def __getitem__(self, name: str) -> Result:

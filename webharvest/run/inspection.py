@@ -1,6 +1,5 @@
 """The questions that one page can answer by itself: is it a record's page, and did the rules read the right places?"""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +10,6 @@ from webharvest.document.page import Page
 from webharvest.drift.extraction import Extraction
 from webharvest.run.cache import PageCache
 from webharvest.run.causes import CONTRADICTED
-from webharvest.run.gone import PERMANENT
 from webharvest.run.session import Session
 from webharvest.run.trainer import Trainer
 from webharvest.store.ledger import Entry, State
@@ -27,30 +25,15 @@ class Inspector:
         self.session = session
         self.trainer = trainer
         self.cache = cache
-        self._moved_from: dict[str, str] = {}
-
-    def follow_moves(self, held: Collection[str]) -> None:
-        """A redesign may come with new addresses. A record's page then takes over the past of its old one."""
-        session, sources = self.session, defaultdict[str, list[str]](list)
-        with session.database.read() as connection:
-            for entry in session.ledger.of_run(connection, session.run.id, State.REDIRECTED):
-                if entry.row_count and entry.status in PERMANENT and entry.leads_to and entry.leads_to in held:
-                    sources[entry.leads_to].append(entry.url)
-        self._moved_from = {}
-        olds = self.pasts([urls[0] for urls in sources.values() if len(urls) == 1])
-        own = self.pasts(sources)
-        for name, (url, *_) in sources.items():
-            if url in olds and not (name in own and own[name].row_count) and (page := self.cache.latest(name)):
-                seen = self.inspect(page, olds[url]).comparison
-                if not seen.lacks_record and not any(row.listed for row in seen.now.rows):
-                    self._moved_from[name] = url
+        self.moved_from: dict[str, str] = {}
+        """The pages that take over the past of another."""
 
     def pasts(self, names: Collection[str]) -> dict[str, Entry]:
         """Of the pages that were done before. What was read before the latest teaching is no evidence."""
         taught = self.trainer.model.taught
         with self.session.database.read() as connection:
-            entries = self.session.ledger.entries(connection, (self._moved_from.get(name, name) for name in names))
-        pasts = {name: entry for name in names if (entry := entries.get(self._moved_from.get(name, name)))}
+            entries = self.session.ledger.entries(connection, (self.moved_from.get(name, name) for name in names))
+        pasts = {name: entry for name in names if (entry := entries.get(self.moved_from.get(name, name)))}
         return {name: e for name, e in pasts.items() if (e.rules_version or 0) >= (taught.number if taught else 1)}
 
     def inspect(self, page: Page, past: Entry | None) -> "Inspection":

@@ -10,7 +10,7 @@ from webharvest.run.causes import TWO_PRICES
 from webharvest.run.extension import Extension, PageProfile
 from webharvest.run.held import HeldPages
 from webharvest.run.inspection import Inspector
-from webharvest.run.states import Checked, Refused
+from webharvest.run.states import Checked, Redirected, Refused
 
 ENOUGH_PAGES = 10
 """Of a template, to learn its rules or to judge them, while more may come."""
@@ -36,7 +36,7 @@ class Round:
         self._final = final
         self._profiles = profiles
 
-    def settle(self, are_rules_new: bool) -> list[Checked | Refused]:
+    def settle(self, are_rules_new: bool) -> list[Checked | Refused | Redirected]:
         """Rules that are new were learned from these very pages."""
         pages, trainer = self._pages, self._trainer
         if trainer.is_due:  # it has nothing to learn from
@@ -51,7 +51,7 @@ class Round:
         if trainer.rules != reviewed:  # a new gate may shut out pages that have rows
             refusals |= self._review(refusals)
         refusals = self._contested() | refusals
-        states: list[Checked | Refused] = []
+        states: list[Checked | Refused | Redirected] = [Redirected(*move, None) for move in pages.moves.items()]
         for name, template in pages.templates.items():
             result = pages[name]
             if refused := Refused(name, result.obstacle) if result.obstacle else refusals.get(name):

@@ -31,6 +31,7 @@ class Redirected:
     url: str
     target: str
     status: int | None
+    """None if no status said so: its record has turned up at the target, say."""
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ class Writer:
         session.ledger.record(connection, [self._entry(s) for s in states if not isinstance(s, Queued)])
         session.rows.write(connection, self._run, [row for s in states for row in rows_of(s)], datetime.now(UTC))
         copies.hold(connection, [state.copy for state in states if isinstance(state, Held)])
-        copies.drop_held(connection, [state.url for state in states if isinstance(state, Refused)])
+        copies.drop_held(connection, [state.url for state in states if isinstance(state, Refused | Redirected)])
         if self._room <= 0:
             copies.drop_held(connection, [page.url for page in checked])
             copies.drop(connection, [page.url for page in checked])
