@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import re
 import subprocess
 import sys
@@ -44,6 +45,10 @@ def probe(url):
             await sleep(0.01)
         return result
 
+    def skip_delay():
+        """Scrapy counts the first delay from the machine's start, which may be only just past."""
+        crawler.engine.downloader._get_slot(Request(url))[1].lastseen = -math.inf
+
     class Probe(Spider):
         name = "probe"
 
@@ -53,12 +58,14 @@ def probe(url):
             holds(CHECKS[1], hasattr(internals.item_processor(crawler), "process_item_async"))
             await internals.process_item(crawler, {"a": 1})
             holds(CHECKS[2], crawler.stats.get_value("item_scraped_count") == 1)
+            skip_delay()
             await engine.download_async(Request(url))
             holds(CHECKS[3], internals.delay_of(crawler, Request(url)) >= 600)
             answer = asyncio.ensure_future(engine.download_async(Request(f"{url}late")))
             (taken,) = await until(lambda: internals.take_back(crawler, lambda _: True))
             holds(CHECKS[4], taken.request.url == f"{url}late" and not answer.done())
-            engine.downloader.slots.popitem()[1].close()  # and its delay with it
+            engine.downloader.slots.popitem()[1].close()  # and its timer with it
+            skip_delay()
             internals.send_after_all(crawler, taken)
             holds(CHECKS[5], (await answer).status == 200)
             throttle, slot = crawler.get_extension(internals.AutoThrottle), Slot(1, 4000, 0)
