@@ -156,3 +156,14 @@ def test_a_path_that_also_finds_other_records_on_other_pages_is_no_fuller(other)
     regions = [region(product(seed, block * seed)) for seed in range(4)]
     rule = learn_body([Annotation.of(regions[0], "body", abridged(prose(0)))], regions[1:])
     assert read_field(rule, regions[2].element, regions[2].page) == "\n\n".join(prose(2))
+
+
+def test_paragraphs_with_no_container_keep_a_list_that_no_sample_had():
+    def product(seed, more=""):
+        facts = "".join(f"<tr><td>{fact}" for fact in prose(seed + 20))
+        text = f"{paragraphs(prose(seed))}{more}<ul class=tags><li>Tag {seed}</ul>"
+        return region(f"<article><div><h1>Mug {seed}</h1></div>{text}<table>{facts}</table></article>")
+
+    first, later = product(0), product(5, "<ul><li>Holds a pint</ul>")
+    rule = learn_body([Annotation.of(first, "body", abridged(prose(0)))], [product(seed) for seed in (1, 2, 3)])
+    assert read_field(rule, later.element, later.page) == "\n\n".join([*prose(5), "Holds a pint"])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from math import inf
 from statistics import fmean
@@ -23,6 +23,8 @@ from webharvest.rules.rule import Concept, FieldRule
 
 _LONG = 300
 _PAGERS = "descendant-or-self::*[a or li/a][is-pager()]"
+# Where paragraphs have no container of their own, the next text may have one of these among them.
+_LIST_AFTER = "following-sibling::*[1][self::ul or self::ol or self::blockquote or self::pre][not(@class or @id)]"
 _MAX_PASSAGES = 4
 _MAX_UNLABELLED = 16
 _LEVELS = 4  # of containers tried, from the closest outward
@@ -80,17 +82,18 @@ def learn_body(annotations: Sequence[Annotation], unlabelled: Sequence[Region] =
     unlabelled = [*unlabelled, *(each.record for each in annotations if each.values and each.record not in quoted)]
     others = unlabelled[:: len(unlabelled) // _MAX_UNLABELLED + 1]
     samples = taught + [_Sample(region, Letters(region.elements)) for region in others]
-    empty = [annotation.record for annotation in annotations if not annotation.values]
+    fit = partial(_fit, taught=taught, empty=[each.record for each in annotations if not each.values])
     choices = _choices(samples)
     promises = {choice.path: _promise(choice, choices) for choice in choices}
     best, best_score = None, -inf
     for choice in sorted(choices, key=lambda choice: -promises[choice.path])[:_SHORTLIST]:
         for rule in _rules(name, choice, samples) if promises[choice.path] + 1 > best_score else ():  # 1: a perfect fit
-            if (score := promises[choice.path] + _fit(rule, taught, empty)) > best_score:
+            if (score := promises[choice.path] + fit(rule)) > best_score:
                 best, best_score = rule, score
     if best and (nodes := _selection(best.path, taught[0].region)):
-        narrowed = before_next_post(best, nodes[0], others)
-        best = narrowed if _fit(narrowed, taught, empty) >= _fit(best, taught, empty) else best
+        best = max(before_next_post(best, nodes[0], others), best, key=fit)
+        if all(node.tag == "p" for node in nodes):
+            best = max(replace(best, path=f"{best.path} | ({best.path})/{_LIST_AFTER}"), best, key=fit)
     # Any article may come to have several pages.
     return replace(best, exclude=(*best.exclude, _PAGERS)) if best and taught[0].region.is_page else best
 
