@@ -11,6 +11,7 @@ from webharvest.document.page import Page
 from webharvest.rules import extract
 from webharvest.run import checker
 from webharvest.store.database import Database
+from webharvest.store.schema import digest
 
 TEAS = {n: Tea.numbered(n) for n in range(1, 101)}
 ORIGINS = "Kenya Nepal Japan Yunnan Malawi".split()
@@ -45,6 +46,25 @@ def test_a_rule_from_the_first_pages_is_widened_for_later_ones():
         assert set(nights.rows("name", "price", "code")) == {TEAS[n].row for n in range(1, 21)}
         changed = set(nights.rules.rules[0].fields) - set(narrow.rules[0].fields)
         assert [field.name for field in changed] == ["code"]
+
+
+def test_a_repair_for_one_page_is_tried_on_those_that_no_sample_has():
+    def gift(n):
+        return product(TEAS[n]).replace("<dl>", "<div class=gift>Wrapped</div><dl>")
+
+    def uncoded(page):
+        return re.sub("<dt>Code</dt><dd>.*?</dd>", "", page)
+
+    unsampled = max(range(20, 101), key=lambda n: digest(f"{ORIGIN}/tea/{n}"))
+    pages = {f"/tea/{n}": uncoded(product(tea)) if 2 < n < 20 else product(tea) for n, tea in TEAS.items()}
+    pages |= {f"/tea/{n}": gift(n) for n in (2, unsampled)}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example()])
+        nights.crawl(pages)
+        pages["/tea/2"] = uncoded(gift(2)).replace("</h1>", f"</h1>{TEAS[2].code}")
+        assert "repairs code" in str(nights.crawl(pages))
+        for n in (2, unsampled):
+            assert extract(nights.rules, Page("tea", pages[f"/tea/{n}"]))[0]["code"] == TEAS[n].code
 
 
 def test_a_look_alike_that_a_later_run_first_meets_gives_no_row():

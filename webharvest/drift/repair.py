@@ -65,13 +65,17 @@ class Repair:
         for pages in [[*self.drifted, *unchanged], self.drifted] if unchanged else [self.drifted]:
             if best.doubted and (new := self._learned(pages)):
                 mended = self._merged(new)
-                if all(self._reads_alike(each, mended) for each in self._in_use):
+                if not any(self.upsets(each, mended) for each in self._in_use):
                     best = min(best, self._judged(mended), key=lambda each: each.cost)
         if best.doubted and 0 < len(best.symptoms) < len(self.as_it_is.symptoms):
             # Records that are found again show more of the fields that are still missed.
             drifted, broken = [each.under(best.rules) for each in self.drifted], best.symptoms.keys()
             return replace(self, rules=best.rules, drifted=drifted, broken=broken).best()
         return best
+
+    def upsets(self, sound: Comparison, rules: RuleSet) -> bool:
+        """Whether the rules change the rows of a page that was read rightly."""
+        return bool(self._rows(sound.now)) and not self._reads_alike(sound, rules)
 
     def _learned(self, pages: Sequence[Comparison]) -> list[Rule]:
         examples = tuple(examples_of(with_shifted(pages) if self.kind.is_list else pages, self.kind))

@@ -1,9 +1,10 @@
 """On a recrawl: which held pages may overwrite their rows, once the rules are repaired where they can be."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 from webharvest.document.page import Page
 from webharvest.drift.changes import Symptom
@@ -11,7 +12,7 @@ from webharvest.drift.comparison import Comparison, Field
 from webharvest.drift.diagnosis import Diagnosis
 from webharvest.drift.extraction import Extraction, RecordKind
 from webharvest.drift.gating import is_intruder, shutting_out
-from webharvest.drift.repair import Repair
+from webharvest.drift.repair import Proposal, Repair
 from webharvest.learning.groups import SAMPLE_SIZE, sample
 from webharvest.rows import Row
 from webharvest.rules import RuleSet
@@ -102,7 +103,7 @@ class Review:
             retired={self._pages.pasts[name].template or "" for name in drifted} - in_use,
             may_drop_fields=not self._session.job.teaching,
         )
-        best = repair.best()
+        best = self._tried_on_all(repair)
         if best.cost >= repair.as_it_is.cost:
             self._unmended[kind, template] = best.symptoms
             return
@@ -118,6 +119,25 @@ class Review:
         self._trainer.model = replace(
             self._trainer.model, studied=self._trainer.model.studied & self._present | {template}
         )
+
+    def _tried_on_all(self, repair: Repair) -> Proposal:
+        """A gate may fit the sample by chance. The pages that it would misread join the sample for the next try."""
+        for _ in range(_TRIES):
+            if (best := repair.best()).cost >= repair.as_it_is.cost:
+                return best
+            sound = dict(repair.sound)
+            for template in self._done:
+                misread = (each for each in self._all_done(template) if repair.upsets(each, best.rules))
+                if found := list(islice(misread, SAMPLE_SIZE)):
+                    sound[template] = [*sound[template], *found]
+            if sound == repair.sound:
+                return best
+            repair = replace(repair, sound=sound)
+        return repair.as_it_is
+
+    def _all_done(self, template: str) -> Iterator[Comparison]:
+        names = self._cache.done_names(template, self._cache.sizes({})[template], self._session.run.id)
+        return (each for name in names for each in self._comparisons([name]))
 
     def _intruders(self) -> list[str]:
         pages, pasts = self._pages, self._pages.pasts
