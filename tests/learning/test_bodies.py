@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -167,3 +168,18 @@ def test_paragraphs_with_no_container_keep_a_list_that_no_sample_had():
     first, later = product(0), product(5, "<ul><li>Holds a pint</ul>")
     rule = learn_body([Annotation.of(first, "body", abridged(prose(0)))], [product(seed) for seed in (1, 2, 3)])
     assert read_field(rule, later.element, later.page) == "\n\n".join([*prose(5), "Holds a pint"])
+
+
+@pytest.mark.parametrize(("confidence", "is_outvoted"), [(0.9, True), (1, False)])
+def test_a_passage_in_an_odd_place_is_outvoted_unless_a_user_gave_it(confidence, is_outvoted):
+    def product(seed):
+        offer = f"<div><h1>Mug {seed}</h1>{paragraphs(prose(seed + 20))}{paragraphs(prose(seed + 40))}</div>"
+        return region(f"<main>{offer}<div class=about>{paragraphs(prose(seed))}</div></main>")
+
+    regions, quoted = [product(seed) for seed in range(4)], (0, 1, 2, 23)
+    annotations = [
+        replace(Annotation.of(each, "body", abridged(prose(seed))), confidence=confidence)
+        for each, seed in zip(regions, quoted, strict=True)
+    ]
+    text = read_field(learn_body(annotations), regions[3].element, regions[3].page)
+    assert (text == "\n\n".join(prose(3))) == is_outvoted

@@ -84,6 +84,10 @@ def learn_body(annotations: Sequence[Annotation], unlabelled: Sequence[Region] =
     samples = taught + [_Sample(region, Letters(region.elements)) for region in others]
     fit = partial(_fit, taught=taught, empty=[each.record for each in annotations if not each.values])
     choices = _choices(samples)
+    sure = {annotation.record for annotation in annotations if annotation.confidence == 1}
+    if slips := [region for region in _outliers(samples, choices) if region not in sure]:
+        return learn_body([each for each in annotations if each.record not in slips], [*unlabelled, *slips])
+    choices = _holding_most(choices)
     promises = {choice.path: _promise(choice, choices) for choice in choices}
     best, best_score = None, -inf
     for choice in sorted(choices, key=lambda choice: -promises[choice.path])[:_SHORTLIST]:
@@ -115,7 +119,7 @@ def _taught(annotation: Annotation) -> _Sample:
 
 
 def _choices(samples: Sequence[_Sample]) -> list[_BodyPath]:
-    """The cheapest path to each distinct selection that holds an example's passage."""
+    """The cheapest path to each distinct selection."""
     paths = sorted((path for sample in samples for path in _paths(sample)), key=lambda path: path.cost)
     choices: dict[tuple[tuple[Element, ...], ...], _BodyPath] = {}
     for xpath, path in {path.xpath: path for path in reversed(paths)}.items():
@@ -125,8 +129,24 @@ def _choices(samples: Sequence[_Sample]) -> list[_BodyPath]:
                 Body(each, sample.shown, sample.passage) for each, sample in zip(selections, samples, strict=True)
             ]
             choices[selections] = _BodyPath(path, bodies)
-    held = {choice.path: sum(map(_holds_passage, choice.bodies)) for choice in choices.values()}
-    return [choice for choice in choices.values() if held[choice.path] == max(*held.values(), 1)]
+    return list(choices.values())
+
+
+def _holding_most(choices: Sequence[_BodyPath]) -> list[_BodyPath]:
+    held = {choice.path: sum(map(_holds_passage, choice.bodies)) for choice in choices}
+    return [choice for choice in choices if held[choice.path] == max(*held.values(), 1)]
+
+
+def _outliers(samples: Sequence[_Sample], choices: Sequence[_BodyPath]) -> list[Region]:
+    """Those whose passage lies outside every path that fits most of the others snugly."""
+    taught = [place for place, sample in enumerate(samples) if sample.passage]
+
+    def fits(body: Body) -> bool:
+        return body.passage is not None and _holds_passage(body) and 2 * body.passage.interval.size > body.size
+
+    snug = [choice for choice in choices if 2 * sum(map(fits, choice.bodies)) > len(taught)]
+    outside = (place for place in taught if not any(_holds_passage(choice.bodies[place]) for choice in snug))
+    return [samples[place].region for place in outside if snug]
 
 
 def _paths(sample: _Sample) -> Iterator[Path]:
