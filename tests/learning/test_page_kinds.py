@@ -1,8 +1,11 @@
 """Small sites whose other pages look much like their records' pages."""
 
+import re
+
 import pytest
 
 from tests.support.layouts import framed, words
+from tests.support.teashop import Tea, product
 from webharvest.document.page import Page
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.learner import extend, learn, learn_saved
@@ -157,3 +160,18 @@ def test_a_shelf_of_products_is_no_sold_out_product_though_it_has_their_frame_an
     example = Example(f"{SITE}/item3.html", "products", {"name": title(3), "price": "$3.50"})
     rules = learn_saved(pages, pages.get, Teaching((example,))).rules
     assert [row["name"] for page in pages.values() for row in extract(rules, page)] == list(map(title, range(1, 17)))
+
+
+def test_records_that_lack_a_block_are_not_lost_with_the_look_alikes_that_they_resemble():
+    def short(n, more=""):
+        return re.sub('<p class="notes">.*?</p>', more, product(Tea.numbered(n)))
+
+    def group(template, pages, size):
+        urls = {f"http://shop.test/tea/{path}": html for path, html in pages.items()}
+        return PageGroup(template, [Page(url, html, url) for url, html in urls.items()], size)
+
+    votes = {f"{n}/votes/{n * 7}": re.sub("<dl>.*</dl>", "", short(n, "<form></form>")) for n in range(1, 21)}
+    whole, lacking = {n: product(Tea.numbered(n)) for n in range(1, 21)}, {n: short(n) for n in range(21, 25)}
+    groups = [group("t1", votes, 22), group("t2", whole, 20), group("t3", lacking, 4)]
+    rules = learn(groups, Teaching()).rules
+    assert [sum(len(extract(rules, page)) for page in each.pages) for each in groups] == [0, 20, 4]

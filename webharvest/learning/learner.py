@@ -104,13 +104,15 @@ def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str
     rest = (
         [replace(g, pages=[page for page in g.pages if page not in subpages]) for g in groups] if subpages else groups
     )
-    for wrapper in discover(rest, known, new, teaching.wanted):
+    wrappers = discover(rest, known, new, teaching.wanted)
+    taken = ("", *known.templates, *(template for wrapper in wrappers for template in wrapper.rule.templates))
+    for wrapper in wrappers:
         # Its strays are shut out as another template would be.
         others = (group for group in rest if group.template not in wrapper.rule.templates)
         strays = [*wrapper.strays, *subpages]
         apart = [*wrapper.groups, *others, PageGroup("", strays, len(strays))]
-        templates = tuple(group.template for group in apart)
-        rule = admit(wrapper.rule, apart, templates, [replace(wrapper.rule, templates=templates)], Teaching()).rule
+        templates = {group.template for group in apart}
+        rule = admit(wrapper.rule, apart, templates, [replace(wrapper.rule, templates=taken)], Teaching()).rule
         is_kept = wrapper.rule.gate == OPEN or wrapper.rule.gate in rule.gate
         rules.append(rule if is_kept else replace(rule, gate=f"({wrapper.rule.gate}) and ({rule.gate})"))
     return rules

@@ -49,10 +49,9 @@ class Extension:
             self.open_gates()
 
     def open_gates(self) -> None:
-        """For gates that were just learned from a sample of these pages, which has had its say on other templates."""
-        own = [name for name, template in self._held.items() if template in self._trainer.rules.templates]
+        """For gates that were just learned from a sample of these pages."""
         # The gate that lets some in is learned anew, and may shut out others.
-        while shut_out := self._shut_out(set(own) - self._judged.keys(), self._profiles.values()):
+        while shut_out := self._shut_out(self._held.keys() - self._judged.keys(), self._profiles.values()):
             self._extend(shut_out, set(), ())
 
     def _extend(self, shut_out: Mapping[str, str], templates: set[str], unusual: Iterable[str]) -> None:
