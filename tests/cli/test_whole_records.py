@@ -8,7 +8,7 @@ import pytest
 import webharvest
 from tests.support.commands import FULL_SPEED, run
 from tests.support.nights import Nights
-from tests.support.server import Server, html, redirect
+from tests.support.server import Reply, Server, html, redirect
 from tests.support.threads import THINGS, framed, goods, name, remark, sentence, story
 from webharvest.store.database import Database
 
@@ -279,6 +279,30 @@ def test_no_comment_is_lost_when_a_post_comes_to_open_on_its_last_page(tmp_path)
         server.routes = routes(-1)
         assert {row["title"]: row["comments"] for row in crawled(tmp_path, "blog.toml")} == before
     assert len(before["On the Grater"]) == 9
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_no_comment_is_lost_when_a_post_outgrows_its_one_page(tmp_path, fails):
+    def routes(long):
+        item = "<li class=comment><b class=author>{author}</b><p>{text}</p>"
+        pages = {"/": html(links=[f"/2023/03/{slug(n)}/" for n in range(60)])}
+        for n in range(60):
+            last = 1 + (n in long)
+            paths = {part: f"/2023/03/{slug(n)}/comment-page-{part}/" for part in range(1, last + 1)}
+            pager = "".join(f"<a href={path}>{part}</a>" for part, path in paths.items())
+            for part, path in (*paths.items(), (last, f"/2023/03/{slug(n)}/")):
+                items = "".join(item.format(**remark(9 * n + 3 * part + k)) for k in range(3))
+                pages[path] = story(n, f"<ol id=comments>{items}</ol><nav>{pager}</nav>")
+        return pages
+
+    with Server(routes(long=range(50, 60))) as server:
+        (tmp_path / "blog.toml").write_text(f'start_urls = ["{server.url()}"]')
+        run(tmp_path, "webharvest", "crawl", "blog.toml", *FULL_SPEED)
+        server.routes = routes(long=[3, 30, *range(50, 60)])
+        if fails:
+            server.routes[f"/2023/03/{slug(3)}/comment-page-1/"] = Reply("Sorry", 500)
+        run(tmp_path, "webharvest", "crawl", "blog.toml", *FULL_SPEED)
+    assert sorted(len(row["comments"]) for row in printed(tmp_path, "export")) == [3] * 48 + [6] * 12
 
 
 def test_a_records_further_page_is_asked_before_its_part_goes_and_is_read_when_it_returns(tmp_path):

@@ -105,10 +105,8 @@ class ChildTables:
                 part = FIRST if sighting.listed else view.order or UNNUMBERED
                 part += UNNUMBERED * (sighting.source.tier == Tier.SUBPAGE)
                 source = Provenance(sighting.page, self._run, Tier.ENTRY, -part)
-                rows = sighting.children[name]
-                yield Brood(
-                    id_, sighting.page, part, child_sightings(rows, layout, id_, source, sighting.rules_version)
-                )
+                children = child_sightings(sighting.children[name], layout, id_, source, sighting.rules_version)
+                yield Brood(id_, sighting.page, part, children, sighting.is_partial)
 
 
 class _ChildMerge:
@@ -207,7 +205,7 @@ class _ChildMerge:
         own = self._layout.sql.c
         elsewhere = own["_parent"] == brood.parent, own["_page"].not_in([brood.page, spelling]), own["_gone"].is_(None)
         query = sa.select(sa.exists().where(self._layout.of_site, *elsewhere))
-        return len(self._pages[brood.parent]) > 1 or bool(self._connection.scalar(query))
+        return brood.is_partial or len(self._pages[brood.parent]) > 1 or bool(self._connection.scalar(query))
 
 
 def home_of(page: str) -> str:

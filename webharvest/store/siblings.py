@@ -30,6 +30,8 @@ class Brood:
     part: int
     """The order of the page among its parent's."""
     children: Sequence[Sighting]
+    is_partial: bool = False
+    """Whether other pages may show more."""
 
 
 class Siblings:

@@ -50,6 +50,8 @@ class Sighting:
     children: Mapping[str, Sequence[Row]]
     """Only of the fields that its rule reads."""
     reply_to: int | None = None
+    is_partial: bool = False
+    """As in a Row."""
 
     @property
     def page(self) -> str:
@@ -81,9 +83,8 @@ def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, ru
         keys = [address_key(layout, f"http://{source.view.home}"), *keys] if row.is_sequel else keys
         mark, name = mark_of(values, roles.telling), name_of(layout, values, address, roles.codes * row.listed)
         identity = (keys, mark, name, roles, row.allows)
-        yield Sighting(
-            source, row.listed, address, row.rules_version, values, unparsed, *identity, _children(row, layout)
-        )
+        origin = (source, row.listed, address, row.rules_version, values, unparsed)
+        yield Sighting(*origin, *identity, _children(row, layout), is_partial=row.is_partial)
 
 
 def child_sightings(

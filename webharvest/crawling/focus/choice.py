@@ -149,7 +149,12 @@ class Focus:
                 self._found_by(url)
         if not self._shapes:  # so twice as many pages are looked at
             self._unfocused = len(self._graph.links)
-        records = [link for _, link in self._sections.links() if not self._shapes or self._is_like_a_record(link.url)]
+        # A page that only repeated a record is needed once that record goes on over several.
+        records = [
+            link
+            for _, link in self._sections.links()
+            if not self._shapes or self._is_like_a_record(link.url) or key_of(link.url) in now.needed
+        ]
         taken = {link.url for link in records}
         for section in self._sections.values() if taken else ():
             section.new = deque(link for link in section.new if link.url not in taken)
