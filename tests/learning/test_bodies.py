@@ -183,3 +183,22 @@ def test_a_passage_in_an_odd_place_is_outvoted_unless_a_user_gave_it(confidence,
     ]
     text = read_field(learn_body(annotations), regions[3].element, regions[3].page)
     assert (text == "\n\n".join(prose(3))) == is_outvoted
+
+
+def test_an_annotators_passage_that_stops_short_does_not_narrow_the_path():
+    def post(seed, more=""):
+        return region(f"<h1>On {seed}</h1><div class=text>{paragraphs(prose(seed))}{more}</div>")
+
+    regions = [post(0, f"<blockquote>{paragraphs(prose(20))}</blockquote>"), post(1), post(2), post(3)]
+    annotations = [Annotation.of(each, "body", abridged(prose(seed))) for seed, each in enumerate(regions)]
+    rule = learn_body([replace(each, confidence=0.9) for each in annotations])
+    assert read_field(rule, regions[0].element, regions[0].page) == "\n\n".join([*prose(0), *prose(20)])
+
+
+def test_a_page_with_no_description_does_not_widen_the_path_to_its_other_text():
+    def product(seed, text):
+        facts = "".join(f"<tr><td>{fact}" for fact in [*prose(seed + 20), *prose(seed + 40), *prose(seed + 60)])
+        return region(f"<article class=product><h1>Mug {seed}</h1>{text}<table class=facts>{facts}</table></article>")
+
+    first, *others = (product(seed, paragraphs(prose(seed)) * (seed < 2)) for seed in range(4))
+    assert learn_body([Annotation.of(first, "body", abridged(prose(0)))], others).path.split(" | ")[0].endswith("/p")

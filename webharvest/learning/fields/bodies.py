@@ -29,6 +29,7 @@ _MAX_PASSAGES = 4
 _MAX_UNLABELLED = 16
 _LEVELS = 4  # of containers tried, from the closest outward
 _SHORTLIST = 6
+_MOST = 0.75  # of a text
 _LONGEST_MARK = 40
 
 
@@ -138,15 +139,16 @@ def _holding_most(choices: Sequence[_BodyPath]) -> list[_BodyPath]:
 
 
 def _outliers(samples: Sequence[_Sample], choices: Sequence[_BodyPath]) -> list[Region]:
-    """Those whose passage lies outside every path that fits most of the others snugly."""
-    taught = [place for place, sample in enumerate(samples) if sample.passage]
+    """Those whose passage is not what the fullest path selects, of the paths that fit most passages."""
 
     def fits(body: Body) -> bool:
-        return body.passage is not None and _holds_passage(body) and 2 * body.passage.interval.size > body.size
+        return body.passage is not None and _holds_passage(body) and body.passage.interval.size >= _MOST * body.size
 
-    snug = [choice for choice in choices if 2 * sum(map(fits, choice.bodies)) > len(taught)]
-    outside = (place for place in taught if not any(_holds_passage(choice.bodies[place]) for choice in snug))
-    return [samples[place].region for place in outside if snug]
+    taught = sum(sample.passage is not None for sample in samples)
+    snug = [choice for choice in choices if 2 * sum(map(fits, choice.bodies)) > taught]
+    if (fullest := max(snug, key=lambda choice: sum(choice.sizes), default=None)) is None:
+        return []
+    return [each.region for each, body in zip(samples, fullest.bodies, strict=True) if each.passage and not fits(body)]
 
 
 def _paths(sample: _Sample) -> Iterator[Path]:
@@ -182,8 +184,9 @@ def _promise(choice: _BodyPath, choices: Sequence[_BodyPath]) -> float:
     rivals = [rival for rival in choices if rival.snugness >= choice.snugness - 0.001]
     fullest = [max(sizes) for sizes in zip(*(rival.sizes for rival in rivals), strict=True)]
     # Where a path that is as snug on the examples finds far more, this one misses a chunk or the whole page.
-    complete = fmean(size >= 0.75 * most for size, most in zip(choice.sizes, fullest, strict=True))
-    filled = fmean(bool(body.size) for body in choice.bodies)
+    complete = fmean(size >= _MOST * most for size, most in zip(choice.sizes, fullest, strict=True))
+    # A path that selects mostly other text in the examples finds some on any page.
+    filled = fmean(bool(body.size) for body in choice.bodies) * min(1, 2 * choice.snugness)
     # Choosing the paragraphs one by one would lose the lists and the code that the next article may have.
     narrow = any(_are_paragraphs(body.elements) for body in choice.bodies if body.elements)
     sturdiness = 2 * choice.path.named - choice.path.cost
