@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.nights import Nights
 from tests.support.teashop import (
+    KINDS,
     SALES,
     SECOND_PRICES,
     STAND_INS,
@@ -343,6 +344,35 @@ def test_what_comes_to_stand_before_a_value_does_not_replace_it(nights, teas, ed
 def test_another_things_price_does_not_take_the_place_of_one_that_has_gone(nights, teas, offer):
     nights.crawl(site(teas, {8: product(teas[8], offer.format(amount(3)))}))
     assert dict(nights.rows("name", "price"))[teas[8].name] in (None, teas[8].price)
+
+
+def test_a_rating_that_has_gone_is_not_found_again_in_a_teaser(teas):
+    def stars(n):
+        return f'<p class="star-rating {["One", "Two", "Three", "Four", "Five"][n % 5]}"></p>'
+
+    def page(n, rating, more=""):
+        return product(teas[n]).replace("</h1>", f"</h1>{rating}").replace("</main>", f"<ul>{more}</ul></main>")
+
+    seen = "".join(f"<li><div>{stars(n)}<h3><a href=/tea/{n}>{teas[n].name}</a></h3></div>" for n in (3, 4))
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "tea/1", "fields": {"name": teas[1].name, "rating": 2}}])
+        pages = {f"/tea/{n}": page(n, stars(n)) for n in teas}
+        nights.crawl(pages)
+        summary = nights.crawl(pages | {"/tea/8": page(8, "", seen)})
+        assert (dict(nights.rows("name", "rating"))[teas[8].name], summary.failed) == (None, {})
+
+
+def test_a_second_category_is_a_change_and_no_badge(teas):
+    def page(n, *more):
+        links = ", ".join(f"<a href=/in/{each}>{each}</a>" for each in (KINDS[n % 3 + 3], *more))
+        return product(teas[n]).replace("<dl>", f"<div class=filed>{links}</div><dl>")
+
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "tea/1", "fields": {"name": teas[1].name, "filed": "Rooibos, Gifts"}}])
+        pages = {f"/tea/{n}": page(n) for n in teas} | {"/tea/1": page(1, "Gifts")}
+        nights.crawl(pages)
+        summary = nights.crawl(pages | {"/tea/8": page(8, "Gifts")})
+        assert (dict(nights.rows("name", "filed"))[teas[8].name], summary.failed) == ("Matcha, Gifts", {})
 
 
 def test_a_price_behind_a_login_and_a_page_that_is_not_filled_in_overwrite_nothing(nights, teas):

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from webharvest.document.page import Element
+from webharvest.document.roles import is_teaser
 from webharvest.document.text import holder, outwards, text_of
 from webharvest.document.vocabulary import words
 from webharvest.drift import witnesses
@@ -238,6 +239,10 @@ class FieldChange:
         if self.before.is_shown:
             roles = {self.before.role} | (set() if self.before.role is Role.FORMER else {Role.OWN})
             locations = [s for s in locations if s.source == "@datetime" or (s.shown and self.now.role_at(s) in roles)]
+        is_number = field.concept.type in (FieldType.NUMBER, FieldType.INTEGER)
+        if is_number and hit and not self.before.is_listed and not is_teaser(hit.source.nodes[0]):
+            # Another record may well have the same rating.
+            locations = [location for location in locations if not is_teaser(location.node)]
         if field.concept.type is FieldType.TEXT and self.now.values:
             # A text that is now only a part of a longer one has been edited.
             is_whole = hit is None or hit.text == hit.source.string.strip()
@@ -254,6 +259,8 @@ class FieldChange:
         was, now = (cell.hit and holder(cell.hit.source.nodes[0]) for cell in (self.before, self.now))
         if was is None or now is None or len(now) <= len(was) or is_long(self.now.values[0], self.now.field):
             return False
+        if any(len(now.findall(tag)) > len(was.findall(tag)) > 0 for tag in {child.tag for child in was}):
+            return False  # one more of its items, such as a second category
         return all(now in outwards(location.node) for location in self.now.locations(self.now.values[0]))
 
     def _has_ends(self, text: Scalar) -> bool:
