@@ -1,7 +1,8 @@
 from collections import Counter
+from dataclasses import replace
 
 from webharvest.document.page import Page
-from webharvest.drift.gating import is_intruder, shutting_out
+from webharvest.drift.gating import gated_like, is_intruder, shutting_out
 from webharvest.rules import Concept, FieldRule, Rule, RuleSet, extract
 
 PRODUCTS, PREVIEWS = (
@@ -23,3 +24,9 @@ def test_intruders_are_shut_out_with_their_like():
 
 def test_a_page_that_gains_a_record_like_its_templates_is_no_intruder():
     assert not is_intruder(rows(OPEN, PRODUCTS[7:]), "product", rows(OPEN, PRODUCTS[:7]), Counter(product=6))
+
+
+def test_a_gate_keeps_the_clauses_that_hold_whatever_their_brackets_and_quotes():
+    gate = "((//h1 or //h2) and not(//p and //h1)) and (//i[. = ') and ('] and //div[@class and h1])"
+    kept = gated_like(OPEN, [replace(OPEN, gate=gate)], PRODUCTS).gate
+    assert kept == "(//h1 or //h2) and not(//p and //h1) and //div[@class and h1]"

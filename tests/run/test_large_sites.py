@@ -99,6 +99,30 @@ def test_a_gate_from_a_few_records_opens_to_later_ones_that_lack_what_those_all_
         assert set(nights.rows(*fields)) == {TEAS[n].row[:count] for n in range(1, 12)}
 
 
+def test_a_gate_that_shuts_a_changed_record_out_is_widened_and_its_fields_stay():
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example()])
+        nights.crawl(guided(range(1, 13), bare=()))
+        (before,) = nights.rules.rules
+        nights.crawl(guided(range(1, 13), bare=[5]))
+        (after,) = nights.rules.rules
+        assert after.fields == before.fields
+        assert after.gate != before.gate
+        assert set(nights.rows("name", "price", "code")) == {TEAS[n].row for n in range(1, 13)}
+
+
+def test_a_repair_lets_in_no_look_alike_that_its_run_did_not_fetch():
+    def moved(page):
+        return re.sub("<dt>Code</dt><dd>(.*?)</dd>(.*)</dl>", r"\2</dl><kbd>\1</kbd>", page)
+
+    pages = guided(range(1, 13), bare=())
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example()])
+        nights.crawl(pages)
+        assert nights.crawl({path: moved(page) for path, page in pages.items() if "sale" not in path}).repairs
+        assert not extract(nights.rules, Page("sale", moved(pages["/sale?page=201"])))
+
+
 def test_a_gate_from_a_sample_opens_to_the_few_records_that_lack_what_it_all_had():
     shop = Shop(products=302)  # the last two have no related products
     with Database("sqlite://") as database:

@@ -1,7 +1,8 @@
 """A gate drifts too: it may let in quick views and teasers that have come to look like records."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from webharvest.document.page import Page
@@ -12,6 +13,7 @@ from webharvest.rules import Rule
 from webharvest.rules.apply import admits
 
 _USUALLY = 0.9
+_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|.""", re.DOTALL)
 
 
 def is_intruder(rows: Sequence[Row], template: str, usual: Sequence[Row], votes: Mapping[str, int]) -> bool:
@@ -28,6 +30,13 @@ def is_intruder(rows: Sequence[Row], template: str, usual: Sequence[Row], votes:
     return votes[template] < 0 or not wanted <= has
 
 
+def gated_like(rule: Rule, models: Iterable[Rule], pages: Sequence[Page]) -> Rule:
+    """The rule, with those clauses of the models' gates that let all of the pages in."""
+    clauses = dict.fromkeys(clause for model in models for clause in _clauses(model.gate) if clause != OPEN)
+    kept = [clause for clause in clauses if all(admits(replace(rule, gate=clause), page) for page in pages)]
+    return replace(rule, gate=" and ".join(f"({each})" if " or " in each else each for each in kept) or OPEN)
+
+
 def shutting_out(rule: Rule, wrong: Sequence[Page], right: Sequence[Page]) -> Rule:
     """The rule, with a gate that also keeps it off the `wrong` pages, as far as their markup tells them apart."""
     intruding, own = (sightings(rule, [page for page in pages if admits(rule, page)]) for pages in (wrong, right))
@@ -35,3 +44,18 @@ def shutting_out(rule: Rule, wrong: Sequence[Page], right: Sequence[Page]) -> Ru
     if gate == OPEN:
         return rule
     return replace(rule, gate=gate if rule.gate == OPEN else f"({rule.gate}) and ({gate})")
+
+
+def _clauses(gate: str) -> list[str]:
+    """The terms that it joins by `and`, also within brackets."""
+    outline, depth = "", 0  # with all that is nested or quoted blanked out
+    for token in _TOKEN.findall(gate):
+        depth -= token in (")", "]")
+        outline += token if depth == 0 and len(token) == 1 else "_" * len(token)
+        depth += token in ("(", "[")
+    if re.fullmatch(r"\(_+\)", outline):
+        return _clauses(gate[1:-1])
+    if " or " in outline or " and " not in outline:
+        return [gate]
+    first, _, rest = outline.partition(" and ")
+    return _clauses(gate[: len(first)]) + _clauses(gate[-len(rest) :])

@@ -10,7 +10,7 @@ from webharvest.drift.comparison import Comparison, Field
 from webharvest.drift.diagnosis import Diagnosis
 from webharvest.drift.examples import examples_of, table_of, with_shifted, without
 from webharvest.drift.extraction import Extraction, RecordKind
-from webharvest.drift.gating import shutting_out
+from webharvest.drift.gating import gated_like, shutting_out
 from webharvest.errors import HarvestError
 from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.gates.learn import OPEN
@@ -20,6 +20,7 @@ from webharvest.learning.subpages import for_subpage
 from webharvest.learning.teaching import Teaching
 from webharvest.rows import FieldType, Row
 from webharvest.rules import FieldRule, Rule, RuleSet
+from webharvest.rules.apply import admits
 
 _ODD_PAGES = 2  # whose examples are left out, before a field is blamed
 
@@ -60,7 +61,7 @@ class Repair:
 
     def best(self) -> Proposal:
         """One rule for the template's changed and unchanged pages, if there is one, or else one for the changed."""
-        best = self.as_it_is
+        best = next(self._with_wider_gates(), self.as_it_is)
         unchanged = [each for each in self.sound.get(self.template, ()) if self._rows(each.now)]
         for pages in [[*self.drifted, *unchanged], self.drifted] if unchanged else [self.drifted]:
             if best.doubted and (new := self._learned(pages)):
@@ -77,6 +78,21 @@ class Repair:
         """Whether the rules change the rows of a page that was read rightly."""
         return bool(self._rows(sound.now)) and not self._reads_alike(sound, rules)
 
+    def _with_wider_gates(self) -> Iterator[Proposal]:
+        """A rule whose gate has come to shut its records out may still read all of them rightly."""
+        pages = [each.page for each in self.drifted]
+        for old in self.kind.rules(self.rules):
+            if all(admits(old, page) for page in pages):
+                continue
+            sound = [each for some in self.sound.values() for each in some]
+            own = [each.page for each in sound if old in _rules_of(each)]
+            rowless = [each.page for each in sound if not each.now.rows]
+            new = shutting_out(gated_like(old, [old], pages), rowless, pages + own)
+            new = replace(new, templates=tuple(dict.fromkeys([*old.templates, self.template])))
+            rules = RuleSet(tuple(new if rule is old else rule for rule in self.rules.rules))
+            if not (proposal := self._judged(rules)).doubted and not any(self.upsets(each, rules) for each in sound):
+                yield proposal
+
     def _learned(self, pages: Sequence[Comparison]) -> list[Rule]:
         examples = tuple(examples_of(with_shifted(pages) if self.kind.is_list else pages, self.kind))
         groups = [PageGroup(self.template, [each.page for each in pages], len(pages)), *self.others]
@@ -87,7 +103,8 @@ class Repair:
             try:
                 learned = learn(groups, Teaching(examples, types=types), tolerant=True).rules.rules
                 own = (rule for rule in learned if rule.is_list == self.kind.is_list and not rule.subpage)
-                return [for_subpage(self._completed(rule, self.kind), self.kind.subpage) for rule in own]
+                whole = (self._completed(self._as_strict(rule, pages), self.kind) for rule in own)
+                return [for_subpage(rule, self.kind.subpage) for rule in whole]
             except ExampleNotFound as error:
                 others = tuple(each for each in examples if each.page != error.page)
                 if others and (pardons := pardons - 1) >= 0:
@@ -97,6 +114,13 @@ class Repair:
             except HarvestError:
                 break
         return []
+
+    def _as_strict(self, rule: Rule, pages: Sequence[Comparison]) -> Rule:
+        """The old gate keeps out look-alikes that this run may not have fetched."""
+        records = (record for each in pages for record in each.before.records if record.kind == self.kind)
+        olds = dict.fromkeys(record.match.rule for record in records if record.match)
+        admitted = [each.page for each in pages if admits(rule, each.page)]
+        return gated_like(rule, [rule, *olds], admitted) if admitted else rule
 
     def _completed(self, rule: Rule, kind: RecordKind) -> Rule:
         """A rule that still reads the right value is never replaced."""
