@@ -201,4 +201,6 @@ def test_a_page_with_no_description_does_not_widen_the_path_to_its_other_text():
         return region(f"<article class=product><h1>Mug {seed}</h1>{text}<table class=facts>{facts}</table></article>")
 
     first, *others = (product(seed, paragraphs(prose(seed)) * (seed < 2)) for seed in range(4))
-    assert learn_body([Annotation.of(first, "body", abridged(prose(0)))], others).path.split(" | ")[0].endswith("/p")
+    rule = learn_body([Annotation.of(first, "body", abridged(prose(0)))], others)
+    later = product(9, "<div>Sold out</div>")
+    assert not read_field(rule, later.element, later.page)

@@ -166,12 +166,37 @@ def test_records_that_lack_a_block_are_not_lost_with_the_look_alikes_that_they_r
     def short(n, more=""):
         return re.sub('<p class="notes">.*?</p>', more, product(Tea.numbered(n)))
 
-    def group(template, pages, size):
-        urls = {f"http://shop.test/tea/{path}": html for path, html in pages.items()}
-        return PageGroup(template, [Page(url, html, url) for url, html in urls.items()], size)
-
     votes = {f"{n}/votes/{n * 7}": re.sub("<dl>.*</dl>", "", short(n, "<form></form>")) for n in range(1, 21)}
     whole, lacking = {n: product(Tea.numbered(n)) for n in range(1, 21)}, {n: short(n) for n in range(21, 25)}
-    groups = [group("t1", votes, 22), group("t2", whole, 20), group("t3", lacking, 4)]
+    groups = [group("t1", votes, 22), group("t2", whole), group("t3", lacking)]
     rules = learn(groups, Teaching()).rules
     assert [sum(len(extract(rules, page)) for page in each.pages) for each in groups] == [0, 20, 4]
+
+
+def group(template, pages, size=None):
+    urls = {f"http://shop.test/tea/{path}": html for path, html in pages.items()}
+    return PageGroup(template, [Page(url, html, url) for url, html in urls.items()], size or len(pages))
+
+
+def test_a_second_template_in_the_same_design_shares_the_rule_and_gets_no_description_from_other_prose():
+    def page(n, notes):
+        about = f"<div class=about><p>{words(n, 40)}.</p><p>{words(-n, 30)}.</p></div>" * notes
+        said = f"<section><p>{words(('said', n), 25)}.</p></section>"
+        return re.sub('<p class="notes">.*?</p>', about + said, product(Tea.numbered(n)))
+
+    whole, lacking = {n: page(n, True) for n in range(1, 21)}, {n: page(n, False) for n in range(21, 31)}
+    groups = [group("t1", whole), group("t2", lacking)]
+    rules = learn(groups, Teaching()).rules
+    assert [rule.templates for rule in rules.rules] == [("t1", "t2")]
+    assert [row["description"] for page in groups[1].pages for row in extract(rules, page)] == [None] * 10
+
+
+def test_pages_whose_facts_never_differ_get_no_table_beside_the_records():
+    def empty(n):
+        facts = "<dl><dt>Basket total</dt><dd>£0.00</dd><dt>Results</dt><dd>0 found</dd></dl>"
+        menu = "".join(f"<a href=/shelves/{each}>{title(each)}</a>" for each in range(6))
+        return f"<title>{title(n)}</title><nav>{menu}</nav><h1>{title(n)}</h1><time>2024-03-10</time>{facts}"
+
+    shelves = {f"shelves/{words(n, 1)}-{n}": empty(n) for n in range(6)}
+    groups = [group("t1", {n: product(Tea.numbered(n)) for n in range(1, 21)}), group("t2", shelves)]
+    assert [rule.table for rule in learn(groups, Teaching()).rules.rules] == ["products"]

@@ -99,7 +99,9 @@ class Columns:
         if self.is_list and "date" not in self:
             self._take("date", [group_date], MOST, varying=True)
         if not self.is_list:
-            self._take("body", [body_of], 0.3)
+            # A description is known by where it stands from the price, so a product without one is a poor guide.
+            is_priced = 2 * len(self["price"]) > len(self.records)
+            self._take("body", [lambda each: None if is_priced and "price" not in each.fields else body_of(each)], 0.3)
 
     def _take_byline(self, name: str, annotator: Callable[[Record, str], Mention | None], coverage: float) -> None:
         """A doubtful value on every other page is a review's. One that all pages have may be today's date."""

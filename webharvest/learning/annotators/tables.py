@@ -282,6 +282,10 @@ def _rows(rule: Rule, pages: Sequence[Page]) -> list[dict[str, str]]:
     return [{name: hits[0].text for name, hits in fields.items() if hits} for fields in found]
 
 
+def _filled(rule: Rule, pages: Sequence[Page]) -> Counter[str]:
+    return Counter(name for row in _rows(rule, pages) for name in row)
+
+
 def _host(page: Page) -> str:
     return urlsplit(page.url or page.canonical or "").netloc.removeprefix("www.")
 
@@ -322,7 +326,18 @@ def _worth_keeping(found: Sequence[Wrapper], known: Sequence[Wrapper], pages: in
         wrapper = _joined(wrapper, others)
         if wrapper.rule.table in tables or not others or (len(tables) < MAX_TABLES and _merits_table(wrapper, pages)):
             kept.append(wrapper)
-    return sorted(kept, key=lambda wrapper: -wrapper.size)
+    return sorted(_pooled(kept), key=lambda wrapper: -wrapper.size)
+
+
+def _pooled(wrappers: Sequence[Wrapper]) -> list[Wrapper]:
+    """Two rules that read the same would need gates against each other, which could only rest on chance."""
+    pooled: dict[tuple[Rule, frozenset[str]], Wrapper] = {}
+    for wrapper in wrappers:
+        key = replace(wrapper.rule, templates=()), frozenset(wrapper.hosts)
+        if first := pooled.get(key):
+            wrapper = Wrapper(first.rule, first.groups + wrapper.groups, [*first.strays, *wrapper.strays])
+        pooled[key] = wrapper
+    return list(pooled.values())
 
 
 def _is_home(pages: Sequence[Page]) -> bool:
@@ -339,6 +354,7 @@ def _merits_table(wrapper: Wrapper, pages: int) -> bool:
         return len(distinct) >= 10 and len(wrapper.rule.fields) >= 3 and (not is_plain or wrapper.size >= _FEW)
     filled = Counter(name for row in wrapper.rows for name in row)
     facts = {name for name, count in filled.items() if 2 * count > len(wrapper.rows) and not _VAGUE.fullmatch(name)}
+    facts = {name for name in facts if len({row[name] for row in wrapper.rows if name in row}) > 1}
     has_substance = len(facts) >= 2 or not facts.isdisjoint({"price", "body", "description"})
     enough = max(4 * _FEW, pages / (10 if len(facts) >= _FEW else 5)) if is_plain else _FEW
     return has_substance and wrapper.size >= enough
@@ -365,8 +381,12 @@ def _joined(wrapper: Wrapper, others: Sequence[Wrapper]) -> Wrapper:
     if wrapper.rule.is_list or kin.rule.is_list:
         return wrapper
     ours = {field.name: field for field in wrapper.rule.fields}
-    found = Counter(name for row in _rows(kin.rule, wrapper.pages * (wrapper.hosts <= kin.hosts)) for name in row)
+    found, own = _filled(kin.rule, wrapper.pages * (wrapper.hosts <= kin.hosts)), _filled(wrapper.rule, wrapper.pages)
     shared = {name: field for name, field in theirs.items() if 2 * found[name] > len(wrapper.pages)}
+    if "price" in shared and all(found[name] >= own[name] for name, field in theirs.items() if not field.join):
+        # The same design: a description that is not in its place is missing, and what both show has been judged.
+        judged = _filled(wrapper.rule, kin.pages)
+        ours = theirs | {name: field for name, field in ours.items() if name not in theirs and not judged[name]}
     # A few pages cannot tell a new column from chance.
     new = ours if wrapper.size >= _ENOUGH_FOR_COLUMNS else {}
     fields = (field for name in theirs | new if (field := ours.get(name) or shared.get(name)))

@@ -23,8 +23,10 @@ from webharvest.rules.rule import Concept, FieldRule
 
 _LONG = 300
 _PAGERS = "descendant-or-self::*[a or li/a][is-pager()]"
-# Where paragraphs have no container of their own, the next text may have one of these among them.
-_LIST_AFTER = "following-sibling::*[1][self::ul or self::ol or self::blockquote or self::pre][not(@class or @id)]"
+_PARAGRAPH_OR_LIST = (
+    "*[self::p or (self::ul or self::ol or self::blockquote or self::pre)"
+    " and not(@class or @id) and preceding-sibling::*[1][self::p]]"
+)
 _MAX_PASSAGES = 4
 _MAX_UNLABELLED = 16
 _LEVELS = 4  # of containers tried, from the closest outward
@@ -97,8 +99,6 @@ def learn_body(annotations: Sequence[Annotation], unlabelled: Sequence[Region] =
                 best, best_score = rule, score
     if best and (nodes := _selection(best.path, taught[0].region)):
         best = max(before_next_post(best, nodes[0], others), best, key=fit)
-        if all(node.tag == "p" for node in nodes):
-            best = max(replace(best, path=f"{best.path} | ({best.path})/{_LIST_AFTER}"), best, key=fit)
     # Any article may come to have several pages.
     return replace(best, exclude=(*best.exclude, _PAGERS)) if best and taught[0].region.is_page else best
 
@@ -162,7 +162,11 @@ def _paths(sample: _Sample) -> Iterator[Path]:
     ]
     wider = [element for element in whole[1:_LEVELS] if element.tag not in ("body", "html")]
     for element in [*whole[:1], *wider, *chunks[-_LEVELS * 2 :]]:
-        yield from paths_to(element, sample.region, many=True)[:10]
+        for path in paths_to(element, sample.region, many=True)[:10]:
+            if path.xpath.endswith("/p") and not path.xpath.endswith("//p"):
+                # Paragraphs that have no container of their own may have a list among them on the next page.
+                yield replace(path, xpath=path.xpath.removesuffix("p") + _PARAGRAPH_OR_LIST)
+            yield path
         if element in whole:
             yield from paths_to(element, sample.region)[:10]
 
