@@ -123,6 +123,19 @@ def test_a_post_behind_a_password_gives_no_row_on_a_first_crawl():
         assert nights.rows("title") == sorted((title(n),) for n in LENGTHS if n != 3)
 
 
+def test_an_indexs_last_page_of_one_entry_does_not_become_a_record_when_it_gains_another():
+    def index(*numbers):
+        entries = (f"<article><div class=entry-content><p>{paragraphs(n, 1)[0]}</p></div></article>" for n in numbers)
+        return {"/by/ann/page/3/": f"<html lang=en><title>Ann</title><body class=index><h1>Ann</h1>{''.join(entries)}"}
+
+    pages = site(HEADS["all"], ADDRESSES[0], True, False) | {"/by/ann/": index(7, 8)["/by/ann/page/3/"]}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example(ADDRESSES[0], has_comments=False)])
+        nights.crawl(pages | index(5))
+        summary = nights.crawl(pages | index(6, 5))
+        assert (nights.rows("title"), summary.repairs, summary.failed) == (sorted((title(n),) for n in LENGTHS), [], {})
+
+
 def test_a_deleted_comment_goes_unless_a_page_of_its_own_post_has_failed():
     pages = site("", ADDRESSES[0], False, True)
     with Database("sqlite://") as database:

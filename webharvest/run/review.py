@@ -21,6 +21,7 @@ from webharvest.run.events import Advised, Repaired, RuleBroke
 from webharvest.run.held import HeldPages
 from webharvest.run.states import Refused
 from webharvest.store.models import Origin
+from webharvest.urls import view_of_record
 
 _GRAVE = 0.1
 """The share of a table's pages that cannot be read, from which the run fails."""
@@ -36,7 +37,9 @@ class Review:
         self._held = {
             name: t for name, t in pages.templates.items() if name not in refused and not pages[name].obstacle
         }
-        self._known = [name for name in self._held if name in pages.pasts and pages.pasts[name].row_count]
+        had_rows = [name for name in self._held if name in pages.pasts and pages.pasts[name].row_count]
+        orphans = self._orphans(had_rows)
+        self._known = [name for name in had_rows if name not in orphans]
         self._breaks = [event for event in self._session.stats().events if isinstance(event, RuleBroke)]
         self._has_repaired = False
         self._unmended: dict[tuple[RecordKind, str], dict[Field, Symptom]] = {}
@@ -57,6 +60,13 @@ class Review:
         refused = [Refused(name, BROKEN_RULE, rows=self._sound_part(name, found)) for name, found in symptoms.items()]
         refused += [*(Refused(name, BROKEN_RULE) for name in new), *(Refused(name, NO_RECORD) for name in strangers)]
         return {each.url: each for each in refused}
+
+    def _orphans(self, names: Iterable[str]) -> set[str]:
+        """An index's last page, with its one entry, passes for a record's later page. No record has taken it."""
+        later = {name: self._pages.pasts[name].url for name in names if view_of_record(name, "").part > 1}
+        with self._session.database.read() as connection:
+            stored = self._session.rows.on_pages(connection, later.values())
+        return {name for name, url in later.items() if url not in stored}
 
     def _sound_part(self, name: str, misread: Collection[Field]) -> list[Row]:
         """A price is still followed when the brand can no longer be found. A row without its key would be a new one."""
