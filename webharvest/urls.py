@@ -33,6 +33,7 @@ _NAMES_A_RECORD = re.compile(r"\d|\w-\w")
 _PART_OF_A_RECORD = re.compile(r"more(?:-\d+)?|comments?|respond|reviews?|top|main|content", re.IGNORECASE)
 
 _PAGE = r"(?:(?!per)[a-z]+[-_]|c)?(?:page[sd]?|pg|pn|seite|pagina|strona)(?:_?(?:no|nr|num|number))?"
+_NO_DATE = r"(?<!\d\d/\d\d)(?<!/(?:19|20)\d\d)"  # neither a month nor a year comes before
 _SCRIPT = re.compile(r"\.(?:s?html?|php|aspx?|jsp)$", re.IGNORECASE)
 _CATEGORY = r"c|cat|categor(?:y|ies)|collections?|c?path|tags?|brand|manufacturer"
 _FILED_UNDER = re.compile(rf"(?:{_CATEGORY})(?:_?id)?=|/(?:{_CATEGORY})/\d+(?=/.)", re.IGNORECASE)
@@ -91,7 +92,7 @@ _MARKS = [
         ),
         (r"^(?:post|comment|msg|replytocom|version)=\d+$|^cur(?:r|rency)?(?:_?code)?=[a-z]{3}$", Aspect.COPY, True),
         (r"(?:^p=|/p(?=\d\d?$))(?P<page>\d{1,9})$", Aspect.PART, False),
-        (r"(?:(?<!/\d\d)(?<!/(?:19|20)\d\d)/|_(?=\d+\.))(?P<page>[1-9]\d?)(?=(?:\.s?html?)?$)", Aspect.PART, False),
+        (rf"(?:{_NO_DATE}/|_(?=\d+\.))(?P<page>[1-9]\d?)(?=(?:\.s?html?)?$)", Aspect.PART, False),
     )
 ]
 

@@ -289,7 +289,7 @@ def test_no_comment_is_lost_when_a_post_outgrows_its_one_page(tmp_path, fails):
         for n in range(60):
             last = 1 + (n in long)
             paths = {part: f"/2023/03/{slug(n)}/comment-page-{part}/" for part in range(1, last + 1)}
-            pager = "".join(f"<a href={path}>{part}</a>" for part, path in paths.items())
+            pager = "".join(f"<a href={path}>{part}</a>" for part, path in paths.items() if part == 1 or n != 30)
             for part, path in (*paths.items(), (last, f"/2023/03/{slug(n)}/")):
                 items = "".join(item.format(**remark(9 * n + 3 * part + k)) for k in range(3))
                 pages[path] = story(n, f"<ol id=comments>{items}</ol><nav>{pager}</nav>")

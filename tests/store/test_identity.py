@@ -93,6 +93,7 @@ def thread(page, author="Ann", title="Blue mug", **more):
         ("/t/blue-mug/17", ["/t/blue-mug/17?page=2", "/t/blue-mug/17/page/3"]),
         ("/projects/a/wiki/Mug", ["/projects/a/wiki/Mug/1", "/projects/a/wiki/Mug/2"]),
         ("/t/blue-mug/217", ["/t/blue-mug/217/4", "/t/blue-mug/217/12"]),
+        ("/archives/18", ["/archives/18/2", "/archives/18/3"]),
         ("/2024/05/blue-mug/", ["/2024/05/blue-mug/2/", "/2024/05/blue-mug/comment-page-2/"]),
         ("/news/2117.html", ["/news/2117_2.html", "/print/news/2117.html"]),
         ("/article.php?id=21", ["/print.php?id=21", "/article.php?id=21&print=1"]),

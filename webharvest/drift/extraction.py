@@ -151,14 +151,15 @@ class Extraction:
 
     @cached_property
     def fingerprint(self) -> str:
-        """The same while the page says the same. A price that is struck out where it stood says something else."""
+        """The same for pages that say the same. A price that is struck out where it stood says something else."""
         former = [
             is_former_price(hit, record.kind.is_repeated)
             for record in self.records
             for column in record.row.table.columns
             if column.type is FieldType.MONEY and (hit := record.hit(column.name))
         ]
-        said = to_json([self.rows, former, sorted(self.declared_prices)])
+        rows = [{name: value for name, value in row.items() if name != "_page"} for row in self.rows]
+        said = to_json([rows, former, sorted(self.declared_prices)])
         return hashlib.blake2b(said.encode(errors="replace"), digest_size=16).hexdigest()
 
     @cached_property

@@ -149,7 +149,7 @@ class Focus:
                 self._found_by(url)
         if not self._shapes:  # so twice as many pages are looked at
             self._unfocused = len(self._graph.links)
-        # A page that only repeated a record is needed once that record goes on over several.
+        # A page that only repeated a record is needed once the two say different things.
         records = [
             link
             for _, link in self._sections.links()

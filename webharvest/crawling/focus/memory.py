@@ -92,11 +92,10 @@ class Memory:
                 with_rows.append((entry, owner))
             if (entry.row_count or 0) > 1:
                 list_templates.add(entry.template)
-        views = [view_of(entry.url) for entry, _ in with_rows]
-        spread = {view.home for view in views if view.is_certain and view.part > 1}
-        for (entry, owner), view in zip(with_rows, views, strict=True):
-            # Its plain address may come to show the newest of its pages, and no longer the first.
-            if view.aspect is Aspect.PART and view.home in spread:
+        said = {entry.url: entry.fingerprint for entry, _ in with_rows}
+        for entry, owner in with_rows:
+            # A record's plain address may come to show the newest of its pages, and no longer the first.
+            if entry.fingerprint != said.get(owner) and view_of(entry.url).aspect is Aspect.PART:
                 self.needed.add(key_of(entry.url))
             self._place(entry, owner, entry.template in list_templates)
         self.record_shapes = Counter({s: n for s, n in self.record_shapes.items() if n >= _RECORD_SHARE * judged[s]})
