@@ -375,6 +375,25 @@ def test_a_second_category_is_a_change_and_no_badge(teas):
         assert (dict(nights.rows("name", "filed"))[teas[8].name], summary.failed) == ("Matcha, Gifts", {})
 
 
+def test_a_field_that_a_repair_misreads_everywhere_fills_no_row_that_had_none(teas):
+    def tags(n):
+        return [f"{KINDS[n % 7]} lovers", f"Lot {n}", f"Shelf {n}"] * (n % 2)
+
+    def page(n, is_new):
+        filed = [f"<a href=/in/{each}>{each}</a>" for each in ["Loose", "Gifts"][: 1 + n % 3 // 2]]
+        tagged = [f"<a href=/in/{len(each)}>{each}</a>" for each in tags(n)]
+        if is_new:
+            return redesigned(teas[n]).replace("</header>", f"</header><p>{''.join(sorted(filed + tagged))}</p>")
+        return product(teas[n]).replace("<dl>", f"<p>{''.join(filed)}</p><div class=tags>{''.join(tagged)}</div><dl>")
+
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example() | {"fields": example()["fields"] | {"tags": tags(1)}}])
+        nights.crawl({f"/tea/{n}": page(n, False) for n in teas})
+        for _ in range(2):
+            assert "tags broke" in nights.crawl({f"/tea/{n}": page(n, True) for n in teas}).errors[0]
+            assert dict(nights.rows("name", "tags")) == {tea.name: tags(n) or None for n, tea in teas.items()}
+
+
 def test_a_price_behind_a_login_and_a_page_that_is_not_filled_in_overwrite_nothing(nights, teas):
     walled = product(teas[8], '<a href="/login">Sign in to see the price</a>')
     unfilled = product(teas[9], "{{ price }}").replace(f"<h1>{teas[9].name}", "<h1>{{ title }}")

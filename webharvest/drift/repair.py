@@ -65,7 +65,7 @@ class Repair:
         unchanged = [each for each in self.sound.get(self.template, ()) if self._rows(each.now)]
         for pages in [[*self.drifted, *unchanged], self.drifted] if unchanged else [self.drifted]:
             if best.doubted and (new := self._learned(pages)):
-                mended = self._merged(new)
+                mended = self._merged(self._without_misreadings(new))
                 if not any(self.upsets(each, mended) for each in self._in_use):
                     best = min(best, self._judged(mended), key=lambda each: each.cost)
         if best.doubted and 0 < len(best.symptoms) < len(self.as_it_is.symptoms):
@@ -114,6 +114,19 @@ class Repair:
             except HarvestError:
                 break
         return []
+
+    def _without_misreadings(self, new: Sequence[Rule]) -> list[Rule]:
+        """A field that is right on no page keeps its old rule. The new one would fill the rows that had no value."""
+        seen = [each.under(RuleSet(tuple(new))).assess() for each in self.drifted]
+        wrong = {field for each in seen for field, doubt in each.doubts if doubt.symptom is not Symptom.GAINED}
+        wrong -= {field for each in seen for field, _ in each.confirmed}
+
+        def restored(rule: Rule, kind: RecordKind) -> Rule:
+            olds = {f.name: replace(f, required=False) for f in kind.fields(self.rules) if Field(kind, f.name) in wrong}
+            children = tuple(restored(child, kind.child(child.table)) for child in rule.children)
+            return replace(rule, fields=tuple(olds.get(f.name, f) for f in rule.fields), children=children)
+
+        return [restored(rule, self.kind) for rule in new]
 
     def _as_strict(self, rule: Rule, pages: Sequence[Comparison]) -> Rule:
         """The old gate keeps out look-alikes that this run may not have fetched."""
