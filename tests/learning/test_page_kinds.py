@@ -200,3 +200,14 @@ def test_pages_whose_facts_never_differ_get_no_table_beside_the_records():
     shelves = {f"shelves/{words(n, 1)}-{n}": empty(n) for n in range(6)}
     groups = [group("t1", {n: product(Tea.numbered(n)) for n in range(1, 21)}), group("t2", shelves)]
     assert [rule.table for rule in learn(groups, Teaching()).rules.rules] == ["products"]
+
+
+def test_categories_marked_as_tags_do_not_take_the_column_of_the_few_real_tags():
+    def page(n):
+        filed = ", ".join(f"<a href=/category/{k}/ rel=tag>{words(k, 1)}</a>" for k in range(n % 3, 4)[: 1 + n % 2])
+        tagged = ", ".join(f"<a href=/tag/{k}/ rel=tag>{words(k, 1)}</a>" for k in (n + 10, n + 30)) * (n % 4 == 0)
+        return f"<title>{title(n)}</title><h1>{title(n)}</h1>{story(n)}<div>{filed}</div><div class=on>{tagged}</div>"
+
+    posts = group("t1", {n: page(n) for n in range(20)})
+    rules = learn([posts], Teaching()).rules
+    assert [bool(row["tags"]) for each in posts.pages for row in extract(rules, each)] == [True, *[False] * 3] * 5

@@ -125,6 +125,7 @@ def topics(field: str, *, aside: bool = False) -> Annotator:
 def plain_tags(record: Record) -> Mention | None:
     """Those that are no links: after a label, or in boxes that are named so."""
     lists = (cell for cell in record.cells if cell.form is Form.ITEMS)
+    lists = (cell for cell in lists if "category" not in map(_topic_by_link, cell.anchor.iter("a")))
     named = (cell for cell in lists if any_named([cell.anchor, cell.whole.locations[0].node], "tags"))
     own = (cell.whole for cell in named if cell.is_own or record.outline.is_own_aside(cell.anchor))
     return _nearest(record, own) or _split(labelled("tags")(record))
