@@ -7,6 +7,8 @@ import pytest
 from tests.support.teaching import teach
 from webharvest.document.page import Page
 from webharvest.learning.annotation import Annotation, Region
+from webharvest.learning.annotators.prose import bodies
+from webharvest.learning.annotators.template import Template
 from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.examples.passages import Letters
 from webharvest.learning.fields.bodies import is_body, learn_body, quotes
@@ -204,3 +206,8 @@ def test_a_page_with_no_description_does_not_widen_the_path_to_its_other_text():
     rule = learn_body([Annotation.of(first, "body", abridged(prose(0)))], others)
     later = product(9, "<div>Sold out</div>")
     assert not read_field(rule, later.element, later.page)
+
+
+def test_one_paragraph_of_several_is_not_offered_as_the_body():
+    (page,) = Template([region(f"<h1>On tea</h1><div class=text>{paragraphs(prose(0))}</div>").page]).subjects.records
+    assert {mention.locations[0].node.tag for mention in bodies(page)} == {"body", "main", "div"}

@@ -38,7 +38,9 @@ def bodies(record: Record) -> Offers:
     )
     offers: Offers = {}
     for cell in sorted(held, key=lambda cell: -held[cell])[:_MAX_OFFERS]:
-        if held[cell] < PROSE / 2 or (mention := _trimmed(record, cell)) is None or mention.cell is None:
+        if held[cell] < PROSE / 2 or _is_one_of_several(record, cell.anchor):
+            continue
+        if (mention := _trimmed(record, cell)) is None or mention.cell is None:
             continue
         start, end = mention.cell.start, mention.cell.end
         if prose[end] - prose[start] < _LEAST_PURITY * (everything[end] - everything[start]) and end - start > 30:
@@ -108,6 +110,15 @@ def running_prose(record: Record) -> list[int]:
         and outline.is_data(piece.text)
         for piece in outline.pieces
     )
+
+
+def _is_one_of_several(record: Record, element: Element) -> bool:
+    """A body has all its paragraphs. A description may be one among a product's other lines."""
+    if element.tag != "p" or "price" in record.fields:
+        return False
+    outline, beside = record.outline, (element.getprevious(), element.getnext())
+    prose = (each for each in beside if each is not None and each.tag in ("p", "ul", "ol", "blockquote"))
+    return any(each.get("class") == element.get("class") and outline.data_in(each) for each in prose)
 
 
 def _is_named_within(inner: Cell, outer: Cell) -> bool:
