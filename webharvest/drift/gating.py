@@ -1,6 +1,5 @@
 """A gate drifts too: it may let in quick views and teasers that have come to look like records."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,9 +10,9 @@ from webharvest.learning.gates.sightings import sightings
 from webharvest.rows import Row
 from webharvest.rules import Rule
 from webharvest.rules.apply import admits
+from webharvest.rules.xpath import clauses_of
 
 _USUALLY = 0.9
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|.""", re.DOTALL)
 
 
 def is_intruder(rows: Sequence[Row], template: str, usual: Sequence[Row], votes: Mapping[str, int]) -> bool:
@@ -32,7 +31,7 @@ def is_intruder(rows: Sequence[Row], template: str, usual: Sequence[Row], votes:
 
 def gated_like(rule: Rule, models: Iterable[Rule], pages: Sequence[Page]) -> Rule:
     """The rule, with those clauses of the models' gates that let all of the pages in."""
-    clauses = dict.fromkeys(clause for model in models for clause in _clauses(model.gate) if clause != OPEN)
+    clauses = dict.fromkeys(clause for model in models for clause in clauses_of(model.gate) if clause != OPEN)
     kept = [clause for clause in clauses if all(admits(replace(rule, gate=clause), page) for page in pages)]
     return replace(rule, gate=" and ".join(f"({each})" if " or " in each else each for each in kept) or OPEN)
 
@@ -44,18 +43,3 @@ def shutting_out(rule: Rule, wrong: Sequence[Page], right: Sequence[Page]) -> Ru
     if gate == OPEN:
         return rule
     return replace(rule, gate=gate if rule.gate == OPEN else f"({rule.gate}) and ({gate})")
-
-
-def _clauses(gate: str) -> list[str]:
-    """The terms that it joins by `and`, also within brackets."""
-    outline, depth = "", 0  # with all that is nested or quoted blanked out
-    for token in _TOKEN.findall(gate):
-        depth -= token in (")", "]")
-        outline += token if depth == 0 and len(token) == 1 else "_" * len(token)
-        depth += token in ("(", "[")
-    if re.fullmatch(r"\(_+\)", outline):
-        return _clauses(gate[1:-1])
-    if " or " in outline or " and " not in outline:
-        return [gate]
-    first, _, rest = outline.partition(" and ")
-    return _clauses(gate[: len(first)]) + _clauses(gate[-len(rest) :])

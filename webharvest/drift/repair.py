@@ -66,7 +66,7 @@ class Repair:
         for pages in [[*self.drifted, *unchanged], self.drifted] if unchanged else [self.drifted]:
             if best.doubted and (new := self._learned(pages)):
                 mended = self._merged(self._without_misreadings(new))
-                if not any(self.upsets(each, mended) for each in self._in_use):
+                if all(self._reads_alike(each, mended) for each in self._in_use):
                     best = min(best, self._judged(mended), key=lambda each: each.cost)
         if best.doubted and 0 < len(best.symptoms) < len(self.as_it_is.symptoms):
             # Records that are found again show more of the fields that are still missed.
@@ -81,12 +81,12 @@ class Repair:
     def _with_wider_gates(self) -> Iterator[Proposal]:
         """A rule whose gate has come to shut its records out may still read all of them rightly."""
         pages = [each.page for each in self.drifted]
+        sound = [each for some in self.sound.values() for each in some]
+        rowless = [each.page for each in sound if not each.now.rows]
         for old in self.kind.rules(self.rules):
             if all(admits(old, page) for page in pages):
                 continue
-            sound = [each for some in self.sound.values() for each in some]
             own = [each.page for each in sound if old in _rules_of(each)]
-            rowless = [each.page for each in sound if not each.now.rows]
             new = shutting_out(gated_like(old, [old], pages), rowless, pages + own)
             new = replace(new, templates=tuple(dict.fromkeys([*old.templates, self.template])))
             rules = RuleSet(tuple(new if rule is old else rule for rule in self.rules.rules))

@@ -82,6 +82,21 @@ def mistake_in(path: str) -> str | None:
     return None
 
 
+def clauses_of(test: str) -> list[str]:
+    """The terms that it joins by `and`, also within brackets."""
+    outline, depth = "", 0  # with all that is nested or quoted blanked out
+    for token in re.findall(rf"{_LITERAL}|.", test, re.DOTALL):
+        depth -= token in (")", "]")
+        outline += token if depth == 0 and len(token) == 1 else "_" * len(token)
+        depth += token in ("(", "[")
+    if re.fullmatch(r"\(_+\)", outline):
+        return clauses_of(test[1:-1])
+    if " or " in outline or " and " not in outline:
+        return [test]
+    first, _, rest = outline.partition(" and ")
+    return clauses_of(test[: len(first)]) + clauses_of(test[-len(rest) :])
+
+
 def _has_role(_context: object, test: str, nodes: list[Node]) -> bool:
     return any(map(_ROLES[test], nodes))
 

@@ -135,9 +135,11 @@ class Review:
         for _ in range(_TRIES):
             if (best := repair.best()).cost >= repair.as_it_is.cost:
                 return best
-            sound = dict(repair.sound)
+            sound, sizes = dict(repair.sound), self._cache.sizes({})
             for template in self._done:
-                misread = (each for each in self._all_done(template) if repair.upsets(each, best.rules))
+                misread = (
+                    each for each in self._all_done(template, sizes[template]) if repair.upsets(each, best.rules)
+                )
                 if found := list(islice(misread, SAMPLE_SIZE)):
                     sound[template] = [*sound[template], *found]
             if sound == repair.sound:
@@ -145,8 +147,8 @@ class Review:
             repair = replace(repair, sound=sound)
         return repair.as_it_is
 
-    def _all_done(self, template: str) -> Iterator[Comparison]:
-        names = self._cache.done_names(template, self._cache.sizes({})[template], self._session.run.id)
+    def _all_done(self, template: str, size: int) -> Iterator[Comparison]:
+        names = self._cache.done_names(template, size, self._session.run.id)
         return (each for name in names for each in self._comparisons([name]))
 
     def _intruders(self) -> list[str]:
