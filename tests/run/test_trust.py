@@ -112,6 +112,40 @@ def test_a_redesign_is_repaired_on_any_share_of_the_pages(nights, teas, moved):
     assert (summary.repairs, nights.outcome) == ([], "complete")
 
 
+def in_a_second_design(tea, more=""):
+    tables = "<table><tr><td><u>-</u></td></tr></table>" * 6
+    return redesigned(tea).replace("<header>", tables + "<header>").replace("</section>", more + "</section>")
+
+
+def notes(tea):
+    return f"Picked for lot {tea.code[2:]}0 and dried slowly, which keeps it fresh."
+
+
+@pytest.mark.parametrize("is_shown", [False, True])
+def test_a_page_that_passes_to_a_rule_without_a_column_has_its_value_only_while_it_shows_it(database, is_shown):
+    teas, nights = {n: Tea.numbered(n) for n in range(1, 41)}, Nights(database)
+    pages = {n: in_a_second_design(teas[n]) for n in range(25, 41)}
+    nights.crawl(site(teas, pages))
+    assert len(nights.rules.rules) == 2
+    assert dict(nights.rows("name", "description"))[teas[5].name] == notes(teas[5])
+    pages[5] = in_a_second_design(teas[5], f'<p class="about">{notes(teas[5])}</p>' * is_shown)
+    for _ in range(2):
+        nights.crawl(site(teas, pages))
+        assert dict(nights.rows("name", "description"))[teas[5].name] == (notes(teas[5]) if is_shown else None)
+        assert nights.outcome == "complete"
+
+
+@pytest.mark.parametrize("moved", [[5, 6, 7], list(NUMBERS)])
+def test_a_column_that_a_redesign_drops_keeps_its_values_only_if_no_page_has_it_left(database, teas, moved):
+    nights = Nights(database)
+    nights.crawl(site(teas))
+    summary = nights.crawl(site(teas, {n: redesigned(teas[n]) for n in moved}))
+    is_dropped = len(moved) == len(teas)
+    expected = {tea.name: None if n in moved and not is_dropped else notes(tea) for n, tea in teas.items()}
+    assert dict(nights.rows("name", "description")) == expected
+    assert any("Its values stay" in warning for warning in summary.warnings) == is_dropped
+
+
 def test_a_redesign_that_the_rules_survive_loses_no_row_to_a_page_of_the_old_design(database, teas):
     def reframed(tea):
         facts = f"<dl><dt>Code</dt><dd>{tea.code}</dd></dl>"

@@ -275,12 +275,15 @@ class Comparison:
             name = field.name
             # That a value stands on the page says nothing of a missing entry if the rule reads it for another.
             is_common = is_listed and not new and (old.kind, *_cells([field], old)) in self._cells_now
-            if (old.row.reads is None or name in old.row.reads) and (not new or new.rule(name)) and not is_common:
+            if (old.row.reads is None or name in old.row.reads) and not is_common:
                 before = Observation(old, old.rule(name) or field, was, is_listed)
                 cell = Observation(new, (new and new.rule(name)) or field, now, is_listed, _children(before, new))
                 taken = _read_by(new, but=name) if new and before.values and not cell.values else others
                 taken |= self._read_as(old.kind, name) if is_listed and not new else frozenset()
-                changes[name] = FieldChange(before, cell, self._declared(before), taken)
+                change = FieldChange(before, cell, self._declared(before), taken)
+                # A rule may lack a field because its pages do. It is at fault only where the value is known to stand.
+                if not new or new.rule(name) or (name in (new.row.reads or ()) and change.expected):
+                    changes[name] = change
         return Pair(old, new, changes)
 
     def _read_as(self, kind: RecordKind, field: str) -> frozenset[Element]:

@@ -136,8 +136,10 @@ def _matches(
     """Where two rules of a table find a record in one region, the first has it."""
     matched: dict[tuple[str, Element], Match] = {}
     for rule in rules:
-        table, own = shapes[rule.table], _table(rule.table, [rule], reader is None)
-        reads = frozenset(own.names)
+        table = shapes[rule.table]
+        # A list shows what it likes of a record, but its own page answers for all that such pages give.
+        is_whole = find is records and not (rule.is_list or rule.subpage)
+        reads = frozenset(_table(rule.table, [rule], reader is None).names).union(table.detailed if is_whole else ())
         for region, found in find(rule, page, parent):
             if (rule.table, region) not in matched:
                 row = _row(table, rule, found, reader)
