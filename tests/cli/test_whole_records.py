@@ -60,6 +60,17 @@ def test_a_body_is_joined_in_a_feed(tmp_path):
         assert_joined(crawled(tmp_path, server.url()))
 
 
+def test_a_feed_has_a_record_once_whatever_other_addresses_it_has(tmp_path):
+    pages = {}
+    for n in NUMBERS:
+        own, aliases = f"/{name(n).lower()}/", [f"/{name(n).lower()}/comment-page-1/", f"/?p={n + 100}"]
+        page = story(n, "".join(f'<a href="{alias}">Link</a>' for alias in aliases))
+        pages |= dict.fromkeys([own, *aliases], page.replace("<title>", f'<link rel="canonical" href="{own}"><title>'))
+    with Server(pages | {"/": html(links=[f"/{name(n).lower()}/" for n in NUMBERS])}) as server:
+        rows = crawled(tmp_path, server.url())
+        assert [row["_page"] for row in rows] == sorted(server.url(f"/{name(n).lower()}/") for n in NUMBERS)
+
+
 @pytest.mark.parametrize("saved_by", ["wget", "a browser"])
 def test_a_body_is_joined_from_saved_pages(tmp_path, saved_by):
     for number, (path, page) in enumerate(stories().items()):

@@ -83,8 +83,8 @@ def test_a_record_that_gets_its_first_children_in_a_redesign_has_the_new_rule_to
     nights = shop_nights(database)
     nights.crawl({f"/tea/{n}": with_tins(tea, tins(tea) * (n != 9)) for n, tea in TEAS.items()})
     shown = {n: tins(tea)[: 1 if n == 9 else None] for n, tea in TEAS.items()}
-    for _ in range(2):
-        nights.crawl({f"/tea/{n}": with_tins(tea, shown[n], TABLED) for n, tea in TEAS.items()})
+    nights.crawl({f"/tea/{n}": with_tins(tea, shown[n], TABLED) for n, tea in TEAS.items()})
+    assert nights.outcome == "complete"
     assert stored_tins(nights) == {tea.name: [tin["price"] for tin in shown[n]] for n, tea in TEAS.items()}
 
 

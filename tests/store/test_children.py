@@ -109,6 +109,17 @@ def test_the_pages_of_a_thread_are_gathered_in_order_however_they_come(shop):
         assert site.changes() == []
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_two_pages_may_have_like_messages_in_one_position(shop, step):
+    pages = [thread("AOne", "BThanks!"), thread("CThree", "BThanks!", page="/topic/7?page=2")]
+    for run in (pages[::step], pages[::-step]):
+        shop.crawl()
+        for page in run:
+            shop.write(page)
+        shop.finish()
+        assert texts(shop, gone=True) == ["AOne", "BThanks!", "CThree", "BThanks!"]
+
+
 @pytest.mark.parametrize(
     ("first", "second"), [("/t/tea-time/17", "/t/tea-time/17?page=2"), ("/tea-time/", "/tea-time/2/")]
 )

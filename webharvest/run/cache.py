@@ -8,7 +8,7 @@ from typing import Any
 from webharvest.document.obstacles import stand_in
 from webharvest.document.page import Page
 from webharvest.learning.groups import SAMPLE_SIZE, PageGroup, sample, sample_sizes
-from webharvest.store.copies import Copies
+from webharvest.store.copies import Copies, Copy
 from webharvest.store.database import Database
 from webharvest.store.ledger import Ledger
 
@@ -47,9 +47,11 @@ class PageCache:
         return copy.page() if copy else self.last_done(name)
 
     def last_done(self, name: str) -> Page | None:
+        return copy.page() if (copy := self.last_copy(name)) else None
+
+    def last_copy(self, name: str) -> Copy | None:
         with self._database.read() as connection:
-            copy = self._copies.get(connection, name)
-        return copy.page() if copy else None
+            return self._copies.get(connection, name)
 
     def done_names(self, template: str, size: int = SAMPLE_SIZE, since_run: int | None = None) -> list[str]:
         """A sample of the template's pages that are done."""

@@ -18,7 +18,7 @@ from webharvest.run.extension import PageProfile
 from webharvest.run.inspection import Inspection, Inspector
 from webharvest.run.round import ENOUGH_PAGES, Round
 from webharvest.run.session import LOCK_WAIT, Session
-from webharvest.run.states import Checked, Clustered, Held, Redirected, Refused
+from webharvest.run.states import Checked, Clustered, Held, Recorded, Refused
 from webharvest.run.trainer import Trainer
 from webharvest.store import models
 from webharvest.store.copies import Copy
@@ -38,7 +38,7 @@ class Checker:
     def __init__(self, session: Session, clusterer: Clusterer) -> None:
         self.held = 0
         self.has_backlog = False
-        """Whether the last round left pages out for being too many."""
+        """Whether the last round left pages out for being too many, or held some anew."""
         self._session = session
         self._job = job = session.job
         self._clusterer = clusterer
@@ -82,7 +82,7 @@ class Checker:
         rules = learn(groups, self._job.teaching).rules if self.trainer.is_due else self.trainer.rules
         return [page.name for group in groups for page in group.pages if extract(rules, page)]
 
-    def settle(self, final: bool) -> list[Checked | Refused | Redirected]:
+    def settle(self, final: bool) -> list[Recorded]:
         """A round. Unless it is `final`, the pages of a template that has too few stay held."""
         session = self._session
         with session.database.lock(f"the rules of {self._job.site}", LOCK_WAIT):
@@ -97,7 +97,8 @@ class Checker:
                 self._learn(held, final)
             states = Round(self._inspector, held, final, self._profiles).settle(was_due) if held else []
             self._save()
-        settled = {state.url for state in states}
+        settled = {state.url for state in states if not isinstance(state, Held)}
+        self.has_backlog |= any(isinstance(state, Held) for state in states)
         for name in settled | (self._signatures.keys() - set(waiting)):
             self._cache.forget(name)
             self._signatures.pop(name, None)

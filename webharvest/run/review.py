@@ -41,7 +41,7 @@ class Review:
         orphans = self._orphans(had_rows)
         self._known = [name for name in had_rows if name not in orphans]
         self._breaks = [event for event in self._session.stats().events if isinstance(event, RuleBroke)]
-        self._has_repaired = False
+        self._has_repaired = self._has_repaired_children = False
         self._unmended: dict[tuple[RecordKind, str], dict[Field, Symptom]] = {}
 
     def refusals(self) -> dict[str, Refused]:
@@ -60,6 +60,13 @@ class Review:
         refused = [Refused(name, BROKEN_RULE, rows=self._sound_part(name, found)) for name, found in symptoms.items()]
         refused += [*(Refused(name, BROKEN_RULE) for name in new), *(Refused(name, NO_RECORD) for name in strangers)]
         return {each.url: each for each in refused}
+
+    def outdated(self) -> Iterator[str]:
+        """The pages that passed before a repair of children, and show more now: their first ones, say."""
+        sizes = self._cache.sizes({}) if self._has_repaired_children else {}
+        for template in self._done.keys() & sizes.keys():
+            done = self._all_done(template, sizes[template])
+            yield from (each.page.name for each in done if each.now.fingerprint != each.before.fingerprint)
 
     def _orphans(self, names: Iterable[str]) -> set[str]:
         """An index's last page, with its one entry, passes for a record's later page. No record has taken it."""
@@ -120,6 +127,7 @@ class Review:
         fields = list(map(str, sorted(broken - best.symptoms.keys() or broken)))
         self._trainer.adopt(best.rules, Origin.REPAIRED, f"{', '.join(fields)} of {kind.table} on template {template}")
         self._has_repaired = True
+        self._has_repaired_children |= any(field.kind.path for field in broken)
         self._session.tell(Repaired(len(self._trainer.model.versions), kind.table, template, fields))
         if dropped := [str(f) for f in sorted(broken) if f.name not in {own.name for own in f.kind.fields(best.rules)}]:
             self._session.tell(

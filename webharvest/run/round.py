@@ -10,7 +10,7 @@ from webharvest.run.causes import TWO_PRICES
 from webharvest.run.extension import Extension, PageProfile
 from webharvest.run.held import HeldPages
 from webharvest.run.inspection import Inspector
-from webharvest.run.states import Checked, Redirected, Refused
+from webharvest.run.states import Checked, Held, Recorded, Redirected, Refused
 
 ENOUGH_PAGES = 10
 """Of a template, to learn its rules or to judge them, while more may come."""
@@ -35,9 +35,10 @@ class Round:
         self._pages = HeldPages(inspector, {name: template for name, template in held.items() if template in ripe})
         self._final = final
         self._profiles = profiles
+        self._outdated: set[str] = set()
 
-    def settle(self, are_rules_new: bool) -> list[Checked | Refused | Redirected]:
-        """Rules that are new were learned from these very pages."""
+    def settle(self, are_rules_new: bool) -> list[Recorded]:
+        """Rules that are new were learned from these very pages. A page that is held anew needs another round."""
         pages, trainer = self._pages, self._trainer
         if trainer.is_due:  # it has nothing to learn from
             return [Refused(name, cause) for name in pages.templates if self._final and (cause := pages[name].obstacle)]
@@ -51,7 +52,8 @@ class Round:
         if trainer.rules != reviewed:  # a new gate may shut out pages that have rows
             refusals |= self._review(refusals)
         refusals = self._contested() | refusals
-        states: list[Checked | Refused | Redirected] = [Redirected(*move, None) for move in pages.moves.items()]
+        states: list[Recorded] = [Redirected(*move, None) for move in pages.moves.items()]
+        states += map(Held, filter(None, map(self._cache.last_copy, sorted(self._outdated))))
         for name, template in pages.templates.items():
             result = pages[name]
             if refused := Refused(name, result.obstacle) if result.obstacle else refusals.get(name):
@@ -69,7 +71,10 @@ class Round:
             return {}
         from webharvest.run.review import Review  # which brings the whole learner with it
 
-        return Review(self._pages, refused).refusals()
+        review = Review(self._pages, refused)
+        refusals = review.refusals()
+        self._outdated.update(review.outdated())
+        return refusals
 
     def _cut_short(self) -> dict[str, Refused]:
         """A page that has no earlier copy is held against its template and its site."""

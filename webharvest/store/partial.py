@@ -9,7 +9,7 @@ from webharvest.rules import RuleSet
 from webharvest.rules.extraction import Match, matches
 from webharvest.rules.traits import with_traits
 from webharvest.store.roles import roles_of
-from webharvest.urls import is_web, is_within, view_of, view_of_record
+from webharvest.urls import Aspect, host_of, is_web, is_within, place_of, view_of, view_of_record
 
 NOWHERE = "http://saved.invalid/"
 """Where saved pages are taken to lie, so that their paths are read as addresses are."""
@@ -55,7 +55,16 @@ def _is_partial(row: Row, page: Page, rules: RuleSet) -> bool:
     if row.is_sequel or len({(rule.is_list, rule.subpage) for rule in rules.rules if rule.table == row.table.name}) > 1:
         return True
     may_go_on = bool(row.table.children) or any(column.is_body for column in row.table.columns)
-    return may_go_on and not row.listed and _has_pages(page, row)
+    return not row.listed and (_is_alias(page, row) or (may_go_on and _has_pages(page, row)))
+
+
+def _is_alias(page: Page, row: Row) -> bool:
+    """Whether its address or its canonical link says that the record has a page of its own elsewhere on the site."""
+    if not page.url:
+        return False
+    view, own = view_of(page.url), row.address or page.url
+    is_elsewhere = host_of(own) == host_of(page.url) and place_of(own) != place_of(page.url)
+    return is_elsewhere or (view.aspect is not Aspect.WHOLE and view.is_certain)
 
 
 def _has_pages(page: Page, row: Row) -> bool:

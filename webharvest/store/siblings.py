@@ -86,13 +86,20 @@ class Siblings:
                     break
 
     def _is_another(self, child: Sighting, record: StoredRow) -> bool:
-        """Two numbered pages may each have their "Thanks!". What both repeat, such as variants, stands in one place."""
+        """Two numbered pages may each have their "Thanks!". What both repeat, such as variants, opens both alike."""
         if child.address and record.address and child.key != record.key and "#" in child.address:
             return True  # an anchor is an id, while a link may hold a token
         parts = {self._brood.part, -record.source.directness}
         are_of_one_series = max(parts) < UNNUMBERED or min(parts) > UNNUMBERED
         is_elsewhere = record.source.run == self._run and len(parts) == 2 and are_of_one_series
-        return is_elsewhere and not child.address and child.source.fullness != record.source.fullness
+        return is_elsewhere and not child.address and not self._repeats(child, record)
+
+    def _repeats(self, child: Sighting, record: StoredRow) -> bool:
+        """Whether it stands where the record does on its page, after a sibling that is of that page too."""
+        index = -child.source.fullness
+        before = self._matches.get(self._brood.children[index - 1]) if index else record
+        is_in_step = before is not None and before.source.directness == record.source.directness
+        return is_in_step and index == -record.source.fullness
 
 
 def _texts(seen: Sighting | StoredRow, names: Iterable[str]) -> tuple[str, ...]:
