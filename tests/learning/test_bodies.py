@@ -56,6 +56,14 @@ LAYOUTS = {
         f"<p>{t[1][::-1]}</p><h2>Description</h2>{paragraphs(t)}<h2>Reviews ({ord(t[0][0])})</h2><p>{t[2][::-1]}</p>"
     ),
     "after a label": lambda t: f"<div class=text>Abstract: {'<br><br>'.join(t)}<br>Tags: {t[1][:12]}</div>",
+    "a link to the comments first": lambda t: (
+        f"<h1>{t[1][:20]}</h1><p>(<a href=#comments>{t[2][9::-1]}</a>)</p>{paragraphs(t)}"
+        f"<div><h4>{t[0][9::-1]}</h4><p>{t[0][::-1]} {t[1][::-1]}</p></div>"
+    ),
+    "the first of a thread": lambda t: "".join(
+        f"<div class=post><p>By: {each[0][:9]}</p><div class=said>{paragraphs(each)}</div></div>"
+        for each in (t, prose(t[0]), prose(t[1]))
+    ),
     "notice at the end": lambda t: f"<div class=text>{paragraphs(t)}<p>All rights are reserved.</p></div>",
     "boilerplate in the middle": lambda t: (
         f"<div class=text><p>{t[0]}<span class=sr-only>opens a tab</span></p><aside>{t[1][30::-1]}</aside>"

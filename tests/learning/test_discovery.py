@@ -99,6 +99,46 @@ def test_products_get_few_plain_columns_with_the_important_first():
     assert row["description"] == f"{phrase(40, 40)}."
 
 
+def plain_texts(n):
+    return [f"{phrase(9 * n + k, 20)}." for k in range(1 + n % 3)]
+
+
+def plain_product(n, offer=None):
+    trail = f'<ul class="breadcrumb"><li><a href="/">Home</a><li><a href="/shop">Shop</a><li>{name_of(n)}</ul>'
+    offer = offer or f'<ul class="offer"><li class="price">${n + 10}.50</ul><form><button>Add to basket</button></form>'
+    text = "".join(f"<p>{each}</p>" for each in plain_texts(n))
+    return page(f"item/{n}", name_of(n), f'<h1>{name_of(n)}</h1>{trail}<div class="column">{text}{offer}</div>')
+
+
+def test_a_description_with_no_box_of_its_own_has_all_its_paragraphs_and_no_notice():
+    rules = discovered([plain_product(n) for n in range(12)])
+    rows = rows_of(rules, [plain_product(20), plain_product(23, "This cannot be ordered at present.")])
+    assert [row["description"].split("\n\n") for row in rows] == [plain_texts(20), plain_texts(23)]
+
+
+def test_the_same_crumb_is_no_category_though_other_pages_of_the_template_lack_it():
+    others = [page(word, word, f"<h1>{word}</h1>") for word in WORDS[:2]]
+    assert columns(discovered([*map(plain_product, range(14)), *others])) == {
+        "products": ["name", "price", "price_currency", "description"]
+    }
+
+
+def thread(n, first=0):
+    posts = "".join(
+        f'<div class="post"><h4 class="subject">{"Re: " * bool(k)}{name_of(n)}</h4>'
+        f'<p><a href="/member/{k}">{WORDS[(n + k) % 5]}</a> on {n + 1} March 2024</p>'
+        f'<div class="content"><p>{phrase(9 * n + k, 30)}.</p></div><div><b>Posts:</b> {40 + (n + k) % 5}</div></div>'
+        for k in range(first, first + 2 + n % 3)
+    )
+    return page(f"topic/{n}", name_of(n), f"<h1>{name_of(n)}</h1><div>{posts}</div>")
+
+
+def test_a_thread_has_its_heading_and_first_text_and_no_facts_of_a_writer():
+    [row] = rows_of(discovered([thread(n) for n in range(12)]), [thread(20, first=6)])
+    assert (row["title"], row["body"]) == (name_of(20), f"{phrase(186, 30)}.")
+    assert "posts" not in row
+
+
 def test_a_sale_and_a_sold_out_product_keep_their_prices_apart():
     prices = {2: "<del>$90.00</del> <ins>$70.00</ins>", 7: "<del>$80.00</del> <ins>$60.00</ins>", 5: ""}
     pages = [product(n, prices.get(n)) for n in range(12)]

@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from datetime import date
+from datetime import date, datetime, time
 from decimal import Decimal
 from html import escape
 
@@ -19,6 +19,11 @@ COMMENTS = {
     "bold": "<li><b>{author}</b> <small>{date}</small><div>{text}</div><a href=#reply>Reply</a></li>",
     "bare text": "<div class=c><cite>{author}</cite> <time>{date}</time><br>{text}</div>",
     "folded": "<li><b>{author}</b> <time>{date}</time><div><p>{text}</p><div><span>Read more</span></div></div></li>",
+    "signed heading": "<div class=comment><h4>{author} <small>{date}</small></h4><p>{text}</p></div>",
+    "with a poll": (
+        "<li class=comment><b>{author}</b> <time>{date}</time><p>{text}</p>"
+        "<div class=rating><form><label><input type=radio> 1</label><label><input type=radio> 2</label></form></div>"
+    ),
     "byline last": "<article><p>{text}</p><footer>By <a href='/users/{author}'>{author}</a>, {date}</footer></article>",
 }
 TEASER = "<div class=card><h3><a href=/p/{k}>{title}</a></h3>" + COMMENTS["byline last"] + "</div>"
@@ -43,6 +48,13 @@ def test_a_posts_comments_are_found(markup):
     for n in (43, 44):
         [row] = extractor.extract(story(n, comments(markup, n)))
         assert row["comments"] == remarks(n)
+
+
+def test_a_comment_keeps_its_time_of_day_whoever_wrote_it():
+    markup = "<li class=comment><small>By <b>{author}</b> on {date:%B %d, %Y}, 5:49 p.m.</small><p>{text}</p></li>"
+    extractor = learned(story, lambda n: comments(markup, n))
+    [row] = extractor.extract(story(41, comments(markup.replace("{author}", "Simon 12"), 41)))
+    assert [each["date"] for each in row["comments"]] == [datetime.combine(remarks(41)[0]["date"], time(17, 49))]
 
 
 def test_a_form_for_replies_is_no_comments_text():

@@ -128,6 +128,17 @@ def test_a_number_in_a_path_may_be_a_threads_or_a_pages(shop, first, second):
     assert texts(shop) == ["AOne", "BTwo", "CThree"]
 
 
+def test_a_renamed_thread_keeps_the_later_pages_that_have_its_old_title(shop):
+    for title in ("Tea", "Brewing"):
+        first = thread("AOne")
+        first["title"] = title
+        shop.crawl()
+        shop.write(first)
+        shop.write(thread("BTwo", page="/topic/7?page=2"))
+        shop.finish()
+    assert texts(shop) == ["AOne", "BTwo"]
+
+
 def test_a_thread_is_not_cut_short_by_a_page_that_was_not_read(site):
     site.crawl(thread("A3", "A2"), thread("A1", page="/topic/7?page=2"), complete=True)
     site.crawl(thread("A4", "A3"))

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 import sqlalchemy as sa
 
-from webharvest.store.identity import are_namesakes, are_one, conflict, links_to
+from webharvest.store.identity import are_namesakes, are_one, conflict, is_view, links_to
 from webharvest.store.keys import Basis
 from webharvest.store.layout import Layout
 from webharvest.store.records import Records, StoredRow
@@ -154,6 +154,8 @@ class PageMatcher:
             return _is_repeat(sighting, self.claimed[record.id])
         if are_one(sighting, record, sighting.roles):
             return True
+        if is_view(sighting) and record.id in self._shown and sighting.source.view.home == record.source.view.home:
+            return True  # a thread's later pages may keep its old title
         if sighting.source.tier == Tier.SUBPAGE < record.source.tier and record.id in self._shown:
             return not conflict(sighting, record, sighting.roles.name)
         if sighting.listed != record.listed:

@@ -31,6 +31,14 @@ def find_clock(text: str) -> re.Match[str] | None:
     return _CLOCK.search(text)
 
 
+def clock_length(text: str, locale: Locale) -> int:
+    """How much of a text, such as `, at 5:49 p.m. by Ann`, is a time of day that opens it."""
+    clock = find_clock(text)
+    if clock is None or len(text[: clock.start()].strip(" ,").split()) > 1 or read_clock(clock, locale) is None:
+        return 0
+    return _period(clock, locale)[1]
+
+
 def read_clock(clock: re.Match[str], locale: Locale) -> time | None:
     """None if it is no time after all, as 25:61 is, or if it may be a number."""
     text = clock.string

@@ -154,7 +154,7 @@ class Columns:
             values = {record: value for record in self.records if (value := annotator(record))}
             values = _with_doubtful(values, self.records) if name == "price" else values
             values = _only_own(_in_one_place(values) if name in ("title", "body") else values)
-            is_fixed = varying and len(values) == len(self.records) and not self.varies(values)
+            is_fixed = varying and values.keys() >= self._whole and not self.varies(values)
             is_apart = name in ("body", "full_title") or self._is_free(values)
             if len(values) > coverage * len(self.records) and is_apart and not is_fixed:
                 found.append(values)
@@ -164,6 +164,12 @@ class Columns:
             self._add(name, values)
             return True
         return False
+
+    @property
+    def _whole(self) -> set[Record]:
+        """Those that have the price or the date, if records do. A shop's other pages may share their template."""
+        marks = {"price", "date"}.intersection(self.names)
+        return {record for record in self.records if record.fields.keys() >= marks}
 
     def _take_summary(self) -> None:
         """In a list of short values, none is a description."""

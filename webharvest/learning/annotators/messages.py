@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body, is_boilerplate, is_named, is_related, wording
-from webharvest.document.text import HEADINGS, UNSHOWN, line_of, one_line
+from webharvest.document.text import HEADINGS, RUNNING_TEXT, UNSHOWN, line_of, one_line
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotators.outline import is_profile_link
 from webharvest.learning.markup.steps import classes_of
@@ -18,6 +18,7 @@ from webharvest.values.dates import dates_in
 from webharvest.values.locale import Locale
 from webharvest.values.relative import find_ago
 from webharvest.values.stars import DRAWN
+from webharvest.values.times import clock_length
 
 _REACH = 6  # from a writer's name up to the box
 _PER_PAGE = 12
@@ -26,7 +27,6 @@ _LINE = 80
 _SHORTEST = 10  # bytes, of most texts
 _LABEL = re.compile(r"\w{1,12} ?[:：]")
 _BOLD = ("b", "strong", "cite")
-_PARAGRAPHS = ("p", "blockquote", "ol", "pre", "ul")
 _NO_TEXT = UNSHOWN | {"button", "form", "select", "svg"}
 _SCORE = re.compile(r"(?<![\d.,])\d(?:[.,]\d)?(?![\d.,])")
 
@@ -78,7 +78,9 @@ def _is_writer(element: Element) -> bool:
 
 
 def _is_bold_in_comment(element: Element) -> bool:
-    return element.tag in _BOLD and any_named(below_body(element, _REACH), "review", "comment")
+    """A review's heading is its title, but a comment has none."""
+    kinds = ("review", "comment") if element.tag in _BOLD else ("comment",) if element.tag in HEADINGS[2:] else ()
+    return bool(kinds) and any_named(below_body(element, _REACH), *kinds)
 
 
 def _kinds(box: Element) -> list[Hashable]:
@@ -185,16 +187,21 @@ def _date(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
     shown = line_of(part)
     for text, merit in ((part.get("datetime", ""), 1.1), (shown, 1), (part.get("title", ""), 0.9)):
         for start, end, _days in dates_in(text, page.language) if len(text) < 2 * _LINE else ():
-            return _Offer(text[start:end] if text is shown else text, part, merit - len(shown) / 10_000)
-    return _Offer(shown, part, 0.5) if len(shown) < _LINE / 3 and find_ago(shown, Locale.of(page)) else None
+            dated = text[start : end + clock_length(text[end:], Locale.of(page))] if text is shown else text
+            return _Offer(dated, part, merit - len(shown) / 10_000)
+    is_ago = len(shown) < _LINE / 3 and find_ago(shown, Locale.of(page))
+    return _Offer(shown, part, 0.5) if is_ago and not any(_date(inner, page, ()) for inner in part) else None
 
 
 def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
+    """A heading is the writer's if it goes on with the date."""
     is_marked = any(map(_is_writer, below_body(part, 2)))
-    text = line_of(part).lstrip("–—- ") if is_marked or part.tag in _BOLD else ""
+    is_signed = part.tag in HEADINGS and _is_bold_in_comment(part) and any(_date(each, page, ()) for each in part)
+    texts = [one_line(part.text or "")] if is_signed else [each for each in part.itertext() if str(each).strip()]
+    text = str(texts[0] if is_signed else line_of(part) if is_marked or part.tag in _BOLD else "").lstrip("–—- ")
     if not 1 < len(text) < _LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
         return None
-    if next(dates_in(text, page.language), None) or sum(bool(str(each).strip()) for each in part.itertext()) > 1:
+    if next(dates_in(text, page.language), None) or len(texts) > 1:
         return None
     return _Offer(text, part, 1 + is_marked + _is_writer(part))
 
@@ -208,7 +215,7 @@ def _without_by(authors: _Column) -> _Column:
 
 
 def _rating(part: Element, *_: object) -> _Offer | None:
-    if not is_named(part, "rating"):
+    if not is_named(part, "rating") or part.find(".//input") is not None:  # which asks the reader for one
         return None
     said = (part.get("content"), part.get("aria-label"), part.get("title"), *(read(part) for read in DRAWN.values()))
     score = next(filter(None, (_SCORE.search(text or "") for text in (*said, line_of(part)[:20]))), None)
@@ -241,8 +248,8 @@ def _texts(
         if part in held:
             text = one_line(" ".join([part.text or "", *(inner.tail or "" for inner in part)])).lstrip(":–— ")
         elif part.getparent() in held or not len(part) or is_named(part, "content", "summary"):
-            after = part.itersiblings() if part.tag in _PARAGRAPHS else ()
-            run = takewhile(lambda each: each.tag in _PARAGRAPHS and each not in held, after)
+            after = part.itersiblings() if part.tag in RUNNING_TEXT else ()
+            run = takewhile(lambda each: each.tag in RUNNING_TEXT and each not in held, after)
             text = " ".join(map(line_of, (part, *(e for e in run if e.tag != part.tag or e.attrib == part.attrib))))
         else:
             continue

@@ -7,7 +7,7 @@ from math import log, log1p
 
 from webharvest.document.page import Element
 from webharvest.document.roles import any_named, is_named
-from webharvest.document.text import BLOCKS, HEADINGS, text_of
+from webharvest.document.text import BLOCKS, HEADINGS, RUNNING_TEXT, text_of
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line
 from webharvest.learning.annotators.outline import PROSE, Outline, length
@@ -38,9 +38,12 @@ def bodies(record: Record) -> Offers:
     )
     offers: Offers = {}
     for cell in sorted(held, key=lambda cell: -held[cell])[:_MAX_OFFERS]:
-        if held[cell] < PROSE / 2 or _is_one_of_several(record, cell.anchor):
+        run = _run_of(outline, cell.anchor)
+        # A body has all its paragraphs. A description may have no box of its own, and is then known by its first.
+        if held[cell] < PROSE / 2 or (run[1:] and ("price" not in record.fields or run[0] is not cell.anchor)):
             continue
-        if (mention := _trimmed(record, cell)) is None or mention.cell is None:
+        whole = replace(cell, end=outline.extents[run[-1]].end) if run[1:] else cell
+        if (mention := _trimmed(record, whole)) is None or mention.cell is None:
             continue
         start, end = mention.cell.start, mention.cell.end
         if prose[end] - prose[start] < _LEAST_PURITY * (everything[end] - everything[start]) and end - start > 30:
@@ -112,13 +115,15 @@ def running_prose(record: Record) -> list[int]:
     )
 
 
-def _is_one_of_several(record: Record, element: Element) -> bool:
-    """A body has all its paragraphs. A description may be one among a product's other lines."""
-    if element.tag != "p" or "price" in record.fields:
-        return False
-    outline, beside = record.outline, (element.getprevious(), element.getnext())
-    prose = (each for each in beside if each is not None and each.tag in ("p", "ul", "ol", "blockquote"))
-    return any(each.get("class") == element.get("class") and outline.data_in(each) for each in prose)
+def _run_of(outline: Outline, element: Element) -> list[Element]:
+    """A paragraph, with the like paragraphs and lists on either side of it."""
+
+    def goes_on(other: Element) -> bool:
+        is_alike = element.tag == "p" and other.tag in RUNNING_TEXT and other.get("class") == element.get("class")
+        return is_alike and bool(outline.data_in(other))
+
+    before, after = (list(takewhile(goes_on, element.itersiblings(preceding=way))) for way in (True, False))
+    return [*reversed(before), element, *after]
 
 
 def _is_named_within(inner: Cell, outer: Cell) -> bool:
@@ -156,10 +161,7 @@ def _first_paragraphs(outline: Outline, places: range, container: Element) -> ra
         return range(0)
     if container not in (block := _block(outline, first), block.getparent()):
         return range(0)
-    run = [
-        block,
-        *takewhile(lambda other: other.tag in ("p", "ul", "ol") and other in outline.extents, block.itersiblings()),
-    ]
+    run = [block, *takewhile(lambda each: each.tag in RUNNING_TEXT and each in outline.extents, block.itersiblings())]
     return range(max(places[0], outline.extents[block].start), min(places.stop, outline.extents[run[-1]].end))
 
 

@@ -273,8 +273,9 @@ def _reads(wrapper: Wrapper, group: PageGroup) -> bool:
         return False
     ours, theirs = (Counter(name for row in some for name in row) for some in (wrapper.rows, rows))
     usual = {name for name, count in ours.items() if count >= MOST * len(wrapper.rows)}
-    present = {name for name in usual if 2 * theirs[name] >= len(rows)}
-    return usual & _ESSENTIALS <= present and len(present) >= max(min(2, len(usual)), 0.6 * len(usual))
+    present = {name for name in ours if 2 * theirs[name] >= len(rows)}
+    needed = {name for name in _ESSENTIALS if 2 * ours[name] > len(wrapper.rows)}
+    return needed <= present and len(usual & present) >= max(min(2, len(usual)), 0.6 * len(usual))
 
 
 def _rows(rule: Rule, pages: Sequence[Page]) -> list[dict[str, str]]:

@@ -32,7 +32,9 @@ def title_of(record: Record) -> Mention | None:
         m: e for m, e in offers.items() if e.get("within_head") and words("title").fullmatch(m.label.strip(" :："))
     }
     chosen = record.choose("title", labelled or offers, lambda mention: letters(mention.text))
-    return min(chosen, key=lambda mention: mention.cell is None, default=None)
+    # A thread's heading is the same on all its pages, and the subject of their first message is not.
+    opening = record.outline.opening
+    return min(chosen, key=lambda each: (not each.cell, each.cell and each.cell.anchor in opening), default=None)
 
 
 def titles(record: Record) -> Offers:

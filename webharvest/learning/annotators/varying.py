@@ -133,12 +133,21 @@ def _look(cell: Cell) -> tuple[str, str]:
 
 def _candidates(record: Record) -> list[Cell]:
     own = (cell for cell in record.cells if cell.is_own and (cell.form is not Form.CONTAINER or _is_table_cell(cell)))
-    own = (cell for cell in own if cell.anchor not in record.outline.variants)
+    own = (cell for cell in own if cell.anchor not in record.outline.variants and not _is_the_writers(cell))
     cells = [cell for cell in own if cell.size or (cell.form is Form.VALUE and (cell.own_label or cell.label))]
     cells = [
         cell for cell in cells if not cell.text.endswith((":", "：")) and cell.anchor.tag not in ("button", "label")
     ]
     return sorted(sorted(cells, key=record.distance)[:_MAX_CELLS], key=lambda cell: cell.start)
+
+
+def _is_the_writers(cell: Cell) -> bool:
+    """What a thread's replies show under the same label, such as `Posts: 39`, is about the writer of each."""
+    outline = cell.outline
+    label = (cell.own_label or cell.label) if cell.anchor in outline.opening else ""
+    return bool(label) and any(
+        each.holder in outline.replies and each.text.startswith(label) for each in outline.pieces
+    )
 
 
 def _parts(cell: Cell) -> list[Mention]:

@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from webharvest.document.page import Element
-from webharvest.document.text import BLOCKS
+from webharvest.document.text import BLOCKS, RUNNING_TEXT
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.passages import ELLIPSIS, Interval, Letters, Passage, Quotation, find_passage, letters
 from webharvest.learning.fields.anchors import before_next_post
@@ -23,9 +23,10 @@ from webharvest.rules.rule import Concept, FieldRule
 
 _LONG = 300
 _PAGERS = "descendant-or-self::*[a or li/a][is-pager()]"
+_LISTS = " or ".join(f"self::{tag}" for tag in RUNNING_TEXT if tag != "p")
+_SUBHEADING = "(self::h2 or self::h3) and following-sibling::*[1][self::p]"
 _PARAGRAPH_OR_LIST = (
-    "*[self::p or (self::ul or self::ol or self::blockquote or self::pre)"
-    " and not(@class or @id) and preceding-sibling::*[1][self::p]]"
+    f"*[self::p or ({_LISTS} or {_SUBHEADING}) and not(@class or @id) and preceding-sibling::*[1][self::p]]"
 )
 _MAX_PASSAGES = 4
 _MAX_UNLABELLED = 16
@@ -169,6 +170,14 @@ def _paths(sample: _Sample) -> Iterator[Path]:
             yield path
         if element in whole:
             yield from paths_to(element, sample.region)[:10]
+            yield from _as_first(element, sample.region)
+
+
+def _as_first(element: Element, region: Region) -> Iterator[Path]:
+    """A thread's text is built like its replies, which may have nothing but their order to tell them from it."""
+    for step in (step for step in steps(element)[:2] if step.is_named):
+        if len(alike := region.select(f"descendant::{step.xpath}")) > 1 and alike[0] is element:
+            yield Path(f"descendant::{step.xpath}[1]", (*step.traits, "first"), named=True)
 
 
 def _selection(xpath: str, region: Region) -> tuple[Element, ...]:
@@ -193,8 +202,15 @@ def _promise(choice: _BodyPath, choices: Sequence[_BodyPath]) -> float:
     filled = fmean(bool(body.size) for body in choice.bodies) * min(1, 2 * choice.snugness)
     # Choosing the paragraphs one by one would lose the lists and the code that the next article may have.
     narrow = any(_are_paragraphs(body.elements) for body in choice.bodies if body.elements)
+    # A box in which a form follows the text is the page's column, and will have the page's notices too.
+    wide = all(_has_a_form_after(body) for body in choice.bodies if body.passage)
     sturdiness = 2 * choice.path.named - choice.path.cost
-    return 0.3 * complete + 0.3 * filled + 0.15 * choice.snugness - 0.03 * narrow + 0.001 * sturdiness
+    return 0.3 * complete + 0.3 * filled + 0.15 * choice.snugness - 0.03 * (narrow or wide) + 0.001 * sturdiness
+
+
+def _has_a_form_after(body: Body) -> bool:
+    forms = (form for element in body.elements for form in element.iter("form"))
+    return any(body.includes(form) is False for form in forms)
 
 
 def _are_paragraphs(elements: Sequence[Element]) -> bool:

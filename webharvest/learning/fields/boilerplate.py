@@ -103,6 +103,11 @@ def _is_harmless(bodies: Sequence[Body], found: Sequence[Sequence[Element]]) -> 
 def _left_out(bodies: Sequence[Body]) -> Proposals:
     """The examples show it: it lies before the start, after the end, or in a gap of a text that was typed whole."""
     for body in bodies:
+        for part in body.elements if body.passage else ():
+            # One of several paragraphs, such as a link to the comments.
+            if body.includes(part) is False and body.shown.interval(part).size:
+                paths = chain(_by_name(part), _by_link(part), _by_kind(part, bodies))
+                yield part, (f"self::{path.removeprefix('.//')}" for path in paths)
         for part in body.parts if body.passage else ():
             # The words of a paragraph go with it, or not at all.
             stands_alone = part.tag in BLOCKS or body.includes(next(part.iterancestors())) is not False
@@ -189,6 +194,11 @@ def _by_name(part: Element, avoid: str = "@href") -> list[str]:
     """Ids come last: in a body they mostly belong to one page."""
     named = [f".//{step.xpath}" for step in steps(part) if "[" in step.xpath and avoid not in step.xpath]
     return sorted(named, key=lambda path: "@id=" in path)
+
+
+def _by_link(part: Element) -> list[str]:
+    anchors = (link.get("href", "") for link in part.iterchildren("a"))
+    return [f".//{tag_test(part)}[a/@href={literal(anchor)}]" for anchor in anchors if anchor.startswith("#")]
 
 
 def _by_start(part: Element) -> list[str]:

@@ -132,7 +132,7 @@ def _leads(before: str) -> Iterator[tuple[str, Traits]]:
         if len(before.split()) == 1:  # such as "from", which other pages may not say
             yield f"^(?:{_pattern(before)})?", by_word + _LOOSE
     for words, tail in enumerate(_tails(before, 2), 1):
-        yield _pattern(tail), by_word + _WORD * words
+        yield _edge(before.removesuffix(tail)[-1:], tail[0]) + _pattern(tail), by_word + _WORD * words
     if not mark.isalnum():
         count, stop = before.count(mark), escape(mark)
         part = f"[^{stop}]*{stop}"
@@ -150,6 +150,7 @@ def _follows(after: str) -> Iterator[tuple[str, Traits]]:
         head = "".join(tokens[:end])
         # `-` may be inside a value where ` - ` is not.
         follow = {" ": r"\s", "\n": r"\n"}.get(head[0], "") + _pattern(head.lstrip())
+        follow += _edge(after[len(head) : len(head) + 1], head[-1])
         # A word that follows only this example says that the text is about something else.
         yield f"(?:{follow}|$)", _WORD * (count + 1) + 3 * _LOOSE * head.lstrip()[:1].isalpha()
         if any(map(str.isalpha, head)):
@@ -177,6 +178,11 @@ def _tails(text: str, count: int) -> Iterator[str]:
     for start in starts[::-1][:count]:
         opening_quote = start > 0 and tokens[start - 1] in "\"'"
         yield "".join(tokens[start - opening_quote :])
+
+
+def _edge(outside: str, inside: str) -> str:
+    """The `on` that leads to a date is not the end of `Simon`."""
+    return r"\b" if re.match(rf"[^\W\d{_CJK}]", inside) and not re.match(r"\w", outside) else ""
 
 
 def _pattern(context: str) -> str:
