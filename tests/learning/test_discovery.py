@@ -233,6 +233,23 @@ def test_entries_that_wait_for_a_click_are_in_the_list():
     assert [row["name"] for row in extract(discovered([folded]), folded)] == list(map(name_of, range(8)))
 
 
+def test_a_lists_last_page_is_no_product_for_having_one_entry():
+    last = page("list/1?page=2", "Page 1", f'<h1>Page 1</h1><ul class="grid">{card(9)}</ul>')
+    rules = discovered([category(1), last])
+    assert [row["name"] for row in rows_of(rules, [category(1), last])] == [name_of(n) for n in range(1, 10)]
+
+
+def test_entries_with_no_box_start_at_their_heading_though_a_paragraph_opens_the_list():
+    entries = "".join(
+        f'<h2><a href="/blog/{n}">{name_of(n)}</a></h2><h6>By <a href="/author/{WORDS[n % 3]}">{WORDS[n % 3]}</a></h6>'
+        f'<p>{phrase(n, 30)}.</p><div class="more"><a href="/blog/{n}">Read on</a></div>'
+        for n in range(8)
+    )
+    index = page("blog", "Blog", f"<h1>Blog</h1><div><p>{phrase(99, 8)}.</p>{entries}</div>")
+    found = [(row["title"], row["link"], row["description"]) for row in rows_of(discovered([index]), [index])]
+    assert found == [(name_of(n), f"http://site.example/blog/{n}", f"{phrase(n, 30)}.") for n in range(8)]
+
+
 def test_one_list_page_is_enough():
     rules = discovered([category(0)])
     assert columns(rules) == {"products": ["name", "price", "price_currency", "image", "link"]}

@@ -84,11 +84,11 @@ def test_they_give_no_row_until_the_first_has():
         assert len(dict(nights.rows("title", "comments"))[title(2)]) == len(whole(comments, 2))
 
 
-def test_a_reply_in_the_opening_messages_place_is_no_part_of_it():
-    def page(n, k):
+def test_a_reply_in_the_opening_messages_place_is_no_part_of_it_nor_missed_when_it_slides():
+    def page(n, k, step=1):
         messages = "".join(
             f"<div class=message><b>{PEOPLE[(n + at) % 7 * (at > 0)]}</b><p>{text}</p></div>"
-            for at, text in enumerate(paragraphs(n, k))
+            for at, text in enumerate(paragraphs(n, k)[::step])
         )
         return f"<title>{title(n)}</title><h1>{title(n)}</h1><main>{messages}</main>"
 
@@ -97,8 +97,10 @@ def test_a_reply_in_the_opening_messages_place_is_no_part_of_it():
     fields = {"title": title(1), "text": messages[0]["text"], "messages": messages}
     with Database("sqlite://") as database:
         nights = Nights(database, [{"page": "/t/1-on-it", "fields": fields}])
-        nights.crawl(pages)
-        assert set(nights.rows("title", "text")) == {(title(n), paragraphs(n, 1)[0]) for n in LENGTHS}
+        for changed in ({}, {"/t/2-on-it?page=2": page(2, 2, step=-1)}):
+            summary = nights.crawl(pages | changed)
+            assert set(nights.rows("title", "text")) == {(title(n), paragraphs(n, 1)[0]) for n in LENGTHS}
+            assert (summary.repairs, summary.failed) == ([], {})
 
 
 def test_a_deleted_comment_is_no_broken_rule_though_its_writer_and_date_are_still_on_the_page():

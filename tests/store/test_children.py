@@ -139,6 +139,21 @@ def test_a_renamed_thread_keeps_the_later_pages_that_have_its_old_title(shop):
     assert texts(shop) == ["AOne", "BTwo"]
 
 
+def test_a_thread_that_answers_under_two_forums_is_one(shop):
+    topics = with_children(table("threads", title="text", author="text"), messages={"author": "text", "text": "text"})
+    pages = [
+        detail(f"/{forum}/tea-7/{end}", of=topics, title="Tea", author=who, messages=[child(author=who, text=text)])
+        for forum in ("chat", "help")
+        for end, who, text in (("", "A", "One"), ("?page=2", "B", "Two"))
+    ]
+    for run in (pages[:2], pages):
+        shop.crawl()
+        for page in run:
+            shop.write(page)
+        shop.finish()
+        assert texts(shop) == ["AOne", "BTwo"]
+
+
 def test_a_thread_is_not_cut_short_by_a_page_that_was_not_read(site):
     site.crawl(thread("A3", "A2"), thread("A1", page="/topic/7?page=2"), complete=True)
     site.crawl(thread("A4", "A3"))

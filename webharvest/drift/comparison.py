@@ -21,6 +21,7 @@ from webharvest.learning.annotation import Region
 from webharvest.learning.markup.naming import is_price
 from webharvest.rows import Column, FieldType
 from webharvest.rules import FieldRule, RuleSet
+from webharvest.urls import view_of_record
 
 _RECORDS_SAMPLED = 6  # of a list
 _DISTINCT = 0.8
@@ -271,6 +272,8 @@ class Comparison:
         fields = self._fields[old.kind]
         if new and new.row.is_sequel:  # it is asked for nothing but more of the body
             fields = [field for field in fields if Column(field.name, field.concept.type, field.many).is_body]
+        if not is_listed and view_of_record(self.page.name, "").part > 1:
+            fields = [field for field in fields if not _is_read_from_a_child(old, field.name)]
         for field in fields:
             name = field.name
             # That a value stands on the page says nothing of a missing entry if the rule reads it for another.
@@ -346,8 +349,17 @@ def _children(before: Observation, now: Extract | None) -> frozenset[Element | N
     """Their regions. A variant's price is not the product's, unless that is where the rule read it."""
     if now is None or before.record is None or before.hit is None or not before.is_price:
         return frozenset()
-    old, new = ({each.region for each in one.with_children() if each is not one} for one in (before.record, now))
-    return frozenset(new if old.isdisjoint(outwards(before.hit.source.nodes[0])) else ())
+    return frozenset() if _is_read_from_a_child(before.record, before.field.name) else _regions_below(now)
+
+
+def _is_read_from_a_child(record: Extract, field: str) -> bool:
+    """As a thread's text is. On a later page, that is whichever reply has slid to the top."""
+    hit = record.hit(field)
+    return hit is not None and not _regions_below(record).isdisjoint(outwards(hit.source.nodes[0]))
+
+
+def _regions_below(record: Extract) -> frozenset[Element | None]:
+    return frozenset(each.region for each in record.with_children() if each is not record)
 
 
 def _header(record: Extract, field: str) -> str:

@@ -98,6 +98,8 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
     if aspects == {Aspect.WHOLE, Aspect.REVISION} and not conflict(one, other, roles.name):
         own, revision = (ours, theirs) if views[0].aspect is Aspect.WHOLE else (theirs, ours)
         is_nested |= is_within(f"{own.partition('/')[0]}/{end_of(own)}", revision)  # a script may serve it
+    if Aspect.PART in aspects and re.search(r"\d", end_of(ours)):  # a thread has moved to another forum
+        is_nested |= is_refiled(ours, theirs, name) and is_refiled(theirs, ours, name)
     if aspects != {Aspect.WHOLE} and (is_nested or shares_address):
         # Each page of a thread has another first author, and may add "Re:" or its number to the title.
         short, full = _texts(one, other, roles.name[0])

@@ -16,6 +16,7 @@ from webharvest.learning.annotators.outline import MOST, PROSE, Outline, length
 from webharvest.learning.annotators.prose import running_prose
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
+from webharvest.learning.markup.destinations import headlines_of
 from webharvest.learning.markup.regions import Group, common_ancestor, repeated_groups
 from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.markup.strays import headings
@@ -78,6 +79,7 @@ class SiblingRun:
         titles = [sum(inner.tag in HEADINGS for inner in inside) for inside in insides]
         likeness = _likeness(insides)
         first = heads[0]
+        are_headlines = self.span > 1 and all(headlines_of(head, outline.region.page) for head in heads)
         return {
             "count": log(min(len(self.heads), 30)),
             "pair": len(heads) == 2,
@@ -97,7 +99,7 @@ class SiblingRun:
             "template_text": fmean(len(own & outline.constant) > len(own) / 4 for own in texts),
             "named": any_named([first], "entry"),
             "table_row": first.tag == "tr" and len(first) > 2,
-            "paragraphs": first.tag in _PROSE_TAGS,
+            "paragraphs": first.tag in _PROSE_TAGS and not are_headlines,
             "wide": self.span > 1,
             "aside": fmean(head in outline.sidebars or head in outline.related for head in heads),
             "late": outline.extents[first].start / len(outline.pieces),

@@ -19,6 +19,7 @@ from webharvest.learning.annotators.record import Record
 from webharvest.learning.groups import spread
 from webharvest.learning.markup.selection import place_of
 from webharvest.learning.weights import Evidence, cost
+from webharvest.urls import view_of
 
 _MAX_PAGES = 20
 _MIN_PAGES = 8
@@ -48,7 +49,11 @@ class Template:
 
     @cached_property
     def is_list(self) -> bool:
-        return bool(self._outlines) and 2 * sum(map(self._is_there_for_list, self._judged)) > len(self._judged)
+        """A list's last page is one too, though it may have a single entry."""
+        views = {page: view_of(page.region.page.base_url) for page in self._judged} if self._outlines else {}
+        homes = {page: view.home if view.is_certain else page for page, view in views.items()}
+        lists = {home for page, home in homes.items() if self._is_there_for_list(page)}
+        return 2 * sum(home in lists for home in homes.values()) > len(homes)
 
     @cached_property
     def _judged(self) -> list[Record]:

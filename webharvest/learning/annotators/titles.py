@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from math import log1p
 
 from rapidfuzz.distance import Indel
@@ -77,7 +77,10 @@ def titles(record: Record) -> Offers:
 
 
 def entry_titles(record: Record) -> Offers:
-    cells = [cell for cell in _short_cells(record) if cell.size]
+    """A lesser heading after a linked one is its byline or its subtitle."""
+    headings = [each for each in record.outline.elements if each.tag in HEADINGS and record.outline.data_in(each)]
+    lesser = {after for first, after in pairwise(headings) if first.tag < after.tag and first.find("a") is not None}
+    cells = [cell for cell in _short_cells(record) if cell.size and lesser.isdisjoint(cell.around)]
     offers: Offers = {}
     for cell in cells:
         link = next((above.get("href") for above in cell.around if above.tag == "a"), None)
