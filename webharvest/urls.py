@@ -165,6 +165,12 @@ def is_refiled(address: str, other: str, name: str) -> bool:
     return names_record(address, name) and _stand_in(kept, address, other)
 
 
+def is_reslugged(address: str, other: str) -> bool:
+    """Whether both end in one number with a slug, as `/kettle-7` and `/blue-kettle-7` do. Few sites read the slug."""
+    ours, theirs = (_spellings(end_of(each))[1:] for each in (address, other))
+    return bool(ours) and ours == theirs and _host(address) == _host(other)
+
+
 def end_of(address: str) -> str:
     return "".join(_terms(address)[-1:])
 
@@ -196,12 +202,16 @@ def _parameters(address: str) -> dict[str, str]:
 
 def _stand_in(terms: Sequence[str], address: str, other: str) -> bool:
     ours, theirs = _parameters(address), _parameters(other)
-    if re.split("[/?#]", address)[0] != re.split("[/?#]", other)[0]:
+    if _host(address) != _host(other):
         return False
     if not terms or (theirs and not ours.items() <= theirs.items()):
         return False
     rest = iter(_terms(other))
     return all(any(term in _spellings(each) for each in rest) for term in terms)
+
+
+def _host(address: str) -> str:
+    return re.split("[/?#]", address)[0]
 
 
 def _spellings(term: str) -> tuple[str | None, ...]:

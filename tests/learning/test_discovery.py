@@ -239,6 +239,21 @@ def test_a_lists_last_page_is_no_product_for_having_one_entry():
     assert [row["name"] for row in rows_of(rules, [category(1), last])] == [name_of(n) for n in range(1, 10)]
 
 
+def test_archives_of_one_entry_do_not_outvote_the_pages_of_a_long_list():
+    def index(name, title, numbers):
+        entries = (
+            f'<div class="entry"><h2><a href="/blog/{n}">{name_of(n)}</a></h2><time>{n % 28 + 1} March 2024</time>'
+            f"<p>{phrase(n, 40)}.</p></div>"
+            for n in numbers
+        )
+        url = f"http://site.example/{name}"
+        return Page(url, page(name, title, f"<h1>{title}</h1><div>{''.join(entries)}</div>").html, url)
+
+    archives = [index(f"on/{word}", word, [n]) for n, word in enumerate(WORDS[:9])]
+    numbered = [index(f"blog?page={k}", "Blog", range(5 * k, 5 * k + 5)) for k in range(2, 9)]
+    assert [rule.is_list for rule in discovered(archives + numbered).rules] == [True]
+
+
 def test_entries_with_no_box_start_at_their_heading_though_a_paragraph_opens_the_list():
     entries = "".join(
         f'<h2><a href="/blog/{n}">{name_of(n)}</a></h2><h6>By <a href="/author/{WORDS[n % 3]}">{WORDS[n % 3]}</a></h6>'

@@ -112,6 +112,25 @@ def test_a_redesign_is_repaired_on_any_share_of_the_pages(nights, teas, moved):
     assert (summary.repairs, nights.outcome) == ([], "complete")
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_renamed_record_whose_old_address_still_answers_keeps_its_one_row(database, teas, step):
+    def at(n, tea):
+        return f"/tea/{tea.name.split()[0].lower()}-{n}"
+
+    def uncoded(tea):
+        return re.sub("<dl>.*</dl>", "", product(tea))
+
+    nights = Nights(
+        database, [{"page": at(1, teas[1]), "fields": {"name": teas[1].name, "price": f"£{teas[1].price}"}}]
+    )
+    nights.crawl({at(n, tea): uncoded(tea) for n, tea in teas.items()})
+    now = teas | {8: replace(teas[8], name="Yunnan Gold")}
+    pages = {at(n, tea): uncoded(now[n]) for some in (now, teas) for n, tea in some.items()}
+    for changes in (1, 0):
+        summary = nights.crawl(dict([*pages.items()][::step]))
+        assert (nights.rows("name", "price"), summary.change_count) == ([row[:2] for row in truth(now)], changes)
+
+
 def in_a_second_design(tea, more=""):
     tables = "<table><tr><td><u>-</u></td></tr></table>" * 6
     return redesigned(tea).replace("<header>", tables + "<header>").replace("</section>", more + "</section>")

@@ -21,7 +21,7 @@ from webharvest.learning.annotation import Region
 from webharvest.learning.markup.naming import is_price
 from webharvest.rows import Column, FieldType
 from webharvest.rules import FieldRule, RuleSet
-from webharvest.urls import view_of_record
+from webharvest.urls import FIRST, view_of_record
 
 _RECORDS_SAMPLED = 6  # of a list
 _DISTINCT = 0.8
@@ -272,7 +272,7 @@ class Comparison:
         fields = self._fields[old.kind]
         if new and new.row.is_sequel:  # it is asked for nothing but more of the body
             fields = [field for field in fields if Column(field.name, field.concept.type, field.many).is_body]
-        if not is_listed and view_of_record(self.page.name, "").part > 1:
+        if not is_listed and view_of_record(self.page.name, "").order != FIRST:
             fields = [field for field in fields if not _is_read_from_a_child(old, field.name)]
         for field in fields:
             name = field.name

@@ -21,6 +21,7 @@ from webharvest.urls import (
     host_of,
     is_queried,
     is_refiled,
+    is_reslugged,
     is_within,
     names_record,
     place_of,
@@ -98,8 +99,9 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
     if aspects == {Aspect.WHOLE, Aspect.REVISION} and not conflict(one, other, roles.name):
         own, revision = (ours, theirs) if views[0].aspect is Aspect.WHOLE else (theirs, ours)
         is_nested |= is_within(f"{own.partition('/')[0]}/{end_of(own)}", revision)  # a script may serve it
-    if Aspect.PART in aspects and re.search(r"\d", end_of(ours)):  # a thread has moved to another forum
-        is_nested |= is_refiled(ours, theirs, name) and is_refiled(theirs, ours, name)
+    # After a record is renamed or moved, its old address may still answer.
+    if is_reslugged(ours, theirs) and not conflict(one, other, roles.name):
+        is_nested |= aspects != {Aspect.WHOLE} or not tell_apart(one.source.traits, other.source.traits)
     if aspects != {Aspect.WHOLE} and (is_nested or shares_address):
         # Each page of a thread has another first author, and may add "Re:" or its number to the title.
         short, full = _texts(one, other, roles.name[0])

@@ -203,8 +203,11 @@ class _Discovery:
         return 2 * sum(views) > len(own)
 
     def _template(self, group: PageGroup) -> Template:
+        """All pages have a say in whether it is a list: a month's archive may have one entry, and no further page."""
         if group.template not in self._templates:
-            self._templates[group.template] = Template(_first_pages(group.pages), self._elsewhere)
+            template, firsts = Template(group.pages, self._elsewhere), _first_pages(group.pages)
+            is_kept = len(firsts) == len(group.pages) or template.is_list
+            self._templates[group.template] = template if is_kept else Template(firsts, self._elsewhere)
         return self._templates[group.template]
 
     def _induced(self, template: Template, groups: tuple[PageGroup, ...]) -> Wrapper | None:

@@ -204,7 +204,7 @@ def _promise(choice: _BodyPath, choices: Sequence[_BodyPath]) -> float:
     narrow = any(_are_paragraphs(body.elements) for body in choice.bodies if body.elements)
     # A box in which a form follows the text is the page's column, and will have the page's notices too.
     wide = all(_has_a_form_after(body) for body in choice.bodies if body.passage)
-    sturdiness = 2 * choice.path.named - choice.path.cost
+    sturdiness = 2 * choice.path.named - choice.path.cost + choice.path.xpath.endswith(_PARAGRAPH_OR_LIST) / 10
     return 0.3 * complete + 0.3 * filled + 0.15 * choice.snugness - 0.03 * (narrow or wide) + 0.001 * sturdiness
 
 
