@@ -123,6 +123,15 @@ def test_the_same_crumb_is_no_category_though_other_pages_of_the_template_lack_i
     }
 
 
+def test_a_shop_with_many_products_sold_out_keeps_its_prices_and_its_other_pages_apart():
+    goods = [plain_product(n, "<p>Sold out</p>" * (n % 2)) for n in range(14)]
+    others = [
+        page(word, word, f'<h1>{word}</h1><div class="column"><p>{phrase(word, 30)}.</p></div>') for word in WORDS[:3]
+    ]
+    rows = rows_of(discovered(goods + others), goods + others)
+    assert [(row["name"], bool(row["price"])) for row in rows] == [(name_of(n), not n % 2) for n in range(14)]
+
+
 def thread(n, first=0):
     posts = "".join(
         f'<div class="post"><h4 class="subject">{"Re: " * bool(k)}{name_of(n)}</h4>'

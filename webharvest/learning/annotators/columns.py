@@ -274,13 +274,15 @@ def _repeats(one: str, other: str) -> bool:
 
 
 def _with_doubtful(values: dict[Record, Mention], records: Sequence[Record]) -> dict[Record, Mention]:
-    """A value that just fails on its own page is sure if it stands by the title, where most records have theirs."""
+    """A value that just fails on its own page is sure where several others are, or where most stand by the title."""
     best = {record: values.get(record) or record.rivals[0] for record in records if record.rivals}
     looks = Counter(value.look for record, value in best.items() if record.sureness > _DOUBTFUL)
+    sure = Counter(value.look for value in values.values())
     for record, value in best.items():
-        is_near = value.cell is not None and value.cell.is_own and record.distance(value.cell) < _NEAR
-        if is_near and 2 * looks[value.look] > max(2, len(records)):
-            record.sureness = max(record.sureness, MOST)
+        if value.cell and value.cell.is_own:
+            is_usual = record.distance(value.cell) < _NEAR and 2 * looks[value.look] > max(2, len(records))
+            if is_usual or (sure[value.look] > 2 and record.region.is_page):
+                record.sureness = max(record.sureness, MOST)
     return {record: value for record, value in best.items() if record.sureness > 0.5}
 
 

@@ -159,7 +159,7 @@ def _byline(columns: Columns) -> list[str]:
 
 
 def _is_stray(page: Record, columns: Columns, byline: Sequence[str]) -> bool:
-    """It has nothing that the others have; or no byline, and an address unlike any post's."""
+    """It has nothing that the others have; or no byline or price, and an address unlike any record's."""
     usual = [
         name
         for name in columns.names
@@ -168,6 +168,9 @@ def _is_stray(page: Record, columns: Columns, byline: Sequence[str]) -> bool:
     ]
     if byline and page.fields.keys().isdisjoint(byline):
         return _address(page) not in map(_address, columns["date"])
+    folders = list(map(_address, columns["price"]))
+    if len(folders) >= _JUDGED and len(set(folders)) == 1 and "price" not in page.fields:
+        return _address(page) not in folders
     return len(columns.records) >= _JUDGED and len(usual) > 1 and not any(map(page.cell_of, usual))
 
 

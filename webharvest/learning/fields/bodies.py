@@ -52,11 +52,7 @@ class _BodyPath:
     @cached_property
     def snugness(self) -> float:
         """The share of what it selects in the examples that lies within their passages."""
-        return fmean(
-            body.passage.interval.size / max(body.size, body.passage.interval.size)
-            for body in self.bodies
-            if body.passage
-        )
+        return fmean(_share_within(body, body.passage.interval) for body in self.bodies if body.passage)
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -206,6 +202,11 @@ def _promise(choice: _BodyPath, choices: Sequence[_BodyPath]) -> float:
     wide = all(_has_a_form_after(body) for body in choice.bodies if body.passage)
     sturdiness = 2 * choice.path.named - choice.path.cost + choice.path.xpath.endswith(_PARAGRAPH_OR_LIST) / 10
     return 0.3 * complete + 0.3 * filled + 0.15 * choice.snugness - 0.03 * (narrow or wide) + 0.001 * sturdiness
+
+
+def _share_within(body: Body, passage: Interval) -> float:
+    own = map(body.shown.interval, body.elements)
+    return sum(max(0, min(end, passage.end) - max(start, passage.start)) for start, end in own) / max(1, body.size)
 
 
 def _has_a_form_after(body: Body) -> bool:
