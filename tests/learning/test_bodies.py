@@ -97,6 +97,15 @@ def test_an_example_of_one_paragraph_teaches_all_paragraphs():
     assert read_field(rule, regions[2].element, regions[2].page) == "\n\n".join(prose(2, 4))
 
 
+def test_a_short_description_teaches_the_long_ones():
+    def goods(texts):
+        return f"<h1>{texts[0][:9]}</h1><div>{paragraphs(texts)}<b>£{len(texts[0])}</b><form>Buy</form></div>"
+
+    short = prose(0)[0][:90]
+    taught = teach((goods([short]), {"description": short}), unlabelled=[goods(prose(n, 1 + n % 2)) for n in range(4)])
+    assert taught.read(goods(prose(9))) == {"description": "\n\n".join(prose(9))}
+
+
 def test_a_page_without_the_body_gives_null():
     assert taught_by_first(LAYOUTS["plain"])("<h1>Gone</h1><p>Sorry, nothing here.</p>") is None
     assert taught_by_first(LAYOUTS["between headings"])("<p>Specs</p><h2>Reviews (1)</h2><p>Good</p>") is None

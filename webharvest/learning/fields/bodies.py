@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS, RUNNING_TEXT
+from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.passages import ELLIPSIS, Interval, Letters, Passage, Quotation, find_passage, letters
 from webharvest.learning.fields.anchors import before_next_post
@@ -18,10 +19,12 @@ from webharvest.learning.fields.boilerplate import PROSE, Body, exclusions
 from webharvest.learning.fields.paths import Path, paths_to
 from webharvest.learning.markup.steps import steps
 from webharvest.learning.markup.structured import declared, linked_data_path
+from webharvest.rows import Column
 from webharvest.rules.apply import outermost, read_field
 from webharvest.rules.rule import Concept, FieldRule
 
 _LONG = 300
+_SENTENCE = 60
 _PAGERS = "descendant-or-self::*[a or li/a][is-pager()]"
 _LISTS = " or ".join(f"self::{tag}" for tag in RUNNING_TEXT if tag != "p")
 _SUBHEADING = "(self::h2 or self::h3) and following-sibling::*[1][self::p]"
@@ -62,9 +65,15 @@ class _BodyPath:
 
 def is_body(annotations: Sequence[Annotation]) -> bool:
     """An example is abridged, or is a page's long text. A snippet's own ellipsis does not make it a body."""
-    return any(
-        (each.record.is_page and len(each.text) > _LONG) or _is_abridged(each.text, each.record) for each in annotations
-    )
+    return any(_is_long(each) or _is_abridged(each.text, each.record) for each in annotations)
+
+
+def _is_long(annotation: Annotation) -> bool:
+    """One description may be a line, and the next several paragraphs. Structured data has either in one place."""
+    if not annotation.record.is_page or len(annotation.text) <= _SENTENCE:
+        return False
+    is_called_so = not annotation.many and (names("body").search(annotation.field) or Column(annotation.field).is_body)
+    return len(annotation.text) > _LONG or bool(is_called_so and not _from_data([annotation]))
 
 
 def is_quoted(annotation: Annotation) -> bool:
