@@ -139,13 +139,15 @@ def thread(n, first=0):
         f'<div class="content"><p>{phrase(9 * n + k, 30)}.</p></div><div><b>Posts:</b> {40 + (n + k) % 5}</div></div>'
         for k in range(first, first + 2 + n % 3)
     )
-    return page(f"topic/{n}", name_of(n), f"<h1>{name_of(n)}</h1><div>{posts}</div>")
+    pager = "".join(f'<li><a class="page-link" href="?page={k}">{k}</a></li>' for k in ("«", *range(1, 3 + n), "»"))
+    top = f'<div class="row"><div class="pagination-block"><ul class="pagination">{pager}</ul></div></div>'
+    return page(f"topic/{n}", name_of(n), f"<h1>{name_of(n)}</h1>{top}<div>{posts}</div>")
 
 
-def test_a_thread_has_its_heading_and_first_text_and_no_facts_of_a_writer():
+def test_a_thread_has_its_heading_and_first_text_and_neither_its_pager_nor_facts_of_a_writer():
     [row] = rows_of(discovered([thread(n) for n in range(12)]), [thread(20, first=6)])
     assert (row["title"], row["body"]) == (name_of(20), f"{phrase(186, 30)}.")
-    assert "posts" not in row
+    assert list(row)[2:] == ["title", "date", "author", "body", "messages"]
 
 
 def test_a_sale_and_a_sold_out_product_keep_their_prices_apart():

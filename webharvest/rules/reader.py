@@ -1,7 +1,7 @@
 """What a field found on a page, read as the field's type."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from webharvest.document.page import Page
 from webharvest.document.roles import is_hidden, names_list_price
-from webharvest.document.text import TAG, UNSHOWN, holder, outwards, parse_fragment
+from webharvest.document.text import TAG, UNSHOWN, holder, line_of, one_line, outwards, parse_fragment
 from webharvest.document.vocabulary import names
 from webharvest.rows import FieldType, Scalar, Value
 from webharvest.rules.apply import Hit
@@ -67,9 +67,12 @@ class ValueReader:
     def _one(self, field: FieldRule, hit: Hit) -> Reading:
         type = field.concept.type
         reading = self._money(field, hit) if type is FieldType.MONEY else Reading(self._scalar(field, hit))
-        is_time = type in (FieldType.DATE, FieldType.DATETIME)
-        if is_time and not _YEAR.search(hit.text) and (ago := find_ago(hit.text, self._locale)):
-            reading = reading._replace(span=(ago.earliest, ago.latest))
+        if type in (FieldType.DATE, FieldType.DATETIME) and not _YEAR.search(hit.text):
+            ago = find_ago(hit.text, self._locale)
+            stamps = (self._time(field, stamp) for stamp in _stamps(hit)) if ago or not reading.value else ()
+            if exact := next(filter(None, stamps), None):
+                return Reading(exact)
+            reading = reading._replace(span=ago and (ago.earliest, ago.latest))
         return reading._replace(unparsed=hit.text) if reading.value is None else reading
 
     @cached_property
@@ -90,11 +93,14 @@ class ValueReader:
                 return self._html(field, hit)
             case FieldType.MARKDOWN:
                 return markdown_of(self._html(field, hit))
+            case FieldType.DATE | FieldType.DATETIME:
+                return self._time(field, hit.text)
             case type:
-                is_date = type in (FieldType.DATE, FieldType.DATETIME) and not names("updated").search(field.name)
-                return _BY_CONVENTION[type](
-                    without_revision(hit.text) if is_date else hit.text, field.convention.on(self._locale), self._locale
-                )
+                return _BY_CONVENTION[type](hit.text, field.convention.on(self._locale), self._locale)
+
+    def _time(self, field: FieldRule, text: str) -> Scalar | None:
+        text = text if names("updated").search(field.name) else without_revision(text)
+        return _BY_CONVENTION[field.concept.type](text, field.convention.on(self._locale), self._locale)
 
     def _money(self, field: FieldRule, hit: Hit) -> Reading:
         is_former = names_list_price(field.name)
@@ -128,6 +134,14 @@ class ValueReader:
                 "\n", "<br>"
             )
         return html_of([parse_fragment(markup)], self._page).removeprefix("<div>").removesuffix("</div>")
+
+
+def _stamps(hit: Hit) -> Iterator[str]:
+    """`5m` and `2 months ago` often have the whole date in an attribute of an element that shows nothing else."""
+    if (own := holder(hit.source.nodes[0])) is not None:
+        for element in (*own.iter(), *islice(own.iterancestors(), 1)):
+            stamps = (element.get(name, "") for name in ("datetime", "title"))
+            yield from (stamp for stamp in stamps if _YEAR.search(stamp) and line_of(element) == one_line(hit.text))
 
 
 def _with_cents_apart(hit: Hit) -> str:

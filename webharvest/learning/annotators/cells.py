@@ -59,7 +59,8 @@ class Cell:
 
     @property
     def is_own(self) -> bool:
-        return self.anchor not in self.outline.foreign
+        """A box that holds nothing but a pager is no more the record's than the pager is."""
+        return self.anchor not in self.outline.foreign and self.wrappers[0] not in self.outline.foreign
 
     @cached_property
     def wrappers(self) -> list[Element]:
