@@ -315,6 +315,15 @@ def test_the_same_records_in_other_orders_are_still_a_list():
     assert len(rows_of(discovered(pages), pages)) == 32
 
 
+def test_a_few_indexes_that_pass_for_records_get_no_table():
+    def forum(n):
+        facts = {"Last post": f"{n + 1} March 2024", "Topics": 31 + n, "Started by": WORDS[n]}
+        rows = "".join(f"<tr><th>{label}</th><td>{value}</td></tr>" for label, value in facts.items())
+        return page(f"forum/{n}", WORDS[n], f"<h1>{WORDS[n]}</h1><table>{rows}</table>")
+
+    assert list(columns(discovered([*map(post, range(14))], [*map(forum, range(3))]))) == ["posts"]
+
+
 def test_lists_of_harvested_products_make_no_second_copy():
     lists, details = [category(first) for first in range(0, 48, 3)], [product(n) for n in range(12)]
     rules = discovered(lists, details)

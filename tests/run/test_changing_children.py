@@ -98,6 +98,30 @@ def test_the_only_entry_of_a_lists_page_may_be_renamed(database):
     assert nights.crawl(pages(TEAS | {16: replace(TEAS[16], name=f"{TEAS[16].name} Deluxe")})).failed == {}
 
 
+def test_a_label_that_changes_is_repaired_also_where_no_message_is_known_again(database):
+    def said(n):
+        return [{"author": PEOPLE[n % 3 + k % 2], "text": sentence(9 * n + k)} for k in range(3 + n % 2)]
+
+    def pages(label, threads):
+        message = "<div class=post><p>{0} <a href=/u/1>{author}</a></p><div class=said>{text}</div></div>"
+        found = {}
+        for n, messages in threads.items():
+            shown = "<div><p><a href=/>Pinned</a></p></div>" * (n % 3 == 0) + "".join(
+                message.format(label, **m) for m in messages
+            )
+            found[f"/topic/{n}"] = framed(f"<h1>{TEAS[n].name}</h1>{shown}", TEAS[n].name)
+        return found
+
+    before = {n: said(n) for n in TEAS}
+    now = before | {7: [each | {"author": PEOPLE[6]} for each in said(70)]}
+    taught = {n: {"title": TEAS[n].name, "author": said(n)[0]["author"], "messages": said(n)} for n in (1, 3)}
+    nights = Nights(database, [{"page": f"topic/{n}", "fields": fields} for n, fields in taught.items()])
+    for label, threads in (("By:", before), ("Von:", now)):
+        nights.crawl(pages(label, threads))
+        rows = {title: (author, list(map(dict, each))) for title, author, each in nights.rows(*taught[1])}
+        assert rows == {TEAS[n].name: (messages[0]["author"], messages) for n, messages in threads.items()}
+
+
 ADDRESSES = ("/t/{id}-talk", "/t/{id}-talk?page={page}"), ("/topic.php?t={id}", "/topic.php?t={id}&start={start}")
 DESIGNS = (
     (

@@ -169,8 +169,10 @@ class FieldChange:
         if self.before.is_listed and self.now.record is None:
             locations = [location for location in locations if not self._was_beside_the_list(location)]
         read = {holder(node) for hit in self._old_hits for node in hit.source.nodes}
-        others = (location for location in self.before.locations(value) if read.isdisjoint(outwards(location.node)))
-        copies = set(map(self.before.setting_at, others))
+        were = [(self.before.setting_at(at), read.isdisjoint(outwards(at.node))) for at in self.before.locations(value)]
+        copies = {setting for setting, is_copy in were if is_copy}
+        if not self.now.values:  # a thread's writer may also have written a reply, which is set alike
+            copies -= {setting for setting, is_copy in were if not is_copy}
         return [location for location in locations if self.now.setting_at(location) not in copies]
 
     def _was_beside_the_list(self, location: Location) -> bool:

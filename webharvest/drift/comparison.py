@@ -176,7 +176,12 @@ class Comparison:
         return Assessment(
             doubts=self.doubts,
             confirmed=frozenset((field, place) for field, _, place in places),
-            filled=frozenset(Field(old.kind, name) for old in self._compared for name in old.row if old.values(name)),
+            filled=frozenset(
+                Field(old.kind, field.name)
+                for old in self._compared
+                for field in self._own_fields(old)
+                if old.values(field.name)
+            ),
             records=len(self._compared),
             is_rearranged=any(known and place.distance(known) > 1 for _, known, place in places),
             is_recognised=any(pair.now and not pair.now.parent and pair.is_recognised for pair in self.pairs),
@@ -217,8 +222,8 @@ class Comparison:
                 yield field, Doubt(Symptom.DISPLACED)
 
     def _emptied(self) -> Iterator[tuple[Field, Doubt]]:
-        """A list may have none of its old entries left, yet a field that most of those had should be on some."""
-        counts = Counter(record.kind for record in self._compared if record.kind.is_list)
+        """None of the old entries or children may be known again, yet a field that most had should be on some."""
+        counts = Counter(record.kind for record in self._compared)
         renewed = {record.kind for record in self.now.records} - {record.kind for record in self._partners}
         for field, olds, news in self._columns():
             if field.kind in renewed and not news and 0 < counts[field.kind] < 2 * len(olds):
@@ -264,16 +269,19 @@ class Comparison:
                 old, new = [r for r in old if r not in partners], [r for r in new if r not in taken]
         return {old: partners[old] for old in self._compared if old in partners}
 
+    def _own_fields(self, old: Extract) -> list[FieldRule]:
+        """On a thread's later page, its writer and text are those of whichever reply has slid to the top."""
+        is_later = not old.kind.is_repeated and view_of_record(self.page.name, "").order != FIRST
+        return [each for each in self._fields[old.kind] if not (is_later and _is_read_from_a_child(old, each.name))]
+
     def _pair(self, old: Extract, new: Extract | None) -> Pair:
         was, now = self._region(self.before.page, old), self._region(self.page, new)
         is_listed, changes = old.kind.is_repeated, {}
         siblings = () if new or not is_listed else (each for each in self._partners.values() if each.kind == old.kind)
         others = frozenset(each.match.region for each in siblings if each.match)
-        fields = self._fields[old.kind]
+        fields = self._own_fields(old)
         if new and new.row.is_sequel:  # it is asked for nothing but more of the body
             fields = [field for field in fields if Column(field.name, field.concept.type, field.many).is_body]
-        if not is_listed and view_of_record(self.page.name, "").order != FIRST:
-            fields = [field for field in fields if not _is_read_from_a_child(old, field.name)]
         for field in fields:
             name = field.name
             # That a value stands on the page says nothing of a missing entry if the rule reads it for another.
@@ -353,7 +361,6 @@ def _children(before: Observation, now: Extract | None) -> frozenset[Element | N
 
 
 def _is_read_from_a_child(record: Extract, field: str) -> bool:
-    """As a thread's text is. On a later page, that is whichever reply has slid to the top."""
     hit = record.hit(field)
     return hit is not None and not _regions_below(record).isdisjoint(outwards(hit.source.nodes[0]))
 

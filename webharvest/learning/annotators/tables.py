@@ -359,9 +359,11 @@ def _merits_table(wrapper: Wrapper, pages: int) -> bool:
     filled = Counter(name for row in wrapper.rows for name in row)
     facts = {name for name, count in filled.items() if 2 * count > len(wrapper.rows) and not _VAGUE.fullmatch(name)}
     facts = {name for name in facts if len({row[name] for row in wrapper.rows if name in row}) > 1}
-    has_substance = len(facts) >= 2 or not facts.isdisjoint({"price", "body", "description"})
-    enough = max(4 * _FEW, pages / (10 if len(facts) >= _FEW else 5)) if is_plain else _FEW
-    return has_substance and wrapper.size >= enough
+    has_substance = not facts.isdisjoint({"price", "body", "description"})
+    # A few lists differ in their first entries' facts.
+    enough = _FEW if has_substance else 4 * _FEW
+    enough_if_plain = max(4 * _FEW, pages / (10 if len(facts) >= _FEW else 5))
+    return (has_substance or len(facts) >= 2) and wrapper.size >= (enough_if_plain if is_plain else enough)
 
 
 def _is_other_kind(wrapper: Wrapper, other: Wrapper) -> bool:
