@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.nights import Nights
 from tests.support.teashop import Tea, amount, example, framed, product
-from tests.support.threads import PEOPLE, sentence
+from tests.support.threads import PEOPLE, remark, sentence
 from webharvest.store.database import Database
 
 TEAS = {n: Tea.numbered(n) for n in range(1, 17)}
@@ -120,6 +120,20 @@ def test_a_label_that_changes_is_repaired_also_where_no_message_is_known_again(d
         nights.crawl(pages(label, threads))
         rows = {title: (author, list(map(dict, each))) for title, author, each in nights.rows(*taught[1])}
         assert rows == {TEAS[n].name: (messages[0]["author"], messages) for n, messages in threads.items()}
+
+
+@pytest.mark.parametrize("shown", ["<i>{date:%d %b '%y}</i>", '<i title="{date}">5m</i>'])
+def test_a_date_that_is_shown_in_short_is_found_again_after_a_redesign(database, shown):
+    def pages(design, when):
+        item = f"<li class={design}><b>{{author}}</b> <span class={design}-on>{when}</span><p>{{text}}</p></li>"
+        shown = {n: "".join(item.format(**remark(9 * n + k)) for k in range(3)) for n in TEAS}
+        return {f"/topic/{n}": framed(f"<h1>{tea.name}</h1><ol>{shown[n]}</ol>", tea.name) for n, tea in TEAS.items()}
+
+    fields = {"title": TEAS[1].name, "said": [remark(9), remark(10)]}
+    nights = Nights(database, [{"page": "topic/1", "fields": fields}])
+    nights.crawl(pages("said", "{date}"))
+    summary = nights.crawl(pages("reply", shown))
+    assert (len(summary.repairs), summary.errors, summary.change_count) == (1, [], 0)
 
 
 ADDRESSES = ("/t/{id}-talk", "/t/{id}-talk?page={page}"), ("/topic.php?t={id}", "/topic.php?t={id}&start={start}")

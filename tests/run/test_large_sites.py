@@ -6,8 +6,10 @@ import pytest
 
 from tests.support.nights import ORIGIN, Nights
 from tests.support.teashop import Tea, example, framed, product
+from tests.support.threads import WORDS, sentence
 from webharvest.demo import Shop
 from webharvest.document.page import Page
+from webharvest.learning.groups import sample
 from webharvest.rules import extract
 from webharvest.run import checker
 from webharvest.store.database import Database
@@ -30,6 +32,35 @@ def test_a_column_of_the_last_pages_is_found_as_if_they_had_come_first(monkeypat
         nights = Nights(database)
         nights.crawl({f"/tea/{n}": page(n) for n in list(TEAS)[::step]})
         assert set(nights.rows("name", "origin")) == {(tea.name, origin(n)) for n, tea in TEAS.items()}
+
+
+def plain_page(word):
+    text = f'<p class="notes">{sentence(word)}</p>'
+    return framed(f'<article class="tea" id="{word}"><h1>{word}</h1><dl><dt>Since</dt></dl>{text}</article>', word)
+
+
+def uncoded_goods(count):
+    return {
+        f"/shop/tea/{n}": re.sub("<dl>.*</dl>", "<dl><dt>Since</dt></dl>", product(TEAS[n])) for n in range(1, count)
+    }
+
+
+def test_a_shops_other_pages_give_no_row_though_they_come_later_and_are_many():
+    others = [(f"/{word}", plain_page(word)) for word in WORDS]
+    with Database("sqlite://") as database:
+        nights = Nights(database)
+        for some in (others[:1], others):
+            nights.crawl(uncoded_goods(31) | dict(some))
+            assert nights.rows("name") == sorted((TEAS[n].name,) for n in range(1, 31))
+
+
+def test_nor_does_one_that_no_sample_has():
+    goods = uncoded_goods(101)
+    word = next(word for word in WORDS if f"/{word}" not in sample([*goods, f"/{word}"]))
+    with Database("sqlite://") as database:
+        nights = Nights(database)
+        nights.crawl(goods | {f"/{word}": plain_page(word)})
+        assert nights.rows("name") == sorted((tea.name,) for tea in TEAS.values())
 
 
 def test_a_rule_from_the_first_pages_is_widened_for_later_ones():

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal
 from enum import Enum
 from functools import cached_property
@@ -240,7 +241,8 @@ class FieldChange:
         ]
         if self.before.is_shown:
             roles = {self.before.role} | (set() if self.before.role is Role.FORMER else {Role.OWN})
-            locations = [s for s in locations if s.source == "@datetime" or (s.shown and self.now.role_at(s) in roles)]
+            stamps = ("@datetime", "@title") if isinstance(value, date) else ("@datetime",)
+            locations = [s for s in locations if s.source in stamps or (s.shown and self.now.role_at(s) in roles)]
         is_number = field.concept.type in (FieldType.NUMBER, FieldType.INTEGER)
         if is_number and hit and not self.before.is_listed and not is_teaser(hit.source.nodes[0]):
             # Another record may well have the same rating.

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from statistics import median
 from typing import NamedTuple, Self
 
 from webharvest.drift.extraction import Extraction
@@ -46,10 +47,12 @@ class Extension:
         rules = self._trainer.rules
         self._extend(self._shut_out(self._held, self._usual), self._new_templates(), self._unusual)
         if self._trainer.rules != rules:
-            self.open_gates()
+            self.fit_gates()
 
-    def open_gates(self) -> None:
+    def fit_gates(self) -> None:
         """For gates that were just learned from a sample of these pages."""
+        if let_in := self._let_in():
+            self._extend(let_in, set(), ())
         # The gate that lets some in is learned anew, and may shut out others.
         while shut_out := self._shut_out(self._held.keys() - self._judged.keys(), self._profiles.values()):
             self._extend(shut_out, set(), ())
@@ -95,6 +98,16 @@ class Extension:
             if 2 * len(filled) > len(model.fields):
                 found[page.name] = model.template if len(filled) >= _TELLING_FIELDS else self._held[page.name]
         return found
+
+    def _let_in(self) -> dict[str, str]:
+        """Those new pages that give a meagre row, at an address like no fuller one's. A shop's home page has a name."""
+        read = {name: each for name, each in self._profiles.items() if each.fields and name not in self._pages.pasts}
+        sizes = defaultdict(list)
+        for each in read.values():
+            sizes[each.template].append(len(each.fields))
+        usual = {template: median(own) for template, own in sizes.items()}
+        shapes = {each.shape for each in read.values() if 2 * len(each.fields) > usual[each.template]}
+        return {name: each.template for name, each in read.items() if each.shape not in shapes}
 
     def _lacks_a_field(self, names: Iterable[str]) -> bool:
         """A new record may do so only because the rule was learned from too few."""

@@ -46,7 +46,7 @@ class Round:
         refusals |= self._review(refusals)
         reviewed, extension = trainer.rules, Extension(pages, refusals, self._profiles)
         if are_rules_new:
-            extension.open_gates()
+            extension.fit_gates()
         else:
             extension.extend()
         if trainer.rules != reviewed:  # a new gate may shut out pages that have rows

@@ -144,9 +144,9 @@ class Matcher:
     def _clue(self) -> re.Pattern[str]:
         clues = [*map(_digits_of, sorted(self.amounts)), self._wording.pattern]
         for day in sorted(self.days):
-            clues += [str(day.year), rf"(?<=\d[./-]){day:%y}(?!\d)"]
+            clues += [str(day.year), rf"(?:(?<=\d[./-])|(?<=['’])){day:%y}(?!\d)"]
             if self.page.fetched and 0 < (age := (self.page.fetched.date() - day).days) <= _RECENT:
-                clues.append(str(age))
+                clues += [str(age), *([str(age // 7)] if age % 7 == 0 else [])]
         if (self.amounts or self.days) and (digits := other_digits(self.page)):
             clues += [clue.translate(digits) for clue in clues if clue != self._wording.pattern]
         return re.compile("|".join(clues), re.IGNORECASE)

@@ -14,6 +14,7 @@ from webharvest.learning.gates.repeats import ending_of, subpages
 from webharvest.learning.gates.sightings import RuleSighting
 from webharvest.learning.groups import form_of
 from webharvest.learning.markup.destinations import PageKind, usual_kind
+from webharvest.learning.markup.naming import is_price
 from webharvest.learning.weights import Evidence, cost
 from webharvest.rows import FieldType
 from webharvest.rules.subpages import worded_links
@@ -35,8 +36,12 @@ class Prototype:
         self, own: Sequence[RuleSighting], examples: Collection[str], shut: Sequence[RuleSighting] = ()
     ) -> None:
         """`shut` are those on its templates that its gate keeps out."""
-        taught = [sighting for sighting in own if sighting.page.name in examples] or own
-        self.fields = usual([s.hits for s in own], 0.5) & usual([s.hits for s in taught], _USUALLY)
+        taught = [sighting for sighting in own if sighting.page.name in examples]
+        # With no example, a price shows which pages are records. Any other in their template has a name and a text.
+        priced = [sighting for sighting in own if any(map(is_price, sighting.hits))]
+        known = own if taught or len(priced) < _ENOUGH_MODELS else priced
+        taught = taught or list(known)
+        self.fields = usual([s.hits for s in known], 0.5) & usual([s.hits for s in taught], _USUALLY)
         self._matches = {name: max(s.matches.get(name, 0) for s in taught) for name in self.fields}
         self.models = [sighting for sighting in own if self.is_typical(sighting)] or own
         self.texts = {name: [m.hits[name].text for m in self.models if name in m.hits] for name in self.fields}
