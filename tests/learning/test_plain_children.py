@@ -57,11 +57,11 @@ def test_a_comment_keeps_its_time_of_day_whoever_wrote_it():
     assert [each["date"] for each in row["comments"]] == [datetime.combine(remarks(41)[0]["date"], time(17, 49))]
 
 
-@pytest.mark.parametrize("shown", ["5m", "2 months ago"])
+@pytest.mark.parametrize("shown", [">5m</i>", ">2 months ago</i>", ">5m</i> <u title='June 1, 2024'>edited 1m</u>"])
 def test_a_date_that_is_shown_in_short_is_read_from_its_tooltip(shown):
     markup = "<li class=comment><b>{author}</b><div><i title='{date:%B %d, %Y}'>{date}</i></div><p>{text}</p></li>"
     extractor = learned(story, lambda n: comments(markup, n))
-    [row] = extractor.extract(story(43, comments(markup.replace(">{date}<", f">{shown}<"), 43)))
+    [row] = extractor.extract(story(43, comments(markup.replace(">{date}</i>", shown), 43)))
     assert row["comments"] == remarks(43)
 
 

@@ -191,6 +191,19 @@ def test_a_gate_that_shuts_out_its_own_pages_is_learned_again(database, teas):
     assert (nights.rows(*FIELDS), nights.outcome) == (truth(now), "complete")
 
 
+def test_the_records_of_one_table_give_no_row_to_another_when_its_gate_gives_way(database, teas):
+    def note(n, more):
+        said = f"<header><h1>Note {n} on brewing</h1><time>{n} March 2024</time></header>"
+        return framed(f'<section class="story">{said}<table><tr><td><u>-</u></td></tr></table></section>{more}')
+
+    taught = {"page": "note/1", "table": "notes", "fields": {"title": "Note 1 on brewing", "date": "1 March 2024"}}
+    nights = Nights(database, [example(), taught])
+    for more in ("", f'<article class="tea"><div class="offer">{amount(5)}</div></article>'):
+        summary = nights.crawl(site(teas) | {f"/note/{n}": note(n, more) for n in range(1, 13)})
+        assert (nights.rows(*FIELDS), nights.outcome) == (truth(teas), "complete")
+    assert summary.change_count == 0
+
+
 def test_repair_keeps_the_rules_that_still_read_the_right_value(nights, teas):
     before = {field.name: field for field in nights.rules.rules[0].fields}
     nights.crawl(site(teas, {n: product(tea, f'<output class="due">£{tea.price}</output>') for n, tea in teas.items()}))

@@ -57,6 +57,7 @@ class Assessment:
     """Whether it surely still shows a record that it did."""
     lacks_record: bool = False
     removed: int = 0
+    new_tables: frozenset[str] = frozenset()
 
     @property
     def has_lost_a_value(self) -> bool:
@@ -168,6 +169,12 @@ class Comparison:
         end = len(old) if is_last else max(kept, default=0)
         return sum(record not in self._partners for record in old[start:end])
 
+    @cached_property
+    def new_tables(self) -> frozenset[str]:
+        """Those whose rules take the page for a record's own, though it still is one of another table."""
+        was, now = ({r.kind.table for r in each.records if not r.kind.is_repeated} for each in (self.before, self.now))
+        return frozenset(now - was if now & was else ())
+
     def assess(self) -> Assessment:
         by_kind = ([pair for pair in self.pairs if pair.now and pair.now.kind == kind] for kind in self._fields)
         sampled = [pair for pairs in by_kind for pair in pairs[:_RECORDS_SAMPLED]]
@@ -187,6 +194,7 @@ class Comparison:
             is_recognised=any(pair.now and not pair.now.parent and pair.is_recognised for pair in self.pairs),
             lacks_record=self.lacks_record,
             removed=self.removed,
+            new_tables=self.new_tables,
         )
 
     def _doubts(self) -> Iterator[tuple[Field, Doubt]]:

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from webharvest.document.page import Page
-from webharvest.document.roles import is_hidden, names_list_price
+from webharvest.document.roles import is_hidden, is_revision, names_list_price
 from webharvest.document.text import TAG, UNSHOWN, holder, line_of, one_line, outwards, parse_fragment
 from webharvest.document.vocabulary import names
 from webharvest.rows import FieldType, Scalar, Value
@@ -137,11 +137,14 @@ class ValueReader:
 
 
 def _stamps(hit: Hit) -> Iterator[str]:
-    """`5m` and `2 months ago` often have the whole date in an attribute of an element that shows nothing else."""
+    """`5m` and `2 months ago` often have the whole date in an attribute of the element that shows them."""
+    whole = one_line(hit.text)
     if (own := holder(hit.source.nodes[0])) is not None:
         for element in (*own.iter(), *islice(own.iterancestors(), 1)):
-            stamps = (element.get(name, "") for name in ("datetime", "title"))
-            yield from (stamp for stamp in stamps if _YEAR.search(stamp) and line_of(element) == one_line(hit.text))
+            stamps = [stamp for name in ("datetime", "title") if _YEAR.search(stamp := element.get(name, ""))]
+            shown = line_of(element) if stamps else ""
+            if shown == whole or (_DIGIT.search(shown) and shown in whole and not is_revision(element)):
+                yield from stamps
 
 
 def _with_cents_apart(hit: Hit) -> str:

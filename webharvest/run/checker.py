@@ -140,7 +140,8 @@ class Checker:
             return self._has_had_a_round and is_usual and not inspection.contested
         if not past.row_count or not extraction.rows:
             return inspection.is_unchanged
-        return not inspection.comparison.doubts and not inspection.comparison.lacks_record
+        comparison = inspection.comparison
+        return not (comparison.doubts or comparison.lacks_record or comparison.new_tables)
 
     def _learn(self, held: Mapping[str, str], final: bool) -> None:
         """From the start, once the example pages are here."""

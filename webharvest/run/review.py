@@ -15,7 +15,7 @@ from webharvest.drift.gating import is_intruder, shutting_out
 from webharvest.drift.repair import Proposal, Repair
 from webharvest.learning.groups import SAMPLE_SIZE, sample
 from webharvest.rows import Row
-from webharvest.rules import RuleSet
+from webharvest.rules import Rule, RuleSet
 from webharvest.run.causes import BROKEN_RULE, NO_RECORD
 from webharvest.run.events import Advised, Repaired, RuleBroke
 from webharvest.run.held import HeldPages
@@ -159,15 +159,18 @@ class Review:
         names = self._cache.done_names(template, size, self._session.run.id)
         return (each for name in names for each in self._comparisons([name]))
 
-    def _intruders(self) -> list[str]:
+    def _intruders(self) -> dict[str, Collection[str]]:
+        """The pages that have come to give rows which they should not, each with the tables of those."""
         pages, pasts = self._pages, self._pages.pasts
         rowless = [name for name in self._held if name in pasts and not pasts[name].row_count]
         gained = [name for name in rowless if pages[name].rows]
-        if not gained or self._has_repaired:  # it is the rule that has changed, and not the page
-            return gained
-        votes = self._done + Counter(self._held[name] for name in self._known)
-        votes.subtract(self._held[name] for name in rowless)
-        return [name for name in gained if is_intruder(pages[name].rows, self._held[name], self._usual_rows, votes)]
+        if gained and not self._has_repaired:  # after a repair it is the rule that has changed, and not the page
+            votes = self._done + Counter(self._held[name] for name in self._known)
+            votes.subtract(self._held[name] for name in rowless)
+            gained = [n for n in gained if is_intruder(pages[n].rows, self._held[n], self._usual_rows, votes)]
+        others = {name: found.new_tables for name in self._known if (found := pages[name].assessment)}
+        every = {name: {row.table.name for row in pages[name].rows} for name in gained}
+        return {name: tables for name, tables in (every | others).items() if tables}
 
     @cached_property
     def _usual_rows(self) -> list[Row]:
@@ -175,21 +178,24 @@ class Review:
         return [row for each in self._comparisons(names) for row in each.before.rows]
 
     def _shut_out_intruders(self) -> None:
-        pages = self._pages
         if self._trainer.is_pinned or not (intruders := self._intruders()):
             return
-        sound = [each for found in self._sound_pages(but=()).values() for each in found if each.now.rows]
+        sound = [each for found in self._sound_pages(but=()).values() for each in found]
         by_template = defaultdict(list)
         for name in intruders:
             by_template[self._held[name]].append(name)
         wrong = self._load(name for names in by_template.values() for name in sample(names))
-        rules = RuleSet(
-            tuple(shutting_out(rule, wrong, [each.page for each in sound]) for rule in self._trainer.rules.rules)
-        )
-        if rules != self._trainer.rules:
-            self._trainer.adopt(rules, Origin.EXTENDED, f"gates, for pages such as {intruders[0]}")
-        if left := [name for name in intruders if pages[name].rows]:
-            self._session.tell(Advised(f"Pages such as {left[0]} gave no row before, and now do. Check their rows."))
+
+        def gated(rule: Rule) -> Rule:
+            right = [each.page for each in sound if any(row.table.name == rule.table for row in each.now.rows)]
+            return shutting_out(rule, [page for page in wrong if rule.table in intruders[page.name]], right)
+
+        if (rules := RuleSet(tuple(map(gated, self._trainer.rules.rules)))) != self._trainer.rules:
+            self._trainer.adopt(rules, Origin.EXTENDED, f"gates, for pages such as {min(intruders)}")
+        for name, tables in intruders.items():
+            if left := [row.table.name for row in self._pages[name].rows if row.table.name in tables]:
+                self._session.tell(Advised(f"Pages such as {name} gave {left[0]} no row before, and now do. Check it."))
+                break
 
     def _break(self, kind: RecordKind, symptoms: Mapping[str, Mapping[Field, Symptom]], diagnosis: Diagnosis) -> None:
         templates = sorted({self._held[name] for name in symptoms})
@@ -222,7 +228,7 @@ class Review:
         return {name: symptoms for name, symptoms in doubted.items() if symptoms}
 
     def _sound_pages(self, but: Collection[str]) -> dict[str, list[Comparison]]:
-        """By template, some of the pages that were visited before and are in no doubt. Intruders count as rowless."""
+        """By template, some of the pages that were visited before and are in no doubt. Less what intruders give."""
         names: defaultdict[str, list[str]] = defaultdict(list)
         for name, template in self._held.items():
             result = self._pages[name]
@@ -232,9 +238,10 @@ class Review:
         fruitful = self._done.keys() | {self._held[name] for name in self._known}
         sizes = {each: SAMPLE_SIZE if each in fruitful else _ROWLESS_SAMPLE for each in sorted(self._present)}
         chosen = {each: sample([*names[each], *self._done_sample(each)], size=size) for each, size in sizes.items()}
-        found, intruders = {t: self._comparisons(some) for t, some in chosen.items()}, set(self._intruders())
+        found, intruders = {t: self._comparisons(some) for t, some in chosen.items()}, self._intruders()
         for each in (each for some in found.values() for each in some if each.page.name in intruders):
-            each.now = Extraction(each.page, ())
+            tables = intruders[each.page.name]
+            each.now = Extraction(each.page, [record for record in each.now.records if record.kind.table not in tables])
         return found
 
     @cached_property

@@ -60,7 +60,12 @@ class _BodyPath:
     @cached_property
     def sizes(self) -> list[int]:
         """How much of each region's body it finds. With another record's text in it, that is none."""
-        return [0 if body.is_mixed and not body.passage else body.size for body in self.bodies]
+
+        def is_mixed(body: Body) -> bool:
+            has_label_twice = self.path.label is not None and len({each.getparent() for each in body.elements}) > 1
+            return has_label_twice or body.is_mixed
+
+        return [0 if not body.passage and is_mixed(body) else body.size for body in self.bodies]
 
 
 def is_body(annotations: Sequence[Annotation]) -> bool:
