@@ -122,6 +122,29 @@ def test_an_api_is_crawled_by_its_paging_alone(tmp_path, monkeypatch):
     assert got == sorted((book["title"], book["price"], book["author"]["name"], book["tags"]) for book in BOOKS)
 
 
+def test_a_cursor_of_an_earlier_run_is_asked_but_not_followed(tmp_path):
+    books = list(BOOKS)
+
+    def answer(visit):
+        rest = [book for book in books if book["id"] > int(visit.target.partition("=")[2] or 0)]
+        following = f"/api?after={rest[4]['id']}" if rest[5:] else None
+        return Reply(json.dumps({"books": rest[:5], "next": following}), headers={"Content-Type": "application/json"})
+
+    with Server({"/api": answer}) as server:
+        run(tmp_path, "webharvest", "crawl", server.url("/api"), *FULL_SPEED)
+        before = len(server.requested)
+        del books[7], books[1]
+        run(tmp_path, "webharvest", "crawl", server.url("/api"), *FULL_SPEED)
+        assert len(server.requested) - before < 2 * before
+
+
+def test_rows_that_are_arrays_get_the_names_of_their_columns():
+    answer = json.dumps({"rows": [[book["title"], book["price"]] for book in BOOKS], "columns": ["title", "listPrice"]})
+    rows = webharvest.learn({"https://a.example/books.json": answer}).extract(answer)
+    assert [(row["title"], row["list_price"]) for row in rows] == [(book["title"], book["price"]) for book in BOOKS]
+    assert rows[0]["_table"] == "books"
+
+
 def test_with_no_example_each_key_is_a_column_and_each_array_of_objects_a_child():
     books = [
         book | {"editions": [{"year": 1990 + book["id"] % 9, "isBound": True}], "_links": {"self": "/x"}}

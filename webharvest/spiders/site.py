@@ -43,6 +43,7 @@ from webharvest.errors import HarvestError
 from webharvest.sitefile import Site, load_site, site_from
 from webharvest.spiders.sitemaps import SitemapSpider
 from webharvest.store.copies import Copy
+from webharvest.store.ledger import UNLINKED
 
 NAMED = "webharvest_named"
 """The meta key of requests for example pages and start URLs, which no bound of the crawl applies to."""
@@ -154,7 +155,8 @@ class SiteSpider(SitemapSpider):
             return
         encoding, header = partial(encoding_of, response), header_of(response, "Link")
         if (pages := pages_of(response))[0].is_data:
-            yield from self._next_batch(response, pages[0], header)
+            if response.meta.get("depth") != UNLINKED:  # an earlier run's cursor would lead through all records again
+                yield from self._next_batch(response, pages[0], header)
             return
         yield from self._follow(response.url, pages, encoding, header, response.meta)
         if response.meta.get(NAMED):

@@ -19,7 +19,7 @@ _MAX_FIELDS = 60
 _MAX_DEPTH = 3  # of objects inside a record
 _ENVELOPE_DEPTH = 4
 _WRAPPERS = frozenset(
-    "attributes data edges fields hits items node nodes records rendered results source value".split()
+    "attributes data edges fields hits items node nodes records rendered results rows source value".split()
 )
 _LINKS = ("_links", "links")
 
@@ -41,11 +41,27 @@ def keyed_rule(pages: Sequence[Page]) -> Rule | None:
         for key in (key for key in _keys(body, _ENVELOPE_DEPTH) if key.kind == "records"):
             sizes[key] += len(elements(key.path, body))
     is_one_thing = all(any(key.get("class") in ("name", "title") for key in body) for body in bodies)
+    if not (is_one_thing or sizes) and (grid := _grid_rule(pages[0])):
+        return grid
     if is_one_thing or not sizes:
         return _rule(_table((), pages[0]), WHOLE_PAGE, bodies, "body/")
     main = max(sizes, key=sizes.__getitem__)
     items = [item for body in bodies for item in elements(main.path, body)]
     return _rule(_table(main.names, pages[0]), f"/html/body/{main.path}", items)
+
+
+def _grid_rule(page: Page) -> Rule | None:
+    """For rows that are arrays, where another array has as many names as each has values."""
+    body = page.root[0]
+    arrays = {key: elements(key.path, body) for key in _keys(body, _ENVELOPE_DEPTH) if key.kind == "values"}
+    for key, rows in arrays.items():
+        for header in arrays.values():
+            names = dict.fromkeys(_name(each.text or "") for each in header)
+            are_names = len(names) == len(header) > 1 and all(name[:1].isalpha() for name in names)
+            if are_names and all(len(row.findall("li")) == len(names) for row in rows):
+                fields = (FieldRule(Concept(name), f"li[{number}]") for number, name in enumerate(names, 1))
+                return Rule(_table(key.names, page), tuple(fields), f"/html/body/{key.path}")
+    return None
 
 
 def _rule(table: str, region: str, records: Sequence[Element], start: str = "", *, nested: bool = False) -> Rule | None:
