@@ -23,6 +23,7 @@ from tests.support.teashop import (
     product,
     redesigned,
 )
+from tests.support.threads import sentence
 from webharvest.demo import Shop
 from webharvest.store.database import Database
 
@@ -163,6 +164,25 @@ def test_a_column_that_a_redesign_drops_keeps_its_values_only_if_no_page_has_it_
     expected = {tea.name: None if n in moved and not is_dropped else notes(tea) for n, tea in teas.items()}
     assert dict(nights.rows("name", "description")) == expected
     assert any("Its values stay" in warning for warning in summary.warnings) == is_dropped
+
+
+@pytest.mark.parametrize(("layout", "few"), [("{0}{list}{1}", [1, 9, 17, 25]), ("{0}{1}{list}", [29])])
+def test_a_repair_keeps_the_lists_that_a_few_texts_have(database, teas, layout, few):
+    def text(n):
+        listed = f"<div><ul><li>{sentence(-n, 5)}</li></ul></div>" * (n in few)
+        return layout.format(*(f"<p>{sentence(9 * n + k, 30)}</p>" for k in range(2)), list=listed)
+
+    def pages(frame):
+        return {f"/tea/{n}": framed(frame.format(tea=tea, text=text(n)), tea.name) for n, tea in teas.items()}
+
+    fields = {"name": teas[2].name, "body": re.sub("<.*?>", " ", text(2)).strip()}
+    nights = Nights(database, [{"page": "tea/2", "fields": fields}])
+    nights.crawl(pages('<h1>{tea.name}</h1><div class="story">{text}</div>'))
+    before = nights.rows(*fields)
+    nights.crawl(
+        pages("<h1>{tea.name}</h1><section><b>{tea.code}</b>{text}<form><button>Buy</button></form></section>")
+    )
+    assert (nights.rows(*fields), nights.outcome) == (before, "complete")
 
 
 def test_a_redesign_that_the_rules_survive_loses_no_row_to_a_page_of_the_old_design(database, teas):

@@ -60,6 +60,16 @@ def test_children_keep_their_rows_beside_a_new_sibling_and_have_a_history(site):
     ]
 
 
+def test_a_child_keeps_the_value_of_a_column_that_its_rule_no_longer_reads(shop):
+    for price, reads in ((5, None), (None, frozenset({"size", "sku"}))):
+        row = kettle(("1 l", "K-1", price))
+        row["variants"][0].reads = reads
+        shop.crawl()
+        shop.write(row)
+        shop.finish()
+    assert [each["price"] for each in shop.rows()[0]["variants"]] == [5]
+
+
 def test_a_variant_in_another_size_is_another(shop):
     shop.crawl(kettle(("1 l", None, 10)))
     shop.crawl(kettle(("2 l", None, 10)))

@@ -70,7 +70,9 @@ class FieldChange:
         if now.role is not before.role and now.role in (Role.FORMER, Role.SIDE):
             return Doubt(Symptom.MISSED)
         if self._is_passed_over:
-            return Doubt(Symptom.MISSED, None if self.place == known else self.place)
+            # That a rule reads all of other pages' texts says nothing of this one, which may have a list besides.
+            is_part = self.has_shrunk and letters(str(now.values[0])) in letters(str(before.values[0]))
+            return Doubt(Symptom.MISSED, None if self.place == known or is_part else self.place)
         if known is None or self.place is None or self._is_at_home(self.place, known):
             return None
         return Doubt(Symptom.DISPLACED, self.place)

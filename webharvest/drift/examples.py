@@ -130,8 +130,14 @@ def _taught(pair: Pair, placements: Mapping[str, Placement]) -> dict[str, Typed 
 
 
 def _same_words(change: FieldChange) -> tuple[Typed, ...]:
-    """A time in its old words, where the page still has those. Sought by its day, a rounded one would do as well."""
-    hit, field = change.before.hit, change.before.field
-    if hit is None or field.concept.type is not FieldType.DATETIME or change.expected != change.before.values[:1]:
+    """A value in its old words, where the page still has those.
+
+    Sought by its day, a time would do rounded as well. Known by its ends, a body would do without its subheadings.
+    """
+    hit, field, region = change.before.hit, change.before.field, change.now.region
+    if hit is None or region is None or change.expected != change.before.values[:1]:
         return ()
-    return (hit.text,) if any(each.text == hit.text for each in change.now.locations(hit.text)) else ()
+    if field.join:
+        return (hit.text,) if letters(hit.text) in letters(region.contents.shown.text) else ()
+    is_time = field.concept.type is FieldType.DATETIME
+    return (hit.text,) if is_time and any(each.text == hit.text for each in change.now.locations(hit.text)) else ()

@@ -93,7 +93,7 @@ def child_sightings(
     """A child's key is the first that tells it from its siblings: declared fields, its link, its codes, its texts."""
     read = [column for column in layout.table.columns if rows and column.name in rows[0]]
     roles, name = _roles(tuple(read)), part_key(layout, parent, -source.directness)
-    conformed_rows = [_conformed(row, read) for row in rows]
+    conformed_rows = [_conformed(row, (c for c in read if row.reads is None or c.name in row.reads)) for row in rows]
 
     def texts(names: Sequence[str], text: Callable[[Value], str] = comparable) -> list[str]:
         """Without a time such as "3 days ago", which is another each day."""

@@ -241,7 +241,7 @@ def _fit(rule: FieldRule, taught: Sequence[_Sample], empty: Sequence[Region]) ->
         found = letters(_read(rule, region))
         interval = passage.quotation.within(found) if passage else None
         wanted = min(len(passage.quotation.whole) or interval.size, interval.size) if passage and interval else 0
-        scores.append(wanted / len(found) if wanted else 0)
+        scores.append(wanted / max(len(found), len(passage.quotation.whole)) if passage and wanted else 0)
     return fmean(scores) - 0.0005 * (len(rule.exclude) + (not rule.concept.takes_all))
 
 
