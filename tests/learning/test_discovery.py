@@ -295,6 +295,22 @@ def test_the_headers_of_a_table_name_its_columns():
     assert [(row["town"], row["people"]) for row in rows] == [(name_of(n), n * n + 100) for n in range(9)]
 
 
+def test_a_pager_in_a_tables_last_row_is_no_entry_and_a_constant_cell_no_label():
+    def index(k, author="admin"):
+        rows = "".join(
+            f'<tr><td>{n}<td><a href="/issue{n}">{name_of(n)}</a><td>{WORDS[n % 3]}<td>{author}<td>{WORDS[n % 5]}'
+            for n in range(70 * k, 70 * k + 70)
+        )
+        way = "&lt;&lt; previous" if k else "next &gt;&gt;"
+        pager = f'<tr><td>{k + 1} of 2<td><a href="/issues?start={70 - 70 * k}">{way}</a>'
+        return page(
+            f"issues/{k}", "Issues", f"<table><tr><th>ID<th>Title<th>Status<th>Author<th>Owner{rows}{pager}</table>"
+        )
+
+    rows = rows_of(discovered([index(0), index(1)]), [index(0), index(1, "guest")])
+    assert [(row["title"], row["owner"]) for row in rows] == [(name_of(n), WORDS[n % 5]) for n in range(140)]
+
+
 def test_a_label_inside_a_text_divides_it():
     lines = "".join(
         f'<div class="quote"><p>{phrase(n, 12)}. Author: {name_of(n)}</p><i>{n * n + 50} likes</i></div>'

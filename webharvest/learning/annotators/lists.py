@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import log, log1p
 from statistics import fmean, quantiles
 from typing import TypeVar
@@ -9,6 +10,7 @@ from typing import TypeVar
 from webharvest.document.page import Element
 from webharvest.document.roles import any_named
 from webharvest.document.text import HEADINGS, text_of
+from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.cells import EMPHASIS
 from webharvest.learning.annotators.names import field_called
@@ -37,6 +39,7 @@ class SiblingRun:
     def __init__(self, outline: Outline, group: Group) -> None:
         self.outline, self.span = outline, group.span
         heads = [head for head in group.heads if outline.data_in(head)]
+        heads = [head for head in heads if head not in (heads[0], heads[-1]) or not _turns_the_page(outline, head)]
         if group.span > 1:  # a heading such as a year does not open a record
             heads = [head for head in heads if outline.data_in(head) > 16 or head.find(".//a") is not None]
         texts = {head: tuple(piece.text for piece in outline.pieces_in(head)[:30]) for head in heads}
@@ -160,6 +163,12 @@ def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
         "facts": log1p(len(facts - {""})),
         "prose": log1p(unlisted / PROSE),
     }
+
+
+def _turns_the_page(outline: Outline, row: Element) -> bool:
+    """A pager may be a row of the list's own table."""
+    links = [text.strip(" <>«»‹›") for text in map(text_of, islice(row.iter("a"), 3))]
+    return bool(links) and outline.data_in(row) < PROSE and all(map(words("next_page", "previous").fullmatch, links))
 
 
 def _is_fact(row: Element) -> bool:

@@ -205,6 +205,8 @@ def _by_label(start: Path, line: Sequence[Element], label: Label, node: Node, ma
     if parent not in line or not (label.marked or _may_label(label)):
         return
     depth = line.index(parent)
+    if not (label.marked or depth) and line[0].tag == "tr":  # the cell before is the row's own, however alike so far
+        return
     kind = _LABEL if label.marked else _UNMARKED_LABEL
     anchors = [anchor for _, anchor in anchors_in(line[: depth + 2])[:3]]
     scopes = [start.then("//", kind), *(_under(start, step).then("//", kind) for step in anchors)]
