@@ -265,6 +265,20 @@ def test_archives_of_one_entry_do_not_outvote_the_pages_of_a_long_list():
     assert [rule.is_list for rule in discovered(archives + numbered).rules] == [True]
 
 
+def test_short_lists_that_pass_for_records_are_known_by_the_longer_ones_like_them():
+    def index(word, numbers):
+        entries = (
+            f'<li class="topic"><a href="/topic/{n}">{name_of(n)}</a> <b class="author">{WORDS[n % 7]}</b> '
+            f"<time>{n % 28 + 1} March 2024</time> <span>Replies: {n * 7 % 23}</span></li>"
+            for n in numbers
+        )
+        return page(f"forum/{word}", word, f"<h1>{word}</h1><ul>{''.join(entries)}</ul>")
+
+    short = [index(word, [n]) for n, word in enumerate(WORDS[:2])]
+    long = [index(word, range(9 * n, 9 * n + 9)) for n, word in enumerate(WORDS[2:6], 1)]
+    assert [rule.is_list for rule in discovered(short, long[:2], long[2:]).rules] == [True]
+
+
 def test_entries_with_no_box_start_at_their_heading_though_a_paragraph_opens_the_list():
     entries = "".join(
         f'<h2><a href="/blog/{n}">{name_of(n)}</a></h2><h6>By <a href="/author/{WORDS[n % 3]}">{WORDS[n % 3]}</a></h6>'

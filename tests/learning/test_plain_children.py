@@ -65,6 +65,16 @@ def test_a_date_that_is_shown_in_short_is_read_from_its_tooltip(shown):
     assert row["comments"] == remarks(43)
 
 
+def test_comments_are_found_where_only_the_older_ones_show_their_date():
+    def said(n):
+        shown = "5m" if n % 8 == 3 else "{date:%d %b '%y}"
+        when = f"<i title='{{date:%B %d, %Y}}, 6:32 a.m.'>{shown}</i>"
+        return comments(f"<li class=comment><b>{{author}}</b>{when}<p>{{text}}</p></li>", n)
+
+    [row] = learned(story, said).extract(story(43, said(43)))
+    assert row["comments"] == [each | {"date": datetime.combine(each["date"], time(6, 32))} for each in remarks(43)]
+
+
 def test_a_form_for_replies_is_no_comments_text():
     form = "<div><form><a>Reply</a><p>The editors thank {author} for this, and write back: {text}</p></form></div>"
     markup = COMMENTS["named"].replace("</li>", f"{form}</li>")

@@ -184,8 +184,9 @@ def _best_slot(offers: Mapping[Element, Mapping[Hashable, _Offer]], share: float
 
 
 def _date(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
+    """A tooltip has the whole date also where a recent message shows `5m`."""
     shown = line_of(part)
-    for text, merit in ((part.get("datetime", ""), 1.1), (shown, 1), (part.get("title", ""), 0.9)):
+    for text, merit in ((part.get("datetime", ""), 1.1), (part.get("title", ""), 1.05), (shown, 1)):
         for start, end, _days in dates_in(text, page.language) if len(text) < 2 * _LINE else ():
             dated = text[start : end + clock_length(text[end:], Locale.of(page))] if text is shown else text
             return _Offer(dated, part, merit - len(shown) / 10_000)

@@ -159,6 +159,8 @@ class _Discovery:
             again = self._induced(Template(pooled.pages, self._elsewhere), pooled.groups)
             if again is not None and again.rule.is_list == wrapper.rule.is_list:
                 pooled = again.without(wrapper.strays)
+            elif again is not None and again.rule.is_list:  # a page or two of short lists may pass for records
+                pooled = again
         return pooled if pooled.rule.is_list else pooled.without(_subpages(pooled.pages))
 
     def _keyed(self, group: PageGroup, others: Sequence[PageGroup]) -> Wrapper | None:
