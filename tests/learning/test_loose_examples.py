@@ -2,12 +2,15 @@
 
 import json
 import random
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
 
 from tests.support.teaching import SITE, page, teach
+from webharvest.document.page import Page
+from webharvest.learning.annotation import Region
+from webharvest.learning.examples.locate import locate
 
 
 @pytest.mark.parametrize(
@@ -134,3 +137,9 @@ def test_json_ld_may_give_one_thing_or_a_list_of_them():
 def test_a_plain_number_is_found_in_the_digits_of_another_script():
     taught = teach(("<b class=price>\u200f١٬٨٤٩٫٥٠ ر.س.\u200f</b>", {"price": 1849.5}))
     assert taught.read("<b class=price>٧٥٫٠٠ ر.س.</b>") == {"price": "٧٥٫٠٠ ر.س."}
+
+
+@pytest.mark.parametrize("shown", ["2 weeks ago", "14 days ago", "1 Mar '24"])
+def test_a_day_is_found_in_few_words(shown):
+    fetched = Page("p", f"<h1>Kettle</h1><i>{shown}</i>", fetched=datetime(2024, 3, 15, 12, tzinfo=UTC))
+    assert [each.value for each in locate(date(2024, 3, 1), Region.of(fetched))] == [shown]

@@ -65,6 +65,17 @@ def test_rules_of_one_table_give_its_columns_in_document_order_and_no_region_twi
     )
 
 
+@pytest.mark.parametrize(("subpage", "answers_for_it"), [("", True), ("reviews", False)])
+def test_a_records_page_answers_for_the_columns_that_its_like_give(subpage, answers_for_it):
+    def rule(*names, **more):
+        fields = tuple(FieldRule(Concept(name), ".//b") for name in names)
+        return Rule("goods", fields, children=(Rule("sizes", fields, ".//li"),), **more)
+
+    rules = RuleSet((rule("name"), rule("name", "price", gate="false()", subpage=subpage)))
+    [row] = extract(rules, Page("p", "<ul><li><b>Small</b></ul>"))
+    assert ["price" in each.reads for each in (row, *row["sizes"])] == [answers_for_it] * 2
+
+
 def test_a_shut_gate_or_an_empty_region_gives_no_row():
     assert extract(RuleSet((ITEMS, LEAD)), Page("p", "<div class=item><a>A</a></div><section></section>")) == []
 

@@ -43,7 +43,9 @@ def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
 
     def read(chosen: Sequence[Rule], find: _Finder) -> list[Match]:
         shapes = {rule.table: _table(rule.table, _of_table(rule.table, rules.rules), raw) for rule in chosen}
-        return _matches(chosen, shapes, page, reader, find=find)
+        # A list shows what it likes of a record, but its own page answers for all that such pages give.
+        whole = [rule for rule in rules.rules if not (rule.is_list or rule.subpage)] if find is records else []
+        return _matches(chosen, shapes, page, reader, whole, find=find)
 
     admitting = [rule for rule in rules.rules if admits(rule, page)]
     # A subpage may look so much like its record that no gate keeps the record's rule off it.
@@ -130,22 +132,27 @@ def _matches(
     shapes: Mapping[str, Table],
     page: Page,
     reader: ValueReader | None,
+    peers: Sequence[Rule],
     parent: Element | None = None,
     find: _Finder = records,
 ) -> list[Match]:
-    """Where two rules of a table find a record in one region, the first has it."""
+    """Where two rules of a table find a record in one region, the first has it.
+
+    A rule among the `peers` gives null for a column that only others of them read.
+    """
     matched: dict[tuple[str, Element], Match] = {}
     for rule in rules:
-        table = shapes[rule.table]
-        # A list shows what it likes of a record, but its own page answers for all that such pages give.
-        is_whole = find is records and not (rule.is_list or rule.subpage)
-        reads = frozenset(_table(rule.table, [rule], reader is None).names).union(table.detailed if is_whole else ())
+        table, alike = shapes[rule.table], _of_table(rule.table, peers) if rule in peers else [rule]
+        reads = frozenset(_table(rule.table, alike, reader is None).names)
+        below = [child for each in alike for child in each.children]
         for region, found in find(rule, page, parent):
             if (rule.table, region) not in matched:
                 row = _row(table, rule, found, reader)
                 row.reads = reads
                 children = {
-                    child.name: _add_children(row, child, _of_table(child.name, rule.children), page, reader, region)
+                    child.name: _add_children(
+                        row, child, _of_table(child.name, rule.children), below, page, reader, region
+                    )
                     for child in table.children
                 }
                 matched[rule.table, region] = Match(row, rule, region, found, children)
@@ -157,7 +164,13 @@ def _matches(
 
 
 def _add_children(
-    row: Row, child: Child, rules: Sequence[Rule], page: Page, reader: ValueReader | None, region: Element
+    row: Row,
+    child: Child,
+    rules: Sequence[Rule],
+    peers: Sequence[Rule],
+    page: Page,
+    reader: ValueReader | None,
+    region: Element,
 ) -> list[Match]:
     """Null, unlike an empty list, says nothing about them."""
     row[child.name] = None
@@ -165,7 +178,7 @@ def _add_children(
         unparsed = row.pop("_unparsed", None)
         row["_unparsed"] = (unparsed if isinstance(unparsed, dict) else {}) | {child.name: TOO_MANY}
     elif rules:
-        found = _matches(rules, {child.name: child.table}, page, reader, region)
+        found = _matches(rules, {child.name: child.table}, page, reader, peers, region)
         for match, answers in zip(found, answered([match.region for match in found]), strict=True):
             match.row.reply_to = answers
         row[child.name] = [match.row for match in found]

@@ -64,8 +64,6 @@ class RecordLayout:
         fields = {name: field for name, field in fields.items() if self._is_sound(field, names[name], missed[name])}
         fields = self._without_repeats(fields, names)
         keys = [field for name, field in fields.items() if names[name] in self.keys]
-        if self.peers and not keys and not set(self.keys).isdisjoint(names.values()):
-            return None  # the rule's entries are not the list's
         # A rule that misses the keys now and then must not cost those records their rows.
         doubtful = (
             record.region for field in keys for record in missed[field.name] if record.fields.keys() & self.keys
@@ -112,8 +110,6 @@ class RecordLayout:
     def _is_sound(self, field: FieldRule, column: str, missed: Sequence[Record]) -> bool:
         """It takes no other record's values. Nor the template's words, as where a slot varied only by its slips."""
         if sum(column not in record.fields for record in missed) > (1 - MOST) * len(self.records):
-            return False
-        if self.peers and 2 * len(missed) > len(self.columns[column]):
             return False
         found = (read_field(field, record.region.element, record.region.page) for record in self.records)
         return not missed or column in (*FIRST, *LAST) or len(set(map(str, filter(None, found)))) > 1

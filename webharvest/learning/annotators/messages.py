@@ -64,7 +64,7 @@ def messages(pages: Sequence[Page]) -> FoundChildren | None:
 
 
 def _writers(page: Page) -> Iterator[Element]:
-    named = (element for element in page.root.iter() if _is_writer(element) or _is_bold_in_comment(element))
+    named = (element for element in page.root.iter() if _is_writer(element) or _stands_out_in_comment(element))
     # A comment's own byline is often a `footer`.
     return (each for each in named if not is_related(each) and not is_boilerplate(below_body(each, _REACH - 2)[-1]))
 
@@ -77,7 +77,7 @@ def _is_writer(element: Element) -> bool:
     return is_profile_link(element) or is_named(element, "author", "commenter")
 
 
-def _is_bold_in_comment(element: Element) -> bool:
+def _stands_out_in_comment(element: Element) -> bool:
     """A review's heading is its title, but a comment has none."""
     kinds = ("review", "comment") if element.tag in _BOLD else ("comment",) if element.tag in HEADINGS[2:] else ()
     return bool(kinds) and any_named(below_body(element, _REACH), *kinds)
@@ -197,7 +197,7 @@ def _date(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
 def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
     """A heading is the writer's if it goes on with the date."""
     is_marked = any(map(_is_writer, below_body(part, 2)))
-    is_signed = part.tag in HEADINGS and _is_bold_in_comment(part) and any(_date(each, page, ()) for each in part)
+    is_signed = part.tag in HEADINGS and _stands_out_in_comment(part) and any(_date(each, page, ()) for each in part)
     texts = [one_line(part.text or "")] if is_signed else [each for each in part.itertext() if str(each).strip()]
     text = str(texts[0] if is_signed else line_of(part) if is_marked or part.tag in _BOLD else "").lstrip("–—- ")
     if not 1 < len(text) < _LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
