@@ -50,7 +50,8 @@ class Template:
     @cached_property
     def is_list(self) -> bool:
         """A list's last page is one too, though it may have a single entry."""
-        views = {page: view_of(page.region.page.base_url) for page in self._judged} if self._outlines else {}
+        judged = self._judged if self._outlines else []
+        views = {each: view_of(each.region.page.url or each.region.page.name) for each in judged}
         homes = {page: view.home if view.is_certain else page for page, view in views.items()}
         lists = {home for page, home in homes.items() if self._is_there_for_list(page)}
         return 2 * sum(home in lists for home in homes.values()) > len(homes)
