@@ -63,8 +63,10 @@ class Review:
 
     def outdated(self) -> Iterator[str]:
         """The pages that passed before a repair of children, and show more now: their first ones, say."""
-        sizes = self._cache.sizes({}) if self._has_repaired_children else {}
-        for template in self._done.keys() & sizes.keys():
+        if not self._has_repaired_children:
+            return
+        sizes = self._cache.sizes({})
+        for template in self._done:
             done = self._all_done(template, sizes[template])
             yield from (each.page.name for each in done if each.now.fingerprint != each.before.fingerprint)
 

@@ -198,11 +198,16 @@ def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
     """A heading is the writer's if it goes on with the date."""
     is_marked = any(map(_is_writer, below_body(part, 2)))
     is_signed = part.tag in HEADINGS and _stands_out_in_comment(part) and any(_date(each, page, ()) for each in part)
-    texts = [one_line(part.text or "")] if is_signed else [each for each in part.itertext() if str(each).strip()]
-    text = str(texts[0] if is_signed else line_of(part) if is_marked or part.tag in _BOLD else "").lstrip("–—- ")
+    if is_signed:
+        text = one_line(part.text or "")
+    elif (is_marked or part.tag in _BOLD) and sum(bool(str(each).strip()) for each in part.itertext()) < 2:
+        text = line_of(part)
+    else:
+        return None
+    text = text.lstrip("–—- ")
     if not 1 < len(text) < _LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
         return None
-    if next(dates_in(text, page.language), None) or len(texts) > 1:
+    if next(dates_in(text, page.language), None):
         return None
     return _Offer(text, part, 1 + is_marked + _is_writer(part))
 

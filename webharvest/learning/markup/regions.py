@@ -64,7 +64,8 @@ def taking_turns(parent: Element) -> Group | None:
         looks[kind, _build(sibling) if sibling.tag == "tr" else ()].append(place)
     # A paragraph that opens the list may look like the records' own, and then that look comes once more than the rest.
     sizes = Counter(len(places) for places in looks.values() if places[1:])
-    for places in sorted(looks.values(), key=lambda places: sizes[len(places) - 1] > 1 == sizes[len(places)]):
+    surplus = {size for size, count in sizes.items() if count == 1 and sizes[size - 1] > 1}
+    for places in sorted(looks.values(), key=lambda places: len(places) in surplus):
         gaps = Counter(after - before for before, after in pairwise(places))
         span, count = gaps.most_common(1)[0] if gaps else (0, 0)
         regular = 1 < span <= MAX_SPAN and count >= 0.7 * gaps.total() and len(places) * span >= 0.6 * len(siblings)
