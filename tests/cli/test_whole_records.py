@@ -117,6 +117,7 @@ HEADS = {
     "not at all": "<h1>Reviews of {name}</h1>",
     "as the product": "<h1>{name}</h1><p class=price>£1.00</p>",
 }
+NAMELESS = "<h1>What our customers say</h1>"
 
 
 def shop(subpage=SUBPAGES[0], head=HEADS["by name"], numbers=NUMBERS, with_subpage=NUMBERS):
@@ -142,16 +143,16 @@ def shop(subpage=SUBPAGES[0], head=HEADS["by name"], numbers=NUMBERS, with_subpa
             )
             onward = f"<a rel=next href='{second}'>Next</a>" * (start + 4 < len(found))
             main = f"{head.format(path=path, name=name(n))}<section>{full}</section>{onward}"
-            pages[second if start else more] = framed(f"Reviews of {name(n)}", main)
+            pages[second if start else more] = framed("Reviews" + f" of {name(n)}" * (head != NAMELESS), main)
     return pages
 
 
-@pytest.mark.parametrize("is_taught", [True, False])
-def test_the_reviews_on_a_products_subpages_are_gathered_in_order(tmp_path, is_taught):
+@pytest.mark.parametrize(("is_taught", "head"), [(True, HEADS["by name"]), (False, NAMELESS)])
+def test_the_reviews_on_a_products_subpages_are_gathered_in_order(tmp_path, is_taught, head):
     first = ", ".join('{{ author = "{author}", date = {date}, text = "{text}" }}'.format(**each) for each in reviews(1))
     example = f'[[examples]]\npage = "teapot-1/"\nfields = {{ name = "Teapot", price = 11.5, reviews = [{first}] }}'
     wanted = {name(n): (n + 10.5, [each | {"date": str(each["date"])} for each in reviews(n)]) for n in NUMBERS}
-    with Server(shop()) as server:
+    with Server(shop(head=head)) as server:
         (tmp_path / "shop.toml").write_text(f'start_urls = ["{server.url()}"]\n{example * is_taught}')
         for _ in range(2):
             rows = crawled(tmp_path, "shop.toml")
@@ -205,10 +206,68 @@ def test_the_only_subpage_of_a_large_shop_is_found(subpage, head, is_taught, com
         assert_gathered(nights, numbers, [23])
 
 
-def test_a_subpage_with_no_link_back_is_joined_from_python():
-    pages = {f"https://site.example{path}": page for path, page in shop(SUBPAGES[5], HEADS["not at all"]).items()}
+@pytest.mark.parametrize("subpage", SUBPAGES)
+@pytest.mark.parametrize("is_taught", [True, False])
+def test_a_subpage_that_names_no_record_belongs_to_the_one_that_links_to_it(subpage, is_taught):
+    pages = list(shop(subpage, NAMELESS).items())
+    with Database("sqlite://") as database:
+        nights = Nights(database, [TEAPOT] * is_taught)
+        for order in (1, -1) if is_taught else (-1, 1):
+            summary = nights.crawl(dict(pages[::order]))
+            assert_gathered(nights)
+        assert summary.change_count == 0
+
+
+@pytest.mark.parametrize("head", [HEADS["not at all"], NAMELESS])
+def test_a_subpage_with_no_link_back_is_joined_from_python(head):
+    pages = {f"https://site.example{path}": page for path, page in shop(SUBPAGES[5], head).items()}
     rows = webharvest.learn(pages).extract_all(pages)
     assert sorted((row["name"], len(row["reviews"])) for row in rows) == sorted((name(n), n % 4 * 2) for n in NUMBERS)
+
+
+@pytest.mark.parametrize("head", [HEADS["not at all"], NAMELESS])
+def test_the_subpage_of_a_product_that_was_refused_gives_no_row_until_the_product_does(head):
+    pages = shop(SUBPAGES[5], head)
+    with Database("sqlite://") as database:
+        nights = Nights(database, [TEAPOT])
+        nights.crawl(pages | {f"/{slug(3)}/": 503})
+        assert_gathered(nights, [n for n in NUMBERS if n != 3])
+        nights.crawl(pages)
+        assert_gathered(nights)
+
+
+def test_namesakes_each_get_the_reviews_that_they_link_to():
+    pages = {path: page.replace(name(2), name(3)) for path, page in shop(SUBPAGES[5], HEADS["not at all"]).items()}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [TEAPOT])
+        nights.crawl(pages)
+        counts = {price: len(found) for price, found in nights.rows("price", "reviews")}
+    assert counts == {n + 10.5: len(reviews(n)) for n in NUMBERS}
+
+
+def test_a_product_does_not_get_the_reviews_of_one_that_it_recommends():
+    pages = shop(SUBPAGES[5], NAMELESS)
+    other = f"<aside class=related><a href='{SUBPAGES[5].format(id=503)}'>Reviews</a></aside></main>"
+    pages[f"/{slug(4)}/"] = pages[f"/{slug(4)}/"].replace("</main>", other)
+    with Database("sqlite://") as database:
+        nights = Nights(database, [TEAPOT])
+        nights.crawl(pages | {f"/{slug(3)}/": 503})
+        assert_gathered(nights, [n for n in NUMBERS if n != 3])
+
+
+@pytest.mark.parametrize(("ids", "count"), [(("c71", "c75"), 4), (("c71", "c71"), 3), (("c5f0e", "c9a3b"), 3)])
+def test_like_comments_that_open_two_pages_are_two_if_their_ids_are(ids, count):
+    item = "<li class=comment id={id}><b class=author>{author}</b><p>{text}</p>"
+    pages = {}
+    for n in NUMBERS:
+        for part, id_ in enumerate(ids):
+            items = item.format(id=id_, **remark(9 * n)) + item.format(id=f"c{part}", **remark(9 * n + 1 + part))
+            path = f"/post-{n}/comment-page-2/"
+            pages[f"https://site.example{path if part else f'/post-{n}/'}"] = story(
+                n, f"<ol id=comments>{items}</ol><a href={path}>More</a>"
+            )
+    rows = webharvest.learn(pages).extract_all(pages)
+    assert [len(row["comments"]) for row in rows] == [count] * len(NUMBERS)
 
 
 def test_the_questions_on_a_subpage_are_no_reviews():
@@ -235,8 +294,9 @@ def test_the_questions_on_a_subpage_are_no_reviews():
     ],
     ids=["the subpages", "the products' own"],
 )
-def test_a_redesign_of_some_of_a_records_pages_is_repaired(change):
-    pages, fields = shop(), {"name": "Teapot", "price": 11.5, "reviews": reviews(1)}
+@pytest.mark.parametrize("head", [HEADS["by name"], NAMELESS], ids=["named", "nameless"])
+def test_a_redesign_of_some_of_a_records_pages_is_repaired(change, head):
+    pages, fields = shop(head=head), {"name": "Teapot", "price": 11.5, "reviews": reviews(1)}
     with Database("sqlite://") as database:
         nights = Nights(database, [{"page": "teapot-1/", "fields": fields}])
         nights.crawl(pages)

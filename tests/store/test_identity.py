@@ -157,7 +157,7 @@ def test_a_related_address_with_another_price_is_another_record(other):
 
 
 def read(rules, page):
-    return with_traits(matches(rules, page)[0], page)
+    return with_traits(matches(rules, page)[0], page, rules)
 
 
 def shown(path, more="", head=""):

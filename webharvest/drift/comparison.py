@@ -77,7 +77,7 @@ class Pair:
         """Whether the rules miss it, though its longest text stands on the page and much of the rest."""
         had = [change for change in self.changes.values() if change.before.values]
         if self.now or not had:
-            return False
+            return not self.now and bool(self.before.row.subpage)  # one that names no record is judged by its children
         texts = [change for change in had if change.before.field.concept.type is FieldType.TEXT] or had
         standing = [change for change in had if change.expected]
         if not self.before.kind.is_repeated and texts[0].is_only_linked:
@@ -264,7 +264,8 @@ class Comparison:
     @cached_property
     def _compared(self) -> list[Extract]:
         """The old records, but for those of a table that the rules no longer have."""
-        return [record for record in self.before.records if self._fields[record.kind]]
+        known = {kind for kind in self._fields if kind.rules(self.rules)}
+        return [record for record in self.before.records if record.kind in known]
 
     @cached_property
     def _partners(self) -> dict[Extract, Extract]:

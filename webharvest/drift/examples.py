@@ -39,7 +39,7 @@ def examples_of(pages: Sequence[Comparison], kind: RecordKind) -> list[Example]:
         return Example(page.page.name, table_of(pair.before.kind), _taught(pair, where), where, nested)
 
     rest = [example(page, pair) for page in pages for pair in found[page].get(None, ())]
-    rest, chosen, served = [each for each in rest if any(each.fields.values())], list[Example](), Counter[str]()
+    rest, chosen, served = list(filter(_teaches, rest)), list[Example](), Counter[str]()
     while rest and len(chosen) < _EXAMPLES:
         worth = [sum(4.0 ** -served[name] for name in set(_names(each))) for each in rest]
         chosen.append(rest.pop(worth.index(max(worth))))
@@ -70,11 +70,16 @@ def without(field: str, examples: Sequence[Example]) -> tuple[Example, ...]:
         )
         for each in examples
     )
-    return tuple(each for each in fewer if any(each.fields.values()))
+    return tuple(filter(_teaches, fewer))
 
 
 def table_of(kind: RecordKind) -> str:
     return reduce(child_table, kind.path, kind.table)
+
+
+def _teaches(example: Example) -> bool:
+    """A subpage may have only children."""
+    return any((example.fields or example.children).values())
 
 
 def _by_parent(page: Comparison, kind: RecordKind) -> dict[Extract | None, list[Pair]]:

@@ -18,8 +18,18 @@ from webharvest.rows import NUMBERS, FieldType, child_table
 from webharvest.rules.apply import admits
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
-from webharvest.rules.subpages import bare, ending_beyond, has_ending, link_back, name_field, worded_links
+from webharvest.rules.subpages import (
+    bare,
+    ending_beyond,
+    has_ending,
+    link_back,
+    name_field,
+    own_subpages,
+    subpage_at,
+    worded_links,
+)
 from webharvest.shapes import shape_of
+from webharvest.urls import is_within
 
 if TYPE_CHECKING:
     from webharvest.learning.annotators.messages import FoundChildren
@@ -77,14 +87,17 @@ def look_alikes(groups: Sequence[PageGroup]) -> list[Page]:
 
 
 def linked_by(pages: Iterable[Page], rule: Rule, end: str, follow: Follow) -> dict[Page, str]:
-    """Some subpages that these records link to, each with its record's name."""
+    """Some subpages that these records link to, each with its record's name, or with none if they do not show it."""
     links = ((page, url) for page in pages for url, each in dict(_ways_on(page)).items() if each == end)
-    found = {}
+    named, nameless = {}, {}
     for page, url in islice(links, _PROBES):
         hits = next((found.get(name_field(rule)) for _, found in records(rule, page)), None)
-        if hits and (subpage := follow(url)) and _is_about(subpage, hits[0].text, rule):
-            found[subpage] = hits[0].text
-    return found
+        if hits and (subpage := follow(url)):
+            if _is_about(subpage, hits[0].text, rule):
+                named[subpage] = hits[0].text
+            elif subpage_at(url, end) in own_subpages(page, end) and _may_be_part(subpage, page, rule):
+                nameless[subpage] = ""
+    return named or nameless
 
 
 def without_subpages(pages: Sequence[Page]) -> list[Page]:
@@ -94,7 +107,7 @@ def without_subpages(pages: Sequence[Page]) -> list[Page]:
 
 
 def for_subpage(rule: Rule, end: str) -> Rule:
-    """The address is its gate, and a page that does not name its record has none. With no `end`, it stays as it is."""
+    """The address is its gate, and a name that the rule reads is required. With no `end`, it stays as it is."""
     fields = tuple(replace(field, required=field.required or field.name == name_field(rule)) for field in rule.fields)
     return replace(rule, subpage=end, gate=OPEN, fields=fields) if end else rule
 
@@ -111,7 +124,12 @@ def examples_on(subpages: Mapping[Page, str], rule: Rule, pages: Sequence[Page])
         if further and renaming and all(each.name in renaming or each.concept.type in NUMBERS for each in child.fields):
             table = child_table(rule.table, child.table)
             return [
-                Example(page.name, rule.table, {field: subpages[page]}, children={child.table: children})
+                Example(
+                    page.name,
+                    rule.table,
+                    {field: subpages[page]} if subpages[page] else {},
+                    children={child.table: children},
+                )
                 for page in sorted(further.on, key=lambda page: len(further.on[page]) < 2)[:_EXAMPLES]
                 if (children := tuple(_renamed(page, table, each, renaming) for each in further.on[page][:_EXAMPLES]))
             ]
@@ -135,6 +153,13 @@ def _renamed(page: Page, table: str, values: Mapping[str, Typed], renaming: Mapp
 def _is_about(page: Page, name: str, rule: Rule) -> bool:
     """A page that the rule reads may be another record, which names this one only among its related ones."""
     return name in _heading(page) or (not admits(rule, page) and link_back(page, name) is not None)
+
+
+def _may_be_part(page: Page, record: Page, rule: Rule) -> bool:
+    """With no name to go by, its address must say whose or what it is: a brand's page has reviews too."""
+    address = bare(page.url or page.base_url)
+    is_told = is_within(bare(record.url or record.base_url), address) or names("review").search(shape_of(address))
+    return bool(is_told) and not (admits(rule, page) and next(records(rule, page), None))
 
 
 def _heading(page: Page) -> str:

@@ -59,8 +59,9 @@ def matches(rules: RuleSet, page: Page, raw: bool = False) -> list[Match]:
         row.clear()
         row.update(_page=page.name, _table=rule.table, **fields)
         row.address, row.listed = read_address(rule, region, page), rule.is_list
-        if rule.subpage:
-            row.subpage, row.address = rule.subpage, link_back(page, str(row.get(name_field(rule)))) or row.address
+        row.subpage = rule.subpage
+        if rule.subpage and (name := row.get(name_field(rule))):
+            row.address = link_back(page, str(name)) or row.address
     return [] if _is_skeleton(found, page) else found
 
 
@@ -86,8 +87,14 @@ def records(rule: Rule, page: Page, parent: Element | None = None) -> _Records:
             if field.required and not found[field.name]:
                 break
         else:
-            if any(found.values()):
+            if any(found.values()) or (not found and _has_children(rule, page, region)):
                 yield region, found
+
+
+def _has_children(rule: Rule, page: Page, region: Element) -> bool:
+    """A single value may be any text that a child's path happens on."""
+    children = (found for child in rule.children for _, found in records(child, page, region))
+    return any(2 * sum(map(bool, found.values())) > max(len(found), 2) for found in children)
 
 
 def thread_of(rule: Rule, candidates: Sequence[Element], page: Page) -> Thread | None:
@@ -106,8 +113,7 @@ def sequels(rule: Rule, page: Page, parent: Element | None = None) -> _Records:
         shown = {field.name for field in rule.fields if read_field(field, region, page)} - {name_field(rule)}
         # An index has a date or an author beside each text, and a thread has them beside its first reply.
         texts = {f.name: hits(f, region) for f in rule.fields if f.name in shown <= bodies and _is_one_text(f, region)}
-        children = (found for child in rule.children for _, found in records(child, page, region))
-        if texts or any(2 * sum(map(bool, found.values())) > max(len(found), 2) for found in children):
+        if texts or _has_children(rule, page, region):
             yield region, {field.name: texts.get(field.name, []) for field in rule.fields}
 
 

@@ -25,7 +25,6 @@ _PLAIN_WORDS = {
     "list_type": "start each of these with a heading in double brackets, as in [[rules.fields]]",
     "model_type": "start each of these with a heading in double brackets, as in [[rules.fields]]",
     "string_pattern_mismatch": 'this is not an ISO 4217 code such as "EUR"',
-    "too_short": "a rule needs at least one field",
 }
 _SECTIONS = {"rules": "rule", "fields": "field", "children": "children"}
 
@@ -139,7 +138,7 @@ class _FieldSection(_StrictSection):
 class _RecordsSection(_StrictSection):
     json_: _OptionalXPath = Field("", alias="json")
     region: _XPath
-    fields: Annotated[list[_FieldSection], Field(min_length=1)]
+    fields: list[_FieldSection] = []
     children: list["_ChildSection"] = []
 
     def named(self, name: str) -> Rule:
@@ -199,6 +198,8 @@ def _from_format_1(rule: Rule) -> Rule:
 def _check_columns(rule: Rule, table: str, place: str, types: dict[tuple[str, str], FieldType], depth: int = 0) -> None:
     if depth > MAX_NESTING:
         raise HarvestError(f"{place}: name: children nest {MAX_NESTING} deep at most")
+    if not rule.fields and not (rule.subpage and rule.children):
+        raise HarvestError(f"{place}: fields: a rule needs at least one field")
     names = set()
     for field in rule.fields:
         if field.name in names or any(child.table == field.name for child in rule.children):

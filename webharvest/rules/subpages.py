@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from webharvest.document.page import Page
+from webharvest.document.roles import is_related
 from webharvest.document.text import line_of
 from webharvest.rows import FieldType
 from webharvest.rules.rule import Rule
 from webharvest.shapes import unpaged
-from webharvest.urls import address_of, end_of, place_of
+from webharvest.urls import address_of, end_of, is_within, place_of
 
 _WORDS = re.compile(r"[^\W\d]+(?:-[^\W\d]+)?")
 _SEPARATOR = re.compile("([/?&=])")
@@ -34,9 +35,22 @@ def ending_beyond(url: str, record: str) -> str:
 
 
 def has_ending(page: Page, ending: str) -> bool:
-    address = bare(page.url or page.base_url)
+    return bool(subpage_at(page.url or page.base_url, ending))
+
+
+def subpage_at(url: str, ending: str) -> str:
+    """The same for all numbered pages of one subpage, and empty for an address without the ending."""
+    address = bare(url) if "=" in ending else bare(url).partition("?")[0]
     pattern = re.escape(ending).replace(r"\*", "[^/?&=]+")
-    return bool(re.search(f"[/?&=]{pattern}$", address if "=" in ending else address.partition("?")[0]))
+    return address if re.search(f"[/?&=]{pattern}$", address) else ""
+
+
+def own_subpages(page: Page, ending: str) -> set[str]:
+    """Those that a record links to and whose address holds its own, or else the only one that it links to."""
+    links = ((link, page.absolute(link.get("href", ""))) for link in page.root.iterfind(".//a[@href]"))
+    found = {url: at for link, url in links if url and (at := subpage_at(url, ending)) and not is_related(link)}
+    within = {at for url, at in found.items() if is_within(address_of(page.url or page.base_url), address_of(url))}
+    return within or (set(found.values()) if "*" in ending and len(set(found.values())) == 1 else set())
 
 
 def name_field(rule: Rule) -> str:

@@ -5,7 +5,7 @@ A trait is a letter for its kind and a checksum, so a row can keep its traits in
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import chain, islice
 from zlib import crc32
 
 from webharvest.document.page import Element, Page
@@ -14,11 +14,13 @@ from webharvest.document.text import UNSHOWN, Node, holder, outwards, text_of
 from webharvest.document.vocabulary import words
 from webharvest.rows import Row
 from webharvest.rules.extraction import Match
+from webharvest.rules.rule import Rule, RuleSet
+from webharvest.rules.subpages import own_subpages, subpage_at
 from webharvest.rules.xpath import select
 from webharvest.urls import address_of
 from webharvest.values.links import image_address
 
-_CODE, _PICTURE, _TEXT, _THUMBNAIL, _CANONICAL = "cptiu"
+_CODE, _PICTURE, _TEXT, _THUMBNAIL, _CANONICAL, _SUBPAGE, _ID = "cptiusn"
 
 _CODED = (
     "descendant::input[@name='product_id' or @name='id_product' or @name='product' or @name='add-to-cart']/@value",
@@ -29,6 +31,7 @@ _LONG_TEXTS = "descendant::text()[string-length(normalize-space()) > 9][not(pare
 _DECLARED_CODE = re.compile(r'"(?:sku|productID|mpn|gtin\d*)"\s*:\s*"?([^",}]+)')
 _LABELS = ("b", "dt", "label", "li", "p", "span", "strong", "td", "th")
 _PLAIN_CODE = re.compile(r"(?=.*\d)[\w./-]{2,40}")
+_NUMBERED_ID = re.compile(r"\D*\d+")
 _SIZE = re.compile(r"^[./]+|[-_/]\d+x\d*|[?&](?:v|ver|t|w|h|width|height)=[^&]*")
 _WORD = re.compile(r"[^\W\d_]+")
 _TEXTS = 3
@@ -36,11 +39,15 @@ _TRIED = 12  # texts
 _SENTENCE = 40  # characters
 
 
-def with_traits(match: Match, page: Page) -> Row:
+def with_traits(match: Match, page: Page, rules: RuleSet) -> Row:
     """The row as the store needs it."""
+    for child in chain.from_iterable(match.children.values()):
+        child.row.traits = _id_trait(child.region)
     if not match.rule.is_list:
         taken = [node for found in match.hits.values() for hit in found or () for node in hit.source.nodes]
-        match.row.traits = _page_traits(page, match.region, taken)
+        match.row.traits = " ".join(
+            [*_page_traits(page, match.region, taken), *_subpage_traits(match.rule, page, rules)]
+        )
     elif match.row.address and (picture := next(map(image_address, match.region.iter("img")), "")):
         # Each list words an entry in its own way, but shows the same picture.
         match.row.traits = _trait(_THUMBNAIL, _SIZE.sub("", picture))
@@ -49,7 +56,7 @@ def with_traits(match: Match, page: Page) -> Row:
 
 def tell_apart(one: str, other: str) -> bool:
     """Whether each has what the other lacks. Some sites call any path canonical, so that counts for want of better."""
-    for kinds in (_CODE, _PICTURE + _TEXT + _THUMBNAIL, _CANONICAL):
+    for kinds in (_CODE + _ID, _PICTURE + _TEXT + _THUMBNAIL, _CANONICAL):
         pairs = [pair for kind in kinds if all(pair := (_of_kind(one, kind), _of_kind(other, kind)))]
         if pairs:
             return any(ours - theirs and theirs - ours for ours, theirs in pairs)
@@ -57,19 +64,37 @@ def tell_apart(one: str, other: str) -> bool:
 
 
 def share_code(one: str, other: str) -> bool:
-    return one == other and one.startswith(_CODE)
+    return one.startswith(_CODE) and _of_kind(one, _CODE) == _of_kind(other, _CODE)
 
 
-def _page_traits(page: Page, root: Element, taken: Collection[Node]) -> str:
+def subpages_in(traits: str) -> set[str]:
+    """A record shares a trait with each subpage that it links to as its own."""
+    return _of_kind(traits, _SUBPAGE)
+
+
+def _subpage_traits(rule: Rule, page: Page, rules: RuleSet) -> list[str]:
+    if rule.subpage:
+        return [_trait(_SUBPAGE, subpage_at(page.url or page.base_url, rule.subpage))]
+    endings = {each.subpage for each in rules.rules if each.subpage and each.table == rule.table}
+    return sorted(_trait(_SUBPAGE, at) for ending in endings for at in own_subpages(page, ending))
+
+
+def _id_trait(region: Element) -> str:
+    """An id with no plain number in it may be made anew for each page."""
+    ids = (element.get("id", "") for element in islice(region.iter("*"), _TRIED))
+    return next((_trait(_ID, each) for each in ids if _NUMBERED_ID.fullmatch(each)), "")
+
+
+def _page_traits(page: Page, root: Element, taken: Collection[Node]) -> list[str]:
     if page.is_data:
-        return ""
+        return []
     main = next(root.iter("main"), root)
     if code := next(_codes(root, main), None):
-        return _trait(_CODE, code)
+        return [_trait(_CODE, code)]
     pictures = select("head/meta[@property='og:image']/@content", root)[:1] or list(islice(_pictures(main), 1))
     traits = [_trait(_PICTURE, _SIZE.sub("", str(picture))) for picture in pictures]
     traits += (_trait(_TEXT, text) for text in islice(_own_texts(page, main, set(map(holder, taken))), _TEXTS))
-    return " ".join([*traits, *([_trait(_CANONICAL, address_of(page.canonical))] if page.canonical else [])])
+    return [*traits, *([_trait(_CANONICAL, address_of(page.canonical))] if page.canonical else [])]
 
 
 def _codes(root: Element, main: Element) -> Iterator[str]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from webharvest.rules.traits import share_code, tell_apart
+from webharvest.rules.traits import share_code, subpages_in, tell_apart
 from webharvest.store.keys import comparable
 from webharvest.store.records import StoredRow
 from webharvest.store.roles import Roles
@@ -84,6 +84,10 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
         return _home(one) == _home(other)
     shares_address = address_of(one.address or "") == address_of(other.address or "")
     name = min(title_of(seen.values, roles) for seen in (one, other))
+    if not name and Tier.SUBPAGE in (one.source.tier, other.source.tier):
+        return one.source.tier == other.source.tier and subpages_in(one.source.traits) == subpages_in(
+            other.source.traits
+        )
     if not name:
         is_part = any(is_view(seen) and not title_of(seen.values, roles) for seen in (one, other))
         return (

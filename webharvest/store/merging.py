@@ -6,6 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from webharvest.rules.traits import subpages_in
 from webharvest.store.children import Offspring
 from webharvest.store.edits import Edits
 from webharvest.store.identity import conflict, is_view
@@ -61,15 +62,20 @@ class Merge:
                     target = self._fold(*pair)
 
     def adopt(self) -> None:
-        """Join each subpage that has not led to its record with the one of its name, unless that has a namesake."""
-        records = Records(self._connection, self._layout)
-        for strays in batches(records.led_by(Tier.SUBPAGE, self._layout.sql.c["_run"] == self._run)):
-            by_name = defaultdict[str | None, list[StoredRow]](list)
-            for record in records.with_ids(records.ids_with("_name", [each.name or "" for each in strays])).values():
-                by_name[record.name] += [record] if record.source.tier > Tier.SUBPAGE and not record.gone else []
-            for stray in strays:
-                if len(named := by_name[stray.name]) == 1:
-                    self._fold(named[0], stray)
+        """Join each subpage that has not led to its record with the only one that links to it, or has its name."""
+        records, own = Records(self._connection, self._layout), self._layout.sql.c
+        strays, name = (
+            list(records.led_by([Tier.SUBPAGE], own["_run"] == self._run)),
+            roles_of(self._layout.table.columns).name,
+        )
+        owners = {label: list[StoredRow]() for stray in strays for label in _labels(stray)}
+        for record in records.in_order(own["_gone"].is_(None)) if strays else ():
+            for label in owners.keys() & _labels(record) if record.source.tier > Tier.SUBPAGE else ():
+                owners[label].append(record)
+        for stray in strays:
+            found = ([each for each in owners[label] if not conflict(stray, each, name)] for label in _labels(stray))
+            if owner := next((each[0] for each in found if len(each) == 1), None):
+                self._fold(owner, stray)
 
     def save(self) -> Counter[str]:
         hand_over(self._connection, self._layout, self.offspring.heirs)
@@ -143,6 +149,11 @@ class Merge:
                 by_address[address_of(record.address)].append(record)
         pages = {url: (by_id[id_] for id_ in sorted(shown[place(url)]) if id_ in by_id) for url in urls}
         return {url: [each for each in pages[url] if not each.listed] or by_address[address_of(url)] for url in urls}
+
+
+def _labels(record: StoredRow) -> list[str]:
+    """What a subpage may share with its record."""
+    return [*subpages_in(record.source.traits), *([record.name] if record.name and record.values else [])]
 
 
 def _links(candidates: Candidates) -> set[Link]:

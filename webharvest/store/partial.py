@@ -18,7 +18,7 @@ _NUMBERED = re.compile(r"(?:[=/_-]|page)\d{1,2}(?:/|\.\w+)?(?:[&#]|$)|(?:start|o
 
 
 def for_store(match: Match, page: Page, rules: RuleSet) -> Row:
-    row = with_traits(match, page)
+    row = with_traits(match, page, rules)
     row.is_partial = _is_partial(row, page, rules)
     return row
 

@@ -94,9 +94,11 @@ class Records:
         """The rows that have values from more pages than one."""
         return self.in_order(self._sql.c["_sources"].contains("{"), *conditions)
 
-    def led_by(self, tier: Tier, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
-        """The rows whose best source is of that tier."""
-        return self.in_order(self._sql.c["_sources"].startswith(f"[{tier:d},"), *conditions)
+    def led_by(self, tiers: Iterable[Tier], *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
+        """The rows whose best source is of one of these tiers."""
+        return self.in_order(
+            sa.or_(*(self._sql.c["_sources"].startswith(f"[{tier:d},") for tier in tiers)), *conditions
+        )
 
     def insert(self, records: Sequence[StoredRow]) -> None:
         if records:
@@ -127,7 +129,7 @@ class Records:
         rows = list(map(self.as_row, siblings))
         for row, record in zip(rows, siblings, strict=True):
             del row["_page"], row["_table"]
-            row.reply_to = indexes.get(record.reply_to)
+            row.reply_to, row.traits = indexes.get(record.reply_to), record.source.traits
         return rows
 
     def _read(self, query: sa.Select[Any]) -> list[StoredRow]:

@@ -23,6 +23,7 @@ from webharvest.store.sightings import Sighting, place, shown_on, sightings_of
 from webharvest.store.sources import Tier
 from webharvest.store.statements import batches
 
+_PARTS = (Tier.SEQUEL, Tier.SUBPAGE)
 _MAX_HOPS = 20
 _BATCH = 1000
 _PARENTS = 20  # in memory at a time, with all their children
@@ -109,14 +110,14 @@ class RowStore:
     def whole(self, connection: sa.Connection, pages: Iterable[str], orphans: bool = False) -> Iterator[Row]:
         """The current rows that these pages have a part in, each once and with all its children.
 
-        With `orphans`, also those of later pages whose first has not come.
+        With `orphans`, also those of the parts whose record has not come.
         """
         places, built = set(map(place, pages)), self._built_of(connection, layouts(connection, self.site))
         for layout in heads(built):
             nest = Nest(connection, layout, built)
             for ids in batches(sorted(set().union(*shown_on(connection, layout, places).values())), _PARENTS):
                 found = (row for _, row in sorted(nest.records.with_ids(ids).items()) if not row.gone)
-                yield from nest.rows([row for row in found if orphans or row.source.tier != Tier.SEQUEL])
+                yield from nest.rows([row for row in found if orphans or row.source.tier not in _PARTS])
 
     def count_met(self, connection: sa.Connection, run: int) -> int:
         """Each row once, however many pages showed it."""
@@ -154,10 +155,10 @@ class RowStore:
                 child_tables.pass_on(layout, Offspring(gone=ids))
 
     def drop_orphans(self, connection: sa.Connection, run: int, now: datetime) -> None:
-        """The later pages whose first has given no record, once it can come no more."""
+        """The later pages and the subpages whose record has not come, once it can come no more."""
         child_tables = self._child_tables(connection, run, now)
         for layout in child_tables.heads:
-            for records in batches(Records(connection, layout).led_by(Tier.SEQUEL, layout.sql.c["_run"] == run)):
+            for records in batches(Records(connection, layout).led_by(_PARTS, layout.sql.c["_run"] == run)):
                 edits = Edits(connection, layout, run, now)
                 for record in records:
                     edits.retire(record)

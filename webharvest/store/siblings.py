@@ -9,6 +9,7 @@ from itertools import islice
 from rapidfuzz import fuzz
 
 from webharvest.rows import Value
+from webharvest.rules.traits import tell_apart
 from webharvest.store.identity import conflict
 from webharvest.store.keys import comparable
 from webharvest.store.records import StoredRow
@@ -96,6 +97,8 @@ class Siblings:
 
     def _repeats(self, child: Sighting, record: StoredRow) -> bool:
         """Whether it stands where the record does on its page, after a sibling that is of that page too."""
+        if tell_apart(child.source.traits, record.source.traits):
+            return False
         index = -child.source.fullness
         before = self._matches.get(self._brood.children[index - 1]) if index else record
         is_in_step = before is not None and before.source.directness == record.source.directness

@@ -110,7 +110,7 @@ def child_sightings(
         telling = next((each[index] for each, counts in choices if each[index] and counts[each[index]] == 1), stable)
         identity = ([child_key(layout, parent, telling)], mark_of(values, roles.telling), name, roles, row.allows)
         address = storable(row.address) if row.address else None
-        origin = (source._replace(fullness=-index), True, address, rules_version, values, unparsed)
+        origin = (source._replace(fullness=-index, traits=row.traits), True, address, rules_version, values, unparsed)
         reply_to = row.reply_to if 0 <= (row.reply_to or 0) < len(rows) else None
         found.append(Sighting(*origin, *identity, _children(row, layout), reply_to))
     return found
