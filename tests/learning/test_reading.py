@@ -376,6 +376,36 @@ def test_a_footnote_mark_and_a_repeated_remark_are_no_part_of_a_cell():
     assert [(row["size"], row["topic"]) for row in found] == [(1200 + n, phrase(n, 3)) for n in range(14)]
 
 
+@both_ways
+@pytest.mark.parametrize("sign", ["¶", "<span>#</span>"])
+def test_a_headings_permalink_is_no_part_of_a_body(sign, taught):
+    def article(n):
+        heading = f'<h2>{TOPICS[n]}<a href="#{TOPICS[n]}">{sign}</a></h2>' * is_odd(n)
+        return post(n, f"<time>{day(n)}</time>").replace("</p><p>", f"</p>{heading}<p>")
+
+    wanted = ["\n\n".join([text(n), *[TOPICS[n]] * is_odd(n), text(n, 1)]) for n in PAGES]
+    check(list(map(article, PAGES)), "body", wanted, taught)
+
+
+@both_ways
+def test_a_notice_in_place_of_the_form_is_no_part_of_a_description_with_no_box(taught):
+    def offer(n):
+        form = f'<div class="price">${price(n)}</div><form><button>Add to cart</button></form>'
+        form = '<p class="sorry">This cannot be ordered at present.</p>' if n == 5 else form
+        return page(name_of(n), f"<h1>{name_of(n)}</h1><p>{text(n)}</p><p>{text(n, 1)}</p>{form}")
+
+    check(list(map(offer, PAGES)), "description", [f"{text(n)}\n\n{text(n, 1)}" for n in PAGES], taught)
+
+
+def test_a_box_that_is_headed_as_the_description_is_that_whatever_its_class():
+    def book(n):
+        facts = f"<p>Author: {PEOPLE[n % 3]}</p><p>Pages: {200 + 7 * n}</p>"
+        about = f'<div class="comments"><h3>Description:</h3><p>{text(n)}</p></div>'
+        return page(name_of(n), f'<h2 id="title">{name_of(n)}</h2>{facts}{about}')
+
+    check(list(map(book, PAGES)), "description", list(map(text, PAGES)))
+
+
 def test_an_amount_in_brackets_is_negative():
     pages = [table("", lambda n: [f"(${price(n)})" if is_odd(n) else f"${price(n)}"])]
     check(pages, "balance", [-price(n) if is_odd(n) else price(n) for n in range(14)], taught=True)

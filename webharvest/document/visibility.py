@@ -13,6 +13,7 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 _PROSE = 80  # characters: no badge, key or label is so long
 _PIECES_READ = 40
 _CONTROL_REACH = 12  # siblings
+_PERMALINKS = frozenset("#¶§⚓🔗")
 _PANELS = frozenset({"dd", "div", "dl", "section", "table", "ul"})
 _OPENERS = etree.XPath("descendant-or-self::*[self::button or @aria-expanded or @aria-controls][1]")
 
@@ -29,7 +30,7 @@ def is_unseen(element: Element) -> bool:
     if not element.keys():
         return False
     classes = element.get("class")
-    if _is_spoken(classes) or (_is_badge(classes) and _adorns_title(element)):
+    if _is_permalink(element) or _is_spoken(classes) or (_is_badge(classes) and _adorns_title(element)):
         return True
     return hides(element) and not _is_folded(element)
 
@@ -82,6 +83,11 @@ def _adorns_title(element: Element) -> bool:
 
 def _is_footnote(mark: Element) -> bool:
     return all(link.get("href", "").startswith("#") for link in mark.iter("a"))
+
+
+def _is_permalink(link: Element) -> bool:
+    """The sign that a heading shows under the pointer."""
+    return link.tag == "a" and link.get("href", "").startswith("#") and _start_of(link) in _PERMALINKS
 
 
 def _is_folded(element: Element) -> bool:

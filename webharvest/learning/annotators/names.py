@@ -103,6 +103,7 @@ def plain_names(values: Sequence[Mention]) -> Iterator[str]:
     shapes = (
         ("amount", all(map(is_money, texts))),
         ("date", all(len(text) < 40 and find_date(text, "") for text in texts)),
+        ("time", all(re.fullmatch(r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\.?)?", text.lower()) for text in texts)),
         ("url", all(re.match(r"https?://|www\.|\S+\.[a-z]{2,3}(?:$|[/ ])", text) for text in texts)),
         ("year", all(re.fullmatch(r"\W*(?:19|20)\d\d\W*", text) for text in texts)),
         ("phone", all(re.fullmatch(r"(?![\d.]*$)\+?[\d ()/.-]{7,}\d{4}", text) for text in texts)),

@@ -141,8 +141,13 @@ class Outline:
     def replies(self) -> frozenset[Element]:
         """Comments and reviews, and all but the first message of a thread."""
         answers = (message for thread in self._threads for message in thread[1:])
-        named = self._within(self._named("comments", "replies"))
+        named = self._within(each for each in self._named("comments", "replies") if not self._is_headed_as_body(each))
         return self._within(answers) | (frozenset() if self._are_all_it_says(named) else named)
+
+    def _is_headed_as_body(self, block: Element) -> bool:
+        """A label beats a class."""
+        label = self.pieces_in(block)[0]
+        return label.holder.tag in HEADINGS and bool(names("body").fullmatch(label.text.casefold().strip(":： ")))
 
     def _are_all_it_says(self, comments: frozenset[Element]) -> bool:
         """A forum may call all its messages comments. Then they start at the heading, and little else follows."""

@@ -22,10 +22,12 @@ from webharvest.learning.markup.structured import declared, linked_data_path
 from webharvest.rows import Column
 from webharvest.rules.apply import outermost, read_field
 from webharvest.rules.rule import Concept, FieldRule
+from webharvest.rules.xpath import select
 
 _LONG = 300
 _SENTENCE = 60
 _PAGERS = "descendant-or-self::*[a or li/a][is-pager()]"
+_NOTICES = "self::p[@class]"
 _LISTS = " or ".join(f"self::{tag}" for tag in RUNNING_TEXT if tag != "p")
 _SUBHEADING = "(self::h2 or self::h3) and following-sibling::*[1][self::p]"
 _PARAGRAPH_OR_LIST = (
@@ -110,6 +112,9 @@ def learn_body(annotations: Sequence[Annotation], unlabelled: Sequence[Region] =
                 best, best_score = rule, score
     if best and (nodes := _selection(best.path, taught[0].region)):
         best = max(before_next_post(best, nodes[0], others), best, key=fit)
+        # Paragraphs beside a form stand in the page's column, where the template puts its notices.
+        if all(select("self::*[not(@class)]/../form", node) for node in nodes) and nodes[0].tag == "p":
+            best = replace(best, exclude=(*best.exclude, _NOTICES))
     # Any article may come to have several pages.
     return replace(best, exclude=(*best.exclude, _PAGERS)) if best and taught[0].region.is_page else best
 
