@@ -51,6 +51,12 @@ def is_view(shape: str, plain: str) -> bool:
     return path == other and is_variable(plain) and set(theirs) < set(ours) and not any(map(is_variable, added))
 
 
+def is_cursor_from(url: str, other: str) -> bool:
+    """Whether the other has new values for its parameters, and these are no page's number."""
+    is_same_path = url.partition("?")[0] == other.partition("?")[0]
+    return is_same_path and shape_of(url) == shape_of(other) and unpaged(url) != unpaged(other)
+
+
 def is_variable(part: str) -> bool:
     return NUMBER in part or NAME in part
 

@@ -122,13 +122,22 @@ def test_an_api_is_crawled_by_its_paging_alone(tmp_path, monkeypatch):
     assert got == sorted((book["title"], book["price"], book["author"]["name"], book["tags"]) for book in BOOKS)
 
 
-def test_a_cursor_of_an_earlier_run_is_asked_but_not_followed(tmp_path):
+def as_json(books, following):
+    return Reply(json.dumps({"books": books, "next": following}), headers={"Content-Type": "application/json"})
+
+
+def as_list(books, following):
+    items = "".join("<li class=book><h2>{title}</h2><span class=price>${price:.2f}</span>".format(**b) for b in books)
+    return f"<title>Books</title><ul>{items}</ul>" + f"<a rel=next href='{following}'>Next</a>" * bool(following)
+
+
+@pytest.mark.parametrize("shown", [as_json, as_list])
+def test_a_cursor_of_an_earlier_run_is_asked_but_not_followed(tmp_path, shown):
     books = list(BOOKS)
 
     def answer(visit):
         rest = [book for book in books if book["id"] > int(visit.target.partition("=")[2] or 0)]
-        following = f"/api?after={rest[4]['id']}" if rest[5:] else None
-        return Reply(json.dumps({"books": rest[:5], "next": following}), headers={"Content-Type": "application/json"})
+        return shown(rest[:5], f"/api?after={rest[4]['id']}" if rest[5:] else None)
 
     with Server({"/api": answer}) as server:
         run(tmp_path, "webharvest", "crawl", server.url("/api"), *FULL_SPEED)

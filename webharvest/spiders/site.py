@@ -40,6 +40,7 @@ from webharvest.crawling.signals import page_moved
 from webharvest.document.page import Element, Page
 from webharvest.document.state import parse_json
 from webharvest.errors import HarvestError
+from webharvest.shapes import is_cursor_from
 from webharvest.sitefile import Site, load_site, site_from
 from webharvest.spiders.sitemaps import SitemapSpider
 from webharvest.store.copies import Copy
@@ -175,6 +176,8 @@ class SiteSpider(SitemapSpider):
         self, url: str, pages: Sequence[Page], encoding: Callable[[], str], header: str, meta: Mapping[str, Any]
     ) -> Iterator[Request]:
         requested, found = meta.get("redirect_urls", [url])[0], self.frontier.links_of(url, pages, encoding, header)
+        if meta.get("depth") == UNLINKED:
+            found = [link for link in found if not is_cursor_from(url, link.url)]
         own, *earlier = self.frontier.expansions(url, requested, meta.get("depth", 0), found)
         yield from self._expand(own, requested, pages, DOUBTED in meta)
         for expansion in earlier:
