@@ -4,6 +4,7 @@ import re
 import tomllib
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,22 @@ def test_the_old_price_now_struck_out_is_not_learned_as_the_price():
 def test_a_changed_price_that_nothing_identifies_is_an_error(others):
     with pytest.raises(ExampleNotFound, match=r"price, '£20\.00', is not on example0.*nearest text is '£18\.00'"):
         teach((UNIDENTIFIED.format("18.00"), {"price": "£20.00"}), *others)
+
+
+@pytest.mark.parametrize(
+    "entry", ["<b>Status</b> changed from <i>{}</i> to <i>{}</i>", "status: {} -> {}", "status: <a>{}</a> -> <a>{}</a>"]
+)
+@pytest.mark.parametrize("states", [["Open", "Fixed"], ["Open", "In review", "Fixed"]])
+def test_an_old_value_that_is_left_in_a_log_of_changes_does_not_teach_the_log(entry, states):
+    def ticket(*states):
+        log = "".join(f"<li>{entry.format(*pair)}</li>" for pair in pairwise(states))
+        return f"<h1>It leaks</h1><table><tr><th>Status</th><td>{states[-1]}</td></tr></table><ul>{log}</ul>"
+
+    taught = teach((ticket(*states), {"status": "Open"}))
+    assert taught.read(ticket("Open", "Rejected")) == {"status": "Rejected"}
+    (warning,) = taught.warnings
+    assert "'Fixed', not 'Open'" in warning
+    assert not teach((ticket(*states, "Open"), {"status": "Open"})).warnings
 
 
 def test_a_chance_number_in_the_markup_does_not_hide_a_changed_price():

@@ -7,7 +7,7 @@ from itertools import chain
 
 from webharvest.document.page import Element, Page
 from webharvest.learning.annotation import Annotation, Location, Region
-from webharvest.learning.examples.changes import is_identified, is_outdated, stated_amount
+from webharvest.learning.examples.changes import as_stated, is_identified, is_outdated
 from webharvest.learning.examples.diagnosis import ExampleNotFound, not_found, quoted
 from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.matching import matcher_for
@@ -86,10 +86,10 @@ def missed_by(rule: Rule, annotations: Sequence[Annotation]) -> int:
 
 
 def _standing(given: Sequence[Annotation]) -> list[Annotation]:
-    """Those that are on their pages. If none is, the amounts that the pages now state under the field's name."""
+    """Those that are on their pages. If none is, the values that the pages now state under the field's name."""
     is_long = is_body(given)
     placed = [annotation for annotation in given if annotation.places or (is_long and is_quoted(annotation))]
-    placed = placed or [now for annotation in given if annotation.values and (now := stated_amount(annotation))]
+    placed = placed or [now for annotation in given if annotation.values and (now := as_stated(annotation))]
     return [*placed, *(annotation for annotation in given if not annotation.values)]
 
 
@@ -104,7 +104,6 @@ def _warnings(field: FieldRule, given: Sequence[Annotation], standing: Sequence[
     for annotation, (reading, error) in zip(given, bench.marked(field), strict=True):
         page, texts = annotation.record.page.name, reading.texts[: None if field.many else 1]
         if annotation in lost:
-            # An amount may have changed since it was typed. Anything else that is not there may be a typo.
             if not is_identified(annotation, reading):
                 raise _not_found(annotation)
             yield (
