@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from webharvest.document.vocabulary import names
 from webharvest.redaction import without_stand_ins
+from webharvest.urls import PAGE
 
 NUMBER, NAME = "{n}", "*"
 
 PAGE_NUMBER = re.compile(
-    r"(?:(?<=[?&])(?:p|pg|pn|page|paged|page_?(?:no|num|number|index)|start|offset|from|skip)="
+    rf"(?:(?<=[?&])(?:p|{PAGE}|start|offset|from|skip)="
     r"|(?<=/)(?:comments?-)?page[/_-]?)(-?\d+)",
     re.IGNORECASE,
 )

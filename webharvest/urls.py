@@ -32,7 +32,8 @@ _INDEX = re.compile(r"(?:index|default)\.(?:html?|php|aspx?|jsp)", re.IGNORECASE
 _NAMES_A_RECORD = re.compile(r"\d|\w-\w")
 _PART_OF_A_RECORD = re.compile(r"more(?:-\d+)?|comments?|respond|reviews?|top|main|content", re.IGNORECASE)
 
-_PAGE = r"(?:(?!per)[a-z]+[-_]|c)?(?:page[sd]?|pg|pn|seite|pagina|strona)(?:_?(?:no|nr|num|number))?"
+PAGE = r"(?:(?!per)[a-z]+[-_]|c)?(?:page[sd]?|pg|pn|seite|pagina|strona)(?:_?(?:no|nr|num|number|index))?"
+"""The name of a page's number."""
 _NO_DATE = r"(?<!\d\d/\d\d)(?<!/(?:19|20)\d\d)"  # neither a month nor a year comes before
 _SCRIPT = re.compile(r"\.(?:s?html?|php|aspx?|jsp)$", re.IGNORECASE)
 _CATEGORY = r"c|cat|categor(?:y|ies)|collections?|c?path|tags?|brand|manufacturer"
@@ -79,8 +80,8 @@ _MARKS = [
     for pattern, aspect, is_certain in (
         (r"^(?:rev|revision|oldid|diff)(?:_?id)?=.*|/(?:revisions?|history)/\w+$", Aspect.REVISION, True),
         (r"(?<=/wiki/)(?P<kept>[^/]+)/\d{1,4}$", Aspect.REVISION, True),
-        (rf"^{_PAGE}=(?P<page>\d{{1,9}})$", Aspect.PART, True),
-        (rf"/{_PAGE}[-/]?(?P<page>\d{{1,9}})(?:\.html?)?$", Aspect.PART, True),
+        (rf"^{PAGE}=(?P<page>\d{{1,9}})$", Aspect.PART, True),
+        (rf"/{PAGE}[-/]?(?P<page>\d{{1,9}})(?:\.html?)?$", Aspect.PART, True),
         (r"(?:-page-|^(?P<kept>\d[^=]*)/page)(?P<page>\d{1,9})(?=(?:\.html?)?$)", Aspect.PART, True),
         (r"(?P<kept>/thread-\d+)-(?P<page>\d{1,9})-\d+(?=\.html$)", Aspect.PART, True),
         (r"^(?P<kept>topic=\d+)\.(?P<offset>\d{1,9})$", Aspect.PART, True),

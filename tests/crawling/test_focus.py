@@ -27,7 +27,7 @@ class Journal(Server):
         super().__init__({"*": self.answer})
         self.folder, self.satellites, self.index, self.menu = folder, satellites, "/", list(EXTRAS)
         self.posts = {n: f"/post/{n}" for n in range(posts)}
-        self.elsewhere, self.edited = {}, set()
+        self.elsewhere, self.edited, self.pager = {}, set(), "page"
 
     def page(self, body):
         menu = "".join(f'<a href="/{name}">{name}</a>' for name in self.menu)
@@ -36,11 +36,11 @@ class Journal(Server):
     def listing(self, posts, path, number=1):
         shown = sorted(posts.items(), reverse=True)[10 * number - 10 : 10 * number]
         entries = "".join(f'<li><a href="{url}">Read</a></li>' for _, url in shown)
-        older = f'<a href="{path}?page={number + 1}">Older</a>' if 10 * number < len(posts) else ""
+        older = f'<a href="{path}?{self.pager}={number + 1}">Older</a>' if 10 * number < len(posts) else ""
         return self.page(f"<ul>{entries}</ul>{older}")
 
     def answer(self, visit):
-        path, number = visit.path, int(visit.query.get("page", 1))
+        path, number = visit.path, int(visit.query.get(self.pager, 1))
         if path == self.index:
             return self.listing(self.posts, path, number)
         if path in self.elsewhere:
@@ -169,6 +169,15 @@ def test_a_crawl_for_what_is_new_fetches_little_and_marks_nothing_gone(tmp_path,
         assert (site.authors[title(7)] == "Bo Edit") == has_sitemap
         site.edited.clear()
         assert site.crawl("--new") == 4
+
+
+def test_a_crawl_for_what_is_new_follows_a_pager_whose_addresses_name_no_page(tmp_path):
+    with Journal(tmp_path, 60, satellites=()) as site:
+        site.pager = "leaf"
+        site.crawl()
+        site.posts |= {n: f"/post/{n}" for n in range(60, 72)}
+        site.crawl("--new")
+        assert "/?leaf=4" not in site.requested
 
 
 @pytest.mark.parametrize("seed", range(20))

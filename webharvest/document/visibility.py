@@ -7,7 +7,7 @@ from itertools import islice
 from lxml import etree
 
 from webharvest.document.tree import Element
-from webharvest.document.vocabulary import names, words
+from webharvest.document.vocabulary import names, says
 
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _PROSE = 80  # characters: no badge, key or label is so long
@@ -100,7 +100,7 @@ def _is_folded(element: Element) -> bool:
     if element.tag in _PANELS and before is not None and _OPENERS(before):
         return True
     after = islice(element.itersiblings(), _CONTROL_REACH)
-    return any(words("more").fullmatch(_start_of(control).strip(" .…+»›>")) for control in after)
+    return any(says(_start_of(control), "more") for control in after)
 
 
 def _start_of(element: Element) -> str:

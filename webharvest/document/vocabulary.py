@@ -5,6 +5,9 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
+ARROWS = "›»>→❯⟩"
+"""Those that point onward."""
+
 _MARKUP = "markup"
 _UNSPACED = frozenset({"ja", "ko", "th", "zh"})
 
@@ -32,6 +35,11 @@ def words(*keys: str) -> re.Pattern[str]:
     spaced = "|".join(entries for language, entries in by_language.items() if entries and language not in _UNSPACED)
     unspaced = [entries for language, entries in by_language.items() if entries and language in _UNSPACED]
     return _any_of([rf"(?<![^\W\d_])(?:{spaced})(?![^\W\d_])"] * bool(spaced) + unspaced)
+
+
+def says(label: str, *keys: str) -> bool:
+    """Whether a link or a button is labelled with just those words, but for its arrows and dots."""
+    return bool(words(*keys).fullmatch(label.strip(f" .…+‹«<←{ARROWS}")))
 
 
 def _any_of(entries: list[str]) -> re.Pattern[str]:

@@ -35,7 +35,7 @@ from webharvest.crawling.frontier.starts import Starts
 from webharvest.crawling.navigation import links, sitemaps
 from webharvest.crawling.navigation.apis import Batch, batch_of, next_page
 from webharvest.crawling.navigation.listing import ListPage, OpenLists
-from webharvest.crawling.navigation.pagers import leads_to_page, next_control
+from webharvest.crawling.navigation.pagers import is_pager_link, leads_to_page, next_control
 from webharvest.crawling.signals import page_moved
 from webharvest.document.page import Element, Page
 from webharvest.document.state import parse_json
@@ -178,6 +178,10 @@ class SiteSpider(SitemapSpider):
         requested, found = meta.get("redirect_urls", [url])[0], self.frontier.links_of(url, pages, encoding, header)
         if meta.get("depth") == UNLINKED:
             found = [link for link in found if not is_cursor_from(url, link.url)]
+        if isinstance(self.focus, NewOnly):
+            self.focus.saw_pager(
+                link.url for link, a in self.frontier.anchors(url, pages, encoding) if is_pager_link(a)
+            )
         own, *earlier = self.frontier.expansions(url, requested, meta.get("depth", 0), found)
         yield from self._expand(own, requested, pages, DOUBTED in meta)
         for expansion in earlier:

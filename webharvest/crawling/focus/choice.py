@@ -1,7 +1,7 @@
 """Which links are followed at once, and which are set aside for when there is nothing better to do."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from math import ceil
 from typing import Any, NamedTuple
@@ -238,9 +238,14 @@ class NewOnly(Focus):
     def __init__(self, memory: Memory, example_urls: Collection[str]) -> None:
         super().__init__(memory, example_urls)
         self._fronts = {*self._plan.fronts, *memory.lists.values()}
+        self._paged: set[str] = set()
+
+    def saw_pager(self, urls: Iterable[str]) -> None:
+        """An address need not show that it is a list's later page. A record's "Next" leads to another record."""
+        self._paged.update(url for url in urls if not (self._memory.is_record(key_of(url)) or self._is_new_record(url)))
 
     def saw(self, url: str, requested: str, links: Sequence[Link], unmet: Sequence[str]) -> None:
-        new = [link for link in unmet if self._memory.is_new(link) and not is_later_page(link)]
+        new = [link for link in unmet if self._memory.is_new(link) and not (is_later_page(link) or link in self._paged)]
         if any(self._may_be_record(link) or key_of(url) in self._memory.needed for link in new):
             self._finders.add(url)
 
@@ -249,11 +254,14 @@ class NewOnly(Focus):
 
     def follows(self, source: str | None, url: str, meta: dict[str, Any]) -> bool:
         memory = self._memory
-        if source and _is_sequel(source, url):
+        if source and (_is_sequel(source, url) or url in self._paged):
             return source in self._finders or (memory.is_new(source) and self._is_like_a_record(source))
         if section_of(url) in self._fronts or url in self._ways:
             return source is not None and not is_later_page(url)
-        return memory.is_new(url) and self._may_be_record(url)
+        return self._is_new_record(url)
+
+    def _is_new_record(self, url: str) -> bool:
+        return self._memory.is_new(url) and self._may_be_record(url)
 
     def _may_be_record(self, url: str) -> bool:
         """Some lists link to their records only under other URLs than the records' own."""

@@ -8,13 +8,12 @@ from webharvest.crawling.navigation import forms
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_hidden, wording
 from webharvest.document.text import one_line
-from webharvest.document.vocabulary import names, words
+from webharvest.document.vocabulary import ARROWS, names, says, words
 from webharvest.shapes import PAGE_NUMBER
 
 POSTBACK = re.compile(r"""(?:__doPostBack\(|WebForm_PostBackOptions\()\s*["']([^"']*)["']\s*,\s*["']([^"']*)["']""")
 
 _REACH = 5  # ancestors that may name a pager
-_ARROWS = "›»>→❯⟩"
 _SCRIPTED = frozenset(("onclick", "data-page", "data-href", "data-next", "data-next-url", "hx-get"))
 _PAGE_IN_SCRIPT = re.compile(r"page\w*\W{1,4}\d|pag(?:e|inat)\w*\(", re.IGNORECASE)
 
@@ -23,13 +22,17 @@ def is_pager_link(anchor: Element) -> bool:
     if {"next", "prev"} & set(anchor.get("rel", "").lower().split()):
         return True
     label = _label(anchor)
-    return _says_next(label) or ((label.isdigit() or not label.strip(_ARROWS)) and _pager_of(anchor) is not None)
+    return says(label, "next_page") or ((label.isdigit() or not label.strip(ARROWS)) and _pager_of(anchor) is not None)
 
 
 def leads_to_page(anchor: Element, number: int) -> bool:
     """Whether a link on the page before that one leads on to it."""
     label = _label(anchor)
-    if "next" in anchor.get("rel", "").lower().split() or _says_next(label) or words("load_more").fullmatch(label):
+    if (
+        "next" in anchor.get("rel", "").lower().split()
+        or says(label, "next_page")
+        or words("load_more").fullmatch(label)
+    ):
         return True
     is_paged = _pager_of(anchor) is not None or bool(PAGE_NUMBER.search(anchor.get("href", "")))
     return is_paged and (label in (str(number), "›", ">", "→") or _is_named_next(anchor, label))
@@ -69,7 +72,7 @@ def _leads_on(control: Element, label: str) -> bool:
     """Carousels and wizards have a Next too, and a long text a "Show more". Those need a sign of turning pages."""
     if words("load_more").fullmatch(label):
         return True
-    if _says_next(label) or (label and not label.strip(_ARROWS)) or _is_named_next(control, label):
+    if says(label, "next_page") or (label and not label.strip(ARROWS)) or _is_named_next(control, label):
         return _pager_of(control) is not None or _turns_pages(control)
     is_sentinel = not label and control.get("hx-trigger", "").startswith(("revealed", "intersect"))
     says_more = words("more").fullmatch(label) or names("load_more").search(wording(control))
@@ -137,7 +140,7 @@ def _has_real_link(page: Page, control: Element) -> bool:
     pager = _pager_of(control)
     near = [*control.iterancestors("a"), *control.iter("a")] if pager is None else pager.iter("a")
     links = (link for link in near if not link.get("href", "#").startswith(("#", "javascript")) and link.get("href"))
-    return any(pager is None or _says_next(_label(link)) or _label(link).isdecimal() for link in links)
+    return any(pager is None or says(_label(link), "next_page") or _label(link).isdecimal() for link in links)
 
 
 def _pager_of(control: Element) -> Element | None:
@@ -145,10 +148,6 @@ def _pager_of(control: Element) -> Element | None:
     around = (element for element in islice(control.iterancestors(), _REACH) if element.tag not in ("body", "html"))
     named = [element for element in around if names("pager").search(f"{wording(element)} {element.get('aria-label')}")]
     return named[-1] if named else None
-
-
-def _says_next(label: str) -> bool:
-    return bool(words("next_page").fullmatch(label.strip(f"{_ARROWS} ")))
 
 
 def _label(control: Element) -> str:

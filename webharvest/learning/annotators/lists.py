@@ -10,7 +10,7 @@ from typing import TypeVar
 from webharvest.document.page import Element
 from webharvest.document.roles import any_named
 from webharvest.document.text import HEADINGS, text_of
-from webharvest.document.vocabulary import words
+from webharvest.document.vocabulary import says
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.cells import EMPHASIS
 from webharvest.learning.annotators.names import field_called
@@ -167,8 +167,8 @@ def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
 
 def _turns_the_page(outline: Outline, row: Element) -> bool:
     """A pager may be a row of the list's own table."""
-    links = [text.strip(" <>«»‹›") for text in map(text_of, islice(row.iter("a"), 3))]
-    return bool(links) and outline.data_in(row) < PROSE and all(map(words("next_page", "previous").fullmatch, links))
+    turns = [says(text_of(link), "next_page", "previous") for link in islice(row.iter("a"), 3)]
+    return bool(turns) and outline.data_in(row) < PROSE and all(turns)
 
 
 def _is_fact(row: Element) -> bool:
