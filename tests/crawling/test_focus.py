@@ -180,6 +180,28 @@ def test_a_crawl_for_what_is_new_follows_a_pager_whose_addresses_name_no_page(tm
         assert "/?leaf=4" not in site.requested
 
 
+@pytest.mark.parametrize("pager", ["?page={page}", "?before={last}"])
+def test_a_crawl_for_what_is_new_reads_a_list_with_no_links_as_far_as_it_has_new_rows(tmp_path, pager):
+    numbers = list(range(80))
+
+    def listing(visit):
+        rest = [n for n in reversed(numbers) if n < int(visit.query.get("before", 999))]
+        page = int(visit.query.get("page", 1))
+        shown, more = rest[10 * page - 10 : 10 * page], rest[10 * page :]
+        rows = "".join(f"<tr><td>{title(n)}<td>${n + 5}.50" for n in shown)
+        older = f'<a href="{pager.format(page=page + 1, last=shown[-1])}">Next</a>' * bool(more)
+        return f"<title>Tenders</title><table><tr><th>Name<th>Price</tr>{rows}</table>{older}"
+
+    with Server({"/": listing}) as site:
+        run(tmp_path, "webharvest", "crawl", site.url(), *FULL_SPEED)
+        numbers += range(80, 105)
+        site.visits.clear()
+        run(tmp_path, "webharvest", "crawl", site.url(), "--new", *FULL_SPEED)
+    rows = map(json.loads, run(tmp_path, "webharvest", "export").stdout.splitlines())
+    assert sorted(row["name"] for row in rows) == sorted(map(title, numbers))
+    assert len([visit for visit in site.visits if visit.path == "/"]) == 4
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_a_cover_leaves_out_no_record_that_only_lists_lead_to_and_has_no_spare_list(seed):
     chance = random.Random(seed)

@@ -1,7 +1,7 @@
 """Runs a crawl's focus: recalls it at the start, explores when the crawl falls idle, and stores its plan."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator
 from typing import Any
 
 import sqlalchemy as sa
@@ -77,6 +77,9 @@ class FocusMiddleware(LedgerMiddleware):
         focus = self._spider.focus
         if self._task or not self._spider.crawler.engine.spider_is_idle():  # the spider has found more to do
             raise DontCloseSpider
+        if isinstance(focus, NewOnly) and focus.waiting and not self._is_done:
+            self._task = asyncio.create_task(self._guarded(self._read_on(focus)))
+            raise DontCloseSpider
         if isinstance(focus, NewOnly) or self._is_done:
             return
         if focus is None or outcome.errors(self._spider.crawler):
@@ -84,24 +87,34 @@ class FocusMiddleware(LedgerMiddleware):
             return
         if not self._fetch(focus.next_wave()):
             super()._idle()
-            self._task = asyncio.create_task(self._conclude(focus))
+            self._task = asyncio.create_task(self._guarded(self._conclude(focus)))
         raise DontCloseSpider
 
-    async def _conclude(self, focus: Focus) -> None:
-        """Only rules can tell whether the pages that were explored hold records, so the held ones are judged now."""
-        crawler = self._spider.crawler
+    async def _guarded(self, step: Awaitable[None]) -> None:
         try:
-            is_final = not focus.lacks_records
-            await drain_while_idle(crawler, is_final)
-            now, goes_on = await self._go_on(focus)
-            self._is_done = not goes_on and (is_final or now is None)
-            if now and self._is_done and not is_stopping(crawler) and not outcome.errors(crawler):
-                await self._keep_plan(focus, now)
+            await step
         except Exception as error:
             self._is_done = True
             self._harvest.give_up(error)
         self._task = None
-        wake(crawler)
+        wake(self._spider.crawler)
+
+    async def _read_on(self, focus: NewOnly) -> None:
+        def fresh() -> set[str]:
+            with self._harvest.database.read() as connection:
+                return plans.pages_with_new_rows(connection, self._harvest.session.run)
+
+        await drain_while_idle(self._spider.crawler, final=True)
+        self._fetch(focus.after(await self._harvest.work(fresh) or ()))
+
+    async def _conclude(self, focus: Focus) -> None:
+        """Only rules can tell whether the pages that were explored hold records, so the held ones are judged now."""
+        crawler, is_final = self._spider.crawler, not focus.lacks_records
+        await drain_while_idle(crawler, is_final)
+        now, goes_on = await self._go_on(focus)
+        self._is_done = not goes_on and (is_final or now is None)
+        if now and self._is_done and not is_stopping(crawler) and not outcome.errors(crawler):
+            await self._keep_plan(focus, now)
 
     async def _go_on(self, focus: Focus) -> tuple[Memory | None, bool]:
         """What is known by now, and whether that has given the crawl more to do."""

@@ -10,6 +10,7 @@ from webharvest.store.layout import layouts
 from webharvest.store.ledger import Entry, Ledger
 from webharvest.store.records import Records
 from webharvest.store.reshaping import is_built
+from webharvest.store.runs import Run
 from webharvest.store.schema import DIGEST, LONG_TEXT, NAME, metadata
 from webharvest.store.sightings import SIGHTINGS, place
 from webharvest.store.statements import upsert
@@ -58,6 +59,14 @@ def load(connection: sa.Connection, site: str, scope: str, teaching: str) -> Pla
 
 def save(connection: sa.Connection, site: str, scope: str, teaching: str, plan: Plan) -> None:
     upsert(connection, FOCUS, [{"_site": site, "scope": scope, "teaching": teaching, "plan": json.dumps(asdict(plan))}])
+
+
+def pages_with_new_rows(connection: sa.Connection, run: Run) -> set[str]:
+    built = (layout for layout in layouts(connection, run.site) if is_built(connection, layout))
+    queries = (
+        sa.select(each.sql.c["_page"]).where(each.of_site, each.sql.c["_first_seen"] >= run.started) for each in built
+    )
+    return {page for query in queries for page in connection.scalars(query.distinct())}
 
 
 def pages_with_owners(connection: sa.Connection, site: str) -> Iterator[tuple[Entry, str | None]]:

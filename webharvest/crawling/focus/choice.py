@@ -237,35 +237,46 @@ class NewOnly(Focus):
 
     def __init__(self, memory: Memory, example_urls: Collection[str]) -> None:
         super().__init__(memory, example_urls)
-        self._fronts = {*self._plan.fronts, *memory.lists.values()}
+        self._lists = set(memory.lists.values())
+        self._fronts = self._lists.union(self._plan.fronts)
         self._paged: set[str] = set()
+        self.waiting: defaultdict[str, list[Aside]] = defaultdict(list)
+        """By page, the links to the later pages of a list whose entries are rows. Only those can tell what is new."""
+
+    def after(self, pages: Collection[str]) -> list[Aside]:
+        """The waiting links of these pages, which have given new rows. The others are dropped."""
+        links = [link for source, own in self.waiting.items() if source in pages for link in own]
+        self.waiting.clear()
+        return links
 
     def saw_pager(self, urls: Iterable[str]) -> None:
         """An address need not show that it is a list's later page. A record's "Next" leads to another record."""
-        self._paged.update(url for url in urls if not (self._memory.is_record(key_of(url)) or self._is_new_record(url)))
+        self._paged.update(url for url in urls if not self._is_record(url))
 
     def saw(self, url: str, requested: str, links: Sequence[Link], unmet: Sequence[str]) -> None:
-        new = [link for link in unmet if self._memory.is_new(link) and not (is_later_page(link) or link in self._paged)]
-        if any(self._may_be_record(link) or key_of(url) in self._memory.needed for link in new):
+        if any(self._is_new_record(link) and not is_later_page(link) and link not in self._paged for link in unmet):
             self._finders.add(url)
 
     def has_changed(self, url: str, modified: datetime | None) -> bool:
         return bool(modified and key_of(url) in self._memory.needed and self._memory.was_read_before(url, modified))
 
     def follows(self, source: str | None, url: str, meta: dict[str, Any]) -> bool:
-        memory = self._memory
         if source and (_is_sequel(source, url) or url in self._paged):
-            return source in self._finders or (memory.is_new(source) and self._is_like_a_record(source))
+            goes_on = source in self._finders or self._is_record(source)  # which is read for being new or changed
+            if not goes_on and self._lists:
+                self.waiting[source].append(Aside(url, meta))
+            return goes_on
         if section_of(url) in self._fronts or url in self._ways:
             return source is not None and not is_later_page(url)
         return self._is_new_record(url)
 
-    def _is_new_record(self, url: str) -> bool:
-        return self._memory.is_new(url) and self._may_be_record(url)
+    def _is_record(self, url: str) -> bool:
+        return self._memory.is_record(key_of(url)) or (self._is_new_record(url) and section_of(url) not in self._lists)
 
-    def _may_be_record(self, url: str) -> bool:
+    def _is_new_record(self, url: str) -> bool:
         """Some lists link to their records only under other URLs than the records' own."""
-        return self._is_like_a_record(url) or shape_of(url) in self._memory.alias_shapes
+        is_shaped_so = self._is_like_a_record(url) or shape_of(url) in self._memory.alias_shapes
+        return is_shaped_so and self._memory.is_new(url)
 
 
 def _is_sequel(source: str, url: str) -> bool:
