@@ -162,13 +162,15 @@ def test_a_crawl_for_what_is_new_fetches_little_and_marks_nothing_gone(tmp_path,
 
     with Journal(tmp_path, 100, satellites=()) as site:
         site.routes |= {"/sitemap.xml": sitemap} if has_sitemap else {}
-        site.crawl()
+        site.crawl("--new")
+        assert "Nothing is new" not in site.said
         site.posts |= {n: f"/post/{n}" for n in range(100, 112)}
         site.edited.add(7)
         assert site.crawl("--new") <= 12 + 7
         assert (site.authors[title(7)] == "Bo Edit") == has_sitemap
         site.edited.clear()
         assert site.crawl("--new") == 4
+        assert "Nothing is new" in site.said
 
 
 def test_a_crawl_for_what_is_new_follows_a_pager_whose_addresses_name_no_page(tmp_path):

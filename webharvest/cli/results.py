@@ -36,7 +36,7 @@ def show(crawlers: Sequence[Crawler]) -> None:
             _show_tables(harvest, database_url(crawlers[0].settings))
     if errors:
         raise HarvestError("\n".join(errors))
-    if harvests and all(h.session.job.only_new and h.summary and not h.summary.change_count for h in harvests):
+    if harvests and all(map(_found_nothing_new, harvests)):
         say("Nothing is new.")
     elif with_rows:
         url = with_rows[0].database.safe_url
@@ -44,6 +44,12 @@ def show(crawlers: Sequence[Crawler]) -> None:
         say(f"\nThe rows are in {url}. Next: webharvest export{option}, or webharvest report{option}")
     elif harvests:
         say("No records were found. Show one: --example FIELD=VALUE, with the URL of its page.")
+
+
+def _found_nothing_new(harvest: Harvest) -> bool:
+    """A site's first crawl lists no changes."""
+    session, summary = harvest.session, harvest.summary
+    return bool(session.job.only_new and session.earlier and summary and not summary.change_count)
 
 
 def draft_site(crawler: Crawler, path: Path) -> None:
