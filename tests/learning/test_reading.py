@@ -406,6 +406,12 @@ def test_a_box_that_is_headed_as_the_description_is_that_whatever_its_class():
     check(list(map(book, PAGES)), "description", list(map(text, PAGES)))
 
 
+def test_a_column_of_vague_times_is_no_text_that_would_change_each_month():
+    said = [f"{n + 2} months, 1 week ago" for n in PAGES]
+    found = rows([product(n, f'<p class="price">${price(n)}</p><p>Listed: {said[n]}</p>') for n in PAGES])
+    assert [(row["listed"], row["_unparsed"]) for row in found] == [(None, {"listed": each}) for each in said]
+
+
 def test_an_amount_in_brackets_is_negative():
     pages = [table("", lambda n: [f"(${price(n)})" if is_odd(n) else f"${price(n)}"])]
     check(pages, "balance", [-price(n) if is_odd(n) else price(n) for n in range(14)], taught=True)

@@ -37,6 +37,7 @@ _DATE = _names(
 _MEASURE = _names("rating score stars average weight", "评分")
 _TITLE = _names("(?:title|name|heading|headline)$", "标题 名称")
 _CODE = re.compile(r"0\d|\d{10}|[12]\d\d(?:\.[12]\d\d){3}$")  # the last is an IP address
+_LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _URL = re.compile(r"(?:https?:)?//\S+")
 
 
@@ -95,10 +96,10 @@ def _date_type(figures: Sequence[str], locale: Locale, known: Sequence[Known], e
     dates = [(text, dated) for text, dated in found if dated and (expected or _is_plainly_a_date(text, dated))]
     if any(isinstance(value, date) for value in known):
         return FieldType.DATETIME if any(isinstance(value, datetime) for value in known) else FieldType.DATE
-    recent = [ago for text, dated in found if not dated and (ago := find_ago(text, locale)) and (expected or dates)]
-    if not (dates or any(ago.moment for ago in recent)) or len(dates) + len(recent) < (0.3 if expected else 0.8) * len(
-        figures
-    ):
+    # Even where it is too vague to name a day: as a text, "2 months ago" would change each month.
+    relative = (text for text, dated in found if not dated and find_ago(text, locale))
+    recent = [text for text in relative if expected or dates or len(_LONG_WORD.findall(text)) <= 2]
+    if len(dates) + len(recent) < (0.3 if expected else 0.8) * len(figures):
         return None
     convention = infer_convention(FieldType.DATE, figures, locale)
     if 2 * sum(read_date(text, convention, locale) is not None for text, _ in dates) < len(dates):
@@ -113,7 +114,7 @@ def _date_type(figures: Sequence[str], locale: Locale, known: Sequence[Known], e
 def _is_plainly_a_date(text: str, dated: Dated) -> bool:
     """Not a code or a version such as 20240304 or 1.2.10, and with no more beside it than a weekday and a time."""
     rest = f"{text[: dated.start]} {text[dated.end :]}"
-    words = re.findall(r"[^\W\d_]{4,}", rest)
+    words = _LONG_WORD.findall(rest)
     return not re.fullmatch(r"\d{8}|\d\d?[-.]\d\d?[-.]\d\d", text[dated.start : dated.end]) and len(words) <= 1
 
 

@@ -21,7 +21,10 @@ _QUOTED = 60  # characters at each end
 
 
 def body_of(record: Record) -> Mention | None:
-    return next(iter(record.choose("description" if "price" in record.fields else "body", bodies(record))), None)
+    decision = "description" if "price" in record.fields else "body"
+    return next(
+        iter(record.choose(decision, bodies(record), lambda each: each.cell and (each.cell.start, each.cell.end))), None
+    )
 
 
 def bodies(record: Record) -> Offers:
@@ -50,10 +53,11 @@ def bodies(record: Record) -> Offers:
             continue  # a page's facts and links, with a sentence here and there
         paragraphs = [child for child in cell.anchor if child.tag == "p"]
         beginning = letters(" ".join(piece.text for piece in outline.pieces[start : start + 30]))
+        share = (prose[whole.end] - prose[whole.start]) / prose[-1]
         offers[mention] = record.surroundings(cell) | {
             "bias": 1,
-            "share": held[cell] / prose[-1],
-            "log_share": log(held[cell] / prose[-1]),
+            "share": share,
+            "log_share": log(share),
             "own_paragraphs": sum(map(outline.data_in, paragraphs)) / max(1, cell.size),
             "named": any_named(cell.wrappers, "body"),
             "named_content": any_named(cell.wrappers, "content"),
