@@ -412,6 +412,24 @@ def test_a_column_of_vague_times_is_no_text_that_would_change_each_month():
     assert [(row["listed"], row["_unparsed"]) for row in found] == [(None, {"listed": each}) for each in said]
 
 
+def test_the_facts_above_a_text_are_no_part_of_it():
+    def event(n):
+        facts = f"<p><b>When:</b> {day(n)}</p><p><b>Where:</b> {n + 20} {phrase(n, 6)} Road</p>"
+        return page(name_of(n), f"<h1>{name_of(n)}</h1><div>{facts}</div>" + f"<p>{text(n)}</p>" * 2)
+
+    found = rows(list(map(event, PAGES)))
+    assert [row["location"] for row in found] == [f"{n + 20} {phrase(n, 6)} Road" for n in PAGES]
+    assert [row.get("body") or row["description"] for row in found] == [f"{text(n)}\n\n{text(n)}" for n in PAGES]
+
+
+def test_an_address_has_all_its_lines_and_is_no_description():
+    lines = [(f"{n + 20} {phrase(n, 2)} Road", f"{phrase(n + 9, 2)} {7001 + n}", f"(020) 555-01{n}7") for n in PAGES]
+    cards = ('<div class="address-card"><p>{}<br>{}</p><p>{}</p></div>'.format(*each) for each in lines)
+    found = rows([page(name_of(n), f"<h1>{name_of(n)}</h1>{card}") for n, card in enumerate(cards)])
+    assert [(*row["address"].split("\n"), row["phone"]) for row in found] == lines
+    assert "description" not in found[0]
+
+
 def test_an_amount_in_brackets_is_negative():
     pages = [table("", lambda n: [f"(${price(n)})" if is_odd(n) else f"${price(n)}"])]
     check(pages, "balance", [-price(n) if is_odd(n) else price(n) for n in range(14)], taught=True)

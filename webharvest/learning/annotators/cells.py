@@ -10,8 +10,8 @@ from statistics import median
 
 from webharvest.document.labels import label_of, text_nodes
 from webharvest.document.page import Element
-from webharvest.document.roles import is_named
-from webharvest.document.text import BLOCKS, Node, holder, one_line, text_of
+from webharvest.document.roles import any_named, is_named
+from webharvest.document.text import BLOCKS, Node, holder, one_line, outwards, text_of
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.outline import PROSE, Outline, Piece, length
 from webharvest.learning.markup.steps import classes_of
@@ -241,7 +241,8 @@ def _is_one_value(outline: Outline, element: Element, own: dict[int, Piece]) -> 
     if end - start > 4 * _MAX_PARTS:
         return False
     filled = [child for child in element if outline.pieces_in(child)]
-    if all(map(_is_emphasis, filled)) and element.find("br") is None and (own or len(filled) > 1):
+    is_broken = element.find("br") is not None and not any_named(outwards(element, 2), "address")
+    if all(map(_is_emphasis, filled)) and not is_broken and (own or len(filled) > 1):
         return not any(piece.text.endswith((":", "：")) for piece in own.values())
     if len(filled) > 1 and {(child.tag, child.get("class")) for child in filled} in ({("li", None)}, {("p", None)}):
         sizes = list(map(outline.data_in, filled))

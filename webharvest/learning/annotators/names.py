@@ -40,6 +40,7 @@ _SYNONYMS = {
     "rank": "ranking",
     "tel": "phone",
     "user": "username",
+    "where": "location",
     "date_created": "date",
     "date_modified": "updated",
     "rating_value": "rating",
@@ -133,7 +134,8 @@ def _unit(texts: Sequence[str]) -> str:
     """The words that most of the texts have beside a number: `reviews`, or `ago` of `2 hours ago` and `1 day ago`."""
     figures = [text for text in texts if len(text) < PROSE and any(map(str.isdigit, text))]
     counts = Counter(word for text in figures for word in dict.fromkeys(re.findall(r"[^\W\d_]+", text)))
-    return identifier(" ".join([word for word, count in counts.items() if 2 * count > len(texts)][:3]))
+    usual = [word for word, count in counts.items() if 2 * count > len(texts)]
+    return identifier(" ".join(usual[:3])) if counts.total() <= (len(usual) + 1) * len(texts) else ""
 
 
 def class_names(element: Element) -> list[str]:

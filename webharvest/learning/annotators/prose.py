@@ -39,6 +39,7 @@ def bodies(record: Record) -> Offers:
     opening = next(
         (place for place in range(record.origin, len(outline.pieces)) if prose[place + 1] - prose[place] > PROSE), 0
     )
+    is_written = not record.fields.keys().isdisjoint(("date", "author", "price"))
     offers: Offers = {}
     for cell in sorted(held, key=lambda cell: -held[cell])[:_MAX_OFFERS]:
         run = _run_of(outline, cell.anchor)
@@ -51,6 +52,8 @@ def bodies(record: Record) -> Offers:
         start, end = mention.cell.start, mention.cell.end
         if prose[end] - prose[start] < _LEAST_PURITY * (everything[end] - everything[start]) and end - start > 30:
             continue  # a page's facts and links, with a sentence here and there
+        if not is_written and all(length(piece.text) < PROSE / 2 for piece in outline.pieces[start:end]):
+            continue  # an address and a phone number
         paragraphs = [child for child in cell.anchor if child.tag == "p"]
         beginning = letters(" ".join(piece.text for piece in outline.pieces[start : start + 30]))
         share = (prose[whole.end] - prose[whole.start]) / prose[-1]
@@ -198,7 +201,9 @@ def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -
         return False
     if block.tag in HEADINGS:
         return opens and bool(between) and outline.extents[container].start == place and block.tag != "h1"
-    size = outline.data_in(block)
+    size, label = outline.data_in(block), outline.pieces_in(block)[0].text
+    if label in outline.constant and label.endswith((":", "：")) and size < PROSE:
+        return False  # a fact that every page states
     unlinked = size - sum(map(outline.data_in, block.iter("a")))
     if block.tag not in ("p", "li", "pre"):
         return unlinked >= PROSE / 2
