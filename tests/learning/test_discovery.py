@@ -132,6 +132,20 @@ def test_a_shop_with_many_products_sold_out_keeps_its_prices_and_its_other_pages
     assert [(row["name"], bool(row["price"])) for row in rows] == [(name_of(n), not n % 2) for n in range(14)]
 
 
+def test_the_days_of_a_calendar_are_no_records():
+    def day(n):
+        event = f'<ul><li><a class="event" href="/event/{n}">{phrase(n, 6)}</a></ul>' * (n % 3 == 0)
+        when = date.fromordinal(740_000 + n)
+        return f'<div class="day"><h3><time datetime="{when}">{when:%a, %b %d}</time></h3>{event}</div>'
+
+    days = ("".join(map(day, range(7 * n, 7 * n + 7))) for n in range(12))
+    weeks = [
+        page(f"?week={n}", "Calendar", f'<h1>Calendar</h1><div class="week">{each}</div>')
+        for n, each in enumerate(days)
+    ]
+    assert rows_of(discovered(weeks), weeks) == []
+
+
 def thread(n, first=0):
     posts = "".join(
         f'<div class="post"><h4 class="subject">{"Re: " * bool(k)}{name_of(n)}</h4>'

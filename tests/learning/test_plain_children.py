@@ -151,6 +151,17 @@ def test_a_products_variants_are_found(markup):
     assert found == [(size, price) for size, _, price in sizes(40)]
 
 
+def test_rows_that_are_each_ordered_by_number_are_variants_and_keep_their_stock_to_themselves():
+    def tickets(n):
+        order = ("<strong>Sold out</strong>" if (n + k) % 3 == 0 else "<input type=number>" for k in range(9))
+        rows = (f"<div class=line><h4>{size}</h4><p>£{price}</p>{next(order)}</div>" for size, _, price in sizes(n))
+        return f"<form><h3>Tickets</h3>{''.join(rows)}</form>"
+
+    [row] = learned(goods, tickets).extract(goods(41, tickets(41)))
+    assert [(each["name"], each["price"]) for each in row["variants"]] == [(s, price) for s, _, price in sizes(41)]
+    assert "Sold out" not in row.values()
+
+
 @pytest.mark.parametrize(
     "menu",
     [

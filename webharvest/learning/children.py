@@ -1,6 +1,7 @@
 """Child records: each field that an example gives as a list of tables is learned as a list inside its record."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from lxml import etree
 
 from webharvest.document.page import Element, Page
+from webharvest.document.text import outwards
 from webharvest.learning.annotation import Region
 from webharvest.learning.columns import type_columns
 from webharvest.learning.examples.annotator import annotate
@@ -58,7 +60,10 @@ def with_plain_children(rules: Sequence[Rule], groups: Sequence[PageGroup], teac
         read = [page for rule in own for page in _pages_of(rule, groups) if not page.is_data]
         pages = {page.name: page for page in without_subpages(read)}
         found[table] = own[0].children or tuple(_ChildTrainer(teaching, True).discover(own[0], pages))
-    return tuple(rule if rule.is_list or rule.subpage else _with(rule, found[rule.table]) for rule in rules)
+    return tuple(
+        rule if rule.is_list or rule.subpage else _with(rule, found[rule.table], _pages_of(rule, groups))
+        for rule in rules
+    )
 
 
 def with_subpages(
@@ -100,15 +105,29 @@ def _pages_of(rule: Rule, groups: Sequence[PageGroup]) -> list[Page]:
     return sorted((page for page in pages if admits(rule, page)), key=lambda page: page.name)
 
 
-def _with(rule: Rule, children: tuple[Rule, ...]) -> Rule:
+def _with(rule: Rule, children: tuple[Rule, ...], pages: Sequence[Page]) -> Rule:
     """A column of the children's name is their count, or a poorer copy of them."""
     names = {child.table for child in children}
+    rule = rule if rule.children else _without_variants_fields(replace(rule, children=children), pages)
     fields = (
         replace(field, concept=replace(field.concept, name=f"{field.name}_count")) if field.name in names else field
         for field in rule.fields
         if field.name not in names or field.concept.type is FieldType.INTEGER
     )
     return replace(rule, fields=tuple(fields), children=children)
+
+
+def _without_variants_fields(rule: Rule, pages: Sequence[Page]) -> Rule:
+    """One variant's stock or description is not the product's. Its price may be all that the product has."""
+    variants, balance = [child for child in rule.children if child.table == "variants"], Counter[str]()
+    for page in pages if variants else ():
+        own = {region for child in variants for region in regions(child, page, page.root)}
+        for _, found in records(rule, page):
+            for name, hit in ((name, hits[0]) for name, hits in found.items() if hits):
+                balance[name] += -1 if own.isdisjoint(outwards(hit.source.nodes[0])) else 1
+    return replace(
+        rule, fields=tuple(f for f in rule.fields if balance[f.name] <= 0 or f.concept.type is FieldType.MONEY)
+    )
 
 
 class _ChildTrainer:

@@ -103,7 +103,7 @@ class Template:
             if "title" in columns
             else max(texts, key=lambda name: len({v.text for v in columns[name].values()}))
         )
-        odd = _odd_entries(columns)
+        odd = {region.element for region in regions} if _is_calendar(columns) else _odd_entries(columns)
         entries = [record for record in columns.records if record.region.element not in odd]
         peers = [head for run in runs for head in run.peers if head not in odd]
         pages = [best.outline.region.page] if best.outline.is_cut else self.pages
@@ -151,6 +151,12 @@ class Template:
             not (evidence["price"] or evidence["date"] or evidence["facts"] > log1p(2))
             and cost("purpose", evidence) < 0
         )
+
+
+def _is_calendar(entries: Columns) -> bool:
+    """Most of its entries show their day and nothing else."""
+    empty = [each for each in entries["date"] if each.outline.count(each.region.element) == 1]
+    return 2 * len(empty) > len(entries.records) and "link" not in entries
 
 
 def _byline(columns: Columns) -> list[str]:

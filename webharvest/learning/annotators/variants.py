@@ -14,7 +14,7 @@ from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.messages import FoundChildren
 from webharvest.learning.annotators.names import identifier
-from webharvest.learning.markup.steps import is_generated
+from webharvest.learning.markup.steps import classes_of, is_generated
 from webharvest.learning.markup.structured import Leaf
 from webharvest.learning.teaching import Typed
 from webharvest.values.money import find_amount
@@ -29,6 +29,7 @@ _KEYS = {
     "stock": re.compile(r"stock|(?:inventory_?)?quantity(?:_?available)?|inventory", re.IGNORECASE),
 }
 _ATTRIBUTE = re.compile(r"attributes\.(?:attribute_(?:pa_)?)?(.+)|(size|colou?r)", re.IGNORECASE)
+_ROWS = ("article", "div", "label", "li")
 _PRICED_OPTION = re.compile(r"(.+?)\s*(?:\(([^()]+)\)|\s[-–—]\s([^-–—]+))")
 
 
@@ -87,16 +88,23 @@ def _as_shown(found: list[_Variant], shown: str) -> list[_Variant]:
 
 
 def _in_rows(page: Page) -> Iterator[tuple[object, list[_Variant]]]:
-    """Rows with a price each, which are called variants or are headed by a size or the like."""
-    for holder in page.root.iter("table", "tbody", "ul", "ol", "div", "fieldset"):
-        rows = [row for row in holder if row.find("td") is not None or row.tag != "tr"]
-        if not rows or len({row.tag for row in rows}) > 1 or rows[0].tag not in ("tr", "li", "div", "label"):
+    """Rows with a price each, which are called variants, are headed by a size or the like, or are ordered by number."""
+    for holder in page.root.iter("table", "tbody", "ul", "ol", "div", "fieldset", "form", "section"):
+        rows = [row for row in holder if row.tag in _ROWS or row.find("td") is not None]
+        if len({row.tag for row in rows}) != 1:
             continue
         said = " ".join([*map(wording, below_body(rows[0], 2)), *map(column_header, rows[0].findall("td")[:3])])
-        if names("variants", "choice").search(said) and _is_own(holder) and holder.find(".//h1") is None:
+        are_choices = names("variants", "choice").search(said) or _are_ordered(rows)
+        if are_choices and _is_own(holder) and holder.find(".//h1") is None:
             found = list(map(_cells, rows))
             if all("price" in each and len(each) > 1 for each in found) and holder.find(".//a/img") is None:
                 yield (holder.tag, *found[0]), found
+
+
+def _are_ordered(rows: Sequence[Element]) -> bool:
+    """One that is sold out has no field for the quantity."""
+    has_quantity = any(box.get("type") == "number" for row in rows for box in row.iter("input"))
+    return has_quantity and rows[0].get("class") is not None and len({tuple(classes_of(row)[:2]) for row in rows}) == 1
 
 
 def _cells(row: Element) -> _Variant:
