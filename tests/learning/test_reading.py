@@ -430,6 +430,13 @@ def test_an_address_has_all_its_lines_and_is_no_description():
     assert "description" not in found[0]
 
 
+def test_a_figure_is_named_by_the_label_under_it():
+    tile = '<div class="col"><span class="num">{}</span><div>{}</div></div>'
+    tiles = (tile.format(3 * n + 2, "Guests") + tile.format(n % 3 + 2, "Rooms") for n in PAGES)
+    found = rows([post(n, f"<time>{day(n)}</time><div>{each}</div>") for n, each in enumerate(tiles)])
+    assert [(row["guests"], row["rooms"]) for row in found] == [(3 * n + 2, n % 3 + 2) for n in PAGES]
+
+
 def test_an_amount_in_brackets_is_negative():
     pages = [table("", lambda n: [f"(${price(n)})" if is_odd(n) else f"${price(n)}"])]
     check(pages, "balance", [-price(n) if is_odd(n) else price(n) for n in range(14)], taught=True)

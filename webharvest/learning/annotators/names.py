@@ -92,7 +92,7 @@ def given_names(values: Sequence[Mention]) -> Iterator[str]:
     """What the page calls a column's values: by a header, a label, microdata, a class or a link's folder."""
     yield from _voted(lambda value: header(value.cell) if value.cell else "", values)
     yield from _voted(lambda value: value.label, values)
-    for source in (_property, _datum_class, _link_folder, _list_heading):
+    for source in (_property, _counted, _datum_class, _link_folder, _list_heading):
         yield from _voted(source, [value.cell for value in values if value.cell])
 
 
@@ -157,6 +157,13 @@ def header(cell: Cell) -> str:
 def _property(cell: Cell) -> str:
     found = [name for element in cell.wrappers for name in element.get("itemprop", "").split()[:1]]
     return next((name for name in found if name not in ("name", "url", "item")), "")
+
+
+def _counted(cell: Cell) -> str:
+    """A figure may have its label under it, in a box that has nothing else."""
+    pieces = cell.outline.pieces_in(box) if (box := cell.wrappers[-1].getparent()) is not None else []
+    is_figure = len(pieces) == 2 and pieces[0].text == cell.text and re.fullmatch(r"[\d.,]+[kKM]?", cell.text)
+    return pieces[1].text if is_figure and not any(map(str.isdigit, pieces[1].text)) else ""
 
 
 def _classes_around(cell: Cell) -> list[str]:
