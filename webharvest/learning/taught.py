@@ -17,6 +17,7 @@ from webharvest.learning.selectors import learn_features
 from webharvest.learning.teaching import Example, Features
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
+from webharvest.shapes import shape_of
 
 _FEW_PAGES = 5
 _TWINS_TRIED = 8
@@ -101,13 +102,20 @@ class _Samples:
         labelled = dict.fromkeys(example.page for example in examples)
         groups = {self._group_of[name].template: self._group_of[name] for name in labelled}
         others = [page for group in groups.values() for page in group.pages if page.name not in labelled]
-        if len(others) < _FEW_PAGES:
-            others += self._twins([self.pages[name] for name in labelled], groups)
-        return tuple(groups), others
+        # Long texts may have a template of their own, for their tables of contents.
+        shapes = (
+            None
+            if len(others) < _FEW_PAGES
+            else {shape for shape in map(shape_of, labelled) if "?" in shape or shape.count("/") > 1}
+        )
+        return tuple(groups), others + self._twins([self.pages[name] for name in labelled], groups, shapes)
 
-    def _twins(self, pages: Sequence[Page], templates: Collection[str]) -> list[Page]:
+    def _twins(self, pages: Sequence[Page], templates: Collection[str], shapes: Collection[str] | None) -> list[Page]:
         """Pages that clustering has put elsewhere, with nearly all the markup of these or their kind of record."""
-        strangers = sorted((g for g in self._groups if g.template not in templates and g.pages), key=lambda g: -g.size)
+        groups = (
+            replace(g, pages=[p for p in g.pages if shapes is None or shape_of(p.name) in shapes]) for g in self._groups
+        )
+        strangers = sorted((g for g in groups if g.template not in templates and g.pages), key=lambda g: -g.size)
         shared = usual([markers_in(page.root) for page in pages], 1) if strangers else frozenset()
         kinds = usual([kinds_declared(page) for page in pages], 1) if strangers else frozenset()
         return [

@@ -71,13 +71,22 @@ class Inspection:
 
     @cached_property
     def obstacle(self) -> str | None:
-        """The cause, if the page is a block page or its like. A full record may have any title."""
+        """The cause, if the page is a block page or its like."""
         records = self.extraction.records
-        kind = None if any(record.is_full for record in records) else stand_in(self.page)
+        kind = self._beside_record() if any(record.is_full for record in records) else stand_in(self.page)
         is_locked = any(record.is_locked for record in records)
         if kind is None and (is_locked or (self.has_changed and self.comparison.is_walled)):
             kind = Obstacle.LOGIN
         return kind.cause if kind else None
+
+    def _beside_record(self) -> Obstacle | None:
+        """A record may have any title. But a notice, as for a missing page of a wiki, has a heading and a text too."""
+        if self.has_changed:
+            kind = stand_in(self.page)
+            return None if kind is None or any(pair.is_recognised for pair in self.comparison.pairs) else kind
+        is_bare = not (self.past and self.past.row_count) and len(self.extraction.outline) <= 2
+        is_missing = is_bare and self.page.is_unlisted and stand_in(self.page) is Obstacle.NOT_FOUND
+        return Obstacle.NOT_FOUND if is_missing else None
 
     @property
     def contested(self) -> frozenset[tuple[str, str]]:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from statistics import median
 from typing import TypeAlias
 
-from webharvest.document.page import Element
+from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, is_named
-from webharvest.document.text import BLOCKS, HEADINGS
+from webharvest.document.text import BLOCKS, HEADINGS, outwards
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import WORDED, Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line, items_cell
@@ -17,6 +17,7 @@ from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import PROSE
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
+from webharvest.urls import address_of, host_of
 from webharvest.values.stars import DRAWN, may_be_rating
 
 Annotator: TypeAlias = Callable[[Record], Mention | None]
@@ -151,12 +152,20 @@ def breadcrumb(record: Record) -> Mention | None:
     outline = record.outline
     for trail in (each for each in outline.elements if is_named(each, "breadcrumb") or _is_trail(each, record)):
         links = [link for link in trail.iter("a") if link in outline.extents]
-        locations = [
-            location for location in map(Location.of, links[1:]) if location.text and letters(location.text) != title
-        ]
+        if links and outline.others and outline.data_in(links[0]) and outline.leads_on(links[0]):
+            continue  # the pages that were visited last
+        above = (Location.of(link) for link in links[1:] if _leads_up(link, record.region.page))
+        locations = [location for location in above if location.text and letters(location.text) != title]
         if locations and trail.tag not in ("html", "body") and len(links) < _MAX_CRUMBS:
             return Mention((locations[-1],))
     return None
+
+
+def _leads_up(crumb: Element, page: Page) -> bool:
+    """Not to the page itself, nor off the site."""
+    url = page.absolute(crumb.get("href", "")) or ""
+    is_own = address_of(url) in map(address_of, filter(None, (page.url, page.canonical)))
+    return not (url and is_own) and (not (host_of(url) and page.url) or host_of(url) == host_of(page.url))
 
 
 def _is_trail(element: Element, record: Record) -> bool:
@@ -277,4 +286,5 @@ def _topics_in(*wordings: str) -> Iterator[str]:
 
 def _is_icon(image: Element) -> bool:
     width = image.get("width", "")
-    return (width.isdecimal() and len(width) < 3 and int(width) < _ICON) or is_named(image, "logo", "author", "rating")
+    is_small = width.isdecimal() and len(width) < 3 and int(width) < _ICON
+    return is_small or is_named(image, "author", "rating") or any_named(outwards(image, 2), "logo")

@@ -102,6 +102,7 @@ def plain_names(values: Sequence[Mention]) -> Iterator[str]:
     is_heading = cells[0].anchor.tag in HEADINGS
     is_prose = sum(map(length, texts)) >= 0.6 * PROSE * len(texts)
     shapes = (
+        ("heading", cells[0].anchor.tag == "h1"),
         ("amount", all(map(is_money, texts))),
         ("date", all(len(text) < 40 and find_date(text, "") for text in texts)),
         ("time", all(re.fullmatch(r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\.?)?", text.lower()) for text in texts)),

@@ -143,13 +143,15 @@ def _trimmed(record: Record, cell: Cell) -> Mention | None:
     outline = record.outline
     long = (p for p in range(max(cell.start, record.origin), cell.end) if length(outline.pieces[p].text) > 2 * PROSE)
     lead = next(long, cell.end)
-    taken = filter(None, map(record.cell_of, ("title", "date", "author", "price")))
+    taken = list(filter(None, map(record.cell_of, ("title", "date", "author", "price"))))
     ends = [other.end for other in taken if cell.start <= other.start and other.end <= lead and other.end < cell.end]
     places = range(max(ends, default=cell.start), cell.end)
     if "price" in record.fields and (ends or cell.start <= record.origin < cell.end):
         places = _first_paragraphs(outline, places, cell.anchor)
+    bylines = {line for each in taken if outline.data_in(line := _block(outline, each.start)) < PROSE}
+    closing = (place for place in reversed(places) if _block(outline, place) not in bylines)
     first = next((place for place in places if _is_text(outline, place, cell.anchor, opens=True)), None)
-    last = next((place for place in reversed(places) if _is_text(outline, place, cell.anchor, opens=False)), None)
+    last = next((place for place in closing if _is_text(outline, place, cell.anchor, opens=False)), None)
     if first is None or last is None or last < first:
         return None
     first = max(places[0], outline.extents[_block(outline, first)].start)

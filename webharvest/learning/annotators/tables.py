@@ -161,7 +161,7 @@ class _Discovery:
                 pooled = again.without(wrapper.strays)
             elif again is not None and again.rule.is_list:  # a page or two of short lists may pass for records
                 pooled = again
-        return pooled if pooled.rule.is_list else pooled.without(_subpages(pooled.pages))
+        return pooled if pooled.rule.is_list else pooled.without([*_subpages(pooled.pages), *_views(pooled.pages)])
 
     def _keyed(self, group: PageGroup, others: Sequence[PageGroup]) -> Wrapper | None:
         if (rule := keyed_rule(group.pages)) is None:
@@ -195,19 +195,23 @@ class _Discovery:
     def is_view(self, wrapper: Wrapper) -> bool:
         """Whether its pages are other templates' under a query: a page's history, or a list filtered to nothing."""
         own = [urlsplit(page.name) for page in wrapper.pages]
-        if wrapper.rule.is_list or not all(each.query for each in own):
+        if wrapper.rule.is_list or 2 * sum(bool(each.query) for each in own) <= len(own):
             return False
         templates = {group.template for group in wrapper.groups}
         others = [page.name for group in self._groups if group.template not in templates for page in group.pages]
         paths = {urlsplit(name).path for name in others} if len({each.path for each in own}) > 1 else set()
         shapes = set(map(shape_of, others))
-        views = (each.path in paths or any(is_view(shape_of(each.geturl()), s) for s in shapes) for each in own)
+        views = (
+            each.path in paths or any(is_view(shape_of(each.geturl()), s) for s in shapes) for each in own if each.query
+        )
         return 2 * sum(views) > len(own)
 
     def _template(self, group: PageGroup) -> Template:
         """All pages have a say in whether it is a list: a month's archive may have one entry, and no further page."""
         if group.template not in self._templates:
-            template, firsts = Template(group.pages, self._elsewhere), _first_pages(group.pages)
+            views = _views(group.pages)
+            firsts = _first_pages([page for page in group.pages if page not in views])
+            template = Template(group.pages, self._elsewhere)
             is_kept = len(firsts) == len(group.pages) or template.is_list
             self._templates[group.template] = template if is_kept else Template(firsts, self._elsewhere)
         return self._templates[group.template]
@@ -255,6 +259,12 @@ def _first_pages(pages: Sequence[Page]) -> Sequence[Page]:
     """On a thread's later pages, replies stand where its text does on the first."""
     firsts = [page for page in pages if (view := view_of(page.name)).part == 1 or not view.is_certain]
     return firsts if len(firsts) >= _ENOUGH_FOR_COLUMNS else pages
+
+
+def _views(pages: Sequence[Page]) -> list[Page]:
+    """Those that add a command to the others' addresses, and are kept from search engines: a history, say."""
+    shapes = {shape_of(page.name) for page in pages if not page.is_unlisted}
+    return [page for page in pages if page.is_unlisted and any(is_view(shape_of(page.name), each) for each in shapes)]
 
 
 def _subpages(pages: Sequence[Page]) -> list[Page]:

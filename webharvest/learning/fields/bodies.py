@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from webharvest.document.page import Element
-from webharvest.document.text import BLOCKS, RUNNING_TEXT
+from webharvest.document.text import BLOCKS, HEADINGS, RUNNING_TEXT
 from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.passages import ELLIPSIS, Interval, Letters, Passage, Quotation, find_passage, letters
@@ -212,7 +212,8 @@ def _promise(choice: _BodyPath, choices: Sequence[_BodyPath]) -> float:
     rivals = [rival for rival in choices if rival.snugness >= choice.snugness - 0.001]
     fullest = [max(sizes) for sizes in zip(*(rival.sizes for rival in rivals), strict=True)]
     # Where a path that is as snug on the examples finds far more, this one misses a chunk or the whole page.
-    complete = fmean(size >= _MOST * most for size, most in zip(choice.sizes, fullest, strict=True))
+    sized = zip(choice.bodies, choice.sizes, fullest, strict=True)
+    complete = fmean(size >= _MOST * most and not _skips_a_subheading(body) for body, size, most in sized)
     # A path that selects mostly other text in the examples finds some on any page.
     filled = fmean(bool(body.size) for body in choice.bodies) * min(1, 2 * choice.snugness)
     # Choosing the paragraphs one by one would lose the lists and the code that the next article may have.
@@ -226,6 +227,14 @@ def _promise(choice: _BodyPath, choices: Sequence[_BodyPath]) -> float:
 def _share_within(body: Body, passage: Interval) -> float:
     own = map(body.shown.interval, body.elements)
     return sum(max(0, min(end, passage.end) - max(start, passage.start)) for start, end in own) / max(1, body.size)
+
+
+def _skips_a_subheading(body: Body) -> bool:
+    """One that stands just before a later paragraph, or before the section that this opens."""
+    starts = (each if each.getprevious() is not None else each.getparent() for each in body.elements[1:])
+    before = (start.getprevious() for start in starts if start is not None)
+    headings = (each for each in before if each is not None and each.tag in HEADINGS[1:])
+    return any(each not in body.elements and body.includes(each) is not False for each in headings)
 
 
 def _has_a_form_after(body: Body) -> bool:

@@ -68,7 +68,7 @@ def admit(
         for group in (group for group in groups if group.template not in undecided):
             for sighting in survey.on(group):
                 (right if admits(rule, sighting.page) else wrong).append(sighting)
-        gate = learn_gate(right, wrong)
+        gate = learn_gate([s for s in right if not survey.prototype.is_aside(s)], wrong)
         # The store joins a view of a record with the record.
         names = (sighting.page.name for sighting in gate.leaks)
         rule, leaks = replace(rule, gate=gate.xpath), [n for n in names if view_of(n).home == place_of(n)]
@@ -122,7 +122,9 @@ class Survey:
 
     def is_stock(self, sighting: RuleSighting) -> bool:
         """Whether what stands in the name's place is said by many pages, as "Blog" or "History" is."""
-        return len(self._pages_by_name[self.prototype.name_on(sighting)]) > _NAMESAKES
+        pages, shape = self._pages_by_name[self.prototype.name_on(sighting)], shape_of(sighting.page.name)
+        # One command gives one name to any record's page, which two of them show.
+        return len(pages) > _NAMESAKES or (self.prototype.is_view(sighting) and list(pages.values()).count(shape) > 1)
 
     def is_worth_teaching(self, group: PageGroup) -> bool:
         seen, are_later_pages = self.on(group), all(view_of(page.name).part > 1 for page in group.pages)
@@ -144,11 +146,12 @@ class Survey:
         return Prototype(self.own, self._examples, [each for each in self._at_home if each not in self.own])
 
     @cached_property
-    def _pages_by_name(self) -> defaultdict[str | None, set[str]]:
-        pages = defaultdict[str | None, set[str]](set)
+    def _pages_by_name(self) -> defaultdict[str | None, dict[str, str]]:
+        """Each with its address's shape."""
+        pages = defaultdict[str | None, dict[str, str]](dict)
         for each in (each for group in self._groups for each in self.on(group)):
             if name := self.prototype.name_on(each):
-                pages[name].add(each.page.canonical or view_of(each.page.name).home)
+                pages[name][each.page.canonical or view_of(each.page.name).home] = shape_of(each.page.name)
         return pages
 
     @cached_property

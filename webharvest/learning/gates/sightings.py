@@ -64,6 +64,11 @@ class RuleSighting:
         return markers_in(self.container)
 
     @cached_property
+    def in_texts(self) -> set[str]:
+        long = (self.elements[field.name] for field in self.rule.fields if field.join and field.name in self.elements)
+        return {marker for element in long for marker in markers_in(element)}
+
+    @cached_property
     def markers(self) -> Markers:
         return markers_in(self.page.root)
 

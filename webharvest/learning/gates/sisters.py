@@ -37,6 +37,9 @@ class Prototype:
     ) -> None:
         """`shut` are those on its templates that its gate keeps out."""
         taught = [sighting for sighting in own if sighting.page.name in examples]
+        self._seen, plain = [*own, *shut], {shape_of(sighting.page.name) for sighting in taught}
+        # A record's history and its backlinks may share its template, and outnumber it there.
+        own = [s for s in own if s in taught or not any(is_view(shape_of(s.page.name), each) for each in plain)]
         # With no example, a price shows which pages are records. Any other in their template has a name and a text.
         priced = [sighting for sighting in own if any(map(is_price, sighting.hits))]
         known = own if taught or len(priced) < _ENOUGH_MODELS else priced
@@ -45,7 +48,7 @@ class Prototype:
         self._matches = {name: max(s.matches.get(name, 0) for s in taught) for name in self.fields}
         self.models = [sighting for sighting in own if self.is_typical(sighting)] or own
         self.texts = {name: [m.hits[name].text for m in self.models if name in m.hits] for name in self.fields}
-        self._seen, self._taught, self._examples = [*own, *shut], taught, examples
+        self._taught, self._examples = taught, examples
         self._forms = Counter(form_of(model.page.name) for model in self.models)
         self.shapes = {shape_of(model.page.name) for model in self.models}
         self._taught_forms = {form_of(each.page.name) for each in taught}
@@ -118,8 +121,14 @@ class Prototype:
 
     def is_elsewhere(self, sighting: RuleSighting) -> bool:
         """Whether its address is unlike the examples', or adds a command to a record's."""
-        name = sighting.page.name
-        return form_of(name) not in self._taught_forms or any(is_view(shape_of(name), each) for each in self.shapes)
+        return form_of(sighting.page.name) not in self._taught_forms or self.is_view(sighting)
+
+    def is_aside(self, sighting: RuleSighting) -> bool:
+        """Whether it is elsewhere and kept from search engines. It may be a record, but no gate is widened for it."""
+        return sighting.page.is_unlisted and not self._taught[0].page.is_unlisted and self.is_elsewhere(sighting)
+
+    def is_view(self, sighting: RuleSighting) -> bool:
+        return any(is_view(shape_of(sighting.page.name), each) for each in self.shapes)
 
     def name_on(self, sighting: RuleSighting) -> str | None:
         return None if sighting.rule.is_list else sighting.values.get(self._name or "")
@@ -223,7 +232,10 @@ class Prototype:
 
     @cached_property
     def _company(self) -> frozenset[str]:
-        return usual([model.contents for model in self.models], _USUALLY) - self._ever_in_setting
+        """What stands inside a long text comes and goes with it, as a table of contents does."""
+        return (
+            usual([model.contents.keys() - model.in_texts for model in self.models], _USUALLY) - self._ever_in_setting
+        )
 
     @cached_property
     def _company_on_page(self) -> frozenset[str]:
