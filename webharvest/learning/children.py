@@ -94,7 +94,8 @@ def _further(rule: Rule, pages: Sequence[Page], subpages: Mapping[Page, str]) ->
     types = {each.table: {field.name: field.concept.type for field in each.fields} for each in tables}
     with suppress(ExampleNotFound):
         names = [each for e in examples for each in annotate(e, Region.of(by_name[e.page]), tolerant=True)]
-        if own := induce(rule.table, names, list(subpages)) if names else examples and Rule(rule.table, ()):
+        own = induce(rule.table, names, list(subpages)) if any(subpages.values()) else Rule(rule.table, ())
+        if own and examples:
             trainer = _ChildTrainer(Teaching(tuple(examples), types=types), tolerant=True)
             return trainer.nest(own, examples, by_name)
     return None

@@ -52,7 +52,8 @@ def bodies(record: Record) -> Offers:
         start, end = mention.cell.start, mention.cell.end
         if prose[end] - prose[start] < _LEAST_PURITY * (everything[end] - everything[start]) and end - start > 30:
             continue  # a page's facts and links, with a sentence here and there
-        if not is_written and all(length(piece.text) < PROSE / 2 for piece in outline.pieces[start:end]):
+        sizes = [length(piece.text) for piece in outline.pieces[start:end]]
+        if not is_written and max(sizes) < PROSE / 2 and sum(sizes) < 2 * PROSE:
             continue  # an address and a phone number
         paragraphs = [child for child in cell.anchor if child.tag == "p"]
         beginning = letters(" ".join(piece.text for piece in outline.pieces[start : start + 30]))
@@ -149,7 +150,8 @@ def _trimmed(record: Record, cell: Cell) -> Mention | None:
     if "price" in record.fields and (ends or cell.start <= record.origin < cell.end):
         places = _first_paragraphs(outline, places, cell.anchor)
     bylines = {line for each in taken if outline.data_in(line := _block(outline, each.start)) < PROSE}
-    closing = (place for place in reversed(places) if _block(outline, place) not in bylines)
+    free = (place for place in reversed(places) if not any(each.start <= place < each.end for each in taken))
+    closing = (place for place in free if _block(outline, place) not in bylines)
     first = next((place for place in places if _is_text(outline, place, cell.anchor, opens=True)), None)
     last = next((place for place in closing if _is_text(outline, place, cell.anchor, opens=False)), None)
     if first is None or last is None or last < first:

@@ -155,7 +155,7 @@ class Template:
 
 def _is_calendar(entries: Columns) -> bool:
     """Most of its entries show their day and nothing else."""
-    empty = [each for each in entries["date"] if each.outline.count(each.region.element) == 1]
+    empty = [each for each in entries["date"] if len(each.outline.pieces) == 1]
     return 2 * len(empty) > len(entries.records) and "link" not in entries
 
 
