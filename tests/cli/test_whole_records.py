@@ -236,6 +236,20 @@ def test_the_subpage_of_a_product_that_was_refused_gives_no_row_until_the_produc
         assert_gathered(nights)
 
 
+def test_a_subpage_that_names_no_record_may_lie_behind_a_redirect():
+    pages = shop("/all-reviews/{n}", NAMELESS)
+    for n in (2, 5):
+        pages |= {
+            f"/all-reviews/{n}-new": pages[f"/all-reviews/{n}"],
+            f"/all-reviews/{n}": (301, f"/all-reviews/{n}-new"),
+        }
+    with Database("sqlite://") as database:
+        nights = Nights(database, [TEAPOT])
+        for _ in range(2):
+            nights.crawl(pages)
+            assert_gathered(nights)
+
+
 def test_namesakes_each_get_the_reviews_that_they_link_to():
     pages = {path: page.replace(name(2), name(3)) for path, page in shop(SUBPAGES[5], HEADS["not at all"]).items()}
     with Database("sqlite://") as database:

@@ -1,7 +1,7 @@
 """The rules that a user's teaching gives, each with the templates that it was learned on."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -102,20 +102,16 @@ class _Samples:
         labelled = dict.fromkeys(example.page for example in examples)
         groups = {self._group_of[name].template: self._group_of[name] for name in labelled}
         others = [page for group in groups.values() for page in group.pages if page.name not in labelled]
-        # Long texts may have a template of their own, for their tables of contents.
-        shapes = (
-            None
-            if len(others) < _FEW_PAGES
-            else {shape for shape in map(shape_of, labelled) if "?" in shape or shape.count("/") > 1}
-        )
-        return tuple(groups), others + self._twins([self.pages[name] for name in labelled], groups, shapes)
+        rest = [group for group in self._groups if group.template not in groups]
+        if len(others) >= _FEW_PAGES:
+            # Long texts may have a template of their own. Pages of all kinds stand at the top of a site.
+            shapes = {shape for shape in map(shape_of, labelled) if "?" in shape or shape.count("/") > 1}
+            rest = [replace(g, pages=[page for page in g.pages if shape_of(page.name) in shapes]) for g in rest]
+        return tuple(groups), others + self._twins([self.pages[name] for name in labelled], rest)
 
-    def _twins(self, pages: Sequence[Page], templates: Collection[str], shapes: Collection[str] | None) -> list[Page]:
+    def _twins(self, pages: Sequence[Page], among: Iterable[PageGroup]) -> list[Page]:
         """Pages that clustering has put elsewhere, with nearly all the markup of these or their kind of record."""
-        groups = (
-            replace(g, pages=[p for p in g.pages if shapes is None or shape_of(p.name) in shapes]) for g in self._groups
-        )
-        strangers = sorted((g for g in groups if g.template not in templates and g.pages), key=lambda g: -g.size)
+        strangers = sorted((group for group in among if group.pages), key=lambda group: -group.size)
         shared = usual([markers_in(page.root) for page in pages], 1) if strangers else frozenset()
         kinds = usual([kinds_declared(page) for page in pages], 1) if strangers else frozenset()
         return [

@@ -72,7 +72,10 @@ def tables(rules: RuleSet) -> dict[str, Table]:
 
 
 def records(rule: Rule, page: Page, parent: Element | None = None) -> _Records:
-    """The regions that have every required field and some value, with what each field found (None: it gave up)."""
+    """The regions that have every required field and some value, with what each field found (None: it gave up).
+
+    A subpage's rule may have no fields, and then it takes a child.
+    """
     given_up = set()
     candidates = regions(rule, page, parent)
     thread = thread_of(rule, candidates, page)
@@ -87,14 +90,12 @@ def records(rule: Rule, page: Page, parent: Element | None = None) -> _Records:
             if field.required and not found[field.name]:
                 break
         else:
-            if any(found.values()) or (not found and _has_children(rule, page, region)):
+            if any(found.values() if found else _children(rule, page, region)):
                 yield region, found
 
 
-def _has_children(rule: Rule, page: Page, region: Element) -> bool:
-    """A single value may be any text that a child's path happens on."""
-    children = (found for child in rule.children for _, found in records(child, page, region))
-    return any(2 * sum(map(bool, found.values())) > max(len(found), 2) for found in children)
+def _children(rule: Rule, page: Page, region: Element) -> Iterator[dict[str, list[Hit] | None]]:
+    return (found for child in rule.children for _, found in records(child, page, region))
 
 
 def thread_of(rule: Rule, candidates: Sequence[Element], page: Page) -> Thread | None:
@@ -113,7 +114,8 @@ def sequels(rule: Rule, page: Page, parent: Element | None = None) -> _Records:
         shown = {field.name for field in rule.fields if read_field(field, region, page)} - {name_field(rule)}
         # An index has a date or an author beside each text, and a thread has them beside its first reply.
         texts = {f.name: hits(f, region) for f in rule.fields if f.name in shown <= bodies and _is_one_text(f, region)}
-        if texts or _has_children(rule, page, region):
+        children = _children(rule, page, region)
+        if texts or any(2 * sum(map(bool, found.values())) > max(len(found), 2) for found in children):
             yield region, {field.name: texts.get(field.name, []) for field in rule.fields}
 
 

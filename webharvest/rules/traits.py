@@ -15,7 +15,7 @@ from webharvest.document.vocabulary import words
 from webharvest.rows import Row
 from webharvest.rules.extraction import Match
 from webharvest.rules.rule import Rule, RuleSet
-from webharvest.rules.subpages import own_subpages, subpage_at
+from webharvest.rules.subpages import bare, own_subpages, subpage_at
 from webharvest.rules.xpath import select
 from webharvest.urls import address_of
 from webharvest.values.links import image_address
@@ -45,9 +45,8 @@ def with_traits(match: Match, page: Page, rules: RuleSet) -> Row:
         child.row.traits = _id_trait(child.region)
     if not match.rule.is_list:
         taken = [node for found in match.hits.values() for hit in found or () for node in hit.source.nodes]
-        match.row.traits = " ".join(
-            [*_page_traits(page, match.region, taken), *_subpage_traits(match.rule, page, rules)]
-        )
+        traits = _page_traits(page, match.region, taken) + _subpage_traits(match.rule, page, rules)
+        match.row.traits = " ".join(traits)
     elif match.row.address and (picture := next(map(image_address, match.region.iter("img")), "")):
         # Each list words an entry in its own way, but shows the same picture.
         match.row.traits = _trait(_THUMBNAIL, _SIZE.sub("", picture))
@@ -70,6 +69,11 @@ def share_code(one: str, other: str) -> bool:
 def subpages_in(traits: str) -> set[str]:
     """A record shares a trait with each subpage that it links to as its own."""
     return _of_kind(traits, _SUBPAGE)
+
+
+def subpages_at(url: str) -> list[str]:
+    """The traits that a link to it may have given, by whether the query counts."""
+    return [_trait(_SUBPAGE, at) for at in (bare(url), bare(url).partition("?")[0])]
 
 
 def _subpage_traits(rule: Rule, page: Page, rules: RuleSet) -> list[str]:

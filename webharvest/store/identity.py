@@ -85,9 +85,8 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
     shares_address = address_of(one.address or "") == address_of(other.address or "")
     name = min(title_of(seen.values, roles) for seen in (one, other))
     if not name and Tier.SUBPAGE in (one.source.tier, other.source.tier):
-        return one.source.tier == other.source.tier and subpages_in(one.source.traits) == subpages_in(
-            other.source.traits
-        )
+        are_alike = subpages_in(one.source.traits) == subpages_in(other.source.traits)
+        return are_alike and one.source.tier == other.source.tier
     if not name:
         is_part = any(is_view(seen) and not title_of(seen.values, roles) for seen in (one, other))
         return (

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from webharvest.rules.traits import subpages_in
+from webharvest.rules.traits import subpages_at, subpages_in
 from webharvest.store.children import Offspring
 from webharvest.store.edits import Edits
 from webharvest.store.identity import conflict, is_view
@@ -18,7 +18,7 @@ from webharvest.store.roles import roles_of
 from webharvest.store.sightings import Link, Sighting, hand_over, link, place, relink, shown_on
 from webharvest.store.sources import Tier
 from webharvest.store.statements import batches
-from webharvest.urls import address_of
+from webharvest.urls import address_of, place_of
 
 
 class Merge:
@@ -61,19 +61,22 @@ class Merge:
                         link(self._connection, self._layout, old, record.id)
                     target = self._fold(*pair)
 
-    def adopt(self) -> None:
+    def adopt(self, redirects: Mapping[str, str]) -> None:
         """Join each subpage that has not led to its record with the only one that links to it, or has its name."""
         records, own = Records(self._connection, self._layout), self._layout.sql.c
-        strays, name = (
-            list(records.led_by([Tier.SUBPAGE], own["_run"] == self._run)),
-            roles_of(self._layout.table.columns).name,
-        )
-        owners = {label: list[StoredRow]() for stray in strays for label in _labels(stray)}
+        ways, name = defaultdict[str, list[str]](list), roles_of(self._layout.table.columns).name
+        for old, new in redirects.items():
+            ways[place_of(new)] += subpages_at(old)
+        strays = {
+            stray: [*ways[place_of(stray.page)], *_labels(stray)]
+            for stray in records.led_by([Tier.SUBPAGE], own["_run"] == self._run)
+        }
+        owners = {label: list[StoredRow]() for labels in strays.values() for label in labels}
         for record in records.in_order(own["_gone"].is_(None)) if strays else ():
             for label in owners.keys() & _labels(record) if record.source.tier > Tier.SUBPAGE else ():
                 owners[label].append(record)
-        for stray in strays:
-            found = ([each for each in owners[label] if not conflict(stray, each, name)] for label in _labels(stray))
+        for stray, labels in strays.items():
+            found = ([each for each in owners[label] if not conflict(stray, each, name)] for label in labels)
             if owner := next((each[0] for each in found if len(each) == 1), None):
                 self._fold(owner, stray)
 

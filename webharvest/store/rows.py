@@ -86,9 +86,9 @@ class RowStore:
         targets = {url: _end_of(url, redirects) for url in redirects}
         child_tables = self._child_tables(connection, run, now)
         for layout in child_tables.heads:
-            for join in (partial(Merge.follow, redirects=targets, temporary=temporary), Merge.adopt):
+            for join in (partial(Merge.follow, temporary=temporary), Merge.adopt):
                 merge = Merge(connection, layout, run, now)
-                join(merge)
+                join(merge, targets)
                 merge.save()
                 child_tables.pass_on(layout, merge.offspring)
             child_tables.number(layout)

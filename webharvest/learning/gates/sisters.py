@@ -233,9 +233,8 @@ class Prototype:
     @cached_property
     def _company(self) -> frozenset[str]:
         """What stands inside a long text comes and goes with it, as a table of contents does."""
-        return (
-            usual([model.contents.keys() - model.in_texts for model in self.models], _USUALLY) - self._ever_in_setting
-        )
+        around = [model.contents.keys() - model.in_texts for model in self.models]
+        return usual(around, _USUALLY) - self._ever_in_setting
 
     @cached_property
     def _company_on_page(self) -> frozenset[str]:
