@@ -206,7 +206,7 @@ def test_the_only_subpage_of_a_large_shop_is_found(subpage, head, is_taught, com
         assert_gathered(nights, numbers, [23])
 
 
-@pytest.mark.parametrize("subpage", SUBPAGES)
+@pytest.mark.parametrize("subpage", [*SUBPAGES, "/voices/{id}"])
 @pytest.mark.parametrize("is_taught", [True, False])
 def test_a_subpage_that_names_no_record_belongs_to_the_one_that_links_to_it(subpage, is_taught):
     pages = list(shop(subpage, NAMELESS).items())

@@ -156,10 +156,19 @@ def _is_about(page: Page, name: str, rule: Rule) -> bool:
 
 
 def _may_be_part(page: Page, record: Page, rule: Rule) -> bool:
-    """With no name to go by, its address must say whose or what it is: a brand's page has reviews too."""
+    """With no name to go by, its address must say whose or what it is, or it must repeat the record's children."""
     address = bare(page.url or page.base_url)
     is_told = is_within(bare(record.url or record.base_url), address) or names("review").search(shape_of(address))
-    return bool(is_told) and not (admits(rule, page) and next(records(rule, page), None))
+    is_record = admits(rule, page) and next(records(rule, page), None)
+    return not is_record and bool(is_told or _repeats_children(page, record, rule))
+
+
+def _repeats_children(page: Page, record: Page, rule: Rule) -> bool:
+    """All of them, and more than one: a writer's page has that writer's."""
+    found = (hits for child in rule.children for _, hits in records(child, record, record.root))
+    texts = [_opening(max((each[0].text for each in hits.values() if each), key=len)) for hits in found]
+    shown = letters(line_of(page.root))
+    return len(texts) > 1 and all(text in shown for text in texts)
 
 
 def _heading(page: Page) -> str:
