@@ -176,10 +176,13 @@ def assert_gathered(nights, numbers=NUMBERS, with_subpage=NUMBERS):
     assert len(nights.rules.rules) == 2
 
 
-@pytest.mark.parametrize(("subpage", "head"), list(zip(SUBPAGES, cycle(reversed(HEADS)))))
+@pytest.mark.parametrize(
+    ("subpage", "head"),
+    [*zip(SUBPAGES, cycle(reversed(HEADS.values()))), *((each, NAMELESS) for each in (*SUBPAGES, "/voices/{id}"))],
+)
 @pytest.mark.parametrize("is_taught", [True, False])
-def test_a_subpage_may_lie_anywhere_and_link_back_in_any_way(subpage, head, is_taught):
-    pages = list(shop(subpage, HEADS[head]).items())
+def test_a_subpage_may_lie_anywhere_and_name_its_record_in_any_way_or_none(subpage, head, is_taught):
+    pages = list(shop(subpage, head).items())
     with Database("sqlite://") as database:
         nights = Nights(database, [TEAPOT] * is_taught)
         for order in (1, -1) if is_taught else (-1, 1):
@@ -204,18 +207,6 @@ def test_the_only_subpage_of_a_large_shop_is_found(subpage, head, is_taught, com
         for with_subpage in [(), [23]] if comes_later else [[23]]:
             nights.crawl(shop(subpage, HEADS[head], numbers, with_subpage))
         assert_gathered(nights, numbers, [23])
-
-
-@pytest.mark.parametrize("subpage", [*SUBPAGES, "/voices/{id}"])
-@pytest.mark.parametrize("is_taught", [True, False])
-def test_a_subpage_that_names_no_record_belongs_to_the_one_that_links_to_it(subpage, is_taught):
-    pages = list(shop(subpage, NAMELESS).items())
-    with Database("sqlite://") as database:
-        nights = Nights(database, [TEAPOT] * is_taught)
-        for order in (1, -1) if is_taught else (-1, 1):
-            summary = nights.crawl(dict(pages[::order]))
-            assert_gathered(nights)
-        assert summary.change_count == 0
 
 
 @pytest.mark.parametrize("head", [HEADS["not at all"], NAMELESS])

@@ -60,10 +60,7 @@ def with_plain_children(rules: Sequence[Rule], groups: Sequence[PageGroup], teac
         read = [page for rule in own for page in _pages_of(rule, groups) if not page.is_data]
         pages = {page.name: page for page in without_subpages(read)}
         found[table] = own[0].children or tuple(_ChildTrainer(teaching, True).discover(own[0], pages))
-    return tuple(
-        rule if rule.is_list or rule.subpage else _with(rule, found[rule.table], _pages_of(rule, groups))
-        for rule in rules
-    )
+    return tuple(rule if rule.is_list or rule.subpage else _with(rule, found[rule.table], groups) for rule in rules)
 
 
 def with_subpages(
@@ -106,10 +103,10 @@ def _pages_of(rule: Rule, groups: Sequence[PageGroup]) -> list[Page]:
     return sorted((page for page in pages if admits(rule, page)), key=lambda page: page.name)
 
 
-def _with(rule: Rule, children: tuple[Rule, ...], pages: Sequence[Page]) -> Rule:
+def _with(rule: Rule, children: tuple[Rule, ...], groups: Sequence[PageGroup]) -> Rule:
     """A column of the children's name is their count, or a poorer copy of them."""
     names = {child.table for child in children}
-    rule = rule if rule.children else _without_variants_fields(replace(rule, children=children), pages)
+    rule = rule if rule.children else _without_variants_fields(replace(rule, children=children), groups)
     fields = (
         replace(field, concept=replace(field.concept, name=f"{field.name}_count")) if field.name in names else field
         for field in rule.fields
@@ -118,10 +115,10 @@ def _with(rule: Rule, children: tuple[Rule, ...], pages: Sequence[Page]) -> Rule
     return replace(rule, fields=tuple(fields), children=children)
 
 
-def _without_variants_fields(rule: Rule, pages: Sequence[Page]) -> Rule:
+def _without_variants_fields(rule: Rule, groups: Sequence[PageGroup]) -> Rule:
     """One variant's stock or description is not the product's. Its price may be all that the product has."""
     variants, balance = [child for child in rule.children if child.table == "variants"], Counter[str]()
-    for page in pages if variants else ():
+    for page in _pages_of(rule, groups) if variants else ():
         own = {region for child in variants for region in regions(child, page, page.root)}
         for _, found in records(rule, page):
             for name, hit in ((name, hits[0]) for name, hits in found.items() if hits):

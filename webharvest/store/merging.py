@@ -64,15 +64,14 @@ class Merge:
     def adopt(self, redirects: Mapping[str, str]) -> None:
         """Join each subpage that has not led to its record with the only one that links to it, or has its name."""
         records, own = Records(self._connection, self._layout), self._layout.sql.c
+        if not (unplaced := list(records.led_by([Tier.SUBPAGE], own["_run"] == self._run))):
+            return
         ways, name = defaultdict[str, list[str]](list), roles_of(self._layout.table.columns).name
         for old, new in redirects.items():
             ways[place_of(new)] += subpages_at(old)
-        strays = {
-            stray: [*ways[place_of(stray.page)], *_labels(stray)]
-            for stray in records.led_by([Tier.SUBPAGE], own["_run"] == self._run)
-        }
+        strays = {stray: [*ways[place_of(stray.page)], *_labels(stray)] for stray in unplaced}
         owners = {label: list[StoredRow]() for labels in strays.values() for label in labels}
-        for record in records.in_order(own["_gone"].is_(None)) if strays else ():
+        for record in records.in_order(own["_gone"].is_(None)):
             for label in owners.keys() & _labels(record) if record.source.tier > Tier.SUBPAGE else ():
                 owners[label].append(record)
         for stray, labels in strays.items():
