@@ -241,6 +241,28 @@ def test_a_subpage_that_names_no_record_may_lie_behind_a_redirect():
             assert_gathered(nights)
 
 
+@pytest.mark.parametrize(
+    ("link", "is_taught", "is_gathered"),
+    [
+        ("</ul><a {}>More</a>", True, True),
+        ("</ul><a {}>More</a>", False, True),
+        ("</ul><hr><a {}>Older reviews</a>", True, True),
+        ("</ul><hr><a {}>Seller</a>", True, False),
+    ],
+)
+def test_a_subpage_that_shares_nothing_with_its_record_is_known_by_the_link(link, is_taught, is_gathered):
+    pages, item = shop(with_subpage=()), "<li class=review><b>{author}</b> <time>{date}</time><p>{text}</p>"
+    for n in (n for n in NUMBERS if reviews(n)):
+        pages[f"/{slug(n)}/"] = pages[f"/{slug(n)}/"].replace("</ul>", link.format(f"href=/voices/{500 + n}"))
+        further = "".join(item.format(**remark(500 + 3 * n + k)) for k in range(3))
+        pages[f"/voices/{500 + n}"] = framed("Voices", f"{NAMELESS}<ol>{further}</ol>")
+    with Database("sqlite://") as database:
+        nights = Nights(database, [TEAPOT] * is_taught)
+        nights.crawl(pages)
+        counts = {price: len(found) for price, found in nights.rows("price", "reviews")}
+    assert counts == {n + 10.5: bool(reviews(n)) * (2 + 3 * is_gathered) for n in NUMBERS}
+
+
 def test_namesakes_each_get_the_reviews_that_they_link_to():
     pages = {path: page.replace(name(2), name(3)) for path, page in shop(SUBPAGES[5], HEADS["not at all"]).items()}
     with Database("sqlite://") as database:

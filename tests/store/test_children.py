@@ -131,6 +131,38 @@ def test_two_pages_may_have_like_messages_in_one_position(shop, step):
 
 
 @pytest.mark.parametrize(
+    ("pages", "wanted"),
+    [
+        (["A1 B2", "C+ D3", "C+ E4"], "A1 B2 C+ D3 C+ E4"),
+        (["A1 B2", "C+ D3", "C+"], "A1 B2 C+ D3 C+"),
+        (["C+ B2", "C+ D3", "C+ E4"], "C+ B2 D3 E4"),
+        (["A1 B2", "C+ D3", "C+ D3"], "A1 B2 C+ D3"),
+        (["A1 B2", "C+", "C+"], "A1 B2 C+"),
+    ],
+    ids=["twins", "one alone on the last page", "pinned", "the last page again", "a last page of one again"],
+)
+def test_like_messages_that_open_two_pages_are_two_unless_the_first_does(shop, pages, wanted):
+    pages = [thread(*page.split(), page=f"/topic/7?page={n}") for n, page in enumerate(pages, 1)]
+    for number, order in enumerate(permutations(pages)):
+        site = Site(shop.database, str(number))
+        for run in (order, order[::-1]):
+            site.crawl()
+            for page in run:
+                site.write(page)
+            site.finish()
+            assert texts(site, gone=True) == wanted.split()
+        assert site.changes() == []
+
+
+def test_a_reply_stays_with_the_twin_on_its_page(site):
+    later = (
+        thread("C+", child(0, author=who, text="Why?"), page=f"/topic/7?page={n}") for n, who in ((2, "D"), (3, "E"))
+    )
+    site.crawl(thread("A1"), *later, complete=True)
+    assert [each.reply_to for each in site.rows()[0]["messages"]] == [None, None, 1, None, 3]
+
+
+@pytest.mark.parametrize(
     ("first", "second"), [("/t/tea-time/17", "/t/tea-time/17?page=2"), ("/tea-time/", "/tea-time/2/")]
 )
 def test_a_number_in_a_path_may_be_a_threads_or_a_pages(shop, first, second):

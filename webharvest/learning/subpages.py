@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from webharvest.document.page import Page
 from webharvest.document.text import line_of, one_line
+from webharvest.document.tree import Element
 from webharvest.document.vocabulary import names
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.gates.learn import OPEN
@@ -95,7 +96,7 @@ def linked_by(pages: Iterable[Page], rule: Rule, end: str, follow: Follow) -> di
         if hits and (subpage := follow(url)):
             if _is_about(subpage, hits[0].text, rule):
                 named[subpage] = hits[0].text
-            elif subpage_at(url, end) in own_subpages(page, end) and _may_be_part(subpage, page, rule):
+            elif subpage_at(url, end) in own_subpages(page, end) and _may_be_part(subpage, url, page, rule):
                 nameless[subpage] = ""
     return named or nameless
 
@@ -155,12 +156,26 @@ def _is_about(page: Page, name: str, rule: Rule) -> bool:
     return name in _heading(page) or (not admits(rule, page) and link_back(page, name) is not None)
 
 
-def _may_be_part(page: Page, record: Page, rule: Rule) -> bool:
-    """With no name to go by, its address must say whose or what it is, or it must repeat the record's children."""
+def _may_be_part(page: Page, url: str, record: Page, rule: Rule) -> bool:
+    """With no name to go by, its address or the link to it must say whose or what it is, or else its children must."""
+    if admits(rule, page) and next(records(rule, page), None):
+        return False
     address = bare(page.url or page.base_url)
-    is_told = is_within(bare(record.url or record.base_url), address) or names("review").search(shape_of(address))
-    is_record = admits(rule, page) and next(records(rule, page), None)
-    return not is_record and bool(is_told or _repeats_children(page, record, rule))
+    links = [link for link in record.root.iterfind(".//a[@href]") if record.absolute(link.get("href", "")) == url]
+    return bool(
+        is_within(bare(record.url or record.base_url), address)
+        or names("review", "comments").search(" ".join([shape_of(address), *map(line_of, links)]))
+        or any(_stands_by_children(link, record, rule) for link in links)
+        or _repeats_children(page, record, rule)
+    )
+
+
+def _stands_by_children(link: Element, record: Page, rule: Rule) -> bool:
+    """In or right after their box, as "More" does. A link within a child is about that one, or about its writer."""
+    regions = [region for child in rule.children for region, _ in records(child, record, record.root)]
+    around = {link, *link.iterancestors()}
+    boxes = {box for region in regions[-1:] if (box := region.getparent()) is not None}
+    return around.isdisjoint(regions) and any(box in around or box.getnext() in around for box in boxes)
 
 
 def _repeats_children(page: Page, record: Page, rule: Rule) -> bool:

@@ -16,7 +16,7 @@ from webharvest.store.edits import Edits
 from webharvest.store.keys import part_key
 from webharvest.store.layout import Layout, heads
 from webharvest.store.records import Records, StoredRow
-from webharvest.store.siblings import TRIED, UNNUMBERED, Brood, Siblings
+from webharvest.store.siblings import TRIED, UNNUMBERED, Brood, Siblings, are_of_one_series, has_twin
 from webharvest.store.sightings import Sighting, child_sightings
 from webharvest.store.sources import Provenance, Tier
 from webharvest.store.statements import batches
@@ -75,6 +75,9 @@ class ChildTables:
     def number(self, parent: Layout) -> None:
         """Give the children that lie on several pages their positions, in the order of those pages."""
         for _, layout in self._children_of(parent):
+            merge = _ChildMerge(self._connection, layout, self._run, self._now)
+            merge.part_twins()
+            self.pass_on(layout, merge.save())
             own, records = layout.sql.c, Records(self._connection, layout)
             is_spread = sa.func.count(sa.distinct(own["_page"])) > 1
             has_holes = sa.func.max(own["_position"]) >= sa.func.count()
@@ -148,6 +151,14 @@ class _ChildMerge:
         for brood in broods:
             self._take(brood)
 
+    def part_twins(self) -> None:
+        """Only when all of a parent's pages are in can two like children be told from one that is repeated."""
+        for record in self._records.with_notes(self._layout.sql.c["_run"] == self._run):
+            if len(record.notes.echoes) == 1 and (parent := record.parent):
+                siblings = self._records.under([parent]).get(parent, [])
+                if has_twin(record, siblings):
+                    self._add_twin(record, parent, siblings)
+
     def mark_gone(self, records: Iterable[StoredRow]) -> None:
         for record in records:
             self._edits.mark_gone(record)
@@ -174,6 +185,7 @@ class _ChildMerge:
         # Of several that are alike, those come first that stood on this page.
         ranked = sorted(stored.values(), key=lambda each: (each.gone is not None, each.id not in former, _place(each)))
         matches = Siblings(brood, ranked, self._run).matches()
+        self._note_echo(brood, matches)
         records = [matches.get(child) or self._edits.add(child) for child in brood.children]
         for child, record in zip(brood.children, records, strict=True):
             self._update(record, child, brood, None if child.reply_to is None else records[child.reply_to].id)
@@ -183,6 +195,27 @@ class _ChildMerge:
         # One that has left this page may be on the next, and then only the end of the crawl can tell.
         if any(not each.gone for each in missing) and not self._has_other_pages(brood, missing[0].page):
             self.mark_gone(each for each in missing if not each.gone)
+
+    def _note_echo(self, brood: Brood, matches: Mapping[Sighting, StoredRow]) -> None:
+        """Where nothing but its place says that a page's first child is another page's."""
+        repeated = [c for c in brood.children[:2] if c in matches and are_of_one_series(c.source, matches[c].source)]
+        if len(repeated) == 1 and not repeated[0].address and not repeated[0].source.traits:
+            record = matches[repeated[0]]
+            later = min(repeated[0].source, record.source, key=lambda each: each.directness)
+            echoes = [each for each in record.notes.echoes if are_of_one_series(each, later)]
+            record.notes.echoes = [*echoes[:1], later]
+            self._edits.alter(record)
+
+    def _add_twin(self, record: StoredRow, parent: int, siblings: Iterable[StoredRow]) -> None:
+        echo = record.notes.echoes.pop()
+        [child] = child_sightings(self._records.as_children([record]), self._layout, parent, echo, record.rules_version)
+        twin = self._edits.add(child)
+        self._update(twin, child, Brood(parent, echo.page, -echo.directness, [child]), None)
+        self._edits.alter(record)
+        for reply in siblings:
+            if (reply.reply_to, reply.page) == (record.id, echo.page):
+                reply.reply_to = twin.id
+                self._edits.alter(reply)
 
     def _update(self, record: StoredRow, child: Sighting, brood: Brood, reply_to: int | None) -> None:
         before, place = (record.parent, record.position, record.reply_to), _place(record)
