@@ -392,7 +392,8 @@ def test_a_notice_in_place_of_the_form_is_no_part_of_a_description_with_no_box(t
     def offer(n):
         form = f'<div class="price">${price(n)}</div><form><button>Add to cart</button></form>'
         form = '<p class="sorry">This cannot be ordered at present.</p>' if n == 5 else form
-        return page(name_of(n), f"<h1>{name_of(n)}</h1><p>{text(n)}</p><p>{text(n, 1)}</p>{form}")
+        first, last = " class=lead" * (n in (5, 7)), " class=small" * (n == 9)
+        return page(name_of(n), f"<h1>{name_of(n)}</h1><p{first}>{text(n)}</p><p{last}>{text(n, 1)}</p>{form}")
 
     check(list(map(offer, PAGES)), "description", [f"{text(n)}\n\n{text(n, 1)}" for n in PAGES], taught)
 

@@ -27,7 +27,7 @@ from webharvest.rules.xpath import select
 _LONG = 300
 _SENTENCE = 60
 _PAGERS = "descendant-or-self::*[a or li/a][is-pager()]"
-_NOTICES = "self::p[@class]"
+_NOTICE = "self::p[@class][not(../form or following-sibling::p)]"
 _LISTS = " or ".join(f"self::{tag}" for tag in RUNNING_TEXT if tag != "p")
 _SUBHEADING = "(self::h2 or self::h3) and following-sibling::*[1][self::p]"
 _PARAGRAPH_OR_LIST = (
@@ -112,9 +112,9 @@ def learn_body(annotations: Sequence[Annotation], unlabelled: Sequence[Region] =
                 best, best_score = rule, score
     if best and (nodes := _selection(best.path, taught[0].region)):
         best = max(before_next_post(best, nodes[0], others), best, key=fit)
-        # Paragraphs beside a form stand in the page's column, where the template puts its notices.
+        # Paragraphs beside a form stand in the page's column, where a notice may take the form's place.
         if all(select("self::*[not(@class)]/../form", node) for node in nodes) and nodes[0].tag == "p":
-            best = replace(best, exclude=(*best.exclude, _NOTICES))
+            best = replace(best, exclude=(*best.exclude, _NOTICE))
     # Any article may come to have several pages.
     return replace(best, exclude=(*best.exclude, _PAGERS)) if best and taught[0].region.is_page else best
 
