@@ -1,6 +1,7 @@
 """A URL's shape: what is left when all that names one page among its like is taken out, as in /topic/{n}/edit."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from webharvest.document.vocabulary import names
@@ -45,8 +46,12 @@ def shape_of(url: str) -> str:
     return "/" + "/".join(parts) + ("?" + "&".join(parameters) if parameters else "")
 
 
-def is_view(shape: str, plain: str) -> bool:
-    """Whether it only adds commands to the shape of a kind of page, as `?id=*&do=history` does to `?id=*`."""
+def is_view(url: str, shapes: Iterable[str]) -> bool:
+    """Whether it only adds commands to the shape of a kind of page, as `?id=7&do=history` does to `?id=*`."""
+    return any(_adds_commands(shape_of(url), plain) for plain in shapes)
+
+
+def _adds_commands(shape: str, plain: str) -> bool:
     (path, *ours), (other, *theirs) = (re.split("[?&]", re.sub(r"=[^&]*:\*", "=*", each)) for each in (shape, plain))
     added = set(ours) - set(theirs)
     return path == other and is_variable(plain) and set(theirs) < set(ours) and not any(map(is_variable, added))

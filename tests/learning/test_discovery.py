@@ -146,22 +146,93 @@ def test_the_days_of_a_calendar_are_no_records():
     assert rows_of(discovered(weeks), weeks) == []
 
 
-def thread(n, first=0):
+def thread(n, first=0, least=2):
     posts = "".join(
         f'<div class="post"><h4 class="subject">{"Re: " * bool(k)}{name_of(n)}</h4>'
         f'<p><a href="/member/{k}">{WORDS[(n + k) % 5]}</a> on {n + 1} March 2024</p>'
         f'<div class="content"><p>{phrase(9 * n + k, 30)}.</p></div><div><b>Posts:</b> {40 + (n + k) % 5}</div></div>'
-        for k in range(first, first + 2 + n % 3)
+        for k in range(first, first + least + n % 3)
     )
     pager = "".join(f'<li><a class="page-link" href="?page={k}">{k}</a></li>' for k in ("«", *range(1, 3 + n), "»"))
     top = f'<div class="row"><div class="pagination-block"><ul class="pagination">{pager}</ul></div></div>'
     return page(f"topic/{n}", name_of(n), f"<h1>{name_of(n)}</h1>{top}<div>{posts}</div>")
 
 
-def test_a_thread_has_its_heading_and_first_text_and_neither_its_pager_nor_facts_of_a_writer():
-    [row] = rows_of(discovered([thread(n) for n in range(12)]), [thread(20, first=6)])
+@pytest.mark.parametrize("least", [2, 1], ids=["all have replies", "some have none"])
+def test_a_thread_has_its_heading_and_first_text_and_neither_its_pager_nor_facts_of_a_writer(least):
+    [row] = rows_of(discovered([thread(n, least=least) for n in range(12)]), [thread(20, first=6)])
     assert (row["title"], row["body"]) == (name_of(20), f"{phrase(186, 30)}.")
     assert list(row)[2:] == ["title", "date", "author", "body", "messages"]
+
+
+def undated(n, site="club"):
+    """Its comments stand in its footer, in a flat list with the replies set in."""
+    comments = "".join(
+        f'<div class="comment level-{k % 2}"><div class="top"><div class="comment-author">'
+        f"<span>{phrase(n + k, 2)}</span><br><small>{n + k + 1} March 2024</small></div></div>"
+        f'<div class="comment-body">{phrase(9 * n + k, 12)}</div></div>'
+        for k in range(n % 5)
+    )
+    words = "".join(f'<a href="/{site}/search?about={WORDS[k]}">{WORDS[k]}</a>' for k in (n % 4, 4 + n % 3))
+    article = (
+        f'<h1>{name_of(n)}</h1><div class="text"><p>{phrase(n, 60)}.</p></div><div class="keywords-box">{words}</div>'
+    )
+    menu = "".join(f'<a href="/{site}/{path}">Go</a>' for path in ("", "amber/news", "birch/news"))
+    html = f"<title>{name_of(n)}</title><nav>{menu}</nav><article>{article}<footer>{comments}</footer></article>"
+    return Page(f"{site}/{WORDS[n % 3]}/note-{n}", html, f"http://site.example/{site}/{WORDS[n % 3]}/note-{n}")
+
+
+def test_comments_in_an_articles_footer_are_children_and_their_date_is_not_the_articles():
+    pages = [undated(n) for n in range(15)]
+    rules = discovered(pages)
+    assert columns(rules) == {"pages": ["title", "tags", "body"]}
+    assert [len(row["comments"]) for row in rows_of(rules, pages)] == [n % 5 for n in range(15)]
+
+
+def test_a_sites_odd_pages_do_not_join_its_undated_articles():
+    def article(n):
+        trail = f'<ol class="breadcrumb"><a href="/">Home</a><a href="/{WORDS[n % 3]}">{WORDS[n % 3]}</a></ol>'
+        text = f'<div class="text"><p>{phrase(n, 60)}.</p></div><a rel="tag" href="/tag/{n % 4}">{WORDS[n % 4]}</a>'
+        return page(f"{WORDS[n % 3]}/note-{n}", name_of(n), f"{trail}<h1>{name_of(n)}</h1>{text}")
+
+    odd = [page(w, w, f'<h1>{w}</h1><div class="text"><p>{phrase(w, 60)}.</p></div>') for w in ("Help", "Map", "Terms")]
+    assert rows_of(discovered([article(n) for n in range(12)], odd), odd) == []
+
+
+def test_tags_that_are_filed_under_categories_are_one_column():
+    def filed(n):
+        tags = [WORDS[n % 4], WORDS[4 + n % 3]]
+        links = "".join(f'<li><a rel="tag" href="/categories/{tag}/">{tag}</a>' for tag in tags)
+        metas = "".join(f'<meta property="article:tag" content="{tag}">' for tag in tags)
+        html = post(n).html.replace("<title>", f"{metas}<title>").replace("</article>", f"<ul>{links}</ul></article>")
+        return Page(f"blog/{n}", html, f"http://site.example/blog/{n}")
+
+    assert columns(discovered([filed(n) for n in range(10)])) == {"posts": ["title", "date", "tags", "body"]}
+
+
+def test_neither_a_search_form_nor_the_way_to_the_next_record_names_a_column():
+    def ticket(n):
+        search = f'<div><form><label>Search:</label><input name="q"></form><div>{WORDS[n % 3]}</div></div>'
+        ways = f'<div class="next-prev-links"><a href="{n + 1}">Next</a> <span class="position">{n} of 10</span></div>'
+        return Page(f"blog/{n}", post(n).html.replace("<h1>", f"{search}{ways}<h1>"), f"http://site.example/blog/{n}")
+
+    assert {"search", "position"}.isdisjoint(columns(discovered([ticket(n) for n in range(10)]))["posts"])
+
+
+def test_a_log_whose_entries_reword_the_records_titles_is_no_table():
+    def log(member):
+        entries = "".join(
+            f'<li class="event"><h3><a href="/item/{n}#change-{member}">'
+            f"Change {7 * n + member} to item: {name_of(n)}</a></h3>"
+            f'<time>{n + 1} March 2024</time><p class="summary">{phrase(n + 20 * member, 20)}.</p></li>'
+            for n in range(12)
+        )
+        return page(f"log/{member}", "Activity", f"<h1>Activity</h1><ul>{entries}</ul>")
+
+    products = [product(n) for n in range(12)]
+    groups = grouped(products, [log(member) for member in range(4)])
+    groups[0] = replace(groups[0], urls=lambda: [each.url for each in products])
+    assert list(columns(learn(groups, Teaching()).rules)) == ["products"]
 
 
 def test_a_sale_and_a_sold_out_product_keep_their_prices_apart():

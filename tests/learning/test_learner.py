@@ -205,6 +205,15 @@ def test_a_gate_is_true_on_every_right_page_and_false_on_every_wrong_one_that_it
     assert [sighting for sighting in wrong if evaluate(gate.xpath, sighting.page.root)] == gate.leaks
 
 
+@pytest.mark.parametrize("tabs", [("/history", "/files/all", "/source"), ("?tab=notes", "?tab=changes")])
+def test_a_sample_has_mostly_records_and_each_kind_of_tab_beside_its_record(tabs):
+    names = [f"https://site.example/note-{n}{ending}" for n in range(200) for ending in ("", *tabs)]
+    chosen = sample(names)
+    assert sum(name.endswith(tabs) for name in chosen) == len(chosen) / 3
+    assert all(any(name + tab in chosen for name in chosen) for tab in tabs)
+    assert sample(reversed(names)) == chosen
+
+
 def test_a_sample_has_every_example_and_does_not_depend_on_order():
     names = [f"page{n}" for n in range(500)]
     chosen = sample(names, {"page7"}, size=10)

@@ -1,5 +1,7 @@
 """A wiki, whose articles share one frame with their histories, and with the notice for a missing one."""
 
+from itertools import product
+
 import pytest
 
 from tests.support.nights import Nights
@@ -82,3 +84,30 @@ def test_the_notice_for_a_deleted_article_does_not_overwrite_it():
         rows = nights.rows("title", "body")
         summary = nights.crawl(wiki() | {"/wiki.php?id=note-6": missing(6)})
         assert (nights.rows("title", "body"), summary.failed) == (rows, {"not_found": 1})
+
+
+TABS = {
+    "": lambda n: f"<div class=article><p>{sentence(n, 30)}</p></div>",
+    "_source/": lambda n: f"<pre class=source>{sentence(n, 30)}</pre>",
+    "_history/": lambda n: f"<p class=lead>Revision {n} is the only one that this article has had so far.</p>",
+    "_dir/": lambda n: f"<table><tr><td>There are no articles below the one with the number {n}.</table>",
+    "_plugin/files/": lambda n: f"<p class=lead>Nobody has attached a file to article {n} yet, or may do so.</p>",
+}
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+def test_an_articles_tabs_give_no_rows_though_they_outnumber_the_articles(is_taught):
+    numbers, pages = range(60), {}
+    for n, (ending, content) in product(numbers, TABS.items()):
+        trail = f"<ol class=breadcrumb><li><a href=/>Wiki</a><li><a href=/shelf-{n % 3}/>Shelf {n % 3}</a></ol>"
+        heading = f"<h1>{name(n)} <small><a href=/note-{n}/>{name(n).lower()}</a></small></h1>"
+        pages[f"/note-{n}/{ending}"] = (
+            f"<title>{name(n)}</title><div id=breadcrumbs>{trail}<a href=/new/{n}>New below {name(n)}</a></div>"
+            f"<div id=content>{heading}<div>{content(n)}</div></div>"
+        )
+    fields = {"title": name(2), "category": "Shelf 2", "body": sentence(2, 30)}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "note-2/", "fields": fields}] * is_taught)
+        nights.crawl(pages)
+        assert nights.rows(*fields) == sorted(((name(n), f"Shelf {n % 3}", sentence(n, 30)) for n in numbers), key=str)
+        assert [field.name for field in nights.rules.rules[0].fields] == list(fields)

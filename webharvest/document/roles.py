@@ -144,7 +144,12 @@ def names_list_price(name: str) -> bool:
 
 def is_boilerplate(node: Node) -> bool:
     """Whether it belongs to the site's frame: a menu, a breadcrumb, a sidebar or a footer."""
-    return any_named(below_body(node), "boilerplate")
+    return any(is_named(each, "boilerplate") and not is_postscript(each) for each in below_body(node))
+
+
+def is_postscript(element: Element) -> bool:
+    """An article's own footer has its tags, its date or its comments."""
+    return is_named(element, "footer") and next(element.iterancestors("article"), None) is not None
 
 
 def is_related(node: Node) -> bool:

@@ -1,6 +1,8 @@
 """The pages that the learner sees: a sample of each template."""
 
+import re
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
@@ -20,6 +22,8 @@ _PAGES_SHARED = 400
 _SMALLEST_SAMPLE = 2
 _FULL_SAMPLES = 5
 _ONE_ODD_IN = 6
+_ONE_TAB_IN = 3
+_MOST_TABS = 12  # of a record
 
 
 @dataclass(frozen=True)
@@ -37,15 +41,35 @@ class PageGroup:
 def sample(names: Iterable[str], examples: Collection[str] = (), size: int = SAMPLE_SIZE) -> list[str]:
     """The example pages and `size` others, in order of name. The choice is scattered, and the same on every run.
 
+    A record's tabs may outnumber the records, so few are taken, each with its record.
     Beside examples, each form of address has a page: `/terms` may have the products' template, and needs a gate.
     """
     scattered = sorted(names, key=lambda name: (zlib.crc32(_path_of(name).encode(errors="replace")), name))
     taught = [name for name in scattered if name in examples]
-    others = [name for name in scattered if name not in examples]
+    others = [name for name in _records_first(scattered, size // _ONE_TAB_IN) if name not in examples]
     known = set(map(form_of, taught + others[:size]))
     odd = {form: name for name in others[size:] if (form := form_of(name)) not in known} if taught else {}
     odd_ones = list(odd.values())[: size // _ONE_ODD_IN]
     return sorted(taught + others[: size - len(odd_ones)] + odd_ones)
+
+
+def _records_first(names: Sequence[str], few: int) -> list[str]:
+    tabs = _tabs(names)
+    rank = {name: index for index, name in enumerate(name for name in names if name not in tabs)}
+    chosen = sorted(tabs, key=lambda tab: (rank.get(tabs[tab], len(rank)), _path_of(tab)))
+    return [*chosen[:few], *rank, *chosen[few:]]
+
+
+def _tabs(names: Sequence[str]) -> dict[str, str]:
+    """Each with its record. Many pages add the same words to another's address: `/history`, or `?tab=notes`."""
+    by_path = {_path_of(name).rstrip("/"): name for name in names}
+    by_ending = defaultdict[str, dict[str, str]](dict)
+    for path, name in by_path.items():
+        for cut in [each.start() for each in re.finditer("/?[/?&]", path)][:-3:-1]:
+            if path[:cut] in by_path and not any(map(str.isdigit, path[cut:])):
+                by_ending[path[cut:]][name] = by_path[path[:cut]]
+    enough = max(_SMALLEST_SAMPLE, len(names) / _MOST_TABS)
+    return {tab: record for own in by_ending.values() if len(own) > enough for tab, record in own.items()}
 
 
 def form_of(name: str) -> tuple[object, ...]:

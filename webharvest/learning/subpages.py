@@ -103,7 +103,10 @@ def linked_by(pages: Iterable[Page], rule: Rule, end: str, follow: Follow) -> di
 
 def without_subpages(pages: Sequence[Page]) -> list[Page]:
     """Those below a record's, nor what lies below those, as the page of one review does."""
-    ends = {end for page in pages for url, end in _ways_on(page) if _is_below(url, page.base_url)}
+    below = ({end for url, end in _ways_on(page) if _is_below(url, page.base_url)} for page in pages)
+    counts = Counter(end for own in below for end in own)
+    # What one page alone has below it is a section of the site.
+    ends = {end for end, count in counts.items() if count > 1 or names("review", "comments").search(end)}
     return [page for page in pages if ends.isdisjoint(_path(page.url or page.base_url).split("/")[2:])]
 
 

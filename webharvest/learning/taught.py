@@ -10,6 +10,7 @@ from webharvest.errors import HarvestError
 from webharvest.learning.annotation import Region
 from webharvest.learning.examples.annotator import annotate, missed_by, teach
 from webharvest.learning.gates.markers import kinds_declared, markers_in, usual
+from webharvest.learning.gates.repeats import originals
 from webharvest.learning.groups import PageGroup
 from webharvest.learning.lists.state import learn_records
 from webharvest.learning.lists.subjects import is_entry, teaches_list
@@ -101,7 +102,8 @@ class _Samples:
         """The examples' templates, and other pages to check a rule on."""
         labelled = dict.fromkeys(example.page for example in examples)
         groups = {self._group_of[name].template: self._group_of[name] for name in labelled}
-        others = [page for group in groups.values() for page in group.pages if page.name not in labelled]
+        pages = [page for group in groups.values() for page in group.pages]
+        others = [page for page in originals(pages) if page.name not in labelled]
         rest = [group for group in self._groups if group.template not in groups]
         if len(others) >= _FEW_PAGES:
             # Long texts may have a template of their own. Pages of all kinds stand at the top of a site.

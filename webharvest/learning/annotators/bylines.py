@@ -49,7 +49,7 @@ def group_date(record: Record) -> Mention | None:
 def dates(record: Record) -> Offers:
     page, declared = record.region.page, record.declared
     offers: dict[Mention, dict[str, float]] = {}
-    for mention, cell in _shown_dates(record):
+    for mention, cell in (pair for pair in _shown_dates(record) if pair[1].anchor not in record.outline.replies):
         offers[mention] = record.whereabouts(cell) | {
             "updated": is_revision(cell.nodes[0], cell.text[: mention.locations[0].start]),
             "otherwise_labelled": bool(mention.label)

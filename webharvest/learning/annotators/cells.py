@@ -18,6 +18,8 @@ from webharvest.learning.markup.steps import classes_of
 from webharvest.values.money import find_amount
 
 EMPHASIS = frozenset("b bdi br em font i mark nobr rb rp rt ruby strong sub sup u wbr".split())
+CONTROLS = ("a", "button", "form", "label")
+"""Their words name no value."""
 
 _OPENING_LABEL = re.compile(r"[^\W\d_][^:：.,!?]{0,28}(?::(?=\s)|：|(?<=[^\x00-\x7f]):)(?=.*\w)")
 _INNER_LABEL = re.compile(r"(?<=\s)[^\W\d_]{2,20}(?::(?=\s|$)|：)")
@@ -83,7 +85,7 @@ class Cell:
         if self.form is Form.CONTAINER or self.start == 0 or (label := label_of(self.nodes[0])) is None:
             return ""
         outline, home = self.outline, holder(label.node)
-        if home not in outline.extents or home.tag in ("a", "button", "label") or self.anchor.tag in ("th", "dt"):
+        if home not in outline.extents or home.tag in CONTROLS or self.anchor.tag in ("th", "dt"):
             return ""
         is_row = home.getparent() is outline.region.element and home.tag == "td"
         if is_row or (home.tag == "th" and not outline.region.is_page and outline.is_data(label.text)):

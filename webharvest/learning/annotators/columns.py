@@ -155,7 +155,7 @@ class Columns:
             values = _with_doubtful(values, self.records) if name == "price" else values
             values = _only_own(_in_one_place(values) if name in ("title", "body") else values)
             is_fixed = varying and values.keys() >= self._whole and not self.varies(values)
-            is_apart = name in ("body", "full_title") or self._is_free(values)
+            is_apart = name in ("body", "full_title") or (self._is_free(values) and not self._are_tags(values))
             if len(values) > coverage * len(self.records) and is_apart and not is_fixed:
                 found.append(values)
                 if len(values) >= MOST * len(self.records):
@@ -164,6 +164,12 @@ class Columns:
             self._add(name, values)
             return True
         return False
+
+    def _are_tags(self, values: Values) -> bool:
+        """A site may declare as tags what it files under categories."""
+        pairs = [(value, record.fields["tags"]) for record, value in values.items() if "tags" in record.fields]
+        items = [[{each.value for each in mention.locations} for mention in pair] for pair in pairs]
+        return any(ours.many for ours, _ in pairs) and sum(a == b for a, b in items) >= MOST * len(values)
 
     @property
     def _whole(self) -> set[Record]:

@@ -151,6 +151,8 @@ def breadcrumb(record: Record) -> Mention | None:
     title = letters(record.fields["title"].text) if "title" in record.fields else ""
     outline = record.outline
     for trail in (each for each in outline.elements if is_named(each, "breadcrumb") or _is_trail(each, record)):
+        if any(len(inner) > 1 and is_named(inner, "breadcrumb") for inner in trail.iterdescendants("ol", "ul")):
+            continue  # its box, which may have buttons too
         links = [link for link in trail.iter("a") if link in outline.extents]
         if links and outline.others and outline.data_in(links[0]) and outline.leads_on(links[0]):
             continue  # the pages that were visited last

@@ -13,10 +13,13 @@ from webharvest.learning.annotators.names import class_names, identifier, plural
 from webharvest.learning.annotators.outline import PROSE
 from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.markup.structured import ARTICLE, type_name
+from webharvest.rules.subpages import worded_links
+from webharvest.urls import host_of
 
 UNNAMED = ("articles", "pages", "records")
 """The tables of records that give no sign of what they are."""
 
+_OF_ANY_TEXT = frozenset({"title", "body", "category", "tags"})
 _KINDS = {"JobPosting": "jobs", "ProductGroup": "products", "Person": "people"}
 
 
@@ -29,7 +32,8 @@ def detail_table(columns: Columns) -> str:
     folder, bodies = _folder([record.region.page for record in columns.records]), list(columns["body"].values())
     if dates and bodies and (kind or not folder or _speaks_of_posts(dates[0]) or _speaks_of_posts(bodies[0])):
         return "posts"
-    return plural(folder) or ("articles" if kind else "pages" if bodies and len(columns.names) <= 3 else "records")
+    is_text = bodies and len(set(columns.names) - _OF_ANY_TEXT) <= 1
+    return plural(folder) or ("articles" if kind else "pages" if is_text else "records")
 
 
 def list_table(columns: Columns) -> str:
@@ -59,8 +63,16 @@ def _folder(pages: Sequence[Page]) -> str:
     paths = (re.sub(r"/([a-z]{3,})(\d+)$", r"/\1/\2", path) for path in paths)  # /issue12 is filed under issue
     folders = Counter(folder for path in paths for folder in dict.fromkeys(path.strip("/").split("/")[:-1]))
     shared = [name for name, count in folders.items() if count >= 0.7 * len(pages)]
+    shared = [name for name in shared if not _holds_the_site(name, pages[0])]
     words = [identifier(name) for name in shared if re.fullmatch(r"(?!..[-_]..$)\D{3,}", name)]
     return max(reversed(words[-2:]), key=lambda word: word.endswith("s"), default="")
+
+
+def _holds_the_site(folder: str, page: Page) -> bool:
+    """Then no link leads out of it, but there are links to its top and to its other parts."""
+    links = (urlsplit(url) for url, _ in worded_links(page) if host_of(url) == host_of(page.base_url))
+    paths = [unquote(link.path).strip("/").split("/") for link in links]
+    return all(path[0] == folder for path in paths) and [folder] in paths and len({*(p[1] for p in paths if p[2:])}) > 1
 
 
 def is_writing(table: str, columns: Columns) -> bool:

@@ -86,7 +86,10 @@ class RecordLayout:
         records = [*sample, *(record for record in self.records if record not in sample)]
         values = {record: record.fields[column] for record in records if column in record.fields}
         many, most = any(value.many for value in values.values()), _ANNOTATED // (2 if column == "body" else 1)
-        for record in dict.fromkeys([*[each for each in also if each in values][: most // 2], *list(values)[:most]]):
+        looks = Counter(value.look for value in values.values())
+        # So few bodies are taught that they might not outvote a slip.
+        first = sorted(values, key=lambda each: column == "body" and 2 * looks[values[each].look] <= len(values))
+        for record in dict.fromkeys([*[each for each in also if each in values][: most // 2], *first[:most]]):
             locations = [location for location in values[record].locations if location.value]
             places = tuple(locations[:1]) if column != "body" else ()
             yield Annotation(record.region, name, tuple(location.value for location in locations), places, many, _SURE)

@@ -11,7 +11,7 @@ from webharvest.document.labels import column_header, label_of
 from webharvest.document.page import Element
 from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import names, words
-from webharvest.learning.annotators.cells import Cell, Mention, is_money
+from webharvest.learning.annotators.cells import CONTROLS, Cell, Mention, is_money
 from webharvest.learning.annotators.outline import PROSE, length
 from webharvest.learning.markup.naming import split_words
 from webharvest.learning.markup.steps import classes_of, is_generated, is_styling
@@ -199,5 +199,5 @@ def _list_heading(cell: Cell) -> str:
 def _caption(cell: Cell) -> str:
     """The template's last words before it, if they are few."""
     before = cell.outline.pieces[cell.start - 1]
-    is_caption = cell.start > 0 and before.holder.tag != "a" and not cell.outline.is_data(before.text)
+    is_caption = cell.start > 0 and before.holder.tag not in CONTROLS and not cell.outline.is_data(before.text)
     return before.text if is_caption and len(before.text.split()) <= 3 else ""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from webharvest.document.page import Element
-from webharvest.document.roles import is_named
+from webharvest.document.roles import is_named, is_postscript
 from webharvest.document.text import HEADINGS, UNSHOWN, one_line
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
@@ -127,10 +127,10 @@ class Outline:
 
     @cached_property
     def boilerplate(self) -> frozenset[Element]:
-        """Menus, footers and the like, with all that they hold. An article's own footer has its tags and its date."""
+        """Menus, footers and the like, with all that they hold."""
         menus = filter(self._is_mostly_links, self._named("menu"))
         frame = (element for element in self._named("navigation", "chrome") if element.tag != "aside")
-        return self._within([*menus, *(element for element in frame if not _is_postscript(element))])
+        return self._within([*menus, *(element for element in frame if not is_postscript(element))])
 
     @cached_property
     def sidebars(self) -> frozenset[Element]:
@@ -373,7 +373,3 @@ def _will_show(element: Element) -> bool:
 
 def _is_main(element: Element) -> bool:
     return next(element.iter("h1", "main"), None) is not None
-
-
-def _is_postscript(element: Element) -> bool:
-    return is_named(element, "footer") and next(element.iterancestors("article"), None) is not None

@@ -20,9 +20,9 @@ from webharvest.learning.annotators.names import identifier
 from webharvest.learning.annotators.outline import MOST, Outline
 from webharvest.learning.annotators.template import Template
 from webharvest.learning.examples.passages import letters
-from webharvest.learning.gates.repeats import subpages
+from webharvest.learning.gates.repeats import originals, views
 from webharvest.learning.gates.sightings import sightings
-from webharvest.learning.groups import PageGroup
+from webharvest.learning.groups import PageGroup, form_of
 from webharvest.learning.markup.naming import affinity
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Concept, Rule, RuleSet
@@ -88,10 +88,11 @@ class Wrapper:
         """Whether each of its pages has a title of its own. An index borrows its first entry's, or shares one."""
         seen = [each for each in sightings(self.rule, self.pages) if view_of(each.page.name).part == 1]
         title = self.rule.fields[0].name
-        if self.rule.is_list or 2 * sum(each.links_away(title) for each in seen) > len(seen):
+        if self.rule.is_list or 2 * sum(bool(each.link_away(title)) for each in seen) > len(seen):
             return False
         distinct = {tuple(each.values.items()): each.values.get(title) for each in seen}
-        return min(len(seen), _FEW) <= len(distinct) <= _FEW * len(set(distinct.values()))
+        own = sum(count for count in Counter(distinct.values()).values() if count <= _FEW)
+        return min(len(seen), _FEW) <= len(distinct) < 2 * own
 
     @cached_property
     def titles(self) -> set[str]:
@@ -161,7 +162,7 @@ class _Discovery:
                 pooled = again.without(wrapper.strays)
             elif again is not None and again.rule.is_list:  # a page or two of short lists may pass for records
                 pooled = again
-        return pooled if pooled.rule.is_list else pooled.without([*_subpages(pooled.pages), *_views(pooled.pages)])
+        return pooled if pooled.rule.is_list else pooled.without(views(pooled.pages))
 
     def _keyed(self, group: PageGroup, others: Sequence[PageGroup]) -> Wrapper | None:
         if (rule := keyed_rule(group.pages)) is None:
@@ -188,7 +189,7 @@ class _Discovery:
         are_numbered = all(view_of(page.name).aspect is Aspect.PART for page in group.pages)
         if (group.size >= _ENOUGH_FOR_COLUMNS and not are_numbered) or _is_home(group.pages):
             return False
-        if not _reads(wrapper, group) or set(group.pages) <= set(_subpages([*wrapper.pages, *group.pages])):
+        if not _reads(wrapper, group) or set(group.pages) <= set(views([*wrapper.pages, *group.pages])):
             return False
         return not _shows_several(wrapper.rule, group.pages[0]) or not self._template(group).is_list
 
@@ -201,18 +202,14 @@ class _Discovery:
         others = [page.name for group in self._groups if group.template not in templates for page in group.pages]
         paths = {urlsplit(name).path for name in others} if len({each.path for each in own}) > 1 else set()
         shapes = set(map(shape_of, others))
-        views = (
-            each.path in paths or any(is_view(shape_of(each.geturl()), s) for s in shapes) for each in own if each.query
-        )
-        return 2 * sum(views) > len(own)
+        return 2 * sum(each.path in paths or is_view(each.geturl(), shapes) for each in own if each.query) > len(own)
 
     def _template(self, group: PageGroup) -> Template:
         """All pages have a say in whether it is a list: a month's archive may have one entry, and no further page."""
         if group.template not in self._templates:
-            views = _views(group.pages)
-            firsts = _first_pages([page for page in group.pages if page not in views])
-            template = Template(group.pages, self._elsewhere)
-            is_kept = len(firsts) == len(group.pages) or template.is_list
+            pages = originals(group.pages)
+            firsts, template = _first_pages(pages), Template(pages, self._elsewhere)
+            is_kept = len(firsts) == len(pages) or template.is_list
             self._templates[group.template] = template if is_kept else Template(firsts, self._elsewhere)
         return self._templates[group.template]
 
@@ -261,17 +258,6 @@ def _first_pages(pages: Sequence[Page]) -> Sequence[Page]:
     return firsts if len(firsts) >= _ENOUGH_FOR_COLUMNS else pages
 
 
-def _views(pages: Sequence[Page]) -> list[Page]:
-    """Those that add a command to the others' addresses, and are kept from search engines: a history, say."""
-    shapes = {shape_of(page.name) for page in pages if not page.is_unlisted}
-    return [page for page in pages if page.is_unlisted and any(is_view(shape_of(page.name), each) for each in shapes)]
-
-
-def _subpages(pages: Sequence[Page]) -> list[Page]:
-    found = subpages({page: {title} if (title := page.root.findtext(".//h1")) else set() for page in pages})
-    return [page for page in pages if page in found]
-
-
 def _shows_several(rule: Rule, page: Page) -> bool:
     """Whether the place of the record's title holds several, as on an index that shows its posts in full."""
     return len(select(rule.fields[0].path, page.root)) > 1 or not any(
@@ -290,6 +276,10 @@ def _reads(wrapper: Wrapper, group: PageGroup) -> bool:
     usual = {name for name, count in ours.items() if count >= MOST * len(wrapper.rows)}
     present = {name for name in ours if 2 * theirs[name] >= len(rows)}
     needed = {name for name in _ESSENTIALS if 2 * ours[name] > len(wrapper.rows)}
+    if not wrapper.rule.is_list and {form_of(page.name) for page in wrapper.pages}.isdisjoint(
+        form_of(p.name) for p in pages
+    ):
+        needed |= usual  # any page has a heading and a text
     return needed <= present and len(usual & present) >= max(min(2, len(usual)), 0.6 * len(usual))
 
 
@@ -337,7 +327,7 @@ def _worth_keeping(found: Sequence[Wrapper], known: Sequence[Wrapper], pages: in
             continue
         if wrapper.rule.table == "articles" and all(other.rule.table != "posts" for other in (*found, *known)):
             wrapper = replace(wrapper, rule=replace(wrapper.rule, table="posts"))  # they declare no date
-        if wrapper.rule.table == "records" and any(_is_other_kind(wrapper, other) for other in others):
+        if wrapper.rule.table in UNNAMED and any(_is_other_kind(wrapper, other) for other in others):
             continue
         wrapper = _joined(wrapper, others)
         if wrapper.rule.table in tables or not others or (len(tables) < MAX_TABLES and _merits_table(wrapper, pages)):
@@ -431,7 +421,17 @@ def _copies(wrapper: Wrapper, other: Wrapper) -> bool:
         return wrapper.rule.is_list and other.has_links and not wrapper.has_links and _overlap(wrapper, other)
     if wrapper.rule.table == other.rule.table and (wrapper.rule.is_list or _of_members(wrapper) > _of_members(other)):
         return True
+    if wrapper.rule.is_list and _leads_to(wrapper, other):
+        return True
     return (wrapper.rule.is_list or len(wrapper.rule.fields) <= len(other.rule.fields)) and _overlap(wrapper, other)
+
+
+def _leads_to(entries: Wrapper, other: Wrapper) -> bool:
+    """Whether their titles link to the other's pages, however they are worded there: "Bug 7: …", or "Re: …"."""
+    seen = sightings(entries.rule, entries.pages[:_ENOUGH_FOR_COLUMNS])
+    targets = [view_of(each.link_away("title")).home for each in seen]
+    homes = {view_of(url).home for group in other.groups for url in group.urls()} if any(targets) else set()
+    return 2 * sum(target in homes for target in targets) > len(targets)
 
 
 def _of_members(wrapper: Wrapper) -> bool:

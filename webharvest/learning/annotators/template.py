@@ -9,6 +9,7 @@ from statistics import fmean
 from urllib.parse import urlsplit
 
 from webharvest.document.page import Element, Page
+from webharvest.document.text import HEADINGS
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.columns import Columns
 from webharvest.learning.annotators.kinds import detail_table, list_table
@@ -96,7 +97,7 @@ class Template:
         is_menu = (
             len(texts) == 1 and "image" not in columns and fmean(len(v.text) for v in columns[texts[0]].values()) < 12
         )
-        if not texts or len(columns.names) < 2 or is_menu or self._is_thread(columns):
+        if not texts or len(columns.names) < 2 or is_menu or self._is_thread(columns) or self._are_sections(columns):
             return None
         key = (
             "title"
@@ -117,6 +118,13 @@ class Template:
         subjects = {title.text for title in self.subjects["title"].values()}
         are_messages = are_numbered or 2 * by_writers > len(entries.records) or not (titles or "link" in entries)
         return "description" in entries and are_messages and len(subjects) > 1
+
+    def _are_sections(self, entries: Columns) -> bool:
+        """Headed texts that lead nowhere are the parts of an article, if many pages each have their own title."""
+        headed = [title for title in entries["title"].values() if title.cell and title.cell.anchor.tag in HEADINGS]
+        are_headed = 2 * len(headed) > len(entries.records)
+        subjects = {title.text for title in self.subjects["title"].values()}
+        return set(entries.names) == {"title", "description"} and are_headed and len(subjects) >= _MIN_PAGES
 
     def _detail(self, wanted: Collection[str]) -> RecordLayout | None:
         """An index or a login page may share the records' template. A record that lacks one field is no stray."""

@@ -100,8 +100,13 @@ def full_title(record: Record) -> Mention | None:
     for cell in record.cells if title else ():
         if title and cell.start == title.start and title.end < cell.end and cell.form is not Form.ITEMS:
             is_heading = (cell.anchor.tag in HEADINGS or any_named([cell.anchor], "title")) and is_one_line(cell.anchor)
-            # On a page, what every heading goes on with is a control such as `edit`.
-            if is_heading and title.size + record.region.is_page <= cell.size < title.size + PROSE:
+            # On a page, a link or what every heading goes on with is a control such as `edit`.
+            is_linked = any(each.holder.tag == "a" for each in record.outline.pieces[title.end : cell.end])
+            if (
+                is_heading
+                and not (is_linked and record.region.is_page)
+                and title.size + record.region.is_page <= cell.size < title.size + PROSE
+            ):
                 return cell.whole
     return None
 

@@ -58,6 +58,7 @@ def _demands(right: Sequence[RuleSighting], wrong: Sequence[RuleSighting]) -> It
     always = usual([sighting.markers for sighting in right], 1)
     anchors = usual([sighting.anchors for sighting in right], 0.5)
     passing = {marker for sighting in right for markers in sighting.settings.values() for marker in markers}
+    passing.update(marker for sighting in right for marker in sighting.in_texts)
     trails = (each for each in right[0].page.root.iterfind("body//*") if is_named(each, "breadcrumb"))
     passing.update(marker for trail in trails for crumb in trail.iterfind("li") for marker in markers_in(crumb))
     certainty = len(right) / (len(right) + 1)  # that what every page so far had, the next one has

@@ -54,7 +54,7 @@ def _markers_below(parent: Element) -> Markers:
     for child in parent:
         tag = child.tag
         markers.update(_markers(above, tag, *_names(child)))
-        if tag in seen and is_xml_name(above) and is_xml_name(tag):
+        if tag in seen and above != "head" and is_xml_name(above) and is_xml_name(tag):
             markers[f"//{above}/{tag}[2]"] = NESTING
         elif tag == "meta" and child.get("property") == "og:type" and _is_lasting(kind := child.get("content", "")):
             markers[f"//meta[@property='og:type'][@content={literal(kind)}]"] = NAME
@@ -71,7 +71,8 @@ def _markers(parent: str, tag: str, classes: str, id: str, itemtype: str) -> tup
     if not is_xml_name(tag):
         return ()
     start = "/html/body" if (parent, tag) == ("html", "body") else f"//{tag}"
-    markers = [(f"//{parent}/{tag}", NESTING)] if is_xml_name(parent) else []
+    # Any page may come to need a script or a style sheet.
+    markers = [(f"//{parent}/{tag}", NESTING)] if is_xml_name(parent) and parent != "head" else []
     markers += [
         (f"{start}[has-class({literal(name)})]", MODIFIER if position else NAME)
         for position, name in enumerate(filter(_is_lasting, _CLASS.findall(classes)))

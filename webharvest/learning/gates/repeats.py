@@ -1,13 +1,32 @@
-"""Pages that repeat a record above a form or for print, such as `…/kettle/reviews/add/`."""
+"""Pages that repeat a record above a form, on a tab or for print, such as `…/kettle/reviews/add/`."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from urllib.parse import urlsplit
 
 from webharvest.document.page import Page
+from webharvest.shapes import is_view, shape_of
 
 _MOST_ADDRESSES = 0.7
+
+
+def originals(pages: Sequence[Page]) -> list[Page]:
+    """Those to learn from. A record's text would pass for the template's, were its page there again under a query."""
+    repeats, names = views(pages), {page.name for page in pages}
+
+    def is_again(name: str) -> bool:
+        plain = re.sub(r"[?&][^?&]*$", "", name)
+        return plain in names and is_view(name, [shape_of(plain)])
+
+    return [page for page in pages if page not in repeats and not is_again(page.name)]
+
+
+def views(pages: Sequence[Page]) -> list[Page]:
+    """With no rule to go by: those below a page of their heading, and commands that are kept from search engines."""
+    below = subpages({page: {title} if (title := page.root.findtext(".//h1")) else set() for page in pages})
+    shapes = {shape_of(page.name) for page in pages if not page.is_unlisted}
+    return [page for page in pages if page in below or (page.is_unlisted and is_view(page.name, shapes))]
 
 
 def subpages(values: Mapping[Page, Set[str]], examples: Collection[str] = ()) -> set[Page]:

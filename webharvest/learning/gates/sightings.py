@@ -83,14 +83,15 @@ class RuleSighting:
         single = (field for field in self.rule.fields if field.name in self.hits and not (field.many or field.join))
         return {field.name: len(select(field.path, self.regions[0])) for field in single}
 
-    def links_away(self, field: str | None) -> bool:
-        """Whether all of the value is a link to another record's page on the site."""
+    def link_away(self, field: str | None) -> str:
+        """Where it leads, if all of the value is a link to another record's page on the site."""
         if (element := self.elements.get(field or "")) is None:
-            return False
+            return ""
         own = {view_of(url).home for url in (self.page.base_url, self.page.canonical) if url}
         links = (a for a in (*element.iter("a"), *element.iterancestors("a")) if text_of(a) == text_of(element))
         leads = ((self.page.absolute(link.get("href", "")) or "").partition("#")[0] for link in links)
-        return any(host_of(url) == host_of(self.page.base_url) and view_of(url).home not in own for url in leads)
+        on_site = (url for url in leads if host_of(url) == host_of(self.page.base_url))
+        return next((url for url in on_site if view_of(url).home not in own), "")
 
 
 def sightings(rule: Rule, pages: Iterable[Page]) -> list[RuleSighting]:

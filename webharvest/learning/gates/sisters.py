@@ -39,7 +39,7 @@ class Prototype:
         taught = [sighting for sighting in own if sighting.page.name in examples]
         self._seen, plain = [*own, *shut], {shape_of(sighting.page.name) for sighting in taught}
         # A record's history and its backlinks may share its template, and outnumber it there.
-        own = [s for s in own if s in taught or not any(is_view(shape_of(s.page.name), each) for each in plain)]
+        own = [s for s in own if s in taught or not is_view(s.page.name, plain)]
         # With no example, a price shows which pages are records. Any other in their template has a name and a text.
         priced = [sighting for sighting in own if any(map(is_price, sighting.hits))]
         known = own if taught or len(priced) < _ENOUGH_MODELS else priced
@@ -128,7 +128,7 @@ class Prototype:
         return sighting.page.is_unlisted and not self._taught[0].page.is_unlisted and self.is_elsewhere(sighting)
 
     def is_view(self, sighting: RuleSighting) -> bool:
-        return any(is_view(shape_of(sighting.page.name), each) for each in self.shapes)
+        return is_view(sighting.page.name, self.shapes)
 
     def name_on(self, sighting: RuleSighting) -> str | None:
         return None if sighting.rule.is_list else sighting.values.get(self._name or "")
@@ -151,17 +151,20 @@ class Prototype:
         """Whether the page only repeats a record that has its own: above a form, or in an index of full posts."""
         if sighting.rule.is_list or sighting.page.name in self._examples:
             return False
-        return ending_of(sighting.page) in self._endings or (not self._names_link and sighting.links_away(self._name))
+        is_teaser = not self._names_link and bool(sighting.link_away(self._name))
+        return is_teaser or ending_of(sighting.page) in self._endings
 
     @cached_property
     def _endings(self) -> set[str]:
         """Those of its subpages, but for pages that may go on with the record's children."""
-        found = subpages({each.page: set(each.values.values()) for each in self._seen}, self._examples)
+        bodies = {field.name for field in self.models[0].rule.fields if field.join}  # each tab has its own there
+        facts = {each.page: {each.values[name] for name in each.values.keys() - bodies} for each in self._seen}
+        found = subpages(facts, self._examples)
         return {ending_of(page) for page in found if view_of(page.base_url).aspect is not Aspect.PART}
 
     @cached_property
     def _names_link(self) -> bool:
-        return 2 * sum(each.links_away(self._name) for each in self._taught) >= len(self._taught)
+        return 2 * sum(bool(each.link_away(self._name)) for each in self._taught) >= len(self._taught)
 
     @cached_property
     def _name(self) -> str | None:

@@ -57,7 +57,7 @@ def _wider(rule: Rule, heads: Sequence[Element], pages: Sequence[Page]) -> Itera
 
 def _gain(wider: Rule, pages: Sequence[Page], known: Sequence[dict[Element, int]]) -> int | None:
     """How many replies it adds; None if it loses a record, or adds what is no reply or has few of the fields."""
-    gain = 0
+    gain = robbed = 0
     for page, had in zip(pages, known, strict=True):
         found = {region: _filled(hits) for region, hits in records(wider, page)}
         if not had.keys() <= found.keys():
@@ -66,4 +66,6 @@ def _gain(wider: Rule, pages: Sequence[Page], known: Sequence[dict[Element, int]
             if region not in had and (answers is None or 2 * filled <= len(wider.fields)):
                 return None
         gain += len(found) - len(had)
-    return gain
+        robbed += sum(found[region] < filled for region, filled in had.items())
+    # A part of each record, such as its byline, would pass for a reply and take its fields.
+    return None if 2 * robbed > sum(map(len, known)) else gain
