@@ -165,6 +165,108 @@ def test_a_thread_has_its_heading_and_first_text_and_neither_its_pager_nor_facts
     assert list(row)[2:] == ["title", "date", "author", "body", "messages"]
 
 
+def test_a_threads_text_is_its_first_message_though_most_threads_have_no_other():
+    def topic(n):
+        return thread(n, least=1 - n % 3 + 3 * (n in (1, 2, 10, 13)))
+
+    rules = discovered([topic(n) for n in range(16)])
+    assert [row["body"] for row in rows_of(rules, [topic(2), topic(3)])] == [f"{phrase(9 * n, 30)}." for n in (2, 3)]
+
+
+def test_a_forum_that_calls_all_its_messages_comments_has_the_first_for_its_text():
+    def topic(n):
+        comments = "".join(
+            f'<div class="comment"><div><a href="/~{k}">{WORDS[(n + k) % 5]}</a> <i>{k + 1}h</i></div>'
+            f'<div class="said"><p>{phrase(9 * n + k, 25 + 90 * (k == 2))}.</p></div></div>'
+            for k in range(4)
+        )
+        return page(f"topic/{n}", name_of(n), f"<h1>{name_of(n)}</h1><div>{comments}</div>")
+
+    [row] = rows_of(discovered([topic(n) for n in range(12)]), [topic(20)])
+    assert row["description"] == f"{phrase(180, 25)}."
+
+
+def test_indexes_that_show_posts_in_full_do_not_make_their_template_a_list():
+    def article(n, heading):
+        text = "".join(f"<p>{phrase(10 * n + part, 30)}.</p>" for part in range(2))
+        return f'<article>{heading}<time>{n + 1} March 2024</time><div class="entry-content">{text}</div></article>'
+
+    def index(first):
+        shown = (article(n, f'<h1><a href="/blog/{n}">{name_of(n)}</a></h1>') for n in range(first, first + 4))
+        return page(f"latest-{first}", "Blog", "".join(shown))
+
+    posts = [page(f"blog/{n}", name_of(n), article(n, f"<h1>{name_of(n)}</h1>")) for n in range(12)]
+    pages = [*posts, *map(index, (0, 3, 6, 8))]
+    assert [row["_page"] for row in rows_of(discovered(pages), pages)] == [each.name for each in posts]
+
+
+def test_a_logo_in_every_heading_makes_no_post_a_subpage_of_the_home_page():
+    def under_logo(each):
+        return Page(each.name, each.html.replace("<body>", "<body><h1> <a href='/'>Site</a></h1>"), each.url)
+
+    posts = [under_logo(post(n, at=f"{WORDS[n]}-note")) for n in range(12)]
+    home = under_logo(page("", "Home", "<p>Welcome.</p>"))
+    assert len(rows_of(discovered([home, *posts]), posts)) == len(posts)
+
+
+def test_a_rare_sale_or_sell_out_gets_its_column_and_not_a_related_products():
+    def offer(n):
+        def state(k):
+            return "<em>Out of stock</em>" if k % 9 == 4 else f"<del>${k + 40}.00</del>" * (k % 9 == 2)
+
+        tiles = "".join(
+            f'<article class="tile"><h4><a href="/item/{k}">{name_of(k)}</a></h4>{state(k)}'
+            + f"<b>${k + 10}.50</b>" * (k % 9 != 4)
+            + "</article>"
+            for k in (n + 1, n + 3, n + 6)
+        )
+        own = f"<h1>{name_of(n)}</h1><div>{state(n)}<b>${n + 10}.50</b><button>Add to basket</button></div>"
+        return page(
+            f"item/{n}", name_of(n), f"<section>{own}</section><aside><h2>You may also like</h2>{tiles}</aside>"
+        )
+
+    pages = [offer(n) for n in range(20)]
+    found = [(row["stock"], row["old_price"]) for row in rows_of(discovered(pages), pages)]
+    assert found == [("Out of stock" if n % 9 == 4 else None, n + 40 if n % 9 == 2 else None) for n in range(20)]
+
+
+def test_a_labelled_value_that_most_records_show_a_dash_for_keeps_its_column():
+    pages = [product(n, facts={"Maker": WORDS[n] if n % 3 == 1 else "-", "Weight": f"{n + 3} g"}) for n in range(15)]
+    rows = rows_of(discovered(pages), pages)
+    assert [row["maker"] for row in rows] == [WORDS[n] if n % 3 == 1 else None for n in range(15)]
+
+
+def changed(each, old, new):
+    return Page(each.name, each.html.replace(old, new, 1), each.url)
+
+
+def test_a_link_to_a_products_own_reviews_is_no_column():
+    said = ("Be the first to review", "1 customer review", "Several customers have a view")
+    links = (f'<p class="star-rating"><a href="/item/{n}/reviews/">{said[n % 3]}</a></p><table>' for n in range(12))
+    pages = [changed(product(n), "<table>", link) for n, link in enumerate(links)]
+    assert columns(discovered(pages)) == columns(discovered([product(n) for n in range(12)]))
+
+
+def test_a_note_on_citing_a_post_is_no_part_of_it():
+    note = "<div><div>{0}</div><div>http://site.example/blog/{1}?and=then-some-more-of-it</div></div></article>"
+    pages = [post(n, at=f"blog/{n}?and=then-some-more-of-it") for n in range(10)]
+    cited = [
+        changed(changed(p, "</article>", note.format(name_of(n), n)), '"text"', '"x"') for n, p in enumerate(pages)
+    ]
+    cited = [changed(each, "<article>", '<article class="post-content">') for each in cited]
+    assert rows_of(discovered(cited), cited) == rows_of(discovered(pages), pages)
+
+
+def test_the_day_on_which_work_starts_is_not_the_date_though_it_is_the_same():
+    def ticket(n):
+        added = f'<p>Added <a title="2024-03-{n + 10} 18:07">{n + 2} months</a> ago</p>'
+        facts = f"<table><tr><th>Start:<td>2024-03-{n + 10}<tr><th>Size:<td>{WORDS[n]}</table>"
+        return changed(post(n, dated=False), "</h1>", f"</h1>{added}{facts}")
+
+    [row] = rows_of(discovered([ticket(n) for n in range(10)]), [ticket(11)])
+    assert str(row["date"]) == "2024-03-21 18:07:00"
+
+
 def undated(n, site="club"):
     """Its comments stand in its footer, in a flat list with the replies set in."""
     comments = "".join(

@@ -73,7 +73,7 @@ def test_with_no_example_the_trail_of_visits_is_no_category_and_the_last_line_no
     with Database("sqlite://") as database:
         nights = Nights(database)
         nights.crawl(wiki())
-        assert nights.rows("body") == sorted(((body(n),) for n in NUMBERS), key=str)
+        assert nights.rows("title", "body") == sorted(((name(n), body(n)) for n in NUMBERS), key=str)
         assert "category" not in {field.name for field in nights.rules.rules[0].fields}
 
 

@@ -13,6 +13,7 @@ from webharvest.document.tree import Element
 from webharvest.document.vocabulary import names
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.gates.learn import OPEN
+from webharvest.learning.gates.repeats import headline
 from webharvest.learning.groups import Follow, PageGroup
 from webharvest.learning.teaching import Example, Typed
 from webharvest.rows import NUMBERS, FieldType, child_table
@@ -81,7 +82,7 @@ def look_alikes(groups: Sequence[PageGroup]) -> list[Page]:
     shapes = {
         suspects[page]
         for page, record in _subjects({shape: page for page, shape in suspects.items()}.values(), groups)
-        if not is_of_reviews(record) and _headline(page) == _headline(record) != ""
+        if not is_of_reviews(record) and headline(page) == headline(record) != ""
         if any(has_ending(page, end) for _, end in _ways_on(record))
     }
     return [page for page, shape in suspects.items() if shape in shapes]
@@ -190,11 +191,7 @@ def _repeats_children(page: Page, record: Page, rule: Rule) -> bool:
 
 
 def _heading(page: Page) -> str:
-    return f"{one_line(page.root.findtext('.//title') or '')} {_headline(page)}"
-
-
-def _headline(page: Page) -> str:
-    return " ".join(map(line_of, page.root.iter("h1")))
+    return f"{one_line(page.root.findtext('.//title') or '')} {headline(page)}"
 
 
 def _subjects(pages: Collection[Page], groups: Sequence[PageGroup]) -> Iterator[tuple[Page, Page]]:

@@ -33,7 +33,7 @@ def date_of(record: Record, but: str = "") -> Mention | None:
     offers = {mention: evidence for mention, evidence in dates(record).items() if fingerprint(mention.text) != but}
     chosen = record.choose("date", offers, lambda mention: min(_days(mention.text, record.region.page)))
     shown = (each for each in chosen if each.cell and each.cell.is_own and each.locations[0].shown)
-    return next(chain(shown, chosen), None)
+    return next(chain((each for each in shown if not offers[each]["otherwise_labelled"]), chosen), None)
 
 
 def group_date(record: Record) -> Mention | None:

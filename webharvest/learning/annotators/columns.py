@@ -7,6 +7,7 @@ from dataclasses import replace
 from statistics import fmean, median
 from typing import TypeAlias
 
+from webharvest.document.roles import is_masked
 from webharvest.learning.annotators import facets
 from webharvest.learning.annotators.bylines import author_of, date_of, group_date
 from webharvest.learning.annotators.cells import Form, Mention
@@ -126,7 +127,7 @@ class Columns:
         """Takes the other columns, and puts all in the order in which a reader wants them."""
         if not self.has_header:
             for name, annotators in (_OF_PRODUCTS if "price" in self else {}).items():
-                self._take(name, annotators, 0.1)
+                self._take(name, annotators, 0 if name == "stock" else 0.1)  # a shop may only say what is sold out
             for name, annotators in _OF_ALL.items():
                 self._take(
                     name, annotators, 0.1, varying=name != "category" or self.is_list or len(self.records) > _FEW
@@ -225,7 +226,8 @@ class Columns:
         self.names.append(name)
         many = name in ("tags", "ingredients") or any(len(value.locations) > 1 for value in values.values())
         for record, value in values.items():
-            record.fields[name] = replace(value, many=many)
+            if not is_masked(value.text):
+                record.fields[name] = replace(value, many=many)
 
     def _is_free(self, values: Values, in_body: bool = True) -> bool:
         def is_taken(record: Record, value: Mention) -> bool:

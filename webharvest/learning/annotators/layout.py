@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from webharvest.document.page import Element, Page
 from webharvest.document.text import holder
 from webharvest.learning.annotation import Annotation
+from webharvest.learning.annotators.cells import Mention
 from webharvest.learning.annotators.columns import FIRST, LAST, Columns
 from webharvest.learning.annotators.kinds import is_writing
-from webharvest.learning.annotators.outline import MOST
+from webharvest.learning.annotators.outline import MOST, PROSE
 from webharvest.learning.annotators.record import Record, fingerprint
 from webharvest.learning.fields.evidence import outermost_wrapper
 from webharvest.learning.fields.trials import Bench
@@ -92,7 +93,8 @@ class RecordLayout:
         for record in dict.fromkeys([*[each for each in also if each in values][: most // 2], *first[:most]]):
             locations = [location for location in values[record].locations if location.value]
             places = tuple(locations[:1]) if column != "body" else ()
-            yield Annotation(record.region, name, tuple(location.value for location in locations), places, many, _SURE)
+            trust = 1 if column == "body" and record in also else _SURE  # or the same few would outvote it again
+            yield Annotation(record.region, name, tuple(location.value for location in locations), places, many, trust)
         lacking = [each for each in dict.fromkeys([*also, *records]) if each not in values]
         for record in lacking[: most // 2] if column not in ("title", "body") else ():
             yield Annotation(record.region, name, (), (), many, _SURE if record in also else _UNSURE)
@@ -118,7 +120,7 @@ class RecordLayout:
         return not missed or column in (*FIRST, *LAST) or len(set(map(str, filter(None, found)))) > 1
 
     def _misread(self, field: FieldRule, column: str) -> list[Record]:
-        """Of a list or a body, only whether the rule finds any is known here."""
+        """Of a list or a body, little more is known here than whether the rule finds any."""
         values = self.columns[column]
         looks = Counter(value.look for value in values.values())
         are_own = all(value.is_own for value in values.values())
@@ -129,8 +131,20 @@ class RecordLayout:
                 is_elsewhere = any(holder(node) in record.outline.other_records for node in nodes)
                 return is_elsewhere and bool(read_field(field, record.region.element, record.region.page))
             found = read_field(field, record.region.element, record.region.page)
-            is_other = isinstance(found, str) and column != "body" and fingerprint(found) != fingerprint(value.text)
+            is_other = isinstance(found, str) and (
+                _runs_past(found, value) if column == "body" else fingerprint(found) != fingerprint(value.text)
+            )
             # In a list, a value that stands where no other does is more likely a slip than a variant.
             return (not found or is_other) and (looks[value.look] > 1 or not self.peers)
 
         return list(filter(is_misread, self.records))
+
+
+def _runs_past(text: str, body: Mention) -> bool:
+    """Whether it goes on with the replies, which the few pages that taught its rule may not have had."""
+    if body.cell is None:
+        return False
+    outline = body.cell.outline
+    own = {piece.text for piece in outline.pieces[body.cell.start : body.cell.end]}
+    replies = {piece.text for piece in outline.pieces if piece.holder in outline.replies} - own
+    return any(len(each) > PROSE / 2 and each in text for each in replies)

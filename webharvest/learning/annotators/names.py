@@ -118,7 +118,8 @@ def plain_names(values: Sequence[Mention]) -> Iterator[str]:
         yield from _voted(lambda cell, depth=depth: "".join(_classes_around(cell)[depth : depth + 1]), cells)  # type: ignore[misc]
     yield from _voted(_caption, cells)
     if values[0].many:
-        yield "tags"
+        items = [location.value for value in values for location in value.locations]
+        yield "tags" if 2 * sum(" " in item for item in items) < len(items) else "items"
     elif not any(map(str.isalpha, "".join(texts))):
         yield "number"
     else:

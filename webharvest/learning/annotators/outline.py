@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
 from typing import NamedTuple
 
 from lxml import etree
@@ -141,16 +141,21 @@ class Outline:
     def replies(self) -> frozenset[Element]:
         """Comments and reviews, and all but the first message of a thread."""
         answers = (message for thread in self._threads for message in thread[1:])
-        named = self._within(each for each in self._named("comments", "replies") if not self._is_headed_as_body(each))
-        return self._within(answers) | (frozenset() if self._are_all_it_says(named) else named)
+        return self._within(answers) | (frozenset() if self._is_all_comments else self._comments)
+
+    @cached_property
+    def _comments(self) -> frozenset[Element]:
+        return self._within(each for each in self._named("comments", "replies") if not self._is_headed_as_body(each))
 
     def _is_headed_as_body(self, block: Element) -> bool:
         """A label beats a class."""
         label = self.pieces_in(block)[0]
         return label.holder.tag in HEADINGS and bool(names("body").fullmatch(label.text.casefold().strip(":： ")))
 
-    def _are_all_it_says(self, comments: frozenset[Element]) -> bool:
+    @cached_property
+    def _is_all_comments(self) -> bool:
         """A forum may call all its messages comments. Then they start at the heading, and little else follows."""
+        comments = self._comments
         after = self.pieces[self.extents[self._heading].end :] if self._heading is not None and comments else []
         said = [piece for piece in after if self.is_data(piece.text) and piece.holder not in self.boilerplate]
         rest = sum(length(piece.text) for piece in said if piece.holder not in comments)
@@ -216,11 +221,14 @@ class Outline:
                 yield element
 
     def _opened_by(self, heading: Element) -> list[Element]:
-        """The heading and the block after it."""
+        """The heading and the block after it, or the cards that stand there with no box."""
         while (parent := heading.getparent()) in self.extents and self.count(parent) == 1:
             heading = parent
         after = next((each for each in heading.itersiblings() if self.count(each)), None)
-        return [heading] if after is None or _is_main(after) else [heading, after]
+        if after is None or _is_main(after):
+            return [heading]
+        cards = takewhile(lambda each: each.get("class") == after.get("class", ""), after.itersiblings(after.tag))
+        return [heading, after, *(each for each in cards if each in self.extents)]
 
     def _is_mostly_links(self, element: Element) -> bool:
         """A restaurant has a menu too."""
@@ -253,7 +261,8 @@ class Outline:
             if own.get("class")
         )
         runs = [*self._runs, *(run for run in headed if run[1:] and run[-1] in self.extents)]
-        return list(filter(self._are_messages, runs))
+        named = [run for run in runs if self._is_all_comments and all(is_named(each, "replies") for each in run)]
+        return [run for run in runs if run in named or self._are_messages(run)]
 
     def _may_be_entry(self, element: Element) -> bool:
         pieces = self.pieces_in(element)

@@ -32,7 +32,7 @@ def old_price_of(record: Record) -> Mention | None:
     shown = (
         cell.parts()[-1]
         for cell in islice(_amounts(record), 10 * _MAX_OFFERS)
-        if price.cell and _are_beside(cell, price.cell) and is_former(cell.nodes[0])
+        if price.cell and _are_beside(cell, price.cell) and cell.is_own == price.is_own and is_former(cell.nodes[0])
     )
     formers = (*shown, *record.declared.subject.get("oldPrice", ()))
     return next((former for former in formers if amount_of(former) > amount_of(price)), None)

@@ -151,7 +151,9 @@ def _trimmed(record: Record, cell: Cell) -> Mention | None:
         places = _first_paragraphs(outline, places, cell.anchor)
     bylines = {line for each in taken if outline.data_in(line := _block(outline, each.start)) < PROSE}
     free = (place for place in reversed(places) if not any(each.start <= place < each.end for each in taken))
-    closing = (place for place in free if _block(outline, place) not in bylines)
+    # A note on how to cite it repeats the title and the address.
+    known = {*(each.text for each in taken), record.region.page.canonical, record.region.page.base_url}
+    closing = (p for p in free if _block(outline, p) not in bylines and outline.pieces[p].text not in known)
     first = next((place for place in places if _is_text(outline, place, cell.anchor, opens=True)), None)
     last = next((place for place in closing if _is_text(outline, place, cell.anchor, opens=False)), None)
     if first is None or last is None or last < first:

@@ -18,6 +18,7 @@ from webharvest.learning.annotators.lists import SiblingRun, main_run, purpose
 from webharvest.learning.annotators.outline import MOST, Outline, compared, is_profile_link
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.groups import spread
+from webharvest.learning.markup.destinations import links_of
 from webharvest.learning.markup.selection import place_of
 from webharvest.learning.weights import Evidence, cost
 from webharvest.urls import view_of
@@ -61,7 +62,19 @@ class Template:
     def _judged(self) -> list[Record]:
         """A list's short pages may have one entry, which is no run."""
         pages = sorted(self.subjects.records, key=lambda page: -len(page.outline.pieces))
-        return spread(pages[: max(_JUDGED, len(pages) // 2)], _JUDGED)
+
+        def longer() -> list[Record]:
+            return spread(pages[: max(_JUDGED, len(pages) // 2)], _JUDGED)
+
+        if any(map(self._lists_its_own, longer())):
+            pages = [page for page in pages if not self._lists_its_own(page)] or pages
+        return longer()
+
+    def _lists_its_own(self, page: Record) -> bool:
+        """An index that shows posts in full has their template, and is longer than any of them."""
+        main, here = self._main_run(page), page.region.page
+        links = {link for head in main[0].heads for link in links_of(head, here)[:1]} if main else set()
+        return any(each.base_url in links for each in self.pages if each is not here) and self._is_there_for_list(page)
 
     def layout(self, wanted: Collection[str] = (), *, may_be_list: bool = True) -> RecordLayout | None:
         if not self._outlines:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 from math import log1p
+from urllib.parse import unquote
 
 from rapidfuzz.distance import Indel
 
@@ -31,10 +32,18 @@ def title_of(record: Record) -> Mention | None:
     labelled = {
         m: e for m, e in offers.items() if e.get("within_head") and words("title").fullmatch(m.label.strip(" :："))
     }
+    if any(each.get("h1") and not each["constant"] and not _is_slug(m, record) for m, each in offers.items()):
+        offers = {m: each for m, each in offers.items() if each.get("h1") or not _is_slug(m, record)}
     chosen = record.choose("title", labelled or offers, lambda mention: letters(mention.text))
     # A thread's heading is the same on all its pages, and the subject of their first message is not.
     opening = record.outline.opening
     return min(chosen, key=lambda each: (not each.cell, each.cell and each.cell.anchor in opening), default=None)
+
+
+def _is_slug(title: Mention, record: Record) -> bool:
+    """A wiki may call a page by its address everywhere but in its heading."""
+    name = title.text.partition(" [")[0]
+    return name.islower() and " " not in name and unquote(record.region.page.base_url).rstrip("/").endswith(name)
 
 
 def titles(record: Record) -> Offers:

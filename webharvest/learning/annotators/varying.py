@@ -187,14 +187,21 @@ def _is_one_field(slot: Slot) -> bool:
 
 
 def _is_signpost(cell: Cell, text: str) -> bool:
-    """Whether it is the page's own address, or the name of a neighbouring page. `Parent:` labels a true field."""
+    """Whether it is the page's address, a link to a part of it, or a neighbour's name. `Parent:` labels a field."""
     if not cell.outline.region.is_page:
         return False
     here, first = cell.outline.region.page.base_url, text.partition(" ")[0]
     path = letters(re.sub(r"^https?://[^/]*|\.\w+$", "", first)) if re.search(r"\w[/:][^\W\d]", first) else ""
     if path and (path in letters(unquote(here)) or "" != host_of(first) == host_of(here)):
         return True
-    links = (each for each in cell.around[: len(cell.wrappers) + 1] if each.tag == "a")
+    links = [each for each in cell.around[: len(cell.wrappers) + 1] if each.tag == "a"]
+    targets = (cell.outline.region.page.absolute(each.get("href", "")) or "" for each in links)
+    if (
+        any(map(str.isalpha, text))
+        and not cell.label
+        and any(re.match(rf"{re.escape(here.rstrip('/'))}[/#]", t) for t in targets)
+    ):
+        return True
     if not any(map(cell.outline.leads_on, links)):
         return False
     label = label_of(cell.nodes[0])

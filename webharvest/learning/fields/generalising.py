@@ -12,6 +12,7 @@ from webharvest.document.vocabulary import names
 from webharvest.learning.fields.anchors import before_next_post
 from webharvest.learning.fields.evidence import Finding
 from webharvest.learning.fields.guards import REVISION, avoiding, guards_for
+from webharvest.learning.fields.likeness import is_aside
 from webharvest.learning.fields.trials import Bench
 from webharvest.learning.markup.steps import literal, steps, tag_test
 from webharvest.rules.rule import FieldRule
@@ -94,14 +95,16 @@ def _for_other_roles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRu
 
 
 def _for_teasers(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
-    """Where a page lacks the amount, a path that also reaches related products would read theirs."""
-    location = finding.candidate.location
-    is_amount = bench.teaches_amounts and location.shown and not rule.many
+    """Where a page lacks the value, a path that also reaches related products would read theirs."""
     is_open = bench.annotations[0].record.is_page and "[@id=" not in rule.path.rpartition("/")[2]
+    if rule.many or not (is_open and finding.candidate.location.shown):
+        return rule
+    others = [node for node in _nodes(rule, bench) if is_aside(node) and is_teaser(node)]
     taught = (each.node for each, error in zip(finding.trial.taught, finding.trial.errors, strict=True) if not error)
     alike = (each.node for each in finding.alike if each.node is not None and not is_related(each.node))
-    right = [node for node in (*taught, *alike) if node is not None]
-    return avoiding(rule, ["is-teaser()"]) if is_amount and is_open and not any(map(is_teaser, right)) else rule
+    right = [node for node in (*taught, *(each for each in alike if each not in others)) if node is not None]
+    is_needed = (bench.teaches_amounts or others) and not any(map(is_teaser, right))
+    return avoiding(rule, ["is-teaser()"]) if is_needed else rule
 
 
 def _for_hidden(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:

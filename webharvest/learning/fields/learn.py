@@ -40,12 +40,12 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
         if not (found := search(seeds, bench, twins)):
             continue
         best = min([found[0], *unions(found[0], seeds, bench)], key=lambda ranked: ranked.cost).finding
-        if annotations[0].confidence == 1 and is_menu_entry(best):
+        is_vouched = annotations[0].confidence == 1
+        if is_vouched and is_menu_entry(best):
             rules.append(replace(best.trial.rule, path=NOTHING))
         # Annotations that mostly contradict the best rule for them are no field, unless a user vouches for one.
-        elif not is_chance(best) and (best.trial.error <= 0.5 or annotations[0].confidence == 1):
-            rivals = _runners_up(best, found) if annotations[0].confidence == 1 else ()
-            rules.append(replace(ready(best, bench), runners_up=rivals))
+        elif not is_chance(best) and bench.on_annotations(rule := ready(best, bench), 1 if is_vouched else 0.5):
+            rules.append(replace(rule, runners_up=_runners_up(best, found) if is_vouched else ()))
             twins.append(best.candidate.location.node)
     return rules
 

@@ -6,9 +6,12 @@ from collections.abc import Collection, Mapping, Sequence, Set
 from urllib.parse import urlsplit
 
 from webharvest.document.page import Page
+from webharvest.document.text import line_of
+from webharvest.learning.gates.markers import usual
 from webharvest.shapes import is_view, shape_of
 
 _MOST_ADDRESSES = 0.7
+_MOST_NAMESAKES = 8  # pages
 
 
 def originals(pages: Sequence[Page]) -> list[Page]:
@@ -24,7 +27,9 @@ def originals(pages: Sequence[Page]) -> list[Page]:
 
 def views(pages: Sequence[Page]) -> list[Page]:
     """With no rule to go by: those below a page of their heading, and commands that are kept from search engines."""
-    below = subpages({page: {title} if (title := page.root.findtext(".//h1")) else set() for page in pages})
+    headlines = {page: {headline(page)} - {""} for page in pages}
+    logos = usual(list(headlines.values()), 0.5) if len(pages) > _MOST_NAMESAKES else frozenset()
+    below = subpages({page: own - logos for page, own in headlines.items()})
     shapes = {shape_of(page.name) for page in pages if not page.is_unlisted}
     return [page for page in pages if page in below or (page.is_unlisted and is_view(page.name, shapes))]
 
@@ -55,6 +60,10 @@ def subpages(values: Mapping[Page, Set[str]], examples: Collection[str] = ()) ->
         and (any(map(repeats, pages)) or are_forms(pages))
         for page in pages
     }
+
+
+def headline(page: Page) -> str:
+    return " ".join(map(line_of, page.root.iter("h1"))).strip()
 
 
 def ending_of(page: Page) -> str:

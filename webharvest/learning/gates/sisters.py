@@ -157,7 +157,8 @@ class Prototype:
     @cached_property
     def _endings(self) -> set[str]:
         """Those of its subpages, but for pages that may go on with the record's children."""
-        bodies = {field.name for field in self.models[0].rule.fields if field.join}  # each tab has its own there
+        # Under a record's name, each of its tabs has a text of its own.
+        bodies = {field.name for field in self.models[0].rule.fields if field.join and self._name}
         facts = {each.page: {each.values[name] for name in each.values.keys() - bodies} for each in self._seen}
         found = subpages(facts, self._examples)
         return {ending_of(page) for page in found if view_of(page.base_url).aspect is not Aspect.PART}
