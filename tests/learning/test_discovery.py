@@ -200,6 +200,37 @@ def test_indexes_that_show_posts_in_full_do_not_make_their_template_a_list():
     assert [row["_page"] for row in rows_of(discovered(pages), pages)] == [each.name for each in posts]
 
 
+def test_the_pages_of_tags_are_lists_though_nearly_all_have_one_post():
+    def tagged(k, numbers):
+        entry = '<article><time>{0} March 2024</time><h3><a href="/blog/{1}">{2}</a></h3><i>{3} words</i></article>'
+        entries = "".join(entry.format(n + 1, n, name_of(n), 300 + 7 * n) for n in numbers)
+        return page(f"topics/{k}", WORDS[k], f"<h2>{WORDS[k]}</h2><div>{entries}</div>")
+
+    tags = [tagged(k, range(k, k + 1 + 4 * (k == 0))) for k in range(16)]
+    assert list(columns(discovered([post(n) for n in range(16)], tags))) == ["posts"]
+
+
+def test_a_post_that_ends_in_a_listing_keeps_it_and_so_do_the_others():
+    code = '<figure class="highlight"><pre>steep(leaves, minutes={}, water="just off the boil")</pre></figure></div>'
+    pages = [changed(post(n), "</p></div>", f"</p>{code.format(n)}") for n in range(10)]
+    assert all(f"minutes={n}" in row["body"] for n, row in enumerate(rows_of(discovered(pages), pages)))
+
+
+def test_posts_of_one_tag_teach_those_of_several():
+    def tagged(n, count):
+        tags = "".join(f'<li><a href="/t/{tag}">{tag}</a></li>' for tag in WORDS[n % 5 :][:count])
+        return changed(post(n), "</article>", f'<ul itemprop="keywords" class="tags">{tags}</ul></article>')
+
+    [row] = rows_of(discovered([tagged(n, 1) for n in range(10)]), [tagged(10, 3)])
+    assert row["tags"] == WORDS[:3]
+
+
+def test_the_month_in_a_trail_is_no_category():
+    trail = '<nav class="breadcrumbs"><a href="/">Home</a><a href="/news">News</a><a href="/news/{0}">{0}</a></nav><h1>'
+    pages = [changed(post(n), "<h1>", trail.format(f"0{n % 4 + 1}")) for n in range(10)]
+    assert {row["category"] for row in rows_of(discovered(pages), pages)} == {"News"}
+
+
 def test_a_logo_in_every_heading_makes_no_post_a_subpage_of_the_home_page():
     def under_logo(each):
         return Page(each.name, each.html.replace("<body>", "<body><h1> <a href='/'>Site</a></h1>"), each.url)
@@ -234,6 +265,11 @@ def test_a_labelled_value_that_most_records_show_a_dash_for_keeps_its_column():
     pages = [product(n, facts={"Maker": WORDS[n] if n % 3 == 1 else "-", "Weight": f"{n + 3} g"}) for n in range(15)]
     rows = rows_of(discovered(pages), pages)
     assert [row["maker"] for row in rows] == [WORDS[n] if n % 3 == 1 else None for n in range(15)]
+
+
+def test_a_placeholder_is_no_column_of_a_lone_page():
+    lone = product(1, facts={"Maker": "{{ maker }}", "Weight": "4 g"})
+    assert columns(discovered([lone])) == {"products": ["name", "price", "weight", "description"]}
 
 
 def changed(each, old, new):

@@ -223,11 +223,11 @@ class Columns:
                 self._add(name, values)
 
     def _add(self, name: str, values: Values) -> None:
-        self.names.append(name)
+        values = {record: value for record, value in values.items() if not is_masked(value.text)}
+        self.names += [name] * bool(values)
         many = name in ("tags", "ingredients") or any(len(value.locations) > 1 for value in values.values())
         for record, value in values.items():
-            if not is_masked(value.text):
-                record.fields[name] = replace(value, many=many)
+            record.fields[name] = replace(value, many=many)
 
     def _is_free(self, values: Values, in_body: bool = True) -> bool:
         def is_taken(record: Record, value: Mention) -> bool:

@@ -157,7 +157,9 @@ def breadcrumb(record: Record) -> Mention | None:
         if links and outline.others and outline.data_in(links[0]) and outline.leads_on(links[0]):
             continue  # the pages that were visited last
         above = (Location.of(link) for link in links[1:] if _leads_up(link, record.region.page))
-        locations = [location for location in above if location.text and letters(location.text) != title]
+        locations = [
+            location for location in above if re.search(r"[^\W\d]", location.text) and letters(location.text) != title
+        ]
         if locations and trail.tag not in ("html", "body") and len(links) < _MAX_CRUMBS:
             return Mention((locations[-1],))
     return None

@@ -197,13 +197,22 @@ def _is_unlike_the_rest(paragraph: Element) -> bool:
     return all(other.get("class") != paragraph.get("class") for other in others)
 
 
+def _is_insert(element: Element) -> bool:
+    is_listing = element.tag == "figure" and next(element.iter("pre", "table"), None) is not None
+    return not is_listing and (element.tag in _INSERTS or is_named(element, "insert", "caption", "author", "tags"))
+
+
 def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -> bool:
     """Whether a body may open or close with the line that a piece is in."""
     piece, block = outline.pieces[place], _block(outline, place)
     above = [block, *block.iterancestors()]
     between = above[: above.index(container)] if container in above else []
-    is_insert = any(each.tag in _INSERTS or is_named(each, "insert", "caption", "author", "tags") for each in between)
-    if is_insert or not outline.is_data(piece.text) or block in outline.boilerplate or block in outline.replies:
+    if (
+        any(map(_is_insert, between))
+        or not outline.is_data(piece.text)
+        or block in outline.boilerplate
+        or block in outline.replies
+    ):
         return False
     if block.tag in HEADINGS:
         return opens and bool(between) and outline.extents[container].start == place and block.tag != "h1"

@@ -51,8 +51,10 @@ class Template:
 
     @cached_property
     def is_list(self) -> bool:
-        """A list's last page is one too, though it may have a single entry."""
-        judged = self._judged if self._outlines else []
+        """A list's last page is one too, though it may have a single entry. A page of a few words has no vote."""
+        judged = (
+            [each for each in self._judged if self._main_run(each) or not _says_little(each)] if self._outlines else []
+        )
         views = {each: view_of(each.region.page.url or each.region.page.name) for each in judged}
         homes = {page: view.home if view.is_certain else page for page, view in views.items()}
         lists = {home for page, home in homes.items() if self._is_there_for_list(page)}
@@ -172,6 +174,11 @@ class Template:
             not (evidence["price"] or evidence["date"] or evidence["facts"] > log1p(2))
             and cost("purpose", evidence) < 0
         )
+
+
+def _says_little(page: Record) -> bool:
+    own = page.outline.steps_between(0, len(page.outline.pieces))
+    return own < _MANY_FACTS and page.fields.keys().isdisjoint(("body", "price"))
 
 
 def _is_calendar(entries: Columns) -> bool:
