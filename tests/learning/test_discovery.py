@@ -269,7 +269,7 @@ def test_a_labelled_value_that_most_records_show_a_dash_for_keeps_its_column():
 
 def test_a_placeholder_is_no_column_of_a_lone_page():
     lone = product(1, facts={"Maker": "{{ maker }}", "Weight": "4 g"})
-    assert columns(discovered([lone])) == {"products": ["name", "price", "weight", "description"]}
+    assert columns(discovered([lone])) == {"products": ["name", "price", "price_currency", "weight", "description"]}
 
 
 def changed(each, old, new):
