@@ -438,6 +438,14 @@ def test_a_figure_is_named_by_the_label_under_it():
     assert [(row["guests"], row["rooms"]) for row in found] == [(3 * n + 2, n % 3 + 2) for n in PAGES]
 
 
+def test_a_label_that_shares_its_text_with_the_date_holds_on_other_days():
+    def byline(n):
+        editor = f'<a href="/desk">{PEOPLE[n % 3]}</a> ' * is_odd(n)
+        return f'<div>{editor}{day(n)} 08:5{n} Source: <a href="/from/{n}">The {TOPICS[n]} post</a></div>'
+
+    check([post(n, byline(n)) for n in PAGES], "source", [f"The {topic} post" for topic in TOPICS], taught=True)
+
+
 def test_an_amount_in_brackets_is_negative():
     pages = [table("", lambda n: [f"(${price(n)})" if is_odd(n) else f"${price(n)}"])]
     check(pages, "balance", [-price(n) if is_odd(n) else price(n) for n in range(14)], taught=True)

@@ -39,6 +39,7 @@ _FIGURE = re.compile(r"\s*\d[\d\s.,]*")
 _NEXT_WORDS = "following-sibling::node()[normalize-space()][1]"
 _WORDED = "[string-length(normalize-space())>1]"
 _UNIT = re.compile(r"([^\W\d_]{2,12}?|[^\W\d_])s?[\s.,|·]*")
+_AFTER_FIGURE = re.compile(r"^\d.*\d\s+([^\W\d_]\D*[:：])$")
 _ONE_A_PAGE = ("h1", "title", "meta", "link", "script")
 _MAX_CHAIN = 40
 _MAX_TRAIL = 8  # links
@@ -187,7 +188,8 @@ def _along(start: Path, chain: Sequence[PathStep]) -> Path:
 
 def _placed(element: Element) -> PathStep:
     position = position_of(element)
-    if position == 1 and next(element.itersiblings(element.tag), None) is None:
+    is_alone = position == 1 and next(element.itersiblings(element.tag), None) is None
+    if is_alone or element.tag == "meta":  # each page has those that it has a value for
         return PathStep(tag_test(element), _CHILD)
     is_first = position == 1 and element.tag != "li"  # any item may open a list
     return PathStep(f"{tag_test(element)}[{position}]", _CHILD + (_FIRST if is_first else _POSITION))
@@ -257,6 +259,9 @@ def _label_tests(label: Label, many: bool) -> Iterator[PathStep]:
     # The text of every div of a page is slow to gather, and a label's own is enough.
     is_leaf_div = label.element is not None and label.element.tag == "div" and len(label.element) == 0
     wording = "normalize-space(text())" if is_leaf_div else "normalize-space()"
+    if after_figure := _AFTER_FIGURE.search(spaced):  # another field comes first, as in `2024-03-04 Source:`
+        yield PathStep(f"contains({wording}, {literal(after_figure[1])})", ())
+        return
     by_stem = many or spaced != label.text  # a no-break space in a rule would puzzle its reader
     yield PathStep(f"{wording}={literal(spaced)}", _STEM * by_stem)
     stem = re.match(r"\s*[^\W\d_][\w ]{2,}?(?=s?\b[\s:：]*$|\()", spaced)
