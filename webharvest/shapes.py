@@ -42,8 +42,13 @@ def shape_of(url: str) -> str:
     segments, parts = [segment for segment in path.split("/") if segment], list[str]()
     for index, segment in enumerate(segments):
         parts.append(_segment(segment, parts, segments[index + 1 :], bool(query)))
-    parameters = sorted({_parameter(*pair.partition("=")[::2]) for pair in query.split("&") if pair})
+    parameters = sorted({_parameter(*pair) for pair in parameters_in(query)})
     return "/" + "/".join(parts) + ("?" + "&".join(parameters) if parameters else "")
+
+
+def parameters_in(query: str) -> list[tuple[str, str]]:
+    """Names and values, undecoded. Older forums and Perl's scripts part them by semicolons."""
+    return [pair.partition("=")[::2] for pair in re.split(r"&|;(?=\w+=)", query) if pair]
 
 
 def is_view(url: str, shapes: Iterable[str]) -> bool:

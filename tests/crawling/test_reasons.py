@@ -45,6 +45,7 @@ def followed(pages, example=None):
         ("/wiki/Talk:Kettle", "/wiki/Talk:*"),
         ("/index.php?title=Kettle&action=history", "/index.php?action=history&title=*"),
         ("/index.php?route=product/product&id=4", "/index.php?id={n}&route=product/product"),
+        ("/index.php?action=profile;u=4", "/index.php?action=profile&u={n}"),
     ],
 )
 def test_a_shape_keeps_what_tells_kinds_of_pages_apart(url, shape):

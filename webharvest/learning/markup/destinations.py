@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from webharvest.document.page import Element, Page
 from webharvest.document.text import HEADINGS
+from webharvest.shapes import parameters_in
 
 PageKind: TypeAlias = tuple[object, ...]
 
@@ -34,8 +35,8 @@ def kind_of(link: str) -> PageKind:
     """What the addresses of one template's pages share. A redirect to anywhere is of no kind."""
     url = urlsplit(link)
     folders = url.path.strip("/").split("/")
-    query = dict(parse_qsl(url.query))
-    if any("//" in value for value in query.values()):
+    query = {name: value for name, value in parameters_in(url.query) if value}
+    if any("//" in unquote(value) for value in query.values()):
         return ()
     return url.netloc, re.sub(r"\d+", "0", folders[0]) if len(folders) > 1 else "", len(folders), *sorted(query)
 
