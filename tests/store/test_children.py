@@ -35,6 +35,19 @@ def texts(site, **choice):
     return [each["author"] + each["text"] for each in row["messages"]]
 
 
+def assert_gathered(database, pages, wanted):
+    """In every order, and again in its reverse."""
+    for number, order in enumerate(permutations(pages)):
+        site = Site(database, str(number))
+        for run in (order, order[::-1]):
+            site.crawl()
+            for page in run:
+                site.write(page)
+            site.finish()
+            assert texts(site, gone=True) == wanted
+        assert site.changes() == []
+
+
 def test_children_have_a_typed_table_and_come_back_nested(site):
     site.crawl(kettle(("1 l", "K-1", 19.9), ("2 l", None, None)), kettle(page="/other"))
 
@@ -108,15 +121,7 @@ def test_the_pages_of_a_thread_are_gathered_in_order_however_they_come(shop):
         thread("DLast", page="/topic/7?page=10"),
         thread("AOne", "CThree", page="/topic/7?post=3"),
     ]
-    for number, order in enumerate(permutations(pages)):
-        site = Site(shop.database, str(number))
-        for run in (order, order[::-1]):
-            site.crawl()
-            for page in run:
-                site.write(page)
-            site.finish()
-            assert texts(site, gone=True) == ["AOne", "BThanks!", "CThree", "BThanks!", "DLast"]
-        assert site.changes() == []
+    assert_gathered(shop.database, pages, ["AOne", "BThanks!", "CThree", "BThanks!", "DLast"])
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -143,15 +148,7 @@ def test_two_pages_may_have_like_messages_in_one_position(shop, step):
 )
 def test_like_messages_that_open_two_pages_are_two_unless_the_first_does(shop, pages, wanted):
     pages = [thread(*page.split(), page=f"/topic/7?page={n}") for n, page in enumerate(pages, 1)]
-    for number, order in enumerate(permutations(pages)):
-        site = Site(shop.database, str(number))
-        for run in (order, order[::-1]):
-            site.crawl()
-            for page in run:
-                site.write(page)
-            site.finish()
-            assert texts(site, gone=True) == wanted.split()
-        assert site.changes() == []
+    assert_gathered(shop.database, pages, wanted.split())
 
 
 def test_a_reply_stays_with_the_twin_on_its_page(site):

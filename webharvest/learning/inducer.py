@@ -18,12 +18,11 @@ from webharvest.learning.markup.regions import within
 from webharvest.learning.markup.selection import Selection, elements, selection_of
 from webharvest.learning.markup.strays import advert_marks
 from webharvest.rules.apply import read_field
-from webharvest.rules.rule import FieldRule, Rule
+from webharvest.rules.rule import TELLING_FIELDS, FieldRule, Rule
 from webharvest.rules.xpath import select
 
 _MAX_PAGES = 24
 _MAX_RECORDS = 48
-_TELLING_FIELDS = 3  # with fewer, a record may well lack half of them
 _FEW_PAGES = 3
 _MOST_PAGES = 0.7
 
@@ -61,7 +60,7 @@ def _page_fields(by_field: dict[str, list[Annotation]], pages: Sequence[Page]) -
     sample = spread(pages, _MAX_PAGES)
     fields = learn_fields(by_field, list(map(Region.of, sample)))
     is_taught = all(annotations[0].confidence == 1 for annotations in by_field.values())
-    if not is_taught or len(fields) < _TELLING_FIELDS:
+    if not is_taught or len(fields) < TELLING_FIELDS:
         return fields
     records = [page for page in sample if 2 * sum(bool(read_field(f, page.root, page)) for f in fields) > len(fields)]
     is_mixed = _FEW_PAGES <= len(records) < _MOST_PAGES * len(sample)

@@ -98,7 +98,7 @@ def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str
     """For the tables that nothing teaches. Discovery has weighed every template, so its rules take no sisters."""
     if not new or (teaching and not teaching.wanted):
         return []
-    from webharvest.learning.annotators.tables import discover  # a taught site never needs it
+    from webharvest.learning.annotators.discovery import discover  # a taught site never needs it
 
     rules, subpages = [], look_alikes(groups)
     rest = (

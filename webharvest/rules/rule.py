@@ -13,6 +13,9 @@ MAX_NESTING = 4
 """Of children, and theirs. Replies do not count: at any depth, they are children of one table."""
 BROWSER, LIBXML2 = "browser", "libxml2"
 
+TELLING_FIELDS = 3
+"""So many of a rule's paths do not all hold by chance."""
+
 
 @dataclass(frozen=True)
 class Concept:

@@ -10,11 +10,11 @@ from webharvest.drift.extraction import Extraction
 from webharvest.learning.groups import sample
 from webharvest.rules import Rule, RuleSet
 from webharvest.rules.extraction import matches
+from webharvest.rules.rule import TELLING_FIELDS
 from webharvest.run.held import HeldPages
 from webharvest.shapes import shape_of
 
 _NEW_IN_FULL = 10  # of a round's new templates get full samples, however many the site has
-_TELLING_FIELDS = 3
 _SHUT_OUT_SAMPLED = 8
 
 
@@ -96,7 +96,7 @@ class Extension:
         for page in filter(None, (self._cache.latest(name) for name in rowless if shape_of(name) in fullest)):
             model, filled = fullest[shape_of(page.name)], Extraction.of(ungated, page).outline
             if 2 * len(filled) > len(model.fields):
-                found[page.name] = model.template if len(filled) >= _TELLING_FIELDS else self._held[page.name]
+                found[page.name] = model.template if len(filled) >= TELLING_FIELDS else self._held[page.name]
         return found
 
     def _let_in(self) -> dict[str, str]:

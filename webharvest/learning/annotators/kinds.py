@@ -72,7 +72,8 @@ def _holds_the_site(folder: str, page: Page) -> bool:
     """Then no link leads out of it, but there are links to its top and to its other parts."""
     links = (urlsplit(url) for url, _ in worded_links(page) if host_of(url) == host_of(page.base_url))
     paths = [unquote(link.path).strip("/").split("/") for link in links]
-    return all(path[0] == folder for path in paths) and [folder] in paths and len({*(p[1] for p in paths if p[2:])}) > 1
+    sections = {path[1] for path in paths if len(path) > 2}
+    return all(path[0] == folder for path in paths) and [folder] in paths and len(sections) > 1
 
 
 def is_writing(table: str, columns: Columns) -> bool:

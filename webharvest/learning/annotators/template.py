@@ -52,9 +52,9 @@ class Template:
     @cached_property
     def is_list(self) -> bool:
         """A list's last page is one too, though it may have a single entry. A page of a few words has no vote."""
-        judged = (
-            [each for each in self._judged if self._main_run(each) or not _says_little(each)] if self._outlines else []
-        )
+        if not self._outlines:
+            return False
+        judged = [each for each in self._judged if self._main_run(each) or not _says_little(each)]
         views = {each: view_of(each.region.page.url or each.region.page.name) for each in judged}
         homes = {page: view.home if view.is_certain else page for page, view in views.items()}
         lists = {home for page, home in homes.items() if self._is_there_for_list(page)}

@@ -196,11 +196,8 @@ def _is_signpost(cell: Cell, text: str) -> bool:
         return True
     links = [each for each in cell.around[: len(cell.wrappers) + 1] if each.tag == "a"]
     targets = (cell.outline.region.page.absolute(each.get("href", "")) or "" for each in links)
-    if (
-        any(map(str.isalpha, text))
-        and not cell.label
-        and any(re.match(rf"{re.escape(here.rstrip('/'))}[/#]", t) for t in targets)
-    ):
+    leads_within = any(re.match(rf"{re.escape(here.rstrip('/'))}[/#]", target) for target in targets)
+    if leads_within and not cell.label and any(map(str.isalpha, text)):
         return True
     if not any(map(cell.outline.leads_on, links)):
         return False

@@ -77,7 +77,7 @@ def locations_of(seed: Annotation, taken: Collection[Element] = ()) -> list[tupl
     if seed.record.is_page and any(each.shown and not _is_anothers(each) for each in places):
         places = [each for each in places if not _is_anothers(each)]
     locations = (each for location in places for each in (location, *wrappers(location, seed.values[0], seed.record)))
-    # Another record's list has more items than this one's only.
+    # A list of one item has that item's text, but another record's has more.
     locations = (each for each in locations if not (seed.many and each.node.tag in ("ol", "ul") and not each.lines))
     costed = ((weigh(evidence.in_location(location, seed.field, taken)), location) for location in locations)
     return sorted(costed, key=_cost)[:_MAX_SPOTS]

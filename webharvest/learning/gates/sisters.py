@@ -17,6 +17,7 @@ from webharvest.learning.markup.destinations import PageKind, usual_kind
 from webharvest.learning.markup.naming import is_price
 from webharvest.learning.weights import Evidence, cost
 from webharvest.rows import FieldType
+from webharvest.rules.rule import TELLING_FIELDS
 from webharvest.rules.subpages import worded_links
 from webharvest.rules.xpath import evaluate
 from webharvest.shapes import is_view, shape_of
@@ -25,7 +26,6 @@ from webharvest.values.inference import infer_type
 from webharvest.values.locale import Locale
 
 _USUALLY = 0.8
-_TELLING_FIELDS = 3  # so many paths do not all hold by chance
 _ENOUGH_MODELS = 5
 
 
@@ -62,7 +62,7 @@ class Prototype:
         # The button to buy goes when the price does, so a sold-out product is known by the rest of its page.
         is_priced = self._prices <= sighting.hits.keys()
         company = (self._company if is_priced else self._company_on_page).difference(frame)
-        declared, few = kinds_declared(sighting.page), 1 - min(1, len(found) / _TELLING_FIELDS)
+        declared, few = kinds_declared(sighting.page), 1 - min(1, len(found) / TELLING_FIELDS)
         lacking = max(few, 1 - len(found) / max(1, len(self.fields)))
         has_only_a_name = len(found) < min(2, len(self.fields))
         unknown = 0.5 if is_own else (1 + lacking) / 2
