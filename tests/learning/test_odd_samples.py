@@ -84,6 +84,12 @@ def test_posts_of_one_tag_teach_those_of_several():
     assert row["tags"] == WORDS[:3]
 
 
+def test_one_crumb_that_some_posts_have_is_no_category():
+    trail = '<nav class="breadcrumbs"><a href="/">Home</a><a href="/welcome">Welcome</a></nav>'
+    pages = [changed(post(n), "<h1>", trail * (n % 3 == 0) + "<h1>") for n in range(15)]
+    assert columns(discovered(pages)) == {"posts": ["title", "date", "body"]}
+
+
 def test_the_month_in_a_trail_is_no_category():
     trail = '<nav class="breadcrumbs"><a href="/">Home</a><a href="/news">News</a><a href="/news/{0}">{0}</a></nav><h1>'
     pages = [changed(post(n), "<h1>", trail.format(f"0{n % 4 + 1}")) for n in range(10)]

@@ -155,7 +155,8 @@ class Columns:
             values = {record: value for record in self.records if (value := annotator(record))}
             values = _with_doubtful(values, self.records) if name == "price" else values
             values = _only_own(_in_one_place(values) if name in ("title", "body") else values)
-            is_fixed = varying and values.keys() >= self._whole and not self.varies(values)
+            # One tag or one rating says something of the few records that have it. One crumb is the template's.
+            is_fixed = varying and not self.varies(values) and (name == "category" or values.keys() >= self._whole)
             is_apart = name in ("body", "full_title") or (self._is_free(values) and not self._are_tags(values))
             if len(values) > coverage * len(self.records) and is_apart and not is_fixed:
                 found.append(values)

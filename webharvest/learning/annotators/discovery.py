@@ -209,8 +209,7 @@ def _reads(wrapper: Wrapper, group: PageGroup) -> bool:
     usual = {name for name, count in ours.items() if count >= MOST * len(wrapper.rows)}
     present = {name for name in ours if 2 * theirs[name] >= len(rows)}
     needed = {name for name in _ESSENTIALS if 2 * ours[name] > len(wrapper.rows)}
-    if not wrapper.rule.is_list and {form_of(page.name) for page in wrapper.pages}.isdisjoint(
-        form_of(p.name) for p in pages
-    ):
+    forms = {form_of(page.name) for page in wrapper.pages}
+    if not wrapper.rule.is_list and all(form_of(page.name) not in forms for page in pages):
         needed |= usual  # any page has a heading and a text
     return needed <= present and len(usual & present) >= max(min(2, len(usual)), 0.6 * len(usual))
