@@ -1,7 +1,7 @@
 import random
 from datetime import date
 from decimal import Decimal
-from itertools import permutations
+from itertools import chain, permutations
 
 import pytest
 import sqlalchemy as sa
@@ -118,7 +118,7 @@ def test_the_pages_of_a_thread_are_gathered_in_order_however_they_come(shop):
     pages = [
         thread("AOne", "BThanks!"),
         thread("AOne", "CThree", "BThanks!", page="/topic/7?page=2"),
-        thread("DLast", page="/topic/7?page=10"),
+        thread("AOne", "DLast", page="/topic/7?page=10"),
         thread("AOne", "CThree", page="/topic/7?post=3"),
     ]
     assert_gathered(shop.database, pages, ["AOne", "BThanks!", "CThree", "BThanks!", "DLast"])
@@ -143,12 +143,40 @@ def test_two_pages_may_have_like_messages_in_one_position(shop, step):
         (["C+ B2", "C+ D3", "C+ E4"], "C+ B2 D3 E4"),
         (["A1 B2", "C+ D3", "C+ D3"], "A1 B2 C+ D3"),
         (["A1 B2", "C+", "C+"], "A1 B2 C+"),
+        (["A1 B2", "C+ D3", "C+", "C+"], "A1 B2 C+ D3 C+"),
+        (["C+ B2", "C+ D3", "E4"], "C+ B2 C+ D3 E4"),
+        (["A1 B2", "C+ D3", "C+ E4", "C+ F5"], "A1 B2 C+ D3 C+ E4 C+ F5"),
+        (["A1 B2", "C+ C+ D3", "C+ C+"], "A1 B2 C+ C+ D3 C+ C+"),
+        (["P0 C+ A1", "P0 C+ B2", "P0 D3"], "P0 C+ A1 C+ B2 D3"),
+        (["P0 A1", "P0 B2", "P0 B2"], "P0 A1 B2"),
+        (["A1 B2", "C3 D4", "C3 D4 E5"], "A1 B2 C3 D4 E5"),
     ],
-    ids=["twins", "one alone on the last page", "pinned", "the last page again", "a last page of one again"],
 )
-def test_like_messages_that_open_two_pages_are_two_unless_the_first_does(shop, pages, wanted):
+def test_like_messages_on_several_pages_are_twins_unless_pinned_or_on_a_copy(shop, pages, wanted):
     pages = [thread(*page.split(), page=f"/topic/7?page={n}") for n, page in enumerate(pages, 1)]
     assert_gathered(shop.database, pages, wanted.split())
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_message_is_lost_among_many_like_ones(shop, seed):
+    chance = random.Random(seed)
+    pages = [[chance.choice(["C+", "C+", f"A{n}/{m}"]) for m in range(3)] + [f"B{n}"] for n in range(3)]
+    pages.insert(chance.randrange(4), ["D1", "D2", "D3", "D4"])
+    pinned = chance.sample(["P0", "Q0"], chance.randrange(3))
+    shown = [thread(*pinned, *page, page=f"/topic/7?page={n}") for n, page in enumerate(pages, 1)]
+    for _ in range(2):
+        shop.crawl()
+        for page in chance.sample(shown, len(shown)):
+            shop.write(page)
+        shop.finish()
+        assert texts(shop, gone=True) == [*pinned, *chain(*pages)]
+
+
+def test_a_message_that_its_records_page_repeats_keeps_its_twin_on_a_subpage(shop):
+    more = [thread("A1", "C+", "B2", page="/topic/7/all"), thread("C+", "D3", page="/topic/7/all?page=2")]
+    for page in more:
+        page.subpage, page.address = "all", f"{ORIGIN}/topic/7"
+    assert_gathered(shop.database, [thread("A1", "C+"), *more], ["A1", "C+", "B2", "C+", "D3"])
 
 
 def test_a_reply_stays_with_the_twin_on_its_page(site):

@@ -16,10 +16,11 @@ from webharvest.store.edits import Edits
 from webharvest.store.keys import part_key
 from webharvest.store.layout import Layout, heads
 from webharvest.store.records import Records, StoredRow
-from webharvest.store.siblings import TRIED, UNNUMBERED, Brood, Siblings, are_of_one_series, has_twin
+from webharvest.store.siblings import TRIED, UNNUMBERED, Brood, Siblings
 from webharvest.store.sightings import Sighting, child_sightings
 from webharvest.store.sources import Provenance, Tier
 from webharvest.store.statements import batches
+from webharvest.store.twins import note_echo, twins
 from webharvest.urls import FIRST, Aspect, place_of, view_of, view_of_record
 
 _FAR = 10**6  # per part: the position of a later page's children, until they are numbered at the end of the run
@@ -152,12 +153,17 @@ class _ChildMerge:
             self._take(brood)
 
     def part_twins(self) -> None:
-        """Only when all of a parent's pages are in can two like children be told from one that is repeated."""
-        for record in self._records.with_notes(self._layout.sql.c["_run"] == self._run):
-            if len(record.notes.echoes) == 1 and (parent := record.parent):
-                siblings = self._records.under([parent]).get(parent, [])
-                if has_twin(record, siblings):
-                    self._add_twin(record, parent, siblings)
+        noted = self._records.with_notes(self._layout.sql.c["_run"] == self._run)
+        for ids in batches({record.parent for record in noted if record.parent and record.notes.echoes}, 50):
+            for parent, siblings in self._records.under(ids).items():
+                heirs = {
+                    (record.id, place.page): self._add_twin(record, parent, place)
+                    for record, place in list(twins(siblings, self._run))
+                }
+                for reply in siblings:
+                    if reply.reply_to and (twin := heirs.get((reply.reply_to, reply.page))):
+                        reply.reply_to = twin.id
+                        self._edits.alter(reply)
 
     def mark_gone(self, records: Iterable[StoredRow]) -> None:
         for record in records:
@@ -185,7 +191,9 @@ class _ChildMerge:
         # Of several that are alike, those come first that stood on this page.
         ranked = sorted(stored.values(), key=lambda each: (each.gone is not None, each.id not in former, _place(each)))
         matches = Siblings(brood, ranked, self._run).matches()
-        self._note_echo(brood, matches)
+        for child, record in matches.items():
+            if note_echo(record, child):
+                self._edits.alter(record)
         records = [matches.get(child) or self._edits.add(child) for child in brood.children]
         for child, record in zip(brood.children, records, strict=True):
             self._update(record, child, brood, None if child.reply_to is None else records[child.reply_to].id)
@@ -196,26 +204,15 @@ class _ChildMerge:
         if any(not each.gone for each in missing) and not self._has_other_pages(brood, missing[0].page):
             self.mark_gone(each for each in missing if not each.gone)
 
-    def _note_echo(self, brood: Brood, matches: Mapping[Sighting, StoredRow]) -> None:
-        """Where nothing but its place says that a page's first child is another page's."""
-        repeated = [c for c in brood.children[:2] if c in matches and are_of_one_series(c.source, matches[c].source)]
-        if len(repeated) == 1 and not repeated[0].address and not repeated[0].source.traits:
-            record = matches[repeated[0]]
-            later = min(repeated[0].source, record.source, key=lambda each: each.directness)
-            echoes = [each for each in record.notes.echoes if are_of_one_series(each, later)]
-            record.notes.echoes = [*echoes[:1], later]
-            self._edits.alter(record)
-
-    def _add_twin(self, record: StoredRow, parent: int, siblings: Iterable[StoredRow]) -> None:
-        echo = record.notes.echoes.pop()
-        [child] = child_sightings(self._records.as_children([record]), self._layout, parent, echo, record.rules_version)
-        twin = self._edits.add(child)
-        self._update(twin, child, Brood(parent, echo.page, -echo.directness, [child]), None)
+    def _add_twin(self, record: StoredRow, parent: int, place: Provenance) -> StoredRow:
+        record.notes.echoes.remove(place)
         self._edits.alter(record)
-        for reply in siblings:
-            if (reply.reply_to, reply.page) == (record.id, echo.page):
-                reply.reply_to = twin.id
-                self._edits.alter(reply)
+        rows = self._records.as_children([record])
+        [child] = child_sightings(rows, self._layout, parent, place, record.rules_version)
+        child.source = place
+        twin = self._edits.add(child)
+        self._update(twin, child, Brood(parent, place.page, -place.directness, [child]), None)
+        return twin
 
     def _update(self, record: StoredRow, child: Sighting, brood: Brood, reply_to: int | None) -> None:
         before, place = (record.parent, record.position, record.reply_to), _place(record)

@@ -16,7 +16,6 @@ from webharvest.store.records import StoredRow
 from webharvest.store.roles import Roles
 from webharvest.store.sightings import Sighting
 from webharvest.store.sources import Provenance
-from webharvest.urls import FIRST
 
 UNNUMBERED = 10**15
 """The part of a page that may be any of its record's, as a permalink's is. Only subpages come after it."""
@@ -92,32 +91,24 @@ class Siblings:
         """Two numbered pages may each have their "Thanks!". What both repeat, such as variants, opens both alike."""
         if child.address and record.address and child.key != record.key and "#" in child.address:
             return True  # an anchor is an id, while a link may hold a token
-        return are_of_one_series(child.source, record.source) and not child.address and not self._repeats(child, record)
+        return (
+            _are_of_one_series(child.source, record.source) and not child.address and not self._repeats(child, record)
+        )
 
     def _repeats(self, child: Sighting, record: StoredRow) -> bool:
-        """Whether it stands where the record does on its page, after a sibling that is of that page too."""
+        """Whether it stands where the record does on its page, after a sibling that another page has too."""
         if tell_apart(child.source.traits, record.source.traits):
             return False
         index = -child.source.fullness
         before = self._matches.get(self._brood.children[index - 1]) if index else record
-        is_in_step = before is not None and before.source.directness == record.source.directness
+        is_in_step = before is not None and _are_of_one_series(child.source, before.source)
         return is_in_step and index == -record.source.fullness
 
 
-def are_of_one_series(one: Provenance, other: Provenance) -> bool:
+def _are_of_one_series(one: Provenance, other: Provenance) -> bool:
     """Whether they are two numbered pages of a record, or of its subpage, as one run found them."""
     parts = {-one.directness, -other.directness}
     return one.run == other.run and len(parts) == 2 and (max(parts) < UNNUMBERED or min(parts) > UNNUMBERED)
-
-
-def has_twin(record: StoredRow, siblings: Iterable[StoredRow]) -> bool:
-    """Whether the like that opens one more page is another. What is pinned or featured opens the first."""
-    [echo] = record.notes.echoes
-    if -record.source.directness % UNNUMBERED == FIRST:
-        return False
-    others = [each.source for each in siblings if each.id != record.id]
-    is_copy = not any(each.page in (record.page, echo.page) for each in others)
-    return not is_copy and any(are_of_one_series(at, echo) and are_of_one_series(at, record.source) for at in others)
 
 
 def _texts(seen: Sighting | StoredRow, names: Iterable[str]) -> tuple[str, ...]:

@@ -109,7 +109,7 @@ class Notes:
     pages: dict[str, int] = field(default_factory=dict)
     """The pages that have added to those lists and texts, and the subpages, each with the last run in which it did."""
     echoes: list[Provenance] = field(default_factory=list)
-    """For a child that opens its page, up to two more that open with the like."""
+    """For a child, the later places that have shown the like in the last run that had any."""
 
 
 def written_sources(source: Provenance, notes: Notes) -> str:
