@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from tests.learning.test_discovery import (
     WORDS,
     columns,
@@ -17,7 +19,7 @@ from tests.learning.test_discovery import (
 )
 from webharvest.document.page import Page
 from webharvest.learning.learner import learn
-from webharvest.learning.teaching import Teaching
+from webharvest.learning.teaching import Example, Teaching
 
 
 def changed(each, old, new):
@@ -232,3 +234,34 @@ def test_a_log_whose_entries_reword_the_records_titles_is_no_table():
     groups = grouped(products, [log(member) for member in range(4)])
     groups[0] = replace(groups[0], urls=lambda: [each.url for each in products])
     assert list(columns(learn(groups, Teaching()).rules)) == ["products"]
+
+
+def taught_from(pages, **fields):
+    return rows_of(learn(grouped(pages), Teaching((Example(pages[0].name, "things", fields),))).rules, pages)
+
+
+@pytest.mark.parametrize("line", ["Code: {}", "Colour: {c} | Code: {}", "{c} [{}]", "{c} · {} · 2 March 2024"])
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["42", "M", "2XL", "One size", "S", "10.5", "XL", "38/40"],
+        ["3M", "Bosch", "Miele", "Le Creuset", "Tefal", "Braun", "Smeg", "WMF"],
+        ["X99", "AB-1207", "7731-B", "KT_220", "00918", "ZQ.18.4", "55012", "MUG-RED"],
+        ["5 min", "1 h 20 min", "45 min", "2 h", "1 day", "90 s", "3 h 5 min", "10 min"],
+    ],
+    ids=lambda values: values[0],
+)
+def test_the_shape_of_an_example_neither_bars_other_values_nor_slices_them(line, values):
+    lines = (line.format(value, c=WORDS[n % 5]) for n, value in enumerate(values))
+    pages = [page(f"item/{n}", name_of(n), f"<h1>{name_of(n)}</h1><p>{each}</p>") for n, each in enumerate(lines)]
+    assert [row["code"] for row in taught_from(pages, title=name_of(0), code=values[0])] == values
+
+
+def test_a_translation_below_its_original_is_no_tab_of_it():
+    def place(n, language):
+        at = f"places/{WORDS[n]}{'/de' * (language == 'de')}"
+        main = f'<h1>{name_of(n)}</h1><div class="text {language}"><p>{phrase(f"{n}{language}", 60)}.</p></div>'
+        return changed(page(at, name_of(n), main), "lang='en'", f"lang='{language}'")
+
+    pages = [place(n, language) for language in ("en", "de") for n in range(8)]
+    assert len(taught_from(pages, title=name_of(0), body=f"{phrase('0en', 60)}.")) == len(pages)

@@ -25,6 +25,7 @@ from webharvest.values.money import current_amount, find_amount
 _LENGTH_RATIO = 10
 _PROSE = 40  # characters
 _LINEAGE = 30  # ancestors that are compared
+_STAND_INS = 2
 
 
 class Likeness:
@@ -40,7 +41,10 @@ class Likeness:
         """The readings that are like the examples, and the strays. Empty ones are neither."""
         found = [reading for reading in readings if reading.node is not None]
         found = [reading for reading in found if not (self._are_amounts and _is_qualified(reading.texts[0]))]
-        alike = [reading for reading in found if self._holds_for(reading)]
+        # "42" may be one of few sizes with a digit. A stand-in for a figure, such as "N/A", has few wordings.
+        words = {reading.texts[0] for reading in found if not any(map(str.isdigit, reading.texts[0]))}
+        takes_words = len(words) > _STAND_INS and not self._is_money and not self._candidate.path.is_positional
+        alike = [each for each in found if (takes_words or self._same_kind(each.texts[0])) and self._holds_for(each)]
         if self._is_shown_price:
             # If no other page shows it, the example may be the exception.
             alike = [reading for reading in alike if self._bench.shows(reading.texts[0], reading.region)] or alike
@@ -51,15 +55,24 @@ class Likeness:
         ends = reading.nodes[:: max(len(reading.nodes) - 1, 1)] if self._candidate.rule.many else reading.nodes[:1]
         if self._candidate.rule.many and len(self._texts) == len(self._taught) and self._has_several(reading):
             return False
-        return self._same_shape(reading.texts[0]) and all(self._same_place(end, reading.region) for end in ends)
+        is_alike = self._same_length(reading.texts[0]) and self._same_flanks(reading)
+        return is_alike and all(self._same_place(end, reading.region) for end in ends)
 
-    def _same_shape(self, text: str) -> bool:
+    def _same_kind(self, text: str) -> bool:
         if self._are_amounts and (not _is_amount(text) or (signs_in(text) and not self._is_money)):
             return False
-        if not self._bench.teaches_names and all(map(_is_numeric, self._texts)) and not any(map(str.isdigit, text)):
-            return False
+        return self._bench.teaches_names or not all(map(_is_numeric, self._texts)) or any(map(str.isdigit, text))
+
+    def _same_length(self, text: str) -> bool:
         lengths = list(map(len, self._texts))
         return bool(lengths) and min(lengths) / _LENGTH_RATIO <= len(text) <= max(lengths) * _LENGTH_RATIO
+
+    def _same_flanks(self, reading: Readout) -> bool:
+        """Else the cut has taken a slice of the value, or of its neighbour. A price or a date shows its own ends."""
+        if self._candidate.rule.many or self._is_money or self._bench.teaches_dates:
+            return True
+        taught = [each.flanks for each in self._taught]
+        return all(not flank or flank in (each[side] for each in taught) for side, flank in enumerate(reading.flanks))
 
     def _has_several(self, reading: Readout) -> bool:
         """The examples have one item each, so only another page shows that a rule takes several for one."""

@@ -15,7 +15,7 @@ from webharvest.learning.examples.matching import Matcher, matcher_for
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.markup.naming import affinity
 from webharvest.learning.markup.selection import holds
-from webharvest.rules.apply import Source, hits_in, sources_of
+from webharvest.rules.apply import Hit, Source, hits_in, sources_of
 from webharvest.rules.rule import FieldRule
 from webharvest.values.dates import dates_in
 
@@ -23,6 +23,7 @@ _MAX_MATCHES = 3
 """More than one match is already a fault in a single value, so there is no need to read them all."""
 MAX_NODES = 30
 _MAX_VALUES = 500
+_GAP = 4  # characters
 _LONGEST_DATE = 60  # characters, with its wording
 
 
@@ -33,6 +34,8 @@ class Readout(NamedTuple):
     texts: tuple[str, ...]
     nodes: tuple[Node, ...]
     """The one that gave each text."""
+    flanks: tuple[str, str] = ("", "")
+    """What the first text was cut from on either side: a mark, any word, or nothing."""
 
     @property
     def node(self) -> Node | None:
@@ -88,7 +91,8 @@ class Bench:
             found = list(islice(hits_in(rule, sources), _MAX_VALUES if rule.many else _MAX_MATCHES))
         except TimeoutError:
             found = []
-        return Readout(region, tuple(hit.text for hit in found), tuple(hit.source.nodes[0] for hit in found))
+        texts, origins = tuple(hit.text for hit in found), tuple(hit.source.nodes[0] for hit in found)
+        return Readout(region, texts, origins, *map(_flanks, found[:1]))
 
     def passes(self, test: str, node: Node) -> bool:
         """Whether a node's element has the role that an XPath function tests for."""
@@ -126,6 +130,15 @@ class Bench:
         for annotation, matchers in zip(self.annotations, self._matchers, strict=True):
             reading = self.read(rule, annotation.record)
             yield reading, _error(matchers, reading.texts if rule.many else reading.texts[:1])
+
+
+def _flanks(hit: Hit) -> tuple[str, str]:
+    def flank(outwards: str) -> str:
+        nearest = outwards.lstrip(" \xa0")[:1].strip()
+        return "word" if nearest.isalnum() else nearest
+
+    text = hit.source.string
+    return flank(text[max(0, hit.start - _GAP) : hit.start][::-1]), flank(text[hit.end : hit.end + _GAP])
 
 
 def _is_date(annotation: Annotation) -> bool:

@@ -42,8 +42,10 @@ def subpages(values: Mapping[Page, Set[str]], examples: Collection[str] = ()) ->
         by_ending[ending_of(page)].append(page)
 
     def repeats(page: Page) -> bool:
+        """A translation is a record of its own, though a name reads the same in it."""
         above = (other for other in values if paths[page].startswith(f"{paths[other]}/"))
-        return bool(values[page]) and any(values[page] <= values[other] for other in above)
+        kin = (other for other in above if other.language == page.language)
+        return bool(values[page]) and any(values[page] <= values[other] for other in kin)
 
     def are_forms(pages: Collection[Page]) -> bool:
         """A sample may hold none of the pages that they repeat."""
