@@ -41,6 +41,8 @@ def test_a_former_price_is_known_to_python_and_to_xpath(markup):
         "<b id=it>200 Kč</b> měsíčně",
         "<i>Versand:</i><b id=it>4,90 €</b>",
         "<b id=it class=unit-price>$5</b>",
+        "<p id=it>Free delivery on orders over $50</p>",
+        "Kostenloser Versand ab <b id=it>49 €</b>",
     ],
 )
 def test_side_amounts(markup):
@@ -56,6 +58,7 @@ def test_side_amounts(markup):
         "<p>The Night Before</p><b id=it>$20</b>",
         "<p>TE-3091</p><p>TE-3091-MOS-2</p><b id=it>1260.95</b>",
         "<button>Save</button><b id=it>$20</b>",
+        "<p id=it>Free shipping | From $20</p>",
         "<i>Save 20%</i><b id=it>$20</b>",
         "<i>Free shipping</i><b id=it>$20</b><i>Shipping is added at the till</i>",
         "<b class='price x7f'>$30.00</b> <b id=it class=price>$20.00</b>",

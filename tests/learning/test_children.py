@@ -64,14 +64,15 @@ def test_replies_at_any_depth_are_found_from_top_level_examples(markup, depth_in
         assert [(child, child.reply_to) for child in row["comments"]] == [(said(n), answers) for n, answers in truth]
 
 
+@pytest.mark.parametrize("taught", [(0, 1, 2), (1,), (2,), (1, 2), (2, 3)], ids=str)
 @pytest.mark.parametrize("markup", MARKUPS.values(), ids=MARKUPS)
-def test_an_example_may_be_a_reply(markup, caplog):
+def test_an_example_may_be_a_reply(markup, taught, caplog):
     def html(n):
         deep = markup(comment(n), markup(comment(n + 1), markup(comment(n + 2), "")))
         return f"<ul id=comments>{deep}{markup(comment(n + 3), '')}</ul>"
 
     pages = {name: page(name, html(4 * n)) for n, name in enumerate(THINGS)}
-    example = {"page": "Kettle", "fields": {"title": "Kettle", "comments": [said(0), said(1), said(2)]}}
+    example = {"page": "Kettle", "fields": {"title": "Kettle", "comments": list(map(said, taught))}}
     [row] = webharvest.learn(pages, [example]).extract(page("Pan", html(50)))
     assert (row["comments"], caplog.messages) == ([said(n) for n in range(50, 54)], [])
 

@@ -265,3 +265,52 @@ def test_a_translation_below_its_original_is_no_tab_of_it():
 
     pages = [place(n, language) for language in ("en", "de") for n in range(8)]
     assert len(taught_from(pages, title=name_of(0), body=f"{phrase('0en', 60)}.")) == len(pages)
+
+
+def shelf(card):
+    return [page("shop", "Shop", "<h1>Shop</h1><ul>" + "".join(f"<li>{card(n)}</li>" for n in range(16)) + "</ul>")]
+
+
+def linked(n):
+    return f'<h3><a href="/item/{n}">{name_of(n)}</a></h3>'
+
+
+def test_a_hashed_class_tells_a_value_from_the_one_that_takes_its_place():
+    brands = [WORDS[n].title() if n % 5 < 4 else None for n in range(16)]
+    boxes = [f'<div class="css-1x9f2k7">{brand}</div>' * bool(brand) for brand in brands]
+    pages = shelf(lambda n: f'{linked(n)}{boxes[n]}<div class="css-8h3d0q1">{phrase(n, 2)}</div>')
+    assert [row["maker"] for row in taught_from(pages, name=name_of(0), maker=brands[0])] == brands
+
+
+@pytest.mark.parametrize("first", [1, 7])
+def test_a_count_is_read_before_its_unit_in_the_singular_and_the_plural(first):
+    counts = [first, *[12, 1, 340] * 5]
+    lines = [
+        "<div>3M</div>" * (n % 2) + f"<div>{count} review{'s' * (count > 1)}</div>" for n, count in enumerate(counts)
+    ]
+    pages = shelf(lambda n: linked(n) + lines[n])
+    assert [row["opinions"] for row in taught_from(pages, name=name_of(0), opinions=first)] == counts
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+def test_a_price_with_no_name_and_no_fixed_place_is_known_by_its_currency(is_taught):
+    prices = [None if n % 7 == 6 else n + 20 for n in range(16)]
+
+    def card(n):
+        facts = (
+            f"<div>{n + 2} reviews</div>" * (n % 3 > 0)
+            + f"<div>{f'{prices[n]},00 €' if prices[n] else 'Sold out'}</div>"
+        )
+        return linked(n) + facts + "<div>Free delivery over 50,00 €</div>" * (n % 2 == 0)
+
+    pages = shelf(card)
+    rows = taught_from(pages, name=name_of(0), price=20) if is_taught else rows_of(discovered(pages), pages)
+    assert [row["price"] for row in rows] == prices
+
+
+def test_an_example_of_one_short_paragraph_teaches_messages_of_several():
+    texts = [
+        [phrase(n, 5)] if n % 4 == 0 else [phrase(9 * n + k, 40) for k in range(1 + (n % 4 == 1))] for n in range(16)
+    ]
+    pages = shelf(lambda n: f"{linked(n)}<div class=said>{''.join(f'<p>{each}</p>' for each in texts[n])}</div>")
+    assert [row["text"].split("\n\n") for row in taught_from(pages, name=name_of(0), text=texts[0][0])] == texts

@@ -597,3 +597,53 @@ def test_a_body_ends_at_the_heading_of_its_comments():
         for n in PAGES
     ]
     check(pages, "body", [f"{text(n)}\n\n{text(n, 1)}" for n in PAGES], True)
+
+
+@both_ways
+@pytest.mark.parametrize("byline", ["Posted on {day} by {who}{edit}", "By <b class=author>{who}</b> on {day}{edit}"])
+def test_a_note_on_an_edit_is_no_part_of_the_author_and_costs_no_date(taught, byline):
+    edits = (f" (updated 2025-02-0{n + 1})" * is_odd(n) for n in PAGES)
+    lines = (byline.format(day=day(n), who=PEOPLE[n % 3], edit=edit) for n, edit in enumerate(edits))
+    pages = [post(n, f"<div>{line}</div>") for n, line in enumerate(lines)]
+    check(pages, "author", [PEOPLE[n % 3] for n in PAGES], taught)
+    check(pages, "date", list(map(day, PAGES)), taught)
+
+
+def classless(n, comments=0, subtitled=False):
+    byline = f"<div>Posted on {day(n)} by <span>{PEOPLE[n % 3]}</span></div>"
+    top = f"<h1>{name_of(n)}</h1>" + f"<div>{phrase(n + 500, 7)}</div>" * subtitled + byline
+    tags = f'<div><a href="/tag/{n}">{text(n).split()[1]}</a></div>'
+    said = "".join(f"<div><div>{PEOPLE[k]} says</div><p>{text(n + 50, k)}</p></div>" for k in range(comments))
+    article = f"<article>{top}<div><p>{text(n)}</p><p>{text(n, 1)}</p></div>{tags}</article>"
+    return page(name_of(n), article + f"<section>{said}</section>" * bool(comments))
+
+
+@both_ways
+@pytest.mark.parametrize(("comments", "subtitles"), [(0, False), (0, True), (3, True)])
+def test_a_post_without_classes_is_one_record_whose_body_is_the_box_with_its_paragraphs(taught, comments, subtitles):
+    pages = [classless(n, n % 2 * comments, subtitles and is_odd(n)) for n in PAGES]
+    check(pages, "body", [f"{text(n)}\n\n{text(n, 1)}" for n in PAGES], taught)
+
+
+def test_a_post_without_classes_is_no_list_of_its_own_parts():
+    example = {"title": name_of(0), "author": PEOPLE[0], "date": day(0), "body": f"{text(0)}\n\n{text(0, 1)}"}
+    found = rows([classless(n, subtitled=n % 3 == 0) for n in PAGES], example | {"tags": (text(0).split()[1],)})
+    assert [row["date"] for row in found] == list(map(day, PAGES))
+
+
+@both_ways
+def test_a_threshold_for_free_delivery_is_no_price_of_what_is_sold_out(taught):
+    boxes = ("Sold out" if is_odd(n) else f"<span>${price(n)}</span>" for n in PAGES)
+    pages = [
+        product(n, f"<div>{box}</div><div>Free delivery over <span>$50</span></div>") for n, box in enumerate(boxes)
+    ]
+    check(pages, "price", [None if is_odd(n) else price(n) for n in PAGES], taught)
+
+
+def test_words_that_are_the_fields_name_are_its_label_though_nothing_marks_them():
+    def facts(n):
+        pairs = [("Colour", TOPICS[n])] * (not is_odd(n)) + [("Brand", brands[n]), ("Weight", f"{n + 2} kg")]
+        return "".join(f"<div><span>{label}</span><span>{value}</span></div>" for label, value in pairs if value)
+
+    brands = ["3M", "Bosch", "3M", None, "Tefal", "3M", None, "Bosch"]
+    check([product(n, f"<div>{facts(n)}</div>") for n in PAGES], "brand", brands, taught=True)

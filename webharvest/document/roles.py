@@ -21,6 +21,7 @@ from webharvest.document.vocabulary import names, words
 
 _WORD = re.compile("[a-z]{3}")
 _LETTERS = re.compile(r"[^\W\d_]{1,12}")
+_CLAUSE_END = re.compile(r"[^\w\s]")
 _PAGER_WORDS = 4  # as in "Previous page 1 2 3 Next page"
 _MASKED = re.compile(r"\{\{.*\}\}|[+(]?\d[\d ()/-]{2,}+[*•xX](?: ?[*•xX]){2,}[\d ]*")  # a blank to fill, a phone number
 _AWAY = "a[@href][not(starts-with(@href, '#'))]"
@@ -105,7 +106,7 @@ def is_former(node: Node, lead: str = "") -> bool:
 def is_side_amount(node: Node, lead: str = "") -> bool:
     """Whether an amount is an instalment, a saving, a price by the unit or before tax, or the cost of shipping."""
     label, after = words_before(node, lead), words_after(node)
-    if _is_called("side_amount", node, label) or words("side_suffix").match(after):
+    if _is_called("side_amount", node, label) or words("side_suffix").match(after) or _is_threshold(label):
         return True
     element, amount = holder(node), shown_amount(node)
     if element is None or amount is None or element.tag == "td":
@@ -235,6 +236,13 @@ def _is_called(key: str, node: Node, before: Label | None) -> bool:
     said = before.text.strip(" .*(-–+")
     bare = words("price").sub("", said).strip()
     return bool(words(key).fullmatch(said) or words(key).fullmatch(bare))
+
+
+def _is_threshold(before: Label | None) -> bool:
+    """As in "Free delivery on orders over". Words with an element of their own are a badge before any price."""
+    clause = _CLAUSE_END.split(before.text)[-1] if before and before.element is None else ""
+    ends = (found.end() for found in words("threshold").finditer(clause))
+    return bool(words("side_amount").search(clause)) and len(clause) in ends
 
 
 def _called_former_after(element: Element) -> str:

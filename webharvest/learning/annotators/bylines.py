@@ -16,7 +16,7 @@ from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import YEAR, is_profile_link
 from webharvest.learning.annotators.record import Offers, Record, agreement, fingerprint
 from webharvest.learning.examples.passages import letters
-from webharvest.values.dates import dates_in
+from webharvest.values.dates import dates_in, without_revision
 from webharvest.values.locale import Locale
 from webharvest.values.relative import Ago, find_ago
 
@@ -96,6 +96,9 @@ def _shown_dates(record: Record) -> Iterator[tuple[Mention, Cell]]:
     for cell in sorted(dated, key=record.distance)[:_MAX_OFFERS]:
         for part in cell.parts():
             spans = [(start, end) for start, end, _ in dates_in(part.text, page.language)]
+            # A remark on a later change is left out when the value is read, so its page needs no cut of its own.
+            if part.text.startswith(original := without_revision(part.text)):
+                spans = [span for span in spans if span[1] <= len(original)]
             is_shared = spans[1:] or words("by").search(part.text)
             yield from ((part.cut(*span) if is_shared else part, cell) for span in spans[:2])
     timed = (cell for cell in record.cells if cell.nodes[0] is cell.anchor and cell.anchor.get("datetime"))

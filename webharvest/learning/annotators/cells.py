@@ -260,7 +260,7 @@ def _is_one_value(outline: Outline, element: Element, own: dict[int, Piece]) -> 
 
 def _is_emphasis(element: Element) -> bool:
     if element.tag in EMPHASIS or (element.tag == "span" and not element.attrib and not len(element)):
-        return True
+        return not is_named(element, "author")
     return is_named(element, "highlight")
 
 

@@ -113,7 +113,8 @@ def runs(outline: Outline) -> dict[SiblingRun, Evidence]:
     groups = repeated_groups(outline.region.element, outline.extents)
     found = sorted((SiblingRun(outline, group) for group in groups), key=lambda run: -run.size)
     found = [run for run in found if sum(head not in outline.boilerplate for head in run.heads) > 1]
-    found = [run for run in found if not any(map(_is_fact, run.heads[:_MAX_RECORDS]))][:_MAX_RUNS]
+    found = [run for run in found if not (any(map(_is_fact, run.heads[:_MAX_RECORDS])) or _is_one_text(run))]
+    found = found[:_MAX_RUNS]
     wider = {group.heads: group for run in found[: _MAX_RUNS // 2] for group in _scattered(run)}
     return {
         run: run.evidence() for run in (*found, *(SiblingRun(outline, group) for group in wider.values())) if run.heads
@@ -174,6 +175,12 @@ def _turns_the_page(outline: Outline, row: Element) -> bool:
 def _is_fact(row: Element) -> bool:
     """A table with a row that is headed `Author` or `Price` is about one thing."""
     return len(row) > 1 and (row[0].tag, row[1].tag) == ("th", "td") and bool(field_called(text_of(row[0])))
+
+
+def _is_one_text(run: SiblingRun) -> bool:
+    """With no classes to part them, a text's box looks like those of its byline and its tags."""
+    texts = [head for head in run.heads[:_MAX_RECORDS] if head.find("p") is not None]
+    return len(texts) == 1 and run.outline.data_in(texts[0]) > run.size / 2
 
 
 def _typed_in(root: Element) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """A product's current price, and its former one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from itertools import islice
 
@@ -22,6 +22,12 @@ _BESIDE = 4  # pieces of text
 def price_of(record: Record) -> Mention | None:
     chosen = record.choose("price", prices(record), amount_of)
     return min(chosen, key=lambda mention: not (mention.cell and mention.cell.is_own), default=None)
+
+
+def without_side_amounts(prices: Mapping[Record, Mention]) -> dict[Record, Mention]:
+    """A rent may be by the month on every page. Among plain prices, such an amount is a sold-out record's last."""
+    plain = {record: each for record, each in prices.items() if not (each.cell and is_side_amount(each.cell.nodes[0]))}
+    return plain if len(plain) > len(prices) / 2 else dict(prices)
 
 
 def old_price_of(record: Record) -> Mention | None:

@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from webharvest.document.page import Element
+from webharvest.document.roles import is_boilerplate
 from webharvest.document.text import BLOCKS, HEADINGS, RUNNING_TEXT
 from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Annotation, Region
@@ -186,13 +187,21 @@ def _paths(sample: _Sample) -> Iterator[Path]:
         if element in whole:
             yield from paths_to(element, sample.region)[:10]
             yield from _as_first(element, sample.region)
+            yield from _by_its_paragraphs(element, sample.region)
 
 
 def _as_first(element: Element, region: Region) -> Iterator[Path]:
     """A thread's text is built like its replies, which may have nothing but their order to tell them from it."""
     for step in (step for step in steps(element)[:2] if step.is_named):
-        if len(alike := region.select(f"descendant::{step.xpath}")) > 1 and alike[0] is element:
+        alike = region.select(f"descendant::{step.xpath}")
+        if alike[:1] == [element] and not all(map(is_boilerplate, alike[1:])):
             yield Path(f"descendant::{step.xpath}[1]", (*step.traits, "first"), named=True)
+
+
+def _by_its_paragraphs(element: Element, region: Region) -> Iterator[Path]:
+    """A box with no name changes its position where a subtitle comes before it."""
+    paths = paths_to(element, region)[:10] if element.find("p") is not None and not steps(element)[0].is_named else []
+    return (path.then("[p]") for path in paths if path.xpath.endswith(f"/{element.tag}"))
 
 
 def _selection(xpath: str, region: Region) -> tuple[Element, ...]:

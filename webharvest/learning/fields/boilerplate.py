@@ -41,8 +41,12 @@ class Body:
 
     @cached_property
     def is_mixed(self) -> bool:
-        """Whether some of the elements stand in a comment or a related record, and others do not."""
-        return len({any_named(below_body(each), "comments", "replies", "related") for each in self.elements}) > 1
+        """Whether only some of the elements stand in the article, in a comment or in a related record."""
+        settings = {
+            (any_named(around, "comments", "replies", "related"), any(each.tag == "article" for each in around))
+            for around in map(below_body, self.elements)
+        }
+        return len(settings) > 1
 
     @cached_property
     def parts(self) -> list[Element]:

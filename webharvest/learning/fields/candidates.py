@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
 
+from webharvest.document.amounts import shown_amount
 from webharvest.document.labels import MAX_LABEL
 from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.fields.cuts import LINES, Cut, cuts_for, list_cuts_for
@@ -73,14 +74,16 @@ def _readings(location: Location, region: Region, many: bool) -> Iterator[tuple[
 
 
 def _by_own_label(location: Location, paths: Sequence[Path]) -> Iterator[Path]:
-    """In `<li>ISBN: 123</li>` the label is part of the node, and picks it out from the nodes like it."""
+    """In `<li>ISBN: 123</li>` the label is part of the node, and picks it out from those like it. So may a currency."""
     label = _OWN_LABEL.search(location.text[max(0, location.start - MAX_LABEL) : location.start])
-    if label and location.shown:
-        unplaced = [path for path in paths if not path.is_positional and path.xpath != "."]
+    unplaced = [path for path in paths if not path.is_positional and path.xpath != "."] if location.shown else []
+    if label:
         for path in unplaced[:_MAX_LABELLED]:
             # After a colon it is as good as a name for the node.
             traits = tuple(trait for trait in path.traits if not label[2] or PathStep("", (trait,)).is_named)
             yield Path(f"{path.xpath}[contains(., {literal(label[1])})]", traits, named=True)
+    elif not any(path.named for path in paths[:1]) and (amount := shown_amount(location.text)) and amount.is_bare:
+        yield from (path.then(f"[contains(., {literal(amount.unit)})]", BARE) for path in unplaced[:_MAX_LABELLED])
 
 
 def _paths_to_json(location: Location, region: Region) -> list[Path]:

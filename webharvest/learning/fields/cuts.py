@@ -15,7 +15,7 @@ from webharvest.rules.rule import ANYTHING, Concept
 
 NUMBER = r"\d+(?:[.,'’]\d+|\s\d{2,3}(?!\d))*"
 
-_HAS_NUMBER = r"\D{0,4}\d.*"
+_HAS_NUMBER = r"(?:\D{0,8}[$€£¥])?\D{0,4}\d.*"
 _NEXT_LABEL = r"\s+[^\W\d_]+[:：]"
 _SPACE = r"\s*"
 
@@ -103,7 +103,7 @@ def escape(text: str) -> str:
 
 def _in_prose(before: str, value: str, after: str) -> Iterator[Cut]:
     shape = _shape(value)
-    leads, follows = list(_leads(before)), list(_follows(after))
+    leads, follows = list(_leads(before)), list(_follows(after, shape == NUMBER))
     for (lead, of_lead), (follow, of_follow) in product(leads, follows):
         yield Cut(lead, ANYTHING, follow, _CUT + of_lead + of_follow)
     # In a line of labelled values, any of the others may be missing on another page.
@@ -140,7 +140,7 @@ def _leads(before: str) -> Iterator[tuple[str, Traits]]:
         yield rf"^.*{stop}\s*", by_mark + _WORD
 
 
-def _follows(after: str) -> Iterator[tuple[str, Traits]]:
+def _follows(after: str, is_unit: bool) -> Iterator[tuple[str, Traits]]:
     if not after.strip():
         yield "", ()
         return
@@ -150,6 +150,8 @@ def _follows(after: str) -> Iterator[tuple[str, Traits]]:
         head = "".join(tokens[:end])
         # `-` may be inside a value where ` - ` is not.
         follow = {" ": r"\s", "\n": r"\n"}.get(head[0], "") + _pattern(head.lstrip())
+        if is_unit and count == 0 and re.fullmatch(r" ?[a-z]{3,}", head):  # one review, and two reviews
+            follow = f"{follow.removesuffix('s')}s?"
         follow += _edge(after[len(head) : len(head) + 1], head[-1])
         # A word that follows only this example says that the text is about something else.
         yield f"(?:{follow}|$)", _WORD * (count + 1) + 3 * _LOOSE * head.lstrip()[:1].isalpha()

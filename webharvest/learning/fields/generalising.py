@@ -1,5 +1,6 @@
 """The best rule, made ready for what its examples did not show: a sale, an edit, a title cut short."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -8,14 +9,16 @@ from webharvest.document.page import Element
 from webharvest.document.roles import any_named, is_former, is_hidden, is_related, is_teaser
 from webharvest.document.text import Node, one_line, outwards
 from webharvest.document.visibility import hides, is_unseen
-from webharvest.document.vocabulary import names
+from webharvest.document.vocabulary import names, words
 from webharvest.learning.fields.anchors import before_next_post
+from webharvest.learning.fields.cuts import escape
 from webharvest.learning.fields.evidence import Finding
 from webharvest.learning.fields.guards import REVISION, avoiding, guards_for
 from webharvest.learning.fields.likeness import is_aside
 from webharvest.learning.fields.trials import Bench
+from webharvest.learning.markup.naming import affinity
 from webharvest.learning.markup.steps import literal, steps, tag_test
-from webharvest.rules.rule import FieldRule
+from webharvest.rules.rule import ANYTHING, FieldRule
 from webharvest.rules.xpath import select
 
 _NOT_THE_HEADING = "normalize-space()!=normalize-space(//h1)"
@@ -34,6 +37,7 @@ def ready(finding: Finding, bench: Bench) -> FieldRule:
         _for_teasers,
         _for_hidden,
         _for_remarks,
+        _for_revisions,
     ):
         changed = change(rule, finding, bench)
         if changed != rule and bench.on_annotations(changed, finding.trial.error):
@@ -135,6 +139,17 @@ def _for_remarks(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
         if (said := found[0][1]) and all(each == said for _, each in found) and len(dict(found)) > 1
     )
     return replace(rule, exclude=(*rule.exclude, *constant))
+
+
+def _for_revisions(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    """A byline that ends in the name may go on after an edit: "by Ann (updated 4 May)"."""
+    concept = rule.concept
+    if not concept.lead or concept.follow or concept.value != ANYTHING or not affinity(rule.name, "author"):
+        return rule
+    note = re.compile(rf" ?[,(|·•–—-] ?(?:{words('updated').pattern})", re.IGNORECASE)
+    found = sorted({match[0] for each in finding.alike if (match := note.search(each.texts[0]))})
+    follow = f"(?:{'|'.join(map(escape, found))}|$)"
+    return replace(rule, concept=replace(concept, follow=follow)) if found else rule
 
 
 def _nodes(rule: FieldRule, bench: Bench) -> Iterator[Node]:

@@ -17,7 +17,7 @@ from webharvest.learning.fields.candidates import Candidate
 from webharvest.learning.fields.cuts import SEPARATORS
 from webharvest.learning.fields.trials import Bench, Readout, Trial
 from webharvest.learning.markup.naming import affinity, is_price, words_of
-from webharvest.learning.markup.steps import classes_of, is_generated
+from webharvest.learning.markup.steps import classes_of, is_generated, is_styling
 from webharvest.rules.sources import strings_of
 from webharvest.values.currencies import signs_in
 from webharvest.values.money import current_amount, find_amount
@@ -45,17 +45,26 @@ class Likeness:
         words = {reading.texts[0] for reading in found if not any(map(str.isdigit, reading.texts[0]))}
         takes_words = len(words) > _STAND_INS and not self._is_money and not self._candidate.path.is_positional
         alike = [each for each in found if (takes_words or self._same_kind(each.texts[0])) and self._holds_for(each)]
+        if not self._candidate.path.named:
+            alike = self._in_one_style(alike)
         if self._is_shown_price:
             # If no other page shows it, the example may be the exception.
             alike = [reading for reading in alike if self._bench.shows(reading.texts[0], reading.region)] or alike
         regions = {reading.region for reading in alike}
         return alike, [reading for reading in found if reading.region not in regions]
 
+    def _in_one_style(self, readings: list[Readout]) -> list[Readout]:
+        """A hash or a style names nothing. But where most have the example's, another marks another thing."""
+        taught = set(map(_style, self._nodes))
+        same = [reading for reading in readings if _style(reading.nodes[0]) in taught]
+        is_nameless = all(style and all(is_generated(name) or is_styling(name) for name in style) for style in taught)
+        return same if is_nameless and 2 * len(same) > len(readings) else readings
+
     def _holds_for(self, reading: Readout) -> bool:
         ends = reading.nodes[:: max(len(reading.nodes) - 1, 1)] if self._candidate.rule.many else reading.nodes[:1]
         if self._candidate.rule.many and len(self._texts) == len(self._taught) and self._has_several(reading):
             return False
-        is_alike = self._same_length(reading.texts[0]) and self._same_flanks(reading)
+        is_alike = self._same_length(reading) and self._same_flanks(reading)
         return is_alike and all(self._same_place(end, reading.region) for end in ends)
 
     def _same_kind(self, text: str) -> bool:
@@ -63,7 +72,15 @@ class Likeness:
             return False
         return self._bench.teaches_names or not all(map(_is_numeric, self._texts)) or any(map(str.isdigit, text))
 
-    def _same_length(self, text: str) -> bool:
+    def _same_length(self, reading: Readout) -> bool:
+        """The example may be the one message with a single paragraph."""
+        node, text = reading.nodes[0], reading.texts[0]
+        if (
+            not isinstance(node, str)
+            and node.find("p") is not None
+            and self._candidate.location.node.find("p") is not None
+        ):
+            return True
         lengths = list(map(len, self._texts))
         return bool(lengths) and min(lengths) / _LENGTH_RATIO <= len(text) <= max(lengths) * _LENGTH_RATIO
 
@@ -108,7 +125,7 @@ class Likeness:
         if location.lead.rstrip().endswith((":", "：")):  # the label is in the node's own text
             return re.split("[:：]", strings_of(node, "text")[0])[0]
         label = label_of(node)
-        return label.text if label and label.marked else ""
+        return label.text if label and (label.marked or self._is_called_by_label) else ""
 
     def _same_classes(self, node: Node) -> bool:
         """`price` may stand in for `price-new`, but not for the `price-old` of a field named `old_price`."""
@@ -140,6 +157,12 @@ class Likeness:
     @cached_property
     def _struck(self) -> set[bool]:
         return set(map(is_struck, self._nodes))
+
+    @cached_property
+    def _is_called_by_label(self) -> bool:
+        label = label_of(self._candidate.location.node)
+        rule = self._candidate.rule
+        return label is not None and not rule.many and affinity(rule.name, label.text) == 1
 
     @cached_property
     def _labels(self) -> set[str]:
@@ -197,6 +220,11 @@ def _is_qualified(text: str) -> bool:
 def _is_numeric(text: str) -> bool:
     """A user's name, such as `robert81`, is not."""
     return sum(map(str.isdigit, text)) >= len(text) / 4 and not re.match(r"[a-z_.]{3,}\d+[a-z]*$", text)
+
+
+def _style(node: Node) -> frozenset[str]:
+    element = holder(node)
+    return frozenset(() if element is None else classes_of(element))
 
 
 def _stable_classes(element: Element | None) -> Iterable[str]:

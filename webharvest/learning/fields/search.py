@@ -56,7 +56,7 @@ def weigh(features: Evidence) -> float:
 def search(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Element] = ()) -> list[Ranked]:
     """The best rule for each of the seeds' better locations, the cheapest first. Each gives some annotation's value."""
     found: list[Ranked] = []
-    for seed in seeds[: _MAX_SEEDS - bench.is_guess]:
+    for seed in islice(_in_turn(seeds, found), _MAX_SEEDS - bench.is_guess):
         for order, (floor, location) in enumerate(locations_of(seed, taken)):
             if floor >= _least(found) and order >= _MAX_WITNESSES:
                 break
@@ -102,6 +102,15 @@ def tried(candidate: Candidate, region: Region, bench: Bench, allowed: float) ->
         return None
     rule = _guarded(candidate, bench, [*taught, *bench.unlabelled])
     return Finding.of(candidate, bench.on_unlabelled(replace(trial, rule=rule)), bench)
+
+
+def _in_turn(seeds: Sequence[Annotation], found: Sequence[Ranked]) -> Iterator[Annotation]:
+    """One that the best rule so far misreads has the most to teach. `found` grows meanwhile."""
+    left = list(seeds)
+    while left:
+        trials = [each.finding.trial for each in sorted(found, key=_cost)[:1]]
+        missed = {each.region for t in trials for each, error in zip(t.taught, t.errors, strict=True) if error}
+        yield left.pop(next((index for index, seed in enumerate(left) if seed.record in missed), 0))
 
 
 def _is_anothers(location: Location) -> bool:

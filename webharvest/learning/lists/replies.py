@@ -1,17 +1,25 @@
-"""A list's rule, widened to the records that are set inside or under its own, as replies are."""
+"""Replies: records that are set inside or under others of their list. Rules are learned at the top, and widened."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
+from itertools import islice
 
 from webharvest.document.page import Element, Page
-from webharvest.learning.markup.regions import shared_classes
-from webharvest.learning.markup.selection import has_class, predicates, selection_of
+from webharvest.document.text import outwards
+from webharvest.learning.lists.listings import ExamplePage
+from webharvest.learning.markup.kinship import Kinship, shape
+from webharvest.learning.markup.regions import route, shared_classes
+from webharvest.learning.markup.selection import elements, has_class, predicates, selection_of
 from webharvest.learning.markup.steps import is_generated, tag_test
+from webharvest.learning.teaching import Example
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
 from webharvest.rules.threads import answered, indent_of
 
 _MAX_CLASSES = 6
+_WRAPPERS = 3  # elements around a reply's values, one of which is its record
+_MOST = 0.7
 
 
 def with_replies(rule: Rule, pages: Sequence[Page], *, expected: bool = False) -> Rule:
@@ -23,6 +31,31 @@ def with_replies(rule: Rule, pages: Sequence[Page], *, expected: bool = False) -
     gains = {wider: gain for wider in _wider(rule, heads, pages) if (gain := _gain(wider, pages, known)) is not None}
     best = max(gains, key=gains.__getitem__, default=rule)
     return best if gains.get(best) or (expected and best.region.endswith("]")) else rule
+
+
+def lifted(example: Example, page: Page) -> Iterator[Page]:
+    """If the example may be a reply: copies of its page in which it stands for the message that opens its branch."""
+    source = ExamplePage(page)
+    located = [[each.node for each in source.locations(value) if each.shown] for _, value in source.values(example)]
+    rarest = min(filter(None, located), key=len, default=[])
+    holders = [{above for node in nodes for above in outwards(node)} for nodes in located if nodes]
+    records = [above for node in rarest[:1] for above in outwards(node) if all(above in each for each in holders)]
+    for reply in records[:_WRAPPERS]:
+        if (top := _opener(reply, source.kinship)) is not None:
+            root, tree = deepcopy(page.root), page.root.getroottree()
+            [old], [new] = (elements(tree.getpath(each), root) for each in (top, reply))
+            next(old.iterancestors()).replace(old, new)
+            yield page.showing(root, page.name)
+
+
+def _opener(reply: Element, kinship: Kinship) -> Element | None:
+    """The outermost element of its build that holds it, or comes right before something that does."""
+    look = shape(reply)
+    for above in route(None, reply)[2:-1]:
+        for other in (above, *islice(above.itersiblings(preceding=True), 1)):
+            if kinship.alike(reply, other) and len(look & shape(other)) >= _MOST * len(look):
+                return other
+    return None
 
 
 def _filled(found: Mapping[str, object]) -> int:

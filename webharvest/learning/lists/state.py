@@ -1,6 +1,6 @@
 """A list's rules, from the page's markup or else from the data that it keeps for its scripts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.lists.learn import learn_list
-from webharvest.learning.lists.replies import with_replies
+from webharvest.learning.lists.replies import lifted, with_replies
 from webharvest.learning.markup.steps import is_generated, is_xml_name, literal
 from webharvest.learning.markup.structured import script_paths
 from webharvest.learning.teaching import Example
@@ -23,6 +23,7 @@ _MAX_HOLDERS = 3
 _CHECKED = 8  # examples
 
 _Learned = tuple[list[Rule], tuple[str, ...]]
+_Teacher = Callable[[Sequence[Example], Mapping[str, Page]], _Learned]
 
 
 def learn_records(
@@ -39,19 +40,11 @@ def learn_records(
     def learned(pages: Mapping[str, Page], unlabelled: Sequence[Page]) -> _Learned:
         sample = list(dict.fromkeys([*(pages[example.page] for example in examples), *unlabelled]))
 
-        def taught_by(some: Sequence[Example]) -> _Learned:
-            rules, warnings = learn_list(table, some, pages, unlabelled, tolerant=tolerant)
+        def taught_by(some: Sequence[Example], shown: Mapping[str, Page]) -> _Learned:
+            rules, warnings = learn_list(table, some, shown, unlabelled, tolerant=tolerant)
             return [with_replies(rule, sample, expected=replies) for rule in rules], warnings
 
-        # A reply among the examples is taken for a part of the one that it answers. The first ones lead to all.
-        firsts = list({example.page: example for example in reversed(examples)}.values())
-        if not replies or len(firsts) == len(examples):
-            return taught_by(examples)
-        with suppress(ExampleNotFound):
-            if not (found := taught_by(examples))[1]:
-                return found
-        found = taught_by(firsts)
-        return found if _reads(found[0], examples, pages) else taught_by(examples)
+        return _from_replies(examples, pages, sample, taught_by, tolerant) if replies else taught_by(examples, pages)
 
     shown: _Learned | ExampleNotFound
     try:
@@ -73,6 +66,32 @@ def learn_records(
     if isinstance(shown, ExampleNotFound):
         raise shown
     return shown
+
+
+def _from_replies(
+    examples: Sequence[Example], pages: Mapping[str, Page], sample: Sequence[Page], teach: _Teacher, tolerant: bool
+) -> _Learned:
+    """A reply among the examples is taken for a part of the one that it answers. One at the top leads to all."""
+
+    def in_place() -> _Learned:
+        firsts = list({example.page: example for example in reversed(examples)}.values())
+        if len(firsts) == len(examples):
+            return teach(examples, pages)
+        with suppress(ExampleNotFound):
+            if not (found := teach(examples, pages))[1]:
+                return found
+        found = teach(firsts, pages)
+        return found if _reads(found[0], examples, pages) else teach(examples, pages)
+
+    def merit(found: _Learned) -> tuple[bool, int, int]:
+        count = sum(1 for rule in found[0] for page in sample for _ in records(rule, page))
+        return _reads(found[0], examples, pages), count, -len(found[1])
+
+    best, first = in_place(), examples[0]
+    for page in () if tolerant else lifted(first, pages[first.page]):
+        with suppress(ExampleNotFound):
+            best = max(best, teach([first], {first.page: page}), key=merit)
+    return best
 
 
 def coverage(examples: Sequence[Example], region: Region) -> int:

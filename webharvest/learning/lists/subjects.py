@@ -65,9 +65,12 @@ def _is_picked_out(listing: Listing) -> bool:
         location for name, location in listing.found if name not in listing.shared and location.shown and location.whole
     ]
     is_later = any(record in listing.here for record in listing.head.itersiblings(preceding=True))
-    return (
-        bool(listing.shared) and is_later and len(own) > 1 and any(len(location.value.split()) > 5 for location in own)
-    )
+    is_message = len(own) > 1 and any(len(location.value.split()) > 5 for location in own)
+    return bool(listing.shared) and is_later and is_message and _most_on_a_page(listing) > 2
+
+
+def _most_on_a_page(listing: Listing) -> int:
+    return max(Counter(record.getroottree().getroot() for record in listing.records).values())
 
 
 def lists_around(example: Example, pages: Mapping[str, Page]) -> list[Listing]:
@@ -99,7 +102,7 @@ def evidence_for(listing: Listing) -> Evidence:
     return {
         "list": 1,
         # How the records look.
-        "few": 1 / max(Counter(record.getroottree().getroot() for record in listing.records).values()),
+        "few": 1 / _most_on_a_page(listing),
         "small": 1 - min(1, sum(len(text_of(record)) for record in listing.here) / source.text_size) ** 0.5,
         "irregular": 1 - median([resemblance(shape(head), shape(other)) for other in others] or [0]),
         "aside": is_boilerplate(head) or asides(head) > 0,
