@@ -182,6 +182,7 @@ class Columns:
     def _take_summary(self) -> None:
         """In a list of short values, none is a description."""
         found = _in_one_place({record: value for record in self.records if (value := summary_of(record))})
+        found = {record: value for record, value in found.items() if not _is_the_date(record, value)}
         texts = {value.text for value in found.values()}
         if len(texts) > max(1, 0.2 * len(self.records)) and fmean(map(length, texts)) > PROSE / 4:
             self._add("description", found)
@@ -268,6 +269,11 @@ class Columns:
             median(record.distance(value.cell) if value.cell else 10**6 for record, value in self[name].items()),
             name,
         )
+
+
+def _is_the_date(record: Record, value: Mention) -> bool:
+    """It may be the longest line of an entry that has no summary."""
+    return "date" in record.fields and record.fields["date"].overlaps(value) and length(value.text) < PROSE / 2
 
 
 def _wording(value: Mention) -> str:

@@ -218,9 +218,13 @@ def _address(page: Record) -> str:
 def _odd_entries(columns: Columns) -> set[Element]:
     """A notice or a header may stand among the entries. It leads nowhere, or has its title where no other has."""
     records, titles = columns.records, columns["title"]
-    are_linked = len(columns["link"]) >= 0.7 * len(records)
+    are_linked = not columns.has_header and len(columns["link"]) >= 0.7 * len(records)
     looks = Counter(title.look for title in titles.values())
     are_alike = max(looks.values(), default=0) >= max(5, 0.7 * len(records))
     lone = {record for record, title in titles.items() if are_alike and looks[title.look] == 1}
     bare = {record for record in lone if 2 * len(record.fields) <= len(columns.names)}
-    return {each.region.element for each in records if each in bare or (are_linked and "link" not in each.fields)}
+    unlinked = (record for record in records if are_linked and "link" not in record.fields)
+    usual = {name for name in columns.names if name != "link" and len(columns[name]) >= MOST * len(records)}
+    # A record may have no page of its own, but it has the other columns.
+    bare |= {record for record in unlinked if len(usual & record.fields.keys()) < max(3, MOST * len(usual))}
+    return {record.region.element for record in bare}

@@ -11,7 +11,7 @@ from decimal import Decimal
 from functools import cached_property
 from math import sqrt
 
-from webharvest.document.labels import text_nodes
+from webharvest.document.labels import column_header, text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import (
     any_named,
@@ -172,12 +172,13 @@ def is_menu_entry(finding: Finding) -> bool:
 
 
 def _unnamed(candidate: Candidate) -> float:
-    """0 if a label, class or key has the field's name. That also parts two fields that were given one text."""
+    """0 if a label, header, class or key has the field's name. That also parts two fields that were given one text."""
     rule, location = candidate.rule, candidate.location
     heading = "title name" * any(element.tag == "h1" for element in (location.node, *location.node.iterancestors()))
     own = " ".join(location.node.get(attribute, "") for attribute in ("class", "id", "itemprop"))
     path = re.sub(r"has-class|text\(\)|name\(\)|@(?:name|id)\b", "", rule.path)
-    return 1 - affinity(rule.name, f"{path} {rule.source} {rule.concept.lead} {heading} {own}")
+    cut = re.sub(r"\\[a-z]", " ", f"{rule.concept.lead} {rule.concept.follow}")
+    return 1 - affinity(rule.name, f"{path} {rule.source} {cut} {heading} {own} {column_header(location.node)}")
 
 
 def _is_blank(nodes: Sequence[Node]) -> bool:

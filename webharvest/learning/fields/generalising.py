@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from webharvest.document.page import Element
 from webharvest.document.roles import any_named, is_former, is_hidden, is_related, is_teaser
-from webharvest.document.text import Node, one_line, outwards
+from webharvest.document.text import HEADINGS, Node, one_line, outwards, text_of
 from webharvest.document.visibility import hides, is_unseen
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.fields.anchors import before_next_post
@@ -16,13 +16,16 @@ from webharvest.learning.fields.evidence import Finding
 from webharvest.learning.fields.guards import REVISION, avoiding, guards_for
 from webharvest.learning.fields.likeness import is_aside
 from webharvest.learning.fields.trials import Bench
+from webharvest.learning.groups import spread
 from webharvest.learning.markup.naming import affinity
-from webharvest.learning.markup.steps import literal, steps, tag_test
+from webharvest.learning.markup.regions import same_cells
+from webharvest.learning.markup.steps import literal, position_of, steps, tag_test
 from webharvest.rules.rule import ANYTHING, FieldRule
 from webharvest.rules.xpath import select
 
 _NOT_THE_HEADING = "normalize-space()!=normalize-space(//h1)"
 _OFTEN = 0.1
+_ITEMS = 12  # of a list, that are looked at
 
 
 def ready(finding: Finding, bench: Bench) -> FieldRule:
@@ -30,8 +33,10 @@ def ready(finding: Finding, bench: Bench) -> FieldRule:
     rule = finding.trial.rule
     for change in (
         _for_next_posts,
+        _for_next_sections,
         _for_short_trails,
         _for_missing_siblings,
+        _for_bare_cells,
         _for_long_titles,
         _for_other_roles,
         _for_teasers,
@@ -56,6 +61,19 @@ def _for_next_posts(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRul
     return before_next_post(rule, finding.candidate.location.node, bench.unlabelled) if rule.many else rule
 
 
+def _for_next_sections(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    """Items stand under their heading. Those under one that only some pages have, such as "Notes", are others."""
+    node, trial = finding.candidate.location.node, finding.trial
+    for tag in HEADINGS[1:4] if rule.many and bench.annotations[0].record.is_page and " | " not in rule.path else ():
+        heading = str(select(f"normalize-space(preceding::{tag}[1])", node)[0])
+        test = f"preceding::{tag}[1][normalize-space()={literal(heading)}]"
+        readings = (each for each in (*trial.taught, *trial.untaught) if heading and each.nodes)
+        under = [[bench.passes(test, item) for item in spread(each.nodes[::-1], _ITEMS)] for each in readings]
+        if all(map(any, under)) and not all(map(all, under)):
+            return replace(rule, path=f"{rule.path}[{test}]")
+    return rule
+
+
 def _for_short_trails(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """A breadcrumb may end in the page's own name, which moves up where the trail has no category."""
     location = finding.candidate.location
@@ -75,6 +93,18 @@ def _for_missing_siblings(rule: FieldRule, finding: Finding, bench: Bench) -> Fi
     )
     is_told = right and wrong and max(wrong) < min(right)
     return replace(rule, path=f"{rule.path}[{siblings}[{min(right)}]]") if is_told else rule
+
+
+def _for_bare_cells(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    """A column's values may be linked, or bold, in only some rows."""
+    location, rows = finding.candidate.location, {each.record.element for each in bench.annotations}
+    cell = next((above for above in location.node.iterancestors("td") if above.getparent() in rows), None)
+    if cell is None or rule.source != "text" or rule.many or text_of(cell) != location.text:
+        return rule
+    whole = replace(rule, path=f"td[{position_of(cell)}]")
+    missed = (each.region for each in finding.trial.untaught if not each.texts)
+    is_needed = any(same_cells(outwards(cell, 1)[-1], row.element) and bench.read(whole, row).texts for row in missed)
+    return whole if is_needed else rule
 
 
 def _for_long_titles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:

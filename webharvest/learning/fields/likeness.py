@@ -64,7 +64,7 @@ class Likeness:
         ends = reading.nodes[:: max(len(reading.nodes) - 1, 1)] if self._candidate.rule.many else reading.nodes[:1]
         if self._candidate.rule.many and len(self._texts) == len(self._taught) and self._has_several(reading):
             return False
-        is_alike = self._same_length(reading) and self._same_flanks(reading)
+        is_alike = self._same_length(reading) and self._same_flanks(reading) and not self._outgrows_link(reading)
         return is_alike and all(self._same_place(end, reading.region) for end in ends)
 
     def _same_kind(self, text: str) -> bool:
@@ -91,10 +91,14 @@ class Likeness:
         taught = [each.flanks for each in self._taught]
         return all(not flank or flank in (each[side] for each in taught) for side, flank in enumerate(reading.flanks))
 
+    def _outgrows_link(self, reading: Readout) -> bool:
+        """A link ends where its name does. The heading around it may have a badge too."""
+        links = _link_texts(reading.nodes[0]) if self._is_link else []
+        return len(links) == 1 and links[0] != reading.texts[0]
+
     def _has_several(self, reading: Readout) -> bool:
         """The examples have one item each, so only another page shows that a rule takes several for one."""
-        node, marks = reading.nodes[0], set(reading.texts[0]).difference(*self._texts)
-        links = [] if isinstance(node, str) else [link for link in node.iter("a") if text_of(link)]
+        links, marks = _link_texts(reading.nodes[0]), set(reading.texts[0]).difference(*self._texts)
         is_parted = not self._candidate.location.is_name and not marks.isdisjoint(SEPARATORS)
         return is_parted or (len(links) > 1 and self._candidate.rule.concept.takes_all)
 
@@ -138,6 +142,13 @@ class Likeness:
     def _are_amounts(self) -> bool:
         # A bare whole number may be a code, and the next code may have letters.
         return all(map(amounts_of, self._texts)) and not all(map(str.isdigit, self._texts))
+
+    @cached_property
+    def _is_link(self) -> bool:
+        location = self._candidate.location
+        return (
+            location.shown and location.whole and not self._is_money and _link_texts(location.node) == [location.text]
+        )
 
     @cached_property
     def _is_money(self) -> bool:
@@ -192,6 +203,10 @@ def essence(text: str) -> object:
 def is_aside(node: Node) -> bool:
     """Whether it stands in a menu, a breadcrumb or a strip of other records."""
     return any_named(below_body(node, _LINEAGE), "navigation", "related")
+
+
+def _link_texts(node: Node) -> list[str]:
+    return [] if isinstance(node, str) else [text for link in node.iter("a") if (text := text_of(link))]
 
 
 def _is_near(lineage: tuple[str, ...], taught: tuple[str, ...]) -> bool:

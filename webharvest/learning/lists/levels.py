@@ -14,7 +14,8 @@ from webharvest.learning.lists.listings import ExamplePage, Listing, element_bef
 from webharvest.learning.lists.parts import heading_step
 from webharvest.learning.lists.peers import completed, heads_among
 from webharvest.learning.markup.kinship import resemblance, shape
-from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route
+from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route, same_cells
+from webharvest.learning.markup.selection import elements
 from webharvest.learning.teaching import Example
 from webharvest.rules.xpath import select
 
@@ -146,6 +147,8 @@ def _levels(example: Example, source: ExamplePage, anchor: Location, others: Seq
     kin = source.kinship.follow(way[1:], (page.root for page in (source.page, *others)))
     taken: set[Element] = set()
     for head in way[:1:-1]:
+        if head.tag == "tr" and not _are_siblings(kin):  # the example may be the one row in bold
+            kin = [*kin, *(row for row in elements("../tr", head) if same_cells(head, row) and row not in kin)]
         if _are_siblings(kin):
             parts, found = _gather(example, source, head, anchor, taken, _is_flat(head, kin))
             listing = Listing(example, source, anchor, parts, found, ())

@@ -9,7 +9,7 @@ from webharvest.document.roles import asides, is_named_aside
 from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.lists.listings import Listing, holder_of
 from webharvest.learning.markup.kinship import resemblance, same_place, shape, surroundings
-from webharvest.learning.markup.regions import homes_of, route, within
+from webharvest.learning.markup.regions import homes_of, route, same_cells, within
 from webharvest.learning.markup.selection import elements
 from webharvest.learning.markup.steps import tag_test
 
@@ -81,6 +81,8 @@ def _with_incomplete(listing: Listing) -> Listing:
     def is_record(other: Element) -> bool:
         if other in known or other.tag != head.tag or not within(title, head):
             return False
+        if not tails and same_cells(head, other) and 2 * sum(bool(text_of(cell)) for cell in other) > len(other):
+            return True  # whichever of its values are linked or bold
         its = shape(other)
         if any(resemblance(tail, its) >= resemblance(look, its) for tail in tails):
             return False

@@ -8,9 +8,8 @@ from webharvest.document.page import Element
 from webharvest.document.roles import is_named_aside
 from webharvest.document.text import HEADINGS
 from webharvest.learning.markup.regions import route
-from webharvest.learning.markup.steps import classes_of, is_generated, steps
+from webharvest.learning.markup.steps import STATES, classes_of, is_generated, steps
 
-_STATES = frozenset("active alt current even first last odd selected".split())
 _SECTIONS = frozenset({"dl", "ol", "section", "table", "tbody", "ul"})
 _SHAPE_DEPTH = 3
 
@@ -26,7 +25,7 @@ class Kinship:
         """The classes that say what an element is. A hash counts if it recurs, since a record's number does not."""
         if element not in self._names:
             lasting = (name for name in classes_of(element) if not is_generated(name) or self._uses[name] > 1)
-            self._names[element] = frozenset(lasting) - _STATES
+            self._names[element] = frozenset(lasting) - STATES
         return self._names[element]
 
     def alike(self, model: Element, other: Element) -> bool:
@@ -81,7 +80,7 @@ def shape(element: Element) -> frozenset[str]:
     for depth in range(_SHAPE_DEPTH + 1):
         for path, node in level:
             traits.add(f"{path}/{node.tag}")
-            traits |= {f"{path}/{node.tag}.{name}" for name in classes_of(node) if name not in _STATES}
+            traits |= {f"{path}/{node.tag}.{name}" for name in classes_of(node) if name not in STATES}
             traits |= {f"{path}/{node.tag}@{name!s}" for name in node.attrib if depth < 2}
         level = [(f"{path}/{node.tag}", child) for path, node in level for child in node]
     return frozenset(traits)
@@ -107,4 +106,4 @@ def _same_section(one: Element, other: Element) -> bool:
 
 def _words(element: Element) -> set[str]:
     names = (*classes_of(element), element.get("id", ""))
-    return {name for name in names if name and not is_generated(name) and not name[-1].isdigit()} - _STATES
+    return {name for name in names if name and not is_generated(name) and not name[-1].isdigit()} - STATES

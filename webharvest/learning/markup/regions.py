@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice, pairwise, starmap
 from typing import TypeAlias
 
 from webharvest.document.page import Element
 from webharvest.document.text import UNSHOWN
-from webharvest.learning.markup.steps import classes_of, is_generated
+from webharvest.learning.markup.steps import STATES, classes_of, is_generated
 
 MAX_SPAN = 4
 """The most siblings that one record is taken to cover when no example says otherwise."""
@@ -16,6 +16,7 @@ MAX_SPAN = 4
 Look: TypeAlias = tuple[str, str]
 """A tag, and the class that an element has in common with most of its siblings."""
 
+_COMPARED = 8  # pairs of siblings
 _NO_RECORDS = UNSHOWN | {"br", "code", "hr", "img", "input", "link", "meta", "pre", "select", "svg"}
 
 
@@ -42,7 +43,7 @@ def repeated_groups(root: Element, among: Container[Element] | None = None) -> l
         repeated = set()
         for parent in parents:
             children = [child for child in parent if child.tag not in _NO_RECORDS and (not among or child in among)]
-            kind_of = _kinds(children)
+            kind_of = _without_stripes(children, _kinds(children))
             for child, kind in zip(children, kind_of, strict=True):
                 kinds[kind].append(child)
             repeated |= {kind for kind, count in Counter(kind_of).items() if count > 1}
@@ -70,7 +71,7 @@ def taking_turns(parent: Element) -> Group | None:
         span, count = gaps.most_common(1)[0] if gaps else (0, 0)
         regular = 1 < span <= MAX_SPAN and count >= 0.7 * gaps.total() and len(places) * span >= 0.6 * len(siblings)
         if regular and siblings[places[0]].tag not in _NO_RECORDS:
-            striped = sum(same_inside(siblings[place], siblings[place + 1]) for place in places[:-1])
+            striped = sum(_same_inside(siblings[place], siblings[place + 1]) for place in places[:-1])
             return None if 2 * striped >= len(places) else Group(tuple(siblings[place] for place in places), span)
     return None
 
@@ -123,15 +124,37 @@ def _above(element: Element, levels: int) -> Element:
 
 
 def _kinds(siblings: Sequence[Element]) -> list[Look]:
-    counts = Counter((sibling.tag, name) for sibling in siblings for name in set(classes_of(sibling)))
+    named = [[(each.tag, name) for name in classes_of(each) if name not in STATES] for each in siblings]
+    counts = Counter(look for looks in named for look in set(looks))
     return [
-        (sibling.tag, max(classes_of(sibling), key=lambda name: counts[sibling.tag, name], default=""))
-        for sibling in siblings
+        max(looks, key=counts.__getitem__, default=(each.tag, "")) for each, looks in zip(siblings, named, strict=True)
     ]
 
 
-def same_inside(one: Element, other: Element) -> bool:
+def _without_stripes(siblings: Sequence[Element], kinds: Sequence[Look]) -> list[Look]:
+    """Two kinds that alternate and are built alike, as `row1` and `row2` are, are one."""
+    counts, turns = Counter(kinds), defaultdict(list)
+    for pair, looks in zip(pairwise(siblings), pairwise(kinds), strict=True):
+        turns[min(looks), max(looks)].append(pair)
+    merged = {
+        other: one
+        for (one, other), pairs in turns.items()
+        if one != other and len(pairs) >= max(3, (counts[one] + counts[other]) / 2)
+        if 2 * sum(starmap(_same_inside, pairs[:_COMPARED])) >= len(pairs[:_COMPARED])
+    }
+    return [merged.get(kind, kind) for kind in kinds]
+
+
+def same_cells(one: Element, other: Element) -> bool:
+    """Whether they are rows with the same columns, of which there are more than a label and its value."""
+    spans = [[(cell.tag, cell.get("colspan", "1")) for cell in row] for row in (one, other)]
+    return one.tag == other.tag == "tr" and len(one) > 2 and spans[0] == spans[1]
+
+
+def _same_inside(one: Element, other: Element) -> bool:
     """As the odd and the even rows of a striped table are."""
+    if same_cells(one, other) and [cell.get("class") for cell in one] == [cell.get("class") for cell in other]:
+        return True
     insides = [
         {(node.tag, node.get("class"), node.get("colspan")) for node in top.iterdescendants()} for top in (one, other)
     ]

@@ -37,6 +37,9 @@ _NAMING = (
 _TELLING_TAGS = frozenset("address article blockquote del h1 ins main s strike time title".split())
 _MAX_CLASSES = 6
 
+STATES = frozenset("active alt current even first last odd selected".split())
+"""Classes that some of a list's like items have."""
+
 _XML_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _GENERATED = re.compile(
     r"\d{3}|\d[a-zA-Z]+\d|^(?:css|sc|jsx|svelte|ng)-|^_|[a-z]\d+[a-zA-Z]"

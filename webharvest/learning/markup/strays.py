@@ -1,7 +1,7 @@
 """What stands among a list's records and looks like one, but is not: adverts and header rows."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from webharvest.document.page import Element
@@ -50,14 +50,17 @@ def is_advert(element: Element) -> bool:
 
 def headings(records: Sequence[Element], fields: Collection[str] = ()) -> set[Element]:
     """The rows that name the others' columns, wherever they recur, and those that divide a table into sections."""
-    families = defaultdict(list)
-    for record in records:
-        families[record.getparent()].append(record)
+    known = set(records)
+    parents = dict.fromkeys(parent for record in records if (parent := record.getparent()) is not None)
+    families = {parent: [child for child in parent if child in known] for parent in parents}
     firsts = Counter(line_of(first) for first, *_ in families.values())
     headers = {
         line_of(first)
         for first, *rest in families.values()
         if 2 * firsts[line_of(first)] > len(families) and is_header(first, rest[:_COMPARED], fields)
+    }
+    headers |= {
+        line_of(row) for first, *_ in families.values() for row in elements("ancestor::table[1]/thead/tr", first)
     }
     dividers = {record for record in records if len(record) == 1 and record.find("td[@colspan]") is not None}
     found = {record for record in records if headers and line_of(record) in headers}

@@ -1,0 +1,86 @@
+"""Lists whose entries differ in ways that mean nothing: stripes, links, bold type, badges and blanks."""
+
+import random
+from datetime import date
+
+import pytest
+
+from tests.learning.test_discovery import WORDS, discovered, grouped, name_of, page, phrase, rows_of
+from webharvest.learning.learner import learn
+from webharvest.learning.teaching import Example, Teaching
+
+STRIPES = [("", ""), ("odd", "even"), ("row1", "row2"), ("", "shaded")]
+
+
+def read(pages, example=None):
+    if example is None:
+        return rows_of(discovered(pages), pages)
+    return rows_of(learn(grouped(pages), Teaching((Example(pages[0].name, "things", example),))).rules, pages)
+
+
+def league(seed):
+    """A page, and its records."""
+    dice = random.Random(seed)
+    columns, stripes = dice.sample(["name", "city", "points", "wins"], 4), dice.choice(STRIPES)
+    heading = dice.choice(["<th>{}</th>", "<td><b>{}</b></td>"])
+    header = "<tr>" + "".join(heading.format(column.title()) for column in columns) + "</tr>"
+    records, rows = [], []
+    for n in range(24):
+        city = None if n % 7 == 3 else dice.choice(WORDS).title()
+        records.append({"name": name_of(n), "city": city, "points": dice.randint(1, 3), "wins": dice.randint(1, 3)})
+        name = f'<a href="/team/{n}">{name_of(n)}</a>' if dice.random() < 0.8 else name_of(n)
+        cells = records[-1] | {"name": f"<b>{name}</b>" if dice.random() < 0.15 else name, "city": city or "-"}
+        rows.append(f'<tr class="{stripes[n % 2]}">' + "".join(f"<td>{cells[each]}</td>" for each in columns) + "</tr>")
+    rows.insert(12, header * dice.randrange(2))
+    top = dice.choice(["{}", "<thead>{}</thead>"]).format(header)
+    return page("league", "League", f"<h1>League</h1><table>{top}{''.join(rows)}</table>"), records
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+@pytest.mark.parametrize("seed", range(20))
+def test_every_row_of_a_table_is_read_whichever_is_the_example(seed, is_taught):
+    table, records = league(seed)
+    example = random.Random(seed).choice([each for each in records if each["city"]]) if is_taught else None
+    assert [{name: row[name] for name in records[0]} for row in read([table], example)] == records
+
+
+def job(n, badge="", summary=True):
+    title = f'<h2>{badge}<a href="/job/{n}">{name_of(n)}</a></h2>'
+    firm = f'<div><a href="/firm/{n % 5}">{WORDS[n % 5].title()}</a></div>'
+    posted = f'<div class="date">Posted {n + 1} September 2024</div>'
+    return title + firm + f'<p class="snippet">{phrase(n, 20)}.</p>' * summary + posted
+
+
+def board(entries):
+    return [page("jobs", "Jobs", f"<h1>Jobs</h1><ul>{''.join(entries)}</ul>")]
+
+
+@pytest.mark.parametrize("stripes", STRIPES)
+def test_stripes_do_not_halve_a_list(stripes):
+    rows = read(board(f'<li class="{stripes[n % 2]}">{job(n)}</li>' for n in range(12)))
+    assert [row["title"] for row in rows] == list(map(name_of, range(12)))
+
+
+def test_a_badge_beside_a_link_is_no_part_of_its_title():
+    entries = (f"<li>{job(n, '<span>new</span> ' * (n % 4 == 1))}</li>" for n in range(12))
+    assert [row["title"] for row in read(board(entries), {"title": name_of(0)})] == list(map(name_of, range(12)))
+
+
+def test_an_entry_with_no_summary_does_not_take_its_date_for_one():
+    rows = read(board(f"<li>{job(n, summary=n % 4 > 0)}</li>" for n in range(24)))
+    assert [row["description"] for row in rows] == [f"{phrase(n, 20)}." if n % 4 else None for n in range(24)]
+    assert [row["date"] for row in rows] == [date(2024, 9, n + 1) for n in range(24)]
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+def test_a_list_field_ends_at_the_next_heading(is_taught):
+    def recipe(n):
+        items = [f"<li>{each}</li>" for each in needs[n]]
+        parts = f"<h3>For the {WORDS[n]}</h3><ul>{items[0]}</ul><h3>To serve</h3><ul>{''.join(items[1:])}</ul>"
+        notes = f"<h2>Notes</h2><ul><li>{phrase(n, 6)}</li></ul>" * (n % 3 == 1)
+        text = f"<p>{phrase(n, 40)}.</p><h2>Ingredients</h2>{parts}{notes}"
+        return page(f"recipes/{n}", name_of(n), f"<article><h1>{name_of(n)}</h1>{text}</article>")
+
+    needs = [[f"{k + 1} tbsp {WORDS[n + k]}" for k in range(4)] for n in range(12)]
+    example = {"title": name_of(0), "ingredients": tuple(needs[0])} if is_taught else None
+    assert [row["ingredients"] for row in read(list(map(recipe, range(12))), example)] == needs
