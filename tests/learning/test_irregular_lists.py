@@ -84,3 +84,65 @@ def test_a_list_field_ends_at_the_next_heading(is_taught):
     needs = [[f"{k + 1} tbsp {WORDS[n + k]}" for k in range(4)] for n in range(12)]
     example = {"title": name_of(0), "ingredients": tuple(needs[0])} if is_taught else None
     assert [row["ingredients"] for row in read(list(map(recipe, range(12))), example)] == needs
+
+
+FLAT = {
+    "headings": ("{}", "<h3>{title}</h3><p class=meta>{day} by {who}</p>", "<p>{}</p>"),
+    "terms": ("<dl>{}</dl>", "<dt>{title}</dt><dd>{day} by {who}</dd>", "<dd>{}</dd>"),
+    "ruled": ("{}", "<hr><h3>{title}</h3><small>{day}</small> <i>{who}</i>", "<p>{}</p>"),
+    "rows": ("<table>{}</table>", "<tr><td class=t>{title}<tr><td class=m>{who} | {day}", "<tr><td class=s>{}"),
+    "lines": ("{}", "<p><b>{title}</b><br>{who}, {day}", "<br>{}"),
+    "items": ("<ol>{}</ol>", "<li><cite>{who}</cite>. {title}. <span>{day}</span>", "<p>{}</p>"),
+}
+
+
+def news(layout, lacks=lambda n: False):
+    """Pages with a word before their entries and a pager after them, and the records."""
+    frame, entry, more = FLAT[layout]
+    records = [
+        {"title": name_of(n), "author": f"{WORDS[n % 7].title()} Lee", "date": date(2024, 1 + n % 12, 13 + n % 15)}
+        | {"summary": None if lacks(n) else f"{phrase(n + 300, 14)}."}
+        for n in range(40)
+    ]
+    entries = [
+        entry.format(title=f'<a href="/news/{n}">{each["title"]}</a>', day=each["date"], who=each["author"])
+        + more.format(each["summary"]) * bool(each["summary"])
+        for n, each in enumerate(records)
+    ]
+    top = "<h1>News</h1><p>All our news, with the latest first.</p>"
+    lists = (frame.format("".join(entries[at : at + 10])) for at in range(0, 40, 10))
+    pages = [
+        page(f"news?page={n}", "News", f'{top}{each}<p><a href="?page={n + 1}">Older</a></p>')
+        for n, each in enumerate(lists, 1)
+    ]
+    return pages, records
+
+
+@pytest.mark.parametrize("lacks", [lambda n: False, lambda n: n % 5 == 4], ids=["whole", "some without a summary"])
+@pytest.mark.parametrize("layout", FLAT)
+def test_entries_with_no_box_or_no_class_are_taught_by_one(layout, lacks):
+    pages, records = news(layout, lacks)
+    assert [{name: row[name] for name in records[0]} for row in read(pages, records[1])] == records
+
+
+@pytest.mark.parametrize("layout", ["headings", "ruled", "rows"])
+def test_entries_with_no_box_are_discovered_each_with_its_own_parts(layout):
+    pages, records = news(layout)
+    assert [(row["title"], row["date"]) for row in read(pages)] == [(each["title"], each["date"]) for each in records]
+
+
+def test_a_date_before_a_colon_is_no_label_of_the_title():
+    entries = (f'<li>{n + 1} May 2024: <a href="/job/{n}">{name_of(n)}</a></li>' for n in range(12))
+    assert [row["title"] for row in read(board(entries), {"title": name_of(0)})] == list(map(name_of, range(12)))
+
+
+def test_a_count_does_not_take_the_place_of_a_missing_text():
+    makers = [WORDS[n].title() if n % 4 < 3 else None for n in range(16)]
+    boxes = (
+        f"<div>{maker}</div>" * bool(maker) + f"<div>{n + 5} reviews</div>" * (n % 3 < 2)
+        for n, maker in enumerate(makers)
+    )
+    entries = (f'<li><a href="/item/{n}">{name_of(n)}</a>{each}</li>' for n, each in enumerate(boxes))
+    assert [
+        row["maker"] for row in read(board(entries), {"name": name_of(0), "maker": makers[0], "count": 5})
+    ] == makers

@@ -15,9 +15,9 @@ from webharvest.document.amounts import ShownAmount, shown_amount, words_after, 
 from webharvest.document.data import KEY
 from webharvest.document.labels import MAX_LABEL, Label, column_header, label_of
 from webharvest.document.page import Element
-from webharvest.document.text import HEADINGS, Node, holder, outwards
+from webharvest.document.text import HEADINGS, Node, holder, line_of, outwards
 from webharvest.document.visibility import hides
-from webharvest.document.vocabulary import names, words
+from webharvest.document.vocabulary import names, says, words
 
 _WORD = re.compile("[a-z]{3}")
 _LETTERS = re.compile(r"[^\W\d_]{1,12}")
@@ -172,13 +172,16 @@ def is_teaser(node: Node) -> bool:
 
 
 def is_pager(node: Node) -> bool:
-    """Whether it says little more than the numbers of pages from 1 on, and leads to others of them."""
+    """Whether it leads to other pages, and says little more than "Next" or the numbers of pages from 1 on."""
     if isinstance(node, str) or all(link.get("href", "#").startswith("#") for link in node.iter("a")):
         return False
     text = " ".join(map(str, islice(node.itertext(), _MAX_IN_BOX)))
     numbers = re.findall(r"\d+", text)
     is_counted = len(numbers) > 1 and numbers == [str(number + 1) for number in range(len(numbers))]
-    return is_counted and len(set(_LETTERS.findall(text))) <= _PAGER_WORDS
+    if len(set(_LETTERS.findall(text))) > _PAGER_WORDS:
+        return False
+    turns = [line_of(link) for link in node.iter("a") if says(line_of(link), "next_page", "previous")]
+    return is_counted or (bool(turns) and set(_LETTERS.findall(text)) <= set(_LETTERS.findall(" ".join(turns))))
 
 
 def is_named_aside(element: Element) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
 
-from webharvest.document.amounts import shown_amount
 from webharvest.document.labels import MAX_LABEL
 from webharvest.learning.annotation import Annotation, Location, Region
+from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.cuts import LINES, Cut, cuts_for, list_cuts_for
 from webharvest.learning.fields.items import foreign_parts
 from webharvest.learning.fields.paths import Path, paths_to
@@ -15,6 +15,7 @@ from webharvest.learning.markup.steps import BARE, NAMED, PathStep, Traits, cost
 from webharvest.learning.markup.structured import is_linked_data, linked_data_path, script_paths
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.sources import JSON
+from webharvest.values.currencies import signs_in
 
 _MAX_PATHS_TO_JSON = 2
 _MAX_LABELLED = 4
@@ -82,8 +83,9 @@ def _by_own_label(location: Location, paths: Sequence[Path]) -> Iterator[Path]:
             # After a colon it is as good as a name for the node.
             traits = tuple(trait for trait in path.traits if not label[2] or PathStep("", (trait,)).is_named)
             yield Path(f"{path.xpath}[contains(., {literal(label[1])})]", traits, named=True)
-    elif not any(path.named for path in paths[:1]) and (amount := shown_amount(location.text)) and amount.is_bare:
-        yield from (path.then(f"[contains(., {literal(amount.unit)})]", BARE) for path in unplaced[:_MAX_LABELLED])
+    elif not any(path.named for path in paths[:1]) and amounts_of(location.text):
+        signs = (literal(location.text[sign.start : sign.end]) for sign in signs_in(location.text)[:1])
+        yield from (path.then(f"[contains(., {sign})]", BARE) for sign in signs for path in unplaced[:_MAX_LABELLED])
 
 
 def _paths_to_json(location: Location, region: Region) -> list[Path]:

@@ -24,6 +24,8 @@ from webharvest.rules.rule import ANYTHING, FieldRule
 from webharvest.rules.xpath import select
 
 _NOT_THE_HEADING = "normalize-space()!=normalize-space(//h1)"
+_MARK = re.compile(r"[^\W\d]{3,}|[$€£¥]")
+_MOST_MARKS = 3
 _OFTEN = 0.1
 _ITEMS = 12  # of a list, that are looked at
 
@@ -35,6 +37,7 @@ def ready(finding: Finding, bench: Bench) -> FieldRule:
         _for_next_posts,
         _for_next_sections,
         _for_short_trails,
+        _for_stand_ins,
         _for_missing_siblings,
         _for_bare_cells,
         _for_long_titles,
@@ -82,14 +85,25 @@ def _for_short_trails(rule: FieldRule, finding: Finding, bench: Bench) -> FieldR
     return replace(rule, path=f"{rule.path}[{_NOT_THE_HEADING}]") if is_crumb and " | " not in rule.path else rule
 
 
+def _for_stand_ins(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
+    """Another field may take a missing value's place. It is known by a word that no value has."""
+    right = " ".join(finding.values)
+    wrong = [each.texts[0] for each in finding.strays if bench.is_claimed(each)]
+    marks = (_MARK.findall(text) for text in wrong if rule.concept.takes_all and rule.source == "text")
+    telling = {mark.removesuffix("s") for found in marks for mark in found[:1] if mark.removesuffix("s") not in right}
+    tests = [f"contains(., {literal(mark)})" for mark in sorted(telling)]
+    return avoiding(rule, tests) if len(tests) <= _MOST_MARKS else rule
+
+
 def _for_missing_siblings(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """Where a record lacks the value, the next one takes its position."""
     path, siblings = finding.candidate.path, f"../{tag_test(finding.candidate.location.node)}"
     if path.named or not (finding.strays and path.is_positional) or " | " in rule.path:
         return rule
+    strays = [each for each in finding.strays if bench.read(rule, each.region).texts]
     right, wrong = (
         [len(select(siblings, each.node)) for each in readings if isinstance(each.node, Element)]
-        for readings in ((*finding.trial.taught, *finding.alike), finding.strays)
+        for readings in ((*finding.trial.taught, *finding.alike), strays)
     )
     is_told = right and wrong and max(wrong) < min(right)
     return replace(rule, path=f"{rule.path}[{siblings}[{min(right)}]]") if is_told else rule
@@ -104,7 +118,8 @@ def _for_bare_cells(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRul
     whole = replace(rule, path=f"td[{position_of(cell)}]")
     missed = (each.region for each in finding.trial.untaught if not each.texts)
     is_needed = any(same_cells(outwards(cell, 1)[-1], row.element) and bench.read(whole, row).texts for row in missed)
-    return whole if is_needed else rule
+    is_same = all(bench.read(whole, each.region).texts[:1] == each.texts[:1] for each in finding.alike)
+    return whole if is_needed and is_same else rule
 
 
 def _for_long_titles(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:

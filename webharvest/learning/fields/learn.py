@@ -11,7 +11,7 @@ from webharvest.learning.fields.bodies import is_body, learn_body
 from webharvest.learning.fields.evidence import Finding, is_chance, is_menu_entry
 from webharvest.learning.fields.generalising import ready
 from webharvest.learning.fields.search import Ranked, search
-from webharvest.learning.fields.trials import Bench
+from webharvest.learning.fields.trials import Bench, Readout
 from webharvest.learning.fields.unions import unions
 from webharvest.learning.groups import spread
 from webharvest.rules.rule import FieldRule
@@ -26,28 +26,36 @@ _NEAR = 3.0  # in cost, from the best rule
 
 def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence[Region] = ()) -> list[FieldRule]:
     """The fields that a rule reads regularly. Two that were given one text get a place each, if the page has two."""
-    rules: list[FieldRule] = []
+    rules: dict[str, FieldRule] = {}
     taken: dict[object, list[Element]] = {}
-    for annotations in by_field.values():
-        annotations = _sample(annotations)
+    claims: list[Readout] = []
+    # An amount or a date shows what it is, while any text may stand where a missing one would.
+    for name in sorted(by_field, key=lambda name: not _are_figures(by_field[name])):
+        annotations = _sample(by_field[name])
         annotated = {annotation.record for annotation in annotations}
         unlabelled = [region for region in regions if region not in annotated]
         twins = taken.setdefault(tuple(annotation.values for annotation in annotations), [])
         if is_body(annotations) and (body := learn_body(annotations, unlabelled)):
-            rules.append(body)
+            rules[name] = body
             continue
-        seeds, bench = _seeds(annotations), Bench(annotations, unlabelled)
+        seeds, bench = _seeds(annotations), Bench(annotations, unlabelled, () if _are_figures(annotations) else claims)
         if not (found := search(seeds, bench, twins)):
             continue
         best = min([found[0], *unions(found[0], seeds, bench)], key=lambda ranked: ranked.cost).finding
         is_vouched = annotations[0].confidence == 1
         if is_vouched and is_menu_entry(best):
-            rules.append(replace(best.trial.rule, path=NOTHING))
+            rules[name] = replace(best.trial.rule, path=NOTHING)
         # Annotations that mostly contradict the best rule for them are no field, unless a user vouches for one.
         elif not is_chance(best) and bench.on_annotations(rule := ready(best, bench), 1 if is_vouched else 0.5):
-            rules.append(replace(rule, runners_up=_runners_up(best, found) if is_vouched else ()))
+            rules[name] = replace(rule, runners_up=_runners_up(best, found) if is_vouched else ())
             twins.append(best.candidate.location.node)
-    return rules
+            claims += (*best.trial.taught, *best.alike) if is_vouched and _are_figures(annotations) else ()
+    return [rules[name] for name in by_field if name in rules]
+
+
+def _are_figures(annotations: Sequence[Annotation]) -> bool:
+    bench = Bench(annotations, ())
+    return bench.teaches_amounts or bench.teaches_dates
 
 
 def _runners_up(best: Finding, found: Sequence[Ranked]) -> tuple[FieldRule, ...]:

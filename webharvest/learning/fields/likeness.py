@@ -61,6 +61,8 @@ class Likeness:
         return same if is_nameless and 2 * len(same) > len(readings) else readings
 
     def _holds_for(self, reading: Readout) -> bool:
+        if self._bench.is_claimed(reading) and not any(map(self._bench.is_claimed, self._taught)):
+            return False
         ends = reading.nodes[:: max(len(reading.nodes) - 1, 1)] if self._candidate.rule.many else reading.nodes[:1]
         if self._candidate.rule.many and len(self._texts) == len(self._taught) and self._has_several(reading):
             return False
@@ -129,7 +131,8 @@ class Likeness:
         if location.lead.rstrip().endswith((":", "：")):  # the label is in the node's own text
             return re.split("[:：]", strings_of(node, "text")[0])[0]
         label = label_of(node)
-        return label.text if label and (label.marked or self._is_called_by_label) else ""
+        said = label.text if label and (label.marked or self._is_called_by_label) else ""
+        return re.split(r"\d", said)[-1].strip(" :：")  # a date before a colon is a value
 
     def _same_classes(self, node: Node) -> bool:
         """`price` may stand in for `price-new`, but not for the `price-old` of a field named `old_price`."""

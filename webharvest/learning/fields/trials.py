@@ -1,7 +1,7 @@
 """Running candidate rules on the annotations and on the unlabelled regions."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice, tee
@@ -56,7 +56,13 @@ class Trial:
 class Bench:
     """Many candidates share a path, so each path is evaluated once in each region."""
 
-    def __init__(self, annotations: Sequence[Annotation], unlabelled: Sequence[Region]) -> None:
+    def __init__(
+        self, annotations: Sequence[Annotation], unlabelled: Sequence[Region], claims: Iterable[Readout] = ()
+    ) -> None:
+        """`claims` are what the record's other fields are known to read."""
+        self._claims = defaultdict[tuple[Region, Element | None], list[str]](list)
+        for claim in (claim for claim in claims if claim.texts):
+            self._claims[claim.region, holder(claim.nodes[0])].append(claim.texts[0])
         self.annotations = annotations
         self.unlabelled = unlabelled
         self._matchers = [
@@ -78,7 +84,7 @@ class Bench:
     def narrowed(self, annotations: Sequence[Annotation], unlabelled: Sequence[Region]) -> "Bench":
         """A bench for some of the regions, which shares what this one has read."""
         bench = Bench(annotations, unlabelled)
-        bench._sources, bench._shown = self._sources, self._shown
+        bench._sources, bench._shown, bench._claims = self._sources, self._shown, self._claims
         return bench
 
     def read(self, rule: FieldRule, region: Region) -> Readout:
@@ -100,6 +106,12 @@ class Bench:
         if element is not None and (test, element) not in self._passed:
             self._passed[test, element] = holds(test, element)
         return element is not None and self._passed[test, element]
+
+    def is_claimed(self, reading: Readout) -> bool:
+        """Whether it holds another field's value, which moves up where a record lacks this one."""
+        inside = (part for node in reading.nodes[:1] if (top := holder(node)) is not None for part in top.iter())
+        claims = (text for part in islice(inside, MAX_NODES) for text in self._claims.get((reading.region, part), ()))
+        return bool(self._claims) and any(text in reading.texts[0] for text in claims)
 
     def shows(self, text: str, region: Region) -> bool:
         if (text, region) not in self._shown:

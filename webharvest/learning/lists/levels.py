@@ -8,9 +8,18 @@ from math import sqrt
 
 from webharvest.document.grid import columns_of
 from webharvest.document.page import Element, Page
+from webharvest.document.text import outwards
 from webharvest.learning.annotation import Location
 from webharvest.learning.examples.locate import DISTINCT
-from webharvest.learning.lists.listings import ExamplePage, Listing, element_before, holder_of, is_bare, is_figure
+from webharvest.learning.lists.listings import (
+    NAMING,
+    ExamplePage,
+    Listing,
+    element_before,
+    holder_of,
+    is_bare,
+    is_figure,
+)
 from webharvest.learning.lists.parts import heading_step
 from webharvest.learning.lists.peers import completed, heads_among
 from webharvest.learning.markup.kinship import resemblance, shape
@@ -39,8 +48,14 @@ def listings(example: Example, source: ExamplePage, others: Sequence[Page]) -> l
     if len(telling) > 1 and len(example.fields) > 1:
         placed += [other for other in _listings(example, source, located, telling[1][0], others) if other.shared]
     # A group is no record, though it holds all the values, if several of them repeat together inside it.
-    groups = {above for found in placed if _is_grouped(found) for above in found.head.iterancestors()}
-    return [found for found in placed if found.head not in groups]
+    grouped = list(filter(_is_grouped, placed))
+    return [found for found in placed if not any(_is_group_of(found, inner) for inner in grouped)]
+
+
+def _is_group_of(outer: Listing, inner: Listing) -> bool:
+    """As a box, or as a heading that several of the others follow."""
+    is_heading = inner.head in outer.parts[1:] and len(inner.records) >= 2 * len(outer.records)
+    return is_heading or outer.head in inner.head.iterancestors()
 
 
 def _listings(
@@ -119,8 +134,9 @@ def _in_body(locations: Sequence[Location]) -> list[Location]:
 
 
 def _telling(locations: Sequence[Location]) -> float:
-    """A title tells where a record is; a price or a tag, which others share, does not."""
-    return min(locations[0].end - locations[0].start, 20) / sqrt(len({location.node for location in locations}))
+    """A title tells where a record is; a price or a tag, which others share, does not. Nor has each a summary."""
+    is_name = any(each.whole and NAMING & {above.tag for above in outwards(each.node, 2)} for each in locations)
+    return min(len(locations[0].value) * (1 + is_name), 20 + is_name) / sqrt(len({each.node for each in locations}))
 
 
 def _listing(example: Example, source: ExamplePage, anchor: Location, others: Sequence[Page]) -> Listing:

@@ -25,6 +25,8 @@ def hop_to(parts: Sequence[Element], offset: int, heads: Sequence[Element]) -> s
     is_head = _test(heads, later)
     is_part = _test(parts, [], record_step(parts, []))
     guard = f"[not(self::{is_head})]" if any(holds(f"self::{is_part}", head) for head in heads) else ""
+    after = (part for head in heads for part in islice(head.itersiblings(), MAX_SPAN) if part not in known)
+    guard += "[not(is-pager())]" * any(holds(f"self::{is_part}[is-pager()]", part) for part in after)
     places = [[place for place, part in enumerate(tail, 1) if holds(f"self::{is_part}", part)] for tail in tails]
     if all(len(found) <= 1 for found in places) and {place for found in places for place in found} != {1}:
         return f"following-sibling::*[self::{is_head} or self::{is_part}][1]/self::{is_part}{guard}"

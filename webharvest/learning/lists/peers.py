@@ -1,5 +1,6 @@
 """Which elements are records of the same list as an example's record."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -81,7 +82,8 @@ def _with_incomplete(listing: Listing) -> Listing:
     def is_record(other: Element) -> bool:
         if other in known or other.tag != head.tag or not within(title, head):
             return False
-        if not tails and same_cells(head, other) and 2 * sum(bool(text_of(cell)) for cell in other) > len(other):
+        is_row = not tails and same_cells(head, other)
+        if is_row and 2 * sum(bool(text_of(cell)) for cell in other) > len(other):
             return True  # whichever of its values are linked or bold
         its = shape(other)
         if any(resemblance(tail, its) >= resemblance(look, its) for tail in tails):
@@ -90,12 +92,24 @@ def _with_incomplete(listing: Listing) -> Listing:
             return bool(headline and elements(headline, other)) and not is_named_aside(other)
         # A record may lack much of what the example has, but has little that the example lacks.
         is_sparse = len(its & look) >= 0.7 * len(its)
-        return any(kinship.has_twin(head, node, other) for node in (nodes if is_sparse else [title]))
+        has_twin = any(kinship.has_twin(head, node, other) for node in (nodes if is_sparse else [title]))
+        return has_twin or (is_sparse and not is_row and _is_built_alike(listing, other))
 
     parents = dict.fromkeys(parent for record in listing.records if (parent := record.getparent()) is not None)
     return replace(
         listing, records=(*listing.records, *(other for each in parents for other in each if is_record(other)))
     )
+
+
+def _is_built_alike(listing: Listing, other: Element) -> bool:
+    """But for its links. Where no part has a name, a record's build is all that shows it."""
+    parts = zip(listing.parts[:2], (other, other.getnext()), strict=False)
+    builds = [[_unlinked(part) for part in pair] for pair in parts]
+    return sum(len(ours) for ours, _ in builds) > 1 and all(resemblance(*pair) > 0.6 for pair in builds)
+
+
+def _unlinked(part: Element | None) -> frozenset[str]:
+    return frozenset(trait for trait in (() if part is None else shape(part)) if not re.search(r"/a\b", trait))
 
 
 def _without_other_tables(listing: Listing) -> Listing:

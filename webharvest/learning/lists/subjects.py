@@ -93,6 +93,7 @@ def evidence_for(listing: Listing) -> Evidence:
     listed = {
         part for record in listing.records for part in (record, *islice(record.itersiblings(), len(listing.parts) - 1))
     }
+    here = (part for part in listed if part.getroottree().getroot() is source.page.root)
     values = [source.locations(value) for name, value in source.values(listing.example) if name not in listing.shared]
     # If the record's name is the page's, its first message only adds an author and a date.
     naming = [source.locations(value) for name, value in source.values(listing.example) if affinity(name, "title")]
@@ -103,7 +104,7 @@ def evidence_for(listing: Listing) -> Evidence:
         "list": 1,
         # How the records look.
         "few": 1 / _most_on_a_page(listing),
-        "small": 1 - min(1, sum(len(text_of(record)) for record in listing.here) / source.text_size) ** 0.5,
+        "small": 1 - min(1, sum(len(text_of(part)) for part in here) / source.text_size) ** 0.5,
         "irregular": 1 - median([resemblance(shape(head), shape(other)) for other in others] or [0]),
         "aside": is_boilerplate(head) or asides(head) > 0,
         "linked": any(_links_at(location.node) for _, location in own if location.shown),

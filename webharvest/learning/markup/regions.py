@@ -57,15 +57,15 @@ def repeated_groups(root: Element, among: Container[Element] | None = None) -> l
 
 def taking_turns(parent: Element) -> Group | None:
     """The records that cover several children each, if the children's looks come round at a fixed period."""
-    siblings = [child for child in parent if child.tag not in UNSHOWN]
+    siblings = [child for child in parent if child.tag not in UNSHOWN and child.tag != "hr"]
     if len(siblings) < 4:
         return None
     looks = defaultdict(list)
     for place, (sibling, kind) in enumerate(zip(siblings, _kinds(siblings), strict=True)):
         looks[kind, _build(sibling) if sibling.tag == "tr" else ()].append(place)
-    # A paragraph that opens the list may look like the records' own, and then that look comes once more than the rest.
+    # A paragraph before the list and one after it may look like the records' own, which then outnumber the rest.
     sizes = Counter(len(places) for places in looks.values() if places[1:])
-    surplus = {size for size, count in sizes.items() if count == 1 and sizes[size - 1] > 1}
+    surplus = {size for size, count in sizes.items() if count == 1 and max(sizes[size - 1], sizes[size - 2]) > 1}
     for places in sorted(looks.values(), key=lambda places: len(places) in surplus):
         gaps = Counter(after - before for before, after in pairwise(places))
         span, count = gaps.most_common(1)[0] if gaps else (0, 0)

@@ -70,10 +70,11 @@ def record_step(records: Sequence[Element], homes: Sequence[Element]) -> str:
 
 def telling(wanted: Sequence[Element], unwanted: Sequence[Element]) -> list[str]:
     """The fewest XPath conditions that hold for all the wanted elements and fail for the most of the others."""
-    witnesses = unwanted[:: 1 + len(unwanted) // _WITNESSES]
+    # At even distances alone, they might all be the same part of records that cover several siblings.
+    witnesses = list(dict.fromkeys([*unwanted[:: 1 + len(unwanted) // _WITNESSES], *unwanted[: 2 * MAX_SPAN]]))
     drops = {
         condition: {other for other in witnesses if not holds(condition, other)}
-        for condition in (dict.fromkeys(_conditions(wanted[0], witnesses)) if witnesses else ())
+        for condition in (dict.fromkeys(_conditions(wanted, witnesses)) if witnesses else ())
         if all(holds(condition, element) for element in wanted)
     }
     chosen: list[str] = []
@@ -151,17 +152,19 @@ def _named_steps(alike: Sequence[Element]) -> Iterator[str]:
         yield tag
 
 
-def _conditions(record: Element, others: Sequence[Element]) -> Iterator[str]:
+def _conditions(records: Sequence[Element], others: Sequence[Element]) -> Iterator[str]:
     """What a record has or another element has, from what is likeliest to hold on other pages to the least.
 
     What lies inside comes late, since a record that lacks a field must stay a record.
     """
+    record = records[0]
     for traits in (_own_traits, _outer_traits, _inner_traits):
         yield from (f"not({trait})" for other in others for trait in traits(other))
         yield from traits(record)
-    for other in others:
-        if 0 < len(text := str(select("normalize-space()", other)[0])) <= 80:
-            yield f"normalize-space()!={literal(text)}"
+    # What only one of several pages says is no part of their template, but a record that was overlooked.
+    least = min(2, len({each.getroottree().getroot() for each in records}))
+    texts = Counter(str(select("normalize-space()", other)[0]) for other in others)
+    yield from (f"normalize-space()!={literal(t)}" for t, count in texts.items() if count >= least and 0 < len(t) <= 80)
     if is_xml_name(record.tag):
         for period in range(2, MAX_SPAN + 1):
             yield f"count(preceding-sibling::{record.tag}) mod {period} = {(position_of(record) - 1) % period}"
