@@ -17,9 +17,8 @@ from unittest.mock import patch
 from benchmarks import corpus, fitting, reteaching
 from benchmarks.fitting import Choice, Option
 from benchmarks.reteaching import Task
-from webharvest.document.page import Element
 from webharvest.errors import HarvestError
-from webharvest.learning.annotation import Annotation
+from webharvest.learning.annotation import Annotation, Location
 from webharvest.learning.fields import evidence, learn, search
 from webharvest.learning.fields.evidence import Finding
 from webharvest.learning.fields.generalising import ready
@@ -84,7 +83,7 @@ def choices() -> Iterator[Choice]:
 def _choices(task: Task) -> list[Choice]:
     found = []
 
-    def record(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Element]) -> list[search.Ranked]:
+    def record(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Location]) -> list[search.Ranked]:
         if len(seeds) == 1 and bench.unlabelled:
             found.append(Choice(task.site, _options(task, seeds[0], bench, taken)))
         return []
@@ -94,7 +93,7 @@ def _choices(task: Task) -> list[Choice]:
     return [choice for choice in found if choice.options]
 
 
-def _options(task: Task, seed: Annotation, bench: Bench, taken: Collection[Element]) -> list[Option]:
+def _options(task: Task, seed: Annotation, bench: Bench, taken: Collection[Location]) -> list[Option]:
     findings: list[Finding] = []
     for _, location in search.locations_of(seed, taken)[:_SPOTS]:
         candidates = islice(search.candidates_at(location, seed, bench), 4 * _CANDIDATES)

@@ -269,3 +269,18 @@ def test_a_later_review_under_its_pages_heading_teaches_every_review():
     extractor = webharvest.learn(pages, [{"page": "Kettle", "fields": {"product": "Kettle", **said(1)}}])
     rows = extractor.extract(page("Pan", reviews(7)))
     assert [(row["product"], row["text"]) for row in rows] == [("Pan", said(n)["text"]) for n in (70, 71, 72)]
+
+
+def test_an_example_is_the_message_and_not_the_quotation_of_it():
+    def html(first):
+        quote = "<blockquote><cite><a href=/who>{author}</a></cite> <span>{text}</span></blockquote>"
+        own = "<a href=/who>{author}</a><div class=text>{quote}<span>{text}</span></div>"
+        messages = (
+            own.format(**said(n), quote=quote.format(**said(n + 1)) * (n % 2 == 0)) for n in range(first, first + 4)
+        )
+        return "".join(f"<div class=post>{each}</div>" for each in messages)
+
+    pages = {name: page(name, html(4 * n)) for n, name in enumerate(THINGS)}
+    example = {"page": "Kettle", "fields": {"title": "Kettle", "comments": [said(1)]}}
+    [row] = webharvest.learn(pages, [example]).extract(page("Pan", html(50)))
+    assert [each["author"] for each in row["comments"]] == [said(n)["author"] for n in range(50, 54)]

@@ -314,3 +314,14 @@ def test_an_example_of_one_short_paragraph_teaches_messages_of_several():
     ]
     pages = shelf(lambda n: f"{linked(n)}<div class=said>{''.join(f'<p>{each}</p>' for each in texts[n])}</div>")
     assert [row["text"].split("\n\n") for row in taught_from(pages, name=name_of(0), text=texts[0][0])] == texts
+
+
+def test_an_advert_between_the_chunks_of_a_body_is_no_part_of_it():
+    def story(n):
+        chunks = (f"<div class=css-1x9f2k7><p>{each}</p><h2>{WORDS[n]}</h2></div>" for each in texts[n])
+        body = '<div class="ad">Advertisement</div>'.join(chunks)
+        return page(f"blog/{n}", name_of(n), f"<article><header><h1>{name_of(n)}</h1>May</header>{body}</article>")
+
+    texts = [[f"{phrase(10 * n + k, 40)}." for k in range(2 - n % 2)] for n in range(9)]
+    rows = taught_from(list(map(story, range(9))), title=name_of(0), body=f"{texts[0][0][:50]} … {texts[0][1][-50:]}")
+    assert [row["body"].split("\n\n")[::2] for row in rows] == texts

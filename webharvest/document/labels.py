@@ -70,6 +70,13 @@ def column_header(node: Node) -> str:
     return one_line(" ".join(map(text_of, dict.fromkeys(above))))
 
 
+def label_above(node: Node) -> str:
+    """The header of a table that has one row of values, and so is about one record."""
+    table = next((above for above in outwards(node, _REACH) if above.tag == "table"), None)
+    has_one_row = table is not None and len(list(islice(table.iter("tr"), 3))) == 2
+    return column_header(node) if has_one_row else ""
+
+
 def _is_cell(element: Element) -> bool:
     return element.tag in ("td", "th") or element.get("role") in ("cell", "gridcell", "rowheader")
 

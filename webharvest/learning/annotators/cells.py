@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, islice, takewhile
 from statistics import median
 
-from webharvest.document.labels import label_of, text_nodes
+from webharvest.document.labels import label_above, label_of, text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import any_named, is_named
 from webharvest.document.text import BLOCKS, Node, holder, one_line, outwards, text_of
@@ -82,6 +82,8 @@ class Cell:
     @cached_property
     def label(self) -> str:
         """The words before the cell that say what it is, if there are any."""
+        if self.form is Form.VALUE and self.outline.region.is_page and (above := label_above(self.nodes[0])):
+            return above
         if self.form is Form.CONTAINER or self.start == 0 or (label := label_of(self.nodes[0])) is None:
             return ""
         outline, home = self.outline, holder(label.node)

@@ -226,5 +226,5 @@ def _odd_entries(columns: Columns) -> set[Element]:
     unlinked = (record for record in records if are_linked and "link" not in record.fields)
     usual = {name for name in columns.names if name != "link" and len(columns[name]) >= MOST * len(records)}
     # A record may have no page of its own, but it has the other columns.
-    bare |= {record for record in unlinked if len(usual & record.fields.keys()) < max(2, len(usual) / 2)}
+    bare |= {record for record in unlinked if len(usual & record.fields.keys()) < max(3, MOST * len(usual))}
     return {record.region.element for record in bare}

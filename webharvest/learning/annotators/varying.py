@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 from webharvest.document.labels import label_of
 from webharvest.document.page import Element
+from webharvest.document.text import outwards
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.cells import Cell, Form, Mention
 from webharvest.learning.annotators.names import given_names, header
@@ -181,9 +182,21 @@ def _is_one_field(slot: Slot) -> bool:
         ):
             return False
     # The third row of a table of specifications is not the same field on every page.
-    labels = Counter(_stem(value.label) for value in values if value.label)
+    labels = Counter(_stem(label) for value in values if (label := value.label or _caption(value)))
     mixes_labels = len(labels) > 1 and labels.total() > len(values) / 4
     return slot.is_labelled or not (mixes_labels or _counts_rows(slot))
+
+
+def _caption(value: Mention) -> str:
+    """The other text in its box, where a page has a row of such boxes of two."""
+    if value.cell is None or not value.cell.outline.region.is_page:
+        return ""
+    outline = value.cell.outline
+    for box in outwards(value.cell.wrappers[-1], 1):
+        alike = (each for each in (box.getprevious(), box.getnext()) if each is not None and each.tag == box.tag)
+        if outline.count(box) == 2 and any(each.attrib == box.attrib and outline.count(each) == 2 for each in alike):
+            return next((piece.text for piece in outline.pieces_in(box) if piece.text != value.text), "")
+    return ""
 
 
 def _is_signpost(cell: Cell, text: str) -> bool:

@@ -73,7 +73,7 @@ def _in_element(matcher: Matcher, element: Element) -> Iterator[Location]:
 
 
 def wrappers(location: Location, value: Taught, region: Region) -> Iterator[Location]:
-    """The elements around a location that say no more than it does. On another page the inner one may be missing."""
+    """The elements around a location that add no more than a label. On another page the inner one may be missing."""
     if not location.shown or location.text_node is not None or location.lines:
         return
     matcher = matcher_for(value, region.page)
@@ -84,7 +84,8 @@ def wrappers(location: Location, value: Taught, region: Region) -> Iterator[Loca
         # Off sale, a price often stands bare where the example has a new and a struck-out one.
         struck = struck_inside(outer) if location.whole and matcher.amounts and not is_struck(location.node) else []
         text = text_of(outer, struck)
-        if not (struck or text == location.text or matcher.matches(text)):
+        is_labelled = len(outer) == 1 and text.removesuffix(location.text).rstrip().endswith((":", "："))
+        if not (struck or is_labelled or text == location.text or matcher.matches(text)):
             return
         yield from (_location(matcher, outer, "text", text, span) for span in _spans(matcher, text)[:1])
         inner = outer

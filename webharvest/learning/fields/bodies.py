@@ -32,7 +32,8 @@ _NOTICE = "self::p[@class][not(../form or following-sibling::p)]"
 _LISTS = " or ".join(f"self::{tag}" for tag in RUNNING_TEXT if tag != "p")
 _SUBHEADING = "(self::h2 or self::h3) and following-sibling::*[1][self::p]"
 _PARAGRAPH_OR_LIST = (
-    f"*[self::p or ({_LISTS} or {_SUBHEADING}) and not(@class or @id) and preceding-sibling::*[1][self::p]]"
+    f"*[self::p or ({_LISTS} or {_SUBHEADING}) and not(@class or @id)"
+    " and preceding-sibling::*[not(self::figure)][1][self::p]]"
 )
 _MAX_PASSAGES = 4
 _MAX_UNLABELLED = 16

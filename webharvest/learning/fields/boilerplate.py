@@ -111,7 +111,7 @@ def _left_out(bodies: Sequence[Body]) -> Proposals:
             # One of several paragraphs, such as a link to the comments.
             if body.includes(part) is False and body.shown.interval(part).size:
                 paths = chain(_by_name(part), _by_link(part), _by_kind(part, bodies))
-                yield part, (f"self::{path.removeprefix('.//')}" for path in paths)
+                yield part, map(_as_self, paths)
         for part in body.parts if body.passage else ():
             # The words of a paragraph go with it, or not at all.
             stands_alone = part.tag in BLOCKS or body.includes(next(part.iterancestors())) is not False
@@ -122,6 +122,9 @@ def _left_out(bodies: Sequence[Body]) -> Proposals:
 
 def _by_its_name(bodies: Sequence[Body]) -> Proposals:
     """Its tag or its class says so. Pictures stay, for the types that keep them."""
+    for part in (part for body in bodies for part in body.elements if body.elements[1:]):
+        paths = (path for step in steps(part) if (path := _exclusion(step, True)))
+        yield from ((part, [_as_self(path)]) for path in paths)
     for part in (part for body in bodies for part in body.parts):
         if part.tag in _BOILERPLATE_TAGS:
             yield part, [f".//{part.tag}"]
@@ -192,6 +195,10 @@ def _notices(bodies: Sequence[Body]) -> Proposals:
             if is_common and not text_of(part).endswith((":", "：")):
                 alone = (name for name in _by_name(part) if all(len(body.matching(name)) <= 1 for body in bodies))
                 yield part, chain(alone, _by_start(part))
+
+
+def _as_self(path: str) -> str:
+    return f"self::{path.removeprefix('.//')}"
 
 
 def _by_name(part: Element, avoid: str = "@href") -> list[str]:

@@ -11,7 +11,7 @@ from decimal import Decimal
 from functools import cached_property
 from math import sqrt
 
-from webharvest.document.labels import column_header, text_nodes
+from webharvest.document.labels import column_header, label_of, text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import (
     any_named,
@@ -41,6 +41,7 @@ _LONG_CONTEXT = 100
 _RANGE_PARTS = 4
 _MENU_REACH = 4  # ancestors
 _FEW_VALUES = 4
+_BY_NAME = 10  # votes, of a place that is labelled with the field's name
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Finding:
         return [reading.texts[0] for reading in (*self.trial.taught, *self.alike) if reading.texts]
 
 
-def in_location(location: Location, field: str, taken: Collection[Element] = ()) -> Evidence:
+def in_location(location: Location, field: str, taken: Collection[Location] = ()) -> Evidence:
     """What is known before there is a rule. `taken` has the places of other fields that were given the same text."""
     is_plain = location.shown or (location.source in ("image", "@href", "@datetime") and location.whole)
     is_declared = (
@@ -98,7 +99,7 @@ def in_location(location: Location, field: str, taken: Collection[Element] = ())
         "other_amount": is_price(field)
         and location.shown
         and (is_former(node, lead) or is_side_amount(node, lead) or bool(words("tax").search(lead))),
-        "taken": location.node in taken,
+        "taken": any(each.node is node and _word_before(each) == _word_before(location) for each in taken),
     }
 
 
@@ -206,17 +207,30 @@ def _votes(findings: Sequence[Finding]) -> dict[Region, Counter[object]]:
     least = min((finding.trial.error for finding in findings), default=0)
     heard: set[object] = set()
     for finding in findings:
+        weight = _BY_NAME if _has_own_label(finding.candidate) else 1
         for reading in () if _is_constant(finding) or finding.trial.error > least else finding.alike:
             places = outermost_wrapper(reading.node), outermost_wrapper(finding.candidate.location.node)
-            voter = {(reading.region, finding.trial.rule.source, place) for place in places}
+            voter = {(reading.region, finding.trial.rule.source, place, weight) for place in places}
             if voter.isdisjoint(heard):
                 heard |= voter
-                votes[reading.region][essence(reading.texts[0])] += 1
+                votes[reading.region][essence(reading.texts[0])] += weight
     # Prices that were equal in the example part at a sale, and the lower is what a buyer pays.
     for counts in votes.values() if findings and is_price(findings[0].trial.rule.name) else ():
         if amounts := [value for value in counts if isinstance(value, Decimal) and value]:
             counts[min(amounts)] *= 2
     return votes
+
+
+def _word_before(location: Location) -> str:
+    """It tells apart two like values in one element."""
+    label = None if location.text_node is None else label_of(location.text_node)
+    return "".join(f"{label.text if label else ''} {location.lead}".split()[-1:])
+
+
+def _has_own_label(candidate: Candidate) -> bool:
+    """But "Price" may label a list price."""
+    name, said = candidate.rule.name, candidate.path.words or _word_before(candidate.location)
+    return candidate.location.shown and not is_price(name) and affinity(name, said) == 1
 
 
 def outermost_wrapper(node: Node | None) -> Element | None:

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from webharvest.document.page import Element
-from webharvest.learning.annotation import Annotation, Region
+from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.examples.locate import places_of
 from webharvest.learning.fields.bodies import is_body, learn_body
 from webharvest.learning.fields.evidence import Finding, is_chance, is_menu_entry
@@ -27,7 +26,7 @@ _NEAR = 3.0  # in cost, from the best rule
 def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence[Region] = ()) -> list[FieldRule]:
     """The fields that a rule reads regularly. Two that were given one text get a place each, if the page has two."""
     rules: dict[str, FieldRule] = {}
-    taken: dict[object, list[Element]] = {}
+    taken: dict[object, list[Location]] = {}
     claims: list[Readout] = []
     # An amount or a date shows what it is, while any text may stand where a missing one would.
     for name in sorted(by_field, key=lambda name: not _are_figures(by_field[name])):
@@ -48,7 +47,7 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
         # Annotations that mostly contradict the best rule for them are no field, unless a user vouches for one.
         elif not is_chance(best) and bench.on_annotations(rule := ready(best, bench), 1 if is_vouched else 0.5):
             rules[name] = replace(rule, runners_up=_runners_up(best, found) if is_vouched else ())
-            twins.append(best.candidate.location.node)
+            twins.append(best.candidate.location)
             claims += (*best.trial.taught, *best.alike) if is_vouched and _are_figures(annotations) else ()
     return [rules[name] for name in by_field if name in rules]
 

@@ -54,11 +54,11 @@ class Likeness:
         return alike, [reading for reading in found if reading.region not in regions]
 
     def _in_one_style(self, readings: list[Readout]) -> list[Readout]:
-        """A hash or a style names nothing. But where most have the example's, another marks another thing."""
+        """A hash or a style names nothing. But where others have the example's, a different one marks another thing."""
         taught = set(map(_style, self._nodes))
         same = [reading for reading in readings if _style(reading.nodes[0]) in taught]
         is_nameless = all(style and all(is_generated(name) or is_styling(name) for name in style) for style in taught)
-        return same if is_nameless and 2 * len(same) > len(readings) else readings
+        return same if is_nameless and len(same) >= max(2, len(readings) / 5) else readings
 
     def _holds_for(self, reading: Readout) -> bool:
         if self._bench.is_claimed(reading) and not any(map(self._bench.is_claimed, self._taught)):

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile, islice, product
 
-from webharvest.document.labels import MAX_LABEL, Label, label_of, text_nodes
+from webharvest.document.labels import MAX_LABEL, Label, label_above, label_of, text_nodes
 from webharvest.document.page import Element
-from webharvest.document.text import Node, holder, text_of
+from webharvest.document.text import BLOCKS, Node, holder, outwards, text_of
 from webharvest.learning.annotation import LANDMARK, Region
 from webharvest.learning.fields.anchors import anchors_in, heading_block
 from webharvest.learning.markup.regions import route
@@ -67,6 +67,12 @@ class Path:
         return bool(re.search(r"\[(?:\d+|last\(\)(?:-1)?)\]", self.xpath))
 
     @property
+    def words(self) -> str:
+        """Those of the label by which it finds the node, wherever that stands."""
+        is_labelled = not {*_LABEL, *_UNMARKED_LABEL}.isdisjoint(self.traits)
+        return self.label.text if self.label else "".join(re.findall("'([^']*)'", self.xpath)[-1:]) * is_labelled
+
+    @property
     def landmarks(self) -> list[str]:
         """The steps that name an element. Where a page lacks one, the path finds nothing."""
         return _LANDMARK.findall(self.xpath)
@@ -88,10 +94,10 @@ def paths_to(node: Node, region: Region, many: bool = False, attribute: str = ""
     paths = list(_by_structure(start, line, many, attribute, region.is_page))
     if isinstance(node, str):
         paths = [path.then(step.xpath, step.traits) for path in paths for step in _text_steps(node, line[-1], many)]
-    if label := label_of(node):
+    if (label := label_of(node)) and not (region.is_page and label_above(node)):
         paths += _by_label(start, line, label, node, many)
     if not isinstance(node, str) and len(line) > 1 and not many:
-        paths += _by_unit(start, node)
+        paths += (*_by_unit(start, node), *_by_header(start, node))
     cheapest = {path.xpath: path for path in sorted(paths, key=lambda path: -path.cost)}
     nearness = {scope: order for order, scope in enumerate(dict.fromkeys(path.scope for path in paths))}
     ranked = sorted(cheapest.values(), key=lambda path: (path.cost, nearness[path.scope], len(path.xpath), path.xpath))
@@ -226,13 +232,22 @@ def _may_label(label: Label) -> bool:
 
 
 def _by_unit(start: Path, element: Element) -> Iterator[Path]:
-    """In `<b>3</b> beds` the label follows the number."""
-    if len(element) or not _FIGURE.fullmatch(element.text or ""):
-        return
-    for after in select(_NEXT_WORDS, element):
+    """In `<b>3</b> beds` the label follows the number. Any value may have its label under it, in a tile of two."""
+    is_figure = not len(element) and bool(_FIGURE.fullmatch(element.text or ""))
+    is_tile = element.tag in BLOCKS and len(outwards(element, 1)[-1]) == 2
+    for after in select(_NEXT_WORDS, element) if is_figure or is_tile else ():
         if unit := _UNIT.fullmatch(strings_of(after, "text")[0]):
             test = f"starts-with(normalize-space({_NEXT_WORDS}), {literal(unit[1])})"
-            yield start.then(f"//{tag_test(element)}[{test}]", _LABEL + _CHILD, named=True)
+            traits = (_LABEL if is_figure else _UNMARKED_LABEL) + _CHILD
+            yield start.then(f"//{tag_test(element)}[{test}]", traits, named=True)
+
+
+def _by_header(start: Path, element: Element) -> Iterator[Path]:
+    """Each record has the columns that it needs."""
+    if element.tag == "td" and (label := label_above(element)):
+        named = f"th[normalize-space()={literal(label)}]"
+        place = f"count(ancestor::table[1]//{named}/preceding-sibling::th) + 1"
+        yield start.then(f"//table[.//{named}]//td[{place}]", _LABEL, named=True)
 
 
 def _hops(label: Label, test: str, many: bool) -> Iterator[PathStep]:

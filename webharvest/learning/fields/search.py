@@ -7,7 +7,6 @@ from math import inf
 from statistics import fmean
 from typing import NamedTuple
 
-from webharvest.document.page import Element
 from webharvest.document.roles import is_former, is_teaser
 from webharvest.document.text import holder
 from webharvest.document.vocabulary import names
@@ -53,7 +52,7 @@ def weigh(features: Evidence) -> float:
     return round(cost("fields", features), 6)  # so that equal sums tie, and the first stays first
 
 
-def search(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Element] = ()) -> list[Ranked]:
+def search(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Location] = ()) -> list[Ranked]:
     """The best rule for each of the seeds' better locations, the cheapest first. Each gives some annotation's value."""
     found: list[Ranked] = []
     for seed in islice(_in_turn(seeds, found), _MAX_SEEDS - bench.is_guess):
@@ -69,7 +68,7 @@ def search(seeds: Sequence[Annotation], bench: Bench, taken: Collection[Element]
     return sorted((each._replace(cost=each.cost + weigh({"dissent": dissent})) for each, dissent in pairs), key=_cost)
 
 
-def locations_of(seed: Annotation, taken: Collection[Element] = ()) -> list[tuple[float, Location]]:
+def locations_of(seed: Annotation, taken: Collection[Location] = ()) -> list[tuple[float, Location]]:
     """With their costs, the cheapest first."""
     places = list(item_places(seed))
     if names("struck", "former").search(seed.field):  # elsewhere the same amount is the price, once the sale is over

@@ -130,7 +130,10 @@ def _is_above(way: Sequence[Element], way_to_head: Sequence[Element], records: s
 
 
 def _in_body(locations: Sequence[Location]) -> list[Location]:
-    return [location for location in locations if next(location.node.iterancestors("body"), None) is not None]
+    """And not in a quotation, if it shows anywhere else: a reply may quote all of a message."""
+    found = [location for location in locations if next(location.node.iterancestors("body"), None) is not None]
+    unquoted = [location for location in found if all(above.tag != "blockquote" for above in outwards(location.node))]
+    return unquoted if any(location.shown for location in unquoted) else found
 
 
 def _telling(locations: Sequence[Location]) -> float:
