@@ -1,7 +1,10 @@
 """Lists whose entries differ in ways that mean nothing: stripes, links, bold type, badges and blanks."""
 
+import json
 import random
 from datetime import date
+from html import escape
+from itertools import count, islice, starmap
 
 import pytest
 
@@ -146,3 +149,75 @@ def test_a_count_does_not_take_the_place_of_a_missing_text():
     assert [
         row["maker"] for row in read(board(entries), {"name": name_of(0), "maker": makers[0], "count": 5})
     ] == makers
+
+
+def goods(first, size):
+    return [{"name": name_of(n), "price": n + 10.5, "tag": WORDS[n % 5]} for n in range(first, first + size)]
+
+
+HOLDERS = {
+    "script": lambda state: f'<script id="__NEXT_DATA__" type="application/json">{json.dumps(state)}</script>',
+    "literal": lambda state: f"<script>window.STATE = {json.dumps(state)};</script>",
+    "attribute": lambda state: f'<div id="app" data-page="{escape(json.dumps(state))}"></div>',
+}
+
+
+def shells(holder, state_of):
+    """The first has one record."""
+    sizes = ((0, 1), (1, 6), (7, 6), (13, 6))
+    return [page(f"shop?page={n}", "Shop", HOLDERS[holder](state_of(goods(*size)))) for n, size in enumerate(sizes, 1)]
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_a_list_that_only_a_script_would_show_needs_one_example_or_none(holder, is_taught):
+    rows = read(shells(holder, lambda found: {"data": {"products": found}}), goods(0, 1)[0] if is_taught else None)
+    assert [{name: row[name] for name in ("name", "price", "tag")} for row in rows] == goods(0, 19)
+
+
+def test_a_menu_in_a_pages_state_is_no_table():
+    menu = [{"name": word, "date": "2024-03-04"} for word in ("Tables", "Chairs", "Lamps")]
+    assert read(shells("script", lambda _: {"menu": menu})) == []
+
+
+def test_objects_that_are_filed_by_type_and_id_are_a_list_of_that_type():
+    def cache(found):
+        products = {f"Product:{each['name'][-2:].strip()}": {"__typename": "Product", **each} for each in found}
+        return {"cache": products | {f"Shelf:{n}": {"__typename": "Shelf", "name": f"Top {n}"} for n in range(3)}}
+
+    assert [row["name"] for row in read(shells("script", cache), goods(0, 1)[0])] == list(map(name_of, range(19)))
+
+
+GROUPS = {
+    "heading": lambda room, rows: f"<h2>{room}</h2>" + "".join(f"<div><h3>{a}</h3><b>{b}</b></div>" for a, b in rows),
+    "term": lambda room, rows: f"<dt>{room}</dt>" + "".join(f"<dd><h3>{a}</h3><b>{b}</b></dd>" for a, b in rows),
+    "divider": lambda room, rows: f"<tr><td colspan=3>{room}" + "".join(f"<tr><td>{a}<td>{b}<td>Free" for a, b in rows),
+    "body": lambda room, rows: (
+        f"<tbody><tr><th colspan=3>{room}" + "".join(f"<tr><td>{a}<td>{b}<td>Free" for a, b in rows)
+    ),
+    "span": lambda room, rows: f"<tr><td rowspan={len(rows)}>{room}" + "<tr>".join(f"<td>{a}<td>{b}" for a, b in rows),
+}
+
+
+@pytest.mark.parametrize("taught", [0, 1, 2, 3])
+@pytest.mark.parametrize("group", GROUPS)
+def test_any_entry_of_a_group_teaches_its_heading_though_none_has_a_link(group, taught):
+    sizes, numbers = (1, 2, 1, 4, 3), count()
+    rooms = {
+        f"{WORDS[k].title()} hall": [(name_of(n), f"{WORDS[n].title()} Lee") for n in islice(numbers, size)]
+        for k, size in enumerate(sizes)
+    }
+    frame = {"heading": "{}", "term": "<dl>{}</dl>"}.get(group, "<table>{}</table>")
+    talks = page("talks", "Talks", "<h1>Talks</h1>" + frame.format("".join(starmap(GROUPS[group], rooms.items()))))
+    records = [{"room": room, "title": a, "speaker": b} for room, rows in rooms.items() for a, b in rows]
+    assert [{name: row[name] for name in records[0]} for row in read([talks], records[taught])] == records
+
+
+def test_the_sections_of_a_table_are_not_its_records():
+    def section(k):
+        rows = [(f'<a href="/talk/{n}">{name_of(n)}</a>', WORDS[n % 7]) for n in range(k * k, (k + 1) ** 2)]
+        return GROUPS["body"](f"{WORDS[k].title()} hall", rows)
+
+    header = "<thead><tr><th>Title<th>Topic<th>Fee</thead>"
+    talks = page("talks", "Talks", f"<h1>Talks</h1><table>{header}{''.join(map(section, range(4)))}</table>")
+    assert [row["title"] for row in read([talks])] == list(map(name_of, range(16)))

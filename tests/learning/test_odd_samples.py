@@ -324,4 +324,4 @@ def test_an_advert_between_the_chunks_of_a_body_is_no_part_of_it():
 
     texts = [[f"{phrase(10 * n + k, 40)}." for k in range(2 - n % 2)] for n in range(9)]
     rows = taught_from(list(map(story, range(9))), title=name_of(0), body=f"{texts[0][0][:50]} … {texts[0][1][-50:]}")
-    assert [row["body"].split("\n\n")[::2] for row in rows] == texts
+    assert [[line for line in row["body"].splitlines() if len(line) > 9] for row in rows] == texts

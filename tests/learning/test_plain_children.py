@@ -139,6 +139,11 @@ VARIANTS = {
         + "".join("<option value={1}>{0} - £{2}".format(*each) for each in sizes(n))
         + "</select><select name=quantity><option>1<option>2</select>"
     ),
+    "buttons": lambda n: (
+        "<div class=variants>"
+        + "".join("<label><input type=radio value={1}> {0} <span>£{2}</span></label>".format(*v) for v in sizes(n))
+        + "</div>"
+    ),
     "attribute": lambda n: f'<form data-variations="{escape(as_json(n, float))}"></form>',
     "cents": lambda n: f'<script>var item = {{"variants": {as_json(n, lambda price: int(100 * price))}}}</script>',
 }

@@ -50,6 +50,8 @@ def scalar_text(value: object) -> str:
 
 def _keyed(parent: Element, key: str, value: Any) -> Element:
     name = re.sub(r"\s+", "_", storable(key))
+    if isinstance(value, dict) and name.startswith(f"{value.get('__typename')}:"):
+        name += f" {name.partition(':')[0]}"  # GraphQL's cache files each object under its type and its id
     return etree.SubElement(parent, "ul" if isinstance(value, list) else "div", {"class": name, KEY: ""})
 
 

@@ -12,7 +12,7 @@ from webharvest.learning.examples.annotator import annotate, missed_by, teach
 from webharvest.learning.gates.markers import kinds_declared, markers_in, usual
 from webharvest.learning.gates.repeats import originals
 from webharvest.learning.groups import PageGroup
-from webharvest.learning.lists.state import learn_records
+from webharvest.learning.lists.state import is_listed_in_state, learn_records
 from webharvest.learning.lists.subjects import is_entry, teaches_list
 from webharvest.learning.selectors import learn_features
 from webharvest.learning.teaching import Example, Features
@@ -65,11 +65,11 @@ class _Samples:
 
     def by_kind(self, examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
         """Those that teach a list and those that teach a detail page. One table may have both."""
-        batches, has_list = self._by_template(examples), teaches_list(examples, self.pages)
+        batches, has_list = self._by_template(examples), self._teach_list(examples)
 
         def is_list(batch: Sequence[Example]) -> bool:
             others = [example for example in examples if example not in batch]
-            return (has_list and teaches_list(batch, self.pages)) or is_entry(batch[0], others, self.pages)
+            return (has_list and self._teach_list(batch)) or is_entry(batch[0], others, self.pages)
 
         listed = [example for batch in batches if len(batches) > 1 and is_list(batch) for example in batch]
         listed = listed or list(examples) * has_list
@@ -86,6 +86,9 @@ class _Samples:
         together, missed = self._detail(examples)
         apart = [self._detail(batch) for batch in batches] if missed and len(batches) > 1 else []
         return [each for each, _ in apart] if apart and sum(missed for _, missed in apart) < missed else [together]
+
+    def _teach_list(self, examples: Sequence[Example]) -> bool:
+        return teaches_list(examples, self.pages) or is_listed_in_state(examples[0], self.pages)
 
     def _detail(self, examples: Sequence[Example]) -> tuple[Induced, int]:
         """With the number of the examples' values that the rule does not find."""

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from webharvest.document.page import Page
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.columns import FIRST
-from webharvest.learning.annotators.keys import keyed_rule
+from webharvest.learning.annotators.keys import keyed_rule, state_rule
 from webharvest.learning.annotators.layout import RecordLayout
 from webharvest.learning.annotators.names import identifier
 from webharvest.learning.annotators.outline import MOST, Outline
@@ -81,11 +81,11 @@ class _Discovery:
     def wrapper(self, group: PageGroup, others: Sequence[PageGroup]) -> Wrapper | None:
         """Templates that differ only in what the rule does not read share it. Small ones learn it again, together."""
         if group.pages[0].is_data:
-            return self._keyed(group, others)
+            return self._keyed(keyed_rule(group.pages), group, others)
         wrapper = self._induced(self._template(group), (group,)) or self._reordered_list(group)
         self._templates.pop(group.template)
         if wrapper is None:
-            return None
+            return self._keyed(state_rule(group.pages), group, others)
         pooled = replace(
             wrapper, groups=(*wrapper.groups, *(other for other in others if self.is_variant(other, wrapper)))
         )
@@ -97,13 +97,14 @@ class _Discovery:
                 pooled = again
         return pooled if pooled.rule.is_list else pooled.without(views(pooled.pages))
 
-    def _keyed(self, group: PageGroup, others: Sequence[PageGroup]) -> Wrapper | None:
-        if (rule := keyed_rule(group.pages)) is None:
+    def _keyed(self, rule: Rule | None, group: PageGroup, others: Sequence[PageGroup]) -> Wrapper | None:
+        if rule is None:
             return None
         for table, asked in islice(self._wanted.items(), 1):
             fields = {identifier(field.name): field for field in reversed(rule.fields)}
             found = {name: fields[identifier(name)] for name in asked if identifier(name) in fields}
-            rule = Rule(table, tuple(replace(f, concept=Concept(name)) for name, f in found.items()), rule.region)
+            named = tuple(replace(field, concept=Concept(name)) for name, field in found.items())
+            rule = replace(rule, table=table, fields=named, children=())
         wrapper = Wrapper(rule, (group,))
         return (
             replace(wrapper, groups=(group, *(other for other in others if _reads(wrapper, other))))

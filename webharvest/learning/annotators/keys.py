@@ -1,21 +1,26 @@
-"""The records of a JSON answer. Its keys say what each value is, so nothing needs to be weighed."""
+"""The records in JSON. Its keys say what each value is, so nothing needs to be weighed."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from webharvest.document.data import KEY
 from webharvest.document.page import Element, Page
+from webharvest.document.text import text_of
 from webharvest.learning.annotators.names import plural
 from webharvest.learning.groups import spread
+from webharvest.learning.markup.naming import affinity
 from webharvest.learning.markup.selection import elements, has_class
+from webharvest.learning.markup.state import holders_of, state_at
 from webharvest.rules.rule import WHOLE_PAGE, Concept, FieldRule, Rule
 
 _MAX_RECORDS = 200
 _MAX_FIELDS = 60
+_MAX_HOLDERS = 6
 _MAX_DEPTH = 3  # of objects inside a record
 _ENVELOPE_DEPTH = 4
 _WRAPPERS = frozenset(
@@ -48,6 +53,21 @@ def keyed_rule(pages: Sequence[Page]) -> Rule | None:
     main = max(sizes, key=sizes.__getitem__)
     items = [item for body in bodies for item in elements(main.path, body)]
     return _rule(_table(main.names, pages[0]), f"/html/body/{main.path}", items)
+
+
+def state_rule(pages: Sequence[Page]) -> Rule | None:
+    """For a list that only a script would show. A page keeps its menus there too, but they have no prices or dates."""
+    for holder in holders_of(pages[0])[:_MAX_HOLDERS]:
+        states = [state for page in pages if (state := state_at(holder, page))]
+        rule = keyed_rule(states) if 2 * len(states) > len(pages) else None
+        names = {field.name: field for field in rule.fields} if rule and rule.is_list else {}
+        title = names.get("name") or names.get("title")
+        if rule and title and any(affinity("price", name) or affinity("date", name) for name in names):
+            titles = [[each.text or "" for each in elements(f"{rule.region}/{title.path}", s.root)] for s in states]
+            is_own = len(set(map(tuple, titles))) > len(states) / 2
+            if is_own and not any(text in text_of(pages[0].root) for text in titles[0][:1]):
+                return replace(rule, json=holder)
+    return None
 
 
 def _grid_rule(page: Page) -> Rule | None:
@@ -90,7 +110,7 @@ def _rule(table: str, region: str, records: Sequence[Element], start: str = "", 
 def _keys(holder: Element, depth: int) -> Iterator[_Key]:
     """Those with a value. An API's links to itself are no data."""
     for element in holder:
-        name = element.get("class", "")
+        name = element.get("class", "").partition(" ")[0]
         step = f"{element.tag}[{has_class(name)}]" if name else element.tag
         if name in _LINKS or not (len(element) or element.text):
             continue

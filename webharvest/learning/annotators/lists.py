@@ -19,7 +19,7 @@ from webharvest.learning.annotators.prose import running_prose
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.markup.destinations import headlines_of
-from webharvest.learning.markup.regions import Group, common_ancestor, repeated_groups
+from webharvest.learning.markup.regions import Group, common_ancestor, repeated_groups, same_cells
 from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.markup.strays import headings
 from webharvest.learning.weights import Evidence, cost
@@ -113,8 +113,7 @@ def runs(outline: Outline) -> dict[SiblingRun, Evidence]:
     groups = repeated_groups(outline.region.element, outline.extents)
     found = sorted((SiblingRun(outline, group) for group in groups), key=lambda run: -run.size)
     found = [run for run in found if sum(head not in outline.boilerplate for head in run.heads) > 1]
-    found = [run for run in found if not (any(map(_is_fact, run.heads[:_MAX_RECORDS])) or _is_one_text(run))]
-    found = found[:_MAX_RUNS]
+    found = [run for run in found if not (_are_facts(run) or _are_groups(run) or _is_one_text(run))][:_MAX_RUNS]
     wider = {group.heads: group for run in found[: _MAX_RUNS // 2] for group in _scattered(run)}
     return {
         run: run.evidence() for run in (*found, *(SiblingRun(outline, group) for group in wider.values())) if run.heads
@@ -172,9 +171,16 @@ def _turns_the_page(outline: Outline, row: Element) -> bool:
     return bool(turns) and outline.data_in(row) < PROSE and all(turns)
 
 
-def _is_fact(row: Element) -> bool:
+def _are_facts(run: SiblingRun) -> bool:
     """A table with a row that is headed `Author` or `Price` is about one thing."""
-    return len(row) > 1 and (row[0].tag, row[1].tag) == ("th", "td") and bool(field_called(text_of(row[0])))
+    headed = (row for row in run.heads[:_MAX_RECORDS] if [cell.tag for cell in islice(row, 2)] == ["th", "td"])
+    return any(field_called(text_of(row[0])) for row in headed)
+
+
+def _are_groups(run: SiblingRun) -> bool:
+    """The sections of a table, in which like rows follow a heading."""
+    sections = (head for head in run.heads[:_MAX_RECORDS] if head.tag == "tbody" and len(head) > 2)
+    return any(len(head[0]) == 1 and same_cells(head[1], head[2]) for head in sections)
 
 
 def _is_one_text(run: SiblingRun) -> bool:

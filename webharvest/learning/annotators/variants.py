@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from webharvest.document.amounts import shown_amount
-from webharvest.document.labels import column_header
+from webharvest.document.labels import column_header, text_nodes
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import below_body, is_boilerplate, is_former, is_named, is_related, wording
 from webharvest.document.text import line_of, one_line, text_of
@@ -120,6 +120,8 @@ def _cells(row: Element) -> _Variant:
             name = identifier(column_header(cell)) or next(known, identifier(choice[0]) if choice else "name")
         if text:
             found.setdefault(name, text)
+    if row.tag == "label" and (own := one_line("".join(text_nodes(row)))):  # beside its radio button
+        found.setdefault("name", own)
     return found
 
 

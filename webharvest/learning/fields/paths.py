@@ -234,8 +234,9 @@ def _may_label(label: Label) -> bool:
 def _by_unit(start: Path, element: Element) -> Iterator[Path]:
     """In `<b>3</b> beds` the label follows the number. Any value may have its label under it, in a tile of two."""
     is_figure = not len(element) and bool(_FIGURE.fullmatch(element.text or ""))
-    is_tile = element.tag in BLOCKS and len(outwards(element, 1)[-1]) == 2
-    for after in select(_NEXT_WORDS, element) if is_figure or is_tile else ():
+    # Among more blocks, the next one labels the next value.
+    is_followed = len(outwards(element, 1)[-1]) == 2 if element.tag in BLOCKS else is_figure
+    for after in select(_NEXT_WORDS, element) if is_followed else ():
         if unit := _UNIT.fullmatch(strings_of(after, "text")[0]):
             test = f"starts-with(normalize-space({_NEXT_WORDS}), {literal(unit[1])})"
             traits = (_LABEL if is_figure else _UNMARKED_LABEL) + _CHILD

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from math import sqrt
 
 from webharvest.document.grid import columns_of
@@ -25,6 +25,7 @@ from webharvest.learning.lists.peers import completed, heads_among
 from webharvest.learning.markup.kinship import resemblance, shape
 from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route, same_cells
 from webharvest.learning.markup.selection import elements
+from webharvest.learning.markup.strays import headings
 from webharvest.learning.teaching import Example
 from webharvest.rules.xpath import select
 
@@ -91,7 +92,7 @@ def _with_shared(listing: Listing) -> Listing:
     source, head = listing.source, listing.head
     # A word in a class, as in `category-food`, gives way to the heading that a reader sees.
     own = {name for name, location in listing.found if location.shown or location.whole} or set(dict(listing.found))
-    records = set(listing.records) - {head}
+    records = set(listing.records) - {head} - headings(listing.records)
     cells, way = set(columns_of(head).values()), route(None, head)
     shared = []
     for name, value in source.values(listing.example) if records else ():
@@ -169,7 +170,7 @@ def _levels(example: Example, source: ExamplePage, anchor: Location, others: Seq
         if head.tag == "tr" and not _are_siblings(kin):  # the example may be the one row in bold
             kin = [*kin, *(row for row in elements("../tr", head) if same_cells(head, row) and row not in kin)]
         if _are_siblings(kin):
-            parts, found = _gather(example, source, head, anchor, taken, _is_flat(head, kin))
+            parts, found = _gather(example, source, head, anchor, taken, kin)
             listing = Listing(example, source, anchor, parts, found, ())
             records = heads_among(listing, [_back(record, parts.index(head), parts[0].tag) for record in kin])
             if _are_siblings(records):
@@ -198,7 +199,12 @@ def _is_flat(head: Element, kin: Sequence[Element]) -> bool:
 
 
 def _gather(
-    example: Example, source: ExamplePage, element: Element, anchor: Location, taken: set[Element], is_flat: bool
+    example: Example,
+    source: ExamplePage,
+    element: Element,
+    anchor: Location,
+    taken: set[Element],
+    kin: Sequence[Element],
 ) -> tuple[tuple[Element, ...], tuple[tuple[str, Location], ...]]:
     """The example's values in an element or, failing that, in the nearest siblings; and the siblings so covered."""
     before = list(islice(element.itersiblings(preceding=True), _REACH))
@@ -216,9 +222,9 @@ def _gather(
             if top in offsets
             and taken.isdisjoint(route(top, location.node))
             and not _is_neighbours(location, top, element, anchor)
-            and not (offsets[top] < 0 and is_single and _is_rarer(location, top, element, source))
+            and not (offsets[top] < 0 and is_single and _is_rarer(location, top, element, source, kin))
         ]
-        if is_flat and not any(offset == 0 for offset, _ in near):
+        if _is_flat(element, kin) and not any(offset == 0 for offset, _ in near):
             near += _between(source.locations(value), element, offsets)
         if near:
             # Fields are mostly typed in the page's order, which settles a tie between the rows above and below.
@@ -231,9 +237,14 @@ def _gather(
     return tuple(row[len(before) + min(covered) : len(before) + max(covered) + 1]), tuple(found)
 
 
-def _is_rarer(location: Location, sibling: Element, element: Element, source: ExamplePage) -> bool:
+def _is_rarer(
+    location: Location, sibling: Element, element: Element, source: ExamplePage, kin: Sequence[Element]
+) -> bool:
     """Whether an earlier sibling cannot open each record: it heads several, or has a figure that some lack."""
-    others = [(other, shape(other)) for other in islice(next(element.iterancestors(), element), _SIBLINGS_READ)]
+    if element.tag == "tr" and not set(outwards(location.node)).isdisjoint(columns_of(element).values()):
+        return True  # its cell reaches down
+    parents = dict.fromkeys(parent for each in (element, *kin) if (parent := each.getparent()) is not None)
+    others = [(other, shape(other)) for other in islice(chain.from_iterable(parents), _SIBLINGS_READ)]
 
     def count(model: Element, rival: Element) -> int:
         ours, theirs = shape(model), shape(rival)

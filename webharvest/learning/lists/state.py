@@ -3,24 +3,25 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from webharvest.document.page import Page
-from webharvest.document.state import code_of, state_tree
 from webharvest.learning.annotation import Annotation, Region
 from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.lists.learn import learn_list
+from webharvest.learning.lists.listings import ExamplePage
 from webharvest.learning.lists.replies import lifted, with_replies
-from webharvest.learning.markup.steps import is_generated, is_xml_name, literal
-from webharvest.learning.markup.structured import script_paths
+from webharvest.learning.lists.subjects import lists_around, most_on_a_page
+from webharvest.learning.markup.state import holders_of, state_at
 from webharvest.learning.teaching import Example
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
-from webharvest.rules.xpath import select
 
 _MAX_HOLDERS = 3
-_CHECKED = 8  # examples
+_CHECKED = 8  # examples, or pages
+_HEAD = ("title", "meta")
 
 _Learned = tuple[list[Rule], tuple[str, ...]]
 _Teacher = Callable[[Sequence[Example], Mapping[str, Page]], _Learned]
@@ -49,7 +50,7 @@ def learn_records(
     shown: _Learned | ExampleNotFound
     try:
         shown = learned(pages, unlabelled)
-        if _reads(shown[0], examples, pages):
+        if _reads(shown[0], examples, pages) and not is_listed_in_state(examples[0], pages):
             return shown
     except ExampleNotFound as error:
         shown = error
@@ -57,7 +58,7 @@ def learn_records(
         data = {
             page.name: tree
             for page in (*(pages[e.page] for e in examples), *unlabelled)
-            if (tree := _data(holder, page))
+            if (tree := state_at(holder, page))
         }
         with suppress(ExampleNotFound):
             rules, warnings = learned(data, [data[page.name] for page in unlabelled if page.name in data])
@@ -94,6 +95,21 @@ def _from_replies(
     return best
 
 
+def is_listed_in_state(example: Example, pages: Mapping[str, Page]) -> bool:
+    """Whether its page does not show its longest value, and keeps it for a script in one of several like objects."""
+    page = pages[example.page]
+    source = ExamplePage(page)
+    longest = max((value for _, value in source.values(example)), key=lambda value: len(str(value)), default="")
+    if page.is_data or any(each.shown or each.node.tag in _HEAD for each in source.locations(longest)):
+        return False
+    some = [page, *islice((other for other in pages.values() if other is not page), _CHECKED)]
+    for holder in _holders([example], pages):
+        states = {each.name: state for each in some if (state := state_at(holder, each))}
+        if any(most_on_a_page(listing) > 2 and not listing.shared for listing in lists_around(example, states)):
+            return True
+    return False
+
+
 def coverage(examples: Sequence[Example], region: Region) -> int:
     """How many of the examples' fields have their value in the region."""
     given = (Annotation.of(region, *field) for example in examples for field in example.fields.items())
@@ -125,21 +141,9 @@ def _holders(examples: Sequence[Example], pages: Mapping[str, Page]) -> list[str
     page = pages[examples[0].page]
     here = [example for example in examples[:_CHECKED] if example.page == page.name]
     values = {str(value) for example in here for value in example.fields.values()}
-    paths = []
-    for element, attribute, leaves in Region.of(page).contents.leaves:
-        if attribute:
-            paths.append(f"//@{attribute}" if is_xml_name(attribute) else f"//@*[name()={literal(attribute)}]")
-        else:
-            keys = (key for leaf in leaves if leaf.text in values for key in leaf.keys if not is_generated(key))
-            paths += script_paths(element, keys)
     scores = {
         path: coverage(here, Region.of(data))
-        for path in (f"({path})[1]" for path in dict.fromkeys(paths))
-        if all(_data(path, pages[example.page]) for example in examples) and (data := _data(path, page))
+        for path in holders_of(page, values)
+        if all(state_at(path, pages[example.page]) for example in examples) and (data := state_at(path, page))
     }
     return sorted(filter(scores.__getitem__, scores), key=lambda path: -scores[path])[:_MAX_HOLDERS]
-
-
-def _data(holder: str, page: Page) -> Page | None:
-    tree = next((state_tree(code_of(node)) for node in select(holder, page.root)), None)
-    return None if tree is None else page.showing(tree, page.name, is_data=True)

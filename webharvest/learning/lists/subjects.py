@@ -9,6 +9,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.roles import asides, is_boilerplate
 from webharvest.document.text import text_of
 from webharvest.learning.annotation import Location
+from webharvest.learning.examples.locate import DISTINCT
 from webharvest.learning.lists.levels import listings
 from webharvest.learning.lists.listings import ExamplePage, Listing, holder_of
 from webharvest.learning.markup.kinship import resemblance, shape
@@ -60,16 +61,21 @@ def _is_in_array(example: Example, page: Page) -> bool:
 
 
 def _is_picked_out(listing: Listing) -> bool:
-    """Who quotes a later review or message under its page's heading means them all. The first may be the page's own."""
+    """Who quotes a later review or message under its page's heading means them all. The first may be the page's own.
+
+    Under a heading that is not the page's, any one does.
+    """
     own = [
         location for name, location in listing.found if name not in listing.shared and location.shown and location.whole
     ]
     is_later = any(record in listing.here for record in listing.head.itersiblings(preceding=True))
-    is_message = len(own) > 1 and any(len(location.value.split()) > 5 for location in own)
-    return bool(listing.shared) and is_later and is_message and _most_on_a_page(listing) > 2
+    is_message = is_later and any(len(location.value.split()) > 5 for location in own)
+    places = (each for _, value in listing.source.values(listing.example) for each in listing.source.locations(value))
+    is_grouped = not any(_in_heading(each) or _opens_title(each) for each in places if len(each.value) >= DISTINCT)
+    return bool(listing.shared) and len(own) > 1 and most_on_a_page(listing) > 2 and (is_message or is_grouped)
 
 
-def _most_on_a_page(listing: Listing) -> int:
+def most_on_a_page(listing: Listing) -> int:
     return max(Counter(record.getroottree().getroot() for record in listing.records).values())
 
 
@@ -103,7 +109,7 @@ def evidence_for(listing: Listing) -> Evidence:
     return {
         "list": 1,
         # How the records look.
-        "few": 1 / _most_on_a_page(listing),
+        "few": 1 / most_on_a_page(listing),
         "small": 1 - min(1, sum(len(text_of(part)) for part in here) / source.text_size) ** 0.5,
         "irregular": 1 - median([resemblance(shape(head), shape(other)) for other in others] or [0]),
         "aside": is_boilerplate(head) or asides(head) > 0,
