@@ -647,3 +647,12 @@ def test_words_that_are_the_fields_name_are_its_label_though_nothing_marks_them(
 
     brands = ["3M", "Bosch", "3M", None, "Tefal", "3M", None, "Bosch"]
     check([product(n, f"<div>{facts(n)}</div>") for n in PAGES], "brand", brands, taught=True)
+
+
+@pytest.mark.parametrize("amount", ["${}", "<span>$</span>{}", "{} €"])
+def test_an_example_that_was_dearer_and_says_now_teaches_the_plain_price_too(amount):
+    def box(n):
+        now, was = amount.format(price(n)), amount.format(price(n) + 10)
+        return '<div class="price">{}</div>'.format(now if n % 4 else f"<span>Was {was}</span> <span>Now {now}</span>")
+
+    check([product(n, box(n)) for n in PAGES], "price", list(map(price, PAGES)), taught=True)

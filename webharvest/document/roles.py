@@ -68,10 +68,6 @@ def strikes(element: Element) -> bool:
     return element.tag in _STRIKING_TAGS or "line-through" in element.get("style", "") or _has_class(element, "struck")
 
 
-def struck_inside(element: Element) -> list[Element]:
-    return list(filter(strikes, islice(element.iterdescendants(), _MAX_IN_BOX)))
-
-
 # Amounts that are not the price, and dates that are not the record's.
 
 
@@ -100,6 +96,11 @@ def is_former(node: Node, lead: str = "") -> bool:
     if _is_called("reference", node, label):
         return any(_undercuts(other, amount) for other in _box(element) if _list_of(other) in (None, _list_of(element)))
     return _is_undercut_by_twin(element, amount)
+
+
+def former_inside(element: Element) -> list[Element]:
+    parts = islice(element.iterdescendants(), _MAX_IN_BOX)
+    return [part for part in parts if strikes(part) or (shown_amount(part) and is_former(part))]
 
 
 @_remembered

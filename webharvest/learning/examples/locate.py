@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from webharvest.document.amounts import shown_amount
 from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
-from webharvest.document.roles import is_struck, struck_inside
+from webharvest.document.roles import former_inside, is_former
 from webharvest.document.text import one_line, text_of
 from webharvest.learning.annotation import WORDED, Annotation, Location, Region, Taught
 from webharvest.learning.examples.matching import Matcher, Span, matcher_for
@@ -78,14 +79,15 @@ def wrappers(location: Location, value: Taught, region: Region) -> Iterator[Loca
         return
     matcher = matcher_for(value, region.page)
     inner = location.node
+    is_price = bool(matcher.amounts) and (location.whole or shown_amount(inner) is not None) and not is_former(inner)
     for outer in islice(inner.iterancestors(), _MAX_WRAPPERS):
         if inner in region.elements or inner.tag == "time" or outer.tag == "body" or len(outer) > _MAX_WRAPPED:
             return
-        # Off sale, a price often stands bare where the example has a new and a struck-out one.
-        struck = struck_inside(outer) if location.whole and matcher.amounts and not is_struck(location.node) else []
-        text = text_of(outer, struck)
+        # Off sale, a price often stands bare where the example has a new and a former one.
+        former = former_inside(outer) if is_price else []
+        text = text_of(outer, former)
         is_labelled = len(outer) == 1 and text.removesuffix(location.text).rstrip().endswith((":", "："))
-        if not (struck or is_labelled or text == location.text or matcher.matches(text)):
+        if not (former or is_labelled or text == location.text or matcher.matches(text)):
             return
         yield from (_location(matcher, outer, "text", text, span) for span in _spans(matcher, text)[:1])
         inner = outer

@@ -178,7 +178,8 @@ def _unnamed(candidate: Candidate) -> float:
     heading = "title name" * any(element.tag == "h1" for element in (location.node, *location.node.iterancestors()))
     own = " ".join(location.node.get(attribute, "") for attribute in ("class", "id", "itemprop"))
     path = re.sub(r"has-class|text\(\)|name\(\)|@(?:name|id)\b", "", rule.path)
-    cut = re.sub(r"\\[a-z]", " ", f"{rule.concept.lead} {rule.concept.follow}")
+    unit = rule.concept.follow if location.value[-1:].isdigit() else ""
+    cut = re.sub(r"\\[a-z]", " ", f"{rule.concept.lead} {unit}")
     return 1 - affinity(rule.name, f"{path} {rule.source} {cut} {heading} {own} {column_header(location.node)}")
 
 

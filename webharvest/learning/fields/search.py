@@ -15,6 +15,7 @@ from webharvest.learning.examples.locate import wrappers
 from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields import evidence
 from webharvest.learning.fields.candidates import Candidate, candidates_for
+from webharvest.learning.fields.cuts import Cut
 from webharvest.learning.fields.evidence import Finding
 from webharvest.learning.fields.guards import avoiding, guards_for
 from webharvest.learning.fields.items import item_places
@@ -122,7 +123,10 @@ def _best_at(
 ) -> list[Ranked]:
     """The location's one best rule, if it has any."""
     found: list[Ranked] = []
+    barren: set[Cut] = set()
     for order, (in_rule, candidate) in enumerate(candidates_at(location, seed, bench)):
+        if candidate.cut in barren:
+            continue
         room = min(bound, _least(found)) - floor - in_rule
         if (tries <= 0 and (room < inf or bench.is_guess)) or (room <= 0 and (found or order >= _FEWEST_TRIES)):
             break
@@ -133,7 +137,15 @@ def _best_at(
         tries -= _GLANCE if is_glance and not (bench.many and bench.is_guess) else 1
         if finding:
             found.append(Ranked(floor + in_rule + weigh(evidence.in_trial(finding)), finding))
+            barren |= {candidate.cut} if _fails_by_its_cut(finding) else set()
     return sorted(found, key=_cost)[:1]
+
+
+def _fails_by_its_cut(finding: Finding) -> bool:
+    """As one does that asks for the "Now" of a sale. With other paths, it would use up the location's tries."""
+    trial = finding.trial
+    missed = (each for each in trial.untaught if not each.texts and each.region.select(trial.rule.path))
+    return not trial.rule.concept.takes_all and 2 * sum(1 for _ in missed) > len(trial.untaught)
 
 
 def _foreseen(candidate: Candidate, bench: Bench) -> float:

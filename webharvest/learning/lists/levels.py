@@ -124,7 +124,7 @@ def _is_grouped(listing: Listing) -> bool:
 def _is_above(way: Sequence[Element], way_to_head: Sequence[Element], records: set[Element]) -> bool:
     """Whether a way leads to the last block of its kind before the record, and that block holds no record."""
     fork = next(((one, other) for one, other in zip(way, way_to_head, strict=False) if one is not other), None)
-    if fork is None or not records.isdisjoint(fork[0].iter()):
+    if fork is None or same_cells(*fork) or not records.isdisjoint(fork[0].iter()):
         return False
     step = heading_step(fork[0], [*records, way_to_head[-1]])
     return select(f"preceding-sibling::{step}[1]", fork[1]) == [fork[0]]
