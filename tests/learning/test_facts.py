@@ -61,3 +61,15 @@ def test_a_labelled_value_is_read_where_it_has_no_link():
     mains = (f"<h1>{name_of(n)}</h1><ul><li>Rooms: {n}<li>Contact: {each}</ul>" for n, each in enumerate(shown))
     pages = [page(f"flats/{n}", name_of(n), main) for n, main in enumerate(mains)]
     assert [row["agent"] for row in read(pages, {"title": name_of(0), "agent": agents[0]})] == agents
+
+
+def test_a_word_that_the_examples_title_has_too_is_read_from_its_own_place():
+    def inn(n):
+        menu = f"<p><b><i>{kinds[n]}</i></b> <b><i>Lunch</i></b></p>" * bool(kinds[n])
+        return page(
+            f"inns/{n}", "Eat", f"<h1>{names[n]}</h1><div><p><b><i>Open</i></b> {phrase(n, 30)}</p>{menu}</div>"
+        )
+
+    kinds = [None if n % 4 == 3 else f"Fine {WORDS[n % 5]}" for n in range(12)]
+    names = [f"{kinds[0]} Cuisine II", *map(name_of, range(1, 12))]
+    assert [row["kind"] for row in read(list(map(inn, range(12))), {"kind": kinds[0], "name": names[0]})] == kinds

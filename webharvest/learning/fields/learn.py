@@ -28,8 +28,8 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
     rules: dict[str, FieldRule] = {}
     taken: dict[object, list[Location]] = {}
     claims: list[Readout] = []
-    # An amount or a date shows what it is, while any text may stand where a missing one would.
-    for name in sorted(by_field, key=lambda name: not _are_figures(by_field[name])):
+    evident = {name for name, annotations in by_field.items() if _is_evident(annotations)}
+    for name in sorted(by_field, key=lambda name: name not in evident):
         annotations = _sample(by_field[name])
         annotated = {annotation.record for annotation in annotations}
         unlabelled = [region for region in regions if region not in annotated]
@@ -37,7 +37,7 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
         if is_body(annotations) and (body := learn_body(annotations, unlabelled)):
             rules[name] = body
             continue
-        seeds, bench = _seeds(annotations), Bench(annotations, unlabelled, () if _are_figures(annotations) else claims)
+        seeds, bench = _seeds(annotations), Bench(annotations, unlabelled, () if name in evident else claims)
         if not (found := search(seeds, bench, twins)):
             continue
         best = min([found[0], *unions(found[0], seeds, bench)], key=lambda ranked: ranked.cost).finding
@@ -48,13 +48,14 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
         elif not is_chance(best) and bench.on_annotations(rule := ready(best, bench), 1 if is_vouched else 0.5):
             rules[name] = replace(rule, runners_up=_runners_up(best, found) if is_vouched else ())
             twins.append(best.candidate.location)
-            claims += (*best.trial.taught, *best.alike) if is_vouched and _are_figures(annotations) else ()
+            claims += (*best.trial.taught, *best.alike) if is_vouched and name in evident else ()
     return [rules[name] for name in by_field if name in rules]
 
 
-def _are_figures(annotations: Sequence[Annotation]) -> bool:
-    bench = Bench(annotations, ())
-    return bench.teaches_amounts or bench.teaches_dates
+def _is_evident(annotations: Sequence[Annotation]) -> bool:
+    """A title, an amount or a date shows what it is, while any text may stand where another field's would."""
+    bench = Bench(annotations[:_MAX_SEEDS], ())
+    return bench.teaches_names or bench.teaches_amounts or bench.teaches_dates
 
 
 def _runners_up(best: Finding, found: Sequence[Ranked]) -> tuple[FieldRule, ...]:

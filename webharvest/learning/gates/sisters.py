@@ -169,10 +169,11 @@ class Prototype:
 
     @cached_property
     def _name(self) -> str | None:
-        """The first field, a heading or in words alone, that nearly every record has its own value of."""
+        """The first heading, or else field in words alone, that nearly every record has its own value of."""
         fields = (field.name for field in self.models[0].rule.fields if field.name in self.fields and not field.many)
         headings = {name for name, element in self.models[0].elements.items() if element.tag in HEADINGS}
-        worded = (name for name in fields if name in headings or not all(map(_has_digit, self.texts[name])))
+        ranked = sorted(fields, key=lambda name: name not in headings)
+        worded = (name for name in ranked if name in headings or not all(map(_has_digit, self.texts[name])))
         return next((name for name in worded if 2 * len(set(self.texts[name])) > len(self.texts[name]) > 1), None)
 
     @cached_property

@@ -10,7 +10,7 @@ from webharvest.document.text import outwards
 from webharvest.learning.lists.listings import ExamplePage
 from webharvest.learning.markup.kinship import Kinship, shape
 from webharvest.learning.markup.regions import route, shared_classes
-from webharvest.learning.markup.selection import elements, has_class, predicates, selection_of
+from webharvest.learning.markup.selection import has_class, predicates, selection_of
 from webharvest.learning.markup.steps import is_generated, tag_test
 from webharvest.learning.teaching import Example
 from webharvest.rules.extraction import records
@@ -42,9 +42,9 @@ def lifted(example: Example, page: Page) -> Iterator[Page]:
     records = [above for node in rarest[:1] for above in outwards(node) if all(above in each for each in holders)]
     for reply in records[:_WRAPPERS]:
         if (top := _opener(reply, source.kinship)) is not None:
-            root, tree = deepcopy(page.root), page.root.getroottree()
-            [old], [new] = (elements(tree.getpath(each), root) for each in (top, reply))
-            next(old.iterancestors()).replace(old, new)
+            root = deepcopy(page.root)
+            copies = dict(zip(page.root.iter(), root.iter(), strict=True))
+            next(copies[top].iterancestors()).replace(copies[top], copies[reply])
             yield page.showing(root, page.name)
 
 

@@ -13,7 +13,7 @@ from webharvest.learning.examples.matching import matcher_for
 from webharvest.learning.lists.learn import learn_list
 from webharvest.learning.lists.listings import ExamplePage
 from webharvest.learning.lists.replies import lifted, with_replies
-from webharvest.learning.lists.subjects import lists_around, most_on_a_page
+from webharvest.learning.lists.subjects import lists_around, most_on_a_page, names_page
 from webharvest.learning.markup.state import holders_of, state_at
 from webharvest.learning.teaching import Example
 from webharvest.rules.extraction import records
@@ -21,7 +21,6 @@ from webharvest.rules.rule import Rule
 
 _MAX_HOLDERS = 3
 _CHECKED = 8  # examples, or pages
-_HEAD = ("title", "meta")
 
 _Learned = tuple[list[Rule], tuple[str, ...]]
 _Teacher = Callable[[Sequence[Example], Mapping[str, Page]], _Learned]
@@ -96,11 +95,13 @@ def _from_replies(
 
 
 def is_listed_in_state(example: Example, pages: Mapping[str, Page]) -> bool:
-    """Whether its page does not show its longest value, and keeps it for a script in one of several like objects."""
+    """Whether its page keeps it only for a script, as one of several like objects. A menu may show its tag or brand."""
     page = pages[example.page]
     source = ExamplePage(page)
-    longest = max((value for _, value in source.values(example)), key=lambda value: len(str(value)), default="")
-    if page.is_data or any(each.shown or each.node.tag in _HEAD for each in source.locations(longest)):
+    values = sorted((value for _, value in source.values(example)), key=lambda value: -len(str(value)))
+    if not values or page.is_data or names_page(example, source):
+        return False
+    if any(each.shown or (each.whole and each.leaf is None) for each in source.locations(values[0])):
         return False
     some = [page, *islice((other for other in pages.values() if other is not page), _CHECKED)]
     for holder in _holders([example], pages):

@@ -70,9 +70,14 @@ def _is_picked_out(listing: Listing) -> bool:
     ]
     is_later = any(record in listing.here for record in listing.head.itersiblings(preceding=True))
     is_message = is_later and any(len(location.value.split()) > 5 for location in own)
-    places = (each for _, value in listing.source.values(listing.example) for each in listing.source.locations(value))
-    is_grouped = not any(_in_heading(each) or _opens_title(each) for each in places if len(each.value) >= DISTINCT)
-    return bool(listing.shared) and len(own) > 1 and most_on_a_page(listing) > 2 and (is_message or is_grouped)
+    is_headed = bool(listing.shared) and len(own) > 1 and most_on_a_page(listing) > 2
+    return is_headed and (is_message or not names_page(listing.example, listing.source))
+
+
+def names_page(example: Example, source: ExamplePage) -> bool:
+    """Whether one of its values is in its page's heading, or opens the title."""
+    places = (each for _, value in source.values(example) for each in source.locations(value))
+    return any(_in_heading(each) or _opens_title(each) for each in places if len(each.value) >= DISTINCT)
 
 
 def most_on_a_page(listing: Listing) -> int:
