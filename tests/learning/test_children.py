@@ -284,3 +284,20 @@ def test_an_example_is_the_message_and_not_the_quotation_of_it():
     example = {"page": "Kettle", "fields": {"title": "Kettle", "comments": [said(1)]}}
     [row] = webharvest.learn(pages, [example]).extract(page("Pan", html(50)))
     assert [each["author"] for each in row["comments"]] == [said(n)["author"] for n in range(50, 54)]
+
+
+def test_messages_with_no_class_keep_their_replies_and_not_their_signatures():
+    def message(n, replies=""):
+        signature = f"<div>Sent by {PEOPLE[n % 7]} from a phone</div>" * (n % 2)
+        return f"<div><div><span>{said(n)['author']}</span></div><div>{texts[n]}</div>{signature}{replies}</div>"
+
+    def html(n):
+        return f"<section>{message(n)}{message(n + 1)}{message(n + 2, f'<div>{message(n + 3)}</div>')}</section>"
+
+    texts = ["+1" if n % 2 else said(n)["text"] for n in range(40)]
+    example = {"page": "Kettle", "fields": {"title": "Kettle", "comments": [said(0)]}}
+    extractor = webharvest.learn({name: page(name, html(4 * n)) for n, name in enumerate(THINGS)}, [example])
+    [row] = extractor.extract(page("Pan", html(32)))
+    assert [(each["text"], each.reply_to) for each in row["comments"]] == list(
+        zip(texts[32:36], [None] * 3 + [2], strict=True)
+    )

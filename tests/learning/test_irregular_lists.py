@@ -230,3 +230,22 @@ def test_a_page_that_is_headed_by_the_example_is_about_it_though_its_state_lists
 
     rows = read(list(map(product, range(6))), {"name": name_of(0), "code": f"{name_of(0)} in a box"})
     assert [row["name"] for row in rows] == list(map(name_of, range(6)))
+
+
+def test_objects_that_are_filed_by_their_slugs_are_a_list():
+    pages = shells("script", lambda found: {"byId": {each["name"].lower().replace(" ", "-"): each for each in found}})
+    assert [row["name"] for row in read(pages[::-1], goods(14, 1)[0])[:6]] == list(map(name_of, range(13, 19)))
+
+
+def test_a_lone_example_with_a_hash_and_a_stripe_teaches_both_stripes():
+    entries = [f'<li class="Item__8e23Z bg{n % 2 + 1}"><a href="/job/{n}">{name_of(n)}</a></li>' for n in range(13)]
+    pages = [
+        page(f"jobs?page={n}", "Jobs", f"<ul>{''.join(each)}</ul>") for n, each in enumerate((entries[:1], entries[1:]))
+    ]
+    assert [row["title"] for row in read(pages, {"title": name_of(0)})] == list(map(name_of, range(13)))
+
+
+def test_an_amount_is_found_in_its_cell_though_the_next_cell_starts_with_a_zero():
+    rows = "".join(f"<tr><td>{name_of(n)}<td>{WORDS[n] * (n % 2 == 0)}<td>{n + 10}.5<td>{n % 3}" for n in range(9))
+    found = read([page("all", "All", f"<table>{rows}</table>")], {"name": name_of(0), "size": 10.5})
+    assert [row["size"] for row in found] == [n + 10.5 for n in range(9)]

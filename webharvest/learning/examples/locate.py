@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from webharvest.document.amounts import shown_amount
+from webharvest.document.index import ShownText
 from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import former_inside, is_former
-from webharvest.document.text import one_line, text_of
+from webharvest.document.text import BLOCKS, one_line, text_of
 from webharvest.learning.annotation import WORDED, Annotation, Location, Region, Taught
 from webharvest.learning.examples.matching import Matcher, Span, matcher_for
+from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.structured import Leaf
 from webharvest.rules.sources import JSON, plain_text, wording
 from webharvest.values.links import image_address
@@ -51,7 +53,7 @@ def is_shown(value: Taught, region: Region) -> bool:
 
 def _in_text(matcher: Matcher, region: Region) -> Iterator[Location]:
     shown = region.contents.shown
-    holders = (shown.around(*clue) for clue in matcher.clues(shown.text))
+    holders = (each for clue in matcher.clues(shown.text) for each in _holders(clue, shown, bool(matcher.amounts)))
     for element in dict.fromkeys(element for element in holders if element is not None):
         found = list(_in_element(matcher, element))
         # A date's clue is its year, which may have an element to itself.
@@ -59,6 +61,14 @@ def _in_text(matcher: Matcher, region: Region) -> Iterator[Location]:
         if not found and matcher.days and parent is not None:
             found = list(_in_element(matcher, parent))
         yield from found
+
+
+def _holders(clue: Span, shown: ShownText, is_amount: bool) -> Iterator[Element | None]:
+    """An amount's clue takes in the zeros after it, which may be the next cell's."""
+    yield (whole := shown.around(*clue))
+    first = shown.around(clue.start, clue.start + 1) if is_amount else None
+    if first is not None and any(each.tag in (*BLOCKS, "td") for each in route(whole, first)):
+        yield first
 
 
 def _in_element(matcher: Matcher, element: Element) -> Iterator[Location]:

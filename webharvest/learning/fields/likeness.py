@@ -18,6 +18,7 @@ from webharvest.learning.fields.cuts import SEPARATORS
 from webharvest.learning.fields.trials import Bench, Readout, Trial
 from webharvest.learning.markup.naming import affinity, is_price, words_of
 from webharvest.learning.markup.steps import classes_of, is_generated, is_styling
+from webharvest.rows import Column
 from webharvest.rules.sources import strings_of
 from webharvest.values.currencies import signs_in
 from webharvest.values.money import current_amount, find_amount
@@ -75,16 +76,11 @@ class Likeness:
         return self._bench.teaches_names or not all(map(_is_numeric, self._texts)) or any(map(str.isdigit, text))
 
     def _same_length(self, reading: Readout) -> bool:
-        """The example may be the one message with a single paragraph."""
-        node, text = reading.nodes[0], reading.texts[0]
-        if (
-            not isinstance(node, str)
-            and node.find("p") is not None
-            and self._candidate.location.node.find("p") is not None
-        ):
+        """A message may be of any length, and the example may be the one with a single paragraph."""
+        nodes, lengths = (self._candidate.location.node, reading.nodes[0]), list(map(len, self._texts))
+        if self._is_message or all(not isinstance(node, str) and node.find("p") is not None for node in nodes):
             return True
-        lengths = list(map(len, self._texts))
-        return bool(lengths) and min(lengths) / _LENGTH_RATIO <= len(text) <= max(lengths) * _LENGTH_RATIO
+        return bool(lengths) and min(lengths) / _LENGTH_RATIO <= len(reading.texts[0]) <= max(lengths) * _LENGTH_RATIO
 
     def _same_flanks(self, reading: Readout) -> bool:
         """Else the cut has taken a slice of the value, or of its neighbour. A price or a date shows its own ends."""
@@ -145,6 +141,10 @@ class Likeness:
     def _are_amounts(self) -> bool:
         # A bare whole number may be a code, and the next code may have letters.
         return all(map(amounts_of, self._texts)) and not all(map(str.isdigit, self._texts))
+
+    @cached_property
+    def _is_message(self) -> bool:
+        return Column(self._candidate.rule.name).is_body and not self._bench.annotations[0].record.is_page
 
     @cached_property
     def _is_link(self) -> bool:

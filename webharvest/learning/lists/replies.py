@@ -16,6 +16,7 @@ from webharvest.learning.teaching import Example
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
 from webharvest.rules.threads import answered, indent_of
+from webharvest.rules.xpath import select
 
 _MAX_CLASSES = 6
 _WRAPPERS = 3  # elements around a reply's values, one of which is its record
@@ -79,12 +80,16 @@ def _may_have_replies(head: Element) -> bool:
 
 
 def _wider(rule: Rule, heads: Sequence[Element], pages: Sequence[Page]) -> Iterator[Rule]:
-    """The same container, and the records at any depth in it. A class such as `depth-1` names one depth only."""
+    """The same container, and the records at any depth in it. A class such as `depth-1` names one depth only.
+
+    With no class, a record is what has the parts that hold its fields.
+    """
     marker = "record"
     container = selection_of(heads, pages, marker).place.removesuffix(marker).rstrip("/")
     container = container[: container.rfind("]") + 1] or container
     names = [name for name in shared_classes(heads) if not is_generated(name) and not name[-1].isdigit()]
-    for tests in (*([has_class(name)] for name in names[:_MAX_CLASSES]), []):
+    by_parts = [field.path for field in rule.fields if all(select(field.path, head) for head in heads)]
+    for tests in (*([has_class(name)] for name in names[:_MAX_CLASSES]), [], *[by_parts] * (not names)):
         yield replace(rule, region=f"{container}//{tag_test(heads[0])}{predicates(tests)}")
 
 

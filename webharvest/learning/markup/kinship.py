@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from webharvest.document.data import KEY
 from webharvest.document.page import Element
 from webharvest.document.roles import is_named_aside
 from webharvest.document.text import HEADINGS
@@ -24,8 +25,11 @@ class Kinship:
     def names(self, element: Element) -> frozenset[str]:
         """The classes that say what an element is. A hash counts if it recurs, since a record's number does not."""
         if element not in self._names:
-            lasting = (name for name in classes_of(element) if not is_generated(name) or self._uses[name] > 1)
-            self._names[element] = frozenset(lasting) - STATES
+            own = classes_of(element)
+            lasting = {name for name in own if not is_generated(name) or self._uses[name] > 1} - STATES
+            if lasting and all(name[-1].isdigit() for name in lasting):  # a stripe such as `bg1` names only some
+                lasting.update(own)
+            self._names[element] = frozenset(() if _is_filed_by_id(element) else lasting - STATES)
         return self._names[element]
 
     def alike(self, model: Element, other: Element) -> bool:
@@ -88,6 +92,15 @@ def shape(element: Element) -> frozenset[str]:
 
 def resemblance(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / len(one | other)
+
+
+def _is_filed_by_id(element: Element) -> bool:
+    """In JSON, a key that leads to an object like its neighbour's is an id and no name."""
+    if KEY not in element.attrib or element.tag != "div" or len(element) < 2 or len(classes_of(element)) > 1:
+        return False
+    neighbours = (each for each in (element.getprevious(), element.getnext()) if each is not None)
+    ours, *theirs = (frozenset(child.get("class", "") for child in each) for each in (element, *neighbours))
+    return any(resemblance(ours, keys) > 0.5 for keys in theirs)
 
 
 def _column(cell: Element) -> tuple[int, int]:
