@@ -223,10 +223,11 @@ def test_the_sections_of_a_table_are_not_its_records():
     assert [row["title"] for row in read([talks])] == list(map(name_of, range(16)))
 
 
-def test_a_page_that_is_headed_by_the_example_is_about_it_though_its_state_lists_others_too():
+@pytest.mark.parametrize("sign", ["<h1>{name}</h1>", '<link rel="alternate" href="/item/{name} in a box">'])
+def test_a_page_that_names_the_example_is_about_it_though_its_state_lists_others_too(sign):
     def product(n):
         state = {"products": [each | {"code": f"{each['name']} in a box"} for each in goods(n, 4)]}
-        return page(f"item/{n}", name_of(n), f"<h1>{name_of(n)}</h1>{HOLDERS['script'](state)}")
+        return page(f"item/{n}", "Shop", sign.format(name=name_of(n)) + HOLDERS["script"](state))
 
     rows = read(list(map(product, range(6))), {"name": name_of(0), "code": f"{name_of(0)} in a box"})
     assert [row["name"] for row in rows] == list(map(name_of, range(6)))

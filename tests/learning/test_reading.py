@@ -656,3 +656,12 @@ def test_an_example_that_was_dearer_and_says_now_teaches_the_plain_price_too(amo
         return '<div class="price">{}</div>'.format(now if n % 4 else f"<span>Was {was}</span> <span>Now {now}</span>")
 
     check([product(n, box(n)) for n in PAGES], "price", list(map(price, PAGES)), taught=True)
+
+
+def test_a_sale_price_in_another_style_is_the_price():
+    def box(n):
+        amount = f'<span class="text-xl{" text-rose-700" * is_odd(n)}">${price(n)}</span>'
+        lines = ['<span class="text-xl">Fresh</span>'] * (n % 4 == 2) + [amount]
+        return "".join(f"<div>{line}</div>" for line in lines)
+
+    check([product(n, box(n)) for n in PAGES], "price", list(map(price, PAGES)), taught=True)

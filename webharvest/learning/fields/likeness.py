@@ -46,7 +46,7 @@ class Likeness:
         words = {reading.texts[0] for reading in found if not any(map(str.isdigit, reading.texts[0]))}
         takes_words = len(words) > _STAND_INS and not self._is_money and not self._candidate.path.is_positional
         alike = [each for each in found if (takes_words or self._same_kind(each.texts[0])) and self._holds_for(each)]
-        if not self._candidate.path.named:
+        if not (self._candidate.path.named or self._is_money):  # a sale has a style of its own
             alike = self._in_one_style(alike)
         if self._is_shown_price:
             # If no other page shows it, the example may be the exception.
@@ -57,7 +57,7 @@ class Likeness:
     def _in_one_style(self, readings: list[Readout]) -> list[Readout]:
         """A hash or a style names nothing. But where others have the example's, a different one marks another thing."""
         taught = set(map(_style, self._nodes))
-        same = [reading for reading in readings if _style(reading.nodes[0]) in taught]
+        same = [reading for reading in readings if any(style <= _style(reading.nodes[0]) for style in taught)]
         is_nameless = all(style and all(is_generated(name) or is_styling(name) for name in style) for style in taught)
         return same if is_nameless and len(same) >= max(2, len(readings) / 5) else readings
 

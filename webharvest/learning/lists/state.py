@@ -101,7 +101,8 @@ def is_listed_in_state(example: Example, pages: Mapping[str, Page]) -> bool:
     values = sorted((value for _, value in source.values(example)), key=lambda value: -len(str(value)))
     if not values or page.is_data or names_page(example, source):
         return False
-    if any(each.shown or (each.whole and each.leaf is None) for each in source.locations(values[0])):
+    places = source.locations(values[0])
+    if any(each.shown or each.node.tag in ("meta", "link") or (each.whole and not each.leaf) for each in places):
         return False
     some = [page, *islice((other for other in pages.values() if other is not page), _CHECKED)]
     for holder in _holders([example], pages):
