@@ -185,3 +185,23 @@ def test_a_comment_that_slides_onto_a_page_is_not_taken_for_its_writers_other_on
             sentence("3 5"),
             sentence("3 6"),
         ]
+
+
+def test_a_like_message_of_the_same_day_takes_a_deleted_ones_place():
+    def message(n, minute, text, is_edited=False):
+        stamp = '<time datetime="2024-03-04T10:{}:00+00:00">4 March</time>'
+        when = stamp.format(minute) + stamp.format(59) * is_edited
+        return f"<div class=message><b>{PEOPLE[n % 7]}</b><div class=when>{when}</div><p>{text}</p></div>"
+
+    def page(n, last):
+        others = "".join(message(n + at, 10 + at, text) for at, text in enumerate(paragraphs(n, 1)))
+        return f"<title>{title(n)}</title><h1>{title(n)}</h1><main>{others}{last}</main>"
+
+    pages = {f"/t/{n}-on-it": page(n, message(n, 30, "Thanks!", is_edited=n > 1)) for n in LENGTHS}
+    first = {"author": PEOPLE[1], "date": "2024-03-04T10:10:00+00:00", "text": paragraphs(1, 1)[0]}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "/t/1-on-it", "fields": {"title": title(1), "messages": [first]}}])
+        nights.crawl(pages)
+        nights.crawl(pages | {"/t/2-on-it": page(2, message(5, 40, "Thanks!", is_edited=True))})
+        last = dict(nights.rows("title", "messages"))[title(2)][-1]
+    assert (last["author"], last["date"].minute) == (PEOPLE[5], 40)

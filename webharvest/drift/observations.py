@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
@@ -20,6 +21,7 @@ from webharvest.rows import FieldType, Scalar
 from webharvest.rules import FieldRule
 from webharvest.rules.apply import Hit, Source, hits_in, sources_of
 from webharvest.rules.reader import ValueReader
+from webharvest.values.dates import find_date, find_time
 
 _LONG = 300  # characters, past which a text is known by its two ends
 _END = 60
@@ -85,7 +87,9 @@ class Observation:
     def locations(self, value: Scalar) -> list[Location]:
         if value not in self._locations:
             found = locate(as_taught(value, self.field), self.region) if self.region else []
-            self._locations[value] = [each for each in found if self._is_own(each.node)]
+            self._locations[value] = [
+                each for each in found if self._is_own(each.node) and not _is_another_time(each, value)
+            ]
         return self._locations[value]
 
     def _is_own(self, node: Node) -> bool:
@@ -134,6 +138,14 @@ class Observation:
     def _typed(self, hits: list[Hit]) -> list[Scalar]:
         value = ValueReader(self.region.page).read(self.field, hits).value if self.region else None
         return [v for v in (value if isinstance(value, list) else [value]) if v is not None and not isinstance(v, dict)]
+
+
+def _is_another_time(location: Location, value: Scalar) -> bool:
+    """A moment is located by its day. Zones differ by quarters of an hour."""
+    if not isinstance(value, datetime) or (dated := find_date(location.value, "")) is None:
+        return False
+    clock = find_time(location.value, dated)
+    return clock is not None and (clock.minute - value.minute) % 15 > 0
 
 
 def as_taught(value: Scalar, field: FieldRule) -> Taught:
