@@ -277,6 +277,18 @@ def test_a_body_is_joined_in_the_order_of_its_pages(pattern):
     assert in_any_order(*pages, fields=["body"]) == [("One.\n\nTwo.\n\nTen.",)]
 
 
+@pytest.mark.parametrize("first", ["", "?page=0"])
+def test_a_pager_may_count_from_zero(first):
+    pages = part(first, "One."), part("?page=1", "Two."), part("?page=2", "Three.")
+    assert in_any_order(*pages, fields=["body"]) == [("One.\n\nTwo.\n\nThree.",)]
+
+
+def test_a_plain_address_may_show_all_of_the_pages():
+    first, second = "The kettle boils a pint in a minute.", "Its lid rattles, and the handle gets hot."
+    pages = part("", f"{first}\n\n{second}"), part("?page=1", first), part("?page=2", second)
+    assert in_any_order(*pages, fields=["body"]) == [(f"{first}\n\n{second}",)]
+
+
 def test_a_number_after_one_word_is_a_page_if_that_word_names_the_record():
     def page(path, body):
         return detail(path, of=ARTICLES, title="The kettle", body=body)

@@ -18,7 +18,9 @@ from webharvest.store.roles import roles_of
 from webharvest.store.sightings import Sighting
 from webharvest.store.sources import Provenance, Tier
 from webharvest.store.statements import batches
-from webharvest.urls import FIRST, is_within
+from webharvest.urls import FIRST, Aspect, is_within
+
+_PAGE_ONE = FIRST + 1
 
 
 class Edits:
@@ -172,7 +174,9 @@ class Edits:
         if isinstance(seen, StoredRow) and name in seen.notes.stretches:
             return pieces_of(text, seen.notes.stretches[name])
         others = (each for each in roles_of(self._layout.table.columns).stable[1:] if each not in self._bodies)
-        if not order or (order > FIRST and isinstance(seen, Sighting) and _opens_a_child(text, seen)):
+        if order and order > FIRST and isinstance(seen, Sighting) and _opens_a_child(text, seen):
+            order = FIRST if order == _PAGE_ONE else None
+        if not order:
             return []
         return [(TextPart(order, seen.source.run, head_of(map(seen.values.get, others)), len(text)), text)]
 
@@ -235,7 +239,9 @@ class Edits:
 
 
 def _order_of(seen: Sighting | StoredRow) -> int | None:
-    return None if seen.listed else seen.source.view.order
+    """Page 1 follows the plain address, since some pagers count from 0. If it is the same page, it adds nothing."""
+    view = seen.source.view
+    return None if seen.listed else _PAGE_ONE if view[1:] == (Aspect.PART, 1, True) else view.order
 
 
 def _opens_a_child(text: str, seen: Sighting) -> bool:

@@ -52,7 +52,7 @@ def with_piece(pieces: Sequence[Piece], new: Piece) -> list[Piece]:
         # Until both have been read in one run, an edit of the title or date may have reached only one of them.
         is_undecided = stretch.run != first.run and (was_known or stretch is not new[0])
         if (
-            text
+            text[:_COMPARED] not in opening
             and fuzz.ratio(text[:_COMPARED], opening[:_COMPARED]) < _ALIKE
             and (_agrees(stretch.head, first.head) or is_undecided)
         ):
