@@ -143,6 +143,15 @@ def view_of_record(url: str, name: str) -> RecordView:
     return view if view.is_certain or names_record(view.home, name) else view_of(url)
 
 
+def unpaged(url: str) -> str:
+    """The same for the pages of one pager. Unlike an address, it keeps their order and their filters."""
+    host, path, parameters, _ = _split(url)
+    marks = [pattern for pattern, aspect, is_certain in _MARKS if aspect is Aspect.PART and is_certain]
+    unmarked = (path.replace(found[0], found.groupdict().get("kept") or "") for p in marks if (found := p.search(path)))
+    rest = [each for each in parameters if not any(mark.match(each) for mark in marks)]
+    return _joined(host, next(unmarked, path), rest, "")
+
+
 def is_queried(url: str, plain: str) -> bool:
     """Whether a URL is the other with more parameters, none of which chooses a variant."""
     (*ours, more, _), (*theirs, fewer, _) = _split(url), _split(plain)

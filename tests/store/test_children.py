@@ -150,10 +150,28 @@ def test_two_pages_may_have_like_messages_in_one_position(shop, step):
         (["P0 C+ A1", "P0 C+ B2", "P0 D3"], "P0 C+ A1 C+ B2 D3"),
         (["P0 A1", "P0 B2", "P0 B2"], "P0 A1 B2"),
         (["A1 B2", "C3 D4", "C3 D4 E5"], "A1 B2 C3 D4 E5"),
+        (["A1 B2", "C+ D+ E5", "C+ D+ F6"], "A1 B2 C+ D+ E5 C+ D+ F6"),
+        (["A1 B2 C3", "B2 C3 D4"], "A1 B2 C3 D4"),
     ],
 )
 def test_like_messages_on_several_pages_are_twins_unless_pinned_or_on_a_copy(shop, pages, wanted):
     pages = [thread(*page.split(), page=f"/topic/7?page={n}") for n, page in enumerate(pages, 1)]
+    assert_gathered(shop.database, pages, wanted.split())
+
+
+@pytest.mark.parametrize(
+    ("pages", "wanted"),
+    [
+        ({"?page=1": "A1 C+ B2", "": "D3 C+"}, "A1 C+ B2 D3 C+"),
+        ({"?page=1": "A1 B2 C3", "": "N0 A1 B2"}, "N0 A1 B2 C3"),
+        ({"": "A1 C+", "?page=1": "B2 C+", "?page=2": "D3"}, "A1 C+ B2 C+ D3"),
+        ({"": "A1 C+", "?order=asc&page=2": "B2 C+"}, "A1 C+ B2 C+"),
+        ({"": "A1 C+", "?page=2": "B2 C+", "?sort=new": "C+ B2", "?sort=new&page=2": "C+ A1"}, "A1 C+ B2 C+"),
+        ({"": "A1 B2", "?page=2": "C3 D4", "?only=good": "D4 B2"}, "A1 B2 C3 D4"),
+    ],
+)
+def test_pages_are_gathered_by_the_pager_that_they_share(shop, pages, wanted):
+    pages = [thread(*page.split(), page=f"/topic/7{end}") for end, page in pages.items()]
     assert_gathered(shop.database, pages, wanted.split())
 
 

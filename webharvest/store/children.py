@@ -13,15 +13,16 @@ import sqlalchemy as sa
 
 from webharvest.rows import child_table
 from webharvest.store.edits import Edits
+from webharvest.store.gathering import UNNUMBERED
 from webharvest.store.keys import part_key
 from webharvest.store.layout import Layout, heads
 from webharvest.store.records import Records, StoredRow
-from webharvest.store.siblings import TRIED, UNNUMBERED, Brood, Siblings
+from webharvest.store.siblings import TRIED, Brood, Siblings
 from webharvest.store.sightings import Sighting, child_sightings
 from webharvest.store.sources import Provenance, Tier
 from webharvest.store.statements import batches
-from webharvest.store.twins import note_echo, twins
-from webharvest.urls import FIRST, Aspect, place_of, view_of, view_of_record
+from webharvest.store.twins import Twins, note_place
+from webharvest.urls import FIRST, Aspect, place_of, view_of_record
 
 _FAR = 10**6  # per part: the position of a later page's children, until they are numbered at the end of the run
 
@@ -73,26 +74,20 @@ class ChildTables:
                 self.pass_on(layout, merge.save())
             self.drop_unseen(layout, spared)
 
-    def number(self, parent: Layout) -> None:
-        """Give the children that lie on several pages their positions, in the order of those pages."""
+    def gather(self, parent: Layout) -> None:
+        """Give each of the children that lie on several pages one row, and its position in the order of those pages."""
         for _, layout in self._children_of(parent):
-            merge = _ChildMerge(self._connection, layout, self._run, self._now)
-            merge.part_twins()
-            self.pass_on(layout, merge.save())
-            own, records = layout.sql.c, Records(self._connection, layout)
+            own = layout.sql.c
             is_spread = sa.func.count(sa.distinct(own["_page"])) > 1
+            has_echoes = sa.func.count(sa.case((own["_sources"].contains("{"), 1))) > 0
             has_holes = sa.func.max(own["_position"]) >= sa.func.count()
             query = sa.select(own["_parent"]).where(layout.of_site, own["_gone"].is_(None)).group_by(own["_parent"])
-            query = query.having(sa.func.max(own["_run"]) == self._run, is_spread | has_holes)
+            query = query.having(sa.func.max(own["_run"]) == self._run, is_spread | has_echoes | has_holes)
             for ids in batches(self._connection.scalars(query).all(), 50):
-                moved = []
-                for siblings in records.under(ids).values():
-                    for position, record in enumerate(_in_order(siblings)):
-                        if record.position != position:
-                            record.position = position
-                            moved.append(record)
-                records.update(moved)
-            self.number(layout)
+                merge = _ChildMerge(self._connection, layout, self._run, self._now)
+                merge.gather(ids)
+                self.pass_on(layout, merge.save())
+            self.gather(layout)
 
     def _children_of(self, parent: Layout) -> Iterator[tuple[str, Layout]]:
         for name in parent.children:
@@ -152,18 +147,11 @@ class _ChildMerge:
         for brood in broods:
             self._take(brood)
 
-    def part_twins(self) -> None:
-        noted = self._records.with_notes(self._layout.sql.c["_run"] == self._run)
-        for ids in batches({record.parent for record in noted if record.parent and record.notes.echoes}, 50):
-            for parent, siblings in self._records.under(ids).items():
-                heirs = {
-                    (record.id, place.page): self._add_twin(record, parent, place)
-                    for record, place in list(twins(siblings, self._run))
-                }
-                for reply in siblings:
-                    if reply.reply_to and (twin := heirs.get((reply.reply_to, reply.page))):
-                        reply.reply_to = twin.id
-                        self._edits.alter(reply)
+    def gather(self, parents: Iterable[int]) -> None:
+        twins = Twins(self._records, self._edits, self._layout, self._run)
+        for parent, siblings in self._records.under(parents).items():
+            twins.settle(parent, siblings)
+        self._offspring.retired += twins.retired
 
     def mark_gone(self, records: Iterable[StoredRow]) -> None:
         for record in records:
@@ -189,10 +177,11 @@ class _ChildMerge:
         for key in {child.key for child in brood.children}:
             stored.update(islice(self._under[key].items(), len(brood.children) + TRIED))
         # Of several that are alike, those come first that stood on this page.
-        ranked = sorted(stored.values(), key=lambda each: (each.gone is not None, each.id not in former, _place(each)))
+        ranked = sorted(stored.values(), key=lambda each: (each.id not in former, _place(each)))
+        ranked.sort(key=lambda each: (each.gone is not None, each.page != brood.page))
         matches = Siblings(brood, ranked, self._run).matches()
         for child, record in matches.items():
-            if note_echo(record, child):
+            if note_place(record, child.source, brood.is_partial):
                 self._edits.alter(record)
         records = [matches.get(child) or self._edits.add(child) for child in brood.children]
         for child, record in zip(brood.children, records, strict=True):
@@ -203,16 +192,6 @@ class _ChildMerge:
         # One that has left this page may be on the next, and then only the end of the crawl can tell.
         if any(not each.gone for each in missing) and not self._has_other_pages(brood, missing[0].page):
             self.mark_gone(each for each in missing if not each.gone)
-
-    def _add_twin(self, record: StoredRow, parent: int, place: Provenance) -> StoredRow:
-        record.notes.echoes.remove(place)
-        self._edits.alter(record)
-        rows = self._records.as_children([record])
-        [child] = child_sightings(rows, self._layout, parent, place, record.rules_version)
-        child.source = place
-        twin = self._edits.add(child)
-        self._update(twin, child, Brood(parent, place.page, -place.directness, [child]), None)
-        return twin
 
     def _update(self, record: StoredRow, child: Sighting, brood: Brood, reply_to: int | None) -> None:
         before, place = (record.parent, record.position, record.reply_to), _place(record)
@@ -241,13 +220,6 @@ class _ChildMerge:
 def home_of(page: str) -> str:
     """The same for all of a record's numbered pages."""
     return view_of_record(page, "").home
-
-
-def _in_order(siblings: Sequence[StoredRow]) -> list[StoredRow]:
-    """Where page 1 has other children than the record's plain address, that one shows the last."""
-    firsts = {each: view_of(each.page).aspect for each in siblings if each.source.directness == -FIRST}
-    last = {each for each in firsts if firsts[each] is Aspect.WHOLE} if Aspect.PART in firsts.values() else set()
-    return sorted(siblings, key=lambda each: (each in last, _place(each)))
 
 
 def _place(record: StoredRow) -> tuple[int, int, int]:

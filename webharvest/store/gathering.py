@@ -1,65 +1,165 @@
-"""Like children on several pages: one that is shown again, or twins, as two of a writer's "Thanks!" are.
+"""Which of the children on a record's several pages are shown again, and the order of the rest."""
 
-No page can tell by itself. So they share a row, which notes each further place, until all of the pages are in.
-"""
-
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from itertools import chain, takewhile
+from typing import NamedTuple, TypeVar
 
 from webharvest.store.records import StoredRow
-from webharvest.store.siblings import UNNUMBERED
-from webharvest.store.sightings import Sighting
 from webharvest.store.sources import Provenance
+from webharvest.urls import FIRST, Aspect, unpaged, view_of
 
-_Shown = Mapping[Provenance, StoredRow]
-
-
-def note_echo(record: StoredRow, child: Sighting) -> bool:
-    """Note the later place, where nothing but its values says that a page's child is another page's."""
-    places = (child.source, record.source)
-    parts = {-each.directness for each in places}
-    if child.address or child.source.traits or record.source.run != child.source.run:
-        return False
-    if len(parts) == 1 or UNNUMBERED in parts:
-        return False
-    later = min(places, key=lambda each: each.directness)
-    others = (each for each in record.notes.echoes if each.run == later.run and each.directness != later.directness)
-    record.notes.echoes = [*others, later]
-    return True
+UNNUMBERED = 10**15
+"""The part of a page that may be any of its record's, as a permalink's is. Only subpages come after it."""
 
 
-def twins(siblings: Iterable[StoredRow], run: int) -> Iterator[tuple[StoredRow, Provenance]]:
-    """Each place at which the run took a child for its twin, with that twin."""
-    series = defaultdict[bool, dict[Provenance, StoredRow]](dict)
-    for record in siblings:
-        for place in (record.source, *record.notes.echoes):
-            if place.run == run and -place.directness != UNNUMBERED:
-                series[-place.directness > UNNUMBERED][place] = record
-    for shown in series.values():
-        pinned, met = _pinned(shown), set[StoredRow]()
-        for page in _pages(shown):
-            again = [place for place in page if shown[place] in met and shown[place] not in pinned]
-            # Different messages do not come again together by chance: such pages overlap.
-            if len({shown[place].key for place in again}) == 1:
-                yield from ((shown[place], place) for place in again)
-            met.update(shown[place] for place in page)
+class Showing(NamedTuple):
+    """A child in one place. That has its page's part and its index there, negated so that the first has the say."""
+
+    record: StoredRow
+    place: Provenance
+
+    @property
+    def part(self) -> int:
+        return -self.place.directness
+
+    @property
+    def position(self) -> int:
+        return -self.place.fullness
 
 
-def _pinned(shown: _Shown) -> set[StoredRow]:
-    """Those that keep to one position, in which no page has another child."""
+_T = TypeVar("_T", bound=Hashable)
+_Page = list[Showing]
+_Labels = Mapping[Showing, Hashable]
+
+
+def gathered(shown: Iterable[Showing], run: int) -> list[Showing]:
+    """Each child once, in order. As many are alike as the series of pages shows that shows most of them.
+
+    One that the run has not met stays where it was, since its page may have failed.
+    """
+    found: dict[Showing, None] = {}
+    counts = Counter[str]()
+    for series in _series(shown):
+        met = [page for whole in series if (page := [each for each in whole if each.record.run == run])]
+        again, own = set(_repeats(met)), Counter[str]()
+        for each in chain.from_iterable(series):
+            if each not in again:
+                own[each.record.key] += 1
+                if own[each.record.key] > counts[each.record.key] or each.record.run != run:
+                    found[each] = None
+        counts |= own
+    return list(found)
+
+
+def _series(shown: Iterable[Showing]) -> list[list[_Page]]:
+    """The pages by the pager that they share, the plainest first. Another order or a filter has its own."""
+    pages = defaultdict[tuple[int, str], _Page](list)
+    for each in sorted(shown, key=lambda each: (each.part, each.place.page, each.position, each.record.id)):
+        pages[each.part, each.place.page].append(each)
+    pagers = defaultdict[tuple[int, str], list[_Page]](list)
+    for (part, url), page in pages.items():
+        pager = url if part == UNNUMBERED else view_of(url, any_word=True).home if part % FIRST else unpaged(url)
+        pagers[_kind(part), pager].append(page)
+    series = sorted(pagers.values(), key=_plainness)
+    # A pager's links may spell the address in another way than the first page's own.
+    lone = {_kind(each[0][0].part): each[0] for each in series[::-1] if len(each) == 1}
+    for later in series:
+        if (opening := lone.get(_kind(later[0][0].part))) and _opens(opening, later):
+            later.insert(0, opening)
+    return list(map(_in_order, sorted(series, key=_plainness)))
+
+
+def _opens(page: _Page, series: Sequence[_Page]) -> bool:
+    """A filter's page does not: it has parameters of its own, and its children come again."""
+    ours, theirs = page[0], series[0][0]
+    pinned = {a.record.key for a, b in zip(page, series[0], strict=False) if a.record.key == b.record.key}
+    again = ({each.record.key for each in page} & {each.record.key for each in chain(*series)}) - pinned
+    is_plainer = unpaged(theirs.place.page).startswith(unpaged(ours.place.page))
+    return ours.part < theirs.part and len(again) <= (len(page) // 2 if is_plainer else 1)
+
+
+def _kind(part: int) -> int:
+    """One of the record's numbered pages, any of them, or a subpage."""
+    return (part >= UNNUMBERED) + (part > UNNUMBERED)
+
+
+def _plainness(series: Sequence[_Page]) -> tuple[int, int, int, str]:
+    first = series[0][0]
+    return first.part, len(unpaged(first.place.page)), -len(series), series[-1][0].place.page
+
+
+def _in_order(pages: list[_Page]) -> list[_Page]:
+    """If page 1 has other children than the plain address, that shows the last page, or the pager counts from 0."""
+    plain, rest = pages[0], pages[1:]
+    if not rest or rest[0][0].part % UNNUMBERED != FIRST or view_of(plain[0].place.page).aspect is not Aspect.WHOLE:
+        return pages
+    run = max(each.place.run for each in chain(*pages[:2]))
+    ours, theirs = ([(at.record.key, at.place.traits) for at in page if at.place.run == run] for page in pages[:2])
+    top = next((at for at, pair in enumerate(zip(ours, theirs, strict=False)) if len(set(pair)) > 1), None)
+    if top is None or _overlap(ours[top:], theirs[top:]):
+        return pages
+    before, after = _gap(plain[-1], rest[0][top]), _gap(rest[-1][-1], plain[top])
+    is_first = before < after if before != after else len(rest[-1]) < len(plain) == len(rest[0])
+    return pages if is_first else [*rest, plain]
+
+
+def _repeats(pages: Sequence[_Page]) -> Iterator[Showing]:
+    """Those that an earlier page of the series has shown."""
+    labels = _labels(pages)
+    single = _pinned(labels) | {label for each, label in labels.items() if label != each.record.key}
+    rows = [tuple(each.record for each in page if labels[each] not in single) for page in pages]
+    counts, met = Counter(each.key for page in set(rows) for each in page), set[Hashable]()
+    for page, before, own in zip(pages, [(), *rows], rows, strict=False):
+        keys, shared = tuple(each.key for each in own), Counter(_overlap(before, own))
+        if keys in met:  # many sites give the last page for any number past it
+            shared = Counter(own)
+        elif all(counts[each.key] > 2 for each in shared):  # what is often said may meet by chance
+            shared.clear()
+        for each in page:
+            shared[each.record] -= 1
+            if shared[each.record] >= 0 or (labels[each] in single and labels[each] in met):
+                yield each
+        met.update([keys], map(labels.get, page))
+
+
+def _labels(pages: Sequence[_Page]) -> _Labels:
+    """A child's key, with its link or its id if it has one. Ids that count a page's entries, or change, are none."""
+    shown = list(chain.from_iterable(pages))
+    keys, spellings = defaultdict(set), defaultdict(set)
+    for page in pages:
+        spellings[page[0].part, tuple(each.record.key for each in page)].add(page[0].place.traits)
+    for each in shown:
+        keys[each.place.traits].add(each.record.key)
+    keys.pop("", None)
+    has_ids = all(len(each) == 1 for each in (*keys.values(), *spellings.values()))
+    ids = (each.record.address or (has_ids and each.place.traits) for each in shown)
+    return {each: (each.record.key, id_) if id_ else each.record.key for each, id_ in zip(shown, ids, strict=True)}
+
+
+def _pinned(labels: _Labels) -> set[Hashable]:
+    """Those at the top that keep to one position, in which no page has another child."""
     holders, positions = defaultdict(set), defaultdict(set)
-    for place, record in shown.items():
-        holders[place.fullness].add(record)
-        positions[record].add(place.fullness)
-    return {record for record, own in positions.items() if len(own) == len(holders[min(own)]) == 1}
+    for each, label in labels.items():
+        holders[each.position].add(label)
+        positions[label].add(each.position)
+    tops = (holders[at] for at in sorted(holders))
+    return set(chain(*takewhile(lambda own: [len(positions[label]) for label in own] == [1], tops)))
 
 
-def _pages(shown: _Shown) -> Iterable[Sequence[Provenance]]:
-    """In order. Many sites give the last page for any number past it, so of copies only the one with the rows."""
-    pages = defaultdict(list)
-    for place in sorted(shown, key=lambda each: (-each.directness, each.page, -each.fullness)):
-        pages[place.page].append(place)
-    copies = defaultdict(list)
-    for page in pages.values():
-        copies[tuple(shown[place].key for place in page)].append(page)
-    return [max(each, key=lambda page: sum(shown[place].source == place for place in page)) for each in copies.values()]
+def _overlap(one: Sequence[_T], other: Sequence[_T]) -> Sequence[_T]:
+    """What two pages share if one starts with all of the other or with its end, as after a new child in mid-crawl."""
+    if Counter(one) == Counter(other):
+        return one
+    for size in range(min(len(one), len(other)), 1, -1):
+        for a, b in ((one, other), (other, one)):
+            if a[-size] == b[0] and a[-size:] == b[:size] and len(set(b[:size])) > 1:  # one may come again by chance
+                return b[:size]
+    return ()
+
+
+def _gap(one: Showing, other: Showing) -> int:
+    """The days between two children, as far as they say."""
+    pairs = ((value, other.record.values.get(name)) for name, value in one.record.values.items())
+    return sum(abs(a.toordinal() - b.toordinal()) for a, b in pairs if isinstance(a, date) and isinstance(b, date))

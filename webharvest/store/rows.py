@@ -91,7 +91,7 @@ class RowStore:
                 join(merge, targets)
                 merge.save()
                 child_tables.pass_on(layout, merge.offspring)
-            child_tables.number(layout)
+            child_tables.gather(layout)
 
     def on_pages(self, connection: sa.Connection, pages: Iterable[str]) -> dict[str, list[Row]]:
         """The stored rows, gone ones aside, that each page showed when it last gave any. Other pages are left out."""
@@ -176,7 +176,7 @@ class RowStore:
         child_tables, spared = self._child_tables(connection, run, now), set(map(home_of, failed))
         for layout in child_tables.heads:
             child_tables.drop_unseen(layout, spared)
-            child_tables.number(layout)
+            child_tables.gather(layout)
 
     def _by_shape(self, rows: Iterable[Row]) -> dict[Shape, list[Row]]:
         alike = defaultdict(list)

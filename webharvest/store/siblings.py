@@ -9,16 +9,14 @@ from itertools import islice
 from rapidfuzz import fuzz
 
 from webharvest.rows import Value
-from webharvest.rules.traits import tell_apart
 from webharvest.store.identity import conflict
 from webharvest.store.keys import comparable
 from webharvest.store.records import StoredRow
 from webharvest.store.roles import Roles
 from webharvest.store.sightings import Sighting
-from webharvest.store.sources import Provenance
+from webharvest.store.sources import is_excerpt
+from webharvest.store.twins import may_be_twins
 
-UNNUMBERED = 10**15
-"""The part of a page that may be any of its record's, as a permalink's is. Only subpages come after it."""
 TRIED = 8
 _PROSE = 4  # words
 
@@ -48,6 +46,9 @@ class Siblings:
     def matches(self) -> dict[Sighting, StoredRow]:
         if self._brood.children and self._stored:
             roles = self._brood.children[0].roles
+            names = list(self._brood.children[0].values)
+            self._pair(lambda seen: (seen.key, seen.reply_to is None, _texts(seen, names), seen.source.traits))
+            self._pair(lambda seen: (seen.key, seen.reply_to is None, _texts(seen, names)))
             self._pair(lambda seen: (seen.key, seen.mark))
             self._pair(lambda seen: seen.key)
             self._pair(lambda seen: _texts(seen, roles.stable))
@@ -57,10 +58,16 @@ class Siblings:
 
     def _pair_edited(self, edited: str, roles: Roles) -> None:
         rest = [name for name in roles.stable if name != edited]
+        known = {record.key for record in self._stored if record.source.run == self._run}
 
         def is_edit(child: Sighting, record: StoredRow) -> bool:
             """A message that is reworded is still that message, while a variant in another colour is another."""
-            if record.gone or record.source.run == self._run or conflict(child, record, roles.codes):
+            if (
+                record.gone
+                or record.source.run == self._run
+                or child.key in known
+                or conflict(child, record, roles.codes)
+            ):
                 return False
             if not rest:
                 return fuzz.ratio(*(comparable(seen.values.get(edited)) for seen in (child, record))) >= 90
@@ -88,27 +95,21 @@ class Siblings:
                     break
 
     def _is_another(self, child: Sighting, record: StoredRow) -> bool:
-        """Two numbered pages may each have their "Thanks!". What both repeat, such as variants, opens both alike."""
-        if child.address and record.address and child.key != record.key and "#" in child.address:
-            return True  # an anchor is an id, while a link may hold a token
+        """Those that may be twins share a row only if either could have all that it holds."""
+        if child.address:  # an anchor is an id, while a link may hold a token
+            return bool(record.address) and child.key != record.key and "#" in child.address
+        if not may_be_twins(child.source, record.source):
+            return False
+        answered = None if child.reply_to is None else self._matches.get(self._brood.children[child.reply_to], record)
         return (
-            _are_of_one_series(child.source, record.source) and not child.address and not self._repeats(child, record)
+            any(_differ(record.values.get(name), value) for name, value in child.values.items())
+            or record.reply_to != (answered and answered.id)
+            or any(child.children.values())
         )
 
-    def _repeats(self, child: Sighting, record: StoredRow) -> bool:
-        """Whether it stands where the record does on its page, after a sibling that another page has too."""
-        if tell_apart(child.source.traits, record.source.traits):
-            return False
-        index = -child.source.fullness
-        before = self._matches.get(self._brood.children[index - 1]) if index else record
-        is_in_step = before is not None and _are_of_one_series(child.source, before.source)
-        return is_in_step and index == -record.source.fullness
 
-
-def _are_of_one_series(one: Provenance, other: Provenance) -> bool:
-    """Whether they are two numbered pages of a record, or of its subpage, as one run found them."""
-    parts = {-one.directness, -other.directness}
-    return one.run == other.run and len(parts) == 2 and (max(parts) < UNNUMBERED or min(parts) > UNNUMBERED)
+def _differ(one: Value, other: Value) -> bool:
+    return None not in (one, other) and one != other and not is_excerpt(one, other) and not is_excerpt(other, one)
 
 
 def _texts(seen: Sighting | StoredRow, names: Iterable[str]) -> tuple[str, ...]:

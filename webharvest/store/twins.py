@@ -1,0 +1,110 @@
+"""The rows of like children on several pages: one that is shown again, or twins, as two of a writer's "Thanks!" are.
+
+No page can tell by itself. So they share a row, which notes each further place, until all of the pages are in.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from webharvest.store.edits import Edits
+from webharvest.store.gathering import UNNUMBERED, Showing, gathered
+from webharvest.store.layout import Layout
+from webharvest.store.records import Records, StoredRow
+from webharvest.store.sightings import Sighting, child_sightings
+from webharvest.store.sources import Provenance
+from webharvest.urls import unpaged
+
+
+def may_be_twins(one: Provenance, other: Provenance) -> bool:
+    """Whether one run found them on two of a record's pages, and not in one spot that has two addresses."""
+    if one.run != other.run or one.page == other.page or -UNNUMBERED in (one.directness, other.directness):
+        return False
+    return one[2:5] != other[2:5] or unpaged(one.page) == unpaged(other.page)
+
+
+def note_place(record: StoredRow, place: Provenance, is_partial: bool) -> bool:
+    """Keep the place that will not be the row's source."""
+    source = record.source
+    is_met = source.run == place.run and source.page != place.page and place.directness == source.directness
+    if not may_be_twins(source, place) and not (is_partial and is_met):
+        return False
+    lesser = source if place.overrules(source) else place
+    others = (each for each in record.notes.echoes if each.run == place.run and each.page != place.page)
+    record.notes.echoes = [*others, lesser]
+    return True
+
+
+class Twins:
+    """Gives each child one row and its position, once the run has read the pages."""
+
+    def __init__(self, records: Records, edits: Edits, layout: Layout, run: int) -> None:
+        self._records = records
+        self._edits = edits
+        self._layout = layout
+        self._run = run
+        self.retired: list[int] = []
+
+    def settle(self, parent: int, siblings: Sequence[StoredRow]) -> None:
+        shown = [Showing(record, place) for record in siblings for place in self._places(record)]
+        answered = {record.id: record.reply_to for record in siblings}
+        children = gathered(shown, self._run)
+        rows = self._rows(parent, children, self._kept(siblings, children))
+        # The row that stands for a repeat is the first that reads alike.
+        alike = {label: row for each, row in reversed(rows.items()) for label in (each.record.key, each.record)}
+        heirs, echoes = dict[tuple[int | None, str], int](), defaultdict[StoredRow, list[Provenance]](list)
+        for each in shown:
+            row = rows.get(each) or alike.get(each.record) or alike[each.record.key]
+            heirs[each.record.id, each.place.page] = row.id
+            echoes[row] += [] if each in rows else [each.place]
+        for position, ((record, place), row) in enumerate(rows.items()):
+            state = (place, position, heirs.get((answered[record.id], place.page), answered[record.id]), echoes[row])
+            if state != (row.source, row.position, row.reply_to, row.notes.echoes):
+                row.source, row.position, row.reply_to, row.notes.echoes = state
+                self._edits.alter(row)
+
+    def _places(self, record: StoredRow) -> list[Provenance]:
+        return [record.source, *(each for each in record.notes.echoes if each.run == record.run == self._run)]
+
+    def _kept(self, siblings: Sequence[StoredRow], children: Sequence[Showing]) -> dict[str, list[StoredRow]]:
+        """By key, no more of the run's rows than there are children, and old rows before new ones."""
+        wanted = Counter(each.record.key for each in children if each.record.run == self._run)
+        used, kept = {each.record for each in children}, defaultdict[str, list[StoredRow]](list)
+        for record in sorted(siblings, key=lambda each: (each not in used, each.id)):
+            kept[record.key] += [record] if record.run == self._run else []
+        for key, records in kept.items():
+            if len(records) > wanted[key]:
+                records.sort(key=self._edits.is_new)
+            while len(records) > wanted[key]:
+                self._let_go(records.pop())
+        return kept
+
+    def _let_go(self, record: StoredRow) -> None:
+        if self._edits.is_new(record):
+            self._edits.retire(record)
+            self.retired.append(record.id)
+        else:  # as if unseen, since it may stand on a page that failed
+            record.run -= 1
+            record.source = record.source._replace(run=record.run)
+            self._edits.alter(record)
+
+    def _rows(
+        self, parent: int, children: Sequence[Showing], free: Mapping[str, list[StoredRow]]
+    ) -> dict[Showing, StoredRow]:
+        """A child's own row, unless an earlier one has taken it or it was let go."""
+        rows, copies = {each: each.record for each in children}, dict[Showing, Sighting]()
+        for each in children:
+            if each.record in free[each.record.key]:
+                free[each.record.key].remove(each.record)
+            elif each.place.run == self._run:
+                copies[each] = self._copy(parent, each)
+        for each, copy in copies.items():
+            rows[each] = row = free[copy.key].pop() if free[copy.key] else self._edits.add(copy)
+            row.parent, row.source = parent, each.place
+            self._edits.take(row, copy)
+        return rows
+
+    def _copy(self, parent: int, child: Showing) -> Sighting:
+        rows = self._records.as_children([child.record])
+        [copy] = child_sightings(rows, self._layout, parent, child.place, child.record.rules_version)
+        return replace(copy, source=child.place, keys=[child.record.key])
