@@ -660,8 +660,10 @@ def test_an_example_that_was_dearer_and_says_now_teaches_the_plain_price_too(amo
 
 def test_a_sale_price_in_another_style_is_the_price():
     def box(n):
-        amount = f'<span class="text-xl{" text-rose-700" * is_odd(n)}">${price(n)}</span>'
-        lines = ['<span class="text-xl">Fresh</span>'] * (n % 4 == 2) + [amount]
-        return "".join(f"<div>{line}</div>" for line in lines)
+        amount = f'<span class="text-xl font-medium{" text-rose-700" * is_odd(n)}">${price(n)}</span>'
+        amount += f'<span class="text-xs line-through">${price(n) + 9}</span>' * is_odd(n)
+        lines = ['<span class="text-xl font-medium">Fresh</span>'] * (n % 4 == 2) + [amount]
+        lines += ['<span class="text-xs">Ships for $3</span>']
+        return "".join(f'<div class="flex">{line}</div>' for line in lines)
 
     check([product(n, box(n)) for n in PAGES], "price", list(map(price, PAGES)), taught=True)

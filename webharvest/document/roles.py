@@ -182,7 +182,8 @@ def is_pager(node: Node) -> bool:
     if len(set(_LETTERS.findall(text))) > _PAGER_WORDS:
         return False
     turns = [line_of(link) for link in node.iter("a") if says(line_of(link), "next_page", "previous")]
-    return is_counted or (bool(turns) and set(_LETTERS.findall(text)) <= set(_LETTERS.findall(" ".join(turns))))
+    said = set(_LETTERS.findall(re.sub(r"\d \w+ \d", "", text)))  # as in "1 of 2"
+    return is_counted or (bool(turns) and said <= set(_LETTERS.findall(" ".join(turns))))
 
 
 def is_named_aside(element: Element) -> bool:

@@ -8,9 +8,8 @@ from statistics import fmean, quantiles
 from typing import TypeVar
 
 from webharvest.document.page import Element
-from webharvest.document.roles import any_named
+from webharvest.document.roles import any_named, is_pager
 from webharvest.document.text import HEADINGS, text_of
-from webharvest.document.vocabulary import says
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.cells import EMPHASIS
 from webharvest.learning.annotators.names import field_called
@@ -39,7 +38,7 @@ class SiblingRun:
     def __init__(self, outline: Outline, group: Group) -> None:
         self.outline, self.span = outline, group.span
         heads = [head for head in group.heads if outline.data_in(head)]
-        heads = [head for head in heads if head not in (heads[0], heads[-1]) or not _turns_the_page(outline, head)]
+        heads = [head for head in heads if head not in (heads[0], heads[-1]) or not is_pager(head)]  # it may be a row
         if group.span > 1:  # a heading such as a year does not open a record
             heads = [head for head in heads if outline.data_in(head) > 16 or head.find(".//a") is not None]
         texts = {head: tuple(piece.text for piece in outline.pieces_in(head)[:30]) for head in heads}
@@ -163,12 +162,6 @@ def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
         "facts": log1p(len(facts - {""})),
         "prose": log1p(unlisted / PROSE),
     }
-
-
-def _turns_the_page(outline: Outline, row: Element) -> bool:
-    """A pager may be a row of the list's own table."""
-    turns = [says(text_of(link), "next_page", "previous") for link in islice(row.iter("a"), 3)]
-    return bool(turns) and outline.data_in(row) < PROSE and all(turns)
 
 
 def _are_facts(run: SiblingRun) -> bool:

@@ -10,7 +10,7 @@ from webharvest.learning.fields.bodies import is_body, learn_body
 from webharvest.learning.fields.evidence import Finding, is_chance, is_menu_entry
 from webharvest.learning.fields.generalising import ready
 from webharvest.learning.fields.search import Ranked, search
-from webharvest.learning.fields.trials import Bench, Readout
+from webharvest.learning.fields.trials import Bench, Readout, is_evident
 from webharvest.learning.fields.unions import unions
 from webharvest.learning.groups import spread
 from webharvest.rules.rule import FieldRule
@@ -28,7 +28,7 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
     rules: dict[str, FieldRule] = {}
     taken: dict[object, list[Location]] = {}
     claims: list[Readout] = []
-    evident = {name for name, annotations in by_field.items() if _is_evident(annotations)}
+    evident = {name for name, annotations in by_field.items() if is_evident(annotations[:_MAX_SEEDS])}
     for name in sorted(by_field, key=lambda name: name not in evident):
         annotations = _sample(by_field[name])
         annotated = {annotation.record for annotation in annotations}
@@ -50,12 +50,6 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
             twins.append(best.candidate.location)
             claims += (*best.trial.taught, *best.alike) if is_vouched and name in evident else ()
     return [rules[name] for name in by_field if name in rules]
-
-
-def _is_evident(annotations: Sequence[Annotation]) -> bool:
-    """A title, an amount or a date shows what it is, while any text may stand where another field's would."""
-    bench = Bench(annotations[:_MAX_SEEDS], ())
-    return bench.teaches_names or bench.teaches_amounts or bench.teaches_dates
 
 
 def _runners_up(best: Finding, found: Sequence[Ranked]) -> tuple[FieldRule, ...]:

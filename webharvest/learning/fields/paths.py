@@ -57,6 +57,8 @@ class Path:
     """The path's start, up to the ancestor that it looks under."""
     labelled: str = ""
     """Its start up to the cell after a marked label."""
+    words: str = ""
+    """Those of the label by which it finds the node, wherever that stands."""
 
     @property
     def cost(self) -> float:
@@ -65,12 +67,6 @@ class Path:
     @property
     def is_positional(self) -> bool:
         return bool(re.search(r"\[(?:\d+|last\(\)(?:-1)?)\]", self.xpath))
-
-    @property
-    def words(self) -> str:
-        """Those of the label by which it finds the node, wherever that stands."""
-        is_labelled = not {*_LABEL, *_UNMARKED_LABEL}.isdisjoint(self.traits)
-        return self.label.text if self.label else "".join(re.findall("'([^']*)'", self.xpath)[-1:]) * is_labelled
 
     @property
     def landmarks(self) -> list[str]:
@@ -221,7 +217,7 @@ def _by_label(start: Path, line: Sequence[Element], label: Label, node: Node, ma
     for scope, test in product(scopes, _label_tests(label, many)):
         for hop in _hops(label, test.xpath, many):
             xpath, traits = scope.xpath + hop.xpath, scope.traits + test.traits + hop.traits
-            after = Path(xpath, traits, label, True, scope.scope, xpath if label.marked else "")
+            after = Path(xpath, traits, label, True, scope.scope, xpath if label.marked else "", label.text)
             yield from _below_label(after, line[depth + 2 :], node, label, many)
 
 
@@ -240,7 +236,7 @@ def _by_unit(start: Path, element: Element) -> Iterator[Path]:
         if unit := _UNIT.fullmatch(strings_of(after, "text")[0]):
             test = f"starts-with(normalize-space({_NEXT_WORDS}), {literal(unit[1])})"
             traits = (_LABEL if is_figure else _UNMARKED_LABEL) + _CHILD
-            yield start.then(f"//{tag_test(element)}[{test}]", traits, named=True)
+            yield replace(start.then(f"//{tag_test(element)}[{test}]", traits, named=True), words=unit[1])
 
 
 def _by_header(start: Path, element: Element) -> Iterator[Path]:
@@ -248,7 +244,7 @@ def _by_header(start: Path, element: Element) -> Iterator[Path]:
     if element.tag == "td" and (label := label_above(element)):
         named = f"th[normalize-space()={literal(label)}]"
         place = f"count(ancestor::table[1]//{named}/preceding-sibling::th) + 1"
-        yield start.then(f"//table[.//{named}]//td[{place}]", _LABEL, named=True)
+        yield replace(start.then(f"//table[.//{named}]//td[{place}]", _LABEL, named=True), words=label)
 
 
 def _hops(label: Label, test: str, many: bool) -> Iterator[PathStep]:

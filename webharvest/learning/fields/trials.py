@@ -73,10 +73,9 @@ class Bench:
         self.is_guess = all(each.confidence < 1 and (each.places or not each.values) for each in annotations)
         """An annotator has pointed at the values, and may have pointed at no field at all."""
         self.teaches_absence = not all(annotation.values for annotation in annotations)
-        self.teaches_names = any(affinity(annotation.field, "title") for annotation in annotations)
-        """A book may be called 1984, and the next one is still no number."""
-        self.teaches_amounts = not self.teaches_names and all(each.amounts for some in self._matchers for each in some)
-        self.teaches_dates = all(_is_date(each) for each in annotations if each.values)
+        self.teaches_names = _are_names(annotations)
+        self.teaches_amounts = _are_amounts(annotations)
+        self.teaches_dates = _are_dates(annotations)
         self._shown: dict[tuple[str, Region], bool] = {}
         self._passed: dict[tuple[str, Element], bool] = {}
         self._sources: dict[tuple[str, str, tuple[str, ...], Region], Iterator[Source]] = {}
@@ -142,6 +141,25 @@ class Bench:
         for annotation, matchers in zip(self.annotations, self._matchers, strict=True):
             reading = self.read(rule, annotation.record)
             yield reading, _error(matchers, reading.texts if rule.many else reading.texts[:1])
+
+
+def is_evident(annotations: Sequence[Annotation]) -> bool:
+    """A title, an amount or a date shows what it is, while any text may stand where another field's would."""
+    return _are_names(annotations) or _are_amounts(annotations) or _are_dates(annotations)
+
+
+def _are_names(annotations: Sequence[Annotation]) -> bool:
+    return any(affinity(annotation.field, "title") for annotation in annotations)
+
+
+def _are_amounts(annotations: Sequence[Annotation]) -> bool:
+    """A book may be called 1984, and the next one is still no number."""
+    matchers = (matcher_for(value, each.record.page) for each in annotations for value in each.values)
+    return not _are_names(annotations) and all(each.amounts for each in matchers)
+
+
+def _are_dates(annotations: Sequence[Annotation]) -> bool:
+    return all(_is_date(each) for each in annotations if each.values)
 
 
 def _flanks(hit: Hit) -> tuple[str, str]:
