@@ -86,3 +86,8 @@ def test_where_a_node_stands():
     assert is_related(marked("<ul class=cross_sell><li id=it>Mug</li></ul>"))
     assert is_teaser(marked("<p><a href=a>A</a><b id=it>$1</b></p><p><a href=b>B</a><b>$2</b></p>"))
     assert not is_teaser(marked("<h1>A</h1><b id=it>$1</b>"))
+
+
+def test_an_id_that_is_made_from_the_title_names_no_role():
+    markup = '<title>Related work | Notes</title><p id="post-related-work">Ours</p><p id="post-related-list">Others</p>'
+    assert list(map(is_related, Page("post", markup).root.iter("p"))) == [False, True]

@@ -25,7 +25,7 @@ _CLAUSE_END = re.compile(r"[^\w\s]")
 _PAGER_WORDS = 4  # as in "Previous page 1 2 3 Next page"
 _MASKED = re.compile(r"\{\{.*\}\}|[+(]?\d[\d ()/-]{2,}+[*•xX](?: ?[*•xX]){2,}[\d ]*")  # a blank to fill, a phone number
 _AWAY = "a[@href][not(starts-with(@href, '#'))]"
-_CARD = etree.XPath(f"self::{_AWAY}[.//img] | *[self::h2 or self::h3 or self::h4]/{_AWAY}")
+_CARD = etree.XPath(f"self::{_AWAY}[.//img] | *[self::h2 or self::h3 or self::h4 or self::h5]/{_AWAY}")
 _STRIKING_TAGS = ("del", "s", "strike")
 _NAMING = frozenset({"class", "data-testid", "id", "itemprop", "rel"})
 _REACH = 3  # ancestors that may say what an amount is
@@ -198,7 +198,9 @@ def asides(element: Element) -> int:
 
 def is_named(element: Element, *keys: str) -> bool:
     """Whether its tag, a class, its id or its declared role has a name that the vocabulary lists under the keys."""
-    return _has_name(keys, element.tag, *[value for name, value in element.items() if name in _NAMING])
+    if not _has_name(keys, element.tag, *[value for name, value in element.items() if name in _NAMING]):
+        return False
+    return not _has_slug(element) or _has_name(keys, element.tag, element.get("class"))
 
 
 def any_named(elements: Iterable[Element], *keys: str) -> bool:
@@ -213,6 +215,13 @@ def wording(element: Element) -> str:
 def below_body(node: Node, reach: int = _MAX_DEPTH) -> list[Element]:
     """Outwards, but without the body, whose classes describe the whole page."""
     return [element for element in outwards(node, reach) if element.tag not in ("body", "html")]
+
+
+def _has_slug(element: Element) -> bool:
+    """A post's id may be made from its title, as `post-related-work` is."""
+    slug = element.get("id", "").split("-")[1:]
+    title = element.getroottree().findtext("head/title") if slug[1:] else None
+    return title is not None and re.findall(r"\w+", title.lower())[: len(slug)] == slug
 
 
 @lru_cache(maxsize=2**15)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from webharvest.document.page import Element
@@ -13,11 +13,12 @@ from webharvest.document.roles import is_teaser
 from webharvest.document.text import holder, outwards, text_of
 from webharvest.document.vocabulary import words
 from webharvest.drift import witnesses
+from webharvest.drift.inserts import inserts, is_kept_whole
 from webharvest.drift.observations import Observation, as_taught, is_long
 from webharvest.drift.places import Place, Role, have_a_neighbour_alike, label_at, setting_of, with_setting
 from webharvest.learning.annotation import Location
 from webharvest.learning.examples.passages import letters
-from webharvest.learning.markup.destinations import links_of
+from webharvest.learning.markup.destinations import is_beside_headline, links_of
 from webharvest.learning.markup.naming import affinity
 from webharvest.rows import FieldType, Scalar
 from webharvest.rules.apply import Hit
@@ -32,6 +33,7 @@ class Symptom(Enum):
     DISPLACED = "the rules now read it from a place that they were not learned for"
     LOST = "it was usually filled, and is now empty"
     GAINED = "it was empty, and is now filled from a place where the rules misread other pages"
+    PADDED = "it has gained the same block on most pages, which is likely the template's"
 
 
 class Doubt(NamedTuple):
@@ -88,9 +90,15 @@ class FieldChange:
     @cached_property
     def expected(self) -> list[Scalar]:
         """What the field is on the page as it is now, as far as that is known. Repair learns from this."""
+        if self.inserts and is_kept_whole(self.before, self.now):
+            return self.before.values
         if self.doubt is None:
-            return self.now.values
+            return [] if self.inserts else self.now.values
         return self.witnessed or (self.before.values if self.still_stands else [])
+
+    @cached_property
+    def inserts(self) -> frozenset[Place]:
+        return inserts(self.before, self.now) if self.now.values != self.before.values else frozenset()
 
     @property
     def is_confirmed(self) -> bool:
@@ -246,9 +254,10 @@ class FieldChange:
             stamps = ("@datetime", "@title") if isinstance(value, date) else ("@datetime",)
             locations = [s for s in locations if s.source in stamps or (s.shown and self.now.role_at(s) in roles)]
         is_number = field.concept.type in (FieldType.NUMBER, FieldType.INTEGER)
-        if is_number and hit and not self.before.is_listed and not is_teaser(hit.source.nodes[0]):
-            # Another record may well have the same rating.
-            locations = [location for location in locations if not is_teaser(location.node)]
+        if hit and (region := self.now.region) and not self.before.is_listed:
+            # Another record may well have the same rating, or category.
+            is_anothers = is_teaser if is_number else partial(is_beside_headline, page=region.page)
+            locations = [each for each in locations if not is_anothers(each.node) or is_anothers(hit.source.nodes[0])]
         if field.concept.type is FieldType.TEXT and self.now.values:
             # A text that is now only a part of a longer one has been edited.
             is_whole = hit is None or hit.text == hit.source.string.strip()

@@ -207,6 +207,7 @@ class Comparison:
         for pair in self.pairs:
             kind, is_unread = pair.before.kind, pair.is_unread
             for name, change in pair.changes.items():
+                yield from ((Field(kind, name), Doubt(Symptom.PADDED, place)) for place in change.inserts)
                 if pair.now and change.doubt and (change.doubt != LOST or balance[kind, name] <= 0):
                     yield Field(kind, name), change.doubt
                 elif not pair.now and change.before.values and (is_unread or kind not in left):

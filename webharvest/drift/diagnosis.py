@@ -31,6 +31,7 @@ class Diagnosis:
         self._filled: defaultdict[Field, float] = defaultdict(float)
         self._pages: defaultdict[RecordKind, float] = defaultdict(float)
         self._lost: defaultdict[Field, list[int]] = defaultdict(list)
+        self._padded: defaultdict[tuple[Field, Doubt], list[int]] = defaultdict(list)
         self._found_again: defaultdict[Field, Counter[Place]] = defaultdict(Counter)
         for assessment, weight in [*((each, 1.0) for each in held), *sound]:
             self._add(assessment, weight)
@@ -56,6 +57,8 @@ class Diagnosis:
         for field, doubt in assessment.doubts:
             if doubt.symptom is Symptom.MISSED and doubt.place:
                 self._missed[field][doubt.place] += 1
+            elif doubt.symptom is Symptom.PADDED:
+                self._padded[field, doubt].append(assessment.records)
         for field in {field for field, doubt in assessment.doubts if doubt.is_null}:
             self._lost[field].append(assessment.records)
 
@@ -63,6 +66,9 @@ class Diagnosis:
         if doubt.symptom is Symptom.LOST:
             # On a page that is laid out anew, a null means something only if the rule works on others like it.
             return self._is_dead(field) or (assessment.is_rearranged and not self._found_again[field])
+        if doubt.symptom is Symptom.PADDED:
+            padded = self._padded[field, doubt]
+            return self._is_broken(field) or (2 * len(padded) > self._filled[field] and sum(padded) >= _FEW)
         if doubt.symptom is Symptom.GAINED:
             return self._is_broken(field) or (doubt.place is not None and self._standing(field, doubt.place) < 0)
         return doubt.place is None or self._standing(field, doubt.place) <= 0

@@ -10,6 +10,7 @@ from webharvest.drift.changes import FieldChange
 from webharvest.drift.comparison import Comparison, Pair
 from webharvest.drift.extraction import Extract, RecordKind
 from webharvest.drift.observations import as_taught, is_long
+from webharvest.drift.places import Place
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.teaching import Example, Placement, Typed
 from webharvest.rows import FieldType, child_table
@@ -30,13 +31,16 @@ def examples_of(pages: Sequence[Comparison], kind: RecordKind) -> list[Example]:
     for (its_kind, name), known in changes.items():
         placements[its_kind][name] = _placement(known) if known else Placement()
 
+    inserts = Counter(place for known in changes.values() for change in known for place in change.inserts)
+    lone = {place for place, count in inserts.items() if count == 1}  # which the text's writer has added
+
     def example(page: Comparison, pair: Pair) -> Example:
         children = defaultdict(list)
         for child in found[page].get(pair.before, ()):
             if any((taught := example(page, child)).fields.values()):
                 children[child.before.kind.path[-1]].append(taught)
         where, nested = placements[pair.before.kind], {name: tuple(some) for name, some in children.items()}
-        return Example(page.page.name, table_of(pair.before.kind), _taught(pair, where), where, nested)
+        return Example(page.page.name, table_of(pair.before.kind), _taught(pair, where, lone), where, nested)
 
     rest = [example(page, pair) for page in pages for pair in found[page].get(None, ())]
     rest, chosen, served = list(filter(_teaches, rest)), list[Example](), Counter[str]()
@@ -121,12 +125,12 @@ def _stands(change: FieldChange, placement: Placement) -> bool:
     )
 
 
-def _taught(pair: Pair, placements: Mapping[str, Placement]) -> dict[str, Typed | tuple[Typed, ...]]:
+def _taught(pair: Pair, placements: Mapping[str, Placement], lone: set[Place]) -> dict[str, Typed | tuple[Typed, ...]]:
     taught: dict[str, Typed | tuple[Typed, ...]] = {}
     is_unchanged = all(change.expected == change.before.values for change in pair.changes.values())
     for name, change in pair.changes.items():
         field = change.before.field
-        if change.expected and _stands(change, placements[name]):
+        if change.expected and lone.isdisjoint(change.inserts) and _stands(change, placements[name]):
             values = _same_words(change) or tuple(as_taught(value, field) for value in change.expected)
             taught[name] = values if field.many else values[0]
         elif is_unchanged and not change.now.values and not change.before.values and not pair.before.hit(name):
@@ -143,6 +147,6 @@ def _same_words(change: FieldChange) -> tuple[Typed, ...]:
     if hit is None or region is None or change.expected != change.before.values[:1]:
         return ()
     if field.join:
-        return (hit.text,) if letters(hit.text) in letters(region.contents.shown.text) else ()
+        return (hit.text,) if change.inserts or letters(hit.text) in letters(region.contents.shown.text) else ()
     is_time = field.concept.type is FieldType.DATETIME
     return (hit.text,) if is_time and any(each.text == hit.text for each in change.now.locations(hit.text)) else ()

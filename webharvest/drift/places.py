@@ -108,18 +108,18 @@ def label_at(node: Node) -> str:
 
 
 def setting_of(element: Element, region: Element) -> tuple[str, ...]:
-    return tuple(map(_step, _around(element, region)))
+    return tuple(map(step_of, _around(element, region)))
 
 
 def with_setting(setting: tuple[str, ...], scope: Element, region: Element) -> Iterator[Element]:
-    named = (element for element in scope.iter(setting[0].partition(".")[0]) if _step(element) == setting[0])
+    named = (element for element in scope.iter(setting[0].partition(".")[0]) if step_of(element) == setting[0])
     return islice((element for element in named if setting_of(element, region)[: len(setting)] == setting), _MAX_TWINS)
 
 
 def have_a_neighbour_alike(one: Element, other: Element) -> bool:
     """Whether they stand alike among their siblings, on one side at least."""
     sides = ((one.getprevious(), other.getprevious()), (one.getnext(), other.getnext()))
-    return any(a is b if a is None or b is None else _step(a) == _step(b) for a, b in sides)
+    return any(a is b if a is None or b is None else step_of(a) == step_of(b) for a, b in sides)
 
 
 def _around(element: Element, region: Element) -> list[Element]:
@@ -127,7 +127,7 @@ def _around(element: Element, region: Element) -> list[Element]:
     return [element, *takewhile(lambda above: above is not region, islice(element.iterancestors(), _SETTING - 1))]
 
 
-def _step(element: Element) -> str:
+def step_of(element: Element) -> str:
     first_class = next(iter(element.get("class", "").split()), "")
     return f"{element.tag}.{_DIGITS.sub('', first_class)}"
 

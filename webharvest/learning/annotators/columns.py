@@ -39,6 +39,7 @@ _SCORE = re.compile(r"\D{0,9}\d\d?(?:[.,]\d+)?(?: ?/ ?\d+|\W*)")
 _ESSENTIALS = ("title", "price", "old_price", "date")
 _WHOLES = ("price", "author", "tags", "category")
 """A page may show their parts again: the cents, an initial, one of the items."""
+_DATES = ("date", "updated")
 _RESERVED = frozenset({"title", "name", "body", "link", "image"})
 
 # A field's annotators, the most trusted first.
@@ -205,7 +206,7 @@ class Columns:
         if not (is_worthy or is_wanted) or not self._is_free(slot.values, in_body=is_specification):
             return
         twins = self._twins(slot.values)
-        if twins and (not slot.is_labelled or not {*_ESSENTIALS, *slot.names[:1]}.isdisjoint(twins)):
+        if twins and (not slot.is_labelled or not {*_ESSENTIALS, *_DATES, *slot.names[:1]}.isdisjoint(twins)):
             return  # an author who is the publisher too is two facts, so what the page labels otherwise is kept
         taken = {*self.names, *(() if self.has_header else _RESERVED)}
         if not (slot.is_labelled or all(map(_SCORE.fullmatch, slot.texts))):
@@ -254,6 +255,9 @@ class Columns:
             theirs = {record: _wording(value) for record, value in self[name].items() if record in ours}
             pairs = [(ours[record], text) for record, text in theirs.items()]
             same = sum(one in other if name in _WHOLES else _repeats(one, other) for one, other in pairs)
+            same += sum(
+                _is_part_of_date(values[at], each) for at, each in self[name].items() if at in ours and name in _DATES
+            )
             frames = [
                 one.replace(other, "") for one, other in pairs if name.endswith("title") and other and other in one
             ]
@@ -274,6 +278,12 @@ class Columns:
 def _is_the_date(record: Record, value: Mention) -> bool:
     """It may be the longest line of an entry that has no summary."""
     return "date" in record.fields and record.fields["date"].overlaps(value) and length(value.text) < PROSE / 2
+
+
+def _is_part_of_date(value: Mention, whole: Mention) -> bool:
+    """Such as `07/15` or `06:26`."""
+    ours, theirs = (re.findall(r"\d+", each.text) for each in (value, whole))
+    return len(ours) > 1 and set(ours) < set(theirs) and not any(map(str.isalpha, value.text))
 
 
 def _wording(value: Mention) -> str:

@@ -13,6 +13,7 @@ from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_lin
 from webharvest.learning.annotators.outline import PROSE, Outline, length
 from webharvest.learning.annotators.record import Offers, Record
 from webharvest.learning.examples.passages import letters
+from webharvest.urls import is_web
 
 _MAX_OFFERS = 25
 _INSERTS = ("aside", "button", "figure", "footer", "form", "nav")
@@ -202,6 +203,15 @@ def _is_insert(element: Element) -> bool:
     return not is_listing and (element.tag in _INSERTS or is_named(element, "insert", "caption", "author", "tags"))
 
 
+def _is_appended(block: Element) -> bool:
+    """A writer's table or list stands among the paragraphs, and has no name. The template's links stay on the site."""
+    is_own = block.tag == "table" or all(
+        is_web(link.get("href", "")) and not link.get("class") for link in block.iter("a")
+    )
+    is_among_text = next(block.itersiblings("p", preceding=True), None) is not None
+    return block.tag in ("ol", "table", "ul") and not block.attrib and is_among_text and is_own
+
+
 def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -> bool:
     """Whether a body may open or close with the line that a piece is in."""
     piece, block = outline.pieces[place], _block(outline, place)
@@ -216,6 +226,8 @@ def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -
         return False
     if block.tag in HEADINGS:
         return opens and bool(between) and outline.extents[container].start == place and block.tag != "h1"
+    if not opens and between and _is_appended(between[-1]):
+        return True
     size, label = outline.data_in(block), outline.pieces_in(block)[0].text
     if label in outline.constant and label.endswith((":", "：")) and size < PROSE:
         return False  # a fact that every page states

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from webharvest.document.page import Page
 from webharvest.document.vocabulary import names
@@ -41,7 +42,7 @@ def worth_keeping(found: Sequence[Wrapper], known: Sequence[Wrapper], pages: int
     for wrapper in sorted(found, key=lambda each: (each.rule.is_list or each.size < FEW, -_richness(each))):
         others = [*known, *kept]
         tables = {other.rule.table for other in others}
-        if any(copies(wrapper, other) for other in others):
+        if any(copies(wrapper, other) or _stands_apart(wrapper, other) for other in others):
             continue
         if others and not wrapper.rule.is_list and is_home(wrapper.pages):
             continue
@@ -89,6 +90,13 @@ def _merits_table(wrapper: Wrapper, pages: int) -> bool:
     enough = FEW if has_substance else 4 * FEW
     enough_if_plain = max(4 * FEW, pages / (10 if len(facts) >= FEW else 5))
     return (has_substance or len(facts) >= 2) and wrapper.size >= (enough_if_plain if is_plain else enough)
+
+
+def _stands_apart(wrapper: Wrapper, other: Wrapper) -> bool:
+    """A blog's "About" may have a date and a writer. But it stands at the top, where none of the many posts does."""
+    ours, theirs = ({urlsplit(page.url or "").path.strip("/").count("/") for page in w.pages} for w in (wrapper, other))
+    is_post = wrapper.rule.table == other.rule.table == "posts" and wrapper.hosts == other.hosts
+    return is_post and wrapper.size < ENOUGH_FOR_COLUMNS <= other.size / 2 and ours == {0} and 0 not in theirs
 
 
 def _is_other_kind(wrapper: Wrapper, other: Wrapper) -> bool:

@@ -95,7 +95,7 @@ def _standing(given: Sequence[Annotation]) -> list[Annotation]:
 
 def _warnings(field: FieldRule, given: Sequence[Annotation], standing: Sequence[Annotation]) -> Iterator[str]:
     if field.path == NOTHING:
-        yield f"The example's {field.name} is only in a menu that every page has, so the field stays empty."
+        yield f"The example's {field.name} is only in a menu or in another record's teaser, so the field stays empty."
         return
     lost = [annotation for annotation in given if annotation not in standing]
     if given[0].confidence < 1 and 2 * len(lost) < sum(bool(annotation.values) for annotation in given):

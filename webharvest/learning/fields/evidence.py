@@ -30,6 +30,7 @@ from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
 from webharvest.learning.fields.likeness import Likeness, essence, is_aside
 from webharvest.learning.fields.trials import Bench, Readout, Trial
+from webharvest.learning.markup.destinations import is_beside_headline
 from webharvest.learning.markup.naming import affinity, is_price
 from webharvest.learning.markup.regions import common_ancestor
 from webharvest.learning.weights import Evidence
@@ -170,6 +171,13 @@ def is_menu_entry(finding: Finding) -> bool:
     is_listed = menu is not None and len(menu.findall("li/a")) > 2 and finding.candidate.path.is_positional
     is_crumb = any_named(around, "breadcrumb")
     return is_listed and not is_crumb and len(finding.values) > _FEW_VALUES and len(set(finding.values)) == 1
+
+
+def is_anothers(finding: Finding) -> bool:
+    """The next post's teaser may have the example's category or author by chance."""
+    record, node = finding.trial.taught[0].region, finding.candidate.location.node
+    is_usual = any(words(name).fullmatch(finding.trial.rule.name) for name in ("author", "brand", "category", "tags"))
+    return is_usual and record.is_page and finding.candidate.location.shown and is_beside_headline(node, record.page)
 
 
 def _unnamed(candidate: Candidate) -> float:

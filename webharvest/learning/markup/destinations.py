@@ -3,14 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import TypeAlias
 from urllib.parse import unquote, urlsplit
 
 from webharvest.document.page import Element, Page
-from webharvest.document.text import HEADINGS
+from webharvest.document.roles import below_body, is_teaser
+from webharvest.document.text import HEADINGS, Node
 from webharvest.shapes import parameters_in
 
 PageKind: TypeAlias = tuple[object, ...]
+
+_CARD_REACH = 3  # ancestors
 
 
 def usual_kind(records: Sequence[Element], page: Page) -> PageKind | None:
@@ -29,6 +33,14 @@ def headlines_of(element: Element, page: Page) -> set[str]:
     headings = element.iter(*HEADINGS)
     anchors = (anchor for heading in headings for anchor in (*heading.iter("a"), *heading.iterancestors("a")))
     return set(_addresses(anchors, page))
+
+
+def is_beside_headline(node: Node, page: Page) -> bool:
+    """Whether it stands in a teaser, beside the one headline that leads to another page like this one."""
+    blocks = takewhile(lambda block: block.find(".//h1") is None, below_body(node, _CARD_REACH))
+    card = next((block for block in blocks if headlines_of(block, page)), None)
+    links = set() if card is None or card.tag in ("a", *HEADINGS) else headlines_of(card, page) - {page.base_url}
+    return [kind_of(link) for link in links] == [kind_of(page.base_url)] and is_teaser(node)
 
 
 def kind_of(link: str) -> PageKind:

@@ -1,0 +1,115 @@
+"""A blog whose template changes around its texts."""
+
+import pytest
+
+from tests.support.nights import Nights
+from tests.support.threads import THINGS, sentence
+from webharvest.store.database import Database
+
+POSTS = range(12)
+SECTIONS = ["Garden", "Kitchen"]
+
+
+def title(n):
+    return f"On the {THINGS[n % 12]} and the {THINGS[n % 5]}"
+
+
+def paragraphs(n):
+    return [sentence(f"{n} {each}", 45) for each in range(3)]
+
+
+def section(n):
+    return SECTIONS[n % 3 % 2]
+
+
+def post(n, blocks=None, byline=None, after=""):
+    byline = f'<p class="filed"><a href="/in/{section(n)}">{section(n)}</a></p>' if byline is None else byline
+    text = "".join(blocks or plain(n))
+    article = f'<article><h1>{title(n)}</h1>{byline}<div class="entry-content">{text}</div></article>'
+    return f"<html lang=en><title>{title(n)}</title><body>{article}{after}</body></html>"
+
+
+def plain(n):
+    return [f"<p>{each}</p>" for each in paragraphs(n)]
+
+
+@pytest.fixture
+def nights():
+    fields = {"title": title(1), "category": section(1), "body": "\n\n".join(paragraphs(1))}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "notes/a1", "fields": fields}])
+        nights.crawl({f"/notes/a{n}": post(n) for n in POSTS[:-1]})
+        yield nights
+
+
+@pytest.mark.parametrize(
+    ("at", "block"),
+    [
+        (3, "<p>Thanks for reading! Join the club to get each new note by mail.</p>"),
+        (0, '<div class="gauge">{n} minutes to read</div>'),
+        (0, "<header><h2>{title}</h2></header>"),
+        (1, '<div class="zz-slot">Deal {n} of the week, for members</div>'),
+        (3, '<div class="zz-more"><b>Read on</b> <a href="/notes/a{n}">{title}</a></div>'),
+    ],
+)
+def test_what_a_plugin_adds_to_every_text_is_no_part_of_it(nights, at, block):
+    def page(n):
+        blocks = plain(n) if n != 4 else [*plain(n)[:2], "<p>This ending is new, and much the shorter one.</p>"]
+        return post(n, [*blocks[:at], block.format(n=n, title=title(n)), *blocks[at:]])
+
+    summary = nights.crawl({f"/notes/a{n}": page(n) for n in POSTS})
+    wanted = {title(n): "\n\n".join(paragraphs(n)) for n in POSTS}
+    wanted[title(4)] = "\n\n".join([*paragraphs(4)[:2], "This ending is new, and much the shorter one."])
+    assert (dict(nights.rows("title", "body")), summary.failed) == (wanted, {})
+
+
+@pytest.mark.parametrize(("tag", "edited"), [("p", POSTS), ('div class="note"', POSTS[:4])])
+def test_what_writers_add_to_their_own_texts_is_stored(nights, tag, edited):
+    added = {n: [sentence(f"{n} more", 20)] * (n in edited) for n in POSTS}
+    nights.crawl({f"/notes/a{n}": post(n, [*plain(n), *(f"<{tag}>{each}" for each in added[n])]) for n in POSTS})
+    assert dict(nights.rows("title", "body")) == {title(n): "\n\n".join(paragraphs(n) + added[n]) for n in POSTS}
+
+
+def with_only_its_neighbours_category(n):
+    card = "<div><p><a href=/in/{0}>{0}</a></p><h5><a href=/notes/a{1}>{2}</a></h5></div>".format
+    return post(n, byline="", after=f"<div>{card(section(n + 2), n + 2, title(n + 2))}</div>")
+
+
+def test_a_category_that_has_gone_is_not_found_again_in_a_teaser(nights):
+    nights.crawl({f"/notes/a{n}": with_only_its_neighbours_category(n) for n in POSTS[:-1]})
+    assert dict(nights.rows("title", "category")) == {title(n): section(n) for n in POSTS[:-1]}
+
+
+def test_an_examples_category_is_not_learned_from_a_teaser():
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "notes/a0", "fields": {"title": title(0), "category": section(0)}}])
+        nights.crawl({f"/notes/a{n}": with_only_its_neighbours_category(n) for n in POSTS})
+        assert dict(nights.rows("title", "category")) == {title(n): None for n in POSTS}
+
+
+@pytest.mark.parametrize("ending", ["table", "links"])
+def test_a_text_may_end_in_a_table_or_in_its_sources(ending):
+    def end(n):
+        if ending == "links":
+            return '<ul><li><a href="https://atlas.example/">The atlas</a></ul>', "The atlas"
+        return f"<table><tr><th>Size<th>Count<tr><td>Large<td>{n}</table>", f"Size Count Large {n}"
+
+    def parts(n):
+        own = list(zip(plain(n), paragraphs(n), strict=True))
+        return [own, [*own, end(n)], [own[0], end(n), *own[1:]]][n % 3]
+
+    with Database("sqlite://") as database:
+        nights = Nights(database)
+        dated = (post(n, [markup for markup, _ in parts(n)], f"<time>2024-03-{10 + n}</time>") for n in POSTS)
+        nights.crawl({f"/notes/a{n}": page for n, page in enumerate(dated)})
+        found = {name: " ".join(body.split()) for name, body in nights.rows("title", "body")}
+    assert found == {title(n): " ".join(text for _, text in parts(n)) for n in POSTS}
+
+
+def test_a_dated_page_at_the_top_of_a_blog_is_no_post():
+    about = f"<html lang=en><title>About</title><h1>About</h1><time>2024-01-05</time><main>{''.join(plain(99))}</main>"
+    posts = {f"/notes/a{n}": post(n, byline=f"<time>2024-03-{10 + n}</time>") for n in range(20)}
+    with Database("sqlite://") as database:
+        nights = Nights(database)
+        nights.crawl(posts | {"/about": about})
+        assert nights.rows("title") == sorted((title(n),) for n in range(20))
