@@ -63,6 +63,15 @@ def test_what_a_plugin_adds_to_every_text_is_no_part_of_it(nights, at, block):
     assert (dict(nights.rows("title", "body")), summary.failed) == (wanted, {})
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("</h1>", " | Club notes</h1>"), (".</p>", '.<span class="zz-quote"> Pass it on</span></p>')]
+)
+def test_words_that_every_title_or_paragraph_gains_are_no_part_of_it(nights, old, new):
+    summary = nights.crawl({f"/notes/a{n}": post(n).replace(old, new) for n in POSTS})
+    wanted = {title(n): "\n\n".join(paragraphs(n)) for n in POSTS}
+    assert (dict(nights.rows("title", "body")), summary.failed) == (wanted, {})
+
+
 @pytest.mark.parametrize(("tag", "edited"), [("p", POSTS), ('div class="note"', POSTS[:4])])
 def test_what_writers_add_to_their_own_texts_is_stored(nights, tag, edited):
     added = {n: [sentence(f"{n} more", 20)] * (n in edited) for n in POSTS}
@@ -85,6 +94,21 @@ def test_an_examples_category_is_not_learned_from_a_teaser():
         nights = Nights(database, [{"page": "notes/a0", "fields": {"title": title(0), "category": section(0)}}])
         nights.crawl({f"/notes/a{n}": with_only_its_neighbours_category(n) for n in POSTS})
         assert dict(nights.rows("title", "category")) == {title(n): None for n in POSTS}
+
+
+@pytest.mark.parametrize("field", ["body", "description"])
+@pytest.mark.parametrize("words", [6, 14])
+def test_a_short_example_teaches_the_whole_text_and_not_its_summary(field, words):
+    texts = {n: paragraphs(n) if n else [sentence("short", words)] for n in POSTS}
+
+    def page(n):
+        summary = f'<meta property="og:description" content="{" ".join(texts[n])[:150]}"><title>'
+        return post(n, [f"<p>{each}</p>" for each in texts[n]]).replace("<title>", summary)
+
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "notes/a0", "fields": {"title": title(0), field: texts[0][0]}}])
+        nights.crawl({f"/notes/a{n}": page(n) for n in POSTS})
+        assert dict(nights.rows("title", field)) == {title(n): "\n\n".join(texts[n]) for n in POSTS}
 
 
 @pytest.mark.parametrize("ending", ["table", "links"])

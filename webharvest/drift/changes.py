@@ -33,7 +33,7 @@ class Symptom(Enum):
     DISPLACED = "the rules now read it from a place that they were not learned for"
     LOST = "it was usually filled, and is now empty"
     GAINED = "it was empty, and is now filled from a place where the rules misread other pages"
-    PADDED = "it has gained the same block on most pages, which is likely the template's"
+    PADDED = "it has gained the same words on most pages, which are likely the template's"
 
 
 class Doubt(NamedTuple):
@@ -73,7 +73,7 @@ class FieldChange:
             return Doubt(Symptom.MISSED)
         if self._is_passed_over:
             # That a rule reads all of other pages' texts says nothing of this one, which may have a list besides.
-            is_part = self.has_shrunk and letters(str(now.values[0])) in letters(str(before.values[0]))
+            is_part = self.has_shrunk and is_kept_whole(now, before)
             return Doubt(Symptom.MISSED, None if self.place == known or is_part else self.place)
         if known is None or self.place is None or self._is_at_home(self.place, known):
             return None
@@ -98,7 +98,7 @@ class FieldChange:
 
     @cached_property
     def inserts(self) -> frozenset[Place]:
-        return inserts(self.before, self.now) if self.now.values != self.before.values else frozenset()
+        return inserts(self.before, self.now)
 
     @property
     def is_confirmed(self) -> bool:
@@ -279,8 +279,15 @@ class FieldChange:
         return all(now in outwards(location.node) for location in self.now.locations(self.now.values[0]))
 
     def _has_ends(self, text: Scalar) -> bool:
-        """Whether the page has both ends of a long text, and what the rule now reads has not."""
+        """Whether the page has a long text, or both its ends, and what the rule now reads has not."""
         ends = [letters(end) for end in str(as_taught(text, self.before.field)).split(" … ")]
         shown = letters(self.now.region.contents.shown.text) if self.now.region else ""
         read = letters(self.now.hit.text) if self.now.hit else ""
+        if (
+            self.before.hit
+            and self.now.hit
+            and self.now.field.source == "text"
+            and letters(self.before.hit.text) in shown
+        ):
+            return not is_kept_whole(self.before, self.now)  # it may skip a subheading
         return all(end in shown for end in ends) and not all(end in read for end in ends)

@@ -1,5 +1,9 @@
-"""What a long text has gained that may be the template's, as a new plug-in's sharing buttons are."""
+"""What a text has gained that may be the template's, as a new plug-in's sharing buttons are.
 
+Each is given as the place that it would have on other pages too, since only those can tell.
+"""
+
+import re
 from collections.abc import Iterable, Iterator
 
 from webharvest.document.page import Element
@@ -8,24 +12,16 @@ from webharvest.drift.observations import Observation, is_long
 from webharvest.drift.places import Place, Role, step_of
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.fields.boilerplate import PROSE
+from webharvest.learning.markup.naming import affinity
+from webharvest.rows import FieldType
 
 _OPENING = 40  # letters
 
 
 def inserts(before: Observation, now: Observation) -> frozenset[Place]:
-    """The new blocks, as other pages would have them too: a box by its name, and a plain paragraph by its words."""
-    if not (before.hit and now.hit and before.region and now.is_shown and is_long(now.values[0], now.field)):
+    if not (before.hit and now.hit) or now.values == before.values:
         return frozenset()
-    tops, olds = ([node for node in hit.source.nodes if not isinstance(node, str)] for hit in (now.hit, before.hit))
-    kinds = {step_of(each) for node in olds for each in node.iter(*BLOCKS)}
-    found = set()
-    for block, text in _new_blocks(tops, letters(_text(before)), letters(_text(now))):
-        step, is_plain = step_of(block), block.tag in PROSE and not block.get("class")
-        # A rule that has come to read more finds blocks that the page always had.
-        alike = (each for each in before.region.element.iter(block.tag) if step_of(each) == step)
-        if (is_plain or step not in kinds) and text not in map(letters, map(text_of, alike)):
-            found.add(Place(Role.OWN, text[:_OPENING] * is_plain, (step,)))
-    return frozenset(found)
+    return frozenset(_in_text(before, now) if is_long(now.values[0], now.field) else _around_names(before, now))
 
 
 def is_kept_whole(before: Observation, now: Observation) -> bool:
@@ -33,17 +29,43 @@ def is_kept_whole(before: Observation, now: Observation) -> bool:
     return all(letters(line) in new for line in _text(before).splitlines())
 
 
-def _new_blocks(elements: Iterable[Element], old: str, new: str) -> Iterator[tuple[Element, str]]:
+def _around_names(before: Observation, now: Observation) -> Iterator[Place]:
+    """The site's name after a title, or a count after each tag. A status may well grow on most pages at once."""
+    field = now.field
+    is_name = field.concept.type is FieldType.TEXT and (field.many or affinity(field.name, "title"))
+    if is_name and len(before.values) == len(now.values):
+        pairs = zip(map(str, before.values), map(str, now.values), strict=True)
+        frames = {re.sub(r"\d+", "0", new.replace(old, "…", 1)) if old in new else "…" for old, new in pairs}
+        yield from (Place(Role.OWN, frame, ()) for frame in frames if len(frames) == 1 and frame != "…")
+
+
+def _in_text(before: Observation, now: Observation) -> Iterator[Place]:
+    """An element by its name, and a plain paragraph by its words."""
+    if before.region is None or not now.is_shown:
+        return
+    kinds = {step_of(each) for top in _elements(before) for each in top.iter()}
+    for part, text in _new_parts(_elements(now), letters(_text(before)), letters(_text(now))):
+        step, is_plain = step_of(part), part.tag in PROSE and not part.get("class")
+        # A rule that has come to read more finds parts that the page always had.
+        alike = (each for each in before.region.element.iter(part.tag) if step_of(each) == step)
+        if (is_plain or step not in kinds) and text not in map(letters, map(text_of, alike)):
+            yield Place(Role.OWN, text[:_OPENING] * is_plain, (step,))
+
+
+def _new_parts(elements: Iterable[Element], old: str, new: str) -> Iterator[tuple[Element, str]]:
     """The outermost that have none of the old text's paragraphs."""
     for element in elements:
-        text = letters(text_of(element))
-        if text in old or element.tag not in BLOCKS:
+        if (text := letters(text_of(element))) in old:
             continue
-        inner = (letters(text_of(each)) for each in element.iterdescendants(*BLOCKS))
-        if old[:_OPENING] in text or any(len(each) > _OPENING and each in old for each in inner):
-            yield from _new_blocks(element, old, new)
-        elif text in new:
+        pieces = (letters(str(piece)) for piece in element.itertext())
+        if old[:_OPENING] in text or any(len(piece) > _OPENING / 2 and piece in old for piece in pieces):
+            yield from _new_parts(element, old, new)
+        elif text in new and (element.tag in BLOCKS or element.get("class")):
             yield element, text
+
+
+def _elements(seen: Observation) -> list[Element]:
+    return [node for node in seen.hit.source.nodes if not isinstance(node, str)] if seen.hit else []
 
 
 def _text(seen: Observation) -> str:

@@ -18,6 +18,7 @@ from webharvest.learning.examples.passages import ELLIPSIS, Interval, Letters, P
 from webharvest.learning.fields.anchors import before_next_post
 from webharvest.learning.fields.boilerplate import PROSE, Body, exclusions
 from webharvest.learning.fields.paths import Path, paths_to
+from webharvest.learning.groups import spread
 from webharvest.learning.markup.steps import steps
 from webharvest.learning.markup.structured import declared, linked_data_path
 from webharvest.rows import Column
@@ -81,8 +82,21 @@ def _is_long(annotation: Annotation) -> bool:
     """One description may be a line, and the next several paragraphs. Structured data has either in one place."""
     if not annotation.record.is_page or len(annotation.text) <= _SENTENCE:
         return False
-    is_called_so = not annotation.many and (names("body").search(annotation.field) or Column(annotation.field).is_body)
-    return len(annotation.text) > _LONG or bool(is_called_so and not _from_data([annotation]))
+    return len(annotation.text) > _LONG or (_is_called_so(annotation) and not _from_data([annotation]))
+
+
+def _is_called_so(annotation: Annotation) -> bool:
+    is_named = names("body").search(annotation.field) or Column(annotation.field).is_body
+    return bool(is_named and annotation.text and annotation.record.is_page)
+
+
+def in_full(rule: FieldRule, annotations: Sequence[Annotation], unlabelled: Sequence[Region]) -> FieldRule:
+    """A short example is all that a summary or a first paragraph says. On other pages, that is where a body starts."""
+    if not _is_called_so(annotations[0]) or not (body := learn_body(annotations, unlabelled)):
+        return rule
+    texts = ([letters(_read(each, region)) for each in (rule, body)] for region in spread(unlabelled, _MAX_UNLABELLED))
+    starts = [whole.startswith(part[:_SENTENCE]) and len(part) < len(whole) for part, whole in texts if part != whole]
+    return body if 2 * sum(starts) > len(starts) else rule
 
 
 def is_quoted(annotation: Annotation) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.examples.locate import places_of
-from webharvest.learning.fields.bodies import is_body, learn_body
+from webharvest.learning.fields.bodies import in_full, is_body, learn_body
 from webharvest.learning.fields.evidence import Finding, is_anothers, is_chance, is_menu_entry
 from webharvest.learning.fields.generalising import ready
 from webharvest.learning.fields.search import Ranked, search
@@ -46,7 +46,8 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
             rules |= {name: replace(best.trial.rule, path=NOTHING)} if is_vouched else {}
         # Annotations that mostly contradict the best rule for them are no field, unless a user vouches for one.
         elif not is_chance(best) and bench.on_annotations(rule := ready(best, bench), 1 if is_vouched else 0.5):
-            rules[name] = replace(rule, runners_up=_runners_up(best, found) if is_vouched else ())
+            rule = replace(rule, runners_up=_runners_up(best, found) if is_vouched else ())
+            rules[name] = in_full(rule, annotations, unlabelled) if is_vouched else rule
             twins.append(best.candidate.location)
             claims += (*best.trial.taught, *best.alike) if is_vouched and name in evident else ()
     return [rules[name] for name in by_field if name in rules]
