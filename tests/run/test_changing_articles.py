@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.nights import Nights
-from tests.support.threads import THINGS, sentence
+from tests.support.threads import PEOPLE, THINGS, sentence
 from webharvest.store.database import Database
 
 POSTS = range(12)
@@ -137,3 +137,46 @@ def test_a_dated_page_at_the_top_of_a_blog_is_no_post():
         nights = Nights(database)
         nights.crawl(posts | {"/about": about})
         assert nights.rows("title") == sorted((title(n),) for n in range(20))
+
+
+def test_a_line_that_most_pages_replace_alike_is_stored():
+    def site(state):
+        return {f"/notes/a{n}": post(n, byline=f"<p class=state><b>{state}</b></p>") for n in POSTS}
+
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "notes/a1", "fields": {"title": title(1), "state": "Draft"}}])
+        nights.crawl(site("Draft"))
+        nights.crawl(site("<i class=done>Final</i>"))
+        assert set(nights.rows("state")) == {("Final",)}
+
+
+def test_a_button_that_each_comment_gains_is_no_part_of_it():
+    def said(n):
+        return [[sentence(f"{n} {k} {each}", 8) for each in range(1 + (n + k) % 2)] for k in range(3)]
+
+    def page(n, button=""):
+        texts = ("".join(f"<p>{line}</p>" for line in lines) + button for lines in said(n))
+        items = (
+            f"<li><b class=who>{who}</b><div class=said>{text}</div>" for who, text in zip(PEOPLE, texts, strict=False)
+        )
+        return post(n, after=f"<ol class=comments>{''.join(items)}</ol>")
+
+    comments = [{"author": PEOPLE[k], "text": "\n\n".join(said(1)[k])} for k in range(2)]
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "notes/a1", "fields": {"title": title(1), "comments": comments}}])
+        nights.crawl({f"/notes/a{n}": page(n) for n in POSTS})
+        summary = nights.crawl({f"/notes/a{n}": page(n, "<span class=zz-act>Report</span>") for n in POSTS})
+        found = {name: [each["text"] for each in children] for name, children in nights.rows("title", "comments")}
+    assert (found, summary.failed) == ({title(n): list(map("\n\n".join, said(n))) for n in POSTS}, {})
+
+
+def test_a_repair_keeps_a_cut_that_its_examples_do_not_need():
+    def site(tag):
+        lines = (f"<{tag} class=x{tag}>{section(n)}{' (draft)' * (n in (1, 39))}</{tag}>" for n in range(40))
+        return {f"/notes/a{n}": post(n, byline=line) for n, line in enumerate(lines)}
+
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "notes/a1", "fields": {"title": title(1), "shelf": section(1)}}])
+        nights.crawl(site("p"))
+        nights.crawl(site("h4"))
+        assert set(nights.rows("shelf")) == {(each,) for each in SECTIONS}

@@ -5,6 +5,7 @@ Each is given as the place that it would have on other pages too, since only tho
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS, text_of, text_of_markup
@@ -13,6 +14,7 @@ from webharvest.drift.places import Place, Role, step_of
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.fields.boilerplate import PROSE
 from webharvest.learning.markup.naming import affinity
+from webharvest.learning.markup.steps import literal
 from webharvest.rows import FieldType
 
 _OPENING = 40  # letters
@@ -21,7 +23,15 @@ _OPENING = 40  # letters
 def inserts(before: Observation, now: Observation) -> frozenset[Place]:
     if not (before.hit and now.hit) or now.values == before.values:
         return frozenset()
-    return frozenset(_in_text(before, now) if is_long(now.values[0], now.field) else _around_names(before, now))
+    is_text = now.field.concept.type is FieldType.TEXT and not now.field.many
+    found = _in_text(before, now) if is_text or is_long(now.values[0], now.field) else ()
+    return frozenset(found) or frozenset(_around_names(before, now))
+
+
+def exclusion_of(insert: Place) -> str:
+    """Empty unless it is an element with a class."""
+    tag, _, name = "".join(insert.setting).partition(".")
+    return f"descendant-or-self::{tag}[has-class({literal(name)})]" if name else ""
 
 
 def is_kept_whole(before: Observation, now: Observation) -> bool:
@@ -44,11 +54,13 @@ def _in_text(before: Observation, now: Observation) -> Iterator[Place]:
     if before.region is None or not now.is_shown:
         return
     kinds = {step_of(each) for top in _elements(before) for each in top.iter()}
-    for part, text in _new_parts(_elements(now), letters(_text(before)), letters(_text(now))):
+    tops, old, new = _elements(now), letters(_text(before)), letters(_text(now))
+    # A line may be replaced by the same words on most pages, as "In stock" is.
+    for part, text in _new_parts(tops if is_long(now.values[0], now.field) else chain(*tops), old, new):
         step, is_plain = step_of(part), part.tag in PROSE and not part.get("class")
         # A rule that has come to read more finds parts that the page always had.
         alike = (each for each in before.region.element.iter(part.tag) if step_of(each) == step)
-        if (is_plain or step not in kinds) and text not in map(letters, map(text_of, alike)):
+        if (is_plain or step not in kinds) and text != new and text not in map(letters, map(text_of, alike)):
             yield Place(Role.OWN, text[:_OPENING] * is_plain, (step,))
 
 

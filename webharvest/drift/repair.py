@@ -1,8 +1,10 @@
 """Relearns a rule from the values that are known to stand on its pages, and tries it on pages that it read before."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from webharvest.drift.changes import Symptom
@@ -11,6 +13,7 @@ from webharvest.drift.diagnosis import Diagnosis
 from webharvest.drift.examples import examples_of, table_of, with_shifted, without
 from webharvest.drift.extraction import Extraction, RecordKind
 from webharvest.drift.gating import gated_like, shutting_out
+from webharvest.drift.inserts import exclusion_of
 from webharvest.errors import HarvestError
 from webharvest.learning.examples.diagnosis import ExampleNotFound
 from webharvest.learning.gates.learn import OPEN
@@ -61,11 +64,11 @@ class Repair:
 
     def best(self) -> Proposal:
         """One rule for the template's changed and unchanged pages, if there is one, or else one for the changed."""
-        best = next(self._with_wider_gates(), self.as_it_is)
+        best = next(chain(self._with_wider_gates(), self._without_inserts()), self.as_it_is)
         unchanged = [each for each in self.sound.get(self.template, ()) if self._rows(each.now)]
         for pages in [[*self.drifted, *unchanged], self.drifted] if unchanged else [self.drifted]:
             if best.doubted and (new := self._learned(pages)):
-                mended = self._merged(self._without_misreadings(new))
+                mended = self._merged(self._without_misreadings(self._with_old_cuts(new)))
                 if all(self._reads_alike(each, mended) for each in self._in_use):
                     best = min(best, self._judged(mended), key=lambda each: each.cost)
         if best.doubted and 0 < len(best.symptoms) < len(self.as_it_is.symptoms):
@@ -93,6 +96,20 @@ class Repair:
             if not (proposal := self._judged(rules)).doubted and not any(self.upsets(each, rules) for each in sound):
                 yield proposal
 
+    def _without_inserts(self) -> Iterator[Proposal]:
+        """An element that most of the texts have gained need only be left out."""
+        found = Counter(doubt for each in self.drifted for doubt in each.doubts if doubt[1].symptom is Symptom.PADDED)
+        usual = [(field, doubt.place) for (field, doubt), count in found.items() if 2 * count > len(self.drifted)]
+
+        def trimmed(field: Field, own: FieldRule) -> FieldRule:
+            paths = {path for at, place in usual if at == field and place and (path := exclusion_of(place))}
+            return replace(own, exclude=(*own.exclude, *sorted(paths)))
+
+        rules = RuleSet(tuple(_edited(self.rules.rules, trimmed)))
+        is_harmless = rules != self.rules and not any(self.upsets(each, rules) for each in self._in_use)
+        if is_harmless and not (proposal := self._judged(rules)).doubted:
+            yield proposal
+
     def _learned(self, pages: Sequence[Comparison]) -> list[Rule]:
         examples = tuple(examples_of(with_shifted(pages) if self.kind.is_list else pages, self.kind))
         groups = [PageGroup(self.template, [each.page for each in pages], len(pages)), *self.others]
@@ -115,18 +132,31 @@ class Repair:
                 break
         return []
 
+    def _with_old_cuts(self, new: Sequence[Rule]) -> list[Rule]:
+        """The examples may all lack what a field was cut from, as "Small" lacks the surcharge of "Large (+$4)"."""
+
+        def recut(field: Field, own: FieldRule) -> FieldRule:
+            return replace(own, concept=self._old(field, own).concept) if own.concept.takes_all else own
+
+        def confirmed(rules: Sequence[Rule]) -> Counter[Field]:
+            pairs = (pair for each in self.drifted for pair in each.under(RuleSet(tuple(rules))).pairs)
+            return Counter(Field(p.before.kind, name) for p in pairs for name, c in p.changes.items() if c.is_confirmed)
+
+        others = _edited(new, recut)
+        better = confirmed(others) - confirmed(new) if others != new else ()
+        return _edited(new, lambda field, own: recut(field, own) if field in better else own)
+
     def _without_misreadings(self, new: Sequence[Rule]) -> list[Rule]:
         """A field that is right on no page keeps its old rule. The new one would fill the rows that had no value."""
         seen = [each.under(RuleSet(tuple(new))).assess() for each in self.drifted]
         wrong = {field for each in seen for field, doubt in each.doubts if doubt.symptom is not Symptom.GAINED}
         wrong -= {field for each in seen for field, _ in each.confirmed}
+        return _edited(
+            new, lambda field, own: replace(self._old(field, own), required=False) if field in wrong else own
+        )
 
-        def restored(rule: Rule, kind: RecordKind) -> Rule:
-            olds = {f.name: replace(f, required=False) for f in kind.fields(self.rules) if Field(kind, f.name) in wrong}
-            children = tuple(restored(child, kind.child(child.table)) for child in rule.children)
-            return replace(rule, fields=tuple(olds.get(f.name, f) for f in rule.fields), children=children)
-
-        return [restored(rule, self.kind) for rule in new]
+    def _old(self, field: Field, default: FieldRule) -> FieldRule:
+        return next((old for old in field.kind.fields(self.rules) if old.name == field.name), default)
 
     def _as_strict(self, rule: Rule, pages: Sequence[Comparison]) -> Rule:
         """The old gate keeps out look-alikes that this run may not have fetched."""
@@ -224,6 +254,21 @@ class Repair:
 
     def _rows(self, extraction: Extraction) -> list[Row]:
         return [record.row for record in extraction.records if record.kind == self.kind]
+
+
+def _edited(
+    rules: Sequence[Rule], edit: Callable[[Field, FieldRule], FieldRule], parent: RecordKind | None = None
+) -> list[Rule]:
+    """With each field replaced, the children's too."""
+    kinds = (parent.child(rule.table) if parent else RecordKind.of(rule) for rule in rules)
+    return [
+        replace(
+            rule,
+            fields=tuple(edit(Field(kind, own.name), own) for own in rule.fields),
+            children=tuple(_edited(rule.children, edit, kind)),
+        )
+        for rule, kind in zip(rules, kinds, strict=True)
+    ]
 
 
 def _rules_of(comparison: Comparison) -> set[Rule]:

@@ -255,9 +255,8 @@ class Columns:
             theirs = {record: _wording(value) for record, value in self[name].items() if record in ours}
             pairs = [(ours[record], text) for record, text in theirs.items()]
             same = sum(one in other if name in _WHOLES else _repeats(one, other) for one, other in pairs)
-            same += sum(
-                _is_part_of_date(values[at], each) for at, each in self[name].items() if at in ours and name in _DATES
-            )
+            if name in _DATES and not self.is_list:
+                same += sum(_is_part_of_date(values[record], record.fields[name]) for record in theirs)
             frames = [
                 one.replace(other, "") for one, other in pairs if name.endswith("title") and other and other in one
             ]
