@@ -157,8 +157,9 @@ class FieldChange:
         )
         if price and not self.still_stands:
             return price
-        if known := witnesses.under_its_label(before, now) or witnesses.written_otherwise(before, now):
-            return known
+        for witness in (witnesses.under_its_label, witnesses.with_its_zone, witnesses.written_otherwise):
+            if known := witness(before, now):
+                return known
         return self._at_its_place if now.field == before.field and self._at_its_place != before.values else []
 
     @cached_property

@@ -1,6 +1,7 @@
 """What a field must be now, by something other than its rule: a sale's markup, or the label or place that it had."""
 
 from collections.abc import Collection
+from datetime import datetime
 from decimal import Decimal
 from itertools import islice
 
@@ -70,6 +71,13 @@ def written_otherwise(before: Observation, now: Observation) -> list[Scalar]:
         location for location in now.locations(before.values[0]) if location.node is holder(now.hit.source.nodes[0])
     )
     return before.values if is_whole and any(location.whole for location in locations) else []
+
+
+def with_its_zone(before: Observation, now: Observation) -> list[Scalar]:
+    """The old time, where the page has come to state its zone or no longer does."""
+    times = [value for value in (*before.values, *now.values) if isinstance(value, datetime)]
+    is_same = len({each.tzinfo is None for each in times}) == 2 and len({e.replace(tzinfo=None) for e in times}) == 1
+    return now.values if is_same else []
 
 
 def at_its_place(before: Observation, now: Observation) -> list[Scalar]:
