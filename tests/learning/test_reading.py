@@ -667,3 +667,36 @@ def test_a_sale_price_in_another_style_is_the_price():
         return "".join(f'<div class="flex">{line}</div>' for line in lines)
 
     check([product(n, box(n)) for n in PAGES], "price", list(map(price, PAGES)), taught=True)
+
+
+def filed(n, tags=True):
+    link = '<a rel="tag" href="/in/{0}">{0}</a>'.format
+    topics = f'<div class="terms labels">{link(TOPICS[n].upper())}</div>' * tags
+    return f'<div class="terms of-category">{"".join(map(link, TOPICS[n : n + 1 + n % 2]))}</div>{topics}'
+
+
+def test_categories_do_not_take_in_the_tags_that_their_example_lacks():
+    wanted = [TOPICS[n : n + 1 + n % 2] for n in PAGES]
+    check([post(n, filed(n, tags=n > 0)) for n in PAGES], "categories", wanted, taught=True)
+
+
+def test_a_badge_that_is_styled_like_the_tags_is_none():
+    def box(n):
+        pills = "".join(f'<span class="rounded-full">{each}</span>' for each in (TOPICS[n], TOPICS[n - 1]))
+        badge = '<span class="rounded-full">Save 20%</span>' * is_odd(n)
+        return f'<div class="flex">${price(n)}{badge}</div><div class="flex mt-4">{pills}</div>'
+
+    check([product(n, box(n)) for n in PAGES], "tags", [[TOPICS[n], TOPICS[n - 1]] for n in PAGES], taught=True)
+
+
+def test_a_date_is_read_from_its_attribute_where_only_the_examples_month_is_known():
+    months = "mar kwi maj cze lip sie wrz lis".split()
+    days = [date(2024, month, 5) for month in (3, 4, 5, 6, 7, 8, 9, 11)]
+    pages = [post(n, f'<time datetime="{days[n]}T10:00">5 {months[n]} 2024, 10:00</time>') for n in PAGES]
+    check(pages, "date", days, taught=True)
+
+
+def test_words_in_the_place_of_a_missing_price_do_not_teach_the_price():
+    pages = [product(n, f"<p>${price(n)}</p><p>In stock</p>" if n else "<p></p><i></i> Withdrawn") for n in PAGES]
+    first, *others = (row["stock"] for row in rows(pages, {"title": name_of(0), "stock": "Withdrawn"}))
+    assert first == "Withdrawn" and set(others) <= {None, "In stock"}

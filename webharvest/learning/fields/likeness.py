@@ -10,7 +10,7 @@ from rapidfuzz.distance import LCSseq
 from webharvest.document.labels import label_of
 from webharvest.document.page import Element
 from webharvest.document.roles import any_named, below_body, is_struck
-from webharvest.document.text import Node, holder, text_of
+from webharvest.document.text import BLOCKS, Node, holder, text_of
 from webharvest.learning.annotation import Region
 from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
@@ -21,12 +21,14 @@ from webharvest.learning.markup.steps import classes_of, is_generated, is_stylin
 from webharvest.rows import Column
 from webharvest.rules.sources import strings_of
 from webharvest.values.currencies import signs_in
+from webharvest.values.dates import dates_in
 from webharvest.values.money import current_amount, find_amount
 
 _LENGTH_RATIO = 10
 _PROSE = 40  # characters
 _LINEAGE = 30  # ancestors that are compared
 _STAND_INS = 2
+_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 
 
 class Likeness:
@@ -46,6 +48,7 @@ class Likeness:
         words = {reading.texts[0] for reading in found if not any(map(str.isdigit, reading.texts[0]))}
         takes_words = len(words) > _STAND_INS and not self._is_money and not self._candidate.path.is_positional
         alike = [each for each in found if (takes_words or self._same_kind(each.texts[0])) and self._holds_for(each)]
+        alike = [each for each in alike if not self._is_misread(each)]
         if not (self._candidate.path.named or self._is_money):  # a sale has a style of its own
             alike = self._in_one_style(alike)
         if self._is_shown_price:
@@ -67,8 +70,18 @@ class Likeness:
         ends = reading.nodes[:: max(len(reading.nodes) - 1, 1)] if self._candidate.rule.many else reading.nodes[:1]
         if self._candidate.rule.many and len(self._texts) == len(self._taught) and self._has_several(reading):
             return False
+        if self._candidate.rule.many and len(self._boxes) == 1 and self._boxes < set(map(_box, ends)):
+            return False  # a badge that is styled like the tags, or the tags after the categories
         is_alike = self._same_length(reading) and self._same_flanks(reading) and not self._outgrows_link(reading)
         return is_alike and all(self._same_place(end, reading.region) for end in ends)
+
+    def _is_misread(self, reading: Readout) -> bool:
+        """A price where the examples have words, or a date in a language that the page does not declare."""
+        text = reading.texts[0]
+        if self._bench.teaches_dates:
+            return bool(_YEAR.search(text)) and not any(dates_in(text, reading.region.page.language))
+        are_words = not self._is_money and not any(map(str.isdigit, "".join(self._texts)))
+        return are_words and bool(amounts_of(line := text.partition("\n")[0]) and signs_in(line))
 
     def _same_kind(self, text: str) -> bool:
         if self._are_amounts and (not _is_amount(text) or (signs_in(text) and not self._is_money)):
@@ -169,6 +182,10 @@ class Likeness:
         return set(map(is_aside, self._nodes))
 
     @cached_property
+    def _boxes(self) -> set[frozenset[str]]:
+        return set(map(_box, self._nodes))
+
+    @cached_property
     def _struck(self) -> set[bool]:
         return set(map(is_struck, self._nodes))
 
@@ -243,6 +260,12 @@ def _is_numeric(text: str) -> bool:
 def _style(node: Node) -> frozenset[str]:
     element = holder(node)
     return frozenset(() if element is None else classes_of(element))
+
+
+def _box(item: Node) -> frozenset[str]:
+    """The classes of the block that holds a list's item."""
+    around = (each for each in below_body(item, _LINEAGE)[1:] if each.tag in BLOCKS and each.tag != "li")
+    return frozenset(_stable_classes(next(around, None)))
 
 
 def _stable_classes(element: Element | None) -> Iterable[str]:

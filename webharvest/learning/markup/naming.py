@@ -20,7 +20,7 @@ def split_words(name: str) -> tuple[str, ...]:
 
 def words_of(name: str) -> list[str]:
     """`oldPrices`, `old_price` and `Old price:` all give `old`, `price`."""
-    return [word.removesuffix("s") if len(word) > 3 else word for word in split_words(name)]
+    return [re.sub("ies?$", "y", word).removesuffix("s") if len(word) > 3 else word for word in split_words(name)]
 
 
 def is_price(field: str) -> bool:
