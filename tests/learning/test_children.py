@@ -301,3 +301,35 @@ def test_messages_with_no_class_keep_their_replies_and_not_their_signatures():
     assert [(each["text"], each.reply_to) for each in row["comments"]] == list(
         zip(texts[32:36], [None] * 3 + [2], strict=True)
     )
+
+
+def kettles_children(bodies, name, taught):
+    """Those of the last page, as the first one teaches them."""
+    pages = {thing: page(thing, body) for thing, body in zip(THINGS, bodies, strict=True)}
+    extractor = webharvest.learn(pages, [{"page": "Kettle", "fields": {"title": "Kettle", name: taught}}])
+    return extractor.extract(pages[THINGS[-1]])[0][name]
+
+
+def menu(*options):
+    choices = "".join(f"<option value={n}>{each}</option>" for n, each in enumerate(options, 1))
+    return f"<select name=size><option value=''>Choose</option>{choices}</select>"
+
+
+def test_a_pages_second_option_teaches_its_first_too():
+    bodies = [menu("Small", f"Large (+${n + 2}.50)") for n in range(6)]
+    found = kettles_children(bodies, "options", [{"size": "Large", "extra": 2.5}])
+    assert [each["size"] for each in found] == ["Small", "Large"]
+
+
+def test_words_that_are_taught_stay_text_beside_others_with_a_surcharge():
+    bodies = [menu("Small", "Large"), *(menu("Small", f"Large (+${n}.50)") for n in range(1, 6))]
+    assert kettles_children(bodies, "options", [{"size": "Small"}, {"size": "Large"}])[0]["size"] == "Small"
+
+
+def test_a_childs_date_in_a_tooltip_is_not_its_parents():
+    def body(n):
+        notes = (f'<li>{comment(3 * n + k)}<a title="{13 + n * k}/05/2023 08:30">long ago</a></li>' for k in range(3))
+        return f"<div class=facts><b>Start:</b> <i>13/05/2023</i></div><ul>{''.join(notes)}</ul>"
+
+    found = kettles_children(map(body, range(6)), "notes", [said(k) | {"date": "2023-05-13"} for k in range(2)])
+    assert [each["date"].day for each in found] == [13, 18, 23]

@@ -699,4 +699,5 @@ def test_a_date_is_read_from_its_attribute_where_only_the_examples_month_is_know
 def test_words_in_the_place_of_a_missing_price_do_not_teach_the_price():
     pages = [product(n, f"<p>${price(n)}</p><p>In stock</p>" if n else "<p></p><i></i> Withdrawn") for n in PAGES]
     first, *others = (row["stock"] for row in rows(pages, {"title": name_of(0), "stock": "Withdrawn"}))
-    assert first == "Withdrawn" and set(others) <= {None, "In stock"}
+    assert first == "Withdrawn"
+    assert set(others) <= {None, "In stock"}

@@ -95,7 +95,9 @@ def _type(columns: Sequence[_ColumnTexts], teaching: Teaching) -> FieldType:
     if any(_holds_links(column) for column in columns):
         return FieldType.URL
     texts = [text for column in columns for text in column.texts]
-    return infer_type(field.name, texts, locale, [value for column in columns for value in _known(column, teaching)])
+    known = [value for column in columns for value in _known(column, teaching)]
+    typed = [str(value) for value in _typed(columns[0], teaching) if value != ""]
+    return infer_type(field.name, texts, locale, known, is_worded=bool(typed) and not re.search(r"\d", "".join(typed)))
 
 
 def _holds_links(column: _ColumnTexts) -> bool:
@@ -123,11 +125,14 @@ def _convention(column: _ColumnTexts, type: FieldType, teaching: Teaching) -> Co
 
 
 def _known(column: _ColumnTexts, teaching: Teaching) -> list[Known]:
+    return [known for value in _typed(column, teaching) if (known := _meaning(value, column.texts)) is not None]
+
+
+def _typed(column: _ColumnTexts, teaching: Teaching) -> list[Typed]:
     examples = (
         example.fields.get(column.field.name, ()) for example in teaching.examples if example.table == column.table
     )
-    typed = (value for values in examples for value in (values if isinstance(values, tuple) else (values,)))
-    return [known for value in typed if (known := _meaning(value, column.texts)) is not None]
+    return [value for values in examples for value in (values if isinstance(values, tuple) else (values,))]
 
 
 def _meaning(value: Typed, texts: Sequence[str]) -> Known | None:

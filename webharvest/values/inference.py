@@ -41,8 +41,13 @@ _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _URL = re.compile(r"(?:https?:)?//\S+")
 
 
-def infer_type(name: str, texts: Sequence[str], locale: Locale, known: Sequence[Known] = ()) -> FieldType:
-    """The narrowest type that the texts bear out. Text loses nothing, so it wins whenever there is doubt."""
+def infer_type(
+    name: str, texts: Sequence[str], locale: Locale, known: Sequence[Known] = (), *, is_worded: bool = False
+) -> FieldType:
+    """The narrowest type that the texts bear out. Text loses nothing, so it wins whenever there is doubt.
+
+    `is_worded` says that the user typed only words, such as the "Small" that stands beside "Large (+$4)".
+    """
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
     if texts and all(_URL.fullmatch(text) for text in texts):
         return FieldType.URL
@@ -52,7 +57,7 @@ def infer_type(name: str, texts: Sequence[str], locale: Locale, known: Sequence[
     if not figures or is_identifier or _TITLE.search(name):
         return FieldType.TEXT
     is_number = any(isinstance(value, Decimal) for value in known)
-    if _is_money(name, figures, is_number, len(texts)):
+    if _is_money(name, figures, is_number, len(texts)) and (_PRICE.search(name) or not is_worded):
         return FieldType.MONEY
     expects_date = bool(_DATE.search(name)) or any(isinstance(value, date) for value in known)
     if (expects_date or 2 * len(figures) > len(texts)) and (type := _date_type(figures, locale, known, expects_date)):

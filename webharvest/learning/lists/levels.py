@@ -28,6 +28,7 @@ from webharvest.learning.markup.selection import elements
 from webharvest.learning.markup.strays import headings
 from webharvest.learning.teaching import Example
 from webharvest.rules.xpath import select
+from webharvest.values.dates import dates_in
 
 _ANCHORS = 8  # the places of an example's rarest value that are looked into
 _REACH = 2 * MAX_SPAN  # how many siblings away a value of the same record may stand
@@ -91,7 +92,7 @@ def _with_shared(listing: Listing) -> Listing:
     """With the values that the record lacks, if they stand in a heading above it or in a cell that reaches down."""
     source, head = listing.source, listing.head
     # A word in a class, as in `category-food`, gives way to the heading that a reader sees.
-    own = {name for name, location in listing.found if location.shown or location.whole} or set(dict(listing.found))
+    own = {name for name, location in listing.found if _is_meant(location)} or set(dict(listing.found))
     records = set(listing.records) - {head} - headings(listing.records)
     cells, way = set(columns_of(head).values()), route(None, head)
     shared = []
@@ -111,6 +112,11 @@ def _with_shared(listing: Listing) -> Listing:
             )
     kept = (each for each in listing.found if each[0] not in dict(shared))
     return replace(listing, found=(*kept, *shared), shared=frozenset(dict(shared)))
+
+
+def _is_meant(location: Location) -> bool:
+    """Unlike a word, a date is not in a tooltip by chance."""
+    return location.shown or location.whole or (location.worded and any(dates_in(location.value, "")))
 
 
 def _is_grouped(listing: Listing) -> bool:

@@ -16,6 +16,7 @@ from webharvest.learning.lists.replies import lifted, with_replies
 from webharvest.learning.lists.subjects import lists_around, most_on_a_page, names_page
 from webharvest.learning.markup.state import holders_of, state_at
 from webharvest.learning.teaching import Example
+from webharvest.rules.apply import regions
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
 
@@ -49,7 +50,10 @@ def learn_records(
     shown: _Learned | ExampleNotFound
     try:
         shown = learned(pages, unlabelled)
-        if _reads(shown[0], examples, pages) and not is_listed_in_state(examples[0], pages):
+        # Values that stand here and there on the page make one record of its body, which is no list.
+        tops = (top for rule in shown[0] for top in regions(rule, pages[examples[0].page]))
+        is_list = any(top.tag != "body" for top in tops)
+        if is_list and _reads(shown[0], examples, pages) and not is_listed_in_state(examples[0], pages):
             return shown
     except ExampleNotFound as error:
         shown = error

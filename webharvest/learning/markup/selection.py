@@ -165,7 +165,7 @@ def _conditions(records: Sequence[Element], others: Sequence[Element]) -> Iterat
     least = min(2, len({each.getroottree().getroot() for each in records}))
     texts = Counter(str(select("normalize-space()", other)[0]) for other in others)
     yield from (f"normalize-space()!={literal(t)}" for t, count in texts.items() if count >= least and 0 < len(t) <= 80)
-    if is_xml_name(record.tag):
+    if is_xml_name(record.tag) and len({each.getparent() for each in records}) < len(records):
         for period in range(2, MAX_SPAN + 1):
             yield f"count(preceding-sibling::{record.tag}) mod {period} = {(position_of(record) - 1) % period}"
 
