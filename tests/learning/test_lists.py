@@ -272,6 +272,12 @@ def test_a_value_that_reads_like_an_adverts_label_stays():
     assert rows(learned([example(BOOKS[0])], table), table) == books
 
 
+def test_a_record_that_is_tagged_ads_stays():
+    tagged = card(*BOOKS[0]).replace("<h3>", '<a href="/tags/ads/"><span>ads</span></a><h3>')
+    first = page(shelf(tagged + cards(BOOKS[1:])))
+    assert rows(learned([example(BOOKS[1])], first), first) == BOOKS
+
+
 def test_a_site_of_classified_adverts_keeps_them():
     first = page(shelf("".join(card(*book, more="ad") for book in BOOKS)))
     assert rows(learned([example(BOOKS[0])], first), first) == BOOKS

@@ -89,3 +89,10 @@ def test_a_threads_title_with_its_first_author_is_no_list_of_messages():
 def test_a_name_in_the_heading_and_in_the_captions_of_its_pictures_teaches_no_list():
     pictures = "".join(f'<li><img src="/{side}.jpg" alt="Oak Stool, {side}"></li>' for side in ("top", "side", "legs"))
     assert not is_list(f"<h1>Oak Stool</h1><ul>{pictures}</ul>", {"name": "Oak Stool"})
+
+
+def test_a_list_is_not_aside_for_a_wrapper_that_is_named_for_its_sidebar():
+    entry = '<li><time datetime="2024-03-1{0}T09:00">03-1{0}</time> <a href="/p/{0}">Note {0} on the weather</a>'.format
+    side = "<aside>" + "We write about what we see from our windows. " * 9 + "</aside>"
+    html = f'<div class="sidebar-right">{side}<main><ul>{"".join(map(entry, range(9)))}</ul></main></div>'
+    assert is_list(html, {"title": "Note 3 on the weather", "link": "/p/3", "date": "2024-03-13"})

@@ -10,6 +10,7 @@ from webharvest.rows import FieldType
 from webharvest.rules import Concept, FieldRule, Rule, RuleSet, extract
 from webharvest.values import Convention
 from webharvest.values.dates import dates_in, read_date, read_datetime
+from webharvest.values.inference import infer_convention
 from webharvest.values.locale import Locale
 
 MARCH_4 = date(2024, 3, 4)
@@ -186,3 +187,15 @@ def test_a_stored_day_stays_while_the_wording_fits_it():
     assert fetched("2 months ago", 70).allows("day", stored)
     assert fetched("2 months ago", 70)["day"] is None
     assert not fetched("1 hour ago", 9).allows("day", stored)
+
+
+@pytest.mark.parametrize(
+    ("texts", "order"),
+    [
+        ([f"{25 + n % 2}/07/{13 + n}" for n in range(12)], "YMD"),
+        ([f"{13 + n}/07/{25 + n % 2}" for n in range(12)], "DMY"),
+        ([f"25/07/{13 + n}" for n in range(12)], "DMY"),
+    ],
+)
+def test_short_years_lead_where_a_column_has_few_of_them_and_many_days(texts, order):
+    assert infer_convention(FieldType.DATE, texts, Locale("en")).date_order == order

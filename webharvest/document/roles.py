@@ -192,8 +192,9 @@ def is_named_aside(element: Element) -> bool:
 
 
 def asides(element: Element) -> int:
-    """How many of an element's ancestors are named aside."""
-    return sum(map(is_named_aside, below_body(element)[1:]))
+    """How many of its ancestors are named aside. The main part and its wrappers may be named for what is beside it."""
+    around = takewhile(lambda above: "main" not in (above.tag, above.get("id"), above.get("role")), below_body(element))
+    return sum(map(is_named_aside, islice(around, 1, None)))
 
 
 def is_named(element: Element, *keys: str) -> bool:

@@ -167,12 +167,19 @@ def _date_order(dates: Sequence[Dated], locale: Locale, known: Sequence[Known]) 
         orders = {lone} if lone else {order for order, count in reach.items() if count == len(dates)}
     ambiguous = [dated for dated in dates if dated.is_ambiguous]
     taught = {order for dated in ambiguous for order, day in dated.readings.items() if day in days}
-    for candidates in (orders, orders & taught, orders & {locale.date_order if ambiguous else ""}):
+    usual = "YMD" if _has_years_first(ambiguous) else locale.date_order
+    for candidates in (orders, orders & taught, orders & {usual if ambiguous else ""}):
         if len(candidates) == 1:
             return next(iter(candidates))
     # Where the year does not lead by custom, 25/03/24 is not a day in 2025.
     orders = orders - {"YMD"}
     return orders.pop() if len(orders) == 1 and locale.date_order != "YMD" else ""
+
+
+def _has_years_first(dates: Sequence[Dated]) -> bool:
+    """A column such as 25/11/03, 26/07/30 has a few years and many days, rather than the reverse."""
+    days = [dated.readings["YMD"] for dated in dates if "YMD" in dated.readings]
+    return len(days) == len(dates) and 2 <= len({day.year for day in days}) <= len({day.day for day in days}) / 5
 
 
 def _found(texts: Iterable[str], find: Callable[[str], T | None]) -> list[T]:

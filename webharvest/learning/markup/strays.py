@@ -119,7 +119,8 @@ def _paid_signs(record: Element) -> Iterator[str]:
     for label in elements(".//*[not(*)][string-length(normalize-space()) < 16]", record):
         # In a cell, a link or a heading the word is a value; and AD is a country or an era.
         word = line_of(label).strip("[]()·: ")
-        if label.tag in _LABEL_TAGS and words("advert").fullmatch(word) and word != "AD":
+        is_tag = any(link.get("href", "").rstrip("/").endswith(f"/{word}") for link in label.iterancestors("a"))
+        if label.tag in _LABEL_TAGS and words("advert").fullmatch(word) and word != "AD" and not is_tag:
             yield f".//{label.tag}[normalize-space()={literal(line_of(label))}]"
 
 
