@@ -72,7 +72,9 @@ def test_words_that_every_title_or_paragraph_gains_are_no_part_of_it(nights, old
     assert (dict(nights.rows("title", "body")), summary.failed) == (wanted, {})
 
 
-@pytest.mark.parametrize(("tag", "edited"), [("p", POSTS), ('div class="note"', POSTS[:4])])
+@pytest.mark.parametrize(
+    ("tag", "edited"), [("p", POSTS), ('div class="note"', POSTS), ("p class=note", POSTS), ("p", [3])]
+)
 def test_what_writers_add_to_their_own_texts_is_stored(nights, tag, edited):
     added = {n: [sentence(f"{n} more", 20)] * (n in edited) for n in POSTS}
     nights.crawl({f"/notes/a{n}": post(n, [*plain(n), *(f"<{tag}>{each}" for each in added[n])]) for n in POSTS})
@@ -137,6 +139,21 @@ def test_a_dated_page_at_the_top_of_a_blog_is_no_post():
         nights = Nights(database)
         nights.crawl(posts | {"/about": about})
         assert nights.rows("title") == sorted((title(n),) for n in range(20))
+
+
+def test_one_entry_of_a_list_may_gain_words():
+    def site(names):
+        return {
+            "/all": f"<ul>{''.join(f'<li><h3><a href=/notes/a{n}>{name}</a></h3>' for n, name in enumerate(names))}"
+        }
+
+    names = list(map(title, POSTS))
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "all", "fields": {"title": each}} for each in names[:2]])
+        nights.crawl(site(names))
+        names[5] += ", revised"
+        nights.crawl(site(names))
+        assert nights.rows("title") == sorted((each,) for each in names)
 
 
 def test_a_line_that_most_pages_replace_alike_is_stored():

@@ -284,11 +284,6 @@ class FieldChange:
         ends = [letters(end) for end in str(as_taught(text, self.before.field)).split(" … ")]
         shown = letters(self.now.region.contents.shown.text) if self.now.region else ""
         read = letters(self.now.hit.text) if self.now.hit else ""
-        if (
-            self.before.hit
-            and self.now.hit
-            and self.now.field.source == "text"
-            and letters(self.before.hit.text) in shown
-        ):
+        if read and self.before.hit and self.now.field.source == "text" and letters(self.before.hit.text) in shown:
             return not is_kept_whole(self.before, self.now)  # it may skip a subheading
         return all(end in shown for end in ends) and not all(end in read for end in ends)

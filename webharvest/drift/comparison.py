@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, partial
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -130,7 +131,8 @@ class Comparison:
 
     @cached_property
     def doubts(self) -> frozenset[tuple[Field, Doubt]]:
-        return frozenset((*self._doubts(), *self._doubts_of_columns(), *self._doubts_of_newcomers(), *self._emptied()))
+        found = self._doubts(), self._doubts_of_columns(), self._doubts_of_newcomers(), self._emptied(), self._padded()
+        return frozenset(chain(*found))
 
     @cached_property
     def lacks_record(self) -> bool:
@@ -207,7 +209,6 @@ class Comparison:
         for pair in self.pairs:
             kind, is_unread = pair.before.kind, pair.is_unread
             for name, change in pair.changes.items():
-                yield from ((Field(kind, name), Doubt(Symptom.PADDED, place)) for place in change.inserts)
                 if pair.now and change.doubt and (change.doubt != LOST or balance[kind, name] <= 0):
                     yield Field(kind, name), change.doubt
                 elif not pair.now and change.before.values and (is_unread or kind not in left):
@@ -238,6 +239,14 @@ class Comparison:
             if field.kind in renewed and not news and 0 < counts[field.kind] < 2 * len(olds):
                 is_sale = (hit := olds[0].hit(field.name)) and is_former_price(hit, is_listed=True)
                 yield from [] if is_sale else [(field, LOST)]
+
+    def _padded(self) -> Iterator[tuple[Field, Doubt]]:
+        """One entry's addition is its own, so most of a page's must have it."""
+        changes = [(Field(pair.before.kind, name), each) for pair in self.pairs for name, each in pair.changes.items()]
+        filled = Counter(field for field, change in changes if change.before.values and change.now.values)
+        gained = Counter((field, place) for field, change in changes for place in change.inserts)
+        usual = (each for each, count in gained.items() if 2 * count > filled[each[0]])
+        return ((field, Doubt(Symptom.PADDED, place)) for field, place in usual)
 
     def _columns(self) -> Iterator[tuple[Field, list[Extract], list[Extract]]]:
         """Each field of entries or children, with those that had a value for it and those that have one."""

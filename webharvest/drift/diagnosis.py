@@ -58,7 +58,7 @@ class Diagnosis:
             if doubt.symptom is Symptom.MISSED and doubt.place:
                 self._missed[field][doubt.place] += 1
             elif doubt.symptom is Symptom.PADDED:
-                self._padded[field, doubt].append(assessment.records)
+                self._padded[field, doubt].append(assessment.records if field.kind.is_repeated else 1)
         for field in {field for field, doubt in assessment.doubts if doubt.is_null}:
             self._lost[field].append(assessment.records)
 

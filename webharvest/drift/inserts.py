@@ -18,6 +18,7 @@ from webharvest.learning.markup.steps import literal
 from webharvest.rows import FieldType
 
 _OPENING = 40  # letters
+_PARAGRAPH = 80
 
 
 def inserts(before: Observation, now: Observation) -> frozenset[Place]:
@@ -50,18 +51,19 @@ def _around_names(before: Observation, now: Observation) -> Iterator[Place]:
 
 
 def _in_text(before: Observation, now: Observation) -> Iterator[Place]:
-    """An element by its name, and a plain paragraph by its words."""
+    """A box by its name. Prose goes by its words too, since writers may all add a table or a section."""
     if before.region is None or not now.is_shown:
         return
     kinds = {step_of(each) for top in _elements(before) for each in top.iter()}
     tops, old, new = _elements(now), letters(_text(before)), letters(_text(now))
     # A line may be replaced by the same words on most pages, as "In stock" is.
     for part, text in _new_parts(tops if is_long(now.values[0], now.field) else chain(*tops), old, new):
-        step, is_plain = step_of(part), part.tag in PROSE and not part.get("class")
+        unlinked = len(text) - sum(len(letters(text_of(link))) for link in part.iter("a"))
+        step, is_prose = step_of(part), part.tag in PROSE or unlinked > _PARAGRAPH
         # A rule that has come to read more finds parts that the page always had.
         alike = (each for each in before.region.element.iter(part.tag) if step_of(each) == step)
-        if (is_plain or step not in kinds) and text != new and text not in map(letters, map(text_of, alike)):
-            yield Place(Role.OWN, text[:_OPENING] * is_plain, (step,))
+        if (is_prose or step not in kinds) and text != new and text not in map(letters, map(text_of, alike)):
+            yield Place(Role.OWN, re.sub(r"\d+", "0", text)[:_OPENING] * is_prose, (step,))
 
 
 def _new_parts(elements: Iterable[Element], old: str, new: str) -> Iterator[tuple[Element, str]]:
