@@ -228,3 +228,13 @@ def test_a_page_with_no_description_does_not_widen_the_path_to_its_other_text():
 def test_one_paragraph_of_several_is_not_offered_as_the_body():
     (page,) = Template([region(f"<h1>On tea</h1><div class=text>{paragraphs(prose(0))}</div>").page]).subjects.records
     assert {mention.locations[0].node.tag for mention in bodies(page)} == {"body", "main", "div"}
+
+
+def test_a_notice_that_goes_on_to_name_its_own_page_is_left_out_of_every_page():
+    def layout(texts):
+        return (
+            f"<article>{paragraphs(texts[:1])}<div>Please cite this page as: {texts[1][:40]}</div>{texts[2]}</article>"
+        )
+
+    read = taught_by_first(layout, lambda texts: f"{texts[0]} {texts[2]}")
+    assert read(layout(prose(9))) == "\n\n".join(prose(9)[::2])

@@ -211,3 +211,17 @@ def test_categories_marked_as_tags_do_not_take_the_column_of_the_few_real_tags()
     posts = group("t1", {n: page(n) for n in range(20)})
     rules = learn([posts], Teaching()).rules
     assert [bool(row["tags"]) for each in posts.pages for row in extract(rules, each)] == [True, *[False] * 3] * 5
+
+
+def test_a_record_of_one_field_is_known_in_a_template_that_lacks_what_stood_beside_it():
+    def item(n):
+        chips = "".join(f'<li class="{each}"><b class="{each}">{each}</b>' for each in ("oak", "new", "small", "light"))
+        chips = f'<ul class="chips">{chips}</ul>' * (n < 6)
+        facts = '<dl class="facts"><dt>Maker<dd class="maker">Hill</dl><details class="care"><summary>Care</details>'
+        main = f'<div class="panel"><header><h1>{title(n)}</h1>{chips}</header>{facts}</div>'
+        return framed(f"{SITE}/goods/a-thing-{n}", title(n), main)
+
+    pages = list(map(item, NUMBERS))
+    groups = [PageGroup("t1", pages[:6], 6), PageGroup("t2", pages[6:], 6)]
+    rules = learn(groups, Teaching((Example(pages[0].name, "goods", {"name": title(0)}),))).rules
+    assert [row["name"] for page in pages for row in extract(rules, page)] == list(map(title, NUMBERS))

@@ -212,8 +212,8 @@ def _by_link(part: Element) -> list[str]:
     return [f".//{tag_test(part)}[a/@href={literal(anchor)}]" for anchor in anchors if anchor.startswith("#")]
 
 
-def _by_start(part: Element) -> list[str]:
-    start = str(select("normalize-space()", part)[0])[:_NOTICE_START]
+def _by_start(part: Element, length: int = _NOTICE_START) -> list[str]:
+    start = str(select("normalize-space()", part)[0])[:length]
     return [f".//{tag_test(part)}[starts-with(normalize-space(), {literal(start)})]"]
 
 
@@ -223,4 +223,6 @@ def _by_kind(part: Element, bodies: Sequence[Body]) -> Iterator[str]:
         yield f".//{part.tag}"
     text = next(filter(None, (body.shown.of(part) for body in bodies)))[: _NOTICE_START // 2]
     if sum(text in body.shown.text for body in bodies) >= min(2, len(bodies)):
-        yield from _by_start(part)
+        # Further on, a notice may name its own page.
+        starts = [*_by_start(part), *_by_start(part, _NOTICE_START // 2)]
+        yield from sorted(starts, key=lambda path: -sum(bool(body.matching(path)) for body in bodies))

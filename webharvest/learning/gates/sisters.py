@@ -60,8 +60,9 @@ class Prototype:
         """Against a detail page. `frame` holds the markers that other templates have too, and so prove nothing."""
         found, missing = self._found(sighting)
         # The button to buy goes when the price does, so a sold-out product is known by the rest of its page.
-        is_priced = self._prices <= sighting.hits.keys()
-        company = (self._company if is_priced else self._company_on_page).difference(frame)
+        # So is a record of one field, whose company is little more than its tags.
+        is_whole = self._prices <= sighting.hits.keys() and len(self.fields) > 1
+        company = (self._company if is_whole else self._company_on_page).difference(frame)
         declared, few = kinds_declared(sighting.page), 1 - min(1, len(found) / TELLING_FIELDS)
         lacking = max(few, 1 - len(found) / max(1, len(self.fields)))
         has_only_a_name = len(found) < min(2, len(self.fields))
