@@ -1,6 +1,7 @@
 """Small sites whose other pages look much like their records' pages."""
 
 import re
+from string import ascii_lowercase
 
 import pytest
 
@@ -215,9 +216,11 @@ def test_categories_marked_as_tags_do_not_take_the_column_of_the_few_real_tags()
 
 def test_a_record_of_one_field_is_known_in_a_template_that_lacks_what_stood_beside_it():
     def item(n):
-        chips = "".join(f'<li class="{each}"><b class="{each}">{each}</b>' for each in ("oak", "new", "small", "light"))
+        chips = "".join(
+            f'<li class="{each}"><b class="{each}">{each}</b>' for each in "oak new small light hard".split()
+        )
         chips = f'<ul class="chips">{chips}</ul>' * (n < 6)
-        facts = '<dl class="facts"><dt>Maker<dd class="maker">Hill</dl><details class="care"><summary>Care</details>'
+        facts = "".join(f'<p class="{each}"><i class="{each}">{each}</i></p>' for each in ascii_lowercase)
         main = f'<div class="panel"><header><h1>{title(n)}</h1>{chips}</header>{facts}</div>'
         return framed(f"{SITE}/goods/a-thing-{n}", title(n), main)
 
