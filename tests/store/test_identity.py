@@ -283,6 +283,11 @@ def test_a_pager_may_count_from_zero(first):
     assert in_any_order(*pages, fields=["body"]) == [("One.\n\nTwo.\n\nThree.",)]
 
 
+def test_the_first_page_of_its_comments_takes_no_parts_place():
+    pages = part("/", "One."), part("/comment-page-1/", "One."), part("/2/", "Two."), part("/3/", "Three.")
+    assert in_any_order(*pages, fields=["body"]) == [("One.\n\nTwo.\n\nThree.",)]
+
+
 def test_a_plain_address_may_show_all_of_the_pages():
     first, second = "The kettle boils a pint in a minute.", "Its lid rattles, and the handle gets hot."
     pages = part("", f"{first}\n\n{second}"), part("?page=1", first), part("?page=2", second)

@@ -20,7 +20,7 @@ from webharvest.store.sources import Provenance, Tier
 from webharvest.store.statements import batches
 from webharvest.urls import FIRST, Aspect, is_within
 
-_PAGE_ONE = FIRST + 1
+_PAGE_ONE = 2 * FIRST - 1  # after the parts that go by a bare number, as `/2/` does
 
 
 class Edits:
