@@ -5,7 +5,7 @@ Each is given as the place that it would have on other pages too, since only tho
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS, text_of, text_of_markup
@@ -19,6 +19,7 @@ from webharvest.rows import FieldType
 
 _OPENING = 40  # letters
 _PARAGRAPH = 80
+_MAX_PARTS = 20
 
 
 def inserts(before: Observation, now: Observation) -> frozenset[Place]:
@@ -30,14 +31,15 @@ def inserts(before: Observation, now: Observation) -> frozenset[Place]:
 
 
 def exclusion_of(insert: Place) -> str:
-    """Empty unless it is an element with a class."""
+    """Empty unless it is a box with a class."""
     tag, _, name = "".join(insert.setting).partition(".")
-    return f"descendant-or-self::{tag}[has-class({literal(name)})]" if name else ""
+    return f"descendant-or-self::{tag}[has-class({literal(name)})]" if name and not insert.label else ""
 
 
 def is_kept_whole(before: Observation, now: Observation) -> bool:
-    new = letters(_text(now))
-    return all(letters(line) in new for line in _text(before).splitlines())
+    """Whether the new text has each of the old one's lines, in order."""
+    new, at = letters(_text(now)), 0
+    return all((at := new.find(line, at)) >= 0 for line in map(letters, _text(before).splitlines()))
 
 
 def _around_names(before: Observation, now: Observation) -> Iterator[Place]:
@@ -56,8 +58,10 @@ def _in_text(before: Observation, now: Observation) -> Iterator[Place]:
         return
     kinds = {step_of(each) for top in _elements(before) for each in top.iter()}
     tops, old, new = _elements(now), letters(_text(before)), letters(_text(now))
+    lines = set(map(letters, _text(before).splitlines()))
     # A line may be replaced by the same words on most pages, as "In stock" is.
-    for part, text in _new_parts(tops if is_long(now.values[0], now.field) else chain(*tops), old, new):
+    parts = _new_parts(tops if is_long(now.values[0], now.field) else chain(*tops), lines, old, new)
+    for part, text in islice(parts, _MAX_PARTS):
         unlinked = len(text) - sum(len(letters(text_of(link))) for link in part.iter("a"))
         step, is_prose = step_of(part), part.tag in PROSE or unlinked > _PARAGRAPH
         # A rule that has come to read more finds parts that the page always had.
@@ -66,14 +70,14 @@ def _in_text(before: Observation, now: Observation) -> Iterator[Place]:
             yield Place(Role.OWN, re.sub(r"\d+", "0", text)[:_OPENING] * is_prose, (step,))
 
 
-def _new_parts(elements: Iterable[Element], old: str, new: str) -> Iterator[tuple[Element, str]]:
+def _new_parts(elements: Iterable[Element], lines: set[str], old: str, new: str) -> Iterator[tuple[Element, str]]:
     """The outermost that have none of the old text's paragraphs."""
     for element in elements:
-        if (text := letters(text_of(element))) in old:
+        if (text := letters(text_of(element))) in lines or text in old:
             continue
         pieces = (letters(str(piece)) for piece in element.itertext())
         if old[:_OPENING] in text or any(len(piece) > _OPENING / 2 and piece in old for piece in pieces):
-            yield from _new_parts(element, old, new)
+            yield from _new_parts(element, lines, old, new)
         elif text in new and (element.tag in BLOCKS or element.get("class")):
             yield element, text
 

@@ -20,11 +20,13 @@ def may_be_twins(one: Provenance, other: Provenance) -> bool:
     """Whether one run found them on two of a record's pages, and not in one spot that has two addresses."""
     if one.run != other.run or one.page == other.page or -UNNUMBERED in (one.directness, other.directness):
         return False
-    return one[2:5] != other[2:5] or unpaged(one.page) == unpaged(other.page)
+    return (one.directness, one.fullness) != (other.directness, other.fullness) or unpaged(one.page) == unpaged(
+        other.page
+    )
 
 
 def note_place(record: StoredRow, place: Provenance, is_partial: bool) -> bool:
-    """Keep the place that will not be the row's source."""
+    """Keep the place that will not be the row's source. Where no pager follows, a second address adds nothing."""
     source = record.source
     is_met = source.run == place.run and source.page != place.page and place.directness == source.directness
     if not may_be_twins(source, place) and not (is_partial and is_met):
