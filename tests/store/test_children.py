@@ -250,6 +250,22 @@ def test_a_thread_is_not_cut_short_by_a_page_that_was_not_read(site):
     assert site.sql("select _position from threads_messages where _gone is null order by _id") == [(1,), (2,), (0,)]
 
 
+def test_a_thread_keeps_its_order_while_only_a_permalink_shows_one_of_its_pages(shop):
+    pages = [thread(*page.split(), page=f"/topic/7?page={n}") for n, page in enumerate(["P0 A1", "P0 B2", "P0 C3"], 1)]
+    shop.crawl(*pages, complete=True)
+    shop.crawl(thread("P0", "B2", page="/topic/7?post=2"), pages[2])
+    shop.settle()
+    assert texts(shop) == ["P0", "A1", "B2", "C3"]
+
+
+def test_the_children_of_one_page_follow_its_new_order_though_more_pages_might_come(shop):
+    for messages in (["A1", "B2"], ["B2", "A1"]):
+        page = thread(*messages)
+        page.is_partial = True
+        shop.crawl(page, complete=True)
+        assert texts(shop) == messages
+
+
 def test_neither_a_list_nor_an_old_revision_replaces_the_children_of_a_records_page(shop):
     teaser = entry("/all", of=THREADS, address="/topic/7", title="Tea", messages=[child(author="A", text="…")])
     shop.crawl(thread("AOne", "BTwo"), teaser, thread("ADraft", page="/topic/7?rev=1"))

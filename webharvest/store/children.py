@@ -21,10 +21,8 @@ from webharvest.store.siblings import TRIED, Brood, Siblings
 from webharvest.store.sightings import Sighting, child_sightings
 from webharvest.store.sources import Provenance, Tier
 from webharvest.store.statements import batches
-from webharvest.store.twins import Twins, note_place
+from webharvest.store.twins import FAR, Twins, note_place
 from webharvest.urls import FIRST, Aspect, place_of, view_of_record
-
-_FAR = 10**6  # per part: the position of a later page's children, until they are numbered at the end of the run
 
 
 @dataclass
@@ -74,8 +72,11 @@ class ChildTables:
                 self.pass_on(layout, merge.save())
             self.drop_unseen(layout, spared)
 
-    def gather(self, parent: Layout) -> None:
-        """Give each of the children that lie on several pages one row, and its position in the order of those pages."""
+    def gather(self, parent: Layout, spared: Collection[str] | None = None) -> None:
+        """Give each of the children that lie on several pages one row, and its position in the order of those pages.
+
+        `spared` has the homes of the pages that failed, if the run has asked for all.
+        """
         for _, layout in self._children_of(parent):
             own = layout.sql.c
             is_spread = sa.func.count(sa.distinct(own["_page"])) > 1
@@ -85,9 +86,9 @@ class ChildTables:
             query = query.having(sa.func.max(own["_run"]) == self._run, is_spread | has_echoes | has_holes)
             for ids in batches(self._connection.scalars(query).all(), 50):
                 merge = _ChildMerge(self._connection, layout, self._run, self._now)
-                merge.gather(ids)
+                merge.gather(ids, spared)
                 self.pass_on(layout, merge.save())
-            self.gather(layout)
+            self.gather(layout, spared)
 
     def _children_of(self, parent: Layout) -> Iterator[tuple[str, Layout]]:
         for name in parent.children:
@@ -147,10 +148,11 @@ class _ChildMerge:
         for brood in broods:
             self._take(brood)
 
-    def gather(self, parents: Iterable[int]) -> None:
+    def gather(self, parents: Iterable[int], spared: Collection[str] | None) -> None:
         twins = Twins(self._records, self._edits, self._layout, self._run)
         for parent, siblings in self._records.under(parents).items():
-            twins.settle(parent, siblings)
+            is_whole = spared is not None and not any(home_of(each.page) in spared for each in siblings)
+            twins.settle(parent, siblings, is_whole)
         self._offspring.retired += twins.retired
 
     def mark_gone(self, records: Iterable[StoredRow]) -> None:
@@ -184,24 +186,30 @@ class _ChildMerge:
             if note_place(record, child.source, brood.is_partial):
                 self._edits.alter(record)
         records = [matches.get(child) or self._edits.add(child) for child in brood.children]
+        is_placed = brood.part == FIRST and not (brood.is_partial and self._has_other_pages(brood, brood.page))
         for child, record in zip(brood.children, records, strict=True):
-            self._update(record, child, brood, None if child.reply_to is None else records[child.reply_to].id)
+            reply_to = None if child.reply_to is None else records[child.reply_to].id
+            self._update(record, child, brood, reply_to, is_placed)
         taken, here = set(records), place_of(brood.page)
         missing = [each for each in former.values() if each not in taken and place_of(each.page) == here]
         self._pages[brood.parent].add(brood.page)
         # One that has left this page may be on the next, and then only the end of the crawl can tell.
-        if any(not each.gone for each in missing) and not self._has_other_pages(brood, missing[0].page):
+        has_left = not brood.is_partial and any(not each.gone for each in missing)
+        if has_left and not self._has_other_pages(brood, missing[0].page):
             self.mark_gone(each for each in missing if not each.gone)
 
-    def _update(self, record: StoredRow, child: Sighting, brood: Brood, reply_to: int | None) -> None:
-        before, place = (record.parent, record.position, record.reply_to), _place(record)
+    def _update(self, record: StoredRow, child: Sighting, brood: Brood, reply_to: int | None, is_placed: bool) -> None:
+        """Where other pages may have children too, the end of the run gives the positions."""
+        before, was_gone = (record.parent, record.position, record.reply_to), record.gone is not None
         for label in (record.key, record.name):
             self._under[label].pop(record.id, None)
         self._edits.take(record, child)
         self._under[record.key][record.id] = self._under[record.name][record.id] = record
         if record.source == child.source:
-            if brood.part == FIRST or record.position is None or _place(record) != place:
-                record.position = (brood.part // FIRST - 1) * _FAR - child.source.fullness
+            if is_placed:
+                record.position = -child.source.fullness
+            elif record.position is None or was_gone:
+                record.position = brood.part // FIRST * FAR - child.source.fullness
             record.parent, record.reply_to = brood.parent, reply_to
         if (record.parent, record.position, record.reply_to) != before:
             self._edits.alter(record)
@@ -214,7 +222,7 @@ class _ChildMerge:
         own = self._layout.sql.c
         elsewhere = own["_parent"] == brood.parent, own["_page"].not_in([brood.page, spelling]), own["_gone"].is_(None)
         query = sa.select(sa.exists().where(self._layout.of_site, *elsewhere))
-        return brood.is_partial or len(self._pages[brood.parent]) > 1 or bool(self._connection.scalar(query))
+        return bool(self._pages[brood.parent] - {brood.page}) or bool(self._connection.scalar(query))
 
 
 def home_of(page: str) -> str:

@@ -176,7 +176,7 @@ class RowStore:
         child_tables, spared = self._child_tables(connection, run, now), set(map(home_of, failed))
         for layout in child_tables.heads:
             child_tables.drop_unseen(layout, spared)
-            child_tables.gather(layout)
+            child_tables.gather(layout, spared)
 
     def _by_shape(self, rows: Iterable[Row]) -> dict[Shape, list[Row]]:
         alike = defaultdict(list)

@@ -15,6 +15,9 @@ from webharvest.store.sightings import Sighting, child_sightings
 from webharvest.store.sources import Provenance
 from webharvest.urls import unpaged
 
+FAR = 10**6
+"""For each part, the position of its new children until the run ends."""
+
 
 def may_be_twins(one: Provenance, other: Provenance) -> bool:
     """Whether one run found them on two of a record's pages, and not in one spot that has two addresses."""
@@ -47,7 +50,8 @@ class Twins:
         self._run = run
         self.retired: list[int] = []
 
-    def settle(self, parent: int, siblings: Sequence[StoredRow]) -> None:
+    def settle(self, parent: int, siblings: Sequence[StoredRow], is_whole: bool) -> None:
+        """Unless the run `is_whole` for this parent, a child's own page may be missing, so the old order holds."""
         shown = [Showing(record, place) for record in siblings for place in self._places(record)]
         answered = {record.id: record.reply_to for record in siblings}
         children = gathered(shown, self._run)
@@ -59,8 +63,10 @@ class Twins:
             row = rows.get(each) or alike.get(each.record) or alike[each.record.key]
             heirs[each.record.id, each.place.page] = row.id
             echoes[row] += [] if each in rows else [each.place]
-        for position, ((record, place), row) in enumerate(rows.items()):
-            state = (place, position, heirs.get((answered[record.id], place.page), answered[record.id]), echoes[row])
+        positions = {row: at for at, row in enumerate(rows.values() if is_whole else _as_before(list(rows.values())))}
+        for (record, place), row in rows.items():
+            reply_to = heirs.get((answered[record.id], place.page), answered[record.id])
+            state = (place, positions[row], reply_to, echoes[row])
             if state != (row.source, row.position, row.reply_to, row.notes.echoes):
                 row.source, row.position, row.reply_to, row.notes.echoes = state
                 self._edits.alter(row)
@@ -110,3 +116,10 @@ class Twins:
         rows = self._records.as_children([child.record])
         [copy] = child_sightings(rows, self._layout, parent, child.place, child.record.rules_version)
         return replace(copy, source=child.place, keys=[child.record.key])
+
+
+def _as_before(rows: Sequence[StoredRow]) -> list[StoredRow]:
+    """The new ones where they stand, and the old ones in their old order around them."""
+    old = {row: row.position for row in rows if row.position is not None and row.position < FAR}
+    in_turn = iter(sorted(old, key=old.__getitem__))
+    return [next(in_turn) if row in old else row for row in rows]
