@@ -79,7 +79,7 @@ def test_each_message_is_stored_once_in_order_with_its_own_values(pager, seed):
             site.crawl()
             for page in thread.pages():
                 site.write(page)
-            site.finish()
+            site.settle() if night < 2 and seed % 2 else site.finish()  # as a run ends that was not complete
 
             [row] = site.rows()
             assert [(dict(each), each.reply_to) for each in row["messages"]] == thread.expected()

@@ -3,8 +3,8 @@
 No page can tell by itself. So they share a row, which notes each further place, until all of the pages are in.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from webharvest.store.edits import Edits
@@ -63,13 +63,24 @@ class Twins:
             row = rows.get(each) or alike.get(each.record) or alike[each.record.key]
             heirs[each.record.id, each.place.page] = row.id
             echoes[row] += [] if each in rows else [each.place]
-        positions = {row: at for at, row in enumerate(rows.values() if is_whole else _as_before(list(rows.values())))}
+        positions = {row: at for at, row in enumerate(rows.values() if is_whole else self._as_before(rows.values()))}
         for (record, place), row in rows.items():
             reply_to = heirs.get((answered[record.id], place.page), answered[record.id])
             state = (place, positions[row], reply_to, echoes[row])
             if state != (row.source, row.position, row.reply_to, row.notes.echoes):
                 row.source, row.position, row.reply_to, row.notes.echoes = state
                 self._edits.alter(row)
+
+    def _as_before(self, rows: Collection[StoredRow]) -> list[StoredRow]:
+        """The new ones where they stand, and the old ones in their old order around them."""
+        old = {row: row.position for row in rows if row.position is not None and row.position < FAR}
+        if list(old) != sorted(old, key=old.__getitem__):  # only then is history asked
+            old = {row: position for row, position in old.items() if not self._edits.is_new(row)}
+        alike = defaultdict[str, deque[StoredRow]](deque)  # twins may have traded rows
+        for row in old:
+            alike[row.key].append(row)
+        keys = (row.key for row in sorted(old, key=old.__getitem__))
+        return [alike[next(keys)].popleft() if row in old else row for row in rows]
 
     def _places(self, record: StoredRow) -> list[Provenance]:
         return [record.source, *(each for each in record.notes.echoes if each.run == record.run == self._run)]
@@ -116,10 +127,3 @@ class Twins:
         rows = self._records.as_children([child.record])
         [copy] = child_sightings(rows, self._layout, parent, child.place, child.record.rules_version)
         return replace(copy, source=child.place, keys=[child.record.key])
-
-
-def _as_before(rows: Sequence[StoredRow]) -> list[StoredRow]:
-    """The new ones where they stand, and the old ones in their old order around them."""
-    old = {row: row.position for row in rows if row.position is not None and row.position < FAR}
-    in_turn = iter(sorted(old, key=old.__getitem__))
-    return [next(in_turn) if row in old else row for row in rows]
