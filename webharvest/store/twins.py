@@ -121,6 +121,7 @@ class Twins:
             rows[each] = row = free[copy.key].pop() if free[copy.key] else self._edits.add(copy)
             row.parent, row.source = parent, each.place
             self._edits.take(row, copy)
+            self._edits.alter(row)
         return rows
 
     def _copy(self, parent: int, child: Showing) -> Sighting:
