@@ -69,7 +69,7 @@ def cut(messages):
     return [messages[at : at + SIZE] for at in range(0, len(messages), SIZE)]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 2, 69])
 @pytest.mark.parametrize("pager", PAGERS)
 def test_each_message_is_stored_once_in_order_with_its_own_values(pager, seed):
     thread = Thread(random.Random(f"{pager}{seed}"), PAGERS[pager])

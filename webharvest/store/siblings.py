@@ -98,7 +98,7 @@ class Siblings:
         """Those that may be twins share a row only if either could have all that it holds."""
         if child.address:  # an anchor is an id, while a link may hold a token
             return bool(record.address) and child.key != record.key and "#" in child.address
-        if not may_be_twins(child.source, record.source):
+        if not may_be_twins(child.source, record.source, self._brood.is_partial):
             return False
         answered = None if child.reply_to is None else self._matches.get(self._brood.children[child.reply_to], record)
         return (

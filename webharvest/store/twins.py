@@ -19,20 +19,19 @@ FAR = 10**6
 """For each part, the position of its new children until the run ends."""
 
 
-def may_be_twins(one: Provenance, other: Provenance) -> bool:
-    """Whether one run found them on two of a record's pages, and not in one spot that has two addresses."""
-    if one.run != other.run or one.page == other.page or -UNNUMBERED in (one.directness, other.directness):
+def may_be_twins(one: Provenance, other: Provenance, is_partial: bool) -> bool:
+    """Whether one run found them on two of a record's pages. With no more to come, a spot may have two addresses."""
+    if one.run != other.run or one.page == other.page:
         return False
-    return (one.directness, one.fullness) != (other.directness, other.fullness) or unpaged(one.page) == unpaged(
-        other.page
-    )
+    if one.directness != other.directness:
+        return -UNNUMBERED not in (one.directness, other.directness)
+    return is_partial or one.fullness != other.fullness or unpaged(one.page) == unpaged(other.page)
 
 
 def note_place(record: StoredRow, place: Provenance, is_partial: bool) -> bool:
-    """Keep the place that will not be the row's source. Where no pager follows, a second address adds nothing."""
+    """Keep the place that will not be the row's source."""
     source = record.source
-    is_met = source.run == place.run and source.page != place.page and place.directness == source.directness
-    if not may_be_twins(source, place) and not (is_partial and is_met):
+    if not may_be_twins(source, place, is_partial):
         return False
     lesser = source if place.overrules(source) else place
     others = (each for each in record.notes.echoes if each.run == place.run and each.page != place.page)
