@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from webharvest.store.edits import Edits
 from webharvest.store.gathering import UNNUMBERED, Showing, gathered
+from webharvest.store.keys import mark_of
 from webharvest.store.layout import Layout
 from webharvest.store.records import Records, StoredRow
 from webharvest.store.sightings import Sighting, child_sightings
@@ -62,7 +63,10 @@ class Twins:
             row = rows.get(each) or alike.get(each.record) or alike[each.record.key]
             heirs[each.record.id, each.place.page] = row.id
             echoes[row] += [] if each in rows else [each.place]
-        positions = {row: at for at, row in enumerate(rows.values() if is_whole else self._as_before(rows.values()))}
+        every = dict.fromkeys([*rows.values(), *(each for each in siblings if each.run != self._run)])
+        positions = {row: at for at, row in enumerate(every if is_whole else self._as_before(every))}
+        for row in every.keys() - rows.values():  # those that were let go, which are saved anyway
+            row.position = positions[row]
         for (record, place), row in rows.items():
             reply_to = heirs.get((answered[record.id], place.page), answered[record.id])
             state = (place, positions[row], reply_to, echoes[row])
@@ -77,9 +81,9 @@ class Twins:
             old = {row: position for row, position in old.items() if not self._edits.is_new(row)}
         alike = defaultdict[str, deque[StoredRow]](deque)  # twins may have traded rows
         for row in old:
-            alike[row.key].append(row)
-        keys = (row.key for row in sorted(old, key=old.__getitem__))
-        return [alike[next(keys)].popleft() if row in old else row for row in rows]
+            alike[_wording(row)].append(row)
+        in_turn = map(_wording, sorted(old, key=old.__getitem__))
+        return [alike[next(in_turn)].popleft() if row in old else row for row in rows]
 
     def _places(self, record: StoredRow) -> list[Provenance]:
         return [record.source, *(each for each in record.notes.echoes if each.run == record.run == self._run)]
@@ -127,3 +131,7 @@ class Twins:
         rows = self._records.as_children([child.record])
         [copy] = child_sightings(rows, self._layout, parent, child.place, child.record.rules_version)
         return replace(copy, source=child.place, keys=[child.record.key])
+
+
+def _wording(row: StoredRow) -> str:
+    return row.key + mark_of(row.values, sorted(name for name, value in row.values.items() if value is not None))
