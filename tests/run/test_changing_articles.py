@@ -113,6 +113,21 @@ def test_a_short_example_teaches_the_whole_text_and_not_its_summary(field, words
         assert dict(nights.rows("title", field)) == {title(n): "\n\n".join(texts[n]) for n in POSTS}
 
 
+def test_tags_beside_a_heading_that_links_to_their_own_page_are_its_own():
+    def tags(n):
+        return list(THINGS[n % 7 :][: (n + 1) % 4]) or None
+
+    def page(n):
+        links = "".join(f'<a rel="tag" href="/tag/{tag}">{tag}</a> ' for tag in tags(n) or ())
+        reply = f'<h3>Leave a reply <a href="/notes/a{n}#respond">Cancel</a></h3>'
+        return post(n, byline=f"<time>2024-03-{10 + n}</time>", after=f"<div><p class=tags>{links}</p>{reply}</div>")
+
+    with Database("sqlite://") as database:
+        nights = Nights(database)
+        nights.crawl({f"/notes/a{n}": page(n) for n in POSTS})
+        assert dict(nights.rows("title", "tags")) == {title(n): tags(n) for n in POSTS}
+
+
 @pytest.mark.parametrize("ending", ["table", "links"])
 def test_a_text_may_end_in_a_table_or_in_its_sources(ending):
     def end(n):

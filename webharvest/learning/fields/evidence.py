@@ -175,9 +175,10 @@ def is_menu_entry(finding: Finding) -> bool:
 
 def is_anothers(finding: Finding) -> bool:
     """The next post's teaser may have the example's category or author by chance."""
-    record, node = finding.trial.taught[0].region, finding.candidate.location.node
     is_usual = any(words(name).fullmatch(finding.trial.rule.name) for name in ("author", "brand", "category", "tags"))
-    return is_usual and record.is_page and finding.candidate.location.shown and is_beside_headline(node, record.page)
+    read = [each for each in finding.trial.taught if each.nodes and each.region.is_page]
+    is_asked = is_usual and finding.candidate.location.shown and bool(read)
+    return is_asked and all(is_beside_headline(each.nodes[0], each.region.page) for each in read)
 
 
 def _unnamed(candidate: Candidate) -> float:
