@@ -1,8 +1,13 @@
 import json
+import os
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
-from tests.support.commands import FULL_SPEED, run
+from tests.support.commands import FULL_SPEED, environment, run
+from tests.support.server import Reply
 from tests.support.shops import live_shop
 from webharvest.demo import Blog, PaperSearch, Shop
 
@@ -29,6 +34,17 @@ def test_a_url_with_examples_gives_a_table(tmp_path):
         assert {n: row["price"] for n, row in shop.rows().items()} == {
             n: row["price"] for n, row in shop.truth().items()
         }
+
+
+def test_a_crawl_goes_on_when_the_reader_of_its_messages_has_gone(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with live_shop(tmp_path, products=16) as shop, os.fdopen(writer, "wb") as pipe:
+        shop.server.routes["/robots.txt"] = Reply(f"Sitemap: {shop.server.url('/map.xml')}")
+        shop.server.routes["/map.xml"] = Reply("", 501)  # which gives a warning in mid-crawl
+        command = [Path(sys.executable).with_name("webharvest"), "crawl", shop.server.url(), *FULL_SPEED]
+        done = subprocess.run(command, cwd=tmp_path, env=environment(), stderr=pipe, timeout=60, check=False)
+        assert (done.returncode, len(shop.rows())) == (0, 16)
 
 
 def test_a_bare_url_gives_a_table_and_a_site_file_that_teaches_it(tmp_path):

@@ -1,12 +1,11 @@
 """The `webharvest` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
-import os
 import sys
 
 import typer
 
 from webharvest.cli import alerts, crawl, deploy, inspection, pages, stored, ui
-from webharvest.cli.terminal import log_to_stderr, say
+from webharvest.cli.terminal import log_to_stderr, say, silence
 from webharvest.crawling.engine.garbage import collect_seldom
 from webharvest.errors import HarvestError
 
@@ -44,7 +43,7 @@ def main() -> None:
     try:
         app()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence(sys.stdout)
     except (HarvestError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(1)

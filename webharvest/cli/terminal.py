@@ -1,9 +1,10 @@
 """Data goes to standard output; everything else goes to standard error, with a page's text made harmless."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TextIO
 
 from webharvest.redaction import printable, redacted
 
@@ -16,7 +17,15 @@ def emit(records: Iterable[Mapping[str, Any]]) -> None:
 
 
 def say(text: str = "") -> None:
-    print(printable(redacted(text)), file=sys.stderr)
+    try:
+        print(printable(redacted(text)), file=sys.stderr)
+    except OSError:  # nobody is listening any more, and the work goes on
+        silence(sys.stderr)
+
+
+def silence(stream: TextIO) -> None:
+    """For a stream whose reader has gone. Python would otherwise fail to flush it at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def log_to_stderr() -> None:
