@@ -379,28 +379,41 @@ def test_no_comment_is_lost_when_a_post_comes_to_open_on_its_last_page(tmp_path)
     assert len(before["On the Grater"]) == 9
 
 
+def paged_blog(long):
+    item = "<li class=comment><b class=author>{author}</b><p>{text}</p>"
+    pages = {"/": html(links=[f"/2023/03/{slug(n)}/" for n in range(60)])}
+    for n in range(60):
+        last = 1 + (n in long)
+        paths = {part: f"/2023/03/{slug(n)}/comment-page-{part}/" for part in range(1, last + 1)}
+        pager = "".join(f"<a href={path}>{part}</a>" for part, path in paths.items() if part == 1 or n != 30)
+        for part, path in (*paths.items(), (last, f"/2023/03/{slug(n)}/")):
+            items = "".join(item.format(**remark(9 * n + 3 * part + k)) for k in range(3))
+            pages[path] = story(n, f"<ol id=comments>{items}</ol><nav>{pager}</nav>")
+    return pages
+
+
 @pytest.mark.parametrize("fails", [False, True])
 def test_no_comment_is_lost_when_a_post_outgrows_its_one_page(tmp_path, fails):
-    def routes(long):
-        item = "<li class=comment><b class=author>{author}</b><p>{text}</p>"
-        pages = {"/": html(links=[f"/2023/03/{slug(n)}/" for n in range(60)])}
-        for n in range(60):
-            last = 1 + (n in long)
-            paths = {part: f"/2023/03/{slug(n)}/comment-page-{part}/" for part in range(1, last + 1)}
-            pager = "".join(f"<a href={path}>{part}</a>" for part, path in paths.items() if part == 1 or n != 30)
-            for part, path in (*paths.items(), (last, f"/2023/03/{slug(n)}/")):
-                items = "".join(item.format(**remark(9 * n + 3 * part + k)) for k in range(3))
-                pages[path] = story(n, f"<ol id=comments>{items}</ol><nav>{pager}</nav>")
-        return pages
-
-    with Server(routes(long=range(50, 60))) as server:
+    with Server(paged_blog(long=range(50, 60))) as server:
         (tmp_path / "blog.toml").write_text(f'start_urls = ["{server.url()}"]')
         run(tmp_path, "webharvest", "crawl", "blog.toml", *FULL_SPEED)
-        server.routes = routes(long=[3, 30, *range(50, 60)])
+        server.routes = paged_blog(long=[3, 30, *range(50, 60)])
         if fails:
             server.routes[f"/2023/03/{slug(3)}/comment-page-1/"] = Reply("Sorry", 500)
         run(tmp_path, "webharvest", "crawl", "blog.toml", *FULL_SPEED)
     assert sorted(len(row["comments"]) for row in printed(tmp_path, "export")) == [3] * 48 + [6] * 12
+
+
+def test_a_deleted_comment_goes_although_the_sitemap_cannot_be_read(tmp_path):
+    with Server(paged_blog(long=range(50, 60))) as server:
+        server.routes["/robots.txt"] = Reply(f"Sitemap: {server.url('/map.xml')}")
+        server.routes["/map.xml"] = Reply("", 501)
+        (tmp_path / "blog.toml").write_text(f'start_urls = ["{server.url()}"]')
+        run(tmp_path, "webharvest", "crawl", "blog.toml", *FULL_SPEED)
+        server.routes |= paged_blog(long=range(51, 60))
+        del server.routes[f"/2023/03/{slug(50)}/comment-page-2/"]
+        run(tmp_path, "webharvest", "crawl", "blog.toml", *FULL_SPEED)
+    assert sorted(len(row["comments"]) for row in printed(tmp_path, "export")) == [3] * 51 + [6] * 9
 
 
 def test_a_records_further_page_is_asked_before_its_part_goes_and_is_read_when_it_returns(tmp_path):

@@ -70,7 +70,8 @@ class Ending:
         gone = [] if outcome is Outcome.FAILED else gone
         self._rows.mark_gone(connection, run.id, self._now, gone)
         failed = [*self._failures.hiding, *unread]
-        if outcome in (Outcome.COMPLETE, Outcome.PARTIAL) and gaps <= {entry.cause for entry in failed}:
+        # A record links to its own further pages, so a sitemap hides none of them.
+        if outcome in (Outcome.COMPLETE, Outcome.PARTIAL) and gaps <= {"sitemap", *(entry.cause for entry in failed)}:
             self._rows.mark_children_gone(connection, run.id, self._now, [entry.url for entry in failed])
         if outcome is Outcome.COMPLETE:
             self._tidy()
