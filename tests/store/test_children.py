@@ -97,6 +97,62 @@ def test_an_edited_message_keeps_its_row(shop, old, new):
     assert texts(shop) == ["CFirst!", "A+1", f"B{new}", "A+1"]
 
 
+def paged(*messages, size=3, pager="?page="):
+    starts = range(0, len(messages), size)
+    pages = [thread(*messages[at : at + size], page=f"/topic/7{pager}{at // size + 1}") for at in starts]
+    for page in pages:
+        page.is_partial = True
+    return pages
+
+
+def test_a_new_message_is_no_edit_of_its_writers_last_that_has_moved_on(shop):
+    old, new = "BIt boils very fast.", "BMine came with a dent."
+    shop.crawl(*paged("A1", "C2", old, "A3"), complete=True)
+    shop.crawl(*paged(new, "A1", "C2", old, "A3"), complete=True)
+    assert (texts(shop), shop.changes()) == ([new, "A1", "C2", old, "A3"], [])
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_message_on_a_later_page_keeps_its_row_when_it_is_edited(shop, step):
+    def read(*messages):
+        shop.crawl()
+        for page in [*paged(*messages[::-1], pager="?sort=new&page="), *paged(*messages)][::step]:
+            shop.write(page)
+        shop.finish()
+
+    read("A1", "C2", "A3", "C4", "BIt boils very fast.", "A5")
+    read("A1", "C2", "A3", "C4", "B[deleted]", "A5")
+    assert [change[1:] for change in shop.changes()] == [("text", "It boils very fast.", "[deleted]")]
+
+
+def test_a_new_twin_with_its_own_id_does_not_stand_for_one_on_a_page_that_failed(shop):
+    def read(*messages):
+        children = [child(author=each[0], text=each[1:]) for each in messages]
+        for number, each in enumerate(children):
+            each.traits = f"n{number}"
+        return paged(*children)
+
+    shop.crawl(*read("A1", "B+1", "A2", "C3", "A4"), complete=True)
+    shop.crawl(read("A1", "B+1", "A2", "C3", "A4", "B+1")[1])
+    shop.settle()
+    assert texts(shop) == ["A1", "B+1", "A2", "C3", "A4", "B+1"]
+
+
+def test_a_new_twin_does_not_write_over_one_on_a_page_that_failed(shop):
+    liked = with_children(table("threads", title="text"), messages={"text": "text", "likes": "integer"})
+
+    def page(number, **likes):
+        children = [child(text=text, likes=count) for text, count in likes.items()]
+        row = detail(f"/topic/7?page={number}", of=liked, title="Tea", messages=children)
+        row.is_partial = True
+        return row
+
+    shop.crawl(page(1, a=0, thanks=9), page(2, b=0), complete=True)
+    shop.crawl(page(2, b=0, thanks=0))
+    shop.settle()
+    assert shop.sql("select likes from threads_messages where text = 'thanks' order by _position") == [(9,), (0,)]
+
+
 def test_a_reply_knows_what_it_answers(site):
     question, other = child(author="A", text="Why?"), child(author="C", text="Hello")
     site.crawl(thread(question, child(0, author="B", text="Because.")))

@@ -87,3 +87,25 @@ def test_each_message_is_stored_once_in_order_with_its_own_values(pager, seed):
                 assert site.changes() == []
             if night:
                 thread.change()
+
+
+@pytest.mark.parametrize("seed", [2, 5, 35, 36, 63, 83, 88, 110, 168, 407, 636, 897, 1348, 1386])
+def test_a_thread_stays_as_it_is_while_some_of_its_pages_fail(seed):
+    chance = random.Random(seed)
+    thread = Thread(chance, PAGERS[chance.choice(list(PAGERS))])
+    with Database("sqlite://") as database:
+        site = Site(database)
+        for night in range(4):
+            site.crawl()
+            pages = thread.pages()
+            ending = chance.choice(["partial", "partial", "interrupted"]) if night % 2 else "complete"
+            failed = [page["_page"] for page in chance.sample(pages, chance.choice([1, 1, 2]))] if night % 2 else []
+            for page in pages:
+                site.write(*[page] * (page["_page"] not in failed))
+            site.settle() if ending == "interrupted" else site.finish(failed)
+
+            [row] = site.rows()
+            assert [(dict(each), each.reply_to) for each in row["messages"]] == thread.expected()
+            if night == 1:
+                assert site.changes() == []
+                thread.change()

@@ -92,12 +92,12 @@ class Site:
         redirects = {_url(old): _url(new) for old, new in dict(redirects).items()}
         self.database.transact(lambda c: self.store.settle(c, self.run, self.now, redirects))
 
-    def finish(self):
+    def finish(self, failed=()):
         """As a complete crawl ends, in which every page that was asked about a missing row has let it go."""
         self.settle()
         count = self._mark_gone(lambda row: True)
         self.database.transact(lambda c: self.store.follow_lists(c, self.run, self.now))
-        self.database.transact(lambda c: self.store.mark_children_gone(c, self.run, self.now, ()))
+        self.database.transact(lambda c: self.store.mark_children_gone(c, self.run, self.now, failed))
         return count
 
     def not_found(self, *pages):

@@ -135,16 +135,8 @@ class _ChildMerge:
                 yield Brood(heirs[parent], page, -source.directness, seen)
 
     def take(self, broods: Sequence[Brood]) -> None:
-        keys = {child.key for brood in broods for child in brood.children}
-        parts = {part_key(self._layout, brood.parent, brood.part) for brood in broods}
-        ids = {
-            id_
-            for column, labels in (("_key", keys), ("_name", parts))
-            for batch in batches(labels)
-            for id_ in self._records.ids_with(column, batch)
-        }
-        for record in self._records.with_ids(ids).values():
-            self._under[record.key][record.id] = self._under[record.name][record.id] = record
+        self._load("_key", {child.key for brood in broods for child in brood.children})
+        self._load("_name", {part for brood in broods for part in self._parts(brood)})
         for brood in broods:
             self._take(brood)
 
@@ -173,9 +165,21 @@ class _ChildMerge:
         self._edits.save()
         return self._offspring
 
+    def _load(self, column: str, labels: Iterable[str]) -> None:
+        ids = {id_ for batch in batches(labels) for id_ in self._records.ids_with(column, batch)}
+        for record in self._records.with_ids(ids.difference(*self._under.values())).values():
+            self._under[record.key][record.id] = self._under[record.name][record.id] = record
+
+    def _parts(self, brood: Brood) -> set[str]:
+        """The page's own. A child that is not known may be an edit of one that stood on the page of its neighbours."""
+        known = [self._under[child.key].values() for child in brood.children]
+        singles = (record for records in known if len(records) == 1 for record in records)
+        others = (each.name for each in singles if each.name and each.position) if not all(known) else ()
+        return {part_key(self._layout, brood.parent, brood.part), *others}
+
     def _take(self, brood: Brood) -> None:
         former = dict(self._under[part_key(self._layout, brood.parent, brood.part)])
-        stored = former.copy()
+        stored = {id_: record for part in self._parts(brood) for id_, record in self._under[part].items()}
         for key in {child.key for child in brood.children}:
             stored.update(islice(self._under[key].items(), len(brood.children) + TRIED))
         # Of several that are alike, those come first that stood on this page.

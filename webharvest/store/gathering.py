@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from itertools import chain, takewhile
+from itertools import chain, groupby, takewhile
 from typing import NamedTuple, TypeVar
 
 from webharvest.store.records import StoredRow
@@ -40,16 +40,19 @@ def gathered(shown: Iterable[Showing], run: int) -> list[Showing]:
     One that the run has not met stays where it was, since its page may have failed.
     """
     found: dict[Showing, None] = {}
-    counts = Counter[str]()
+    counts, used = Counter[str](), set[StoredRow]()
     for series in _series(shown):
         met = [page for whole in series if (page := [each for each in whole if each.record.run == run])]
-        again, own = set(_repeats(met)), Counter[str]()
-        for each in chain.from_iterable(series):
-            if each not in again:
-                own[each.record.key] += 1
-                if own[each.record.key] > counts[each.record.key] or each.record.run != run:
-                    found[each] = None
-        counts |= own
+        again = set(_repeats(met))
+        own = [each for each in chain.from_iterable(met) if each not in again]
+        spare, more = Counter(each.record.key for each in own) - counts, set[Showing]()
+        for each in sorted(own, key=lambda each: each.record not in used)[::-1]:  # first those with a row to spare
+            if spare[each.record.key] > 0:
+                spare[each.record.key] -= 1
+                more.add(each)
+        counts.update(each.record.key for each in more)
+        used.update(each.record for each in more)
+        found |= dict.fromkeys(each for each in chain(*series) if each in more or each.record.run != run)
     return list(found)
 
 
@@ -64,20 +67,24 @@ def _series(shown: Iterable[Showing]) -> list[list[_Page]]:
         pagers[_kind(part), pager].append(page)
     series = sorted(pagers.values(), key=_plainness)
     # A pager's links may spell the address in another way than the first page's own.
-    lone = {_kind(each[0][0].part): each[0] for each in series[::-1] if len(each) == 1}
-    for later in series:
-        if (opening := lone.get(_kind(later[0][0].part))) and _opens(opening, later):
-            later.insert(0, opening)
+    for _, ((opening, *more), *rest) in groupby(series, key=lambda each: _kind(each[0][0].part)):
+        if not more and (opened := [later for later in rest if _opens(opening, later)]):
+            min(opened, key=lambda later: _shown_again(opening, later)).insert(0, opening)
     return list(map(_in_order, sorted(series, key=_plainness)))
 
 
 def _opens(page: _Page, series: Sequence[_Page]) -> bool:
     """A filter's page does not: it has parameters of its own, and its children come again."""
     ours, theirs = page[0], series[0][0]
-    pinned = {a.record.key for a, b in zip(page, series[0], strict=False) if a.record.key == b.record.key}
-    again = ({each.record.key for each in page} & {each.record.key for each in chain(*series)}) - pinned
     is_plainer = unpaged(theirs.place.page).startswith(unpaged(ours.place.page))
-    return ours.part < theirs.part and len(again) <= (len(page) // 2 if is_plainer else 1)
+    return ours.part < theirs.part and _shown_again(page, series) <= (len(page) // 2 if is_plainer else 1)
+
+
+def _shown_again(page: _Page, series: Sequence[_Page]) -> int:
+    """But for those that are pinned to the top."""
+    ours, theirs = ([each.record.key for each in shown] for shown in (page, chain(*series)))
+    pinned = {a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))}
+    return len(set(ours).intersection(theirs) - pinned)
 
 
 def _kind(part: int) -> int:

@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from itertools import islice
 
 from rapidfuzz import fuzz
@@ -11,6 +12,7 @@ from rapidfuzz import fuzz
 from webharvest.rows import Value
 from webharvest.store.identity import conflict
 from webharvest.store.keys import comparable
+from webharvest.store.neighbours import Neighbours
 from webharvest.store.records import StoredRow
 from webharvest.store.roles import Roles
 from webharvest.store.sightings import Sighting
@@ -39,7 +41,8 @@ class Siblings:
 
     def __init__(self, brood: Brood, stored: Sequence[StoredRow], run: int) -> None:
         self._brood = brood
-        self._stored = stored
+        present = {record.key for record in stored if not record.gone}  # a gone twin would come back by chance
+        self._stored = [record for record in stored if not record.gone or record.key not in present]
         self._run = run
         self._matches: dict[Sighting, StoredRow] = {}
 
@@ -67,6 +70,7 @@ class Siblings:
                 or record.source.run == self._run
                 or child.key in known
                 or conflict(child, record, roles.codes)
+                or (self._brood.is_partial and not self._neighbours.is_in_place(child, record))  # it may have moved on
             ):
                 return False
             if not rest:
@@ -88,24 +92,35 @@ class Siblings:
             if record not in taken:
                 free[label(record)].append(record)
         for child in self._brood.children:
-            for record in islice(free[label(child)], TRIED) if child not in self._matches else ():
+            for record in self._likeliest(child, free[label(child)]) if child not in self._matches else ():
                 if accepts(child, record) and not self._is_another(child, record):
                     self._matches[child] = record
                     free[label(child)].remove(record)
                     break
 
+    def _likeliest(self, child: Sighting, alike: Iterable[StoredRow]) -> list[StoredRow]:
+        """Of twins on other pages, first the one that stood among the child's neighbours."""
+        tried = list(islice(alike, TRIED))
+        own, others = ([each for each in tried if (each.page == child.page) == is_own] for is_own in (True, False))
+        return own + (sorted(others, key=lambda each: -self._neighbours.votes(child, each)) if others[1:] else others)
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self._brood.children, self._stored)
+
     def _is_another(self, child: Sighting, record: StoredRow) -> bool:
         """Those that may be twins share a row only if either could have all that it holds."""
         if child.address:  # an anchor is an id, while a link may hold a token
             return bool(record.address) and child.key != record.key and "#" in child.address
+        is_unlike = any(_differ(record.values.get(name), value) for name, value in child.values.items())
+        if record.run != self._run:
+            is_astray = is_unlike and self._brood.is_partial and record.page != child.page and _is_often_said(child)
+            neighbours = self._neighbours
+            return neighbours.has_other_id(child, record) or (is_astray and not neighbours.is_in_place(child, record))
         if not may_be_twins(child.source, record.source, self._brood.is_partial):
             return False
         answered = None if child.reply_to is None else self._matches.get(self._brood.children[child.reply_to], record)
-        return (
-            any(_differ(record.values.get(name), value) for name, value in child.values.items())
-            or record.reply_to != (answered and answered.id)
-            or any(child.children.values())
-        )
+        return is_unlike or record.reply_to != (answered and answered.id) or any(child.children.values())
 
 
 def _differ(one: Value, other: Value) -> bool:
@@ -114,6 +129,12 @@ def _differ(one: Value, other: Value) -> bool:
 
 def _texts(seen: Sighting | StoredRow, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(comparable(seen.values.get(name)) for name in names)
+
+
+def _is_often_said(child: Sighting) -> bool:
+    """Such as "Thanks!", which the writer may have said on another page too."""
+    texts = (value for name in child.roles.stable if isinstance(value := child.values.get(name), str))
+    return not any(map(child.values.get, child.roles.codes)) and not any(map(_is_written, texts))
 
 
 def _is_written(value: Value) -> bool:

@@ -3,13 +3,13 @@
 No page can tell by itself. So they share a row, which notes each further place, until all of the pages are in.
 """
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from webharvest.store.edits import Edits
 from webharvest.store.gathering import UNNUMBERED, Showing, gathered
-from webharvest.store.keys import mark_of
+from webharvest.store.keys import part_key
 from webharvest.store.layout import Layout
 from webharvest.store.records import Records, StoredRow
 from webharvest.store.sightings import Sighting, child_sightings
@@ -61,7 +61,8 @@ class Twins:
         heirs, echoes = dict[tuple[int | None, str], int](), defaultdict[StoredRow, list[Provenance]](list)
         for each in shown:
             row = rows.get(each) or alike.get(each.record) or alike[each.record.key]
-            heirs[each.record.id, each.place.page] = row.id
+            is_spared = not is_whole and each not in rows and each.record.run != self._run
+            heirs[each.record.id, each.place.page] = (each.record if is_spared else row).id
             echoes[row] += [] if each in rows else [each.place]
         every = dict.fromkeys([*rows.values(), *(each for each in siblings if each.run != self._run)])
         positions = {row: at for at, row in enumerate(every if is_whole else self._as_before(every))}
@@ -72,6 +73,7 @@ class Twins:
             state = (place, positions[row], reply_to, echoes[row])
             if state != (row.source, row.position, row.reply_to, row.notes.echoes):
                 row.source, row.position, row.reply_to, row.notes.echoes = state
+                row.name = part_key(self._layout, parent, -place.directness)
                 self._edits.alter(row)
 
     def _as_before(self, rows: Collection[StoredRow]) -> list[StoredRow]:
@@ -79,11 +81,8 @@ class Twins:
         old = {row: row.position for row in rows if row.position is not None and row.position < FAR}
         if list(old) != sorted(old, key=old.__getitem__):  # only then is history asked
             old = {row: position for row, position in old.items() if not self._edits.is_new(row)}
-        alike = defaultdict[str, deque[StoredRow]](deque)  # twins may have traded rows
-        for row in old:
-            alike[_wording(row)].append(row)
-        in_turn = map(_wording, sorted(old, key=old.__getitem__))
-        return [alike[next(in_turn)].popleft() if row in old else row for row in rows]
+        in_turn = iter(sorted(old, key=old.__getitem__))
+        return [next(in_turn) if row in old else row for row in rows]
 
     def _places(self, record: StoredRow) -> list[Provenance]:
         return [record.source, *(each for each in record.notes.echoes if each.run == record.run == self._run)]
@@ -131,7 +130,3 @@ class Twins:
         rows = self._records.as_children([child.record])
         [copy] = child_sightings(rows, self._layout, parent, child.place, child.record.rules_version)
         return replace(copy, source=child.place, keys=[child.record.key])
-
-
-def _wording(row: StoredRow) -> str:
-    return row.key + mark_of(row.values, sorted(name for name, value in row.values.items() if value is not None))
