@@ -187,6 +187,29 @@ def test_a_comment_that_slides_onto_a_page_is_not_taken_for_its_writers_other_on
         ]
 
 
+@pytest.mark.parametrize("change", ["edit", "slide"])
+def test_words_of_thanks_are_no_sign_of_a_redesign(change):
+    def message(n, hour, text, replies=""):
+        stamp = f'<time datetime="2024-03-04T{hour}:26:00+00:00">4 March 2024 at {hour}:26</time>'
+        return f"<li class=message><div><b>{PEOPLE[n % 7]}</b> says: {stamp}</div><p>{text}</p><ol>{replies}</ol></li>"
+
+    def page(n, last):
+        one, other = paragraphs(n, 1)[:2]
+        others = message(n, 10, one, message(n + 1, 11, other))
+        return f"<html lang=en><title>{title(n)}</title><h1>{title(n)}</h1><main><ol>{others}{last}</ol></main>"
+
+    reply = message(6, 13, "Thanks!") * (change == "edit")
+    pages = {f"/t/{n}-on-it": page(n, message(4, 12, "Thanks!", reply)) for n in LENGTHS}
+    writer, hour, text = (4, 12, "I take that back.") if change == "edit" else (5, 14, "Thanks!")
+    first = {"author": PEOPLE[1], "date": "2024-03-04T10:26:00+00:00", "text": paragraphs(1, 1)[0]}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "/t/1-on-it", "fields": {"title": title(1), "messages": [first]}}])
+        nights.crawl(pages)
+        summary = nights.crawl(pages | {"/t/2-on-it": page(2, message(writer, hour, text, reply))})
+        third = dict(nights.rows("title", "messages"))[title(2)][2]
+    assert (third["author"], third["date"].hour, third["text"], summary.failed) == (PEOPLE[writer], hour, text, {})
+
+
 def test_a_like_message_of_the_same_day_takes_a_deleted_ones_place():
     def message(n, minute, text, is_edited=False):
         stamp = '<time datetime="2024-03-04T10:{}:00+00:00">4 March</time>'

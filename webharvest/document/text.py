@@ -32,6 +32,7 @@ TAG = re.compile(r"</[a-z][a-z0-9]*+>|<br\b", re.IGNORECASE)
 
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0e-\x1b\x7f\xad\ud800-\udfff\ufffe\uffff]")
 _ENTITY = re.compile(r"&#?\w{1,32};")
+_SENTENCE = 4  # words
 
 
 def text_of(element: Element, exclude: Container[Element] = (), *, unseen: bool = False) -> str:
@@ -192,3 +193,9 @@ class _Typesetter:
         if line:
             self._lines += ("\n" * self._newlines, line)
             self._newlines = 0
+
+
+def is_sentence(text: str) -> bool:
+    """Whether it has several words, in a script with spaces or without."""
+    is_unspaced = sum(char >= "\u2e80" for char in text[:99]) >= 2 * _SENTENCE
+    return is_unspaced or len(text.split(None, _SENTENCE)) >= _SENTENCE

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from webharvest.document.labels import column_header
 from webharvest.document.obstacles import is_start_of, signs_of_login
 from webharvest.document.page import Element, Page
-from webharvest.document.text import holder, outwards, text_of
+from webharvest.document.text import holder, is_sentence, outwards, text_of
 from webharvest.drift.changes import LOST, Doubt, FieldChange, Symptom
 from webharvest.drift.extraction import Extract, Extraction, RecordKind
 from webharvest.drift.observations import Observation
@@ -288,6 +288,18 @@ class Comparison:
                 old, new = [r for r in old if r not in partners], [r for r in new if r not in taken]
         return {old: partners[old] for old in self._compared if old in partners}
 
+    @cached_property
+    def _replies(self) -> dict[Extract | None, frozenset[Element | None]]:
+        """The regions of each child's replies, which may lie in its own."""
+        children = [record for record in (*self._compared, *self.now.records) if record.parent and record.match]
+        found = defaultdict[Extract | None, set[Element | None]](set)
+        by_region = {(record.kind, record.region): record for record in children}
+        for (kind, region), reply in by_region.items():
+            if reply.row.reply_to is not None and region is not None:
+                above = (by_region.get((kind, element)) for element in region.iterancestors())
+                found[next(filter(None, above), None)].add(region)
+        return {record: frozenset(regions) for record, regions in found.items() if record}
+
     def _own_fields(self, old: Extract) -> list[FieldRule]:
         """On a thread's later page, its writer and text are those of whichever reply has slid to the top."""
         is_later = not old.kind.is_repeated and view_of_record(self.page.name, "").order != FIRST
@@ -298,7 +310,7 @@ class Comparison:
         is_listed, changes = old.kind.is_repeated, {}
         siblings = () if new or not is_listed else (each for each in self._partners.values() if each.kind == old.kind)
         others = frozenset(each.match.region for each in siblings if each.match)
-        fields = self._own_fields(old)
+        fields, replies = self._own_fields(old), [self._replies.get(each, frozenset()) for each in (old, new)]
         if new and new.row.is_sequel:  # it is asked for nothing but more of the body
             fields = [field for field in fields if Column(field.name, field.concept.type, field.many).is_body]
         for field in fields:
@@ -306,8 +318,9 @@ class Comparison:
             # That a value stands on the page says nothing of a missing entry if the rule reads it for another.
             is_common = is_listed and not new and (old.kind, *_cells([field], old)) in self._cells_now
             if (old.row.reads is None or name in old.row.reads) and not is_common:
-                before = Observation(old, old.rule(name) or field, was, is_listed)
-                cell = Observation(new, (new and new.rule(name)) or field, now, is_listed, _children(before, new))
+                before = Observation(old, old.rule(name) or field, was, is_listed, replies[0])
+                apart = _children(before, new) | replies[1]
+                cell = Observation(new, (new and new.rule(name)) or field, now, is_listed, apart)
                 taken = _read_by(new, but=name) if new and before.values and not cell.values else others
                 taken |= self._read_as(old.kind, name) if is_listed and not new else frozenset()
                 change = FieldChange(before, cell, self._declared(before), taken)
@@ -341,12 +354,13 @@ def _keys(fields: Sequence[FieldRule], records: Sequence[Extract]) -> Iterator[C
     texts = [field for field in fields if field.concept.type is FieldType.TEXT]
     longest = sorted(texts, key=lambda field: sum(len(str(record.values(field.name))) for record in records))[-1:]
     is_child = any(record.parent for record in records)
+    is_dated = any(field.concept.type in (FieldType.DATE, FieldType.DATETIME) for field in fields)
     # Any other text may be a writer's or a maker's, who has other entries. A child's first often is.
     for field in longest if is_child else dict.fromkeys([*texts[:1], *longest]):
         # By a text such as "In stock", the entries that have slid off a page would be taken for those that have come.
         cells = list(filter(None, (_cells([field], record) for record in records)))
         if len(set(cells)) >= _DISTINCT * len(cells):
-            yield partial(_cells, [field])
+            yield partial(_saying if is_child and is_dated else _cells, [field])
     rest = [field for field in fields if field not in longest]
     if is_child or len(rest) > 1:  # its text has been edited
         yield partial(_cells, rest)
@@ -354,6 +368,11 @@ def _keys(fields: Sequence[FieldRule], records: Sequence[Extract]) -> Iterator[C
 
 def _cells(fields: Sequence[FieldRule], record: Extract) -> tuple[Hashable, ...]:
     return tuple((field.name, *values) for field in fields if (values := record.values(field.name)))
+
+
+def _saying(fields: Sequence[FieldRule], record: Extract) -> tuple[Hashable, ...]:
+    """A message is not known by a word of thanks, which the next writer may say too."""
+    return _cells([field for field in fields if any(is_sentence(str(v)) for v in record.values(field.name))], record)
 
 
 def _joined(old: list[Extract], new: list[Extract], key: Callable[[Extract], Hashable]) -> dict[Extract, Extract]:

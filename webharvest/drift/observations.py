@@ -73,7 +73,11 @@ class Observation:
         """Whether another value stands in a place like its own, anywhere in the record."""
         if (place := self.place) is None or len(there := self.at_setting(place.setting)) < 2:
             return False
-        alike = (each for each in there if self.role_of(each) is place.role and is_apart(each, place.label))
+        alike = (
+            each
+            for each in filter(self._is_own, there)
+            if self.role_of(each) is place.role and is_apart(each, place.label)
+        )
         return any(values and values != self.values for values in map(self.read_at, alike))
 
     def at_setting(self, setting: tuple[str, ...]) -> list[Element]:

@@ -9,6 +9,7 @@ from itertools import islice
 
 from rapidfuzz import fuzz
 
+from webharvest.document.text import is_sentence
 from webharvest.rows import Value
 from webharvest.store.identity import conflict
 from webharvest.store.keys import comparable
@@ -20,7 +21,6 @@ from webharvest.store.sources import is_excerpt
 from webharvest.store.twins import may_be_twins
 
 TRIED = 8
-_PROSE = 4  # words
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,8 @@ class Siblings:
                 or conflict(child, record, roles.codes)
                 or (self._brood.is_partial and not self._neighbours.is_in_place(child, record))  # it may have moved on
             ):
+                return False
+            if isinstance(child.values.get(edited), date) and _is_often_said(child):  # it has been said again
                 return False
             if not rest:
                 return fuzz.ratio(*(comparable(seen.values.get(edited)) for seen in (child, record))) >= 90
@@ -134,11 +136,8 @@ def _texts(seen: Sighting | StoredRow, names: Iterable[str]) -> tuple[str, ...]:
 def _is_often_said(child: Sighting) -> bool:
     """Such as "Thanks!", which the writer may have said on another page too."""
     texts = (value for name in child.roles.stable if isinstance(value := child.values.get(name), str))
-    return not any(map(child.values.get, child.roles.codes)) and not any(map(_is_written, texts))
+    return not any(map(child.values.get, child.roles.codes)) and not any(map(is_sentence, texts))
 
 
 def _is_written(value: Value) -> bool:
-    """Whether it is a date or a sentence, in a script with spaces or without."""
-    if isinstance(value, str):
-        return len(value.split(None, _PROSE)) >= _PROSE or sum(char >= "\u2e80" for char in value[:99]) >= 2 * _PROSE
-    return isinstance(value, date)
+    return is_sentence(value) if isinstance(value, str) else isinstance(value, date)
