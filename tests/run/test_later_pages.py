@@ -210,6 +210,23 @@ def test_words_of_thanks_are_no_sign_of_a_redesign(change):
     assert (third["author"], third["date"].hour, third["text"], summary.failed) == (PEOPLE[writer], hour, text, {})
 
 
+def test_a_deleted_message_is_not_known_by_its_day_alone():
+    def message(n, day, text):
+        return f"<div class=message><b>{PEOPLE[n % 7]}</b><time>{day} March 2024</time><p>{text}</p></div>"
+
+    def page(n, last):
+        others = message(n, 4, paragraphs(n, 1)[0]) + message(n + 1, 5, "Thanks!")
+        return f"<html lang=en><title>{title(n)}</title><h1>{title(n)}</h1><main>{others}{last}</main>"
+
+    pages = {f"/t/{n}-on-it": page(n, message(n, 6, "Thanks!")) for n in LENGTHS}
+    first = {"author": PEOPLE[1], "date": "2024-03-04", "text": paragraphs(1, 1)[0]}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "/t/1-on-it", "fields": {"title": title(1), "messages": [first]}}])
+        nights.crawl(pages)
+        summary = nights.crawl(pages | {"/t/2-on-it": page(2, "<div>Tidied on <time>6 March 2024</time></div>")})
+        assert (len(dict(nights.rows("title", "messages"))[title(2)]), summary.failed) == (2, {})
+
+
 def test_a_like_message_of_the_same_day_takes_a_deleted_ones_place():
     def message(n, minute, text, is_edited=False):
         stamp = '<time datetime="2024-03-04T10:{}:00+00:00">4 March</time>'

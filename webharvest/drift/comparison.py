@@ -26,6 +26,7 @@ from webharvest.urls import FIRST, view_of_record
 
 _RECORDS_SAMPLED = 6  # of a list
 _DISTINCT = 0.8
+_DATES = (FieldType.DATE, FieldType.DATETIME)
 _NUMBERED = re.compile(r"\d+/?$|\d+\.\w+$")
 
 
@@ -79,6 +80,8 @@ class Pair:
         had = [change for change in self.changes.values() if change.before.values]
         if self.now or not had:
             return not self.now and bool(self.before.row.subpage)  # one that names no record is judged by its children
+        if self.before.parent and all(change.before.field.concept.type in _DATES for change in had):
+            return False  # its siblings have all else, and may be of the same day
         texts = [change for change in had if change.before.field.concept.type is FieldType.TEXT] or had
         standing = [change for change in had if change.expected]
         if not self.before.kind.is_repeated and texts[0].is_only_linked:
@@ -354,7 +357,7 @@ def _keys(fields: Sequence[FieldRule], records: Sequence[Extract]) -> Iterator[C
     texts = [field for field in fields if field.concept.type is FieldType.TEXT]
     longest = sorted(texts, key=lambda field: sum(len(str(record.values(field.name))) for record in records))[-1:]
     is_child = any(record.parent for record in records)
-    is_dated = any(field.concept.type in (FieldType.DATE, FieldType.DATETIME) for field in fields)
+    is_dated = any(field.concept.type in _DATES for field in fields)
     # Any other text may be a writer's or a maker's, who has other entries. A child's first often is.
     for field in longest if is_child else dict.fromkeys([*texts[:1], *longest]):
         # By a text such as "In stock", the entries that have slid off a page would be taken for those that have come.
