@@ -118,7 +118,10 @@ class Survey:
     def is_stray(self, sighting: RuleSighting) -> bool:
         if self.prototype.is_copy(sighting) or (self.prototype.is_elsewhere(sighting) and self.is_stock(sighting)):
             return True
-        return not self.prototype.is_typical(sighting) and self.prototype.is_stray(sighting, self.frame())
+        # Any page has a heading, so one field proves little.
+        is_unproven = len(self.prototype.fields) == 1 and self.prototype.is_elsewhere(sighting)
+        is_doubtful = is_unproven or not self.prototype.is_typical(sighting)
+        return is_doubtful and self.prototype.is_stray(sighting, self.frame())
 
     def is_stock(self, sighting: RuleSighting) -> bool:
         """Whether what stands in the name's place is said by many pages, as "Blog" or "History" is."""
