@@ -121,8 +121,8 @@ def test_a_message_on_a_later_page_keeps_its_row_when_it_is_edited(shop, step):
         shop.finish()
 
     read("A1", "C2", "A3", "C4", "BIt boils very fast.", "A5")
-    read("A1", "C2", "A3", "C4", "B[deleted]", "A5")
-    assert [change[1:] for change in shop.changes()] == [("text", "It boils very fast.", "[deleted]")]
+    read("A1", "C2", "A3", "C4", "BIt boils really fast.", "A5")
+    assert [change[1:] for change in shop.changes()] == [("text", "It boils very fast.", "It boils really fast.")]
 
 
 def test_a_new_twin_with_its_own_id_does_not_stand_for_one_on_a_page_that_failed(shop):
@@ -138,19 +138,29 @@ def test_a_new_twin_with_its_own_id_does_not_stand_for_one_on_a_page_that_failed
     assert texts(shop) == ["A1", "B+1", "A2", "C3", "A4", "B+1"]
 
 
-def test_a_new_twin_does_not_write_over_one_on_a_page_that_failed(shop):
-    liked = with_children(table("threads", title="text"), messages={"text": "text", "likes": "integer"})
+def liked(end, **likes):
+    of = with_children(table("threads", title="text"), messages={"text": "text", "likes": "integer"})
+    row = detail(f"/topic/7{end}", of=of, title="Tea", messages=[child(text=k, likes=n) for k, n in likes.items()])
+    row.is_partial = True
+    return row
 
-    def page(number, **likes):
-        children = [child(text=text, likes=count) for text, count in likes.items()]
-        row = detail(f"/topic/7?page={number}", of=liked, title="Tea", messages=children)
-        row.is_partial = True
-        return row
 
-    shop.crawl(page(1, a=0, thanks=9), page(2, b=0), complete=True)
-    shop.crawl(page(2, b=0, thanks=0))
+THANKS = "select likes from threads_messages where text = 'thanks' order by likes"
+
+
+@pytest.mark.parametrize("permalinks", [0, 1])
+@pytest.mark.parametrize("first", [{"a": 0, "thanks": 9}, {"a": 0, "c": 0, "thanks": 9}])
+def test_a_new_twin_does_not_write_over_one_on_a_page_that_failed(shop, first, permalinks):
+    shop.crawl(liked("?page=1", **first), liked("?page=2", b=0), complete=True)
+    shop.crawl(*[liked("?post=1", **first)] * permalinks, liked("?page=2", b=0, thanks=0))
     shop.settle()
-    assert shop.sql("select likes from threads_messages where text = 'thanks' order by _position") == [(9,), (0,)]
+    assert shop.sql(THANKS) == [(0,), (9,)]
+
+
+def test_a_twin_on_a_page_that_only_a_permalink_shows_is_kept(shop):
+    shop.crawl(liked("", a=0, thanks=9, b=0), liked("?post=4", c=0, thanks=0, d=0))
+    shop.settle()
+    assert shop.sql(THANKS) == [(0,), (9,)]
 
 
 def test_a_reply_knows_what_it_answers(site):

@@ -1,7 +1,7 @@
 """Which of the children on a record's several pages are shown again, and the order of the rest."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import chain, groupby, takewhile
 from typing import NamedTuple, TypeVar
@@ -45,15 +45,23 @@ def gathered(shown: Iterable[Showing], run: int) -> list[Showing]:
         met = [page for whole in series if (page := [each for each in whole if each.record.run == run])]
         again = set(_repeats(met))
         own = [each for each in chain.from_iterable(met) if each not in again]
-        spare, more = Counter(each.record.key for each in own) - counts, set[Showing]()
-        for each in sorted(own, key=lambda each: each.record not in used)[::-1]:  # first those with a row to spare
-            if spare[each.record.key] > 0:
-                spare[each.record.key] -= 1
+        lacking, more = Counter(each.record.key for each in own) - counts, set[Showing]()
+        for each in sorted(own, key=lambda each: each.record not in used)[::-1]:  # first those whose row is free
+            if lacking[each.record.key] > 0:
+                lacking[each.record.key] -= 1
                 more.add(each)
+        more.update(_amid_unknown(own, counts))
         counts.update(each.record.key for each in more)
         used.update(each.record for each in more)
         found |= dict.fromkeys(each for each in chain(*series) if each in more or each.record.run != run)
     return list(found)
+
+
+def _amid_unknown(shown: Sequence[Showing], known: Container[str]) -> Iterator[Showing]:
+    """A permalink shows children that follow one another. So one between two that no page has had is new as well."""
+    for before, each, after in zip(shown, shown[1:], shown[2:], strict=False):
+        if each.part == UNNUMBERED and before.record.key not in known and after.record.key not in known:
+            yield each
 
 
 def _series(shown: Iterable[Showing]) -> list[list[_Page]]:

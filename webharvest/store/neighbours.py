@@ -1,20 +1,26 @@
 """What a page's other children say of which stored row one of them is."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from webharvest.store.records import StoredRow
 from webharvest.store.sightings import Sighting
+from webharvest.urls import FIRST
 
 
 class Neighbours:
     """The witnesses are the children that only one row can be. One that is pinned says nothing of its page."""
 
-    def __init__(self, children: Sequence[Sighting], stored: Sequence[StoredRow]) -> None:
+    def __init__(
+        self,
+        children: Sequence[Sighting],
+        stored: Sequence[StoredRow],
+        is_doubtful: Callable[[Sighting, StoredRow], bool],
+    ) -> None:
         counts = Counter(record.key for record in stored)
         single = {record.key: record for record in stored if counts[record.key] == 1}
         pairs = [(child, single[child.key]) for child in children if child.key in single]
-        self._witnesses = [pair for pair in pairs if _start(*pair, step=1)]
+        self._witnesses = [pair for pair in pairs if _start(*pair, step=1) and not is_doubtful(*pair)]
         starts = {step: Counter(_start(*pair, step) for pair in self._witnesses) for step in (1, -1)}
         self._step = min(starts, key=lambda step: len(starts[step]))  # -1 on a page in reverse order
         self._starts = starts[self._step] or Counter([0])
@@ -26,8 +32,11 @@ class Neighbours:
         return self._starts[_start(child, record, self._step)]
 
     def is_in_place(self, child: Sighting, record: StoredRow) -> bool:
-        is_on_top = not self._witnesses or child.source.fullness > self._witnesses[0][0].source.fullness
-        return (is_on_top and not _start(child, record, step=1)) or bool(self.votes(child, record))
+        """One witness against others may be a twin."""
+        if not _start(child, record, step=1):
+            is_on_top = not self._witnesses or child.source.fullness > self._witnesses[0][0].source.fullness
+            return is_on_top and record.source.directness == -FIRST
+        return bool(self._witnesses) and self.votes(child, record) >= min(2, len(self._witnesses))
 
     def has_other_id(self, child: Sighting, record: StoredRow) -> bool:
         """Ids that count a page's entries, or are made anew for each request, would change for the others too."""

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 from itertools import islice
 
@@ -70,13 +70,16 @@ class Siblings:
                 or record.source.run == self._run
                 or child.key in known
                 or conflict(child, record, roles.codes)
-                or (self._brood.is_partial and not self._neighbours.is_in_place(child, record))  # it may have moved on
             ):
+                return False
+            likeness = fuzz.ratio(*(comparable(seen.values.get(edited)) for seen in (child, record)))
+            is_sure = likeness >= 70 or any(isinstance(child.values.get(name), datetime) for name in rest)
+            if self._brood.is_partial and not self._stands_for(child, record, is_sure):
                 return False
             if isinstance(child.values.get(edited), date) and _is_often_said(child):  # it has been said again
                 return False
             if not rest:
-                return fuzz.ratio(*(comparable(seen.values.get(edited)) for seen in (child, record))) >= 90
+                return likeness >= 90
             values = [seen.values.get(name) for name in roles.stable for seen in (child, record)]
             return any(child.values.get(name) is not None for name in rest) and any(map(_is_written, values))
 
@@ -108,21 +111,38 @@ class Siblings:
 
     @cached_property
     def _neighbours(self) -> Neighbours:
-        return Neighbours(self._brood.children, self._stored)
+        return Neighbours(self._brood.children, self._stored, _is_doubtful)
 
     def _is_another(self, child: Sighting, record: StoredRow) -> bool:
         """Those that may be twins share a row only if either could have all that it holds."""
         if child.address:  # an anchor is an id, while a link may hold a token
             return bool(record.address) and child.key != record.key and "#" in child.address
-        is_unlike = any(_differ(record.values.get(name), value) for name, value in child.values.items())
         if record.run != self._run:
-            is_astray = is_unlike and self._brood.is_partial and record.page != child.page and _is_often_said(child)
-            neighbours = self._neighbours
-            return neighbours.has_other_id(child, record) or (is_astray and not neighbours.is_in_place(child, record))
+            return self._brood.is_partial and self._is_new_twin(child, record)
         if not may_be_twins(child.source, record.source, self._brood.is_partial):
-            return False
+            return self._brood.is_partial and record.page != child.page and _is_doubtful(child, record)
         answered = None if child.reply_to is None else self._matches.get(self._brood.children[child.reply_to], record)
-        return is_unlike or record.reply_to != (answered and answered.id) or any(child.children.values())
+        is_elsewhere = record.reply_to != (answered and answered.id)
+        return _are_unlike(child, record) or is_elsewhere or any(child.children.values())
+
+    def _stands_for(self, child: Sighting, record: StoredRow, is_sure: bool = False) -> bool:
+        """Its place alone does not let it write over a row, whose own child may have moved on to the next page."""
+        has_its_id = bool(child.source.traits) and child.source.traits == record.source.traits
+        return (is_sure or has_its_id) and self._neighbours.is_in_place(child, record)
+
+    def _is_new_twin(self, child: Sighting, record: StoredRow) -> bool:
+        """The row's own child may stand on a page that is still to come, or that has failed."""
+        has_moved = (record.page, record.source.fullness) != (child.page, child.source.fullness)
+        is_astray = has_moved and _is_doubtful(child, record) and not self._stands_for(child, record)
+        return is_astray or self._neighbours.has_other_id(child, record)
+
+
+def _is_doubtful(child: Sighting, record: StoredRow) -> bool:
+    return _are_unlike(child, record) and _is_often_said(child)
+
+
+def _are_unlike(child: Sighting, record: StoredRow) -> bool:
+    return any(_differ(record.values.get(name), value) for name, value in child.values.items())
 
 
 def _differ(one: Value, other: Value) -> bool:

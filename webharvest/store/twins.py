@@ -61,7 +61,7 @@ class Twins:
         heirs, echoes = dict[tuple[int | None, str], int](), defaultdict[StoredRow, list[Provenance]](list)
         for each in shown:
             row = rows.get(each) or alike.get(each.record) or alike[each.record.key]
-            is_spared = not is_whole and each not in rows and each.record.run != self._run
+            is_spared = not is_whole and each not in rows and each.record.run != self._run  # it keeps its replies
             heirs[each.record.id, each.place.page] = (each.record if is_spared else row).id
             echoes[row] += [] if each in rows else [each.place]
         every = dict.fromkeys([*rows.values(), *(each for each in siblings if each.run != self._run)])
@@ -95,7 +95,8 @@ class Twins:
             kept[record.key] += [record] if record.run == self._run else []
         for key, records in kept.items():
             if len(records) > wanted[key]:
-                records.sort(key=self._edits.is_new)
+                shown = [each.values for each in records[: wanted[key]]]  # no other is written over
+                records.sort(key=lambda each: (each not in used and each.values not in shown, self._edits.is_new(each)))
             while len(records) > wanted[key]:
                 self._let_go(records.pop())
         return kept
