@@ -10,7 +10,7 @@ from webharvest.rows import FieldType
 from webharvest.rules import Concept, FieldRule, Rule, RuleSet, extract
 from webharvest.values import Convention
 from webharvest.values.dates import dates_in, read_date, read_datetime
-from webharvest.values.inference import infer_convention
+from webharvest.values.inference import infer_convention, infer_type
 from webharvest.values.locale import Locale
 
 MARCH_4 = date(2024, 3, 4)
@@ -84,6 +84,12 @@ def test_nothing_is_filled_in_or_guessed(text):
 
 def test_a_themes_default_language_is_not_trusted_abroad():
     assert read_date("03/04/2024", Convention(), Locale.parse("en-US", "https://a.example.co.uk/")) is None
+
+
+@pytest.mark.parametrize(("remark", "type"), [("over 3 years late", FieldType.DATE), ("under review", FieldType.TEXT)])
+def test_a_date_may_say_how_long_it_has_been(remark, type):
+    texts = [f"{day}/03/2024 ({remark})" for day in range(14, 20)]
+    assert infer_type("target", texts, Locale.parse("en-GB")) is type
 
 
 def test_the_column_outranks_the_language_and_refuses_what_contradicts_it():

@@ -38,6 +38,7 @@ _MEASURE = _names("rating score stars average weight", "评分")
 _TITLE = _names("(?:title|name|heading|headline)$", "标题 名称")
 _CODE = re.compile(r"0\d|\d{10}|[12]\d\d(?:\.[12]\d\d){3}$")  # the last is an IP address
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
+_HOW_LONG = re.compile(r"\(\D*\d{1,3}\s\D+\)$")  # such as "(over 3 years late)", which changes as time passes
 _URL = re.compile(r"(?:https?:)?//\S+")
 
 
@@ -118,7 +119,7 @@ def _date_type(figures: Sequence[str], locale: Locale, known: Sequence[Known], e
 
 def _is_plainly_a_date(text: str, dated: Dated) -> bool:
     """Not a code or a version such as 20240304 or 1.2.10, and with no more beside it than a weekday and a time."""
-    rest = f"{text[: dated.start]} {text[dated.end :]}"
+    rest = f"{text[: dated.start]} {_HOW_LONG.sub('', text[dated.end :])}"
     words = _LONG_WORD.findall(rest)
     return not re.fullmatch(r"\d{8}|\d\d?[-.]\d\d?[-.]\d\d", text[dated.start : dated.end]) and len(words) <= 1
 
