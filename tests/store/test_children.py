@@ -151,10 +151,17 @@ THANKS = "select likes from threads_messages where text = 'thanks' order by like
 @pytest.mark.parametrize("permalinks", [0, 1])
 @pytest.mark.parametrize("first", [{"a": 0, "thanks": 9}, {"a": 0, "c": 0, "thanks": 9}])
 def test_a_new_twin_does_not_write_over_one_on_a_page_that_failed(shop, first, permalinks):
-    shop.crawl(liked("?page=1", **first), liked("?page=2", b=0), complete=True)
-    shop.crawl(*[liked("?post=1", **first)] * permalinks, liked("?page=2", b=0, thanks=0))
+    shop.crawl(liked("?page=1", **first), liked("?page=2", d=0, thanks=5), liked("?page=3", b=0), complete=True)
+    shop.crawl(*[liked("?post=1", **first)] * permalinks, liked("?page=3", b=0, thanks=0))
     shop.settle()
-    assert shop.sql(THANKS) == [(0,), (9,)]
+    assert shop.sql(THANKS) == [(0,), (5,), (9,)]
+
+
+def test_a_short_message_with_no_twin_keeps_its_row_when_it_moves_and_is_liked(shop):
+    shop.crawl(liked("?page=1", a=0, b=0), liked("?page=2", thanks=0), complete=True)
+    shop.crawl(liked("?page=1", b=0, thanks=1))
+    shop.settle()
+    assert shop.sql(THANKS) == [(1,)]
 
 
 def test_a_twin_on_a_page_that_only_a_permalink_shows_is_kept(shop):

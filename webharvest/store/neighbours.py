@@ -1,7 +1,7 @@
 """What a page's other children say of which stored row one of them is."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from webharvest.store.records import StoredRow
 from webharvest.store.sightings import Sighting
@@ -11,21 +11,19 @@ from webharvest.urls import FIRST
 class Neighbours:
     """The witnesses are the children that only one row can be. One that is pinned says nothing of its page."""
 
-    def __init__(
-        self,
-        children: Sequence[Sighting],
-        stored: Sequence[StoredRow],
-        is_doubtful: Callable[[Sighting, StoredRow], bool],
-    ) -> None:
-        counts = Counter(record.key for record in stored)
-        single = {record.key: record for record in stored if counts[record.key] == 1}
+    def __init__(self, children: Sequence[Sighting], stored: Sequence[StoredRow]) -> None:
+        self._counts = Counter(record.key for record in stored)
+        single = {record.key: record for record in stored if not self.has_twin(record)}
         pairs = [(child, single[child.key]) for child in children if child.key in single]
-        self._witnesses = [pair for pair in pairs if _start(*pair, step=1) and not is_doubtful(*pair)]
+        self._witnesses = [pair for pair in pairs if _start(*pair, step=1)]
         starts = {step: Counter(_start(*pair, step) for pair in self._witnesses) for step in (1, -1)}
         self._step = min(starts, key=lambda step: len(starts[step]))  # -1 on a page in reverse order
         self._starts = starts[self._step] or Counter([0])
         self._renumbered = {child for child, record in pairs if child.source.traits != record.source.traits}
         self._stored_ids, self._shown_ids = ({each.source.traits for each in some} for some in (stored, children))
+
+    def has_twin(self, record: StoredRow) -> bool:
+        return self._counts[record.key] > 1
 
     def votes(self, child: Sighting, record: StoredRow) -> int:
         """How many witnesses were as far from the row as they are from the child."""

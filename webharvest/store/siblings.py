@@ -21,6 +21,7 @@ from webharvest.store.sources import is_excerpt
 from webharvest.store.twins import may_be_twins
 
 TRIED = 8
+_COMPARED = 2000  # characters
 
 
 @dataclass(frozen=True)
@@ -72,9 +73,11 @@ class Siblings:
                 or conflict(child, record, roles.codes)
             ):
                 return False
-            likeness = fuzz.ratio(*(comparable(seen.values.get(edited)) for seen in (child, record)))
-            is_sure = likeness >= 70 or any(isinstance(child.values.get(name), datetime) for name in rest)
-            if self._brood.is_partial and not self._stands_for(child, record, is_sure):
+            likeness = fuzz.ratio(*(comparable(seen.values.get(edited))[:_COMPARED] for seen in (child, record)))
+            has_its_id = bool(child.source.traits) and child.source.traits == record.source.traits
+            is_sure = has_its_id or likeness >= 70 or any(isinstance(child.values.get(name), datetime) for name in rest)
+            # The row's own child may have moved on to the next page.
+            if self._brood.is_partial and not (is_sure and self._neighbours.is_in_place(child, record)):
                 return False
             if isinstance(child.values.get(edited), date) and _is_often_said(child):  # it has been said again
                 return False
@@ -111,7 +114,7 @@ class Siblings:
 
     @cached_property
     def _neighbours(self) -> Neighbours:
-        return Neighbours(self._brood.children, self._stored, _is_doubtful)
+        return Neighbours(self._brood.children, self._stored)
 
     def _is_another(self, child: Sighting, record: StoredRow) -> bool:
         """Those that may be twins share a row only if either could have all that it holds."""
@@ -120,25 +123,18 @@ class Siblings:
         if record.run != self._run:
             return self._brood.is_partial and self._is_new_twin(child, record)
         if not may_be_twins(child.source, record.source, self._brood.is_partial):
-            return self._brood.is_partial and record.page != child.page and _is_doubtful(child, record)
+            return self._brood.is_partial and record.page != child.page and _are_unlike(child, record)
         answered = None if child.reply_to is None else self._matches.get(self._brood.children[child.reply_to], record)
         is_elsewhere = record.reply_to != (answered and answered.id)
         return _are_unlike(child, record) or is_elsewhere or any(child.children.values())
 
-    def _stands_for(self, child: Sighting, record: StoredRow, is_sure: bool = False) -> bool:
-        """Its place alone does not let it write over a row, whose own child may have moved on to the next page."""
-        has_its_id = bool(child.source.traits) and child.source.traits == record.source.traits
-        return (is_sure or has_its_id) and self._neighbours.is_in_place(child, record)
-
     def _is_new_twin(self, child: Sighting, record: StoredRow) -> bool:
         """The row's own child may stand on a page that is still to come, or that has failed."""
         has_moved = (record.page, record.source.fullness) != (child.page, child.source.fullness)
-        is_astray = has_moved and _is_doubtful(child, record) and not self._stands_for(child, record)
+        # A child that has never had a twin has more likely changed.
+        is_doubtful = has_moved and _are_unlike(child, record) and self._neighbours.has_twin(record)
+        is_astray = is_doubtful and not self._neighbours.is_in_place(child, record)
         return is_astray or self._neighbours.has_other_id(child, record)
-
-
-def _is_doubtful(child: Sighting, record: StoredRow) -> bool:
-    return _are_unlike(child, record) and _is_often_said(child)
 
 
 def _are_unlike(child: Sighting, record: StoredRow) -> bool:
