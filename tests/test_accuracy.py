@@ -25,7 +25,7 @@ FLOORS = {
     "discovery": (0.985, 0),
     "strangers": (0.9, 0.93),
     "apps": (0.98, 0.98),
-    "bare": (0.95, 0),
+    "bare": (0.99, 0),
     "nested": (0.98, 0.99),
     "redesigns": (0.95, 0.95),
     "requests": (0.86, 0.78),
