@@ -38,6 +38,7 @@ def store_run(database: Database, rows: Iterable[Row], size: int) -> None:
     for batch in batches(rows, size):
         database.transact(partial(store.write, run=run.id, rows=batch, now=now))
     database.transact(lambda connection: store.settle(connection, run.id, now, {}))
+    database.transact(lambda connection: store.gather_children(connection, run.id, now, failed=()))
 
 
 def thread(length: int, on_a_page: int) -> Iterator[Row]:

@@ -385,7 +385,7 @@ def test_a_page_of_a_long_thread_reads_no_more_rows_than_one_of_a_short_thread(s
     read = []
     monkeypatch.setattr(sa.CursorResult, "all", lambda self, all_=sa.CursorResult.all: _noted(read, all_(self)))
     shop.crawl(pages[20])
-    assert max(read) == 5
+    assert max(read) <= 5
 
 
 def _noted(counts, rows):

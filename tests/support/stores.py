@@ -89,16 +89,21 @@ class Site:
         return self.database.transact(lambda connection: self.store.write(connection, self.run, rows, self.now))
 
     def settle(self, redirects=()):
-        redirects = {_url(old): _url(new) for old, new in dict(redirects).items()}
-        self.database.transact(lambda c: self.store.settle(c, self.run, self.now, redirects))
+        """As a run ends that has not asked for every page, and may be resumed."""
+        self._join(redirects)
+        self.database.transact(lambda c: self.store.gather_children(c, self.run, self.now, None, may_go_on=True))
 
     def finish(self, failed=()):
         """As a complete crawl ends, in which every page that was asked about a missing row has let it go."""
-        self.settle()
+        self._join()
         count = self._mark_gone(lambda row: True)
+        self.database.transact(lambda c: self.store.gather_children(c, self.run, self.now, failed))
         self.database.transact(lambda c: self.store.follow_lists(c, self.run, self.now))
-        self.database.transact(lambda c: self.store.mark_children_gone(c, self.run, self.now, failed))
         return count
+
+    def _join(self, redirects=()):
+        redirects = {_url(old): _url(new) for old, new in dict(redirects).items()}
+        self.database.transact(lambda c: self.store.settle(c, self.run, self.now, redirects))
 
     def not_found(self, *pages):
         return self._mark_gone(lambda row: not row.listed and row.page in map(_url, pages))

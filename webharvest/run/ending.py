@@ -71,8 +71,10 @@ class Ending:
         self._rows.mark_gone(connection, run.id, self._now, gone)
         failed = [*self._failures.hiding, *unread]
         # A record links to its own further pages, so a sitemap hides none of them.
-        if outcome in (Outcome.COMPLETE, Outcome.PARTIAL) and gaps <= {"sitemap", *(entry.cause for entry in failed)}:
-            self._rows.mark_children_gone(connection, run.id, self._now, [entry.url for entry in failed])
+        has_other_gaps = bool(gaps - {"sitemap", *(entry.cause for entry in failed)})
+        has_asked_all = outcome in (Outcome.COMPLETE, Outcome.PARTIAL) and not has_other_gaps
+        urls = [entry.url for entry in failed] if has_asked_all else None
+        self._rows.gather_children(connection, run.id, self._now, urls, may_go_on=outcome.is_unfinished)
         if outcome is Outcome.COMPLETE:
             self._tidy()
 

@@ -104,7 +104,9 @@ class Session:
 
     def put_children_in_order(self) -> None:
         """For reading whole records before the run's end, which does so too."""
-        self.database.transact(lambda connection: self.rows.settle(connection, self.run.id, datetime.now(UTC), {}))
+        run, now = self.run.id, datetime.now(UTC)
+        self.database.transact(lambda connection: self.rows.settle(connection, run, now, {}))
+        self.database.transact(lambda connection: self.rows.gather_children(connection, run, now, None, may_go_on=True))
 
     def copy_of(self, url: str) -> Copy | None:
         """Safe to call from any thread."""

@@ -1,28 +1,31 @@
 """Child records, such as variants or messages, merged into their table under each one's parent.
 
-A page is held only against the children that it may show, so a long thread costs no more a message than a short one.
+A page that is its parent's only one is merged at once. Those of a parent with several are merged when the run ends.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import chain, islice
+from itertools import chain
 
 import sqlalchemy as sa
 
 from webharvest.rows import child_table
+from webharvest.store.broods import Brood, Staging
 from webharvest.store.edits import Edits
-from webharvest.store.gathering import UNNUMBERED
-from webharvest.store.keys import part_key
+from webharvest.store.gathering import UNNUMBERED, part_of
 from webharvest.store.layout import Layout, heads
+from webharvest.store.nesting import Nest
 from webharvest.store.records import Records, StoredRow
-from webharvest.store.siblings import TRIED, Brood, Siblings
-from webharvest.store.sightings import Sighting, child_sightings
-from webharvest.store.sources import Provenance, Tier
+from webharvest.store.siblings import Sibling
+from webharvest.store.sightings import Sighting
+from webharvest.store.sources import Tier
 from webharvest.store.statements import batches
-from webharvest.store.twins import FAR, Twins, note_place
+from webharvest.store.weaving import Weave
 from webharvest.urls import FIRST, Aspect, place_of, view_of_record
+
+_PARENTS = 50  # in memory at a time, with all their children
 
 
 @dataclass
@@ -50,190 +53,176 @@ class ChildTables:
 
     def pass_on(self, parent: Layout, offspring: Offspring) -> None:
         for name, layout in self._children_of(parent) if offspring != Offspring() else ():
-            merge = _ChildMerge(self._connection, layout, self._run, self._now)
-            merge.take([*merge.orphans(offspring.heirs), *self._broods(parent, layout, name, offspring.seen)])
+            merge = self._merge(layout)
+            merge.hand_over(offspring.heirs)
+            merge.take(list(self._broods(parent, name, offspring.seen)))
             merge.mark_gone_under(offspring.gone)
             merge.retire_under(offspring.retired)
             self.pass_on(layout, merge.save())
 
-    def drop_unseen(self, parent: Layout, spared: Collection[str]) -> None:
-        """Mark the children that the run did not meet under the parents that it has read, but not of `spared` homes."""
+    def gather(self, parent: Layout, spared: Collection[str] | None, may_go_on: bool) -> None:
+        """Merge the pages that wait. `spared` has the homes of those that failed, if the run has asked for all."""
         for _, layout in self._children_of(parent):
-            own, parents = layout.sql.c, parent.sql.c
-            is_read = sa.exists().where(
-                parent.of_site, parents["_id"] == own["_parent"], parents["_page_run"] == self._run
-            )
-            unseen = Records(self._connection, layout).in_order(
-                own["_run"] < self._run, own["_gone"].is_(None), is_read
-            )
-            for records in batches(each for each in unseen if home_of(each.page) not in spared):
-                merge = _ChildMerge(self._connection, layout, self._run, self._now)
-                merge.mark_gone(records)
-                self.pass_on(layout, merge.save())
-            self.drop_unseen(layout, spared)
+            staging = Staging(self._connection, layout)
+            for run, parents in staging.parents().items():  # one that was killed has left its own
+                for ids in batches(parents, _PARENTS):
+                    query = sa.select(parent.sql.c["_id"]).where(self._was_read(parent), parent.sql.c["_id"].in_(ids))
+                    read = set(self._connection.scalars(query) if spared is not None and run == self._run else ())
+                    merge = self._merge(layout)
+                    merge.gather(staging.under(ids, run), read, spared or ())
+                    self.pass_on(layout, merge.save())
+                if run != self._run or not may_go_on:
+                    staging.drop_run(run)
+            if spared is not None:
+                self._drop_unseen(parent, layout, spared)
+            self.gather(layout, spared, may_go_on)
 
-    def gather(self, parent: Layout, spared: Collection[str] | None = None) -> None:
-        """Give each of the children that lie on several pages one row, and its position in the order of those pages.
+    def _drop_unseen(self, parent: Layout, layout: Layout, spared: Collection[str]) -> None:
+        """Under a parent that was read, and has shown no children at all."""
+        own = layout.sql.c
+        is_read = sa.exists().where(self._was_read(parent), parent.sql.c["_id"] == own["_parent"])
+        unseen = Records(self._connection, layout).in_order(own["_run"] < self._run, own["_gone"].is_(None), is_read)
+        for records in batches(each for each in unseen if home_of(each.page) not in spared):
+            merge = self._merge(layout)
+            merge.mark_gone(records)
+            self.pass_on(layout, merge.save())
 
-        `spared` has the homes of the pages that failed, if the run has asked for all.
-        """
-        for _, layout in self._children_of(parent):
-            own = layout.sql.c
-            is_spread = sa.func.count(sa.distinct(own["_page"])) > 1
-            has_echoes = sa.func.count(sa.case((own["_sources"].contains("{"), 1))) > 0
-            has_holes = sa.func.max(own["_position"]) >= sa.func.count()
-            query = sa.select(own["_parent"]).where(layout.of_site, own["_gone"].is_(None)).group_by(own["_parent"])
-            query = query.having(sa.func.max(own["_run"]) == self._run, is_spread | has_echoes | has_holes)
-            for ids in batches(self._connection.scalars(query).all(), 50):
-                merge = _ChildMerge(self._connection, layout, self._run, self._now)
-                merge.gather(ids, spared)
-                self.pass_on(layout, merge.save())
-            self.gather(layout, spared)
+    def _was_read(self, parent: Layout) -> sa.ColumnElement[bool]:
+        return parent.of_site & (parent.sql.c["_page_run"] == self._run)
+
+    def _merge(self, layout: Layout) -> "_ChildMerge":
+        return _ChildMerge(
+            self._connection, Nest(self._connection, layout, self._layouts.values()), self._run, self._now
+        )
 
     def _children_of(self, parent: Layout) -> Iterator[tuple[str, Layout]]:
         for name in parent.children:
             if layout := self._layouts.get(child_table(parent.name, name)):
                 yield name, layout
 
-    def _broods(
-        self, parent: Layout, layout: Layout, name: str, seen: Iterable[tuple[int, Sighting]]
-    ) -> Iterator[Brood]:
+    def _broods(self, parent: Layout, name: str, seen: Iterable[tuple[int, Sighting]]) -> Iterator[tuple[Brood, bool]]:
+        """Each with whether it may be all of its parent's children."""
         for id_, sighting in seen:
             view = sighting.source.view
             is_excerpt = sighting.listed and name in parent.detailed
             if name in sighting.children and view.aspect is not Aspect.REVISION and not is_excerpt:
                 part = FIRST if sighting.listed else view.order or UNNUMBERED
                 part += UNNUMBERED * (sighting.source.tier == Tier.SUBPAGE)
-                source = Provenance(sighting.page, self._run, Tier.ENTRY, -part)
-                children = child_sightings(sighting.children[name], layout, id_, source, sighting.rules_version)
-                yield Brood(id_, sighting.page, part, children, sighting.is_partial)
+                brood = Brood(id_, self._run, sighting.page, part, sighting.rules_version, sighting.children[name])
+                yield brood, part == FIRST and not sighting.is_partial
 
 
 class _ChildMerge:
-    def __init__(self, connection: sa.Connection, layout: Layout, run: int, now: datetime) -> None:
-        self._connection = connection
-        self._layout = layout
+    def __init__(self, connection: sa.Connection, nest: Nest, run: int, now: datetime) -> None:
+        self._nest = nest
         self._run = run
-        self._records = Records(connection, layout)
-        self._edits = Edits(connection, layout, run, now)
+        self._records = nest.records
+        self._staging = Staging(connection, nest.layout)
+        self._edits = Edits(connection, nest.layout, run, now)
         self._offspring = Offspring()
-        self._adopted: dict[Sighting, int] = {}
-        self._under: defaultdict[str | None, dict[int, StoredRow]] = defaultdict(dict)
-        self._pages: defaultdict[int, set[str]] = defaultdict(set)
 
-    def orphans(self, heirs: Mapping[int, int]) -> Iterator[Brood]:
+    def hand_over(self, heirs: Mapping[int, int]) -> None:
         """The children of rows that were folded into others, as if their pages had shown them under those."""
-        for parent, records in self._records.under(heirs).items():
-            by_page = defaultdict(list)
-            for record in sorted(records, key=_place):
-                by_page[record.page].append(record)
-                self._edits.retire(record)
-            for page, siblings in by_page.items():
-                rows, source = self._records.as_children(siblings), siblings[0].source
-                seen = child_sightings(rows, self._layout, heirs[parent], source, siblings[0].rules_version)
-                self._adopted.update(zip(seen, (record.id for record in siblings), strict=True))
-                yield Brood(heirs[parent], page, -source.directness, seen)
+        stored, staged = self._records.under(heirs), self._staging.under(heirs)
+        broods = chain(*map(self._as_broods, stored.values()), *staged.values())
+        self._stage([replace(each, parent=heirs[each.parent]) for each in broods])
+        self.retire_under(heirs)
 
-    def take(self, broods: Sequence[Brood]) -> None:
-        self._load("_key", {child.key for brood in broods for child in brood.children})
-        self._load("_name", {part for brood in broods for part in self._parts(brood)})
-        for brood in broods:
-            self._take(brood)
+    def take(self, broods: Sequence[tuple[Brood, bool]]) -> None:
+        counts = Counter(brood.parent for brood, _ in broods)
+        alone = {brood.parent: brood for brood, may_be_all in broods if may_be_all and counts[brood.parent] == 1}
+        stored, merged = self._records.under(alone, gone=True), set[int]()
+        for parent in sorted(alone.keys() - self._staging.having(alone)):
+            brood, rows = alone[parent], stored.get(parent, [])
+            if all(place_of(row.page) == place_of(brood.page) for row in rows if not row.gone):
+                self._weave(parent, rows, [brood], is_whole=True)
+                merged.add(parent)
+        self._stage([brood for brood, _ in broods if brood.parent not in merged])
 
-    def gather(self, parents: Iterable[int], spared: Collection[str] | None) -> None:
-        twins = Twins(self._records, self._edits, self._layout, self._run)
-        for parent, siblings in self._records.under(parents).items():
-            is_whole = spared is not None and not any(home_of(each.page) in spared for each in siblings)
-            twins.settle(parent, siblings, is_whole)
-        self._offspring.retired += twins.retired
+    def gather(self, broods: Mapping[int, Sequence[Brood]], read: Collection[int], spared: Collection[str]) -> None:
+        stored = self._records.under(broods, gone=True)
+        for parent, own in broods.items():
+            rows = stored.get(parent, [])
+            pages = {*(each.page for each in own), *(row.page for row in rows if not row.gone)}
+            self._weave(parent, rows, own, parent in read and not any(home_of(page) in spared for page in pages))
 
     def mark_gone(self, records: Iterable[StoredRow]) -> None:
         for record in records:
             self._edits.mark_gone(record)
             self._offspring.gone.append(record.id)
 
-    def mark_gone_under(self, parents: Iterable[int]) -> None:
-        for records in self._records.under(parents).values():
-            self.mark_gone(records)
+    def mark_gone_under(self, parents: Collection[int]) -> None:
+        self._staging.drop(parents)
+        self.mark_gone(chain.from_iterable(self._records.under(parents).values()))
 
-    def retire_under(self, parents: Iterable[int]) -> None:
-        for record in chain.from_iterable(self._records.under(parents).values()):
-            self._edits.retire(record)
-            self._offspring.retired.append(record.id)
+    def retire_under(self, parents: Collection[int]) -> None:
+        self._staging.drop(parents)
+        self._retire(chain.from_iterable(self._records.under(parents).values()))
 
     def save(self) -> Offspring:
         self._edits.save()
         return self._offspring
 
-    def _load(self, column: str, labels: Iterable[str]) -> None:
-        ids = {id_ for batch in batches(labels) for id_ in self._records.ids_with(column, batch)}
-        for record in self._records.with_ids(ids.difference(*self._under.values())).values():
-            self._under[record.key][record.id] = self._under[record.name][record.id] = record
+    def _retire(self, records: Iterable[StoredRow]) -> None:
+        for record in records:
+            self._edits.retire(record)
+            self._offspring.retired.append(record.id)
 
-    def _parts(self, brood: Brood) -> set[str]:
-        """The page's own. A child that is not known may be an edit of one that stood on the page of its neighbours."""
-        known = [self._under[child.key].values() for child in brood.children]
-        singles = (record for records in known if len(records) == 1 for record in records)
-        others = (each.name for each in singles if each.name and each.position) if not all(known) else ()
-        return {part_key(self._layout, brood.parent, brood.part), *others}
+    def _stage(self, broods: Sequence[Brood]) -> None:
+        """A page that seemed to be its parent's only one, and was merged at once, now waits with the others."""
+        parents = {brood.parent for brood in broods}
+        merged = self._records.under(parents - self._staging.having(parents), run=self._run)
+        self._staging.put(chain(*map(self._as_broods, merged.values()), broods))
 
-    def _take(self, brood: Brood) -> None:
-        former = dict(self._under[part_key(self._layout, brood.parent, brood.part)])
-        stored = {id_: record for part in self._parts(brood) for id_, record in self._under[part].items()}
-        for key in {child.key for child in brood.children}:
-            stored.update(islice(self._under[key].items(), len(brood.children) + TRIED))
-        # Of several that are alike, those come first that stood on this page.
-        ranked = sorted(stored.values(), key=lambda each: (each.id not in former, _place(each)))
-        ranked.sort(key=lambda each: (each.gone is not None, each.page != brood.page))
-        matches = Siblings(brood, ranked, self._run).matches()
-        for child, record in matches.items():
-            if note_place(record, child.source, brood.is_partial):
-                self._edits.alter(record)
-        records = [matches.get(child) or self._edits.add(child) for child in brood.children]
-        is_placed = brood.part == FIRST and not (brood.is_partial and self._has_other_pages(brood, brood.page))
-        for child, record in zip(brood.children, records, strict=True):
-            reply_to = None if child.reply_to is None else records[child.reply_to].id
-            self._update(record, child, brood, reply_to, is_placed)
-        taken, here = set(records), place_of(brood.page)
-        missing = [each for each in former.values() if each not in taken and place_of(each.page) == here]
-        self._pages[brood.parent].add(brood.page)
-        # One that has left this page may be on the next, and then only the end of the crawl can tell.
-        has_left = not brood.is_partial and any(not each.gone for each in missing)
-        if has_left and not self._has_other_pages(brood, missing[0].page):
-            self.mark_gone(each for each in missing if not each.gone)
+    def _as_broods(self, siblings: Iterable[StoredRow]) -> Iterator[Brood]:
+        by_page = defaultdict(list)
+        for record in siblings:
+            by_page[record.page].append(record)
+        for page, shown in by_page.items():
+            first, rows, keys = shown[0], self._nest.as_children(shown), [each.key for each in shown]
+            yield Brood(first.parent or 0, first.source.run, page, part_of(first), first.rules_version, rows, keys)
 
-    def _update(self, record: StoredRow, child: Sighting, brood: Brood, reply_to: int | None, is_placed: bool) -> None:
-        """Where other pages may have children too, the end of the run gives the positions."""
-        before, was_gone = (record.parent, record.position, record.reply_to), record.gone is not None
-        for label in (record.key, record.name):
-            self._under[label].pop(record.id, None)
-        self._edits.take(record, child)
-        self._under[record.key][record.id] = self._under[record.name][record.id] = record
-        if record.source == child.source:
-            if is_placed:
-                record.position = -child.source.fullness
-            elif record.position is None or was_gone:
-                record.position = brood.part // FIRST * FAR - child.source.fullness
-            record.parent, record.reply_to = brood.parent, reply_to
-        if (record.parent, record.position, record.reply_to) != before:
-            self._edits.alter(record)
-        if child.children:
-            self._offspring.seen.append((record.id, child))
-        if child in self._adopted:
-            self._offspring.heirs[self._adopted[child]] = record.id
+    def _weave(self, parent: int, rows: Sequence[StoredRow], broods: Sequence[Brood], is_whole: bool) -> None:
+        current = [row for row in rows if not row.gone]
+        weave = Weave(current, [brood.children(self._nest.layout) for brood in broods], is_whole)
+        siblings, present = list(weave.siblings), {row.key for row in current}
+        # Without its id, a gone twin would come back by chance.
+        gone = {(row.key, row.source.traits * (row.key in present)): row for row in rows if row.gone}
+        for each in (each for each in siblings if not each.row):
+            label = each.seen.key, each.seen.source.traits * (each.seen.key in present)
+            each.row = (gone.pop(label, None) if label[1] or label[0] not in present else None) or self._edits.add(
+                each.shown[0]
+            )
+        for position, each in enumerate(siblings):
+            self._update(each, parent, position, weave, is_whole)
+        kept = {each.row for each in siblings}
+        for row in (row for row in current if row not in kept):
+            is_new = row.run == self._run and self._edits.is_new(row)
+            (self._retire if is_new else self.mark_gone)([row])
 
-    def _has_other_pages(self, brood: Brood, spelling: str) -> bool:
-        own = self._layout.sql.c
-        elsewhere = own["_parent"] == brood.parent, own["_page"].not_in([brood.page, spelling]), own["_gone"].is_(None)
-        query = sa.select(sa.exists().where(self._layout.of_site, *elsewhere))
-        return bool(self._pages[brood.parent] - {brood.page}) or bool(self._connection.scalar(query))
+    def _update(self, sibling: Sibling, parent: int, position: int, weave: Weave, is_whole: bool) -> None:
+        row = sibling.row
+        assert row
+        reply_to = row.reply_to
+        if sibling.shown:
+            self._take(row, *sibling.shown)
+            answered = next(filter(None, map(weave.answered, sibling.shown[:1])), None)
+            reply_to = answered.row.id if answered and answered.row else None if is_whole else reply_to
+        if (row.parent, row.position, row.reply_to) != (parent, position, reply_to):
+            row.parent, row.position, row.reply_to = parent, position, reply_to
+            self._edits.alter(row)
+
+    def _take(self, row: StoredRow, best: Sighting, *others: Sighting) -> None:
+        """The others only fill its nulls and complete its excerpts."""
+        if row.source.run == best.source.run and row.source != best.source:  # merged before all its pages were in
+            row.source = best.source
+            self._edits.alter(row)
+        self._edits.take(row, best)
+        for each in (each for each in others if each.values != best.values):
+            self._edits.take(row, replace(each, source=each.source._replace(directness=-3 * UNNUMBERED)))
+        self._offspring.seen += ((row.id, each) for each in (best, *others) if each.children)
 
 
 def home_of(page: str) -> str:
     """The same for all of a record's numbered pages."""
     return view_of_record(page, "").home
-
-
-def _place(record: StoredRow) -> tuple[int, int, int]:
-    """A child's source has its page's number and its index there, negated so that the first has the say."""
-    return -record.source.directness, -record.source.fullness, record.id

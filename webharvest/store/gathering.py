@@ -1,96 +1,75 @@
-"""Which of the children on a record's several pages are shown again, and the order of the rest."""
+"""A record's pages sorted into series, each in its order and without the children that it shows again."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import chain, groupby, takewhile
 from typing import NamedTuple, TypeVar
 
+from webharvest.store.identity import Seen
+from webharvest.store.likeness import is_often_said, texts
 from webharvest.store.records import StoredRow
-from webharvest.store.sources import Provenance
+from webharvest.store.sightings import Sighting
 from webharvest.urls import FIRST, Aspect, unpaged, view_of
 
 UNNUMBERED = 10**15
 """The part of a page that may be any of its record's, as a permalink's is. Only subpages come after it."""
+_LAST = UNNUMBERED - FIRST
+"""The part of a plain address that shows the last page."""
 
-
-class Showing(NamedTuple):
-    """A child in one place. That has its page's part and its index there, negated so that the first has the say."""
-
-    record: StoredRow
-    place: Provenance
-
-    @property
-    def part(self) -> int:
-        return -self.place.directness
-
-    @property
-    def position(self) -> int:
-        return -self.place.fullness
-
-
+Page = list[Sighting]
 _T = TypeVar("_T", bound=Hashable)
-_Page = list[Showing]
-_Labels = Mapping[Showing, Hashable]
+_Labels = Mapping[Sighting, Hashable]
 
 
-def gathered(shown: Iterable[Showing], run: int) -> list[Showing]:
-    """Each child once, in order. As many are alike as the series of pages shows that shows most of them.
-
-    One that the run has not met stays where it was, since its page may have failed.
-    """
-    found: dict[Showing, None] = {}
-    counts, used = Counter[str](), set[StoredRow]()
-    for series in _series(shown):
-        met = [page for whole in series if (page := [each for each in whole if each.record.run == run])]
-        again = set(_repeats(met))
-        own = [each for each in chain.from_iterable(met) if each not in again]
-        lacking, more = Counter(each.record.key for each in own) - counts, set[Showing]()
-        for each in sorted(own, key=lambda each: each.record not in used)[::-1]:  # first those whose row is free
-            if lacking[each.record.key] > 0:
-                lacking[each.record.key] -= 1
-                more.add(each)
-        more.update(_amid_unknown(own, counts))
-        counts.update(each.record.key for each in more)
-        used.update(each.record for each in more)
-        found |= dict.fromkeys(each for each in chain(*series) if each in more or each.record.run != run)
-    return list(found)
+class Series(NamedTuple):
+    pages: list[Page]
+    repeats: dict[Sighting, Sighting]
+    """The children that were left out of the pages, each with the one that it repeats."""
 
 
-def _amid_unknown(shown: Sequence[Showing], known: Container[str]) -> Iterator[Showing]:
-    """A permalink shows children that follow one another. So one between two that no page has had is new as well."""
-    for before, each, after in zip(shown, shown[1:], shown[2:], strict=False):
-        if each.part == UNNUMBERED and before.record.key not in known and after.record.key not in known:
-            yield each
+def part_of(child: Seen) -> int:
+    """A child's source has its page's part and its index there, negated so that the first has the say."""
+    return -child.source.directness
 
 
-def _series(shown: Iterable[Showing]) -> list[list[_Page]]:
-    """The pages by the pager that they share, the plainest first. Another order or a filter has its own."""
-    pages = defaultdict[tuple[int, str], _Page](list)
-    for each in sorted(shown, key=lambda each: (each.part, each.place.page, each.position, each.record.id)):
-        pages[each.part, each.place.page].append(each)
-    pagers = defaultdict[tuple[int, str], list[_Page]](list)
-    for (part, url), page in pages.items():
+def series_of(pages: Iterable[Page], stored: Collection[StoredRow]) -> list[Series]:
+    """The plainest first. Another order or a filter has its own."""
+    last_pages = {row.page for row in stored if part_of(row) == _LAST}
+    ordered = [_in_order(each, last_pages) for each in _by_pager(filter(None, pages))]
+    found = [_without_repeats(each, ()) for each in ordered]
+    if not any(each.repeats for each in found):
+        return found
+    tallies = [Counter(row.key for row in stored), *(Counter(c.key for c in chain(*each.pages)) for each in found)]
+    twins = {key for tally in tallies for key, count in tally.items() if count > 1}
+    return [_without_repeats(each, twins) for each in ordered] if twins else found
+
+
+def _by_pager(pages: Iterable[Page]) -> list[list[Page]]:
+    pagers = defaultdict[tuple[int, str], list[Page]](list)
+    for page in sorted(pages, key=lambda page: (part_of(page[0]), page[0].page)):
+        part, url = part_of(page[0]), page[0].page
         pager = url if part == UNNUMBERED else view_of(url, any_word=True).home if part % FIRST else unpaged(url)
         pagers[_kind(part), pager].append(page)
     series = sorted(pagers.values(), key=_plainness)
     # A pager's links may spell the address in another way than the first page's own.
-    for _, ((opening, *more), *rest) in groupby(series, key=lambda each: _kind(each[0][0].part)):
+    for _, ((opening, *more), *rest) in groupby(series, key=lambda each: _kind(part_of(each[0][0]))):
         if not more and (opened := [later for later in rest if _opens(opening, later)]):
             min(opened, key=lambda later: _shown_again(opening, later)).insert(0, opening)
-    return list(map(_in_order, sorted(series, key=_plainness)))
+            series.remove([opening])
+    return sorted(series, key=_plainness)
 
 
-def _opens(page: _Page, series: Sequence[_Page]) -> bool:
+def _opens(page: Page, series: Sequence[Page]) -> bool:
     """A filter's page does not: it has parameters of its own, and its children come again."""
     ours, theirs = page[0], series[0][0]
-    is_plainer = unpaged(theirs.place.page).startswith(unpaged(ours.place.page))
-    return ours.part < theirs.part and _shown_again(page, series) <= (len(page) // 2 if is_plainer else 1)
+    is_plainer = unpaged(theirs.page).startswith(unpaged(ours.page))
+    return part_of(ours) < part_of(theirs) and _shown_again(page, series) <= (len(page) // 2 if is_plainer else 1)
 
 
-def _shown_again(page: _Page, series: Sequence[_Page]) -> int:
+def _shown_again(page: Page, series: Sequence[Page]) -> int:
     """But for those that are pinned to the top."""
-    ours, theirs = ([each.record.key for each in shown] for shown in (page, chain(*series)))
+    ours, theirs = ([each.key for each in shown] for shown in (page, chain(*series)))
     pinned = {a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))}
     return len(set(ours).intersection(theirs) - pinned)
 
@@ -100,81 +79,103 @@ def _kind(part: int) -> int:
     return (part >= UNNUMBERED) + (part > UNNUMBERED)
 
 
-def _plainness(series: Sequence[_Page]) -> tuple[int, int, int, str]:
+def _plainness(series: Sequence[Page]) -> tuple[int, int, int, int, str]:
     first = series[0][0]
-    return first.part, len(unpaged(first.place.page)), -len(series), series[-1][0].place.page
+    return _kind(part_of(first)), part_of(first), len(unpaged(first.page)), -len(series), series[-1][0].page
 
 
-def _in_order(pages: list[_Page]) -> list[_Page]:
+def _in_order(pages: list[Page], last_pages: Collection[str]) -> list[Page]:
     """If page 1 has other children than the plain address, that shows the last page, or the pager counts from 0."""
-    plain, rest = pages[0], pages[1:]
-    if not rest or rest[0][0].part % UNNUMBERED != FIRST or view_of(plain[0].place.page).aspect is not Aspect.WHOLE:
+    plain, *rest = pages
+    if view_of(plain[0].page).aspect is not Aspect.WHOLE:
         return pages
-    run = max(each.place.run for each in chain(*pages[:2]))
-    ours, theirs = ([(at.record.key, at.place.traits) for at in page if at.place.run == run] for page in pages[:2])
+    has_page_one = bool(rest) and part_of(rest[0][0]) % UNNUMBERED == FIRST
+    if not (_comes_last(plain, rest) if has_page_one else plain[0].page in last_pages):
+        return pages
+    for each in plain:
+        each.source = each.source._replace(directness=each.source.directness + FIRST - _LAST)
+    return [*rest, plain]
+
+
+def _comes_last(plain: Page, rest: Sequence[Page]) -> bool:
+    ours, theirs = ([(each.key, each.source.traits) for each in page] for page in (plain, rest[0]))
     top = next((at for at, pair in enumerate(zip(ours, theirs, strict=False)) if len(set(pair)) > 1), None)
-    if top is None or _overlap(ours[top:], theirs[top:]):
-        return pages
+    if top is None or _overlap(ours[top:], theirs[top:], lambda shared: len(set(shared)) > 1):
+        return False
     before, after = _gap(plain[-1], rest[0][top]), _gap(rest[-1][-1], plain[top])
-    is_first = before < after if before != after else len(rest[-1]) < len(plain) == len(rest[0])
-    return pages if is_first else [*rest, plain]
+    return after < before if before != after else not len(rest[-1]) < len(plain) == len(rest[0])
 
 
-def _repeats(pages: Sequence[_Page]) -> Iterator[Showing]:
-    """Those that an earlier page of the series has shown."""
+def _without_repeats(pages: Sequence[Page], twins: Collection[str]) -> Series:
     labels = _labels(pages)
-    single = _pinned(labels) | {label for each, label in labels.items() if label != each.record.key}
-    rows = [tuple(each.record for each in page if labels[each] not in single) for page in pages]
-    counts, met = Counter(each.key for page in set(rows) for each in page), set[Hashable]()
+    again, latest, repeats = set(_repeats(pages, labels, twins)), dict[Hashable, Sighting](), {}
+    for each, label in labels.items():
+        if each in again and label in latest:
+            repeats[each] = latest[label]
+        else:
+            latest[label] = each
+    return Series([rest for page in pages if (rest := [each for each in page if each not in repeats])], repeats)
+
+
+def _repeats(pages: Sequence[Page], labels: _Labels, twins: Collection[str]) -> Iterator[Sighting]:
+    """Those that an earlier page of the series has shown."""
+    if len(pages) < 2:
+        return
+    single = _pinned(labels) | {label for each, label in labels.items() if label != each.key}
+    looks = {each: (each.key, texts(each, each.values)) for each, label in labels.items() if label not in single}
+    rare = {look for each, look in looks.items() if not is_often_said(each)}
+
+    def is_telling(shared: Sequence[tuple[str, tuple[str, ...]]]) -> bool:
+        """What is often said may meet by chance."""
+        return not rare.isdisjoint(shared) or (len(set(shared)) > 1 and any(key not in twins for key, _ in shared))
+
+    rows, met = [tuple(looks[each] for each in page if each in looks) for page in pages], set[Hashable]()
     for page, before, own in zip(pages, [(), *rows], rows, strict=False):
-        keys, shared = tuple(each.key for each in own), Counter(_overlap(before, own))
-        if keys in met:  # many sites give the last page for any number past it
-            shared = Counter(own)
-        elif all(counts[each.key] > 2 for each in shared):  # what is often said may meet by chance
-            shared.clear()
+        keys = tuple(key for key, _ in own)  # many sites give the last page for any number past it
+        shared = Counter(own if keys in met else _overlap(before, own, is_telling))
         for each in page:
-            shared[each.record] -= 1
-            if shared[each.record] >= 0 or (labels[each] in single and labels[each] in met):
+            shared.subtract([looks[each]] if each in looks else [])
+            if shared[looks[each]] >= 0 if each in looks else labels[each] in met:
                 yield each
         met.update([keys], map(labels.get, page))
 
 
-def _labels(pages: Sequence[_Page]) -> _Labels:
+def _labels(pages: Sequence[Page]) -> _Labels:
     """A child's key, with its link or its id if it has one. Ids that count a page's entries, or change, are none."""
     shown = list(chain.from_iterable(pages))
     keys, spellings = defaultdict(set), defaultdict(set)
     for page in pages:
-        spellings[page[0].part, tuple(each.record.key for each in page)].add(page[0].place.traits)
+        spellings[part_of(page[0]), tuple(each.key for each in page)].add(page[0].source.traits)
     for each in shown:
-        keys[each.place.traits].add(each.record.key)
+        keys[each.source.traits].add(each.key)
     keys.pop("", None)
     has_ids = all(len(each) == 1 for each in (*keys.values(), *spellings.values()))
-    ids = (each.record.address or (has_ids and each.place.traits) for each in shown)
-    return {each: (each.record.key, id_) if id_ else each.record.key for each, id_ in zip(shown, ids, strict=True)}
+    ids = (each.address or (has_ids and each.source.traits) for each in shown)
+    return {each: (each.key, id_) if id_ else each.key for each, id_ in zip(shown, ids, strict=True)}
 
 
 def _pinned(labels: _Labels) -> set[Hashable]:
     """Those at the top that keep to one position, in which no page has another child."""
     holders, positions = defaultdict(set), defaultdict(set)
     for each, label in labels.items():
-        holders[each.position].add(label)
-        positions[label].add(each.position)
+        holders[-each.source.fullness].add(label)
+        positions[label].add(each.source.fullness)
     tops = (holders[at] for at in sorted(holders))
     return set(chain(*takewhile(lambda own: [len(positions[label]) for label in own] == [1], tops)))
 
 
-def _overlap(one: Sequence[_T], other: Sequence[_T]) -> Sequence[_T]:
+def _overlap(one: Sequence[_T], other: Sequence[_T], is_telling: Callable[[Sequence[_T]], bool]) -> Sequence[_T]:
     """What two pages share if one starts with all of the other or with its end, as after a new child in mid-crawl."""
     if Counter(one) == Counter(other):
         return one
-    for size in range(min(len(one), len(other)), 1, -1):
+    for size in range(min(len(one), len(other)), 0, -1):
         for a, b in ((one, other), (other, one)):
-            if a[-size] == b[0] and a[-size:] == b[:size] and len(set(b[:size])) > 1:  # one may come again by chance
+            if a[-size] == b[0] and a[-size:] == b[:size] and is_telling(b[:size]):
                 return b[:size]
     return ()
 
 
-def _gap(one: Showing, other: Showing) -> int:
+def _gap(one: Sighting, other: Sighting) -> int:
     """The days between two children, as far as they say."""
-    pairs = ((value, other.record.values.get(name)) for name, value in one.record.values.items())
+    pairs = ((value, other.values.get(name)) for name, value in one.values.items())
     return sum(abs(a.toordinal() - b.toordinal()) for a, b in pairs if isinstance(a, date) and isinstance(b, date))

@@ -22,7 +22,7 @@ def whole_rows(parts: Sequence[Row]) -> list[Row]:
     with Database("sqlite://") as database:
         database.transact(lambda connection: store.write(connection, 1, parts, now))
         database.transact(lambda connection: store.settle(connection, 1, now, {}))
-        database.transact(lambda connection: store.mark_children_gone(connection, 1, now, ()))  # which orders them too
+        database.transact(lambda connection: store.gather_children(connection, 1, now, failed=()))
         with database.read() as connection:
             rows = list(store.whole(connection, names, orphans=True))
     for row in rows:

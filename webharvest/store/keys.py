@@ -41,13 +41,9 @@ def keys_of(layout: Layout, values: Mapping[str, Value], page: str, address: str
     return keys
 
 
-def child_key(layout: Layout, parent: int, text: str) -> str:
-    return _key(layout, Basis.FIELDS, f"{parent}\0{text}")
-
-
-def part_key(layout: Layout, parent: int, part: int) -> str:
-    """The name of all the children that a parent has on one of its numbered pages."""
-    return _key(layout, Basis.NAME, f"{parent}\0{part}")
+def child_key(layout: Layout, text: str) -> str:
+    """It counts only among the child's siblings."""
+    return _key(layout, Basis.FIELDS, text)
 
 
 def address_key(layout: Layout, url: str) -> str:

@@ -37,6 +37,9 @@ class Nest:
         """With `gone`, those children come too, and each row has `_gone`. With `page`, only that page's come."""
         return self._filled(list(map(self.records.as_row, records)), records, gone, page)
 
+    def as_children(self, siblings: Sequence[StoredRow]) -> list[Row]:
+        return self._filled(self.records.as_children(siblings), siblings, gone=False, page=None)
+
     def _filled(self, rows: list[Row], records: Sequence[StoredRow], gone: bool, page: str | None) -> list[Row]:
         for name, nest in self.children.items():
             under = nest.records.under((record.id for record in records), gone, page)

@@ -71,11 +71,14 @@ class Records:
         query = sa.select(self._sql.c["_id"]).where(self._sql.c[column].in_(keys)).limit(limit)
         return list(self._connection.scalars(query.where(self._sql.c["_mark"].in_(marks)) if marks else query))
 
-    def under(self, parents: Iterable[int], gone: bool = False, page: str | None = None) -> dict[int, list[StoredRow]]:
-        """The children of each of these parents that has any, in order."""
+    def under(
+        self, parents: Iterable[int], gone: bool = False, page: str | None = None, run: int | None = None
+    ) -> dict[int, list[StoredRow]]:
+        """The children of each of these parents that has any, in order: all, or those of one page or run."""
         own, found = self._sql.c, defaultdict[int, list[StoredRow]](list)
         query = self._sql.select().where(self._layout.of_site, *([] if gone else [own["_gone"].is_(None)]))
         query = query.where(own["_page"] == page) if page else query
+        query = query.where(own["_page_run"] == run) if run else query
         for batch in batches(parents):
             for record in self._read(query.where(own["_parent"].in_(batch))):
                 found[record.parent or 0].append(record)

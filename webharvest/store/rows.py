@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from webharvest.jsontext import to_text
 from webharvest.rows import Column, Row, Table
+from webharvest.store.broods import Staging
 from webharvest.store.children import ChildTables, Offspring, home_of
 from webharvest.store.database import ChangeSchemaFirst
 from webharvest.store.edits import Edits
@@ -91,7 +92,6 @@ class RowStore:
                 join(merge, targets)
                 merge.save()
                 child_tables.pass_on(layout, merge.offspring)
-            child_tables.gather(layout)
 
     def on_pages(self, connection: sa.Connection, pages: Iterable[str]) -> dict[str, list[Row]]:
         """The stored rows, gone ones aside, that each page showed when it last gave any. Other pages are left out."""
@@ -143,7 +143,8 @@ class RowStore:
         for layout in self._built_of(connection, layouts(connection, self.site)):
             columns = layout.sql.c
             if layout.parent:
-                yield from connection.scalars(sa.select(columns["_page"]).where(_unseen(layout, run)).distinct()).all()
+                pages = connection.scalars(sa.select(columns["_page"]).where(_unseen(layout, run)).distinct())
+                yield from sorted(set(pages) - Staging(connection, layout).pages(run))
             for record in Records(connection, layout).with_notes(columns["_gone"].is_(None)):
                 yield from (page for page, last in record.notes.pages.items() if last < run and record.notes.stretches)
 
@@ -171,12 +172,18 @@ class RowStore:
             _drop_unread(connection, layout, run, now)
             _hand_to_lists(connection, layout, run)
 
-    def mark_children_gone(self, connection: sa.Connection, run: int, now: datetime, failed: Iterable[str]) -> None:
-        """After a crawl that has asked for every page. A child may have moved to one of its parent's that `failed`."""
-        child_tables, spared = self._child_tables(connection, run, now), set(map(home_of, failed))
+    def gather_children(
+        self, connection: sa.Connection, run: int, now: datetime, failed: Iterable[str] | None, may_go_on: bool = False
+    ) -> None:
+        """Merge the children of the records that have several pages. Call it last whenever a run ends.
+
+        A child goes only if the run has asked for every page, and none of its parent's is among those that `failed`.
+        That is None otherwise. If the run `may_go_on`, the pages are kept for merging again with those to come.
+        """
+        child_tables = self._child_tables(connection, run, now)
+        spared = None if failed is None else set(map(home_of, failed))
         for layout in child_tables.heads:
-            child_tables.drop_unseen(layout, spared)
-            child_tables.gather(layout, spared)
+            child_tables.gather(layout, spared, may_go_on)
 
     def _by_shape(self, rows: Iterable[Row]) -> dict[Shape, list[Row]]:
         alike = defaultdict(list)

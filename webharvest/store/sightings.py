@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from webharvest.rows import Column, Row, Value
 from webharvest.store.conforming import conformed, storable
-from webharvest.store.keys import address_key, child_key, comparable, keys_of, mark_of, name_of, opening, part_key
+from webharvest.store.keys import address_key, child_key, comparable, keys_of, mark_of, name_of, opening
 from webharvest.store.layout import Layout
 from webharvest.store.roles import Roles, roles_of
 from webharvest.store.schema import DIGEST, NAME, digest, metadata
@@ -88,11 +88,11 @@ def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, ru
 
 
 def child_sightings(
-    rows: Sequence[Row], layout: Layout, parent: int, source: Provenance, rules_version: int | None
+    rows: Sequence[Row], layout: Layout, source: Provenance, rules_version: int | None
 ) -> list[Sighting]:
     """A child's key is the first that tells it from its siblings: declared fields, its link, its codes, its texts."""
     read = [column for column in layout.table.columns if rows and column.name in rows[0]]
-    roles, name = _roles(tuple(read)), part_key(layout, parent, -source.directness)
+    roles = _roles(tuple(read))
     conformed_rows = [_conformed(row, (c for c in read if row.reads is None or c.name in row.reads)) for row in rows]
 
     def texts(names: Sequence[str], text: Callable[[Value], str] = comparable) -> list[str]:
@@ -108,7 +108,7 @@ def child_sightings(
         zip(rows, conformed_rows, texts(roles.stable, opening), strict=True)
     ):
         telling = next((each[index] for each, counts in choices if each[index] and counts[each[index]] == 1), stable)
-        identity = ([child_key(layout, parent, telling)], mark_of(values, roles.telling), name, roles, row.allows)
+        identity = ([child_key(layout, telling)], mark_of(values, roles.telling), "", roles, row.allows)
         address = storable(row.address) if row.address else None
         origin = (source._replace(fullness=-index, traits=row.traits), True, address, rules_version, values, unparsed)
         reply_to = row.reply_to if 0 <= (row.reply_to or 0) < len(rows) else None

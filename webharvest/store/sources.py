@@ -108,14 +108,12 @@ class Notes:
     """For a text that runs over several pages."""
     pages: dict[str, int] = field(default_factory=dict)
     """The pages that have added to those lists and texts, and the subpages, each with the last run in which it did."""
-    echoes: list[Provenance] = field(default_factory=list)
-    """For a child, the later places that have shown the like in the last run that had any."""
 
 
 def written_sources(source: Provenance, notes: Notes) -> str:
     """The text of `_sources`, which has braces only with notes. The leading page and run have columns of their own."""
-    if notes.borrowed or notes.gathered or notes.stretches or notes.pages or notes.echoes:
-        saved = [*source[2:], notes.borrowed, notes.gathered, notes.stretches, notes.pages, *notes.echoes]
+    if notes.borrowed or notes.gathered or notes.stretches or notes.pages:
+        saved = [*source[2:], notes.borrowed, notes.gathered, notes.stretches, notes.pages]
         return json.dumps(saved, ensure_ascii=False)
     return f'[{source.tier:d}, {source.directness}, {source.fullness}, "{source.traits}"]'
 
@@ -129,7 +127,7 @@ def read_sources(text: str | None, page: str, run: int, listed: bool) -> tuple[P
         notes.borrowed = {name: Provenance(*saved) for name, saved in more[0].items()}
         notes.gathered = {name: (last, items) for name, (last, items) in more[1].items()}
         notes.stretches = {name: [TextPart(*each) for each in saved] for name, saved in more[2].items()}
-        notes.pages, notes.echoes = more[3], [Provenance(*saved) for saved in more[4:]]
+        notes.pages = more[3]
     return Provenance(page, run, tier, directness, fullness, traits), notes
 
 

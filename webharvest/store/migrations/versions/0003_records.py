@@ -5,7 +5,7 @@ import json
 import sqlalchemy as sa
 
 from webharvest.store.migrations.operations import op
-from webharvest.store.schema import DIGEST, LONG_TEXT, NAME, digest
+from webharvest.store.schema import DIGEST, LONG_BYTES, LONG_TEXT, NAME, digest
 
 revision = "0003"
 down_revision = "0002"
@@ -22,6 +22,16 @@ def upgrade() -> None:
         sa.Column("target", DIGEST, primary_key=True),
         sa.Column("run", sa.BigInteger, primary_key=True),
         sa.Column("message", LONG_TEXT, nullable=False),
+    )
+    op.create_table(
+        "webharvest_broods",
+        sa.Column("_site", NAME, primary_key=True),
+        sa.Column("_table", NAME, primary_key=True),
+        sa.Column("_parent", sa.BigInteger, primary_key=True),
+        sa.Column("run", sa.BigInteger, primary_key=True),
+        sa.Column("place", DIGEST, primary_key=True),
+        sa.Column("page", LONG_TEXT, nullable=False),
+        sa.Column("brood", LONG_BYTES, nullable=False),
     )
     op.add_column("webharvest_runs", sa.Column("stop_asked", sa.Boolean))
     op.add_column("webharvest_copies", sa.Column("variant", LONG_TEXT))
