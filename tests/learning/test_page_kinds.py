@@ -214,14 +214,16 @@ def test_categories_marked_as_tags_do_not_take_the_column_of_the_few_real_tags()
     assert [bool(row["tags"]) for each in posts.pages for row in extract(rules, each)] == [True, *[False] * 3] * 5
 
 
-def test_a_heading_alone_makes_no_record_of_a_page_that_was_clustered_with_them():
+@pytest.mark.parametrize("numbers", [NUMBERS, range(1), range(2)], ids=["many", "one", "two"])
+def test_a_heading_alone_makes_no_record_of_a_page_that_was_clustered_with_them(numbers):
     facts = "".join(f'<p class="{each}"><i class="{each}">{each}</i></p>' for each in "abcdef")
-    goods = (f'<article class="goods"><h1>{title(n)}</h1>{facts}</article>' for n in NUMBERS)
-    pages = [framed(f"{SITE}/goods/a-thing-{n}", title(n), main) for n, main in zip(NUMBERS, goods, strict=True)]
-    pages.append(framed(f"{SITE}/basket", "Basket", '<div class="head"><h1>Basket</h1></div><p>It is empty.</p>'))
+    goods = (f'<article class="goods"><h1>{title(n)}</h1>{facts}</article>' for n in numbers)
+    pages = [framed(f"{SITE}/goods/a-thing-{n}", title(n), main) for n, main in zip(numbers, goods, strict=True)]
+    for name in ("Basket", "Offers", "Help"):
+        pages.append(framed(f"{SITE}/{name}", name, f'<div class="head"><h1>{name}</h1></div><p>It is empty.</p>'))
     teaching = Teaching((Example(pages[0].name, "goods", {"name": title(0)}),))
     rules = learn([PageGroup("t1", pages, len(pages))], teaching).rules
-    assert [row["name"] for page in pages for row in extract(rules, page)] == list(map(title, NUMBERS))
+    assert [row["name"] for page in pages for row in extract(rules, page)] == list(map(title, numbers))
 
 
 def test_a_record_of_one_field_is_known_in_a_template_that_lacks_what_stood_beside_it():

@@ -46,12 +46,14 @@ class Prototype:
         taught = taught or list(known)
         self.fields = usual([s.hits for s in known], 0.5) & usual([s.hits for s in taught], _USUALLY)
         self._matches = {name: max(s.matches.get(name, 0) for s in taught) for name in self.fields}
+        self._taught_forms = {form_of(each.page.name) for each in taught}
+        if len(self.fields) == 1:  # any page has a heading, and on a small site the others may outnumber the records
+            own = [s for s in own if form_of(s.page.name) in self._taught_forms or _is_set_like(s, taught)]
         self.models = [sighting for sighting in own if self.is_typical(sighting)] or own
         self.texts = {name: [m.hits[name].text for m in self.models if name in m.hits] for name in self.fields}
         self._taught, self._examples = taught, examples
         self._forms = Counter(form_of(model.page.name) for model in self.models)
         self.shapes = {shape_of(model.page.name) for model in self.models}
-        self._taught_forms = {form_of(each.page.name) for each in taught}
 
     def is_typical(self, sighting: RuleSighting) -> bool:
         return self.fields <= sighting.hits.keys() and not self.is_crowded(sighting)
@@ -94,7 +96,7 @@ class Prototype:
 
     def is_stray(self, sighting: RuleSighting, frame: Collection[str]) -> bool:
         """Whether a page that clustering put with the rule's own is of another template after all."""
-        is_unproven = len(self.models) < _ENOUGH_MODELS and self._oddness(sighting) < 0.5
+        is_unproven = len(self.fields) > 1 and len(self.models) < _ENOUGH_MODELS and self._oddness(sighting) < 0.5
         if is_unproven or sighting.page.name in self._examples:
             return False
         if not sighting.rule.is_list:
@@ -256,6 +258,11 @@ class Prototype:
     @cached_property
     def _text_share(self) -> float:
         return median(model.text_share for model in self.models)
+
+
+def _is_set_like(sighting: RuleSighting, taught: Sequence[RuleSighting]) -> bool:
+    had, *wanted = (frozenset().union(*each.settings.values()) for each in (sighting, *taught))
+    return any(len(had & each) >= _USUALLY * len(each) for each in wanted)
 
 
 def _asks_password(sighting: RuleSighting) -> bool:
