@@ -30,6 +30,7 @@ class FieldType(StrEnum):
 
 
 NUMBERS = frozenset({FieldType.INTEGER, FieldType.NUMBER, FieldType.MONEY})
+DATES = frozenset({FieldType.DATE, FieldType.DATETIME})
 
 
 @dataclass(frozen=True)

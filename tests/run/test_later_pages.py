@@ -227,6 +227,24 @@ def test_a_deleted_message_is_not_known_by_its_day_alone():
         assert (len(dict(nights.rows("title", "messages"))[title(2)]), summary.failed) == (2, {})
 
 
+@pytest.mark.parametrize("successor", [[], [(5, "Thanks!")]], ids=["deleted", "followed"])
+def test_a_word_of_thanks_may_go_while_its_writer_is_named_elsewhere_on_the_page(successor):
+    def page(n, *last):
+        said = [*enumerate(paragraphs(n, 1)[:2]), *[(3, "Thanks!")] * (not successor), *last]
+        items = "".join(f"<li class=message><b>{PEOPLE[who]}</b><p>{text}</p></li>" for who, text in said)
+        return f"<html lang=en><title>{title(n)}</title><h1>{title(n)}</h1><main><ol>{items}</ol></main>"
+
+    latest = f"<div class=latest><span>{PEOPLE[4]}</span> has written last.</div>"
+    pages = {f"/t/{n}-on-it": page(n, (4, "Thanks!")) for n in LENGTHS}
+    first = {"author": PEOPLE[0], "text": paragraphs(1, 1)[0]}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "/t/1-on-it", "fields": {"title": title(1), "messages": [first]}}])
+        nights.crawl(pages)
+        summary = nights.crawl(pages | {"/t/2-on-it": page(2, *successor) + latest})
+        last = dict(nights.rows("title", "messages"))[title(2)][-1]
+    assert (last["author"], summary.failed) == (PEOPLE[5 if successor else 3], {})
+
+
 def test_a_like_message_of_the_same_day_takes_a_deleted_ones_place():
     def message(n, minute, text, is_edited=False):
         stamp = '<time datetime="2024-03-04T10:{}:00+00:00">4 March</time>'

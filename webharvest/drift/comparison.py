@@ -20,13 +20,12 @@ from webharvest.drift.observations import Observation
 from webharvest.drift.places import Place, is_former_price
 from webharvest.learning.annotation import Region
 from webharvest.learning.markup.naming import is_price
-from webharvest.rows import Column, FieldType
+from webharvest.rows import DATES, Column, FieldType
 from webharvest.rules import FieldRule, RuleSet
 from webharvest.urls import FIRST, view_of_record
 
 _RECORDS_SAMPLED = 6  # of a list
 _DISTINCT = 0.8
-_DATES = (FieldType.DATE, FieldType.DATETIME)
 _NUMBERED = re.compile(r"\d+/?$|\d+\.\w+$")
 
 
@@ -80,8 +79,6 @@ class Pair:
         had = [change for change in self.changes.values() if change.before.values]
         if self.now or not had:
             return not self.now and bool(self.before.row.subpage)  # one that names no record is judged by its children
-        if self.before.parent and all(change.before.field.concept.type in _DATES for change in had):
-            return False  # its siblings have all else, and may be of the same day
         texts = [change for change in had if change.before.field.concept.type is FieldType.TEXT] or had
         standing = [change for change in had if change.expected]
         if not self.before.kind.is_repeated and texts[0].is_only_linked:
@@ -128,7 +125,10 @@ class Comparison:
         """Every record that is found again, and a few that are not."""
         pairs = [self._pair(old, new) for old, new in self._partners.items()]
         for kind in self._fields:
-            unpaired = [old for old in self._compared if old.kind == kind and old not in self._partners]
+            olds = [old for old in self._compared if old.kind == kind]
+            # If a sibling says what a child did, its writer or day standing on the page does not show that it does.
+            telling = _longest(self._fields[kind], olds) if kind.path else []
+            unpaired = [old for old in olds if old not in self._partners and not self._is_common(old, telling)]
             pairs += (self._pair(old, None) for old in unpaired[:: 1 + len(unpaired) // _RECORDS_SAMPLED])
         return pairs
 
@@ -308,6 +308,10 @@ class Comparison:
         is_later = not old.kind.is_repeated and view_of_record(self.page.name, "").order != FIRST
         return [each for each in self._fields[old.kind] if not (is_later and _is_read_from_a_child(old, each.name))]
 
+    def _is_common(self, old: Extract, fields: Sequence[FieldRule]) -> bool:
+        """That a value stands on the page says nothing of a missing entry if the rule reads it for another."""
+        return any((old.kind, cell) in self._cells_now for cell in _cells(fields, old))
+
     def _pair(self, old: Extract, new: Extract | None) -> Pair:
         was, now = self._region(self.before.page, old), self._region(self.page, new)
         is_listed, changes = old.kind.is_repeated, {}
@@ -318,8 +322,7 @@ class Comparison:
             fields = [field for field in fields if Column(field.name, field.concept.type, field.many).is_body]
         for field in fields:
             name = field.name
-            # That a value stands on the page says nothing of a missing entry if the rule reads it for another.
-            is_common = is_listed and not new and (old.kind, *_cells([field], old)) in self._cells_now
+            is_common = is_listed and not new and self._is_common(old, [field])
             if (old.row.reads is None or name in old.row.reads) and not is_common:
                 before = Observation(old, old.rule(name) or field, was, is_listed, replies[0])
                 apart = _children(before, new) | replies[1]
@@ -354,19 +357,28 @@ def _keys(fields: Sequence[FieldRule], records: Sequence[Extract]) -> Iterator[C
     """The ways to know an entry of a list again, the surest first."""
     yield lambda record: record.row.address
     yield partial(_cells, fields)
-    texts = [field for field in fields if field.concept.type is FieldType.TEXT]
-    longest = sorted(texts, key=lambda field: sum(len(str(record.values(field.name))) for record in records))[-1:]
+    texts, longest = _texts(fields), _longest(fields, records)
     is_child = any(record.parent for record in records)
-    is_dated = any(field.concept.type in _DATES for field in fields)
+    is_dated = any(field.concept.type in DATES for field in fields)
+    is_message = is_child and (is_dated or any(_saying(longest, record) for record in records))
     # Any other text may be a writer's or a maker's, who has other entries. A child's first often is.
     for field in longest if is_child else dict.fromkeys([*texts[:1], *longest]):
         # By a text such as "In stock", the entries that have slid off a page would be taken for those that have come.
         cells = list(filter(None, (_cells([field], record) for record in records)))
         if len(set(cells)) >= _DISTINCT * len(cells):
-            yield partial(_saying if is_child and is_dated else _cells, [field])
+            yield partial(_saying if is_message else _cells, [field])
     rest = [field for field in fields if field not in longest]
     if is_child or len(rest) > 1:  # its text has been edited
         yield partial(_cells, rest)
+
+
+def _texts(fields: Sequence[FieldRule]) -> list[FieldRule]:
+    return [field for field in fields if field.concept.type is FieldType.TEXT]
+
+
+def _longest(fields: Sequence[FieldRule], records: Sequence[Extract]) -> list[FieldRule]:
+    """The text field in which the records say most, if they have any."""
+    return sorted(_texts(fields), key=lambda field: sum(len(str(each.values(field.name))) for each in records))[-1:]
 
 
 def _cells(fields: Sequence[FieldRule], record: Extract) -> tuple[Hashable, ...]:

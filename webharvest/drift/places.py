@@ -13,7 +13,7 @@ from webharvest.document.labels import column_header, label_of
 from webharvest.document.page import Element
 from webharvest.document.roles import is_former, is_hidden, is_related, is_side_amount, is_teaser
 from webharvest.document.text import Node, holder, text_of
-from webharvest.rows import FieldType
+from webharvest.rows import DATES, NUMBERS, FieldType
 from webharvest.rules import FieldRule
 from webharvest.rules.apply import Hit
 from webharvest.values.money import currencies_near
@@ -21,7 +21,7 @@ from webharvest.values.money import currencies_near
 _SETTING = 4  # elements, from the value's own outwards
 _NEAR = 2  # ancestors within which a twin may be taken for the value
 _MAX_TWINS = 60
-FIGURES = (FieldType.MONEY, FieldType.NUMBER, FieldType.INTEGER, FieldType.DATE, FieldType.DATETIME)
+FIGURES = NUMBERS | DATES
 _DIGITS = re.compile(r"\d+(?:[.,\s]\d+)*")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _DASHES = frozenset("-–—~")

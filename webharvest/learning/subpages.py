@@ -16,7 +16,7 @@ from webharvest.learning.gates.learn import OPEN
 from webharvest.learning.gates.repeats import headline
 from webharvest.learning.groups import Follow, PageGroup
 from webharvest.learning.teaching import Example, Typed
-from webharvest.rows import NUMBERS, FieldType, child_table
+from webharvest.rows import DATES, NUMBERS, child_table
 from webharvest.rules.apply import admits
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
@@ -221,7 +221,7 @@ def _path(url: str) -> str:
 
 def _counterparts(child: Rule, annotated: Mapping[Page, Sequence[Mapping[str, Typed]]]) -> dict[str, str]:
     """For each of the rule's fields, the annotator's name for it."""
-    dates = {field.name for field in child.fields if field.concept.type in (FieldType.DATE, FieldType.DATETIME)}
+    dates = {field.name for field in child.fields if field.concept.type in DATES}
     votes, total = Counter[tuple[str, str]](), 0
     for page, found in annotated.items():
         for (_, hits), values in zip(records(child, page, page.root), found, strict=False):

@@ -13,7 +13,7 @@ from webharvest.document.page import Page
 from webharvest.document.roles import is_hidden, is_revision, names_list_price
 from webharvest.document.text import TAG, UNSHOWN, holder, line_of, one_line, outwards, parse_fragment
 from webharvest.document.vocabulary import names
-from webharvest.rows import FieldType, Scalar, Value
+from webharvest.rows import DATES, FieldType, Scalar, Value
 from webharvest.rules.apply import Hit
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.sources import without_escapes
@@ -67,7 +67,7 @@ class ValueReader:
     def _one(self, field: FieldRule, hit: Hit) -> Reading:
         type = field.concept.type
         reading = self._money(field, hit) if type is FieldType.MONEY else Reading(self._scalar(field, hit))
-        if type in (FieldType.DATE, FieldType.DATETIME) and not _YEAR.search(hit.text):
+        if type in DATES and not _YEAR.search(hit.text):
             ago = find_ago(hit.text, self._locale)
             stamps = (self._time(field, stamp) for stamp in _stamps(hit)) if ago or not reading.value else ()
             if exact := next(filter(None, stamps), None):

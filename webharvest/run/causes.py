@@ -9,6 +9,7 @@ NO_RECORD = "no_record"
 TWO_PRICES = "two_prices"
 REDIRECTED = "redirected"
 CONTRADICTED = "contradicted"
+SITEMAP = "sitemap"
 """No failure: the page is done, but declares another price than the one that was read."""
 CHOSEN_PAGES = "chosen_pages"
 """The gap of a run that was never meant to see the whole site: a watch list, a search, or only what is new."""
@@ -38,7 +39,7 @@ _MEANINGS = {
     REDIRECTED: "It redirects to a page that does not show its record.",
     "robots": "The site's robots.txt forbids it.",
     "robots_unreadable": "The site's robots.txt could not be read, so nothing was asked of it.",
-    "sitemap": "A sitemap of the site could not be read.",
+    SITEMAP: "A sitemap of the site could not be read.",
     "start": "A start page could not be read.",
     "timeout": "The site did not answer within `DOWNLOAD_TIMEOUT`.",
     "tls": "The site's certificate could not be verified.",

@@ -9,7 +9,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from webharvest.run import health
-from webharvest.run.causes import REDIRECTED
+from webharvest.run.causes import REDIRECTED, SITEMAP
 from webharvest.run.events import Advised, Event, Failed, is_error
 from webharvest.run.gone import PERMANENT, Absences, outage_began
 from webharvest.run.job import Job
@@ -71,7 +71,7 @@ class Ending:
         self._rows.mark_gone(connection, run.id, self._now, gone)
         failed = [*self._failures.hiding, *unread]
         # A record links to its own further pages, so a sitemap hides none of them.
-        has_other_gaps = bool(gaps - {"sitemap", *(entry.cause for entry in failed)})
+        has_other_gaps = bool(gaps - {SITEMAP, *(entry.cause for entry in failed)})
         has_asked_all = outcome in (Outcome.COMPLETE, Outcome.PARTIAL) and not has_other_gaps
         urls = [entry.url for entry in failed] if has_asked_all else None
         self._rows.gather_children(connection, run.id, self._now, urls, may_go_on=outcome.is_unfinished)

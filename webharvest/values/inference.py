@@ -6,7 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import TypeAlias, TypeVar
 
-from webharvest.rows import FieldType
+from webharvest.rows import DATES, FieldType
 from webharvest.values.convention import Convention, consensus
 from webharvest.values.dates import Dated, find_date, find_time, read_date
 from webharvest.values.locale import Locale
@@ -70,7 +70,7 @@ def infer_type(
 
 def infer_convention(type: FieldType, texts: Sequence[str], locale: Locale, known: Sequence[Known] = ()) -> Convention:
     """Values that can be read one way only speak first, then the user's examples, then the language."""
-    if type in (FieldType.DATE, FieldType.DATETIME):
+    if type in DATES:
         dates = _found(texts, lambda text: find_date(text, locale.language))
         return Convention(date_order=_date_order([dated for dated in dates if "" not in dated.readings], locale, known))
     ranges = False

@@ -7,7 +7,7 @@ from w3lib.url import safe_url_string
 
 from webharvest.crawling.fetching.urls import key_of
 from webharvest.crawling.signals import page_failed
-from webharvest.run.causes import meaning_of
+from webharvest.run.causes import SITEMAP, meaning_of
 from webharvest.run.omissions import LEFT_OUT, LIST_ENDED
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Coverage:
         self._tell(cause, "Could not read %.300s. %s", url, _in_words(cause, detail))
 
     def sitemap_failed(self, cause: str, url: str, detail: str = "") -> None:
-        self._tell("sitemap", "Could not read the sitemap %.300s. %s", url, _in_words(cause, detail))
+        self._tell(SITEMAP, "Could not read the sitemap %.300s. %s", url, _in_words(cause, detail))
 
     def _tell(self, cause: str, message: str, *arguments: str) -> None:
         first_level = logging.INFO if cause in _HIDES_NOTHING else logging.WARNING
