@@ -125,6 +125,46 @@ def test_a_message_on_a_later_page_keeps_its_row_when_it_is_edited(shop, step):
     assert [change[1:] for change in shop.changes()] == [("text", "It boils very fast.", "It boils really fast.")]
 
 
+def test_a_message_that_is_wholly_rewritten_keeps_its_row_once_all_pages_are_read(shop):
+    old, new = "It boils very fast.", "Mine came with a dent."
+    for text in (old, new):
+        shop.crawl(*paged("A1", "C2", "A3", "C4", f"B{text}", "A5"), complete=True)
+    assert [change[1:] for change in shop.changes()] == [("text", old, new)]
+
+
+def test_a_message_that_slides_to_the_next_page_in_mid_crawl_counts_once(shop):
+    messages = ["A1", "C2", "BIt boils very fast.", "A3"]
+    shop.crawl(paged(*messages)[0], paged("DNew", *messages)[1], complete=True)
+    assert texts(shop) == messages
+
+
+def test_what_a_killed_run_has_read_is_stored_by_the_next(site):
+    site.crawl(*paged("A1", "C2", "A3", "C4"))
+    site.crawl(*paged("A1", "C2", "A3", "C4")[:1])
+    site.finish(failed=[f"{ORIGIN}/topic/7?page=2"])
+    assert (texts(site), site.sql("select page from webharvest_broods")) == (["A1", "C2", "A3", "C4"], [])
+
+
+def test_children_that_wait_for_other_pages_keep_their_types(site):
+    shape = with_children(table("goods", name="text"), offers={"price": "money", "day": "date", "tags": ["text"]})
+    offers = [child(price=price, day=date(2024, 2, 29), tags=["new", "二手"]) for price in (1.5, 20)]
+    pages = (detail(f"/kettle?page={n}", of=shape, name="Kettle", offers=[each]) for n, each in enumerate(offers, 1))
+    site.crawl(*pages, complete=True)
+    assert [{name: each[name] for name in offers[0]} for each in site.rows()[0]["offers"]] == offers
+
+
+def test_a_deleted_twin_comes_back_by_its_id(shop):
+    def page(*ids):
+        row = thread("A1", *["C+"] * len(ids))
+        for each, id_ in zip(row["messages"], ["first", *ids], strict=True):
+            each.traits = id_
+        return row
+
+    for ids in ("xy", "y", "xy"):
+        shop.crawl(page(*ids), complete=True)
+    assert shop.sql("select _id, _gone from threads_messages order by _position") == [(1, None), (2, None), (3, None)]
+
+
 def test_a_new_twin_with_its_own_id_does_not_stand_for_one_on_a_page_that_failed(shop):
     def read(*messages):
         children = [child(author=each[0], text=each[1:]) for each in messages]
@@ -268,6 +308,17 @@ def test_a_message_that_its_records_page_repeats_keeps_its_twin_on_a_subpage(sho
     for page in more:
         page.subpage, page.address = "all", f"{ORIGIN}/topic/7"
     assert_gathered(shop.database, [thread("A1", "C+"), *more], ["A1", "C+", "B2", "C+", "D3"])
+
+
+@pytest.mark.parametrize("reviews", [["A1", "C+", "B2"], ["A1", "C+", "C+"], ["C+", "A1", "B2"]])
+def test_a_subpage_in_another_order_doubles_no_short_review(shop, reviews):
+    for number, order in enumerate(permutations([*reviews, "D3"])):
+        site, more = Site(shop.database, str(number)), thread(*order, page="/topic/7/all")
+        more.subpage, more.address = "all", f"{ORIGIN}/topic/7"
+        for end in (site.finish, site.settle, site.finish):
+            site.crawl(thread(*reviews), more)
+            end()
+            assert texts(site, gone=True) == [*reviews, "D3"]
 
 
 def test_a_reply_stays_with_the_twin_on_its_page(site):

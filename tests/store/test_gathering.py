@@ -1,6 +1,7 @@
 """Threads with many like messages, under each kind of pager, through nights of change."""
 
 import random
+from collections import Counter
 from datetime import date, timedelta
 from itertools import count
 
@@ -59,6 +60,9 @@ class Thread:
         row.is_partial = True
         return row
 
+    def by_number(self):
+        return {number: values for number, values, _ in [*self.pinned, *self.messages]}
+
     def expected(self):
         top = len(self.pinned)
         every = enumerate([*self.pinned, *self.messages])
@@ -109,3 +113,25 @@ def test_a_thread_stays_as_it_is_while_some_of_its_pages_fail(seed):
             if night == 1:
                 assert site.changes() == []
                 thread.change()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_thread_that_changes_while_pages_fail_loses_no_message_and_doubles_none(seed):
+    def tally(messages):
+        return Counter((each["author"], each["text"], each["day"]) for each in messages)
+
+    chance = random.Random(seed)
+    thread = Thread(chance, PAGERS[chance.choice(list(PAGERS))])
+    with Database("sqlite://") as database:
+        site = Site(database)
+        for _ in range(2):
+            site.crawl(*thread.pages(), complete=True)
+            assert [(dict(each), each.reply_to) for each in site.rows()[0]["messages"]] == thread.expected()
+
+            before = thread.by_number()
+            thread.change()
+            failed, *pages = thread.pages()
+            site.crawl(*pages)
+            site.finish([failed["_page"]])
+            kept = tally(values for number, values in thread.by_number().items() if number in before)
+            assert kept <= tally(site.rows()[0]["messages"]) <= tally((before | thread.by_number()).values())

@@ -20,16 +20,19 @@ _Test = Callable[[Sighting, Sibling], bool]
 
 
 class Alignment:
-    """If the pages are `whole`, they are one, which shows every child. Otherwise a sibling may be on a missing page."""
+    """If the pages are `whole`, they are one, which shows every child. Otherwise a sibling may be on a missing page.
 
-    def __init__(self, siblings: Siblings, pages: Sequence[Page], is_whole: bool = False) -> None:
+    They are `in_order` if they surely keep that of the siblings, unlike reviews that are sorted by their score.
+    """
+
+    def __init__(self, siblings: Siblings, pages: Sequence[Page], *, is_whole: bool, is_in_order: bool) -> None:
         self.pages = pages
         """In the direction of the siblings."""
         self.sure: dict[Sighting, Sibling] = {}
         self.doubtful: dict[Sighting, Sibling] = {}
         """Each is that sibling or its twin, so it neither adds a row nor changes one."""
         self._siblings = siblings
-        self._is_whole = is_whole
+        self._is_whole, self._is_in_order = is_whole, is_in_order
         self._taken: set[Sibling] = set()
         self._children = list(chain.from_iterable(pages))
         counts = Counter(map(_key, self._children))
@@ -122,7 +125,7 @@ class Alignment:
 
     def _past_the_ends(self) -> Iterator[Sighting]:
         """Those that come after the last sibling or before the first. They are new, whatever they say."""
-        for step in (1, -1):
+        for step in (1, -1) if self._is_in_order else ():
             inwards = list(chain.from_iterable(self.pages))[::-step]
             outermost = next(filter(None, map(self.neighbour, inwards)), None)
             if outermost and not outermost.links[step]:

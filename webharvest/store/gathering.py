@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from decimal import Decimal
 from itertools import chain, groupby, takewhile
 from typing import NamedTuple, TypeVar
 
@@ -121,7 +122,7 @@ def _repeats(pages: Sequence[Page], labels: _Labels, twins: Collection[str]) -> 
     """Those that an earlier page of the series has shown."""
     if len(pages) < 2:
         return
-    single = _pinned(labels) | {label for each, label in labels.items() if label != each.key}
+    single = _pinned(labels) | {label for each, label in labels.items() if label != _priced(each)}
     looks = {each: (each.key, texts(each, each.values)) for each, label in labels.items() if label not in single}
     rare = {look for each, look in looks.items() if not is_often_said(each)}
 
@@ -131,7 +132,9 @@ def _repeats(pages: Sequence[Page], labels: _Labels, twins: Collection[str]) -> 
 
     rows, met = [tuple(looks[each] for each in page if each in looks) for page in pages], set[Hashable]()
     for page, before, own in zip(pages, [(), *rows], rows, strict=False):
-        keys = tuple(key for key, _ in own)  # many sites give the last page for any number past it
+        keys = tuple(
+            labels[each] for each in page if each in looks
+        )  # many sites give the last page for any number past it
         shared = Counter(own if keys in met else _overlap(before, own, is_telling))
         for each in page:
             shared.subtract([looks[each]] if each in looks else [])
@@ -151,7 +154,12 @@ def _labels(pages: Sequence[Page]) -> _Labels:
     keys.pop("", None)
     has_ids = all(len(each) == 1 for each in (*keys.values(), *spellings.values()))
     ids = (each.address or (has_ids and each.source.traits) for each in shown)
-    return {each: (each.key, id_) if id_ else each.key for each, id_ in zip(shown, ids, strict=True)}
+    return {each: (each.key, id_) if id_ else _priced(each) for each, id_ in zip(shown, ids, strict=True)}
+
+
+def _priced(child: Sighting) -> Hashable:
+    """A count of likes may change between two pages of a crawl, but an offer at another price is another."""
+    return child.key, tuple(value for value in child.values.values() if isinstance(value, Decimal))
 
 
 def _pinned(labels: _Labels) -> set[Hashable]:

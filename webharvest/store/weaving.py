@@ -26,7 +26,7 @@ class Weave:
             self._take(series)
         if is_whole and stored:
             shown = [each.shown[0] for each in self.siblings]
-            for child, old in Alignment(Siblings(stored), [shown], is_whole=True).sure.items():
+            for child, old in Alignment(Siblings(stored), [shown], is_whole=True, is_in_order=True).sure.items():
                 self._of[child].row = old.row
 
     def answered(self, child: Sighting) -> Sibling | None:
@@ -42,7 +42,9 @@ class Weave:
 
     def _weave(self, pages: Sequence[Page], is_own: bool) -> None:
         """`is_own` if the rows were read from this series. In another, such as a filter's, neighbours may mislead."""
-        alignment = Alignment(self.siblings, pages)
+        part = part_of(pages[0][0])
+        is_in_order = part == UNNUMBERED or (is_own and part < UNNUMBERED)
+        alignment = Alignment(self.siblings, pages, is_whole=False, is_in_order=is_in_order)
         for child, sibling in alignment.sure.items():
             self._of[child] = sibling
             if is_own or not alignment.has_twins(child):
