@@ -60,6 +60,28 @@ def test_a_body_is_joined_in_a_feed(tmp_path):
         assert_joined(crawled(tmp_path, server.url()))
 
 
+def test_a_feed_drops_a_deleted_message_but_keeps_those_of_a_page_that_failed(tmp_path):
+    def thread(n, numbers):
+        said = ["<li class=message><b>{author}</b><p>{text}</p></li>".format(**remark(k)) for k in numbers]
+        pager = f"<a href=/t/{n}-on-it>1</a> <a href=/t/{n}-on-it?page=2>2</a>"
+        shown = (framed(name(n), f"<h1>{name(n)}</h1><ol>{''.join(part)}</ol>{pager}") for part in (said[:3], said[3:]))
+        return dict(zip([f"/t/{n}-on-it", f"/t/{n}-on-it?page=2"], shown, strict=True))
+
+    threads = {n: list(range(10 * n, 10 * n + 6)) for n in NUMBERS}
+    pages = {path: page for n in NUMBERS for path, page in thread(n, threads[n]).items()}
+    with Server(pages | {"/": html(links=[f"/t/{n}-on-it" for n in NUMBERS])}) as server:
+        example = '{{ author = "{author}", text = "{text}" }}'.format(**remark(0))
+        fields = f'fields = {{ title = "{name(0)}", messages = [{example}] }}'
+        (tmp_path / "forum.toml").write_text(
+            f'start_urls = ["{server.url()}"]\n[[examples]]\npage = "/t/0-on-it"\n{fields}'
+        )
+        crawled(tmp_path, "forum.toml")
+        del threads[1][1]
+        server.routes |= thread(1, threads[1]) | {"/t/2-on-it?page=2": Reply(status=500)}
+        fed = {row["title"]: [each["text"] for each in row["messages"]] for row in crawled(tmp_path, "forum.toml")}
+    assert fed == {name(n): [remark(k)["text"] for k in threads[n]] for n in NUMBERS}
+
+
 def test_a_feed_has_a_record_once_whatever_other_addresses_it_has(tmp_path):
     pages = {}
     for n in NUMBERS:

@@ -74,7 +74,8 @@ class DrainingItemProcessor(ItemPipelineManager):
                 return list(harvest.session.rows.whole(connection, pages))
 
         if self._pages_with_parts:
-            await harvest.work(lambda: harvest.session.put_children_in_order())
+            stats = harvest.stats()
+            await harvest.work(lambda: harvest.session.join_records(stats))
         for pages in batches(sorted(self._pages_with_parts), _PAGES_A_BATCH):
             for row in await harvest.work(partial(read, pages)) or ():
                 if row["_page"] in pages:  # so that it comes once, and from one worker

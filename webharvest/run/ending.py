@@ -19,7 +19,7 @@ from webharvest.run.summary import Summary, table_summaries
 from webharvest.store import changes, models, runs, workers
 from webharvest.store.copies import Copies
 from webharvest.store.ledger import Entry, Ledger, State
-from webharvest.store.rows import RowStore
+from webharvest.store.rows import RowStore, Unseen
 from webharvest.store.runs import Outcome, Run
 
 COPIES_KEPT_FOR = 5  # runs that do not meet the page
@@ -46,22 +46,15 @@ class Ending:
         troubled, record_pages = list(self._troubled.values()), self._ledger.with_rows(connection)
         self._failures = health.Failures(troubled, record_pages, outage_began(earlier))
 
+    def join_records(self, is_last: bool) -> None:
+        """Ahead of the end, for reading them whole. For the last worker, children go as they would then."""
+        gaps, _, unread = self._survey(interrupted=True)
+        is_done = is_last and not self._ledger.count(self._connection, self._run.id, State.QUEUED)
+        self._gather(gaps, unread, is_done and not any(map(is_error, self._stats.events)), may_go_on=True)
+
     def record(self, interrupted: bool) -> Summary:
         connection, run = self._connection, self._run
-        targets = {entry.url: entry.leads_to for entry in self._redirects if entry.leads_to}
-        temporary = {entry.url for entry in self._redirects if entry.status not in PERMANENT}
-        self._rows.settle(connection, run.id, self._now, targets, temporary)
-        if not interrupted:
-            self._rows.drop_orphans(connection, run.id, self._now)
-        gaps = self._failures.gaps(self._stats.gaps)
-        if not gaps and self._ledger.count(connection, run.id, State.QUEUED):
-            gaps.add("unfinished")
-        absences = Absences(run, self._earlier, partial(self._ledger.entries, connection), bool(gaps))
-        absences.weigh(self._rows.unseen(connection, run.id), self._record_pages)
-        gone = absences.gone(set(runs.with_scope_of(connection, run)), is_one_page=self._record_pages == 1)
-        unread = [self._troubled.get(url) or replace(entry, cause=REDIRECTED) for url, entry in absences.unread.items()]
-        gaps.update(entry.cause or "" for entry in unread)
-
+        gaps, gone, unread = self._survey(interrupted)
         events = list(self._stats.events)
         if not interrupted and not any(map(is_error, events)):
             pages = self._templates.total()
@@ -69,12 +62,7 @@ class Ending:
         outcome = _outcome(any(map(is_error, events)), interrupted, bool(gaps))
         gone = [] if outcome is Outcome.FAILED else gone
         self._rows.mark_gone(connection, run.id, self._now, gone)
-        failed = [*self._failures.hiding, *unread]
-        # A record links to its own further pages, so a sitemap hides none of them.
-        has_other_gaps = bool(gaps - {SITEMAP, *(entry.cause for entry in failed)})
-        has_asked_all = outcome in (Outcome.COMPLETE, Outcome.PARTIAL) and not has_other_gaps
-        urls = [entry.url for entry in failed] if has_asked_all else None
-        self._rows.gather_children(connection, run.id, self._now, urls, may_go_on=outcome.is_unfinished)
+        self._gather(gaps, unread, outcome in (Outcome.COMPLETE, Outcome.PARTIAL), outcome.is_unfinished)
         if outcome is Outcome.COMPLETE:
             self._tidy()
 
@@ -90,6 +78,30 @@ class Ending:
                 self._job.alerter.enter(connection, run.id)
             workers.clear(connection, run.site)
         return summary
+
+    def _survey(self, interrupted: bool) -> tuple[set[str], list[Unseen], list[Entry]]:
+        """Join the rows. Gives the run's gaps, the rows that are gone, and the pages that could not say so."""
+        connection, run = self._connection, self._run
+        targets = {entry.url: entry.leads_to for entry in self._redirects if entry.leads_to}
+        temporary = {entry.url for entry in self._redirects if entry.status not in PERMANENT}
+        self._rows.settle(connection, run.id, self._now, targets, temporary)
+        if not interrupted:
+            self._rows.drop_orphans(connection, run.id, self._now)
+        gaps = self._failures.gaps(self._stats.gaps)
+        if not gaps and self._ledger.count(connection, run.id, State.QUEUED):
+            gaps.add("unfinished")
+        absences = Absences(run, self._earlier, partial(self._ledger.entries, connection), bool(gaps))
+        absences.weigh(self._rows.unseen(connection, run.id), self._record_pages)
+        gone = absences.gone(set(runs.with_scope_of(connection, run)), is_one_page=self._record_pages == 1)
+        unread = [self._troubled.get(url) or replace(entry, cause=REDIRECTED) for url, entry in absences.unread.items()]
+        return gaps | {entry.cause or "" for entry in unread}, gone, unread
+
+    def _gather(self, gaps: set[str], unread: Sequence[Entry], is_done: bool, may_go_on: bool) -> None:
+        failed = [*self._failures.hiding, *unread]
+        # A record links to its own further pages, so a sitemap hides none of them.
+        has_asked_all = is_done and gaps <= {SITEMAP, *(entry.cause for entry in failed)}
+        urls = [entry.url for entry in failed] if has_asked_all else None
+        self._rows.gather_children(self._connection, self._run.id, self._now, urls, may_go_on)
 
     def _if_empty(self, gone: Sequence[object]) -> Iterator[Event]:
         if not (self._record_pages or gone or self._job.only_new) and (self._job.teaching or self._job.pinned):

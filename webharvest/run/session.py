@@ -102,11 +102,10 @@ class Session:
                 if row.listed and row.address and "#" not in row.address:
                     yield row.address
 
-    def put_children_in_order(self) -> None:
+    def join_records(self, crawlers: RunStats, is_last: bool = True) -> None:
         """For reading whole records before the run's end, which does so too."""
-        run, now = self.run.id, datetime.now(UTC)
-        self.database.transact(lambda connection: self.rows.settle(connection, run, now, {}))
-        self.database.transact(lambda connection: self.rows.gather_children(connection, run, now, None, may_go_on=True))
+        self.save_stats(crawlers)
+        self.database.transact(lambda c: Ending(c, self.job, self.run, self.earlier).join_records(is_last))
 
     def copy_of(self, url: str) -> Copy | None:
         """Safe to call from any thread."""

@@ -113,6 +113,9 @@ class SharedSession(Session):
         with self.database.read() as connection:
             yield from (entry.url for entry in self.ledger.of_run(connection, self.run.id, *State))
 
+    def join_records(self, crawlers: RunStats, is_last: bool = True) -> None:
+        super().join_records(crawlers, is_last and self._is_last)
+
     def end(self, crawlers: RunStats, interrupted: bool) -> Summary | None:
         """None if the run goes on without this worker. Why it stopped is then no gap in the run."""
         with self._locks:
