@@ -121,7 +121,9 @@ class Alignment:
         awaited = {each.key for each in takewhile(self.is_new, coming)} - {child.key}
         free = takewhile(lambda each: each not in self._taken and each.seen.key not in awaited, near)
         if found := [each for each in free if test(child, each) and not self._ids.are_two(child, each)]:
-            self._take(child, next((each for each in found if _is_same(child, each)), found[0]), self.sure)
+            # Only all the pages can show that a nearer twin has been deleted.
+            same = (each for each in found if self._is_whole and _is_same(child, each))
+            self._take(child, next(same, found[0]), self.sure)
 
     def _past_the_ends(self) -> Iterator[Sighting]:
         """Those that come after the last sibling or before the first. They are new, whatever they say."""
