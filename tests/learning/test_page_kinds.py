@@ -240,3 +240,28 @@ def test_a_record_of_one_field_is_known_in_a_template_that_lacks_what_stood_besi
     groups = [PageGroup("t1", pages[:6], 6), PageGroup("t2", pages[6:], 6)]
     rules = learn(groups, Teaching((Example(pages[0].name, "goods", {"name": title(0)}),))).rules
     assert [row["name"] for page in pages for row in extract(rules, page)] == list(map(title, NUMBERS))
+
+
+def test_a_version_in_the_footer_makes_no_posts_of_a_few_forms():
+    def form(name):
+        main = f"<h1>{name}</h1><p>{words(name, 30)}.</p><form><input name=a></form>"
+        page = f"<html lang=en><title>{name}</title>{main}<footer><p>Powered by Lists version 1.3.12.</p></footer>"
+        return Page(f"{SITE}/{name.lower()}", page)
+
+    posts, forms = list(map(post, NUMBERS)), list(map(form, ["Enter", "Join", "Reset"]))
+    groups = [PageGroup("t1", posts, len(posts)), PageGroup("t2", forms, len(forms))]
+    assert [rule.templates for rule in learn(groups, Teaching()).rules.rules] == [("t1",)]
+
+
+def test_a_byline_is_found_among_the_boxes_of_a_sidebar():
+    def page(n):
+        own = f"<h2>2024-03-{n + 10}</h2><ul><li><a href=/author/{n % 3}>{words(n % 3, 2).title()}</a></li></ul>"
+        links = (f"<h2>{each}</h2><ul><li><a href=/{each}/all>All of the {each}</a></li></ul>" for each in "xyz")
+        boxes = "".join(f"<div class=box>{each}</div>" for each in (own, *links))
+        main = f"<div class=sidebar>{boxes}</div><article><h1>{title(n)}</h1><p>{words(n, 60)}.</p></article>"
+        return framed(f"{SITE}/notes/a-note-{n}", title(n), main)
+
+    pages = list(map(page, NUMBERS))
+    rules = learn([PageGroup("t1", pages, len(pages))], Teaching()).rules
+    found = [(row["date"].day, row["author"]) for each in pages for row in extract(rules, each)]
+    assert found == [(n + 10, words(n % 3, 2).title()) for n in NUMBERS]

@@ -50,7 +50,7 @@ def dates(record: Record) -> Offers:
     page, declared = record.region.page, record.declared
     offers: dict[Mention, dict[str, float]] = {}
     for mention, cell in (pair for pair in _shown_dates(record) if pair[1].anchor not in record.outline.replies):
-        offers[mention] = record.whereabouts(cell) | {
+        offers[mention] = _whereabouts(record, cell) | {
             "updated": is_revision(cell.nodes[0], cell.text[: mention.locations[0].start]),
             "otherwise_labelled": bool(mention.label)
             and field_called(mention.label) not in ("date", "updated", "author"),
@@ -83,6 +83,13 @@ def dates(record: Record) -> Offers:
         }
         for mention, agreed in agreement({mention: min(found) for mention, found in days.items()}).items()
     }
+
+
+def _whereabouts(record: Record, cell: Cell) -> dict[str, float]:
+    """A theme may set the byline apart, which shows where other pages say otherwise there."""
+    is_apart = not cell.is_own or cell.anchor in record.outline.sidebars
+    is_byline = cell.size and is_apart and record.outline.is_own_aside(cell.anchor)
+    return record.whereabouts(cell) | ({"boilerplate": 0, "sidebar": 0, "before_title": 0} if is_byline else {})
 
 
 def _shown_dates(record: Record) -> Iterator[tuple[Mention, Cell]]:
@@ -135,7 +142,7 @@ def authors(record: Record) -> Offers:
     shown = list(_bylines(record))
     order = record.in_order((cell for _, cell in shown), _MAX_OFFERS)
     for mention, cell in (pair for pair in shown if pair[1] in order):
-        offers[mention] = record.whereabouts(cell) | {
+        offers[mention] = _whereabouts(record, cell) | {
             "order": order[cell],
             "constant": not cell.size,
             "link": any(element.tag == "a" for element in cell.wrappers),
@@ -146,8 +153,6 @@ def authors(record: Record) -> Offers:
             "opens_thread": _links_to_profile(cell) and cell.anchor in record.outline.opening,
             "beside_date": (day := record.cell_of("date")) is not None and abs(day.start - cell.start) <= _BESIDE,
         }
-        if cell.size and not cell.is_own and record.outline.is_own_aside(cell.anchor):
-            offers[mention] |= {"boilerplate": 0, "sidebar": 0, "before_title": 0}
     own = declared.subject.get("author", ())
     offers |= {_without_by(mention): {"from_subject": mention in own} for mention in declared.all("author")}
     meanings = {mention: letters(mention.text) for mention in offers if not re.search(r"//|^@|^\d+ ", mention.text)}

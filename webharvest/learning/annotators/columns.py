@@ -119,7 +119,7 @@ class Columns:
         again = found(usual) if len(values) > 3 and not others else {}
         if len(again) >= MOST * len(self.records) and len({fingerprint(value.text) for value in again.values()}) > 1:
             values = again
-        elif name == "date" and len(values) > 3 and not others and not any(each.is_own for each in values.values()):
+        elif name == "date" and len(values) > 1 and not others and not any(each.is_own for each in values.values()):
             return
         if self._is_free(values):
             self._add(name, values)
@@ -211,8 +211,9 @@ class Columns:
         taken = {*self.names, *(() if self.has_header else _RESERVED)}
         if not (slot.is_labelled or all(map(_SCORE.fullmatch, slot.texts))):
             taken.add("rating")  # it is the count of the reviews beside it
-        plain = (name for name in plain_names(slot.sample) if not (slot.names and name == "text"))
-        if name := next((name for name in (*slot.names, *plain) if is_free(name, taken)), ""):
+        best, *rest = *slot.names, *plain_names(slot.sample)
+        choices = best, *(name for name in rest if name != "text")  # under which it would only repeat the other
+        if name := next((name for name in choices if is_free(name, taken)), ""):
             self._add(name, slot.values)
 
     def _take_declared(self) -> None:

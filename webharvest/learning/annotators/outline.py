@@ -201,7 +201,12 @@ class Outline:
         """Runs of linked look-alikes. On a page with a subject, their text is about other things."""
         runs = (run for run in self._runs if (run[2:] or all(map(self.leads_on, run))) and run not in self._threads)
         lone = filter(self._is_lone_teaser, self.elements if self.region.is_page else ())
-        return self._within([*(teaser for run in runs for teaser in run), *lone])
+        return self._within([*(teaser for run in runs for teaser in self._without_own_widget(run)), *lone])
+
+    def _without_own_widget(self, run: Sequence[Element]) -> Iterable[Element]:
+        """A sidebar's boxes look alike too. If the others are the same on every page, one may be about this one."""
+        own = [box for box in run if box in self.sidebars and self.data_in(box) and not self.leads_on(box)]
+        return (box for box in run if box not in own or 2 * len(own) > len(run) or not self.others)
 
     @cached_property
     def other_records(self) -> frozenset[Element]:

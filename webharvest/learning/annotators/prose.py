@@ -156,7 +156,10 @@ def _trimmed(record: Record, cell: Cell) -> Mention | None:
     known = {*(each.text for each in taken), record.region.page.canonical, record.region.page.base_url}
     closing = (p for p in free if _block(outline, p) not in bylines and outline.pieces[p].text not in known)
     first = next((place for place in places if _is_text(outline, place, cell.anchor, opens=True)), None)
-    last = next((place for place in closing if _is_text(outline, place, cell.anchor, opens=False)), None)
+    end = _start_of_bio(record, cell, first or 0)
+    last = next(
+        (place for place in closing if place < end and _is_text(outline, place, cell.anchor, opens=False)), None
+    )
     if first is None or last is None or last < first:
         return None
     first = max(places[0], outline.extents[_block(outline, first)].start)
@@ -166,6 +169,17 @@ def _trimmed(record: Record, cell: Cell) -> Mention | None:
     text = _quotation(texts)
     location = Location(cell.anchor, "text", text, 0, len(text), exact=False)
     return Mention((location,), replace(cell, start=first, end=last + 1, form=Form.CONTAINER))
+
+
+def _start_of_bio(record: Record, cell: Cell, first: int) -> int:
+    """Of a box that closes the cell and is headed by the writer's name. Otherwise, the cell's end."""
+    outline, author = record.outline, record.fields.get("author")
+    boxes = (each for each in _block(outline, cell.end - 1).iterancestors() if each in outline.extents)
+    for box in takewhile(lambda each: outline.extents[each].start > first, boxes) if author else ():
+        heading = outline.pieces_in(box)[0].text
+        if author and author.text in heading and length(heading) < length(author.text) + PROSE / 4:
+            return outline.extents[box].start
+    return cell.end
 
 
 def _first_paragraphs(outline: Outline, places: range, container: Element) -> range:
@@ -198,9 +212,13 @@ def _is_unlike_the_rest(paragraph: Element) -> bool:
     return all(other.get("class") != paragraph.get("class") for other in others)
 
 
+def _is_listing(element: Element) -> bool:
+    return element.tag == "figure" and next(element.iter("pre", "table"), None) is not None
+
+
 def _is_insert(element: Element) -> bool:
-    is_listing = element.tag == "figure" and next(element.iter("pre", "table"), None) is not None
-    return not is_listing and (element.tag in _INSERTS or is_named(element, "insert", "caption", "author", "tags"))
+    is_insert = element.tag in _INSERTS or is_named(element, "insert", "caption", "author", "tags")
+    return is_insert and not _is_listing(element)
 
 
 def _is_appended(block: Element) -> bool:
@@ -226,7 +244,7 @@ def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -
         return False
     if block.tag in HEADINGS:
         return opens and bool(between) and outline.extents[container].start == place and block.tag != "h1"
-    if not opens and between and _is_appended(between[-1]):
+    if block.tag == "pre" or any(map(_is_listing, between)) or (not opens and between and _is_appended(between[-1])):
         return True
     size, label = outline.data_in(block), outline.pieces_in(block)[0].text
     if label in outline.constant and label.endswith((":", "：")) and size < PROSE:

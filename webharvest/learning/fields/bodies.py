@@ -36,6 +36,10 @@ _PARAGRAPH_OR_LIST = (
     f"*[self::p or ({_LISTS} or {_SUBHEADING}) and not(@class or @id)"
     " and preceding-sibling::*[not(self::figure)][1][self::p]]"
 )
+_WRITTEN = (
+    f"self::*[{' or '.join(f'self::{tag}' for tag in HEADINGS[1:])}"
+    " or (self::ul or self::ol or self::dl or descendant-or-self::table) and not(.//a) or descendant-or-self::pre]"
+)
 _MAX_PASSAGES = 4
 _MAX_UNLABELLED = 16
 _LEVELS = 4  # of containers tried, from the closest outward
@@ -48,6 +52,7 @@ class _Sample(NamedTuple):
     region: Region
     shown: Letters
     passage: Passage | None = None
+    is_guess: bool = False
 
 
 @dataclass(frozen=True)
@@ -148,7 +153,9 @@ def _is_abridged(typed: str, region: Region) -> bool:
 
 def _taught(annotation: Annotation) -> _Sample:
     shown = Letters(annotation.record.elements)
-    return _Sample(annotation.record, shown, find_passage(annotation.text, shown))
+    passage = find_passage(annotation.text, shown)
+    is_abridged = passage is not None and not passage.quotation.whole
+    return _Sample(annotation.record, shown, passage, is_abridged and annotation.confidence < 1)
 
 
 def _choices(samples: Sequence[_Sample]) -> list[_BodyPath]:
@@ -158,9 +165,8 @@ def _choices(samples: Sequence[_Sample]) -> list[_BodyPath]:
     for xpath, path in {path.xpath: path for path in reversed(paths)}.items():
         selections = tuple(_selection(xpath, sample.region) for sample in samples)
         if selections not in choices or path.cost <= choices[selections].path.cost:
-            bodies = [
-                Body(each, sample.shown, sample.passage) for each, sample in zip(selections, samples, strict=True)
-            ]
+            pairs = zip(selections, samples, strict=True)
+            bodies = [Body(each, sample.shown, sample.passage, sample.is_guess) for each, sample in pairs]
             choices[selections] = _BodyPath(path, bodies)
     return list(choices.values())
 
@@ -237,7 +243,7 @@ def _promise(choice: _BodyPath, choices: Sequence[_BodyPath]) -> float:
     fullest = [max(sizes) for sizes in zip(*(rival.sizes for rival in rivals), strict=True)]
     # Where a path that is as snug on the examples finds far more, this one misses a chunk or the whole page.
     sized = zip(choice.bodies, choice.sizes, fullest, strict=True)
-    complete = fmean(size >= _MOST * most and not _skips_a_subheading(body) for body, size, most in sized)
+    complete = fmean(size >= _MOST * most and not _skips_a_block(body) for body, size, most in sized)
     # A path that selects mostly other text in the examples finds some on any page.
     filled = fmean(bool(body.size) for body in choice.bodies) * min(1, 2 * choice.snugness)
     # Choosing the paragraphs one by one would lose the lists and the code that the next article may have.
@@ -253,12 +259,12 @@ def _share_within(body: Body, passage: Interval) -> float:
     return sum(max(0, min(end, passage.end) - max(start, passage.start)) for start, end in own) / max(1, body.size)
 
 
-def _skips_a_subheading(body: Body) -> bool:
-    """One that stands just before a later paragraph, or before the section that this opens."""
+def _skips_a_block(body: Body) -> bool:
+    """A subheading, list, table or listing just before a later paragraph, or before the section that this opens."""
     starts = (each if each.getprevious() is not None else each.getparent() for each in body.elements[1:])
     before = (start.getprevious() for start in starts if start is not None)
-    headings = (each for each in before if each is not None and each.tag in HEADINGS[1:])
-    return any(each not in body.elements and body.includes(each) is not False for each in headings)
+    blocks = (each for each in before if each is not None and select(_WRITTEN, each))
+    return any(each not in body.elements and body.includes(each) is not False for each in blocks)
 
 
 def _has_a_form_after(body: Body) -> bool:
@@ -275,7 +281,7 @@ def _are_paragraphs(elements: Sequence[Element]) -> bool:
 def _fit(rule: FieldRule, taught: Sequence[_Sample], empty: Sequence[Region]) -> float:
     """How closely the finished rule gives the examples back."""
     scores = [float(not _read(rule, region)) for region in empty]
-    for region, _, passage in taught:
+    for region, _, passage, _ in taught:
         found = letters(_read(rule, region))
         interval = passage.quotation.within(found) if passage else None
         wanted = min(len(passage.quotation.whole) or interval.size, interval.size) if passage and interval else 0

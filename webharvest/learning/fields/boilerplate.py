@@ -33,6 +33,8 @@ class Body:
     elements: Sequence[Element]
     shown: Letters
     passage: Passage | None = None
+    is_guess: bool = False
+    """Whether an annotator chose the passage's ends."""
     _matches: dict[str, list[Element]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -111,13 +113,22 @@ def _left_out(bodies: Sequence[Body]) -> Proposals:
             # One of several paragraphs, such as a link to the comments.
             if body.includes(part) is False and body.shown.interval(part).size:
                 paths = chain(_by_name(part), _by_link(part), _by_kind(part, bodies))
-                yield part, map(_as_self, paths)
+                yield part, _of_the_template(map(_as_self, paths), body, bodies)
         for part in body.parts if body.passage else ():
             # The words of a paragraph go with it, or not at all.
             stands_alone = part.tag in BLOCKS or body.includes(next(part.iterancestors())) is not False
             if body.includes(part) is False and stands_alone:
                 title = ["descendant::h1[1]"] * (part.tag == "h1")  # its id is made from its words
-                yield part, chain(title, _by_name(part), _by_kind(part, bodies))
+                yield part, _of_the_template(chain(title, _by_name(part), _by_kind(part, bodies)), body, bodies)
+
+
+def _of_the_template(paths: Iterable[str], example: Body, bodies: Sequence[Body]) -> Iterator[str]:
+    """A guessed end may cut off the writer's own block. Few pages have its like, and not always at an end."""
+    for path in paths:
+        found = [parts for body in bodies if (parts := body.matching(path))] if example.is_guess else []
+        between = (select("self::*[preceding-sibling::p][following-sibling::p]", part) for part in chain(*found))
+        if 2 * len(found) >= len(bodies) or not (len(found) == 1 or any(between)):
+            yield path
 
 
 def _by_its_name(bodies: Sequence[Body]) -> Proposals:
