@@ -333,3 +333,23 @@ def test_a_childs_date_in_a_tooltip_is_not_its_parents():
 
     found = kettles_children(map(body, range(6)), "notes", [said(k) | {"date": "2023-05-13"} for k in range(2)])
     assert [each["date"].day for each in found] == [13, 18, 23]
+
+
+@pytest.mark.parametrize("replies", [0, 3])
+def test_an_opening_message_is_no_heading_that_its_replies_or_their_writers_share(replies):
+    def message(number, more=""):
+        head = "<div class=head><b class=who>{author}</b> <i>4 March 2024</i></div>".format(**said(number))
+        return f"<div class='mail{more}'>{head}<div class=text><p>{said(number)['text']}</p></div></div>"
+
+    def mails(first, *rest):
+        answers = "".join(f"<div>{message(number)}</div>" for number in rest)
+        people = "".join(f"<li>{said(number)['author']}</li>" for number in (first, *rest))
+        return f"<div id=all>{message(first, ' first')}<div class=replies>{answers}</div></div><ul>{people}</ul>"
+
+    threads = {name: [n, n + 1, n + 7, n + 2][: 4 if n else 1 + replies] for n, name in enumerate(THINGS)}
+    pages = {name: page(name, mails(*numbers)) for name, numbers in threads.items()}
+    example = {"page": "Kettle", "fields": {"title": "Kettle", "mails": [said(0) | {"date": "4 March 2024"}]}}
+    extractor = webharvest.learn(pages, [example])
+    for name, numbers in threads.items():
+        [row] = extractor.extract(pages[name])
+        assert [{key: each[key] for key in said(0)} for each in row["mails"]] == list(map(said, numbers))

@@ -8,7 +8,7 @@ from math import sqrt
 
 from webharvest.document.grid import columns_of
 from webharvest.document.page import Element, Page
-from webharvest.document.text import outwards
+from webharvest.document.text import HEADINGS, is_sentence, outwards
 from webharvest.learning.annotation import Location
 from webharvest.learning.examples.locate import DISTINCT
 from webharvest.learning.lists.listings import (
@@ -34,6 +34,8 @@ _ANCHORS = 8  # the places of an example's rarest value that are looked into
 _REACH = 2 * MAX_SPAN  # how many siblings away a value of the same record may stand
 _SIBLINGS_READ = 60
 _NEARLY_ALL = 0.95
+_ALIKE = 0.6
+_LEVELS = 4  # from a value up to its record
 _CARDS = frozenset({"article", "div", "li", "section", "tr"})
 _CELLS = frozenset({"b", "div", "font", "p", "span", "td", "th"})
 
@@ -110,8 +112,19 @@ def _with_shared(listing: Listing) -> Listing:
             shared.append(
                 (name, max(above, key=lambda location: len(set(route(None, location.node)) & {*way, *cells})))
             )
-    kept = (each for each in listing.found if each[0] not in dict(shared))
+    kept = [each for each in listing.found if each[0] not in dict(shared)]
+    if any(_is_message(location, listing, len(dict(kept))) for _, location in shared):
+        return listing  # the example is that message, and its writer is named again below it
     return replace(listing, found=(*kept, *shared), shared=frozenset(dict(shared)))
+
+
+def _is_message(location: Location, listing: Listing, own_fields: int) -> bool:
+    """Unlike a list's introduction, it stands in a block like the records, or they have nothing but a name."""
+    around = list(outwards(location.node))
+    if not is_sentence(location.value) or any(each.tag in (*HEADINGS, "td", "th") for each in around[:2]):
+        return False
+    look = shape(listing.head)
+    return own_fields < 2 or any(resemblance(look, shape(each)) > _ALIKE for each in around[:_LEVELS])
 
 
 def _is_meant(location: Location) -> bool:
@@ -278,7 +291,7 @@ def _is_neighbours(location: Location, sibling: Element, element: Element, ancho
         return False
     slot = [step.tag for step in route(sibling, location.node)], _places(sibling, location.node)
     anchors = [step.tag for step in route(element, anchor.node)], _places(element, anchor.node)
-    return slot != anchors and len(element) == len(sibling) and resemblance(shape(element), shape(sibling)) > 0.6
+    return slot != anchors and len(element) == len(sibling) and resemblance(shape(element), shape(sibling)) > _ALIKE
 
 
 def _places(top: Element, node: Element) -> list[int]:
