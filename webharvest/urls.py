@@ -127,7 +127,7 @@ def view_of(url: str, any_word: bool = False) -> RecordView:
     marks: list[tuple[Aspect, int, bool]] = []
     for pattern, aspect, is_certain in _MARKS if host else ():
         for index, piece in enumerate(pieces):
-            is_plausible = not marks and (is_named or (index > 0 and path[-1:].isdigit()))
+            is_plausible = not marks and (is_named or (index > 0 and sum(p[-1:].isdigit() for p in pieces) > 1))
             if (is_certain or is_plausible) and (match := pattern.search(piece)):
                 numbers = match.groupdict("")
                 marks.append((aspect, int(numbers.get("page", 1)) + int(numbers.get("offset", 0)), is_certain))

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body, is_boilerplate, is_named, is_related, wording
-from webharvest.document.text import HEADINGS, RUNNING_TEXT, UNSHOWN, line_of, one_line
+from webharvest.document.text import HEADINGS, RUNNING_TEXT, UNSHOWN, is_sentence, line_of, one_line
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotators.outline import is_profile_link
 from webharvest.learning.markup.steps import classes_of
@@ -97,7 +97,7 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
         columns[name] = _best_slot(offers, 0.5 if name in ("rating", "title") else 0.7)
     if _is_the_writers(columns["date"], columns["author"]):
         columns["date"] = {}
-    controls = _controls(parts)
+    controls = _controls(parts) | _signatures(parts, columns["author"])
     texts = _best_slot({box: _slots(box, _texts(box, parts[box], columns, controls)) for box in boxes}, 0.7)
     name = _name(boxes, bool(columns["date"]))
     writers = {offer.text for offer in columns["author"].values()}
@@ -139,6 +139,14 @@ def _controls(parts: Mapping[Element, Sequence[Element]]) -> set[Element]:
     said = {part: text for some in parts.values() for part in some if (text := re.sub(r"[\W\d]", "", part.text or ""))}
     counts = Counter(text for some in parts.values() for text in set(map(said.get, some)))
     return {part for part, text in said.items() if counts[text] > max(1, len(parts) / 2)}
+
+
+def _signatures(parts: Mapping[Element, Sequence[Element]], authors: _Column) -> set[Element]:
+    """A sentence that stands in each of a writer's messages."""
+    written = Counter(offer.text for offer in authors.values())
+    lines = {part: (offer.text, line_of(part)) for box, offer in authors.items() for part in parts[box]}
+    counts = Counter(line for box in authors for line in {lines[part] for part in parts[box]})
+    return {part for part, line in lines.items() if 1 < counts[line] == written[line[0]] and is_sentence(line[1])}
 
 
 def _worth(shown: FoundChildren) -> int:

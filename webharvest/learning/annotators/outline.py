@@ -125,6 +125,9 @@ class Outline:
         text = _joined(self.pieces_in(element))
         return element not in self.other_records and 2 * sum(text in other for other in self.others) < len(self.others)
 
+    def is_said_elsewhere(self, text: str) -> bool:
+        return any(f"\0{text}\0" in other for other in self.others)
+
     @cached_property
     def boilerplate(self) -> frozenset[Element]:
         """Menus, footers and the like, with all that they hold."""
@@ -246,9 +249,8 @@ class Outline:
         for parent in (parent for parent in self.elements if len(parent) > 1) if self.region.is_page else ():
             alike = defaultdict(list)
             for child in filter(self._may_be_entry, parent):
-                alike[*(inner.tag for inner in islice(child.iter(), 6)), *child.get("class", "").split()[:1]].append(
-                    child
-                )
+                name = "".join(classes_of(child)[:1]).rstrip("12")  # stripes, such as `row1` and `row2`
+                alike[*(inner.tag for inner in islice(child.iter(), 6)), name].append(child)
             for run in (run for run in alike.values() if len(run) > 1):
                 looks = {(child.tag, child.get("class")) for child in run} if run[2:] else ()
                 runs.append(
@@ -305,13 +307,12 @@ class Outline:
             linked = sum(
                 len(piece.text) for link in others for piece in self.pieces_in(link) if not YEAR.search(piece.text)
             )
-            has_text = any(
-                len(piece.text) > PROSE / 4 and piece.holder.tag != "a" and not YEAR.search(piece.text)
-                for piece in pieces
-            )
-            if not (is_dated and has_text and any(map(is_profile_link, links))) or is_titled or linked > size / 4:
+            if not (is_dated and any(map(is_profile_link, links))) or is_titled or linked > size / 4:
                 return False
-        return True
+        unlinked = [[piece.text for piece in self.pieces_in(entry) if piece.holder.tag != "a"] for entry in run[:3]]
+        # One of them may only say thanks.
+        has_text = (any(len(text) > PROSE / 4 and not YEAR.search(text) for text in each) for each in unlinked)
+        return 2 * sum(has_text) > len(unlinked)
 
     def _within(self, tops: Iterable[Element]) -> frozenset[Element]:
         found: set[Element] = set()

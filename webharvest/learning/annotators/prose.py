@@ -240,6 +240,7 @@ def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -
         or not outline.is_data(piece.text)
         or block in outline.boilerplate
         or block in outline.replies
+        or (block in outline.opening and not opens and outline.is_said_elsewhere(piece.text))  # a signature
     ):
         return False
     if block.tag in HEADINGS:

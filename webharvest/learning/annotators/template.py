@@ -132,6 +132,9 @@ class Template:
         are_numbered = "author" in entries and len({re.sub(r"\d", "", cell.text) for cell in titles}) < 2
         subjects = {title.text for title in self.subjects["title"].values()}
         are_messages = are_numbered or 2 * by_writers > len(entries.records) or not (titles or "link" in entries)
+        # They may be headed by their dates, or by "Re:" and the subject.
+        replies = {element for page in self.subjects.records for element in page.outline.replies}
+        are_messages |= 2 * sum(each.region.element in replies for each in entries.records) > len(entries.records)
         return "description" in entries and are_messages and len(subjects) > 1
 
     def _are_sections(self, entries: Columns) -> bool:

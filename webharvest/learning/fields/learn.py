@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from webharvest.document.text import outwards
 from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.examples.locate import places_of
 from webharvest.learning.fields.bodies import in_full, is_body, learn_body
@@ -66,5 +67,15 @@ def _sample(annotations: Sequence[Annotation]) -> list[Annotation]:
 
 def _seeds(annotations: Sequence[Annotation]) -> list[Annotation]:
     """The annotations whose places suggest the rules, the most telling first."""
-    placed = (replace(annotation, places=places) for annotation in annotations if (places := places_of(annotation)))
+    placed = (replace(each, places=places) for each in annotations if (places := _without_echoes(places_of(each))))
     return sorted(islice(placed, _MAX_SEEDS), key=lambda seed: (-seed.confidence, -len(seed.values), len(seed.places)))
+
+
+def _without_echoes(places: Sequence[Location]) -> tuple[Location, ...]:
+    """A reply repeats its thread's title after "Re:", in the like of the element that holds it alone."""
+
+    def build(place: Location) -> tuple[str, ...]:
+        return tuple(each.tag for each in outwards(place.node))
+
+    plain = {build(place) for place in places if place.shown and place.whole}
+    return tuple(place for place in places if not (place.lead.rstrip().endswith(":") and build(place) in plain))

@@ -41,6 +41,7 @@ STATES = frozenset("active alt current even first last odd selected".split())
 """Classes that some of a list's like items have."""
 
 _XML_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+_NUMBERED = re.compile(r"([A-Za-z][A-Za-z_-]{3,})\d+")  # such as `post_message_17`
 _GENERATED = re.compile(
     r"\d{3}|\d[a-zA-Z]+\d|^(?:css|sc|jsx|svelte|ng)-|^_|[a-z]\d+[a-zA-Z]"
     r"|(?:^|[-_])(?=[a-zA-Z]{4,7}$)(?:[a-z]*[A-Z]{2,}[a-z]|[a-zA-Z]*[A-Z][a-z]?[A-Z])"
@@ -114,6 +115,8 @@ def steps(element: Element) -> list[PathStep]:
         for attribute in attributes
         if (value := element.get(attribute)) and not (attribute == "rel" and value.startswith("no"))
     ]
+    if stem := _NUMBERED.fullmatch(element.get("id", "")):
+        found.append(PathStep(f"{tag}[starts-with(@id, {literal(stem[1])})]", STYLED))
     if element.tag in _TELLING_TAGS:
         found.append(PathStep(tag, NAMED))
     classes = sorted(classes_of(element), key=lambda name: (cost_of(_class_naming(name)), -len(name)))[:_MAX_CLASSES]
