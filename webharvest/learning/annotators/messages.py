@@ -12,7 +12,7 @@ from webharvest.document.roles import any_named, below_body, is_boilerplate, is_
 from webharvest.document.text import HEADINGS, RUNNING_TEXT, UNSHOWN, is_sentence, line_of, one_line
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotators.outline import is_profile_link
-from webharvest.learning.markup.steps import classes_of
+from webharvest.learning.markup.steps import classes_of, unstriped
 from webharvest.learning.teaching import Typed
 from webharvest.values.dates import dates_in
 from webharvest.values.locale import Locale
@@ -84,7 +84,7 @@ def _stands_out_in_comment(element: Element) -> bool:
 
 
 def _kinds(box: Element) -> list[Hashable]:
-    own = [name for name in classes_of(box) if not name[-1].isdigit()]
+    own = [name for name in map(unstriped, classes_of(box)) if not name[-1].isdigit()]
     return [(box.tag, name) for name in own] or [tuple(each.tag for each in below_body(box, 1))]
 
 
@@ -261,7 +261,9 @@ def _texts(
     for part in (box, *parts):
         if part in held:
             text = one_line(" ".join([part.text or "", *(inner.tail or "" for inner in part)])).lstrip(":–— ")
-        elif part.getparent() in held or not len(part) or is_named(part, "content", "summary"):
+        elif (
+            part.getparent() in held or all(inner.tag == "br" for inner in part) or is_named(part, "content", "summary")
+        ):
             after = part.itersiblings() if part.tag in RUNNING_TEXT else ()
             run = takewhile(lambda each: each.tag in RUNNING_TEXT and each not in held, after)
             text = " ".join(map(line_of, (part, *(e for e in run if e.tag != part.tag or e.attrib == part.attrib))))

@@ -16,7 +16,7 @@ from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import Region
 from webharvest.learning.markup.destinations import kind_of, links_of
-from webharvest.learning.markup.steps import classes_of
+from webharvest.learning.markup.steps import classes_of, unstriped
 
 PROSE = 80
 """A text of this length is a sentence or more."""
@@ -249,7 +249,7 @@ class Outline:
         for parent in (parent for parent in self.elements if len(parent) > 1) if self.region.is_page else ():
             alike = defaultdict(list)
             for child in filter(self._may_be_entry, parent):
-                name = "".join(classes_of(child)[:1]).rstrip("12")  # stripes, such as `row1` and `row2`
+                name = unstriped("".join(classes_of(child)[:1]))
                 alike[*(inner.tag for inner in islice(child.iter(), 6)), name].append(child)
             for run in (run for run in alike.values() if len(run) > 1):
                 looks = {(child.tag, child.get("class")) for child in run} if run[2:] else ()

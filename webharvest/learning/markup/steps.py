@@ -102,6 +102,11 @@ def classes_of(element: Element) -> list[str]:
     return element.get("class", "").split()
 
 
+def unstriped(name: str) -> str:
+    """The same for `row`, `row1` and `row2`, which a list's entries have by turns."""
+    return re.sub(r"(?<=[a-z])[12]$", "", name)
+
+
 def position_of(element: Element) -> int:
     return 1 + sum(1 for _ in element.itersiblings(element.tag, preceding=True))
 
@@ -115,8 +120,6 @@ def steps(element: Element) -> list[PathStep]:
         for attribute in attributes
         if (value := element.get(attribute)) and not (attribute == "rel" and value.startswith("no"))
     ]
-    if stem := _NUMBERED.fullmatch(element.get("id", "")):
-        found.append(PathStep(f"{tag}[starts-with(@id, {literal(stem[1])})]", STYLED))
     if element.tag in _TELLING_TAGS:
         found.append(PathStep(tag, NAMED))
     classes = sorted(classes_of(element), key=lambda name: (cost_of(_class_naming(name)), -len(name)))[:_MAX_CLASSES]
@@ -125,6 +128,8 @@ def steps(element: Element) -> list[PathStep]:
         # All the classes and no more: this tells `price` from `price old`.
         whole = max(map(_class_naming, classes_of(element)), key=cost_of) + NAMED
         found.append(PathStep(f"{tag}[@class={literal(element.get('class', ''))}]", whole))
+    if stem := _NUMBERED.fullmatch(element.get("id", "")):
+        found.append(PathStep(f"{tag}[starts-with(@id, {literal(stem[1])})]", _class_naming(stem[1])))
     if folder := re.search(r"(?<![/:])/[a-zA-Z_-]+/|[?&][a-zA-Z_]+=", element.get("href", "")):
         found.append(PathStep(f"{tag}[contains(@href, {literal(folder[0])})]", STYLED))
     if element.tag not in _TELLING_TAGS:
