@@ -15,6 +15,7 @@ from webharvest.rows import child_table
 from webharvest.store.broods import Brood, Staging
 from webharvest.store.edits import Edits
 from webharvest.store.gathering import UNNUMBERED, part_of
+from webharvest.store.identity import Seen
 from webharvest.store.layout import Layout, heads
 from webharvest.store.nesting import Nest
 from webharvest.store.records import Records, StoredRow
@@ -186,13 +187,16 @@ class _ChildMerge:
         current = [row for row in rows if not row.gone]
         weave = Weave(current, [brood.children(self._nest.layout) for brood in broods], is_whole)
         siblings, present = list(weave.siblings), {row.key for row in current}
-        # Without its id, a gone twin would come back by chance.
-        gone = {(row.key, row.source.traits * (row.key in present)): row for row in rows if row.gone}
+
+        def name(seen: Seen) -> tuple[str, str] | None:
+            """Beside a twin, a gone child would come back by chance unless it has its id."""
+            if seen.key not in present:
+                return seen.key, ""
+            return (seen.key, seen.source.traits) if seen.source.traits else None
+
+        gone = {name(row): row for row in rows if row.gone and name(row)}
         for each in (each for each in siblings if not each.row):
-            label = each.seen.key, each.seen.source.traits * (each.seen.key in present)
-            each.row = (gone.pop(label, None) if label[1] or label[0] not in present else None) or self._edits.add(
-                each.shown[0]
-            )
+            each.row = gone.pop(name(each.seen), None) or self._edits.add(each.shown[0])
         for position, each in enumerate(siblings):
             self._update(each, parent, position, weave, is_whole)
         kept = {each.row for each in siblings}
@@ -206,7 +210,7 @@ class _ChildMerge:
         reply_to = row.reply_to
         if sibling.shown:
             self._take(row, *sibling.shown)
-            answered = next(filter(None, map(weave.answered, sibling.shown[:1])), None)
+            answered = weave.answered(sibling.shown[0])
             reply_to = answered.row.id if answered and answered.row else None if is_whole else reply_to
         if (row.parent, row.position, row.reply_to) != (parent, position, reply_to):
             row.parent, row.position, row.reply_to = parent, position, reply_to

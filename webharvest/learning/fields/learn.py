@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from webharvest.document.text import outwards
+from webharvest.document.text import HEADINGS, outwards
 from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.examples.locate import places_of
 from webharvest.learning.fields.bodies import in_full, is_body, learn_body
@@ -72,10 +72,11 @@ def _seeds(annotations: Sequence[Annotation]) -> list[Annotation]:
 
 
 def _without_echoes(places: Sequence[Location]) -> tuple[Location, ...]:
-    """A reply repeats its thread's title after "Re:", in the like of the element that holds it alone."""
+    """A reply repeats its thread's title after "Re:", in the like of the heading that holds it alone."""
 
     def build(place: Location) -> tuple[str, ...]:
         return tuple(each.tag for each in outwards(place.node))
 
-    plain = {build(place) for place in places if place.shown and place.whole}
+    whole = (build(place) for place in places if place.shown and place.whole)
+    plain = {tags for tags in whole if any(tag in HEADINGS for tag in tags)}
     return tuple(place for place in places if not (place.lead.rstrip().endswith(":") and build(place) in plain))
