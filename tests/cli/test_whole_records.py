@@ -60,7 +60,8 @@ def test_a_body_is_joined_in_a_feed(tmp_path):
         assert_joined(crawled(tmp_path, server.url()))
 
 
-def test_a_feed_drops_a_deleted_message_but_keeps_those_of_a_page_that_failed(tmp_path):
+@pytest.mark.parametrize("traps", [[], ["/in" * 8]], ids=["alone", "beside a trap"])
+def test_a_feed_drops_a_deleted_message_but_keeps_those_of_a_page_that_failed(tmp_path, traps):
     def thread(n, numbers):
         said = ["<li class=message><b>{author}</b><p>{text}</p></li>".format(**remark(k)) for k in numbers]
         pager = f"<a href=/t/{n}-on-it>1</a> <a href=/t/{n}-on-it?page=2>2</a>"
@@ -69,7 +70,7 @@ def test_a_feed_drops_a_deleted_message_but_keeps_those_of_a_page_that_failed(tm
 
     threads = {n: list(range(10 * n, 10 * n + 6)) for n in NUMBERS}
     pages = {path: page for n in NUMBERS for path, page in thread(n, threads[n]).items()}
-    with Server(pages | {"/": html(links=[f"/t/{n}-on-it" for n in NUMBERS])}) as server:
+    with Server(pages | {"/": html(links=[*(f"/t/{n}-on-it" for n in NUMBERS), *traps])}) as server:
         example = '{{ author = "{author}", text = "{text}" }}'.format(**remark(0))
         fields = f'fields = {{ title = "{name(0)}", messages = [{example}] }}'
         (tmp_path / "forum.toml").write_text(

@@ -24,6 +24,8 @@ from webharvest.store.runs import Outcome, Run
 
 COPIES_KEPT_FOR = 5  # runs that do not meet the page
 _CHANGES_TOLD = 10
+_HIDE_NO_PART = (SITEMAP, "calendar", "deep_path", "filters")
+"""Gaps that may hide a record, but not the further pages to which one links."""
 
 
 class Ending:
@@ -98,8 +100,7 @@ class Ending:
 
     def _gather(self, gaps: set[str], unread: Sequence[Entry], is_done: bool, may_go_on: bool) -> None:
         failed = [*self._failures.hiding, *unread]
-        # A record links to its own further pages, so a sitemap hides none of them.
-        has_asked_all = is_done and gaps <= {SITEMAP, *(entry.cause for entry in failed)}
+        has_asked_all = is_done and gaps <= {*_HIDE_NO_PART, *(entry.cause for entry in failed)}
         urls = [entry.url for entry in failed] if has_asked_all else None
         self._rows.gather_children(self._connection, self._run.id, self._now, urls, may_go_on)
 
