@@ -101,7 +101,7 @@ class SignIn:
         page = next(iter(pages_of(response)), None)
         if page is None or login.offers_logout(page):
             return None
-        if (form := login.login_form(page)) is not None and login.field_names(form) == self._form:
+        if (form := login.LoginForm.on(page)) is not None and form.field_names == self._form:
             return "wall" if stand_in(page) is Obstacle.LOGIN else "form"
         return "link" if self._pages.are_linked_from(page) else None
 
@@ -168,14 +168,14 @@ class SignIn:
     async def _submit(self) -> None:
         response = await self._send(Submission(self._url))
         page = page_in(response)
-        form = login.login_form(page) if page else None
-        if page is None or form is None:
+        form = login.LoginForm.on(page) if page else None
+        if form is None:
             if page and response.status == 200 and (self._session > 1 or login.offers_logout(page)):
                 return  # it has no form for those who are signed in
             raise ValueError(_no_form(response, page))
-        self._form = login.field_names(form)
+        self._form = form.field_names
         self._pages.add(response.url)
-        filled = login.filled_in(page, form, self._fields, encoding_of(response), self._way_back)
+        filled = form.filled_in(self._fields, encoding_of(response), self._way_back)
         if not self._scope.owns(origin_of(filled.url)):
             raise ValueError(f"its form would send the password to {origin_of(filled.url)}, which is not in start_urls")
         self._judge(await self._send(filled, referrer=response.url))
@@ -186,8 +186,8 @@ class SignIn:
             self._is_proved = True
             return
         is_direct = not (answer.request and "redirect_urls" in answer.request.meta)
-        form = login.login_form(page) if page else None
-        asks_again = form is not None and login.field_names(form) == self._form
+        form = login.LoginForm.on(page) if page else None
+        asks_again = form is not None and form.field_names == self._form
         if asks_again or (page and login.says_refused(page)) or (is_direct and answer.status in (400, 401, 403, 422)):
             raise ValueError("the site refused the user name or password, which were tried once")
         if is_direct and answer.status >= 400:

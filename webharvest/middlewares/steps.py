@@ -17,10 +17,11 @@ from webharvest.crawling.engine import internals, outcome
 from webharvest.crawling.fetching.failures import Moved, NoPage, Postponed
 from webharvest.crawling.fetching.responses import ORIGINAL_ENCODING, encoding_of, page_in
 from webharvest.crawling.fetching.urls import STEPS, key_of, next_name, normalised, origin_of
-from webharvest.crawling.frontier.search import RESULTS, search_by_form
+from webharvest.crawling.frontier.search import RESULTS
 from webharvest.crawling.navigation.forms import Submission
 from webharvest.crawling.navigation.listing import ListPage, PagedList, is_whole_page
 from webharvest.crawling.navigation.pagers import next_control
+from webharvest.crawling.navigation.searchbox import search_by_form
 from webharvest.crawling.navigation.turning import Turn, attempts
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError

@@ -8,13 +8,10 @@ from urllib.parse import quote, quote_plus, unquote
 from w3lib.url import url_query_parameter
 
 from webharvest.crawling.fetching.urls import STEPS, Link, key_of, named
-from webharvest.crawling.navigation import forms
-from webharvest.crawling.navigation.forms import Submission
 from webharvest.crawling.navigation.listing import PagedList
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import is_boilerplate, is_related, wording
+from webharvest.document.roles import is_boilerplate, is_related
 from webharvest.document.text import text_of
-from webharvest.document.vocabulary import names
 from webharvest.shapes import shape_of
 from webharvest.sitefile import Site
 from webharvest.sitefile.site import QUERY
@@ -145,27 +142,3 @@ class Searches:
         listed = [link for found in by_entry.values() for link, _ in found if self._is_record(link.url)]
         alone = (link for link, anchor in others if not is_boilerplate(anchor) and not is_related(anchor))
         return listed or [link for link in alone if self._is_record(link.url)]
-
-
-def search_by_form(page: Page, query: str, encoding: str) -> Submission:
-    """Raises ValueError if the page has no search form."""
-    fields = [
-        (_likeness(form, field), form, field)
-        for form in page.root.iter("form")
-        if not forms.inputs(form, "password", "email") and form.find(".//textarea") is None
-        for field in forms.text_inputs(form)
-    ]
-    likeness, form, field = max(fields, key=lambda entry: entry[0], default=(0, page.root, page.root))
-    if not likeness:
-        raise ValueError(f"it has no search form. Write the address of its results, as in /search?q={QUERY}")
-    return forms.submission(page, form, {field.get("name", ""): query}, encoding, forms.default_button(form))
-
-
-def _likeness(form: Element, field: Element) -> int:
-    """How many signs there are of a search box. A page's own search counts for more than the one in its menu."""
-    button = forms.default_button(form)
-    pressed = "" if button is None else f"{button.get('value', '')} {text_of(button)}"
-    said = (f"{wording(form)} {form.get('role', '')} {form.get('action', '')}", field.get("placeholder", ""), pressed)
-    signs = sum(bool(names("search").search(text)) for text in said)
-    signs += 2 * (field.get("type") == "search" or bool(names("query").fullmatch(field.get("name", ""))))
-    return signs and signs + 3 * (not is_boilerplate(form) and next(form.iterancestors("header"), None) is None)

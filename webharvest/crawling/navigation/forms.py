@@ -13,6 +13,10 @@ from scrapy.http.request import NO_CALLBACK
 
 from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.document.page import Element, Page
+from webharvest.document.text import text_of
+
+MAX_TRIED = 20
+"""The fields of one form that are tried as a password or a search box."""
 
 _URLENCODED = "application/x-www-form-urlencoded"
 _TYPED_INTO = ("text", "search", "email", "tel")
@@ -80,6 +84,32 @@ def is_submit(control: Element) -> bool:
     return control.tag in ("button", "input") and control.get("type", default).lower() in ("submit", "image")
 
 
-def default_button(form: Element) -> Element | None:
-    """The one that Enter presses."""
-    return next(filter(is_submit, form.iter("button", "input")), None)
+def buttons(part: Element) -> list[Element]:
+    return list(filter(is_submit, part.iter("button", "input")))
+
+
+def part_with(field: Element, form: Element) -> Element:
+    """What a user takes for the field's form. Some frameworks put one `<form>` around the whole page."""
+    part, controls = field, 0
+    for part_above in field.iterancestors():
+        typed, pressed = len(text_inputs(part_above)), len(buttons(part_above))
+        if controls and typed + pressed > controls:
+            break
+        part, controls = part_above, typed + pressed if typed and pressed else 0
+        if part is form:
+            break
+    return part
+
+
+def button_for(field: Element, part: Element) -> Element | None:
+    """The first after the field, or else the first before it."""
+    controls = [control for control in part.iter("button", "input") if control is field or is_submit(control)]
+    place = controls.index(field)
+    return next(iter(controls[place + 1 :] or controls[:place]), None)
+
+
+def caption(button: Element | None) -> str:
+    if button is None:
+        return ""
+    shown = text_of(button) or button.get("value") or button.get("alt") or button.get("title", "")
+    return f"{button.get('name', '')} {shown}"

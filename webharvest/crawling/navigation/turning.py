@@ -138,7 +138,7 @@ class _Turner:
         """A form that a script in another file submits is the pager's if it asks nothing of the user."""
         source = self._script + self._source()
         is_named = any(name and name in source for name in (form.get("name"), form.get("id")))
-        is_bare = forms.default_button(form) is None and form.find(".//textarea") is None
+        is_bare = not forms.buttons(form) and form.find(".//textarea") is None
         return ("submit" in source and (is_named or "forms[" in source)) or (is_bare and bool(self._calls))
 
     def _source(self) -> str:
