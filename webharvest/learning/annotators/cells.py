@@ -87,7 +87,7 @@ class Cell:
         if self.form is Form.CONTAINER or self.start == 0 or (label := label_of(self.nodes[0])) is None:
             return ""
         outline, home = self.outline, holder(label.node)
-        if home not in outline.extents or home.tag in CONTROLS or self.anchor.tag in ("th", "dt"):
+        if home not in outline.extents or home.tag in CONTROLS or any(e.tag in ("th", "dt") for e in self.wrappers):
             return ""
         is_row = home.getparent() is outline.region.element and home.tag == "td"
         if is_row or (home.tag == "th" and not outline.region.is_page and outline.is_data(label.text)):

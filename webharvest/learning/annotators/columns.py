@@ -12,7 +12,7 @@ from webharvest.learning.annotators import facets
 from webharvest.learning.annotators.bylines import author_of, date_of, group_date
 from webharvest.learning.annotators.cells import Form, Mention
 from webharvest.learning.annotators.facets import Annotator, declared, labelled, named, topics
-from webharvest.learning.annotators.names import header, identifier, is_free, plain_names
+from webharvest.learning.annotators.names import header, identifier, is_free, may_be, plain_names
 from webharvest.learning.annotators.outline import MOST, PROSE, length
 from webharvest.learning.annotators.prices import old_price_of, price_of, without_side_amounts
 from webharvest.learning.annotators.prose import body_of, summary_of
@@ -35,7 +35,6 @@ _FEW = 10  # records, which may well be of one category
 _DOUBTFUL = 0.4  # a probability
 _LEAST_WORTH = 0.25
 _EASILY_READ = 12  # columns
-_SCORE = re.compile(r"\D{0,9}\d\d?(?:[.,]\d+)?(?: ?/ ?\d+|\W*)")
 _ESSENTIALS = ("title", "price", "old_price", "date")
 _WHOLES = ("price", "author", "tags", "category")
 """A page may show their parts again: the cents, an initial, one of the items."""
@@ -209,8 +208,10 @@ class Columns:
         if twins and (not slot.is_labelled or not {*_ESSENTIALS, *_DATES, *slot.names[:1]}.isdisjoint(twins)):
             return  # an author who is the publisher too is two facts, so what the page labels otherwise is kept
         taken = {*self.names, *(() if self.has_header else _RESERVED)}
-        if not (slot.is_labelled or all(map(_SCORE.fullmatch, slot.texts))):
-            taken.add("rating")  # it is the count of the reviews beside it
+        # A class may name the box of a count of reviews, and a label may stand before a price that a script fills in.
+        doubted = ("price",) if slot.is_labelled else ("rating", "sku")
+        judge = any if slot.is_labelled else all
+        taken |= {name for name in doubted if not judge(may_be(name, text) for text in slot.texts)}
         best, *rest = *slot.names, *plain_names(slot.sample)
         choices = best, *(name for name in rest if name != "text")  # under which it would only repeat the other
         if name := next((name for name in choices if is_free(name, taken)), ""):

@@ -13,7 +13,7 @@ from webharvest.document.text import BLOCKS, HEADINGS, outwards
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import WORDED, Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line, items_cell
-from webharvest.learning.annotators.names import field_called
+from webharvest.learning.annotators.names import field_called, may_be
 from webharvest.learning.annotators.outline import PROSE
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
@@ -45,10 +45,24 @@ def named(field: str) -> Annotator:
 
     def annotator(record: Record) -> Mention | None:
         cells = (cell for cell in record.lines(PROSE) if cell.is_own and record.distance(cell) < _NEAR)
-        values = (cell.parts()[-1] for cell in cells if any_named(cell.wrappers, field))
-        return _nearest(record, (value for value in values if not field_called(value.text)))
+        values = [cell.parts()[-1] for cell in cells if _is_in_box_of(field, cell)]
+        values = [value for value in values if may_be(field, value.text) and not field_called(value.text)]
+        links = (value for value in values if field == "brand" and value.cell and _link_around(value.cell) is not None)
+        return _nearest(record, links) or _nearest(record, values)
 
     return annotator
+
+
+def _is_in_box_of(field: str, cell: Cell) -> bool:
+    """A box may hold a caption too. Then a code is known by its form, and a brand by its link."""
+    if cell.text.endswith((":", "：")) or cell.anchor.tag == "label" or words("action").match(cell.text):
+        return False
+    is_telling = field == "sku" or (field == "brand" and _link_around(cell) is not None)
+    return any_named(cell.around[: len(cell.wrappers) + is_telling], field)
+
+
+def _link_around(cell: Cell) -> Element | None:
+    return next((element for element in cell.around[: len(cell.wrappers) + 1] if element.tag == "a"), None)
 
 
 def declared(name: str) -> Annotator:
@@ -70,7 +84,14 @@ def code(record: Record) -> Mention | None:
 
 def stock_phrase(record: Record) -> Mention | None:
     cells = (cell for cell in record.lines(PROSE // 2) if cell.is_own and record.distance(cell) < _NEAR)
-    return _nearest(record, (cell.parts()[-1] for cell in cells if words("in_stock").search(cell.text)))
+    phrases = (cell for cell in cells if words("in_stock").search(cell.text))
+    return _nearest(record, (cell.parts()[-1] for cell in phrases if not _is_option(cell, record)))
+
+
+def _is_option(cell: Cell, record: Record) -> bool:
+    """One size that is sold out says nothing of the product."""
+    choosers = ("fieldset", "label") if any(each.tag in ("li", "label") for each in cell.around) else ()
+    return cell.anchor in record.outline.variants or any(each.tag in choosers for each in outwards(cell.anchor, 5))
 
 
 def drawn_rating(record: Record) -> Mention | None:
@@ -101,7 +122,7 @@ def topics(field: str, *, aside: bool = False) -> Annotator:
     def annotator(record: Record) -> Mention | None:
         outline, groups = record.outline, defaultdict(list)
         for cell in record.lines(PROSE):
-            link = next((element for element in cell.around[: len(cell.wrappers) + 1] if element.tag == "a"), None)
+            link = _link_around(cell)
             is_central = cell.is_own and link not in outline.sidebars
             if link is not None and is_central != aside and any(map(str.isalnum, cell.text)):
                 groups[_home(link, record)].append((link, cell))
@@ -111,7 +132,9 @@ def topics(field: str, *, aside: bool = False) -> Annotator:
             usual = "" if any(called) else _topic_by_setting(pairs[0][1], home)
             cells = {link: cell for (link, cell), name in zip(pairs, called, strict=True) if (name or usual) == field}
             in_prose = outline.data_in(home) > PROSE + sum(cell.size for _, cell in pairs)
-            if 0 < len(cells) <= _MAX_TOPICS and not in_prose and (not aside or outline.is_own_aside(home)):
+            if not 0 < len(cells) <= _MAX_TOPICS or in_prose:
+                continue
+            if (not aside and _adjoins(pairs[0][1], record)) or outline.is_own_aside(home):
                 items = items_cell(outline, [cell.anchor for cell in cells.values()], home).whole
                 bare = (
                     replace(location, start=len(location.text) - len(location.text.lstrip("#＃ ")))
@@ -121,6 +144,13 @@ def topics(field: str, *, aside: bool = False) -> Annotator:
         return _nearest(record, found)
 
     return annotator
+
+
+def _adjoins(cell: Cell, record: Record) -> bool:
+    """Whether it stands with the record's text. The site's own menu of topics is further up or down."""
+    body = record.cell_of("body")
+    end = max(record.origin + _NEAR, body.end if body else 0)
+    return not record.region.is_page or (record.origin - _NEAR / 2 < cell.end and cell.start < end + _NEAR)
 
 
 def plain_tags(record: Record) -> Mention | None:
@@ -167,6 +197,8 @@ def breadcrumb(record: Record) -> Mention | None:
 
 def _leads_up(crumb: Element, page: Page) -> bool:
     """Not to the page itself, nor off the site."""
+    if crumb.get("href", "").strip().lower().startswith("javascript:"):
+        return False
     url = page.absolute(crumb.get("href", "")) or ""
     is_own = address_of(url) in map(address_of, filter(None, (page.url, page.canonical)))
     return not (url and is_own) and (not (host_of(url) and page.url) or host_of(url) == host_of(page.url))

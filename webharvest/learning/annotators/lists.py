@@ -28,6 +28,8 @@ _T = TypeVar("_T")
 
 _MAX_RUNS = 40
 _MAX_RECORDS = 60  # of a run, that are looked into
+_FEW = 4  # blocks
+_CROWD = 25  # pieces of text
 _TELLING = "count alike linked one_heading table_row paragraphs template_text aside".split()
 _PROSE_TAGS = frozenset({"p", "blockquote", "option", *HEADINGS})
 
@@ -44,7 +46,7 @@ class SiblingRun:
         texts = {head: tuple(piece.text for piece in outline.pieces_in(head)[:30]) for head in heads}
         counts = Counter(texts.values())
         self.heads = heads = [head for head in heads if counts[texts[head]] <= 3 or group.span > 1]  # no placeholders
-        self.size = sum(outline.data_in(part) for head in heads for part in self._parts(head))
+        self.size = sum(outline.data_in(part) for head in heads for part in self.parts(head))
 
     @property
     def regions(self) -> list[Region]:
@@ -63,19 +65,17 @@ class SiblingRun:
     @property
     def places(self) -> set[int]:
         extents = self.outline.extents
-        return {place for head in self.heads for part in self._parts(head) for place in range(*extents[part][:2])}
+        return {place for head in self.heads for part in self.parts(head) for place in range(*extents[part][:2])}
 
-    def _parts(self, head: Element) -> list[Element]:
+    def parts(self, head: Element) -> list[Element]:
         parts = [head] if self.span == 1 else Region(self.outline.region.page, head, self.span).elements
         return [part for part in parts if part in self.outline.extents]
 
     def evidence(self) -> Evidence:
         """Records are many, have text and a link of their own, have several parts, and are built alike."""
         outline, heads = self.outline, self.heads[:_MAX_RECORDS]
-        insides = [[inner for part in self._parts(head) for inner in outline.inside(part)] for head in heads]
-        texts = _own(
-            [{piece.text for part in self._parts(head) for piece in outline.pieces_in(part)} for head in heads]
-        )
+        insides = [[inner for part in self.parts(head) for inner in outline.inside(part)] for head in heads]
+        texts = _own([{piece.text for part in self.parts(head) for piece in outline.pieces_in(part)} for head in heads])
         data = [[length(text) for text in own if outline.is_data(text)] for own in texts]
         links = _own([{inner.get("href") for inner in inside if inner.tag == "a"} for inside in insides])
         titles = [sum(inner.tag in HEADINGS for inner in inside) for inside in insides]
@@ -88,7 +88,7 @@ class SiblingRun:
             "share": self.size / outline.data_in(outline.region.element),
             "own_text": log1p(fmean(min(sum(sizes), 400) for sizes in data)),
             "parts": fmean(min(len(sizes), 4) for sizes in data) / 4,
-            "crowded": fmean(len(sizes) > 25 for sizes in data),
+            "crowded": fmean(len(sizes) > _CROWD for sizes in data),
             "alike": fmean(likeness),
             "least_alike": min(likeness),
             "linked": fmean(map(bool, links)),
@@ -112,11 +112,13 @@ def runs(outline: Outline) -> dict[SiblingRun, Evidence]:
     groups = repeated_groups(outline.region.element, outline.extents)
     found = sorted((SiblingRun(outline, group) for group in groups), key=lambda run: -run.size)
     found = [run for run in found if sum(head not in outline.boilerplate for head in run.heads) > 1]
-    found = [run for run in found if not (_are_facts(run) or _are_groups(run) or _is_one_text(run))][:_MAX_RUNS]
+    others = (_are_facts, _are_groups, _is_one_text, _is_frame)
+    found = [run for run in found if not any(is_other(run) for is_other in others)][:_MAX_RUNS]
     wider = {group.heads: group for run in found[: _MAX_RUNS // 2] for group in _scattered(run)}
-    return {
-        run: run.evidence() for run in (*found, *(SiblingRun(outline, group) for group in wider.values())) if run.heads
-    }
+    found += (SiblingRun(outline, group) for group in wider.values())
+    judged = {run: run.evidence() for run in found if run.heads}
+    cards = [run for run, evidence in judged.items() if _are_cards(evidence)]
+    return {run: evidence for run, evidence in judged.items() if not any(_holds(run, inner) for inner in cards)}
 
 
 def main_run(outline: Outline) -> tuple[SiblingRun, Evidence] | None:
@@ -180,6 +182,26 @@ def _is_one_text(run: SiblingRun) -> bool:
     """With no classes to part them, a text's box looks like those of its byline and its tags."""
     texts = [head for head in run.heads[:_MAX_RECORDS] if head.find("p") is not None]
     return len(texts) == 1 and run.outline.data_in(texts[0]) > run.size / 2
+
+
+def _are_cards(evidence: Evidence) -> bool:
+    """Unlike the cells of a record, they are built alike, and each has a picture or a heading, and its own link."""
+    is_headed = max(evidence["pictured"], evidence["one_heading"]) > MOST
+    return is_headed and min(evidence["alike"], evidence["linked"]) > MOST
+
+
+def _holds(rows: SiblingRun, cards: SiblingRun) -> bool:
+    """Whether the one is only the rows of a grid, or its shelves."""
+    if 2 * len(cards.heads) < 3 * len(rows.heads) or cards.size < MOST * rows.size:
+        return False
+    return len(cards.places & rows.places) > MOST * len(cards.places)
+
+
+def _is_frame(run: SiblingRun) -> bool:
+    """A page's header, content and footer, or its columns: a few blocks, of which one has far more parts."""
+    counts = sorted(sum(map(run.outline.count, run.parts(head))) for head in run.heads[: _FEW + 1])
+    are_headed = all(headlines_of(head, run.outline.region.page) for head in run.heads[:_FEW])
+    return len(counts) <= _FEW and counts[-1] > max(_CROWD, 3 * counts[0]) and not are_headed
 
 
 def _typed_in(root: Element) -> Iterator[str]:

@@ -23,6 +23,11 @@ _MAX_BYTES = 50  # of 63, which leaves room for `_currency`
 _MAX_WORDS = 5
 _HASH = re.compile(r"\d[A-Za-z]|[A-Z][a-z]?[A-Z]|[a-z][A-Z][a-z]?(?![a-z])")
 _LABELLED = ("author", "date", "updated", "tags", "category", "stock", "sku", "brand", "rating", "ingredients", "price")
+_FORMS = {
+    "price": re.compile(r".*\d.*", re.DOTALL),
+    "sku": re.compile(r".*\d.*|[A-Z]{3,}|\w+(?:[-_./]\w+)+"),
+    "rating": re.compile(r"\D{0,9}\d\d?(?:[.,]\d+)?(?: ?/ ?\d+|\W*)"),
+}
 _RESERVED = frozenset(
     "add all and any as asc between both by call case cast change check column condition create cross database"
     " default delete desc distinct do drop else end exists for foreign from full function grant group groups having if"
@@ -55,6 +60,11 @@ def field_called(label: str) -> str:
     said = label.strip(" :：.#")
     found = (field for field in _LABELLED if words(field).fullmatch(said))
     return next(found, "author" * bool(words("by").fullmatch(said)))
+
+
+def may_be(field: str, text: str) -> bool:
+    """Whether a text has the form of one of the usual fields. Most of them have none."""
+    return field not in _FORMS or bool(_FORMS[field].fullmatch(text))
 
 
 def identifier(wording: str) -> str:

@@ -59,6 +59,8 @@ class Outline:
     def __init__(self, region: Region) -> None:
         self.region = region
         self.constant: frozenset[str] = frozenset()
+        self.common: frozenset[str] = frozenset()
+        """What most of the regions say. It may be data, as "In stock" is, but tells no record from another."""
         self.others: Sequence[str] = ()
         """The `text` of the template's other regions."""
         self.pieces: list[Piece] = []
@@ -194,7 +196,7 @@ class Outline:
         for own in islice((above for above in blocks if self.data_in(above) > 2 * PROSE), 3):
             alike = (each for each in own.itersiblings(own.tag) if each in self.extents)
             if own.tag != "article":
-                alike = (e for e in alike if e.get("class") == own.get("class") and e.find(".//h1") is not None)
+                alike = (each for each in alike if _names_of(each) == _names_of(own) and each.find(".//h1") is not None)
             if found := self._within(alike):
                 return found
         return frozenset()
@@ -358,7 +360,9 @@ def compared(outlines: Iterable[Outline], elsewhere: frozenset[str] = frozenset(
     enough = max(2, _TEMPLATE_SHARE * len(distinct))
     constant = elsewhere | {text for text, count in counts.items() if count >= enough}
     texts = {outline: outline.text for outline in distinct if outline.region.is_page}
+    common = frozenset(text for text, count in counts.items() if count > max(3, len(distinct) / 2))
     for outline in distinct:
+        outline.common = common
         outline.constant, outline.others = constant, [text for other, text in texts.items() if other is not outline]
     return distinct
 
@@ -384,6 +388,11 @@ def _will_show(element: Element) -> bool:
     if before is not None and before.tag == element.tag == "li":
         return any(heading.find("a") is not None for heading in element.iter(*HEADINGS))
     return before is not None and before.tag == "p" and element.find("p") is not None
+
+
+def _names_of(element: Element) -> tuple[str | None, str]:
+    """Its classes, or for want of any its id without numbers."""
+    return element.get("class"), "" if element.get("class") else re.sub(r"\d", "", element.get("id", ""))
 
 
 def _is_main(element: Element) -> bool:

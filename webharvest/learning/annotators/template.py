@@ -28,6 +28,7 @@ _MIN_PAGES = 8
 _ELEMENTS = 24_000  # in all the pages that are compared, unless they are very few
 _JUDGED = 5  # pages that say whether their template is a list
 _MAX_ENTRIES = 60
+_MIN_LINKS = 7  # of a list that has nothing else
 _MANY_FACTS = 8
 
 
@@ -109,8 +110,9 @@ class Template:
         columns = Columns([Record(outline) for outline in outlines])
         columns.complete(wanted)
         texts = [name for name in columns.names if name not in ("link", "image")]
-        is_menu = (
-            len(texts) == 1 and "image" not in columns and fmean(len(v.text) for v in columns[texts[0]].values()) < 12
+        is_bare = len(texts) == 1 and "image" not in columns
+        is_menu = is_bare and (
+            len(outlines) < _MIN_LINKS or fmean(len(v.text) for v in columns[texts[0]].values()) < 12
         )
         if not texts or len(columns.names) < 2 or is_menu or self._is_thread(columns) or self._are_sections(columns):
             return None

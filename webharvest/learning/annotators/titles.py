@@ -91,7 +91,7 @@ def entry_titles(record: Record) -> Offers:
     lesser = {after for first, after in pairwise(headings) if first.tag < after.tag and first.find("a") is not None}
     cells = [cell for cell in _short_cells(record) if cell.size and lesser.isdisjoint(cell.around)]
     offers: Offers = {}
-    for cell in cells:
+    for cell in [cell for cell in cells if cell.text not in record.outline.common] or cells:
         link = next((above.get("href") for above in cell.around if above.tag == "a"), None)
         offers[cell.whole] = _marks(cell) | {
             "bias": 1,
