@@ -15,6 +15,13 @@ MARKUPS = {
     "{opening}<div id=message_text_{id}>{text}<br></div>{signed}</td></tr></table></div>",
     "stripes": "<div class=shade{stripe}><div class=who><h4>{writer}</h4></div><div class=what><h5><a href=#m{id}>{re}"
     "{title}</a></h5><div class=when>{date}</div><div class=said>{text}</div></div><div class=end>{signed}</div></div>",
+    "rows": "<table class=box><tr class=row{stripe}><td><b class=postauthor>{author}</b></td><td><table><tr><td><div>"
+    "<a href=#m{id}><img src=/m.gif></a><b>Posted:</b> {date}</div></td></tr></table></td></tr><tr class=row{stripe}>"
+    "<td><b>Rank:</b> {id}</td><td><table><tr><td><div class=postbody>{text}</div>{signed}</td></tr></table></td></tr>"
+    "</table>",
+    "status": "<div id=edit{id}><section class=box><p><a href=/{id}-post.html>post #{id} of the board</a> <i>{date}</i>"
+    "</p><a class=bigusername href=/{author}.html>{author}</a><div class=text>{text}</div>"
+    "<span class=user_state>{author} is away{stripe}</span></section></div>",
 }
 THREADS = {n: [remark(20 * n + k, 20) for k in range([4, 1, 3, 6, 5][n % 5])] for n in range(15)}
 
@@ -60,3 +67,44 @@ def test_p_may_number_the_pages_of_a_thread_that_another_parameter_names():
     plain, second = (view_of(f"https://board.example/topic.php?id=7{more}") for more in ("", "&p=2"))
     assert (second.home, second.part, second.is_certain) == (plain.home, 2, False)
     assert view_of("https://board.example/?p=2").part == 1
+
+
+def test_a_board_s_lists_of_topics_are_no_threads():
+    def topics(n):
+        row = "<tr class=row><td><a href=/topic.php?id={0}>{1}</a><div class=text>{text}</div><td>{date} {2}"
+        rows = (
+            row.format(k, title(k), f"<a href=/member.php?u={k}>{remark(k, 20)['author']}</a>", **remark(k, 20))
+            for k in range(10 * n, 10 * n + 10)
+        )
+        url = f"https://board.example/forum.php?id={n}"
+        return Page(url, f"<title>{title(-n)}</title><h1>{title(-n)}</h1><table>{''.join(rows)}</table>", url)
+
+    pages = list(map(topics, range(1, 7)))
+    rules = learn([PageGroup("t1", pages, len(pages))], Teaching()).rules
+    assert [row["title"] for page in pages for row in extract(rules, page)] == list(map(title, range(10, 70)))
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+@pytest.mark.parametrize(
+    "byline",
+    [
+        "<p class=comment-footer>Posted by: {writer} | <a href=#c{id}>{date}</a></p>",
+        "<div class=comment-author><cite class=fn>{writer}</cite><time>{date}</time></div>",
+    ],
+)
+def test_a_writer_s_name_may_be_a_link_or_not(byline, is_taught):
+    def post(n):
+        def comment(k, said):
+            writer = said["author"] if k == 3 else f"<a class=url href=https://{k}.example/>{said['author']}</a>"
+            signed = byline.format(writer=writer, date=said["date"], id=k)
+            return f"<div class=comment><div class=comment-content>{said['text']}</div>{signed}</div>"
+
+        comments = "".join(comment(*each) for each in enumerate(THREADS[n]))
+        url, text = f"https://blog.example/posts/{n}", f"<h1>{title(n)}</h1><p>{sentence(f'post {n}', 90)}</p>"
+        return Page(url, f"<html lang=en><title>{title(n)}</title>{text}<div class=comments>{comments}</div>", url)
+
+    pages = list(map(post, THREADS))
+    children = {"comments": tuple(Example(pages[0].name, "posts_comments", each) for each in THREADS[0][:2])}
+    examples = [Example(pages[0].name, "posts", {"title": title(0)}, children=children)] * is_taught
+    rules = learn([PageGroup("t1", pages, len(pages))], Teaching(tuple(examples))).rules
+    assert [row["comments"] for page in pages for row in extract(rules, page)] == list(THREADS.values())

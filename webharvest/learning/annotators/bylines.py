@@ -1,7 +1,7 @@
 """When a record was published, and who wrote it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from datetime import date
 from functools import lru_cache
 from itertools import chain, islice
@@ -31,9 +31,18 @@ _AFTER_NAME = re.compile(r"\s*(?:[|·•/(»]|\s[–—-]\s|\s(?:on|am|le|in|at|
 def date_of(record: Record, but: str = "") -> Mention | None:
     """As readers see it where they can, since a machine's date is often in another time zone."""
     offers = {mention: evidence for mention, evidence in dates(record).items() if fingerprint(mention.text) != but}
-    chosen = record.choose("date", offers, lambda mention: min(_days(mention.text, record.region.page)))
+    chosen = _choose(record, "date", offers, lambda mention: min(_days(mention.text, record.region.page)))
     shown = (each for each in chosen if each.cell and each.cell.is_own and each.locations[0].shown)
     return next(chain((each for each in shown if not offers[each]["otherwise_labelled"]), chosen), None)
+
+
+def _choose(record: Record, field: str, offers: Offers, meaning: Callable[[Mention], Hashable]) -> list[Mention]:
+    """A thread's byline shows in its first message or above. What else its page declares is of other threads."""
+    outline = record.outline
+    for first in (box for box in outline.thread[:1] if box in outline.opening):
+        shown = {meaning(each) for each in offers if each.cell and each.cell.start < outline.extents[first].end}
+        offers = {mention: evidence for mention, evidence in offers.items() if meaning(mention) in shown}
+    return record.choose(field, offers, meaning)
 
 
 def group_date(record: Record) -> Mention | None:
@@ -133,7 +142,7 @@ def _ago(text: str, page: Page) -> Ago | None:
 
 def author_of(record: Record, but: str = "") -> Mention | None:
     offers = {mention: evidence for mention, evidence in authors(record).items() if fingerprint(mention.text) != but}
-    return next(iter(record.choose("author", offers, lambda mention: letters(mention.text))), None)
+    return next(iter(_choose(record, "author", offers, lambda mention: letters(mention.text))), None)
 
 
 def authors(record: Record) -> Offers:

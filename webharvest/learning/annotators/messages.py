@@ -12,6 +12,7 @@ from webharvest.document.roles import any_named, below_body, is_boilerplate, is_
 from webharvest.document.text import HEADINGS, RUNNING_TEXT, UNSHOWN, is_sentence, line_of, one_line
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotators.outline import is_profile_link
+from webharvest.learning.examples.locate import SEPARATOR
 from webharvest.learning.markup.steps import classes_of, unstriped
 from webharvest.learning.teaching import Typed
 from webharvest.values.dates import dates_in
@@ -51,20 +52,40 @@ _Column: TypeAlias = dict[Element, _Offer]
 
 
 def messages(pages: Sequence[Page]) -> FoundChildren | None:
+    return next((found for _, found in _best(pages)), None)
+
+
+def thread_boxes(sample: Sequence[Page], pages: Sequence[Page]) -> dict[Page, list[Element]]:
+    """Each page's messages, if the sample's pages are threads: each has its own title, and dated messages."""
+    titles = {re.sub(r"\d", "", page.root.findtext(".//title", "")) for page in sample}
+    for kind, found in _best(sample) if len(titles) > max(1, len(sample) / 2) else ():
+        if found.name == "messages" and 2 * len(found.on) > len(sample):
+            return {page: list({box: 0 for own, box in _signed_boxes(page) if own == kind}) for page in pages}
+    return {}
+
+
+def _best(pages: Sequence[Page]) -> list[tuple[Hashable, FoundChildren]]:
+    """The best kind of box, if any holds messages."""
     kinds: dict[Hashable, dict[Element, Page]] = defaultdict(dict)
     for page in pages:
         counts = Counter[Hashable]()
-        for writer in islice(_writers(page), 12 * _PER_PAGE):
-            for box in takewhile(lambda box: box.find(".//h1") is None, below_body(writer, _REACH)[1:]):
-                for kind in (kind for kind in _kinds(box) if box not in kinds[kind] and counts[kind] < _PER_PAGE):
-                    kinds[kind][box] = page
-                    counts[kind] += 1
-    repeated = {tuple(boxes): boxes for boxes in kinds.values() if len(boxes) > len(set(boxes.values()))}
-    return max(filter(None, map(_messages_in, repeated.values())), key=_worth, default=None)
+        for kind, box in _signed_boxes(page, 12 * _PER_PAGE):
+            if box not in kinds[kind] and counts[kind] < _PER_PAGE:
+                kinds[kind][box] = page
+                counts[kind] += 1
+    repeated = {tuple(boxes): kind for kind, boxes in kinds.items() if len(boxes) > len(set(boxes.values()))}
+    found = [(kind, shown) for kind in repeated.values() if (shown := _messages_in(kinds[kind]))]
+    return sorted(found, key=lambda pair: -_worth(pair[1]))[:1]
+
+
+def _signed_boxes(page: Page, most_writers: int | None = None) -> Iterator[tuple[Hashable, Element]]:
+    for writer in islice(_writers(page), most_writers):
+        for box in takewhile(lambda box: box.find(".//h1") is None, below_body(writer, _REACH)[1:]):
+            yield from ((kind, box) for kind in _kinds(box))
 
 
 def _writers(page: Page) -> Iterator[Element]:
-    named = (element for element in page.root.iter() if _is_writer(element) or _stands_out_in_comment(element))
+    named = (each for each in page.root.iter() if _is_writer(each) or _stands_out_in_comment(each) or _signed(each))
     # A comment's own byline is often a `footer`.
     return (each for each in named if not is_related(each) and not is_boilerplate(below_body(each, _REACH - 2)[-1]))
 
@@ -83,9 +104,22 @@ def _stands_out_in_comment(element: Element) -> bool:
     return bool(kinds) and any_named(below_body(element, _REACH), *kinds)
 
 
+def _signed(line: Element) -> str:
+    """The name in a comment's line that reads `Posted by: Ann | 4 May`."""
+    by = words("by").match(line.text.strip()) if line.text and len(line.text) < _LINE else None
+    if by is None or not any_named(below_body(line, _REACH), "review", "comment"):
+        return ""
+    name, *rest = SEPARATOR.split(line_of(line)[by.end() :].lstrip(" :："))
+    return name if rest else ""
+
+
 def _kinds(box: Element) -> list[Hashable]:
-    own = [name for name in map(unstriped, classes_of(box)) if not name[-1].isdigit()]
-    return [(box.tag, name) for name in own] or [tuple(each.tag for each in below_body(box, 1))]
+    return [(box.tag, name) for name in _lasting_classes(box)] or [tuple(each.tag for each in below_body(box, 1))]
+
+
+def _lasting_classes(element: Element) -> list[str]:
+    """Those that the next message has too."""
+    return [name for name in map(unstriped, classes_of(element)) if not name[-1].isdigit()]
 
 
 def _messages_in(boxes: _Boxes) -> FoundChildren | None:
@@ -93,7 +127,10 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
     columns: dict[str, _Column] = {}
     for name, offer in _FIELDS.items():
         taken = {box: [column[box].element for column in columns.values() if box in column] for box in boxes}
-        offers = {box: _slots(box, (offer(part, boxes[box], taken[box]) for part in parts[box])) for box in boxes}
+        offered = {
+            box: list(filter(None, (offer(part, boxes[box], taken[box]) for part in parts[box]))) for box in boxes
+        }
+        offers = {box: _slots(box, _bare(some) if name == "author" else some) for box, some in offered.items()}
         columns[name] = _best_slot(offers, 0.5 if name in ("rating", "title") else 0.7)
     if _is_the_writers(columns["date"], columns["author"]):
         columns["date"] = {}
@@ -110,6 +147,8 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
         _is_teaser(page, {*_heading_above(box, boxes), *parts[box]} - dates) for box, page in boxes.items()
     ) > len(boxes):
         return None
+    if name == "messages" and _are_titled(boxes, parts, [texts, *columns.values()]):
+        return None
     if name != "reviews":  # it repeats the thread's, or is the writer's rank
         columns["title"] = {}
     columns["author"] = _without_by(columns["author"])
@@ -118,6 +157,11 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
         fields = (*columns.items(), ("text", texts))
         on[boxes[box]].append({field: column[box].text for field, column in fields if box in column})
     return FoundChildren(name, on)
+
+
+def _bare(offers: Sequence[_Offer]) -> list[_Offer]:
+    """Without a line such as `Ann is online`, where the name also stands alone."""
+    return [each for each in offers if not any(each.text.startswith(f"{other.text} ") for other in offers)]
 
 
 def _is_the_writers(dates: _Column, authors: _Column) -> bool:
@@ -175,7 +219,7 @@ def _slots(box: Element, offers: Iterable[_Offer | None]) -> dict[Hashable, _Off
     counts = Counter[Hashable]()
     for offer in (offer for offer in offers if offer and offer.text):
         way = takewhile(lambda each: each is not box, below_body(offer.element))
-        place = tuple((each.tag, *[name for name in classes_of(each) if not name[-1].isdigit()][:1]) for each in way)
+        place = tuple((each.tag, *_lasting_classes(each)[:1]) for each in way)
         counts[place] += 1
         found[place, counts[place]] = offer
     return found
@@ -206,8 +250,8 @@ def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
     """A heading is the writer's if it goes on with the date."""
     is_marked = any(map(_is_writer, below_body(part, 2)))
     is_signed = part.tag in HEADINGS and _stands_out_in_comment(part) and any(_date(each, page, ()) for each in part)
-    if is_signed:
-        text = one_line(part.text or "")
+    if is_signed or _signed(part):
+        text = _signed(part) or one_line(part.text or "")
     elif (is_marked or part.tag in _BOLD) and sum(bool(str(each).strip()) for each in part.itertext()) < 2:
         text = line_of(part)
     else:
@@ -261,16 +305,18 @@ def _texts(
     for part in (box, *parts):
         if part in held:
             text = one_line(" ".join([part.text or "", *(inner.tail or "" for inner in part)])).lstrip(":–— ")
-        elif (
-            part.getparent() in held or all(inner.tag == "br" for inner in part) or is_named(part, "content", "summary")
-        ):
+        elif part.getparent() in held or all(inner.tag == "br" for inner in part) or _is_named_text(part):
             after = part.itersiblings() if part.tag in RUNNING_TEXT else ()
             run = takewhile(lambda each: each.tag in RUNNING_TEXT and each not in held, after)
             text = " ".join(map(line_of, (part, *(e for e in run if e.tag != part.tag or e.attrib == part.attrib))))
         else:
             continue
         if part not in controls and not any(each in taken or each.tag == "a" for each in below_body(part)):
-            yield _Offer(text, part, len(text) * (2 if is_named(part, "content", "summary") else 1))
+            yield _Offer(text, part, len(text) * (2 if _is_named_text(part) else 1))
+
+
+def _is_named_text(part: Element) -> bool:
+    return is_named(part, "body", "content", "summary")
 
 
 def _heading_above(box: Element, boxes: _Boxes) -> Iterable[Element]:
@@ -287,6 +333,21 @@ def _is_teaser(page: Page, parts: Iterable[Element]) -> bool:
     )
     headings = (link for link in links if any(each.tag in HEADINGS for each in (*below_body(link, 1), *link)))
     return any(not (page.absolute(link.get("href", "")) or "").startswith(own) for link in headings)
+
+
+def _are_titled(boxes: _Boxes, parts: Mapping[Element, Sequence[Element]], columns: Sequence[_Column]) -> bool:
+    """Whether each has a link with words of its own to another page, as a board's list of topics has."""
+
+    def titles(box: Element) -> Iterator[_Offer]:
+        fields = {column[box].element for column in columns if box in column}
+        for link in (part for part in parts[box] if part.tag == "a" and "#" not in part.get("href", "#")):
+            if not is_profile_link(link) and fields.isdisjoint(below_body(link)) and not _date(link, boxes[box], ()):
+                yield _Offer(re.sub(r"\d", "", line_of(link)), link)
+
+    found = _best_slot({box: _slots(box, titles(box)) for box in boxes}, 0.7)
+    writers = {re.sub(r"\d", "", offer.text) for column in columns for offer in column.values()}
+    own = {(boxes[box], offer.text) for box, offer in found.items() if offer.text not in writers}
+    return len(own) > 0.7 * len(boxes)
 
 
 def _are_elsewhere_too(column: _Column, boxes: _Boxes) -> bool:

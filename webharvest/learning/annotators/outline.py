@@ -63,6 +63,8 @@ class Outline:
         """What most of the regions say. It may be data, as "In stock" is, but tells no record from another."""
         self.others: Sequence[str] = ()
         """The `text` of the template's other regions."""
+        self.thread: Sequence[Element] = ()
+        """The boxes of its messages, where the template's pages have shown what those look like."""
         self.pieces: list[Piece] = []
         self.elements: list[Element] = []
         self.extents: dict[Element, Extent] = {}
@@ -263,6 +265,8 @@ class Outline:
     @cached_property
     def _threads(self) -> list[list[Element]]:
         """The first message may hold the page's heading, which sets it apart from the others."""
+        if known := [box for box in self.thread if box in self.extents]:
+            return [known]
         blocks = () if self._heading is None else islice(self._heading.iterancestors(), 3)
         headed = (
             [own, *(each for each in own.itersiblings(own.tag) if classes_of(each)[:1] == classes_of(own)[:1])]
@@ -300,6 +304,7 @@ class Outline:
 
     def _are_messages(self, run: Sequence[Element]) -> bool:
         """Each has a writer and a date, and no title that leads to a page of its own."""
+        openings = set()
         for entry in run[:3]:
             pieces, links = self.pieces_in(entry), [link for link in entry.iter("a") if self.pieces_in(link)]
             others = [link for link in links if not is_profile_link(link) and "#" not in link.get("href", "")]
@@ -311,6 +316,10 @@ class Outline:
             )
             if not (is_dated and any(map(is_profile_link, links))) or is_titled or linked > size / 4:
                 return False
+            if pieces[0].holder in others and not YEAR.search(pieces[0].text):
+                openings.add(re.sub(r"\d", "", pieces[0].text))
+        if len(openings) == len(run[:3]):  # each opens with its title
+            return False
         unlinked = [[piece.text for piece in self.pieces_in(entry) if piece.holder.tag != "a"] for entry in run[:3]]
         # One of them may only say thanks.
         has_text = (any(len(text) > PROSE / 4 and not YEAR.search(text) for text in each) for each in unlinked)

@@ -15,6 +15,7 @@ from webharvest.learning.annotators.columns import Columns
 from webharvest.learning.annotators.kinds import detail_table, list_table
 from webharvest.learning.annotators.layout import RecordLayout
 from webharvest.learning.annotators.lists import SiblingRun, main_run, purpose
+from webharvest.learning.annotators.messages import thread_boxes
 from webharvest.learning.annotators.outline import MOST, Outline, compared, is_profile_link
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.groups import spread
@@ -48,6 +49,10 @@ class Template:
 
     @cached_property
     def subjects(self) -> Columns:
+        pages = [outline.region.page for outline in self._outlines]
+        threads = thread_boxes(spread(pages, _JUDGED), pages)
+        for outline in self._outlines:
+            outline.thread = threads.get(outline.region.page, ())
         return Columns([Record(outline) for outline in self._outlines])
 
     @cached_property
@@ -86,7 +91,8 @@ class Template:
 
     def _main_run(self, page: Record) -> tuple[SiblingRun, Evidence] | None:
         if page not in self._runs:
-            self._runs[page] = main_run(page.outline)
+            main = main_run(page.outline)
+            self._runs[page] = None if main and _is_its_thread(main[0]) else main
         return self._runs[page]
 
     def _is_there_for_list(self, page: Record) -> bool:
@@ -179,6 +185,12 @@ class Template:
             not (evidence["price"] or evidence["date"] or evidence["facts"] > log1p(2))
             and cost("purpose", evidence) < 0
         )
+
+
+def _is_its_thread(run: SiblingRun) -> bool:
+    extents = run.outline.extents
+    places = {place for box in run.outline.thread if box in extents for place in range(*extents[box][:2])}
+    return bool(places) and 2 * len(places & run.places) > len(run.places)
 
 
 def _says_little(page: Record) -> bool:

@@ -21,6 +21,9 @@ from webharvest.values.stars import DRAWN, may_be_rating
 DISTINCT = 4
 """Characters from which a value seldom stands somewhere by chance."""
 
+SEPARATOR = re.compile(r" [|·•–—-] ")
+"""Between the values of one line."""
+
 _MAX_SPOTS = 200
 """Of each kind. A value that stands more often than this is not told apart by looking further."""
 _MAX_WRAPPERS = 3
@@ -96,7 +99,9 @@ def wrappers(location: Location, value: Taught, region: Region) -> Iterator[Loca
         # Off sale, a price often stands bare where the example has a new and a former one.
         former = former_inside(outer) if is_price else []
         text = text_of(outer, former)
-        is_labelled = len(outer) == 1 and text.removesuffix(location.text).rstrip().endswith((":", "："))
+        before, _, after = text.partition(location.text)
+        is_apart = (len(outer) == 1 and not after) or (inner.tag == "a" and bool(SEPARATOR.match(after)))
+        is_labelled = is_apart and before.rstrip().endswith((":", "："))
         if not (former or is_labelled or text == location.text or matcher.matches(text)):
             return
         yield from (_location(matcher, outer, "text", text, span) for span in _spans(matcher, text)[:1])

@@ -10,6 +10,7 @@ from webharvest.learning.examples.locate import places_of
 from webharvest.learning.fields.bodies import in_full, is_body, learn_body
 from webharvest.learning.fields.evidence import Finding, is_anothers, is_chance, is_menu_entry
 from webharvest.learning.fields.generalising import ready
+from webharvest.learning.fields.linked import linked_or_not
 from webharvest.learning.fields.search import Ranked, search
 from webharvest.learning.fields.trials import Bench, Readout, is_evident
 from webharvest.learning.fields.unions import unions
@@ -42,6 +43,7 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
         if not (found := search(seeds, bench, twins)):
             continue
         best = min([found[0], *unions(found[0], seeds, bench)], key=lambda ranked: ranked.cost).finding
+        best = linked_or_not(best, (each.finding for each in found))
         is_vouched = annotations[0].confidence == 1
         if is_anothers(best) or (is_vouched and is_menu_entry(best)):
             rules |= {name: replace(best.trial.rule, path=NOTHING)} if is_vouched else {}

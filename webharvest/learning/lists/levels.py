@@ -48,9 +48,11 @@ def listings(example: Example, source: ExamplePage, others: Sequence[Page]) -> l
     shown = [found for locations in located if (found := [location for location in locations if location.shown])]
     telling = sorted(shown or located, key=_telling, reverse=True)
     placed = _listings(example, source, located, telling[0][0], others)
-    # The most telling value may be a heading that several records share.
+    # The most telling value may be a heading that several records share, or stand in a part that looks like a record.
     if len(telling) > 1 and len(example.fields) > 1:
-        placed += [other for other in _listings(example, source, located, telling[1][0], others) if other.shared]
+        most = max((len(listing.found) for listing in placed), default=0)
+        second = _listings(example, source, located, telling[1][0], others)
+        placed += [other for other in second if other.shared or len(other.found) > most]
     # A group is no record, though it holds all the values, if several of them repeat together inside it.
     grouped = list(filter(_is_grouped, placed))
     return [found for found in placed if not any(_is_group_of(found, inner) for inner in grouped)]
