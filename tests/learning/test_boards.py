@@ -108,3 +108,35 @@ def test_a_writer_s_name_may_be_a_link_or_not(byline, is_taught):
     examples = [Example(pages[0].name, "posts", {"title": title(0)}, children=children)] * is_taught
     rules = learn([PageGroup("t1", pages, len(pages))], Teaching(tuple(examples))).rules
     assert [row["comments"] for page in pages for row in extract(rules, page)] == list(THREADS.values())
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div class=comment-author>{author} <span class=says>says</span></div><time>{date}</time><div>{text}</div>",
+        "<ul><li class=w>{author}<li><time>{date}</time></ul><div class=comment-content>{text}</div>",
+        "<div class=comment-author><cite>{author}</cite></div><time>{date}</time>{text}<div><a href=#r>Reply</a></div>",
+    ],
+)
+def test_comments_of_one_paragraph_teach_longer_ones_and_their_replies(markup, is_taught):
+    def post(n, paragraphs):
+        def comment(k):
+            said = remark(20 * n + k, 20)
+            text = "".join(f"<p>{sentence(f'{n} {k} {p}', 12)}</p>" for p in range(paragraphs))
+            reply = f"<ol class=children>{comment(k + 1)}</ol>" if k == 0 else ""
+            return f"<li class=comment><article>{markup.format(**said | {'text': text})}</article>{reply}</li>"
+
+        url, text = f"https://blog.example/posts/{n}", f"<h1>{title(n)}</h1><p>{sentence(f'post {n}', 90)}</p>"
+        comments = f"<ol class=commentlist>{comment(0)}{comment(2)}{comment(3)}</ol>"
+        return Page(url, f"<html lang=en><title>{title(n)}</title>{text}{comments}", url)
+
+    def said(n, k, paragraphs):
+        return remark(20 * n + k, 20) | {"text": "\n\n".join(sentence(f"{n} {k} {p}", 12) for p in range(paragraphs))}
+
+    pages = [post(n, 1) for n in range(8)]
+    children = {"comments": tuple(Example(pages[0].name, "posts_comments", said(0, k, 1)) for k in (2, 3))}
+    examples = [Example(pages[0].name, "posts", {"title": title(0)}, children=children)] * is_taught
+    rules = learn([PageGroup("t1", pages, len(pages))], Teaching(tuple(examples))).rules
+    (row,) = extract(rules, post(9, 3))
+    assert row["comments"] == [said(9, k, 3) for k in range(4)]

@@ -37,6 +37,8 @@ class FoundChildren(NamedTuple):
 
     name: str
     on: Mapping[Page, Sequence[Mapping[str, Typed]]]
+    replies: Collection[Mapping[str, Typed]] = ()
+    """Those of them that stand inside another. They teach a rule that the one is a part of the other."""
 
 
 class _Offer(NamedTuple):
@@ -85,7 +87,8 @@ def _signed_boxes(page: Page, most_writers: int | None = None) -> Iterator[tuple
 
 
 def _writers(page: Page) -> Iterator[Element]:
-    named = (each for each in page.root.iter() if _is_writer(each) or _stands_out_in_comment(each) or _signed(each))
+    signs = (_is_writer, _stands_out_in_comment, _opens_comment, _signed)
+    named = (each for each in page.root.iter() if any(sign(each) for sign in signs))
     # A comment's own byline is often a `footer`.
     return (each for each in named if not is_related(each) and not is_boilerplate(below_body(each, _REACH - 2)[-1]))
 
@@ -102,6 +105,19 @@ def _stands_out_in_comment(element: Element) -> bool:
     """A review's heading is its title, but a comment has none."""
     kinds = ("review", "comment") if element.tag in _BOLD else ("comment",) if element.tag in HEADINGS[2:] else ()
     return bool(kinds) and any_named(below_body(element, _REACH), *kinds)
+
+
+def _opens_comment(element: Element) -> bool:
+    """Whether its own text is the first of a comment, and too short to be what that says."""
+    text = (element.text or "").strip()
+    if not 1 < len(text) < _LINE / 2 or is_sentence(text) or element.tag in ("a", "p"):
+        return False
+    opened = takewhile(lambda box: _first_text(box) == text, below_body(element, _REACH)[1:])
+    return any_named(opened, "comment") and not re.search("title|subject", element.get("class", ""))
+
+
+def _first_text(box: Element) -> str:
+    return next(filter(None, (str(text).strip() for text in box.itertext())), "")
 
 
 def _signed(line: Element) -> str:
@@ -152,11 +168,14 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
     if name != "reviews":  # it repeats the thread's, or is the writer's rank
         columns["title"] = {}
     columns["author"] = _without_by(columns["author"])
-    on = defaultdict(list)
+    on, replies = defaultdict(list), []
+    depths = {box: len(below_body(box)) for box in texts}
     for box in texts:
         fields = (*columns.items(), ("text", texts))
         on[boxes[box]].append({field: column[box].text for field, column in fields if box in column})
-    return FoundChildren(name, on)
+        if any(depth < depths[box] and boxes[other] is boxes[box] for other, depth in depths.items()):
+            replies.append(on[boxes[box]][-1])
+    return FoundChildren(name, on, replies)
 
 
 def _bare(offers: Sequence[_Offer]) -> list[_Offer]:
@@ -247,13 +266,13 @@ def _date(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
 
 
 def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
-    """A heading is the writer's if it goes on with the date."""
     is_marked = any(map(_is_writer, below_body(part, 2)))
-    is_signed = part.tag in HEADINGS and _stands_out_in_comment(part) and any(_date(each, page, ()) for each in part)
-    if is_signed or _signed(part):
-        text = _signed(part) or one_line(part.text or "")
+    if signed := _signed(part):
+        text = signed
     elif (is_marked or part.tag in _BOLD) and sum(bool(str(each).strip()) for each in part.itertext()) < 2:
         text = line_of(part)
+    elif _opens_comment(part):
+        text = one_line(part.text or "")
     else:
         return None
     text = text.lstrip("–—- ")

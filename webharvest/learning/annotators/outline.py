@@ -11,7 +11,7 @@ from lxml import etree
 
 from webharvest.document.page import Element
 from webharvest.document.roles import is_named, is_postscript
-from webharvest.document.text import HEADINGS, UNSHOWN, one_line
+from webharvest.document.text import HEADINGS, UNSHOWN, one_line, outwards
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import Region
@@ -206,7 +206,8 @@ class Outline:
     @cached_property
     def teasers(self) -> frozenset[Element]:
         """Runs of linked look-alikes. On a page with a subject, their text is about other things."""
-        runs = (run for run in self._runs if (run[2:] or all(map(self.leads_on, run))) and run not in self._threads)
+        messages = {above for thread in self._threads for above in outwards(thread[0])}
+        runs = (run for run in self._runs if (run[2:] or all(map(self.leads_on, run))) and messages.isdisjoint(run))
         lone = filter(self._is_lone_teaser, self.elements if self.region.is_page else ())
         return self._within([*(teaser for run in runs for teaser in self._without_own_widget(run)), *lone])
 

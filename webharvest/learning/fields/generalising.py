@@ -88,7 +88,7 @@ def _for_short_trails(rule: FieldRule, finding: Finding, bench: Bench) -> FieldR
 def _for_stand_ins(rule: FieldRule, finding: Finding, bench: Bench) -> FieldRule:
     """Another field may take a missing value's place. It is known by a word that no value has."""
     right = " ".join(finding.values)
-    wrong = [each.texts[0] for each in finding.strays if bench.is_claimed(each)]
+    wrong = [each.texts[0] for each in finding.strays if bench.is_claimed(each) and not bench.teaches_messages]
     marks = (_MARK.findall(text) for text in wrong if rule.concept.takes_all and rule.source == "text")
     telling = {mark.removesuffix("s") for found in marks for mark in found[:1] if mark.removesuffix("s") not in right}
     tests = [f"contains(., {literal(mark)})" for mark in sorted(telling)]

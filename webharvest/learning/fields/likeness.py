@@ -18,7 +18,6 @@ from webharvest.learning.fields.cuts import SEPARATORS
 from webharvest.learning.fields.trials import Bench, Readout, Trial
 from webharvest.learning.markup.naming import affinity, is_price, words_of
 from webharvest.learning.markup.steps import classes_of, is_generated, is_styling
-from webharvest.rows import Column
 from webharvest.rules.sources import strings_of
 from webharvest.values.currencies import signs_in
 from webharvest.values.dates import dates_in
@@ -91,7 +90,9 @@ class Likeness:
     def _same_length(self, reading: Readout) -> bool:
         """A message may be of any length, and the example may be the one with a single paragraph."""
         nodes, lengths = (self._candidate.location.node, reading.nodes[0]), list(map(len, self._texts))
-        if self._is_message or all(not isinstance(node, str) and node.find("p") is not None for node in nodes):
+        if self._bench.teaches_messages or all(
+            not isinstance(node, str) and node.find("p") is not None for node in nodes
+        ):
             return True
         return bool(lengths) and min(lengths) / _LENGTH_RATIO <= len(reading.texts[0]) <= max(lengths) * _LENGTH_RATIO
 
@@ -154,10 +155,6 @@ class Likeness:
     def _are_amounts(self) -> bool:
         # A bare whole number may be a code, and the next code may have letters.
         return all(map(amounts_of, self._texts)) and not all(map(str.isdigit, self._texts))
-
-    @cached_property
-    def _is_message(self) -> bool:
-        return Column(self._candidate.rule.name).is_body and not self._bench.annotations[0].record.is_page
 
     @cached_property
     def _is_link(self) -> bool:

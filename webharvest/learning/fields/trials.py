@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from itertools import islice, tee
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from webharvest.learning.examples.matching import Matcher, matcher_for
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.markup.naming import affinity
 from webharvest.learning.markup.selection import holds
+from webharvest.rows import Column
 from webharvest.rules.apply import Hit, Source, hits_in, sources_of
 from webharvest.rules.rule import FieldRule
 from webharvest.values.dates import dates_in
@@ -105,6 +107,11 @@ class Bench:
         if element is not None and (test, element) not in self._passed:
             self._passed[test, element] = holds(test, element)
         return element is not None and self._passed[test, element]
+
+    @cached_property
+    def teaches_messages(self) -> bool:
+        """Whether the field is the text of a comment or a post in a thread."""
+        return Column(self.annotations[0].field).is_body and not self.annotations[0].record.is_page
 
     def is_claimed(self, reading: Readout) -> bool:
         """Whether it holds another field's value, which moves up where a record lacks this one."""

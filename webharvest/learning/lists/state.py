@@ -95,6 +95,9 @@ def _from_replies(
     for page in () if tolerant else lifted(first, pages[first.page]):
         with suppress(ExampleNotFound):
             best = max(best, teach([first], {first.page: page}), key=merit)
+    for other in () if tolerant or _reads(best[0], examples, pages) else examples[1:2]:
+        with suppress(ExampleNotFound):
+            best = max(best, teach([other], pages), key=merit)
     return best
 
 
