@@ -140,3 +140,14 @@ def test_comments_of_one_paragraph_teach_longer_ones_and_their_replies(markup, i
     rules = learn([PageGroup("t1", pages, len(pages))], Teaching(tuple(examples))).rules
     (row,) = extract(rules, post(9, 3))
     assert row["comments"] == [said(9, k, 3) for k in range(4)]
+
+
+def test_a_subject_that_is_made_from_a_message_s_first_words_is_not_its_text():
+    said = [remark(k, 3 if k < 2 else 20) for k in range(8)]
+    box = "<li class=comment><h3 class=subject>{subject}</h3><b>{author}</b><div class=said><p>{text}</p></div>"
+    comments = "".join(box.format(subject=each["text"][:40], **each) for each in said)
+    page = Page("post", f"<title>{title(1)}</title><h1>{title(1)}</h1><ol>{comments}</ol>")
+    taught = (Example("post", "posts_comments", {"author": each["author"], "text": each["text"]}) for each in said[:2])
+    example = Example("post", "posts", {"title": title(1)}, children={"comments": tuple(taught)})
+    (row,) = extract(learn([PageGroup("t1", [page], 1)], Teaching((example,))).rules, page)
+    assert [each["text"] for each in row["comments"]] == [each["text"] for each in said]

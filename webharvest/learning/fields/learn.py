@@ -49,7 +49,7 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
             rules |= {name: replace(best.trial.rule, path=NOTHING)} if is_vouched else {}
         # Annotations that mostly contradict the best rule for them are no field, unless a user vouches for one.
         elif not is_chance(best) and bench.on_annotations(rule := ready(best, bench), 1 if is_vouched else 0.5):
-            rule = _whole_message(best, bench) or rule
+            rule = _whole_message(rule, best, bench)
             rule = replace(rule, runners_up=_runners_up(best, found) if is_vouched else ())
             rules[name] = in_full(rule, annotations, unlabelled) if is_vouched else rule
             twins.append(best.candidate.location)
@@ -57,16 +57,16 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
     return [rules[name] for name in by_field if name in rules]
 
 
-def _whole_message(best: Finding, bench: Bench) -> FieldRule | None:
+def _whole_message(rule: FieldRule, best: Finding, bench: Bench) -> FieldRule:
     """A message whose paragraphs have no box to themselves is a body: the next may have more of them."""
     location = best.candidate.location
     is_boxed = location.whole and location.node.tag != "p"
     if not (bench.teaches_messages and location.shown) or is_boxed or location.text_node is not None:
-        return None
-    body = learn_body(bench.annotations, bench.unlabelled)
-    if body is None or not bench.on_annotations(body, best.trial.error):
-        return None
-    return body if all(bench.read(body, each.region).texts for each in best.alike) else None
+        return rule
+    for whole in filter(None, (learn_body(bench.annotations, bench.unlabelled), replace(rule, join=location.whole))):
+        if bench.on_annotations(whole, best.trial.error) and all(bench.read(whole, e.region).texts for e in best.alike):
+            return whole
+    return rule
 
 
 def _runners_up(best: Finding, found: Sequence[Ranked]) -> tuple[FieldRule, ...]:

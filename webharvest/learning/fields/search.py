@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from webharvest.document.roles import is_former, is_teaser
-from webharvest.document.text import holder
+from webharvest.document.text import HEADINGS, holder, outwards
 from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Annotation, Location, Region
 from webharvest.learning.examples.locate import wrappers
@@ -22,6 +22,7 @@ from webharvest.learning.fields.items import item_places
 from webharvest.learning.fields.likeness import is_aside
 from webharvest.learning.fields.trials import MAX_NODES, Bench
 from webharvest.learning.weights import Evidence, cost, weights
+from webharvest.rows import Column
 from webharvest.rules.rule import FieldRule
 
 _MAX_SEEDS = 3
@@ -76,6 +77,8 @@ def locations_of(seed: Annotation, taken: Collection[Location] = ()) -> list[tup
         places = [each for each in places if each.shown and is_former(each.node, each.lead)] or places
     if seed.record.is_page and any(each.shown and not _is_anothers(each) for each in places):
         places = [each for each in places if not _is_anothers(each)]
+    if Column(seed.field).is_body and not seed.record.is_page:  # a subject may be made from a message's first words
+        places = [each for each in places if each.shown and not _is_heading(each)] or places
     locations = (each for location in places for each in (location, *wrappers(location, seed.values[0], seed.record)))
     # A list of one item has that item's text, but another record's has more.
     locations = (each for each in locations if not (seed.many and each.node.tag in ("ol", "ul") and not each.lines))
@@ -111,6 +114,10 @@ def _in_turn(seeds: Sequence[Annotation], found: Sequence[Ranked]) -> Iterator[A
         trials = [each.finding.trial for each in sorted(found, key=_cost)[:1]]
         missed = {each.region for t in trials for each, error in zip(t.taught, t.errors, strict=True) if error}
         yield left.pop(next((index for index, seed in enumerate(left) if seed.record in missed), 0))
+
+
+def _is_heading(location: Location) -> bool:
+    return any(each.tag in HEADINGS for each in outwards(location.node, 1))
 
 
 def _is_anothers(location: Location) -> bool:
