@@ -151,3 +151,12 @@ def test_a_subject_that_is_made_from_a_message_s_first_words_is_not_its_text():
     example = Example("post", "posts", {"title": title(1)}, children={"comments": tuple(taught)})
     (row,) = extract(learn([PageGroup("t1", [page], 1)], Teaching((example,))).rules, page)
     assert [each["text"] for each in row["comments"]] == [each["text"] for each in said]
+
+
+def test_all_who_comment_may_have_one_name():
+    said = [remark(k, 20) | {"author": "Anonymous"} for k in range(5)]
+    box = "<li class=comment><b class=fn>{author}</b><time>{date}</time><div class=comment-content>{text}</div>"
+    text = f"<title>{title(1)}</title><h1>{title(1)}</h1><p>{sentence('post', 90)}</p>"
+    page = Page("post", f"<html lang=en>{text}<ol class=comments>{''.join(box.format(**each) for each in said)}</ol>")
+    (row,) = extract(learn([PageGroup("t1", [page], 1)], Teaching()).rules, page)
+    assert row["comments"] == said

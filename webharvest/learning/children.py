@@ -162,7 +162,7 @@ class _ChildTrainer:
         examples = [
             Example(page.name, child_table(table, shown.name), values)
             for page in fullest[:_TAUGHT]
-            for values in [each for each in shown.on[page] if each not in shown.replies][:_TAUGHT]
+            for values in ([each for each in shown.on[page] if each not in shown.replies] or shown.on[page])[:_TAUGHT]
         ]
         try:
             rules = [replace(rule, table=shown.name) for rule in self._learn(examples, {p.name: p for p in pages})]

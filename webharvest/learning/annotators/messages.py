@@ -8,11 +8,11 @@ from statistics import median
 from typing import NamedTuple, TypeAlias
 
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import any_named, below_body, is_boilerplate, is_named, is_related, wording
+from webharvest.document.roles import any_named, below_body, is_named
 from webharvest.document.text import HEADINGS, RUNNING_TEXT, UNSHOWN, is_sentence, line_of, one_line
-from webharvest.document.vocabulary import names, words
+from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.outline import is_profile_link
-from webharvest.learning.examples.locate import SEPARATOR
+from webharvest.learning.annotators.writers import BOLD, LINE, REACH, is_writer, opens_comment, signed_name, writers_on
 from webharvest.learning.markup.steps import classes_of, unstriped
 from webharvest.learning.teaching import Typed
 from webharvest.values.dates import dates_in
@@ -21,13 +21,10 @@ from webharvest.values.relative import find_ago
 from webharvest.values.stars import DRAWN
 from webharvest.values.times import clock_length
 
-_REACH = 6  # from a writer's name up to the box
 _PER_PAGE = 12
 _MAX_PARTS = 150  # elements of a box
-_LINE = 80
 _SHORTEST = 10  # bytes, of most texts
 _LABEL = re.compile(r"\w{1,12} ?[:：]")
-_BOLD = ("b", "strong", "cite")
 _NO_TEXT = UNSHOWN | {"button", "form", "select", "svg"}
 _SCORE = re.compile(r"(?<![\d.,])\d(?:[.,]\d)?(?![\d.,])")
 
@@ -81,52 +78,9 @@ def _best(pages: Sequence[Page]) -> list[tuple[Hashable, FoundChildren]]:
 
 
 def _signed_boxes(page: Page, most_writers: int | None = None) -> Iterator[tuple[Hashable, Element]]:
-    for writer in islice(_writers(page), most_writers):
-        for box in takewhile(lambda box: box.find(".//h1") is None, below_body(writer, _REACH)[1:]):
+    for writer in islice(writers_on(page), most_writers):
+        for box in takewhile(lambda box: box.find(".//h1") is None, below_body(writer, REACH)[1:]):
             yield from ((kind, box) for kind in _kinds(box))
-
-
-def _writers(page: Page) -> Iterator[Element]:
-    signs = (_is_writer, _stands_out_in_comment, _opens_comment, _signed)
-    named = (each for each in page.root.iter() if any(sign(each) for sign in signs))
-    # A comment's own byline is often a `footer`.
-    return (each for each in named if not is_related(each) and not is_boilerplate(below_body(each, _REACH - 2)[-1]))
-
-
-def _is_writer(element: Element) -> bool:
-    if element.tag in ("html", "body") or not element.attrib:
-        return False
-    if element.get("itemprop") == "name":  # a review's name is its title
-        return is_profile_link(element) or bool(names("author", "commenter").search(wording(element)))
-    return is_profile_link(element) or is_named(element, "author", "commenter")
-
-
-def _stands_out_in_comment(element: Element) -> bool:
-    """A review's heading is its title, but a comment has none."""
-    kinds = ("review", "comment") if element.tag in _BOLD else ("comment",) if element.tag in HEADINGS[2:] else ()
-    return bool(kinds) and any_named(below_body(element, _REACH), *kinds)
-
-
-def _opens_comment(element: Element) -> bool:
-    """Whether its own text is the first of a comment, and too short to be what that says."""
-    text = (element.text or "").strip()
-    if not 1 < len(text) < _LINE / 2 or is_sentence(text) or element.tag in ("a", "p"):
-        return False
-    opened = takewhile(lambda box: _first_text(box) == text, below_body(element, _REACH)[1:])
-    return any_named(opened, "comment") and not re.search("title|subject", element.get("class", ""))
-
-
-def _first_text(box: Element) -> str:
-    return next(filter(None, (str(text).strip() for text in box.itertext())), "")
-
-
-def _signed(line: Element) -> str:
-    """The name in a comment's line that reads `Posted by: Ann | 4 May`."""
-    by = words("by").match(line.text.strip()) if line.text and len(line.text) < _LINE else None
-    if by is None or not any_named(below_body(line, _REACH), "review", "comment"):
-        return ""
-    name, *rest = SEPARATOR.split(line_of(line)[by.end() :].lstrip(" :："))
-    return name if rest else ""
 
 
 def _kinds(box: Element) -> list[Hashable]:
@@ -154,7 +108,8 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
     texts = _best_slot({box: _slots(box, _texts(box, parts[box], columns, controls)) for box in boxes}, 0.7)
     name = _name(boxes, bool(columns["date"]))
     writers = {offer.text for offer in columns["author"].values()}
-    if not (name and len(writers) > (len(boxes) > 2) and _are_prose(texts, bool(columns["date"]), name)):
+    may_be_one = len(boxes) <= 2 or (name == "comments" and bool(columns["date"]))  # all may be `Anonymous`
+    if not (name and len(writers) > (not may_be_one) and _are_prose(texts, bool(columns["date"]), name)):
         return None
     if _are_elsewhere_too(texts, boxes):
         return None
@@ -213,12 +168,12 @@ def _signatures(parts: Mapping[Element, Sequence[Element]], authors: _Column) ->
 
 
 def _worth(shown: FoundChildren) -> int:
-    return sum(min(len(str(each["text"])), _LINE) + 20 * len(each) for found in shown.on.values() for each in found)
+    return sum(min(len(str(each["text"])), LINE) + 20 * len(each) for found in shown.on.values() for each in found)
 
 
 def _name(boxes: _Boxes, are_dated: bool) -> str:
     """By most of the boxes: a post's own byline may be built like them."""
-    around = [[each for each in below_body(box, _REACH) if each.find(".//h1") is None] for box in boxes]
+    around = [[each for each in below_body(box, REACH) if each.find(".//h1") is None] for box in boxes]
     for name, key in (("reviews", "review"), ("comments", "comment")):
         if 2 * sum(any_named(outer, key) for outer in around) > len(around):
             return name
@@ -258,29 +213,29 @@ def _date(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
     """A tooltip has the whole date also where a recent message shows `5m`."""
     shown = line_of(part)
     for text, merit in ((part.get("datetime", ""), 1.1), (part.get("title", ""), 1.05), (shown, 1)):
-        for start, end, _days in dates_in(text, page.language) if len(text) < 2 * _LINE else ():
+        for start, end, _days in dates_in(text, page.language) if len(text) < 2 * LINE else ():
             dated = text[start : end + clock_length(text[end:], Locale.of(page))] if text is shown else text
             return _Offer(dated, part, merit - len(shown) / 10_000)
-    is_ago = len(shown) < _LINE / 3 and find_ago(shown, Locale.of(page))
+    is_ago = len(shown) < LINE / 3 and find_ago(shown, Locale.of(page))
     return _Offer(shown, part, 0.5) if is_ago and not any(_date(inner, page, ()) for inner in part) else None
 
 
 def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
-    is_marked = any(map(_is_writer, below_body(part, 2)))
-    if signed := _signed(part):
+    is_marked = any(map(is_writer, below_body(part, 2)))
+    if signed := signed_name(part):
         text = signed
-    elif (is_marked or part.tag in _BOLD) and sum(bool(str(each).strip()) for each in part.itertext()) < 2:
+    elif (is_marked or part.tag in BOLD) and sum(bool(str(each).strip()) for each in part.itertext()) < 2:
         text = line_of(part)
-    elif _opens_comment(part):
+    elif opens_comment(part):
         text = one_line(part.text or "")
     else:
         return None
     text = text.lstrip("–—- ")
-    if not 1 < len(text) < _LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
+    if not 1 < len(text) < LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
         return None
     if next(dates_in(text, page.language), None):
         return None
-    return _Offer(text, part, 1 + is_marked + _is_writer(part))
+    return _Offer(text, part, 1 + is_marked + is_writer(part))
 
 
 def _without_by(authors: _Column) -> _Column:

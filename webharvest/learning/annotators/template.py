@@ -116,11 +116,9 @@ class Template:
         columns = Columns([Record(outline) for outline in outlines])
         columns.complete(wanted)
         texts = [name for name in columns.names if name not in ("link", "image")]
-        is_bare = len(texts) == 1 and "image" not in columns
-        is_menu = is_bare and (
-            len(outlines) < _MIN_LINKS or fmean(len(v.text) for v in columns[texts[0]].values()) < 12
-        )
-        if not texts or len(columns.names) < 2 or is_menu or self._is_thread(columns) or self._are_sections(columns):
+        if not texts or len(columns.names) < 2 or _is_menu(columns, texts):
+            return None
+        if self._is_thread(columns) or self._are_sections(columns):
             return None
         key = (
             "title"
@@ -185,6 +183,12 @@ class Template:
             not (evidence["price"] or evidence["date"] or evidence["facts"] > log1p(2))
             and cost("purpose", evidence) < 0
         )
+
+
+def _is_menu(entries: Columns, texts: Sequence[str]) -> bool:
+    """Bare links that are few, or short."""
+    is_slight = len(entries.records) < _MIN_LINKS or fmean(len(each.text) for each in entries[texts[0]].values()) < 12
+    return len(texts) == 1 and "image" not in entries and is_slight
 
 
 def _is_its_thread(run: SiblingRun) -> bool:

@@ -64,7 +64,8 @@ def _whole_message(rule: FieldRule, best: Finding, bench: Bench) -> FieldRule:
     if not (bench.teaches_messages and location.shown) or is_boxed or location.text_node is not None:
         return rule
     for whole in filter(None, (learn_body(bench.annotations, bench.unlabelled), replace(rule, join=location.whole))):
-        if bench.on_annotations(whole, best.trial.error) and all(bench.read(whole, e.region).texts for e in best.alike):
+        in_step = (bool(bench.read(whole, each.region).texts) == bool(each.texts) for each in best.trial.untaught)
+        if bench.on_annotations(whole, best.trial.error) and all(in_step):
             return whole
     return rule
 

@@ -90,9 +90,8 @@ class Likeness:
     def _same_length(self, reading: Readout) -> bool:
         """A message may be of any length, and the example may be the one with a single paragraph."""
         nodes, lengths = (self._candidate.location.node, reading.nodes[0]), list(map(len, self._texts))
-        if self._bench.teaches_messages or all(
-            not isinstance(node, str) and node.find("p") is not None for node in nodes
-        ):
+        have_paragraphs = all(not isinstance(node, str) and node.find("p") is not None for node in nodes)
+        if self._bench.teaches_messages or have_paragraphs:
             return True
         return bool(lengths) and min(lengths) / _LENGTH_RATIO <= len(reading.texts[0]) <= max(lengths) * _LENGTH_RATIO
 

@@ -1,0 +1,59 @@
+"""The signs by which an element names the writer of a comment, a review or a message."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from webharvest.document.page import Element, Page
+from webharvest.document.roles import any_named, below_body, is_boilerplate, is_named, is_related, wording
+from webharvest.document.text import HEADINGS, is_sentence, line_of
+from webharvest.document.vocabulary import names, words
+from webharvest.learning.annotators.outline import is_profile_link
+from webharvest.learning.examples.locate import SEPARATOR
+
+REACH = 6  # from a writer's name up to the box
+LINE = 80
+BOLD = ("b", "strong", "cite")
+
+
+def writers_on(page: Page) -> Iterator[Element]:
+    signs = (is_writer, _stands_out_in_comment, opens_comment, signed_name)
+    named = (each for each in page.root.iter() if any(sign(each) for sign in signs))
+    # A comment's own byline is often a `footer`.
+    return (each for each in named if not is_related(each) and not is_boilerplate(below_body(each, REACH - 2)[-1]))
+
+
+def is_writer(element: Element) -> bool:
+    if element.tag in ("html", "body") or not element.attrib:
+        return False
+    if element.get("itemprop") == "name":  # a review's name is its title
+        return is_profile_link(element) or bool(names("author", "commenter").search(wording(element)))
+    return is_profile_link(element) or is_named(element, "author", "commenter")
+
+
+def _stands_out_in_comment(element: Element) -> bool:
+    """A review's heading is its title, but a comment has none."""
+    kinds = ("review", "comment") if element.tag in BOLD else ("comment",) if element.tag in HEADINGS[2:] else ()
+    return bool(kinds) and any_named(below_body(element, REACH), *kinds)
+
+
+def opens_comment(element: Element) -> bool:
+    """Whether its own text is the first of a comment, and too short to be what that says."""
+    text = (element.text or "").strip()
+    if not 1 < len(text) < LINE / 2 or is_sentence(text) or element.tag in ("a", "p"):
+        return False
+    opened = takewhile(lambda box: _first_text(box) == text, below_body(element, REACH)[1:])
+    return any_named(opened, "comment") and not re.search("title|subject", element.get("class", ""))
+
+
+def _first_text(box: Element) -> str:
+    return next(filter(None, (str(text).strip() for text in box.itertext())), "")
+
+
+def signed_name(line: Element) -> str:
+    """The name in a comment's line that reads `Posted by: Ann | 4 May`."""
+    by = words("by").match(line.text.strip()) if line.text and len(line.text) < LINE else None
+    if by is None or not any_named(below_body(line, REACH), "review", "comment"):
+        return ""
+    name, *rest = SEPARATOR.split(line_of(line)[by.end() :].lstrip(" :："))
+    return name if rest else ""
