@@ -160,3 +160,28 @@ def test_all_who_comment_may_have_one_name():
     page = Page("post", f"<html lang=en>{text}<ol class=comments>{''.join(box.format(**each) for each in said)}</ol>")
     (row,) = extract(learn([PageGroup("t1", [page], 1)], Teaching()).rules, page)
     assert row["comments"] == said
+
+
+def test_a_date_in_the_box_of_a_review_s_stars_is_no_rating():
+    box = (
+        "<li class=review><b class=author>{author}</b><div class=rating><i>{0}/2{0}/2016</i></div>"
+        "<p class=review-text>{text}</p>"
+    )
+    reviews = "".join(box.format(k, **remark(k, 20)) for k in range(1, 6))
+    text = f"<title>{title(1)}</title><h1>{title(1)}</h1><p>{sentence('post', 90)}</p>"
+    page = Page("post", f"<html lang=en>{text}<ol class=reviews>{reviews}</ol>")
+    (row,) = extract(learn([PageGroup("t1", [page], 1)], Teaching()).rules, page)
+    assert [list(each) for each in row["reviews"]] == [["author", "date", "text"]] * 5
+
+
+def test_a_review_s_title_leaves_out_its_stars_and_its_writer_is_no_town():
+    box = (
+        "<li class=review><h3><span class=rating>Rated {0} out of 5</span> {1}</h3><time>{date}</time>"
+        "<p class=author-location>from <span>Town {0}</span></p><b class=author>{author}</b><p class=text>{text}</p>"
+    )
+    said = [remark(k, 20) | {"author": PEOPLE[k % 2]} for k in range(1, 6)]
+    reviews = "".join(box.format(k, title(k), **each) for k, each in enumerate(said, 1))
+    text = f"<title>{title(0)}</title><h1>{title(0)}</h1><p>{sentence('post', 90)}</p>"
+    page = Page("post", f"<html lang=en>{text}<ol class=reviews>{reviews}</ol>")
+    (row,) = extract(learn([PageGroup("t1", [page], 1)], Teaching()).rules, page)
+    assert row["reviews"] == [each | {"rating": k, "title": title(k)} for k, each in enumerate(said, 1)]

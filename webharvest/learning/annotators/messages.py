@@ -9,10 +9,19 @@ from typing import NamedTuple, TypeAlias
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body, is_named
-from webharvest.document.text import HEADINGS, RUNNING_TEXT, UNSHOWN, is_sentence, line_of, one_line
+from webharvest.document.text import HEADINGS, RUNNING_TEXT, UNSHOWN, is_sentence, line_of, one_line, text_of
 from webharvest.document.vocabulary import words
-from webharvest.learning.annotators.outline import is_profile_link
-from webharvest.learning.annotators.writers import BOLD, LINE, REACH, is_writer, opens_comment, signed_name, writers_on
+from webharvest.learning.annotators.outline import YEAR, is_profile_link
+from webharvest.learning.annotators.writers import (
+    BOLD,
+    LINE,
+    REACH,
+    is_about_writer,
+    is_writer,
+    opens_comment,
+    signed_name,
+    writers_on,
+)
 from webharvest.learning.markup.steps import classes_of, unstriped
 from webharvest.learning.teaching import Typed
 from webharvest.values.dates import dates_in
@@ -233,7 +242,7 @@ def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
     text = text.lstrip("–—- ")
     if not 1 < len(text) < LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
         return None
-    if next(dates_in(text, page.language), None):
+    if next(dates_in(text, page.language), None) or is_about_writer(part):
         return None
     return _Offer(text, part, 1 + is_marked + is_writer(part))
 
@@ -250,14 +259,15 @@ def _rating(part: Element, *_: object) -> _Offer | None:
     if not is_named(part, "rating") or part.find(".//input") is not None:  # which asks the reader for one
         return None
     said = (part.get("content"), part.get("aria-label"), part.get("title"), *(read(part) for read in DRAWN.values()))
-    score = next(filter(None, (_SCORE.search(text or "") for text in (*said, line_of(part)[:20]))), None)
+    shown = "" if YEAR.search(line := line_of(part)[:LINE]) else line[:20]  # the stars' box may hold the date too
+    score = next(filter(None, (_SCORE.search(text or "") for text in (*said, shown))), None)
     return score and _Offer(score[0], part)
 
 
 def _title(part: Element, _: Page, taken: Sequence[Element]) -> _Offer | None:
     is_title = part.tag in HEADINGS or bool(re.search("title|subject", part.get("class", "")))
     is_free = not any(each in (part, *part.iterdescendants()) and line_of(each) and not _rating(each) for each in taken)
-    return _Offer(line_of(part), part) if is_title and is_free else None
+    return _Offer(one_line(text_of(part, taken)), part) if is_title and is_free else None
 
 
 _FIELDS: dict[str, Callable[[Element, Page, Sequence[Element]], _Offer | None]] = {

@@ -8,8 +8,10 @@ from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body, is_boilerplate, is_named, is_related, wording
 from webharvest.document.text import HEADINGS, is_sentence, line_of
 from webharvest.document.vocabulary import names, words
+from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import is_profile_link
 from webharvest.learning.examples.locate import SEPARATOR
+from webharvest.learning.markup.steps import classes_of
 
 REACH = 6  # from a writer's name up to the box
 LINE = 80
@@ -29,6 +31,16 @@ def is_writer(element: Element) -> bool:
     if element.get("itemprop") == "name":  # a review's name is its title
         return is_profile_link(element) or bool(names("author", "commenter").search(wording(element)))
     return is_profile_link(element) or is_named(element, "author", "commenter")
+
+
+def is_about_writer(element: Element) -> bool:
+    """Whether its box is named for something that the writer has, as `author-location` is."""
+    box = next((each for each in below_body(element, 1) if classes_of(each)), element)
+    lasts = (re.split("[-_]", name)[-1] for name in classes_of(box) if names("author").search(name))
+    others = [last for last in lasts if not names("author", "commenter").search(last)]
+    caption = "" if box is element else (box.text or "").strip()
+    is_captioned = any(map(str.isalpha, caption)) and field_called(caption) != "author"
+    return any(is_captioned or names("datum").fullmatch(last) for last in others)
 
 
 def _stands_out_in_comment(element: Element) -> bool:
