@@ -165,7 +165,8 @@ def as_taught(value: Scalar, field: FieldRule) -> Taught:
 
 
 def is_long(value: Scalar, field: FieldRule) -> bool:
-    return field.join or field.concept.type in (FieldType.HTML, FieldType.MARKDOWN) or len(str(value)) > _LONG
+    has_paragraphs = field.join and "\n" in str(value)  # a message may be one line
+    return has_paragraphs or field.concept.type in (FieldType.HTML, FieldType.MARKDOWN) or len(str(value)) > _LONG
 
 
 def _amounts_in(element: Element) -> Iterator[Node]:
