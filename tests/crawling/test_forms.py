@@ -71,3 +71,19 @@ def test_a_search_form_may_open_inside_a_table_and_follow_one_that_needs_a_scrip
     assert search_by_form(Page("form", markup, "http://shop.example/"), "lamp", "utf-8").url.endswith(
         "/find?p_keyword=lamp"
     )
+
+
+def test_a_sign_up_is_known_by_its_form_whatever_its_button_says():
+    markup = f'<form id="sign-up-form" action="/signup" method="post">{LOGIN}</form>'
+    with pytest.raises(ValueError, match="makes a new account"):
+        LoginForm.on(Page("form", markup, "http://shop.example/")).filled_in({"password": "pw"}, "utf-8", "/")
+
+
+def test_a_captcha_may_follow_the_button():
+    with pytest.raises(ValueError, match="CAPTCHA"):
+        signed_in(f'<div>{LOGIN}</div><div><input name="captcha"></div>')
+
+
+def test_a_query_is_not_typed_into_a_date():
+    with pytest.raises(ValueError, match="no search form"):
+        searched('<input name="arrival_date"><button>Search</button>')

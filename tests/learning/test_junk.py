@@ -2,6 +2,7 @@
 
 import pytest
 
+import webharvest
 from tests.support.layouts import framed, words
 from webharvest.document.page import Page
 from webharvest.learning.groups import PageGroup
@@ -118,3 +119,24 @@ def test_the_colon_after_a_labels_element_is_no_part_of_the_value():
 
     found = rows(list(map(letter, NUMBERS)))
     assert [(row["title"], row["sender"]) for row in found] == [(title(n), words(n + 70, 2)) for n in NUMBERS]
+
+
+def alone(main):
+    page = framed(f"{SITE}/notices/", "Notices", f"<h1>Notices</h1>{main}")
+    return webharvest.learn({page.name: page.html}).extract(page.html, page.name)
+
+
+def test_a_few_headlines_are_a_list_and_no_menu():
+    headlines = [words(n, 7).capitalize() for n in range(4)]
+    items = (f"<li><a href=/notices/{n}>{text}</a></li>" for n, text in enumerate(headlines))
+    assert [row["title"] for row in alone(f"<ul>{''.join(items)}</ul>")] == headlines
+
+
+def test_a_few_records_are_no_layout_for_one_being_far_longer():
+    def course(n):
+        topics = "".join(f"<li>{words((n, k), 3)}</li>" for k in range(30 if n == 1 else 2))
+        return (
+            f"<div class=course><a href=/c/{n}>{title(n)}</a><span class=price>£1{n}.00</span><ul>{topics}</ul></div>"
+        )
+
+    assert [row["price"] for row in alone("".join(map(course, range(4))))] == [10, 11, 12, 13]

@@ -220,3 +220,16 @@ def test_a_reviews_title_may_share_its_heading_with_the_stars():
     [row] = learned(goods, more).extract(goods(43, more(43)))
     assert all(each["title"].endswith(f"Verdict {each['author']}") for each in row["reviews"])
     assert len(row["reviews"]) == len(remarks(43))
+
+
+def test_a_comments_writer_is_not_the_one_whom_it_answers():
+    named = "<a class=author href='/users/{0}'>{0}</a>".format
+    pairs = [("Ann", None), ("Ann Lee", "Ann"), (None, "Ann Lee"), ("Bo Sun", "Bo")]
+
+    def answers(n):
+        item = "<li class=comment>{0} <span>to {1}</span><time>{date}</time><p>{text}</p></li>"
+        names = ([named(name or PEOPLE[1 + (n + k) % 6]) for k, name in enumerate(pair)] for pair in pairs)
+        return f"<ol>{''.join(item.format(*pair, **remark(10 * n + k)) for k, pair in enumerate(names))}</ol>"
+
+    [row] = learned(story, answers).extract(story(43, answers(43)))
+    assert [each["author"] for each in row["comments"]] == ["Ann", "Ann Lee", "Cy Park", "Bo Sun"]

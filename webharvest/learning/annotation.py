@@ -15,6 +15,7 @@ from webharvest.document.roles import is_masked
 from webharvest.document.text import HEADINGS, UNSHOWN, Node
 from webharvest.learning.markup.contents import Contents
 from webharvest.learning.markup.structured import Leaf
+from webharvest.rows import Column
 from webharvest.rules.sources import strings_of
 from webharvest.rules.xpath import select
 
@@ -157,6 +158,11 @@ class Annotation:
     def at(cls, record: Region, field: str, place: Location, confidence: float = 1) -> Self:
         """From the place where the value stands."""
         return cls(record, field, (place.value,), (place,), False, confidence)
+
+    @property
+    def is_message(self) -> bool:
+        """Whether it is the text of a comment, or of a post in a thread."""
+        return Column(self.field).is_body and not self.record.is_page
 
     @property
     def text(self) -> str:

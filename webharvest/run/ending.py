@@ -13,7 +13,7 @@ from webharvest.run.causes import REDIRECTED, SITEMAP
 from webharvest.run.events import Advised, Event, Failed, is_error
 from webharvest.run.gone import PERMANENT, Absences, outage_began
 from webharvest.run.job import Job
-from webharvest.run.omissions import LIST_ENDED
+from webharvest.run.omissions import LIST_ENDED, TRAPS
 from webharvest.run.stats import RunStats
 from webharvest.run.summary import Summary, table_summaries
 from webharvest.store import changes, models, runs, workers
@@ -24,7 +24,7 @@ from webharvest.store.runs import Outcome, Run
 
 COPIES_KEPT_FOR = 5  # runs that do not meet the page
 _CHANGES_TOLD = 10
-_HIDE_NO_PART = (SITEMAP, "calendar", "deep_path", "filters")
+_HIDE_NO_PART = (SITEMAP, "long_url", *TRAPS)
 """Gaps that may hide a record, but not the further pages to which one links."""
 
 

@@ -10,6 +10,7 @@ from lxml import etree
 from webharvest.crawling.navigation import forms
 from webharvest.crawling.navigation.forms import Submission
 from webharvest.document.page import Element, Page
+from webharvest.document.roles import wording
 from webharvest.document.text import text_of
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
@@ -74,7 +75,8 @@ class LoginForm:
         """
         if self._registers:
             raise ValueError("its only form with a password makes a new account")
-        if names("captcha").search(etree.tostring(self._part, encoding="unicode")):
+        own = self._part if forms.buttons(self._form)[1:] else self._form
+        if names("captcha").search(etree.tostring(own, encoding="unicode")):
             raise ValueError("its form has a CAPTCHA, and webharvest gets around none. Give your browser's [cookies]")
         hidden = (field.get("name", "") for field in forms.inputs(self._form, "hidden"))
         values = dict.fromkeys(filter(_WAY_BACK.fullmatch, hidden), way_back)
@@ -86,7 +88,11 @@ class LoginForm:
 
     @property
     def _registers(self) -> bool:
-        return bool(names("register").search(forms.caption(self._button)))
+        """By its button, or by both the name and the address of its form. A login's may be under `/registration/`."""
+        says = names("register").search
+        return bool(
+            says(forms.caption(self._button)) or (says(wording(self._form)) and says(self._form.get("action", "")))
+        )
 
     def _field_called(self, name: str) -> str:
         """`username` and `password` stand for the form's own names."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from math import log, log1p
 from statistics import fmean, quantiles
@@ -62,7 +63,7 @@ class SiblingRun:
         whole = next((group.heads for group in groups if group.span == self.span and heads[0] in group.heads), ())
         return [*heads, *(head for head in whole if head not in self.outline.extents)]
 
-    @property
+    @cached_property
     def places(self) -> set[int]:
         extents = self.outline.extents
         return {place for head in self.heads for part in self.parts(head) for place in range(*extents[part][:2])}
@@ -198,10 +199,12 @@ def _holds(rows: SiblingRun, cards: SiblingRun) -> bool:
 
 
 def _is_frame(run: SiblingRun) -> bool:
-    """A page's header, content and footer, or its columns: a few blocks, of which one has far more parts."""
+    """A page's header, content and footer, or its columns: a few unlike blocks, of which one has far more parts."""
     counts = sorted(sum(map(run.outline.count, run.parts(head))) for head in run.heads[: _FEW + 1])
-    are_headed = all(headlines_of(head, run.outline.region.page) for head in run.heads[:_FEW])
-    return len(counts) <= _FEW and counts[-1] > max(_CROWD, 3 * counts[0]) and not are_headed
+    if len(counts) > _FEW or counts[-1] <= max(_CROWD, 3 * counts[0]):
+        return False
+    are_headed = all(headlines_of(head, run.outline.region.page) for head in run.heads)
+    return not are_headed and run.evidence()["least_alike"] < MOST
 
 
 def _typed_in(root: Element) -> Iterator[str]:

@@ -17,6 +17,7 @@ from webharvest.learning.annotators.writers import (
     LINE,
     REACH,
     is_about_writer,
+    is_named_title,
     is_writer,
     opens_comment,
     signed_name,
@@ -44,7 +45,7 @@ class FoundChildren(NamedTuple):
     name: str
     on: Mapping[Page, Sequence[Mapping[str, Typed]]]
     replies: Collection[Mapping[str, Typed]] = ()
-    """Those of them that stand inside another. They teach a rule that the one is a part of the other."""
+    """Those that lie deeper than another on their page. They may teach a rule that the one is a part of the other."""
 
 
 class _Offer(NamedTuple):
@@ -60,20 +61,20 @@ _Column: TypeAlias = dict[Element, _Offer]
 
 
 def messages(pages: Sequence[Page]) -> FoundChildren | None:
-    return next((found for _, found in _best(pages)), None)
+    return best[1] if (best := _best_kind(pages)) else None
 
 
 def thread_boxes(sample: Sequence[Page], pages: Sequence[Page]) -> dict[Page, list[Element]]:
     """Each page's messages, if the sample's pages are threads: each has its own title, and dated messages."""
     titles = {re.sub(r"\d", "", page.root.findtext(".//title", "")) for page in sample}
-    for kind, found in _best(sample) if len(titles) > max(1, len(sample) / 2) else ():
-        if found.name == "messages" and 2 * len(found.on) > len(sample):
-            return {page: list({box: 0 for own, box in _signed_boxes(page) if own == kind}) for page in pages}
-    return {}
+    best = _best_kind(sample) if len(titles) > max(1, len(sample) / 2) else None
+    if best is None or best[1].name != "messages" or 2 * len(best[1].on) <= len(sample):
+        return {}
+    return {page: list({box: 0 for kind, box in _signed_boxes(page) if kind == best[0]}) for page in pages}
 
 
-def _best(pages: Sequence[Page]) -> list[tuple[Hashable, FoundChildren]]:
-    """The best kind of box, if any holds messages."""
+def _best_kind(pages: Sequence[Page]) -> tuple[Hashable, FoundChildren] | None:
+    """Of the kinds of box that hold messages."""
     kinds: dict[Hashable, dict[Element, Page]] = defaultdict(dict)
     for page in pages:
         counts = Counter[Hashable]()
@@ -83,7 +84,7 @@ def _best(pages: Sequence[Page]) -> list[tuple[Hashable, FoundChildren]]:
                 counts[kind] += 1
     repeated = {tuple(boxes): kind for kind, boxes in kinds.items() if len(boxes) > len(set(boxes.values()))}
     found = [(kind, shown) for kind in repeated.values() if (shown := _messages_in(kinds[kind]))]
-    return sorted(found, key=lambda pair: -_worth(pair[1]))[:1]
+    return max(found, key=lambda pair: _worth(pair[1]), default=None)
 
 
 def _signed_boxes(page: Page, most_writers: int | None = None) -> Iterator[tuple[Hashable, Element]]:
@@ -109,7 +110,7 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
         offered = {
             box: list(filter(None, (offer(part, boxes[box], taken[box]) for part in parts[box]))) for box in boxes
         }
-        offers = {box: _slots(box, _bare(some) if name == "author" else some) for box, some in offered.items()}
+        offers = {box: _slots(box, _writer_first(own) if name == "author" else own) for box, own in offered.items()}
         columns[name] = _best_slot(offers, 0.5 if name in ("rating", "title") else 0.7)
     if _is_the_writers(columns["date"], columns["author"]):
         columns["date"] = {}
@@ -142,9 +143,15 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
     return FoundChildren(name, on, replies)
 
 
-def _bare(offers: Sequence[_Offer]) -> list[_Offer]:
-    """Without a line such as `Ann is online`, where the name also stands alone."""
-    return [each for each in offers if not any(each.text.startswith(f"{other.text} ") for other in offers)]
+def _writer_first(offers: Sequence[_Offer]) -> list[_Offer]:
+    """A later name is the one that it answers, or a line such as `Ann is online`."""
+    bare = [each for each in offers if not any(_tells_of(each.text, other.text) for other in offers)]
+    first = max(bare, key=lambda each: each.merit, default=None)
+    return [each if first and each.text == first.text else each._replace(merit=each.merit / 2) for each in bare]
+
+
+def _tells_of(line: str, name: str) -> bool:
+    return line.startswith(f"{name} ") and line[len(name) :].islower()
 
 
 def _is_the_writers(dates: _Column, authors: _Column) -> bool:
@@ -265,7 +272,7 @@ def _rating(part: Element, *_: object) -> _Offer | None:
 
 
 def _title(part: Element, _: Page, taken: Sequence[Element]) -> _Offer | None:
-    is_title = part.tag in HEADINGS or bool(re.search("title|subject", part.get("class", "")))
+    is_title = part.tag in HEADINGS or is_named_title(part)
     is_free = not any(each in (part, *part.iterdescendants()) and line_of(each) and not _rating(each) for each in taken)
     return _Offer(one_line(text_of(part, taken)), part) if is_title and is_free else None
 

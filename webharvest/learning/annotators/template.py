@@ -29,7 +29,8 @@ _MIN_PAGES = 8
 _ELEMENTS = 24_000  # in all the pages that are compared, unless they are very few
 _JUDGED = 5  # pages that say whether their template is a list
 _MAX_ENTRIES = 60
-_MIN_LINKS = 7  # of a list that has nothing else
+_FEW_LINKS = 7
+_SHORT_LINK = 12  # characters
 _MANY_FACTS = 8
 
 
@@ -186,9 +187,10 @@ class Template:
 
 
 def _is_menu(entries: Columns, texts: Sequence[str]) -> bool:
-    """Bare links that are few, or short."""
-    is_slight = len(entries.records) < _MIN_LINKS or fmean(len(each.text) for each in entries[texts[0]].values()) < 12
-    return len(texts) == 1 and "image" not in entries and is_slight
+    """Bare links with short texts. A few need longer ones to be a list."""
+    shortest = _SHORT_LINK * (2 if len(entries.records) < _FEW_LINKS else 1)
+    is_short = fmean(len(each.text) for each in entries[texts[0]].values()) < shortest
+    return len(texts) == 1 and "image" not in entries and is_short
 
 
 def _is_its_thread(run: SiblingRun) -> bool:

@@ -55,7 +55,11 @@ def opens_comment(element: Element) -> bool:
     if not 1 < len(text) < LINE / 2 or is_sentence(text) or element.tag in ("a", "p"):
         return False
     opened = takewhile(lambda box: _first_text(box) == text, below_body(element, REACH)[1:])
-    return any_named(opened, "comment") and not re.search("title|subject", element.get("class", ""))
+    return any_named(opened, "comment") and not is_named_title(element)
+
+
+def is_named_title(element: Element) -> bool:
+    return bool(re.search("title|subject", element.get("class", "")))
 
 
 def _first_text(box: Element) -> str:

@@ -22,7 +22,6 @@ from webharvest.learning.fields.items import item_places
 from webharvest.learning.fields.likeness import is_aside
 from webharvest.learning.fields.trials import MAX_NODES, Bench
 from webharvest.learning.weights import Evidence, cost, weights
-from webharvest.rows import Column
 from webharvest.rules.rule import FieldRule
 
 _MAX_SEEDS = 3
@@ -77,8 +76,8 @@ def locations_of(seed: Annotation, taken: Collection[Location] = ()) -> list[tup
         places = [each for each in places if each.shown and is_former(each.node, each.lead)] or places
     if seed.record.is_page and any(each.shown and not _is_anothers(each) for each in places):
         places = [each for each in places if not _is_anothers(each)]
-    if Column(seed.field).is_body and not seed.record.is_page:  # a subject may be made from a message's first words
-        places = [each for each in places if each.shown and not _is_heading(each)] or places
+    if seed.is_message:  # a subject may be made from a message's first words
+        places = [each for each in places if each.shown and not _is_in_heading(each)] or places
     locations = (each for location in places for each in (location, *wrappers(location, seed.values[0], seed.record)))
     # A list of one item has that item's text, but another record's has more.
     locations = (each for each in locations if not (seed.many and each.node.tag in ("ol", "ul") and not each.lines))
@@ -116,7 +115,7 @@ def _in_turn(seeds: Sequence[Annotation], found: Sequence[Ranked]) -> Iterator[A
         yield left.pop(next((index for index, seed in enumerate(left) if seed.record in missed), 0))
 
 
-def _is_heading(location: Location) -> bool:
+def _is_in_heading(location: Location) -> bool:
     return any(each.tag in HEADINGS for each in outwards(location.node, 1))
 
 

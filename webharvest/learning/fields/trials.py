@@ -16,7 +16,6 @@ from webharvest.learning.examples.matching import Matcher, matcher_for
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.markup.naming import affinity
 from webharvest.learning.markup.selection import holds
-from webharvest.rows import Column
 from webharvest.rules.apply import Hit, Source, hits_in, sources_of
 from webharvest.rules.rule import FieldRule
 from webharvest.values.dates import dates_in
@@ -110,8 +109,7 @@ class Bench:
 
     @cached_property
     def teaches_messages(self) -> bool:
-        """Whether the field is the text of a comment or a post in a thread."""
-        return Column(self.annotations[0].field).is_body and not self.annotations[0].record.is_page
+        return self.annotations[0].is_message
 
     def is_claimed(self, reading: Readout) -> bool:
         """Whether it holds another field's value, which moves up where a record lacks this one."""
