@@ -115,3 +115,15 @@ def test_a_tracking_pixel_does_not_end_the_head():
 def test_a_login_form_that_opens_inside_a_table_has_its_fields():
     root = Page("p", "<table><form><tr><td><input name=user><input type=password name=key></tr></form></table>").root
     assert root.xpath("//form//input/@name") == ["user", "key"]
+
+
+def test_the_parts_of_a_streamed_page_take_the_places_of_their_fallbacks():
+    page = Page(
+        "streamed",
+        """<main><h1>Kettle</h1><!--$?--><template id="B:0"></template><p>Loading</p><!--$--><p>More</p><!--/$-->
+        <!--/$--><p>End</p></main>
+        <div hidden id="S:0"><p>£19</p><table><tbody><template id="P:a"></template></tbody></table></div>
+        <table hidden><tbody id="S:a"><tr><td>1 l</td></tr></tbody></table>
+        <div hidden id="S:2"><template id="B:2"></template>In itself</div>""",
+    )
+    assert text_of(page.root.find(".//main")).split() == ["Kettle", "£19", "1", "l", "End"]

@@ -21,6 +21,7 @@ def icons(*classes):
         ("<div class=rating><span class=stars><i class=star></i><i class=star></i><i class=star></i></span>", "3"),
         (icons("star-1", "star-2", "star-3"), ""),
         (icons("star x1", "star x2"), ""),
+        ("<p class=rating><i class=star></i> 4.5", ""),
         ("<p class=rating-80>", ""),
         ("<p class=rating>No reviews yet", ""),
     ],

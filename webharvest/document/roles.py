@@ -20,6 +20,7 @@ from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, says, words
 
 _WORD = re.compile("[a-z]{3}")
+_HUMP = re.compile("(?<=[a-z]{3})(?=[A-Z][a-z]{2})")  # of camel case
 _LETTERS = re.compile(r"[^\W\d_]{1,12}")
 _CLAUSE_END = re.compile(r"[^\w\s]")
 _PAGER_WORDS = 4  # as in "Previous page 1 2 3 Next page"
@@ -227,7 +228,8 @@ def _has_slug(element: Element) -> bool:
 
 @lru_cache(maxsize=2**15)
 def _has_name(keys: tuple[str, ...], *said: object) -> bool:
-    return bool(names(*keys).search("".join(f"{name} " for name in said).replace("_", "-")))
+    whole = "".join(f"{name} " for name in said).replace("_", "-")
+    return any(map(names(*keys).search, {whole, _HUMP.sub("-", whole)}))
 
 
 def _has_class(element: Element, key: str) -> bool:

@@ -5,6 +5,7 @@ from typing import TypeAlias
 import turbohtml
 from lxml import etree
 
+from webharvest.document.streaming import place_streamed
 from webharvest.document.styles import inline_styles
 from webharvest.errors import PageRefused
 
@@ -28,6 +29,7 @@ _REACHES_BROWSERS_LIMIT = etree.XPath(f"boolean({'/*' * 512})")
 def browser_tree(html: str) -> Element:
     """Without comments, and without the `tbody` that a browser adds to a table whose markup has none."""
     document = turbohtml.parse(html, scripting=True, allow_declarative_shadow_roots=False)
+    place_streamed(document)
     inline_styles(document)
     for body in document.select("tbody"):
         if body.source_line is None:

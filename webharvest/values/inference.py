@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar
 
 from webharvest.rows import DATES, FieldType
 from webharvest.values.convention import Convention, consensus
-from webharvest.values.dates import Dated, find_date, find_time, read_date
+from webharvest.values.dates import Dated, find_date, find_time, read_date, without_revision
 from webharvest.values.locale import Locale
 from webharvest.values.money import find_amount
 from webharvest.values.numbers import Numeral, read_number, sole_numeral
@@ -97,6 +97,7 @@ def _is_money(name: str, figures: Sequence[str], is_number: bool, total: int) ->
 
 
 def _date_type(figures: Sequence[str], locale: Locale, known: Sequence[Known], expected: bool) -> FieldType | None:
+    figures = list(map(without_revision, figures))
     # Only a short text is worth the look-up of a month's name in other languages.
     found = [(text, find_date(text, locale.language)) for text in figures if len(text) <= (100 if expected else 45)]
     dates = [(text, dated) for text, dated in found if dated and (expected or _is_plainly_a_date(text, dated))]

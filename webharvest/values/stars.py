@@ -105,7 +105,8 @@ def _by_icons(parts: Sequence[Element]) -> Decimal | None:
     looks = [_look(icon) for icon in icons]
     if len(icons) == 1 and len(icons[0]) > 2:  # it is the row, and no star
         return _by_icons(icons)
-    if not 1 <= len(icons) <= 2 * _STARS or not all(names("star").search(look) or "svg" in look for look in looks):
+    fewest = 2 if _has_words(parts[0]) else 1  # one star beside words only says what they are about
+    if not fewest <= len(icons) <= 2 * _STARS or not all(names("star").search(look) or "svg" in look for look in looks):
         return None
     # Either the empty stars are marked, or the full ones are.
     is_marked = [bool(names("full_star").search(look)) for look in looks]

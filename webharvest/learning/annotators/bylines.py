@@ -15,6 +15,7 @@ from webharvest.learning.annotators.cells import Cell, Mention, items_cell
 from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import YEAR, is_profile_link
 from webharvest.learning.annotators.record import Offers, Record, agreement, fingerprint
+from webharvest.learning.annotators.writers import may_be_name
 from webharvest.learning.examples.passages import letters
 from webharvest.values.dates import dates_in, without_revision
 from webharvest.values.locale import Locale
@@ -25,7 +26,7 @@ _NAME = 60
 _MAX_OFFERS = 60
 _BESIDE = 4  # pieces of text
 _NEAR = 8  # values from the title
-_AFTER_NAME = re.compile(r"\s*(?:[|·•/(»]|\s[–—-]\s|\s(?:on|am|le|in|at|el|dans|en|em)(?:\s|$)|,?\s\d|$)")
+_AFTER_NAME = re.compile(r"\s*(?:[|·•/()»]|\s[–—-]\s|\s(?:on|am|le|in|at|el|dans|en|em)(?:\s|$)|,?\s\d|$)")
 
 
 def date_of(record: Record, but: str = "") -> Mention | None:
@@ -164,8 +165,7 @@ def authors(record: Record) -> Offers:
         }
     own = declared.subject.get("author", ())
     offers |= {_without_by(mention): {"from_subject": mention in own} for mention in declared.all("author")}
-    meanings = {mention: letters(mention.text) for mention in offers if not re.search(r"//|^@|^\d+ ", mention.text)}
-    meanings = {mention: text for mention, text in meanings.items() if any(map(str.isalpha, text))}
+    meanings = {each: letters(each.text) for each in offers if may_be_name(each.text) and each.text[0] != "@"}
     site = letters(" ".join([record.region.page.base_url, *(each.text for each in declared.metas("siteName"))]))
     stated = {text for mention, text in meanings.items() if not mention.cell}
     # Whoever comments is not the author, unless the page declares so.
@@ -194,7 +194,7 @@ def _bylines(record: Record) -> Iterator[tuple[Mention, Cell]]:
         if is_marked or words("author", "by").search(f"{previous[-20:]} {cell.text}"):
             for part in map(_without_by, cell.parts()):
                 if (
-                    not words("date", "updated", "by", "author").fullmatch(part.text)
+                    not words("date", "updated", "by").fullmatch(part.text)
                     and 1 < len(part.text) <= _NAME
                     and (is_marked or _is_introduced(part))
                 ):

@@ -18,7 +18,7 @@ from webharvest.learning.annotators.prices import old_price_of, price_of, withou
 from webharvest.learning.annotators.prose import body_of, summary_of
 from webharvest.learning.annotators.record import Record, fingerprint
 from webharvest.learning.annotators.titles import full_title, title_of
-from webharvest.learning.annotators.varying import Slot, slots_of
+from webharvest.learning.annotators.varying import ENOUGH_PAGES, Slot, slots_of
 from webharvest.learning.markup.selection import place_of
 from webharvest.learning.markup.structured import ARTICLE
 
@@ -135,7 +135,7 @@ class Columns:
             self._take("full_title", [full_title], 0.5)
             if self.is_list:
                 self._take_summary()
-        slots = slots_of(self.records)
+        slots = [slot for slot in slots_of(self.records) if not self.is_story or slot.is_beside_body]
         slots.sort(key=lambda slot: -slot.worth / (1 + slot.looseness / 3))
         for slot in (slot for slot in slots if slot.is_labelled):
             self._make_room(slot)
@@ -147,6 +147,15 @@ class Columns:
         if self.is_list:
             self._take("link", [facets.link], 0.6, varying=True)
         self.names.sort(key=self._place)
+
+    @property
+    def is_story(self) -> bool:
+        """A ticket or a job is dated too, and has facts all over its page. A few pages do not show which they are."""
+        bodies = [body.cell for body in self["body"].values() if body.cell]
+        if not bodies or "date" not in self or "price" in self or (self.kind and not ARTICLE.search(self.kind)):
+            return False
+        is_declared = bool(self.kind) or all(record.declared.is_article for record in self.records)
+        return (is_declared or len(self.records) < ENOUGH_PAGES) and median(body.size for body in bodies) > 10 * PROSE
 
     def _take(self, name: str, annotators: Sequence[Annotator], coverage: float, varying: bool = False) -> bool:
         """From the first annotator that finds it in over that share of the records, unless another does far more."""

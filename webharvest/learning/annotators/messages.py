@@ -19,6 +19,7 @@ from webharvest.learning.annotators.writers import (
     is_about_writer,
     is_named_title,
     is_writer,
+    may_be_name,
     opens_comment,
     signed_name,
     writers_on,
@@ -247,7 +248,7 @@ def _author(part: Element, page: Page, _: Sequence[Element]) -> _Offer | None:
     else:
         return None
     text = text.lstrip("–—- ")
-    if not 1 < len(text) < LINE / 2 or text.endswith(":") or not any(map(str.isalpha, text)):
+    if not 1 < len(text) < LINE / 2 or text.endswith(":") or not may_be_name(text):
         return None
     if next(dates_in(text, page.language), None) or is_about_writer(part):
         return None
@@ -266,7 +267,10 @@ def _rating(part: Element, *_: object) -> _Offer | None:
     if not is_named(part, "rating") or part.find(".//input") is not None:  # which asks the reader for one
         return None
     said = (part.get("content"), part.get("aria-label"), part.get("title"), *(read(part) for read in DRAWN.values()))
-    shown = "" if YEAR.search(line := line_of(part)[:LINE]) else line[:20]  # the stars' box may hold the date too
+    # A number beside a comment counts its votes, and the box of a review's stars may hold the date too.
+    line = line_of(part)[:LINE]
+    is_score = "/" in line or any_named(below_body(part, REACH), "review")
+    shown = line[:20] if is_score and not YEAR.search(line) else ""
     score = next(filter(None, (_SCORE.search(text or "") for text in (*said, shown))), None)
     return score and _Offer(score[0], part)
 

@@ -152,7 +152,15 @@ class Outline:
 
     @cached_property
     def _comments(self) -> frozenset[Element]:
-        return self._within(each for each in self._named("comments", "replies") if not self._is_headed_as_body(each))
+        named = self._named("comments", "replies")
+        return self._within(each for each in named if not self._is_headed_as_body(each) and not self._is_essay(each))
+
+    def _is_essay(self, block: Element) -> bool:
+        """A critic's review is its page's subject: one run of paragraphs is most of what the page says."""
+        if is_named(block, "comment") or self.data_in(block) < 25 * PROSE:
+            return False
+        runs = (sum(map(self.data_in, box.iterchildren("p"))) for box in self.inside(block))
+        return 3 * max(runs) > self.data_between(0, len(self.pieces))
 
     def _is_headed_as_body(self, block: Element) -> bool:
         """A label beats a class."""
@@ -321,7 +329,9 @@ class Outline:
                 openings.add(re.sub(r"\d", "", pieces[0].text))
         if len(openings) == len(run[:3]):  # each opens with its title
             return False
-        unlinked = [[piece.text for piece in self.pieces_in(entry) if piece.holder.tag != "a"] for entry in run[:3]]
+        unlinked = [
+            [piece.text for piece in self.pieces_in(entry) if piece.holder.tag not in ("a", "h1")] for entry in run[:3]
+        ]
         # One of them may only say thanks.
         has_text = (any(len(text) > PROSE / 4 and not YEAR.search(text) for text in each) for each in unlinked)
         return 2 * sum(has_text) > len(unlinked)

@@ -8,6 +8,7 @@ from math import log, log1p
 from webharvest.document.page import Element
 from webharvest.document.roles import any_named, is_named
 from webharvest.document.text import BLOCKS, HEADINGS, RUNNING_TEXT, text_of
+from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line
 from webharvest.learning.annotators.outline import PROSE, Outline, length
@@ -47,7 +48,8 @@ def bodies(record: Record) -> Offers:
         # A body has all its paragraphs. A description may have no box of its own, and is then known by its first.
         if held[cell] < PROSE / 2 or (run[1:] and ("price" not in record.fields or run[0] is not cell.anchor)):
             continue
-        whole = replace(cell, end=outline.extents[run[-1]].end) if run[1:] else cell
+        parts = run if run[1:] else _chunks(record, cell)
+        whole = replace(cell, start=outline.extents[parts[0]].start, end=outline.extents[parts[-1]].end)
         if (mention := _trimmed(record, whole)) is None or mention.cell is None:
             continue
         start, end = mention.cell.start, mention.cell.end
@@ -133,6 +135,16 @@ def _run_of(outline: Outline, element: Element) -> list[Element]:
 
     before, after = (list(takewhile(goes_on, element.itersiblings(preceding=way))) for way in (True, False))
     return [*reversed(before), element, *after]
+
+
+def _chunks(record: Record, cell: Cell) -> list[Element]:
+    """A box that is named for the body, with its like: pictures and adverts may cut an article into several."""
+    outline, box = record.outline, cell.wrappers[-1]
+    parent = box.getparent()
+    if parent is None or "price" in record.fields or not box.get("class") or not is_named(box, "body"):
+        return [cell.anchor]
+    alike = (each for each in parent.iterchildren(box.tag) if each.get("class") == box.get("class"))
+    return [each for each in alike if each is box or (outline.data_in(each) and each not in outline.other_records)]
 
 
 def _is_named_within(inner: Cell, outer: Cell) -> bool:
@@ -233,12 +245,13 @@ def _is_appended(block: Element) -> bool:
 def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -> bool:
     """Whether a body may open or close with the line that a piece is in."""
     piece, block = outline.pieces[place], _block(outline, place)
-    above = [block, *block.iterancestors()]
-    between = above[: above.index(container)] if container in above else []
+    above = [piece.holder, *piece.holder.iterancestors()]
+    inside = above[: above.index(container)] if container in above else []
+    between = inside[above.index(block) :]
     if (
-        any(map(_is_insert, between))
+        any(map(_is_insert, inside if opens else between))
         or not outline.is_data(piece.text)
-        or block in outline.boilerplate
+        or piece.holder in outline.boilerplate
         or block in outline.replies
         or (block in outline.opening and not opens and outline.is_said_elsewhere(piece.text))  # a signature
     ):
@@ -250,6 +263,12 @@ def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -
     size, label = outline.data_in(block), outline.pieces_in(block)[0].text
     if label in outline.constant and label.endswith((":", "：")) and size < PROSE:
         return False  # a fact that every page states
+    if (
+        opens
+        and size < PROSE
+        and any(words("by", "date", "updated").match(each.text) for each in outline.pieces_in(block))
+    ):
+        return False
     unlinked = size - sum(map(outline.data_in, block.iter("a")))
     if block.tag not in ("p", "li", "pre"):
         return unlinked >= PROSE / 2

@@ -17,10 +17,11 @@ from webharvest.document.text import outwards
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.cells import Cell, Form, Mention
 from webharvest.learning.annotators.names import given_names, header
-from webharvest.learning.annotators.outline import PROSE, length
+from webharvest.learning.annotators.outline import MOST, PROSE, length
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.groups import spread
+from webharvest.learning.markup.regions import common_ancestor
 from webharvest.learning.markup.steps import BARE, steps
 from webharvest.urls import host_of
 
@@ -28,8 +29,9 @@ _Key: TypeAlias = tuple[Hashable, ...]
 
 _MIN_COVERAGE = 0.2
 _MAX_CELLS = 1200  # of a record
-_ENOUGH_PAGES = 6
+ENOUGH_PAGES = 6
 _ANCHORS = 3
+_NEAR = 2  # values
 _LONG_ITEM = 25  # links that are longer on average are teasers
 
 
@@ -81,8 +83,28 @@ class Slot:
     @property
     def varies(self) -> bool:
         """Any two pages differ in many places by chance, so among a few only what the page names is a field."""
-        is_proven = self.records >= _ENOUGH_PAGES or self.names or not next(iter(self.values)).region.is_page
+        is_proven = self.records >= ENOUGH_PAGES or self.names or not next(iter(self.values)).region.is_page
         return bool(is_proven) and len(set(map(_stem, self.texts))) >= min(2, self.records)
+
+    @property
+    def is_beside_body(self) -> bool:
+        """An article's facts stand in its own box, above its text or at its foot. The rest is about other pages."""
+
+        def is_beside(record: Record, cell: Cell) -> bool:
+            outline, title, body = record.outline, record.cell_of("title"), record.cell_of("body")
+            if title is None or body is None:
+                return True
+            if any(each.find("img") is not None for each in cell.around[1:]) and cell.size > PROSE / 2:  # a caption
+                return False
+            if common_ancestor([title.anchor, body.anchor]) not in outwards(cell.anchor):
+                return not _is_linked(cell) and record.distance(cell) <= _NEAR
+            if cell.start < body.end or (self.records >= ENOUGH_PAGES and self.coverage >= MOST):
+                return True
+            is_tabled = any(each.tag in ("dl", "tr") for each in outwards(cell.anchor, 2))
+            return not _is_linked(cell) and (is_tabled or outline.steps_between(body.end, cell.start) <= _NEAR)
+
+        pairs = [(record, value.cell) for record, value in self.values.items() if value.cell]
+        return 2 * sum(is_beside(*pair) for pair in pairs) > len(pairs)
 
 
 def slots_of(records: Sequence[Record]) -> list[Slot]:
@@ -207,7 +229,9 @@ def _is_signpost(cell: Cell, text: str) -> bool:
     path = letters(re.sub(r"^https?://[^/]*|\.\w+$", "", first)) if re.search(r"\w[/:][^\W\d]", first) else ""
     if path and (path in letters(unquote(here)) or "" != host_of(first) == host_of(here)):
         return True
-    links = [each for each in cell.around[: len(cell.wrappers) + 1] if each.tag == "a"]
+    links = _links_around(cell)
+    if links and cell.own_label:  # a headline with a colon
+        return True
     targets = (cell.outline.region.page.absolute(each.get("href", "")) or "" for each in links)
     leads_within = any(re.match(rf"{re.escape(here.rstrip('/'))}[/#]", target) for target in targets)
     if leads_within and not cell.label and any(map(str.isalpha, text)):
@@ -216,6 +240,16 @@ def _is_signpost(cell: Cell, text: str) -> bool:
         return False
     label = label_of(cell.nodes[0])
     return not (label and label.marked) or bool(words("next_page", "previous").search(label.text))
+
+
+def _links_around(cell: Cell) -> list[Element]:
+    return [each for each in cell.around[: len(cell.wrappers) + 1] if each.tag == "a"]
+
+
+def _is_linked(cell: Cell) -> bool:
+    return bool(_links_around(cell)) or any(
+        piece.holder.tag == "a" for piece in cell.outline.pieces[cell.start : cell.end]
+    )
 
 
 def _counts_rows(slot: Slot) -> bool:

@@ -33,6 +33,12 @@ def is_writer(element: Element) -> bool:
     return is_profile_link(element) or is_named(element, "author", "commenter")
 
 
+def may_be_name(text: str) -> bool:
+    """Beside a name stand counts and links, such as `349 fans`, `View profile` and `Email the author`."""
+    is_other = re.search(r"//|^\d+ ", text) or words("author").search(text) or words("action").match(text)
+    return any(map(str.isalpha, text)) and not is_other
+
+
 def is_about_writer(element: Element) -> bool:
     """Whether its box is named for something that the writer has, as `author-location` is."""
     box = next((each for each in below_body(element, 1) if classes_of(each)), element)

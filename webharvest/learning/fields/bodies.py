@@ -92,7 +92,8 @@ def _is_long(annotation: Annotation) -> bool:
 
 def _is_called_so(annotation: Annotation) -> bool:
     is_named = names("body").search(annotation.field) or Column(annotation.field).is_body
-    return bool(is_named and annotation.text and annotation.record.is_page)
+    is_placed_guess = annotation.places and annotation.confidence < 1  # a label may have given it that name
+    return bool(is_named and annotation.text and annotation.record.is_page and not is_placed_guess)
 
 
 def in_full(rule: FieldRule, annotations: Sequence[Annotation], unlabelled: Sequence[Region]) -> FieldRule:

@@ -1,0 +1,90 @@
+"""An article that is found with no example, amid all else that a news page holds."""
+
+from datetime import date
+
+import pytest
+
+import webharvest
+from tests.support.threads import PEOPLE, framed, remark, sentence
+
+URL = "https://news.example/world/a-long-name-for-a-section/{}"
+
+
+def paragraphs(n):
+    return [sentence(10 * n + k, 45) for k in range(5)]
+
+
+def marked(texts):
+    return "".join(f"<p>{text}</p>" for text in texts)
+
+
+def article(n, body=None, byline=None, after="", beside=""):
+    title = sentence(-n - 1, 5).rstrip(".")
+    byline = byline or f"<span class=byline>By {PEOPLE[n % 7]}</span> <time>2024-03-{n + 10}</time>"
+    body = body or f"<div class=article-body>{marked(paragraphs(n))}</div>"
+    page = framed(title, f"<div><h1>{title}</h1>{byline}{body}{after}</div>{beside}")
+    return page.replace("<nav>", "<meta property=og:type content=article><nav>")
+
+
+def read(page, count=1):
+    pages = {URL.format(n): page(n) for n in range(count)}
+    [row] = webharvest.learn(pages).extract(page(0), URL.format(0))
+    return row
+
+
+@pytest.mark.parametrize("count", [1, 8])
+def test_what_the_page_promotes_is_no_column(count):
+    def page(n):
+        headline = f"<div><a href=/sport/{n}>Opinion: {sentence(90 + n, 5)}</a></div>"
+        beside = f"<div>{headline}<div><b>In the news:</b> <a href=/topic-{n}>{sentence(70 + n, 2)}</a></div></div>"
+        return article(n, after=f"<div><b>Source:</b> Wire {n}</div>", beside=beside)
+
+    row = read(page, count)
+    assert (row["_table"], row["source"]) == ("posts", "Wire 0")
+    assert {name for name in row if name[0] != "_"} == {"title", "date", "author", "source", "body"}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<div class=articleBody>{0}</div><div class=photo><img src=a.jpg></div><div class=articleBody>{1}</div>",
+        "<section id=review-body>{0}{1}</section>",
+        "<div class=article-body><p>Updated: 19:08 GMT, 11 March 2024</p>{0}{1}</div>",
+        "<div class=article-body><span class=byline-title>Science desk, World Service</span>{0}{1}</div>",
+        "<div class=article-body>{0}{1}<a class=slide-nav href=#last>Show the last slide</a></div>",
+    ],
+    ids=["in chunks", "a critic's review", "dated", "signed", "with controls"],
+)
+def test_a_body_is_all_its_paragraphs_and_no_more(body):
+    texts = [*paragraphs(0), *paragraphs(1)]
+    row = read(lambda n: article(n, body.format(marked(texts[:1]), marked(texts[1:]))))
+    assert row["body"].split("\n\n") == texts
+
+
+def test_comments_are_known_by_a_class_in_camel_case_and_their_votes_are_no_rating():
+    said = [remark(n, 30) for n in range(4)]
+    item = (
+        "<div class=singleComment><b class=commentAuthor>{author}</b> <time>{date}</time><p>{text}</p>"
+        "<a class=author_fans href=/users/{0}/fans>1{0} Fans</a><span class=voteRating>{0}</span></div>"
+    )
+    row = read(lambda n: article(n, after="".join(item.format(k, **each) for k, each in enumerate(said))))
+    assert (row["body"].split("\n\n"), row["comments"]) == (paragraphs(0), said)
+
+
+@pytest.mark.parametrize("link", ["Email to Author", "View Staff Page"])
+def test_a_link_in_the_authors_box_is_not_their_name(link):
+    byline = f"<div class=author><a href=/staff/7>{link}</a></div><time>2024-03-10</time>"
+    assert read(lambda n: article(n, byline=byline)).get("author") is None
+
+
+def test_a_date_may_have_that_of_a_change_beside_it_in_brackets():
+    byline = "<div class=date>Published Oct 10, 2023 - [Updated Dec 3, 2025]</div>"
+    assert read(lambda n: article(n, byline=byline))["date"] == date(2023, 10, 10)
+
+
+def test_a_column_that_is_labelled_like_a_body_reads_only_its_own_line():
+    def page(n):
+        contact = f"<p>Reporter on this story: {PEOPLE[n]} at the {sentence(n, 9)}</p>"
+        return article(n, f"<div class=article-body>{marked(paragraphs(n))}{contact}</div>")
+
+    assert [name for name, value in read(page, 3).items() if paragraphs(0)[0] in str(value)] == ["body"]
