@@ -47,7 +47,7 @@ def test_what_the_page_promotes_is_no_column(count):
 @pytest.mark.parametrize(
     "body",
     [
-        "<div class=articleBody>{0}</div><div class=photo><img src=a.jpg></div><div class=articleBody>{1}</div>",
+        "<div class=articleBody>{0}</div><div><p>Our other desks have more.</div><div class=articleBody>{1}</div>",
         "<section id=review-body>{0}{1}</section>",
         "<div class=article-body><p>Updated: 19:08 GMT, 11 March 2024</p>{0}{1}</div>",
         "<div class=article-body><span class=byline-title>Science desk, World Service</span>{0}{1}</div>",
@@ -88,3 +88,15 @@ def test_a_column_that_is_labelled_like_a_body_reads_only_its_own_line():
         return article(n, f"<div class=article-body>{marked(paragraphs(n))}{contact}</div>")
 
     assert [name for name, value in read(page, 3).items() if paragraphs(0)[0] in str(value)] == ["body"]
+
+
+def test_a_word_after_by_in_a_sentence_is_no_author():
+    byline = "<time>2024-03-10</time><p>Most of them came to the island by boat</p>"
+    assert read(lambda n: article(n, byline=byline)).get("author") is None
+
+
+def test_the_few_articles_that_are_signed_have_their_author():
+    def page(n):
+        return article(n, byline=None if n % 3 == 0 else f"<time>2024-03-{n + 10}</time>")
+
+    assert read(page, 12)["author"] == PEOPLE[0]

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from webharvest.document.page import Page
 from webharvest.document.roles import any_named, is_revision
-from webharvest.document.text import HEADINGS
+from webharvest.document.text import HEADINGS, is_sentence
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Mention, items_cell
@@ -165,7 +165,7 @@ def authors(record: Record) -> Offers:
         }
     own = declared.subject.get("author", ())
     offers |= {_without_by(mention): {"from_subject": mention in own} for mention in declared.all("author")}
-    meanings = {each: letters(each.text) for each in offers if may_be_name(each.text) and each.text[0] != "@"}
+    meanings = {each: letters(each.text) for each in offers if may_be_name(each.text) and each.text[0] not in "@-"}
     site = letters(" ".join([record.region.page.base_url, *(each.text for each in declared.metas("siteName"))]))
     stated = {text for mention, text in meanings.items() if not mention.cell}
     # Whoever comments is not the author, unless the page declares so.
@@ -196,7 +196,7 @@ def _bylines(record: Record) -> Iterator[tuple[Mention, Cell]]:
                 if (
                     not words("date", "updated", "by").fullmatch(part.text)
                     and 1 < len(part.text) <= _NAME
-                    and (is_marked or _is_introduced(part))
+                    and (is_marked or (_is_introduced(part) and not _is_in_sentence(part)))
                 ):
                     yield part, cell
         is_link = any(element.tag == "a" for element in cell.around) and cell.anchor not in outline.replies
@@ -227,6 +227,13 @@ def _is_introduced(mention: Mention) -> bool:
     before = location.lead.strip(" :：") or (cell.outline.pieces[cell.start - 1].text if cell and cell.start else "")
     before = before.rstrip(" :：")
     return any(found.end() == len(before) for found in words("author", "by").finditer(before, max(0, len(before) - 30)))
+
+
+def _is_in_sentence(name: Mention) -> bool:
+    """As in `They came here by boat`. A byline is short, or has a date, or ends in a proper name."""
+    lead = name.locations[0].lead
+    is_long = is_sentence(name.text) or (is_sentence(lead) and not YEAR.search(lead))
+    return is_long and name.text.split()[-1].islower()
 
 
 def _links_to_profile(cell: Cell) -> bool:

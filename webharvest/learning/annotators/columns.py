@@ -96,7 +96,7 @@ class Columns:
         # A product has many dates, and none of them is its own.
         if "price" not in self or ARTICLE.search(self.kind):
             self._take_byline("date", date_of, 0.5)
-            self._take_byline("author", author_of, 0.4)
+            self._take_byline("author", author_of, 0.25)
         if self.is_list and "date" not in self:
             self._take("date", [group_date], MOST, varying=True)
         if not self.is_list:

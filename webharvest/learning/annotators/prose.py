@@ -11,7 +11,7 @@ from webharvest.document.text import BLOCKS, HEADINGS, RUNNING_TEXT, text_of
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line
-from webharvest.learning.annotators.outline import PROSE, Outline, length
+from webharvest.learning.annotators.outline import PROSE, Outline, Piece, length
 from webharvest.learning.annotators.record import Offers, Record
 from webharvest.learning.examples.passages import letters
 from webharvest.urls import is_web
@@ -24,9 +24,7 @@ _QUOTED = 60  # characters at each end
 
 def body_of(record: Record) -> Mention | None:
     decision = "description" if "price" in record.fields else "body"
-    return next(
-        iter(record.choose(decision, bodies(record), lambda each: each.cell and (each.cell.start, each.cell.end))), None
-    )
+    return next(iter(record.choose(decision, bodies(record))), None)
 
 
 def bodies(record: Record) -> Offers:
@@ -219,6 +217,14 @@ def _block(outline: Outline, place: int) -> Element:
     return element
 
 
+def _line_at(outline: Outline, place: int) -> list[Piece]:
+    """The data around a piece as far as the next block on either side. A box may have loose words among its blocks."""
+    block = _block(outline, place)
+    sides = range(place, len(outline.pieces))[:_QUOTED], range(place - 1, -1, -1)[:_QUOTED]
+    places = (each for side in sides for each in takewhile(lambda other: _block(outline, other) is block, side))
+    return [outline.pieces[each] for each in places if outline.is_data(outline.pieces[each].text)]
+
+
 def _is_unlike_the_rest(paragraph: Element) -> bool:
     others = (*paragraph.itersiblings("p"), *paragraph.itersiblings("p", preceding=True))
     return all(other.get("class") != paragraph.get("class") for other in others)
@@ -271,7 +277,7 @@ def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -
         return False
     unlinked = size - sum(map(outline.data_in, block.iter("a")))
     if block.tag not in ("p", "li", "pre"):
-        return unlinked >= PROSE / 2
+        return sum(length(each.text) for each in _line_at(outline, place) if each.holder.tag != "a") >= PROSE / 2
     if block.tag == "p" and block.get("class") and size < PROSE / 2 and _is_unlike_the_rest(block):
         return False  # a line of facts, such as "Serves 4"
     return unlinked >= PROSE / 4 or (all(each.tag != "div" for each in between) and 2 * unlinked > size)

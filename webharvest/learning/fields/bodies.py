@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from webharvest.document.page import Element
-from webharvest.document.roles import is_boilerplate
+from webharvest.document.roles import below_body, is_boilerplate, is_named
 from webharvest.document.text import BLOCKS, HEADINGS, RUNNING_TEXT
 from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Annotation, Region
@@ -45,6 +45,7 @@ _MAX_UNLABELLED = 16
 _LEVELS = 4  # of containers tried, from the closest outward
 _SHORTLIST = 6
 _MOST = 0.75  # of a text
+_SNUG = 0.95
 _LONGEST_MARK = 40
 
 
@@ -126,6 +127,7 @@ def learn_body(annotations: Sequence[Annotation], unlabelled: Sequence[Region] =
     if slips := [region for region in _outliers(samples, choices) if region not in sure]:
         return learn_body([each for each in annotations if each.record not in slips], [*unlabelled, *slips])
     choices = _holding_most(choices)
+    choices = list(filter(_selects_chunks, choices)) or choices
     promises = {choice.path: _promise(choice, choices) for choice in choices}
     best, best_score = None, -inf
     for choice in sorted(choices, key=lambda choice: -promises[choice.path])[:_SHORTLIST]:
@@ -175,6 +177,20 @@ def _choices(samples: Sequence[_Sample]) -> list[_BodyPath]:
 def _holding_most(choices: Sequence[_BodyPath]) -> list[_BodyPath]:
     held = {choice.path: sum(map(_holds_passage, choice.bodies)) for choice in choices}
     return [choice for choice in choices if held[choice.path] == max(*held.values(), 1)]
+
+
+def _selects_chunks(choice: _BodyPath) -> bool:
+    """Where a guessed passage runs over several boxes that are named for the body, what lies between is none of it."""
+    taught = [body for body in choice.bodies if body.passage]
+    if choice.snugness < _SNUG or not any(body.elements[1:] for body in taught):
+        return False
+
+    def is_chunked(body: Body) -> bool:
+        boxes = {box for each in body.elements for box in below_body(each, 1) if is_named(box, "body")}
+        is_all = len(boxes) >= len(body.elements) and not _skips_a_block(body)
+        return body.is_guess and is_all and not _are_paragraphs(body.elements)
+
+    return all(map(is_chunked, taught))
 
 
 def _outliers(samples: Sequence[_Sample], choices: Sequence[_BodyPath]) -> list[Region]:
