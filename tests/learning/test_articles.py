@@ -100,3 +100,11 @@ def test_the_few_articles_that_are_signed_have_their_author():
         return article(n, byline=None if n % 3 == 0 else f"<time>2024-03-{n + 10}</time>")
 
     assert read(page, 12)["author"] == PEOPLE[0]
+
+
+def test_what_two_versions_of_a_story_share_is_no_notice():
+    def texts(n):
+        return [sentence(50 + n, 45), *paragraphs(0), sentence(60 + n, 45)]
+
+    row = read(lambda n: article(n, f"<div class=article-body>{marked(texts(n))}</div>"), 2)
+    assert row["body"].split("\n\n") == texts(0)

@@ -140,3 +140,13 @@ def test_a_few_records_are_no_layout_for_one_being_far_longer():
         )
 
     assert [row["price"] for row in alone("".join(map(course, range(4))))] == [10, 11, 12, 13]
+
+
+def test_a_pages_many_unlike_blocks_are_no_list_beside_the_one_that_they_hold():
+    cards = (f"<li><a href=/p/{n}><img src={n}.jpg>{title(n)}</a><b class=price>£1{n}.00</b></li>" for n in range(20))
+    tags = ("b", "ul", "dl", "i", "span", "u")
+    others = (
+        f"<div><{tag} class=k{tag}><a href=/{tag}>{words(tag, 9)}</a> {words((tag, 1), 9)}</{tag}></div>"
+        for tag in tags
+    )
+    assert len(alone(f"{''.join(others)}<div><ul>{''.join(cards)}</ul></div>")) == 20

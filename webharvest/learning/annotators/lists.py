@@ -72,6 +72,7 @@ class SiblingRun:
         parts = [head] if self.span == 1 else Region(self.outline.region.page, head, self.span).elements
         return [part for part in parts if part in self.outline.extents]
 
+    @cached_property
     def evidence(self) -> Evidence:
         """Records are many, have text and a link of their own, have several parts, and are built alike."""
         outline, heads = self.outline, self.heads[:_MAX_RECORDS]
@@ -117,7 +118,7 @@ def runs(outline: Outline) -> dict[SiblingRun, Evidence]:
     found = [run for run in found if not any(is_other(run) for is_other in others)][:_MAX_RUNS]
     wider = {group.heads: group for run in found[: _MAX_RUNS // 2] for group in _scattered(run)}
     found += (SiblingRun(outline, group) for group in wider.values())
-    judged = {run: run.evidence() for run in found if run.heads}
+    judged = {run: run.evidence for run in found if run.heads}
     cards = [run for run, evidence in judged.items() if _are_cards(evidence)]
     return {run: evidence for run, evidence in judged.items() if not any(_holds(run, inner) for inner in cards)}
 
@@ -199,12 +200,14 @@ def _holds(rows: SiblingRun, cards: SiblingRun) -> bool:
 
 
 def _is_frame(run: SiblingRun) -> bool:
-    """A page's header, content and footer, or its columns: a few unlike blocks, of which one has far more parts."""
-    counts = sorted(sum(map(run.outline.count, run.parts(head))) for head in run.heads[: _FEW + 1])
-    if len(counts) > _FEW or counts[-1] <= max(_CROWD, 3 * counts[0]):
+    """A page's header, content and footer, or its columns: unlike blocks, of which one has far more parts."""
+    heads = run.heads[:_MAX_RECORDS]
+    counts = [sum(map(run.outline.count, run.parts(head))) for head in heads]
+    if max(counts) <= max(_CROWD, 3 * min(counts)) or all(
+        headlines_of(each, run.outline.region.page) for each in heads
+    ):
         return False
-    are_headed = all(headlines_of(head, run.outline.region.page) for head in run.heads)
-    return not are_headed and run.evidence()["least_alike"] < MOST
+    return run.evidence["least_alike"] < MOST if len(heads) <= _FEW else run.evidence["alike"] < 0.5
 
 
 def _typed_in(root: Element) -> Iterator[str]:
