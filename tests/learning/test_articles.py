@@ -10,6 +10,10 @@ from tests.support.threads import PEOPLE, framed, remark, sentence
 URL = "https://news.example/world/a-long-name-for-a-section/{}"
 
 
+def title(n):
+    return sentence(-n - 1, 5).rstrip(".")
+
+
 def paragraphs(n):
     return [sentence(10 * n + k, 45) for k in range(5)]
 
@@ -19,10 +23,9 @@ def marked(texts):
 
 
 def article(n, body=None, byline=None, after="", beside=""):
-    title = sentence(-n - 1, 5).rstrip(".")
     byline = byline or f"<span class=byline>By {PEOPLE[n % 7]}</span> <time>2024-03-{n + 10}</time>"
     body = body or f"<div class=article-body>{marked(paragraphs(n))}</div>"
-    page = framed(title, f"<div><h1>{title}</h1>{byline}{body}{after}</div>{beside}")
+    page = framed(title(n), f"<div><h1>{title(n)}</h1>{byline}{body}{after}</div>{beside}")
     return page.replace("<nav>", "<meta property=og:type content=article><nav>")
 
 
@@ -108,3 +111,13 @@ def test_what_two_versions_of_a_story_share_is_no_notice():
 
     row = read(lambda n: article(n, f"<div class=article-body>{marked(texts(n))}</div>"), 2)
     assert row["body"].split("\n\n") == texts(0)
+
+
+def test_an_unsigned_article_takes_nothing_from_the_position_of_the_author():
+    def page(n):
+        signed = f"<div class=author><span>{PEOPLE[n]}</span></div>" * (n < 2)
+        return article(n, byline=f"<div class=dateblock><div class=size><span>Text size</span></div>{signed}</div>")
+
+    pages = {URL.format(n): page(n) for n in range(3)}
+    extractor = webharvest.learn(pages, [{"page": URL.format(0), "fields": {"title": title(0), "author": PEOPLE[0]}}])
+    assert [row["author"] for row in extractor.extract_all(pages)] == [*PEOPLE[:2], None]

@@ -306,7 +306,8 @@ def _texts(
             text = " ".join(map(line_of, (part, *(e for e in run if e.tag != part.tag or e.attrib == part.attrib))))
         else:
             continue
-        if part not in controls and not any(each in taken or each.tag == "a" for each in below_body(part)):
+        is_linked = text == " ".join(map(line_of, part.iter("a")))
+        if part not in controls and not is_linked and not any(e in taken or e.tag == "a" for e in below_body(part)):
             yield _Offer(text, part, len(text) * (2 if _is_named_text(part) else 1))
 
 

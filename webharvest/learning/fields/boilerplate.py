@@ -13,7 +13,6 @@ from webharvest.document.text import BLOCKS, HEADINGS, text_of
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.examples.passages import Letters, Passage
 from webharvest.learning.markup.steps import PathStep, literal, steps, tag_test
-from webharvest.rules.apply import outermost
 from webharvest.rules.xpath import select
 
 _BOILERPLATE_TAGS = frozenset("aside button form nav".split())
@@ -203,7 +202,7 @@ def _notices(bodies: Sequence[Body]) -> Proposals:
     distinct = len({tuple(map(body.shown.of, body.elements)) for body in bodies})
     for body, texts in zip(bodies, blocks, strict=True) if distinct == len(bodies) else ():
         common = {part: text for part, text in texts.items() if pages[text] >= max(2, len(bodies) / 2)}
-        if sum(len(common[part]) for part in outermost(list(common))) > _MOST_OF_A_BODY * body.size:
+        if sum(len(text) for part, text in common.items() if part.tag == "p") > _MOST_OF_A_BODY * body.size:
             continue  # one story in two versions
         for part, text in common.items():
             if len(text) >= _SHORTEST_NOTICE and not text_of(part).endswith((":", "：")):

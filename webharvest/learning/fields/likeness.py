@@ -121,6 +121,8 @@ class Likeness:
             return is_aside(node) in self._aside
         if not self._candidate.location.shown and path.named:
             return True
+        if path.is_positional and self._is_in_named_box and not self._is_named_for_field(node):
+            return False
         if not path.named and not (self._same_label(node) and self._same_classes(node)):
             return False
         if re.search(r"\[@id=(?!.*//)", path.xpath):  # a way down from an id leads to one place only
@@ -130,6 +132,9 @@ class Likeness:
         # A page has one heading, and an entry one snippet, wherever they stand. A word or an amount may be another.
         is_sole = _is_heading(node) if region.is_page else min(map(len, self._texts)) >= _PROSE
         return is_sole or any(_is_near(_lineage(node, region), taught) for taught in self._lineages)
+
+    def _is_named_for_field(self, node: Node) -> bool:
+        return any(affinity(self._candidate.rule.name, each.get("class", "")) == 1 for each in below_body(node, 1))
 
     def _same_label(self, node: Node) -> bool:
         """A position that holds another label's value is a row that has moved."""
@@ -154,6 +159,11 @@ class Likeness:
     def _are_amounts(self) -> bool:
         # A bare whole number may be a code, and the next code may have letters.
         return all(map(amounts_of, self._texts)) and not all(map(str.isdigit, self._texts))
+
+    @cached_property
+    def _is_in_named_box(self) -> bool:
+        """Where a record lacks that box, its position holds something else. A sale renames a price's."""
+        return not self._is_money and all(map(self._is_named_for_field, self._nodes))
 
     @cached_property
     def _is_link(self) -> bool:
