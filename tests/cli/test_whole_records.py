@@ -431,12 +431,13 @@ def test_a_deleted_comment_goes_although_the_crawl_has_gaps_elsewhere(tmp_path):
     with Server(paged_blog(long=range(50, 60))) as server:
         server.routes["/robots.txt"] = Reply(f"Sitemap: {server.url('/map.xml')}")
         server.routes["/map.xml"] = Reply("", 501)
-        server.routes |= {f"/news?page={n}": html(links=[f"/news?page={n + 1}", "/" + "x" * 3000]) for n in range(40)}
+        server.routes |= {f"/news?page={n}": html(links=[f"/news?page={n + 1}"]) for n in range(40)}
         (tmp_path / "blog.toml").write_text(f'start_urls = ["{server.url()}", "{server.url("/news?page=1")}"]')
         run(tmp_path, "webharvest", "crawl", "blog.toml", *FULL_SPEED)
         server.routes |= paged_blog(long=range(51, 60))
         del server.routes[f"/2023/03/{slug(50)}/comment-page-2/"]
-        run(tmp_path, "webharvest", "crawl", "blog.toml", *FULL_SPEED)
+        done = run(tmp_path, "webharvest", "crawl", "blog.toml", *FULL_SPEED, "-s", "WEBHARVEST_FOCUS=0")
+    assert "further pages of a list that shows nothing new" in done.stderr
     assert sorted(len(row["comments"]) for row in printed(tmp_path, "export")) == [3] * 51 + [6] * 9
 
 

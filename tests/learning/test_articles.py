@@ -87,7 +87,9 @@ def test_a_date_may_have_that_of_a_change_beside_it_in_brackets():
 
 def test_a_column_that_is_labelled_like_a_body_reads_only_its_own_line():
     def page(n):
-        contact = f"<p>Reporter on this story: {PEOPLE[n]} at the {sentence(n, 9)}</p>"
+        contact = (
+            f"<p>To contact the reporter on this story: {PEOPLE[n]} in London at <a href=/c>{sentence(n, 8)}</a></p>"
+        )
         return article(n, f"<div class=article-body>{marked(paragraphs(n))}{contact}</div>")
 
     assert [name for name, value in read(page, 3).items() if paragraphs(0)[0] in str(value)] == ["body"]

@@ -144,9 +144,6 @@ def test_a_few_records_are_no_layout_for_one_being_far_longer():
 
 def test_a_pages_many_unlike_blocks_are_no_list_beside_the_one_that_they_hold():
     cards = (f"<li><a href=/p/{n}><img src={n}.jpg>{title(n)}</a><b class=price>£1{n}.00</b></li>" for n in range(20))
-    tags = ("b", "ul", "dl", "i", "span", "u")
-    others = (
-        f"<div><{tag} class=k{tag}><a href=/{tag}>{words(tag, 9)}</a> {words((tag, 1), 9)}</{tag}></div>"
-        for tag in tags
-    )
+    block = "<div><{0} class=a{0}><a class=b{0} href=/{0}>{1}</a> <span class=c{0}>{2}</span></{0}></div>".format
+    others = (block(tag, words(tag, 9), words((tag, 1), 9)) for tag in "b h3 em i u q s h4 small cite code".split())
     assert len(alone(f"{''.join(others)}<div><ul>{''.join(cards)}</ul></div>")) == 20

@@ -9,7 +9,7 @@ from html import escape
 import pytest
 
 import webharvest
-from tests.support.threads import PEOPLE, THINGS, goods, remark, story
+from tests.support.threads import PEOPLE, THINGS, framed, goods, remark, story
 from webharvest.document.page import Page
 from webharvest.rules import file
 from webharvest.sitefile import drafts
@@ -233,3 +233,13 @@ def test_a_comments_writer_is_not_the_one_whom_it_answers():
 
     [row] = learned(story, answers).extract(story(43, answers(43)))
     assert [each["author"] for each in row["comments"]] == ["Ann", "Ann Lee", "Cy Park", "Bo Sun"]
+
+
+def test_a_lone_thread_is_one_record_with_its_messages():
+    said = [remark(n, 20) for n in range(6)]
+    item = (
+        "<div class=post><a href=/users/{author}>{author}</a> <time>{date}</time><div class=content>{text}</div></div>"
+    )
+    page = framed("Which kettle?", "<h1>Which kettle?</h1>" + "".join(item.format(**each) for each in said))
+    [row] = webharvest.learn({"https://site.example/t/7": page}).extract(page)
+    assert (row["title"], row["messages"]) == ("Which kettle?", said)

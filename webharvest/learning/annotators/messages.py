@@ -68,7 +68,7 @@ def messages(pages: Sequence[Page]) -> FoundChildren | None:
 def thread_boxes(sample: Sequence[Page], pages: Sequence[Page]) -> dict[Page, list[Element]]:
     """Each page's messages, if the sample's pages are threads: each has its own title, and dated messages."""
     titles = {re.sub(r"\d", "", page.root.findtext(".//title", "")) for page in sample}
-    best = _best_kind(sample) if len(titles) > max(1, len(sample) / 2) else None
+    best = _best_kind(sample) if 2 * len(titles) > len(sample) else None
     if best is None or best[1].name != "messages" or 2 * len(best[1].on) <= len(sample):
         return {}
     return {page: list({box: 0 for kind, box in _signed_boxes(page) if kind == best[0]}) for page in pages}

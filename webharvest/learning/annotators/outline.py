@@ -276,6 +276,8 @@ class Outline:
         """The first message may hold the page's heading, which sets it apart from the others."""
         if known := [box for box in self.thread if box in self.extents]:
             return [known]
+        if not self._is_all_comments:
+            return []
         blocks = () if self._heading is None else islice(self._heading.iterancestors(), 3)
         headed = (
             [own, *(each for each in own.itersiblings(own.tag) if classes_of(each)[:1] == classes_of(own)[:1])]
@@ -283,8 +285,7 @@ class Outline:
             if own.get("class")
         )
         runs = [*self._runs, *(run for run in headed if run[1:] and run[-1] in self.extents)]
-        named = [run for run in runs if self._is_all_comments and all(is_named(each, "replies") for each in run)]
-        return [run for run in runs if run in named or self._are_messages(run)]
+        return [run for run in runs if all(is_named(each, "replies") for each in run)]
 
     def _may_be_entry(self, element: Element) -> bool:
         pieces = self.pieces_in(element)
@@ -310,31 +311,6 @@ class Outline:
         page = self.region.page
         links = (link for link in links_of(element, page)[:1] if link != page.base_url)
         return any(kind_of(link) == kind_of(page.base_url) for link in links)
-
-    def _are_messages(self, run: Sequence[Element]) -> bool:
-        """Each has a writer and a date, and no title that leads to a page of its own."""
-        openings = set()
-        for entry in run[:3]:
-            pieces, links = self.pieces_in(entry), [link for link in entry.iter("a") if self.pieces_in(link)]
-            others = [link for link in links if not is_profile_link(link) and "#" not in link.get("href", "")]
-            is_dated = entry.find(".//time") is not None or any(YEAR.search(piece.text) for piece in pieces)
-            is_titled = any(next(link.iterancestors(*HEADINGS), None) in self.inside(entry) for link in others)
-            size = sum(len(piece.text) for piece in pieces)
-            linked = sum(
-                len(piece.text) for link in others for piece in self.pieces_in(link) if not YEAR.search(piece.text)
-            )
-            if not (is_dated and any(map(is_profile_link, links))) or is_titled or linked > size / 4:
-                return False
-            if pieces[0].holder in others and not YEAR.search(pieces[0].text):
-                openings.add(re.sub(r"\d", "", pieces[0].text))
-        if len(openings) == len(run[:3]):  # each opens with its title
-            return False
-        unlinked = [
-            [piece.text for piece in self.pieces_in(entry) if piece.holder.tag not in ("a", "h1")] for entry in run[:3]
-        ]
-        # One of them may only say thanks.
-        has_text = (any(len(text) > PROSE / 4 and not YEAR.search(text) for text in each) for each in unlinked)
-        return 2 * sum(has_text) > len(unlinked)
 
     def _within(self, tops: Iterable[Element]) -> frozenset[Element]:
         found: set[Element] = set()

@@ -165,7 +165,8 @@ class Template:
         records = records if 2 * len(records) > len(columns.records) else list(columns.records)
         facts = [name for name in columns.names if columns.varies(columns[name])]
         is_form = all(record.region.element.find(".//input[@type='password']") is not None for record in records)
-        has_substance = not {"price", "body", "ingredients"}.isdisjoint(columns.names)
+        is_thread = any(record.outline.thread for record in records)
+        has_substance = is_thread or not {"price", "body", "ingredients"}.isdisjoint(columns.names)
         if not (has_substance or (len(facts) > 2 and not (is_form and len(records) < 3))):
             return None
         pages = [record.region.page for record in records]
