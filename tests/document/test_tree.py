@@ -127,3 +127,12 @@ def test_the_parts_of_a_streamed_page_take_the_places_of_their_fallbacks():
         <div hidden id="S:2"><template id="B:2"></template>In itself</div>""",
     )
     assert text_of(page.root.find(".//main")).split() == ["Kettle", "£19", "1", "l", "End"]
+
+
+def test_no_tangle_of_streamed_parts_fails_or_loses_the_text_before_it():
+    marks = ["<!--$?-->", "<!--/$-->", "</div>", "<p>x"]
+    marks += [f'<template id="{kind}:{n}"></template>' for kind in "BP" for n in range(3)]
+    marks += [f'<div hidden id="S:{n}">' for n in range(3)]
+    for seed in range(500):
+        tangle = "".join(random.Random(seed).choices(marks, k=16))
+        assert text_of(Page("tangle", f"<p>Kettle</p>{tangle}").root).startswith("Kettle")

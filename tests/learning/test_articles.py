@@ -1,11 +1,15 @@
 """An article that is found with no example, amid all else that a news page holds."""
 
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
 import webharvest
 from tests.support.threads import PEOPLE, framed, remark, sentence
+from webharvest.document.page import Page
+from webharvest.learning.annotation import Annotation, Location, Region
+from webharvest.learning.fields.bodies import is_body
 
 URL = "https://news.example/world/a-long-name-for-a-section/{}"
 
@@ -85,14 +89,10 @@ def test_a_date_may_have_that_of_a_change_beside_it_in_brackets():
     assert read(lambda n: article(n, byline=byline))["date"] == date(2023, 10, 10)
 
 
-def test_a_column_that_is_labelled_like_a_body_reads_only_its_own_line():
-    def page(n):
-        contact = (
-            f"<p>To contact the reporter on this story: {PEOPLE[n]} in London at <a href=/c>{sentence(n, 8)}</a></p>"
-        )
-        return article(n, f"<div class=article-body>{marked(paragraphs(n))}{contact}</div>")
-
-    assert [name for name, value in read(page, 3).items() if paragraphs(0)[0] in str(value)] == ["body"]
+def test_a_line_that_is_labelled_story_is_a_body_only_if_the_user_says_so():
+    page = Page(URL.format(0), article(0, after=f"<p><b>Story:</b> <i>{sentence(0, 14)}</i></p>"))
+    found = Annotation.at(Region.of(page), "story", Location.of(page.root.find(".//i")), confidence=0.9)
+    assert (is_body([found]), is_body([replace(found, confidence=1)])) == (False, True)
 
 
 def test_a_word_after_by_in_a_sentence_is_no_author():

@@ -12,7 +12,7 @@ def place_streamed(document: turbohtml.Document) -> None:
     places = {_PLACE.sub("S", each.attr("id") or ""): each for each in document.select("template[id*=':']")}
     for part in document.select("[id*='S:']:not(template)") if places else ():
         place = places.pop(part.attr("id") or "", None)
-        if place is not None and part not in place.ancestors:
+        if place is not None and place.parent is not None and part not in place.ancestors:
             for node in list(_fallback(place)):
                 node.extract()
             place.replace_with(part)

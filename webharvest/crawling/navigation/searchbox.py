@@ -41,10 +41,11 @@ class _Box:
         if forms.inputs(self._part, "password", "email") or self._part.find(".//textarea") is not None:
             return 0
         name = self.field.get("name", "")
-        signs = self._form_says + _says_search(self.field.get("placeholder", ""))
+        is_named = self.field.get("type") == "search" or _says_search(name) or bool(names("query").fullmatch(name))
+        if names("date").search(name) and not is_named:
+            return 0
+        signs = 2 * is_named + self._form_says + _says_search(self.field.get("placeholder", ""))
         signs += _says_search(forms.caption(self._button))
-        is_named = self.field.get("type") == "search" or _says_search(name) or names("query").fullmatch(name)
-        signs = signs + 2 if is_named else 0 if names("date").search(name) else signs
         is_in_menu = is_boilerplate(self._part) or next(self._part.iterancestors("header"), None) is not None
         return signs and signs + 3 * (not is_in_menu)
 

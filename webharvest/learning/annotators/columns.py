@@ -135,7 +135,9 @@ class Columns:
             self._take("full_title", [full_title], 0.5)
             if self.is_list:
                 self._take_summary()
-        slots = [slot for slot in slots_of(self.records) if not self.is_story or slot.is_beside_body]
+        slots = slots_of(self.records)
+        if self.is_story:
+            slots = [slot for slot in slots if slot.is_beside_body]
         slots.sort(key=lambda slot: -slot.worth / (1 + slot.looseness / 3))
         for slot in (slot for slot in slots if slot.is_labelled):
             self._make_room(slot)
