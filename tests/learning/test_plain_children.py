@@ -243,3 +243,25 @@ def test_a_lone_thread_is_one_record_with_its_messages():
     page = framed("Which kettle?", "<h1>Which kettle?</h1>" + "".join(item.format(**each) for each in said))
     [row] = webharvest.learn({"https://site.example/t/7": page}).extract(page)
     assert (row["title"], row["messages"]) == ("Which kettle?", said)
+
+
+def test_a_front_pages_signed_teasers_are_a_list_and_no_thread():
+    cards = (TEASER.format(k=n, title=f"On the {thing}", **remark(n, 20)) for n, thing in enumerate(THINGS))
+    page = framed("Latest", f"<h1>Latest</h1>{''.join(cards)}")
+    rows = webharvest.learn({"https://site.example/": page}).extract(page)
+    assert [row["title"] for row in rows] == [f"On the {thing}" for thing in THINGS]
+
+
+def test_a_forums_boards_are_no_messages_of_their_last_writers():
+    row = "<tr><td class=info><a href=/board/{n}>{name}s</a> {text}<td class=last><a href=/users/7>{author}</a> {date}"
+    rows = "".join(row.format(n=n, name=thing, **remark(n, 20)) for n, thing in enumerate(THINGS))
+    page = framed("Forum", f"<h1>Forum</h1><table>{rows}</table>")
+    assert len(webharvest.learn({"https://site.example/": page}).extract(page)) == len(THINGS)
+
+
+def test_signed_entries_with_a_heading_each_are_a_list_though_they_link_nowhere():
+    card = (
+        "<div class=offer><h3>{name}s at half price</h3><p>{text}</p><a href=/users/7>{author}</a> <i>{date}</i></div>"
+    )
+    page = framed("Offers", "".join(card.format(name=thing, **remark(n, 20)) for n, thing in enumerate(THINGS)))
+    assert len(webharvest.learn({"https://site.example/": page}).extract(page)) == len(THINGS)

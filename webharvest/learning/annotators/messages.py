@@ -125,14 +125,16 @@ def _messages_in(boxes: _Boxes) -> FoundChildren | None:
     if _are_elsewhere_too(texts, boxes):
         return None
     dates = {offer.element for offer in columns["date"].values()}
-    if 2 * sum(
-        _is_teaser(page, {*_heading_above(box, boxes), *parts[box]} - dates) for box, page in boxes.items()
-    ) > len(boxes):
+    headed = {box: [*_heading_above(box, boxes), *parts[box]] for box in boxes}
+    if 2 * sum(_is_teaser(page, set(headed[box]) - dates) for box, page in boxes.items()) > len(boxes):
         return None
-    if name == "messages" and _are_titled(boxes, parts, [texts, *columns.values()]):
+    titles = columns.pop("title")
+    if name == "messages" and (
+        _have_own_subjects(titles, boxes) or _are_titled(boxes, headed, [texts, *columns.values()])
+    ):
         return None
-    if name != "reviews":  # it repeats the thread's, or is the writer's rank
-        columns["title"] = {}
+    if name == "reviews":  # another's repeats the thread's, or is the writer's rank
+        columns["title"] = titles
     columns["author"] = _without_by(columns["author"])
     on, replies = defaultdict(list), []
     depths = {box: len(below_body(box)) for box in texts}
@@ -331,13 +333,21 @@ def _is_teaser(page: Page, parts: Iterable[Element]) -> bool:
     return any(not (page.absolute(link.get("href", "")) or "").startswith(own) for link in headings)
 
 
+def _have_own_subjects(titles: _Column, boxes: _Boxes) -> bool:
+    """A thread's messages share its subject, while a list's entries have one each."""
+    own = {(boxes[box], re.sub(r"\d", "", offer.text)) for box, offer in titles.items()}
+    return len(own) > max(0.7 * len(boxes), 3 * len(set(boxes.values())))
+
+
 def _are_titled(boxes: _Boxes, parts: Mapping[Element, Sequence[Element]], columns: Sequence[_Column]) -> bool:
     """Whether each has a link with words of its own to another page, as a board's list of topics has."""
 
     def titles(box: Element) -> Iterator[_Offer]:
-        fields = {column[box].element for column in columns if box in column}
+        fields = {column[box].element: column[box].text for column in columns if box in column}
         for link in (part for part in parts[box] if part.tag == "a" and "#" not in part.get("href", "#")):
-            if not is_profile_link(link) and fields.isdisjoint(below_body(link)) and not _date(link, boxes[box], ()):
+            # A board's name may open the text that describes it.
+            is_within = any(not fields[each].startswith(line_of(link)) for each in below_body(link) if each in fields)
+            if not (is_within or is_profile_link(link) or _date(link, boxes[box], ())):
                 yield _Offer(re.sub(r"\d", "", line_of(link)), link)
 
     found = _best_slot({box: _slots(box, titles(box)) for box in boxes}, 0.7)

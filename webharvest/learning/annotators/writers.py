@@ -35,7 +35,7 @@ def is_writer(element: Element) -> bool:
 
 def may_be_name(text: str) -> bool:
     """Beside a name stand counts and links, such as `349 fans`, `View profile` and `Email the author`."""
-    is_other = re.search(r"//|^\d+ ", text) or words("author").search(text) or words("action").match(text)
+    is_other = re.search(r"//|^\d+[ %]", text) or words("author").search(text) or words("action").match(text)
     return any(map(str.isalpha, text)) and not is_other
 
 
