@@ -334,8 +334,9 @@ def _is_teaser(page: Page, parts: Iterable[Element]) -> bool:
 
 
 def _have_own_subjects(titles: _Column, boxes: _Boxes) -> bool:
-    """A thread's messages share its subject, while a list's entries have one each."""
-    own = {(boxes[box], re.sub(r"\d", "", offer.text)) for box, offer in titles.items()}
+    """A thread's messages share its subject or are headed by their writers, while a list's entries have one each."""
+    subjects = {box: offer.text for box, offer in titles.items() if not any(map(is_writer, offer.element.iter()))}
+    own = {(boxes[box], re.sub(r"\d", "", text)) for box, text in subjects.items()}
     return len(own) > max(0.7 * len(boxes), 3 * len(set(boxes.values())))
 
 
