@@ -123,3 +123,8 @@ def test_an_unsigned_article_takes_nothing_from_the_position_of_the_author():
     pages = {URL.format(n): page(n) for n in range(3)}
     extractor = webharvest.learn(pages, [{"page": URL.format(0), "fields": {"title": title(0), "author": PEOPLE[0]}}])
     assert [row["author"] for row in extractor.extract_all(pages)] == [*PEOPLE[:2], None]
+
+
+def test_a_first_sentence_that_opens_like_a_byline_is_kept():
+    texts = ["By noon the rain had stopped over the valley.", *paragraphs(0)]
+    assert read(lambda n: article(n, f"<div class=article-body>{marked(texts)}</div>"))["body"].split("\n\n") == texts

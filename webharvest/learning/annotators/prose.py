@@ -230,6 +230,12 @@ def _is_unlike_the_rest(paragraph: Element) -> bool:
     return all(other.get("class") != paragraph.get("class") for other in others)
 
 
+def _is_byline(line: Sequence[Piece]) -> bool:
+    """A sentence may open with the same word, as in `By noon it was over.`"""
+    is_introduced = any(words("by", "date", "updated").match(piece.text) for piece in line)
+    return is_introduced and not line[-1].text.endswith((".", "!", "?", "。"))
+
+
 def _is_listing(element: Element) -> bool:
     return element.tag == "figure" and next(element.iter("pre", "table"), None) is not None
 
@@ -269,11 +275,7 @@ def _is_text(outline: Outline, place: int, container: Element, *, opens: bool) -
     size, label = outline.data_in(block), outline.pieces_in(block)[0].text
     if label in outline.constant and label.endswith((":", "：")) and size < PROSE:
         return False  # a fact that every page states
-    if (
-        opens
-        and size < PROSE
-        and any(words("by", "date", "updated").match(each.text) for each in outline.pieces_in(block))
-    ):
+    if opens and size < PROSE and _is_byline(outline.pieces_in(block)):
         return False
     unlinked = size - sum(map(outline.data_in, block.iter("a")))
     if block.tag not in ("p", "li", "pre"):
