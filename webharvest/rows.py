@@ -17,6 +17,11 @@ _BODY = re.compile(r"((article|post|story|full)_)?(body|content|text)|article|st
 _ZONES = timedelta(hours=14)
 
 
+def snake_case(name: str) -> str:
+    """In small letters, with an underscore between the words."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+
+
 class FieldType(StrEnum):
     TEXT = "text"
     INTEGER = "integer"
@@ -43,8 +48,7 @@ class Column:
 
     @property
     def words(self) -> str:
-        """Its name in small letters, with an underscore between the words."""
-        return re.sub(r"\W+|(?<=[a-z])(?=[A-Z])", "_", self.name).lower()
+        return snake_case(self.name)
 
     @property
     def is_body(self) -> bool:

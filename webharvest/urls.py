@@ -158,6 +158,11 @@ def is_queried(url: str, plain: str) -> bool:
     return ours == theirs and set(fewer) < set(more) and not any(map(_VARIANT.match, set(more) - set(fewer)))
 
 
+def is_front_page(url: str) -> bool:
+    _, path, parameters, _ = _split(url)
+    return not (path or parameters)
+
+
 def host_of(url: str) -> str:
     return _split(url)[0]
 

@@ -200,9 +200,9 @@ def asides(element: Element) -> int:
 
 def is_named(element: Element, *keys: str) -> bool:
     """Whether its tag, a class, its id or its declared role has a name that the vocabulary lists under the keys."""
-    if not _has_name(keys, element.tag, *[value for name, value in element.items() if name in _NAMING]):
+    if not has_name(keys, element.tag, *[value for name, value in element.items() if name in _NAMING]):
         return False
-    return not _has_slug(element) or _has_name(keys, element.tag, element.get("class"))
+    return not _has_slug(element) or has_name(keys, element.tag, element.get("class"))
 
 
 def any_named(elements: Iterable[Element], *keys: str) -> bool:
@@ -227,7 +227,8 @@ def _has_slug(element: Element) -> bool:
 
 
 @lru_cache(maxsize=2**15)
-def _has_name(keys: tuple[str, ...], *said: object) -> bool:
+def has_name(keys: tuple[str, ...], *said: object) -> bool:
+    """Whether any of these texts of the markup has a name that the vocabulary lists under the keys."""
     whole = "".join(f"{name} " for name in said).replace("_", "-")
     return any(map(names(*keys).search, {whole, _HUMP.sub("-", whole)}))
 

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import TypeAlias, TypeVar
 
-from webharvest.rows import DATES, FieldType
+from webharvest.rows import DATES, FieldType, snake_case
 from webharvest.values.convention import Convention, consensus
 from webharvest.values.dates import Dated, find_date, find_time, read_date, without_revision
 from webharvest.values.locale import Locale
@@ -49,7 +49,7 @@ def infer_type(
 
     `is_worded` says that the user typed only words, such as the "Small" that stands beside "Large (+$4)".
     """
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    name = snake_case(name)
     if texts and all(_URL.fullmatch(text) for text in texts):
         return FieldType.URL
     # "Sold out" or "n/a" says nothing about the type of the rest.

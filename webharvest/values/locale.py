@@ -17,6 +17,7 @@ _STATELESS_DOMAINS = frozenset("ai cc co eu fm gg io ly me sh so to tv ws".split
 _META_LANGUAGE = etree.XPath(
     "string(head/meta[@property='og:locale' or translate(@http-equiv, 'CL', 'cl')='content-language']/@content)"
 )
+_EAST_ASIAN = re.compile("[\\u3040-\\u9fff\\uac00-\\ud7a3]{2}")
 _DOMAIN = re.compile(r"https?://[^/?#]*\.([a-z]{2})(?:[:/?#]|$)")
 
 
@@ -29,6 +30,8 @@ class Locale:
     """The country in the language tag."""
     domain: str = ""
     """The country of the top-level domain."""
+    is_east_asian: bool = False
+    """By the script of its title. Such pages seldom declare their language, and all of them write the year first."""
     now: datetime | None = field(default=None, compare=False)
     """When the page was fetched."""
 
@@ -42,7 +45,9 @@ class Locale:
 
     @classmethod
     def of(cls, page: Page) -> Self:
-        return replace(cls.parse(page.language or str(_META_LANGUAGE(page.root)), page.base_url), now=page.fetched)
+        locale = cls.parse(page.language or str(_META_LANGUAGE(page.root)), page.base_url)
+        is_east_asian = not locale.language and bool(_EAST_ASIAN.search(page.root.findtext("head/title", "")))
+        return replace(locale, is_east_asian=is_east_asian, now=page.fetched)
 
     @property
     def country(self) -> str:
@@ -61,7 +66,7 @@ class Locale:
     @property
     def date_order(self) -> str:
         """Empty where both orders are in use: English of no known country, Canada and the Philippines."""
-        if self.language in _YEAR_FIRST_LANGUAGES:
+        if self.is_east_asian or self.language in _YEAR_FIRST_LANGUAGES:
             return "YMD"
         if self.country == "us":
             return "MDY" if self.language in ("", "en") else ""

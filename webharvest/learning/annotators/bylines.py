@@ -12,6 +12,7 @@ from webharvest.document.text import HEADINGS, is_sentence
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Mention, items_cell
+from webharvest.learning.annotators.facets import topic_by_link
 from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import YEAR, is_profile_link
 from webharvest.learning.annotators.record import Offers, Record, agreement, fingerprint
@@ -26,7 +27,7 @@ _NAME = 60
 _MAX_OFFERS = 60
 _BESIDE = 4  # pieces of text
 _NEAR = 8  # values from the title
-_AFTER_NAME = re.compile(r"\s*(?:[|·•/()»]|\s[–—-]\s|\s(?:on|am|le|in|at|el|dans|en|em)(?:\s|$)|,?\s\d|$)")
+_AFTER_NAME = re.compile(r"\s*(?:[|·•/()»｜（）]|\s[–—-]\s|\s(?:on|am|le|in|at|el|dans|en|em)(?:\s|$)|,?\s\d|$)")
 
 
 def date_of(record: Record, but: str = "") -> Mention | None:
@@ -165,9 +166,14 @@ def authors(record: Record) -> Offers:
         }
     own = declared.subject.get("author", ())
     offers |= {_without_by(mention): {"from_subject": mention in own} for mention in declared.all("author")}
-    meanings = {each: letters(each.text) for each in offers if may_be_name(each.text) and each.text[0] not in "@-"}
+    stated = {letters(mention.text) for mention in offers if not mention.cell}
+    meanings = {
+        each: letters(each.text)
+        for each, evidence in offers.items()
+        if may_be_name(each.text, letters(each.text) in stated or bool(evidence["introduced"]))
+        and each.text[0] not in "@-"
+    }
     site = letters(" ".join([record.region.page.base_url, *(each.text for each in declared.metas("siteName"))]))
-    stated = {text for mention, text in meanings.items() if not mention.cell}
     # Whoever comments is not the author, unless the page declares so.
     meanings = {m: text for m, text in meanings.items() if not offers[m].get("reply") or text in stated}
     return {
@@ -191,6 +197,8 @@ def _bylines(record: Record) -> Iterator[tuple[Mention, Cell]]:
     for cell in record.lines(_LINE):
         previous = outline.pieces[cell.start - 1].text if cell.start else ""
         is_marked = any_named(cell.around, "author") or _links_to_profile(cell)
+        if not is_marked and any(each.tag == "a" and topic_by_link(each) for each in cell.wrappers):
+            continue
         if is_marked or words("author", "by").search(f"{previous[-20:]} {cell.text}"):
             for part in map(_without_by, cell.parts()):
                 if (

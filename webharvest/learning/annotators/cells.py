@@ -14,11 +14,12 @@ from webharvest.document.roles import any_named, is_named
 from webharvest.document.text import BLOCKS, Node, holder, one_line, outwards, text_of
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.outline import PROSE, Outline, Piece, length
+from webharvest.learning.markup.destinations import leads_home
 from webharvest.learning.markup.steps import classes_of
 from webharvest.values.money import find_amount
 
 EMPHASIS = frozenset("b bdi br em font i mark nobr rb rp rt ruby strong sub sup u wbr".split())
-CONTROLS = ("a", "button", "form", "label")
+CONTROLS = ("a", "button", "form", "label", "select")
 """Their words name no value."""
 
 _OPENING_LABEL = re.compile(r"[^\W\d_][^:：.,!?]{0,28}(?::(?=\s)|：|(?<=[^\x00-\x7f]):)(?=.*\w)")
@@ -103,7 +104,7 @@ class Cell:
         start, end = outline.extents.get(pair, (0, 0))[:2]  # type: ignore[arg-type]
         is_pair = self.start - start <= 3 and 0 <= end - self.end <= 2 and outline.pieces[start].text in label.text
         is_heading = pair is not None and len(pair) == 2 and (pair.tag == "tr" or _is_among_labelled(outline, pair))
-        return label.text if is_pair and (is_heading or not outline.is_data(outline.pieces[start].text)) else ""
+        return label.text if is_pair and (is_heading or not outline.data_between(start, self.start)) else ""
 
     @cached_property
     def own_label(self) -> str:
@@ -288,6 +289,8 @@ def _items(outline: Outline, element: Element) -> Iterator[Cell]:
     size = sum(map(outline.data_in, items))
     if len(looks) != 1 or not outline.data_in(element) <= size <= _MAX_ITEM * len(items):
         return
+    if [leads_home(link, outline.region.page) for link in links[:2]] == [True, False]:
+        return  # a menu or a breadcrumb
     cell = items_cell(outline, items, element)
     are_labelled = any(piece.text.endswith((":", "：")) for piece in outline.pieces[cell.start : cell.end])
     if not are_labelled and all(1 <= outline.count(item) <= 1 + bool(links) for item in items):

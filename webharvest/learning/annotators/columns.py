@@ -48,7 +48,7 @@ _OF_PRODUCTS: dict[str, list[Annotator]] = {
     "stock": [named("stock"), labelled("stock"), facets.stock_phrase, declared("availability")],
 }
 _OF_ALL: dict[str, list[Annotator]] = {
-    "tags": [topics("tags"), topics("tags", aside=True), facets.plain_tags, facets.keywords],
+    "tags": [facets.linked_tags, topics("tags", aside=True), facets.plain_tags, facets.keywords],
     "category": [
         topics("category"),
         labelled("category"),
@@ -115,7 +115,11 @@ class Columns:
         if sum(record.sureness for record in values) <= coverage * len(self.records):
             return
         usual, *others = {fingerprint(value.text) for value in values.values()}
+        rivals = {record: record.rivals for record in values}
         again = found(usual) if len(values) > 3 and not others else {}
+        # The site's owner may be one of its writers, and is then named where the others are.
+        looks = {value.look for value in again.values()}
+        again = {**{record: each for record, some in rivals.items() for each in some if each.look in looks}, **again}
         if len(again) >= MOST * len(self.records) and len({fingerprint(value.text) for value in again.values()}) > 1:
             values = again
         elif name == "date" and len(values) > 1 and not others and not any(each.is_own for each in values.values()):
@@ -230,7 +234,7 @@ class Columns:
 
     def _take_declared(self) -> None:
         """The subject's other properties, unless the page shows them."""
-        for key in sorted({key for record in self.records for key in record.declared.subject}):
+        for key in sorted({key for record in self.records if record.declared.kind for key in record.declared.subject}):
             name = identifier(key.removeprefix("recipe"))
             values = {record: found[0] for record in self.records if (found := record.declared.subject.get(key))}
             is_column = 2 * len(values) > len(self.records) and self.varies(values) and len(self.names) < MAX_COLUMNS

@@ -17,6 +17,7 @@ from webharvest.learning.annotators.names import field_called, may_be
 from webharvest.learning.annotators.outline import PROSE
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
+from webharvest.learning.markup.destinations import leads_nowhere
 from webharvest.urls import address_of, host_of
 from webharvest.values.stars import DRAWN, may_be_rating
 
@@ -128,7 +129,7 @@ def topics(field: str, *, aside: bool = False) -> Annotator:
                 groups[_home(link, record)].append((link, cell))
         found = []
         for home, pairs in groups.items():
-            called = [_topic_by_link(link) for link, _ in pairs]
+            called = [topic_by_link(link) for link, _ in pairs]
             usual = "" if any(called) else _topic_by_setting(pairs[0][1], home)
             cells = {link: cell for (link, cell), name in zip(pairs, called, strict=True) if (name or usual) == field}
             in_prose = outline.data_in(home) > PROSE + sum(cell.size for _, cell in pairs)
@@ -146,6 +147,14 @@ def topics(field: str, *, aside: bool = False) -> Annotator:
     return annotator
 
 
+def linked_tags(record: Record) -> Mention | None:
+    """A page may link only to its first tag, and declare them all."""
+    shown, stated = topics("tags")(record), keywords(record)
+    if shown is None or stated is None or shown.locations[1:] or not stated.locations[1:]:
+        return shown
+    return stated if letters(shown.text) == letters(stated.locations[0].value) else shown
+
+
 def _adjoins(cell: Cell, record: Record) -> bool:
     """Whether it stands with the record's text. The site's own menu of topics is further up or down."""
     body = record.cell_of("body")
@@ -156,7 +165,7 @@ def _adjoins(cell: Cell, record: Record) -> bool:
 def plain_tags(record: Record) -> Mention | None:
     """Those that are no links: after a label, or in boxes that are named so."""
     lists = (cell for cell in record.cells if cell.form is Form.ITEMS)
-    lists = (cell for cell in lists if "category" not in map(_topic_by_link, cell.anchor.iter("a")))
+    lists = (cell for cell in lists if "category" not in map(topic_by_link, cell.anchor.iter("a")))
     named = (cell for cell in lists if any_named([cell.anchor, cell.whole.locations[0].node], "tags"))
     own = (cell.whole for cell in named if cell.is_own or record.outline.is_own_aside(cell.anchor))
     return _nearest(record, own) or _split(labelled("tags")(record))
@@ -209,7 +218,8 @@ def _is_trail(element: Element, record: Record) -> bool:
     start, end, _, _ = record.outline.extents[element]
     if len(element) < 2 or not start + 2 < end <= min(record.origin, start + 2 * _MAX_CRUMBS):
         return False
-    first, second, *_, last = record.outline.pieces[start:end]
+    pieces = record.outline.pieces[start:end]
+    first, second, last = *pieces[pieces[0].text.endswith((":", "：")) :][:2], pieces[-1]  # after `You are here:`
     leads_on = second.text in ">»›/" or letters(last.text) == letters(record.fields["title"].text)
     return first.holder.tag == "a" and leads_on and all(len(child.findall(".//a")) < 2 for child in element)
 
@@ -268,7 +278,7 @@ def link(record: Record) -> Mention | None:
     title = record.cell_of("title")
     around = [*title.wrappers, *title.anchor.iterancestors("a"), *title.anchor.iter("a")] if title else []
     links = (each for each in (*around, *record.outline.elements) if each.tag == "a" and each in record.outline.extents)
-    found = next((each for each in links if not re.match(r"$|#|javascript:", each.get("href", "").strip())), None)
+    found = next((each for each in links if not leads_nowhere(each)), None)
     return None if found is None else Mention((Location.of(found, "@href"),))
 
 
@@ -304,7 +314,7 @@ def _home(link: Element, record: Record) -> Element:
     return next((element for element in above if not is_its_own(element)), link)
 
 
-def _topic_by_link(link: Element) -> str:
+def topic_by_link(link: Element) -> str:
     """A link to a category is `rel="category tag"`, and one to a product's category `rel="tag"`."""
     folders = " ".join(re.findall(r"[\w-]+(?=[/:][^/]|=)", link.get("href", "").rpartition("//")[2].partition("/")[2]))
     return next(_topics_in(folders.replace("_", "-"), link.get("class", ""), link.get("rel", "")), "")
@@ -323,4 +333,5 @@ def _topics_in(*wordings: str) -> Iterator[str]:
 def _is_icon(image: Element) -> bool:
     width = image.get("width", "")
     is_small = width.isdecimal() and len(width) < 3 and int(width) < _ICON
-    return is_small or is_named(image, "author", "rating") or any_named(outwards(image, 2), "logo")
+    is_logo = any_named(outwards(image, 2), "logo") or names("logo").search(image.get("src", "").rpartition("/")[2])
+    return is_small or is_named(image, "author", "rating") or bool(is_logo)

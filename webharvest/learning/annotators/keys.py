@@ -16,6 +16,7 @@ from webharvest.learning.groups import spread
 from webharvest.learning.markup.naming import affinity
 from webharvest.learning.markup.selection import elements, has_class
 from webharvest.learning.markup.state import holders_of, state_at
+from webharvest.rows import snake_case
 from webharvest.rules.rule import WHOLE_PAGE, Concept, FieldRule, Rule
 
 _MAX_RECORDS = 200
@@ -76,7 +77,7 @@ def _grid_rule(page: Page) -> Rule | None:
     arrays = {key: elements(key.path, body) for key in _keys(body, _ENVELOPE_DEPTH) if key.kind == "values"}
     for key, rows in arrays.items():
         for header in arrays.values():
-            names = dict.fromkeys(_name(each.text or "") for each in header)
+            names = dict.fromkeys(snake_case(each.text or "") for each in header)
             are_names = len(names) == len(header) > 1 and all(name[:1].isalpha() for name in names)
             if are_names and all(len(row.findall("li")) == len(names) for row in rows):
                 fields = (FieldRule(Concept(name), f"li[{number}]") for number, name in enumerate(names, 1))
@@ -91,7 +92,8 @@ def _rule(table: str, region: str, records: Sequence[Element], start: str = "", 
     usual = (key for key, count in counts.items() if 20 * count > len(records))
     named: dict[str, _Key] = {}
     for key in islice(usual, _MAX_FIELDS):
-        parts = [part for part in map(_name, key.names) if part and part not in _WRAPPERS] or [_name(key.names[-1])]
+        names = list(map(snake_case, key.names))
+        parts = [name for name in names if name and name not in _WRAPPERS] or names[-1:]
         named.setdefault("_".join(dict.fromkeys(parts)).encode()[:48].decode(errors="ignore"), key)
     named.pop("", None)
     fields = tuple(
@@ -127,15 +129,8 @@ def _is_object(element: Element) -> bool:
     return len(element) > 0 and all(KEY in child.attrib for child in element)
 
 
-def _name(key: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower()))
-
-
 def _table(keys: Sequence[str], page: Page) -> str:
     """The array's key, or the last word of the address."""
     folders = re.findall(r"(?<![\w.])[^\W\d_]{4,}(?![\w])", urlsplit(page.url or "").path)
-    names = (name.strip("_").lower() for name in (*reversed(keys), *reversed(folders)))
-    return next(
-        (plural(_name(name)) for name in names if name not in (*_WRAPPERS, "embedded", "json") and _name(name)),
-        "records",
-    )
+    names = (snake_case(name.lower()) for name in (*reversed(keys), *reversed(folders)))
+    return next((plural(name) for name in names if name and name not in (*_WRAPPERS, "embedded", "json")), "records")

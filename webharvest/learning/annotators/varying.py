@@ -21,6 +21,7 @@ from webharvest.learning.annotators.outline import MOST, PROSE, length
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.groups import spread
+from webharvest.learning.markup.destinations import leads_home, leads_nowhere
 from webharvest.learning.markup.regions import common_ancestor
 from webharvest.learning.markup.steps import BARE, steps
 from webharvest.urls import host_of
@@ -225,21 +226,25 @@ def _is_signpost(cell: Cell, text: str) -> bool:
     """Whether it is the page's address, a link to a part of it, or a neighbour's name. `Parent:` labels a field."""
     if not cell.outline.region.is_page:
         return False
-    here, first = cell.outline.region.page.base_url, text.partition(" ")[0]
+    page, first = cell.outline.region.page, text.partition(" ")[0]
+    here = page.base_url
     path = letters(re.sub(r"^https?://[^/]*|\.\w+$", "", first)) if re.search(r"\w[/:][^\W\d]", first) else ""
     if path and (path in letters(unquote(here)) or "" != host_of(first) == host_of(here)):
         return True
     links = _links_around(cell)
     if links and cell.own_label:  # a headline with a colon
         return True
-    targets = (cell.outline.region.page.absolute(each.get("href", "")) or "" for each in links)
+    # Other pages would show that a button or the first crumb is the same on all.
+    if not cell.outline.others and any(leads_nowhere(each) or leads_home(each, page) for each in links):
+        return True
+    targets = (page.absolute(each.get("href", "")) or "" for each in links)
     leads_within = any(re.match(rf"{re.escape(here.rstrip('/'))}[/#]", target) for target in targets)
     if leads_within and not cell.label and any(map(str.isalpha, text)):
         return True
     if not any(map(cell.outline.leads_on, links)):
         return False
     label = label_of(cell.nodes[0])
-    return not (label and label.marked) or bool(words("next_page", "previous").search(label.text))
+    return not (label and label.marked) or bool(words("next_page", "next_post", "previous").search(label.text))
 
 
 def _links_around(cell: Cell) -> list[Element]:

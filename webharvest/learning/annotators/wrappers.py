@@ -1,6 +1,5 @@
 """A discovered rule with its pages, and what it reads there."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from webharvest.learning.gates.sightings import sightings
 from webharvest.learning.groups import PageGroup
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule
-from webharvest.urls import view_of
+from webharvest.urls import is_front_page, view_of
 
 FEW = 3
 """Fewer pages than this are a site's odd pages, unless the site has nothing else."""
@@ -88,5 +87,4 @@ def host(page: Page) -> str:
 
 def is_home(pages: Sequence[Page]) -> bool:
     """A home page that shows the latest post is not that post's page."""
-    addresses = (urlsplit(page.url or page.name) for page in pages)
-    return all(not each.query and re.fullmatch(r"/?(?:index\.\w+)?", each.path) for each in addresses)
+    return all(is_front_page(page.url or page.name) for page in pages)

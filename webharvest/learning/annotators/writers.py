@@ -33,9 +33,10 @@ def is_writer(element: Element) -> bool:
     return is_profile_link(element) or is_named(element, "author", "commenter")
 
 
-def may_be_name(text: str) -> bool:
-    """Beside a name stand counts and links, such as `349 fans`, `View profile` and `Email the author`."""
-    is_other = re.search(r"//|^\d+[ %]", text) or words("author").search(text) or words("action").match(text)
+def may_be_name(text: str, is_stated: bool = False) -> bool:
+    """Beside a name stand counts and links, such as `349 fans` and `View profile`. One that is stated is no link."""
+    is_action = not is_stated and words("action").match(text)
+    is_other = is_action or re.search(r"//|^\d+[ %]", text) or words("author").search(text)
     return any(map(str.isalpha, text)) and not is_other
 
 

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, islice
 
 from webharvest.document.page import Element
-from webharvest.document.roles import any_named, below_body
+from webharvest.document.roles import any_named, below_body, has_name
 from webharvest.document.text import BLOCKS, HEADINGS, text_of
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.examples.passages import Letters, Passage
@@ -147,11 +147,11 @@ def _by_its_name(bodies: Sequence[Body]) -> Proposals:
 
 @lru_cache(maxsize=4096)
 def _exclusion(step: PathStep, is_block: bool) -> str:
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", step.xpath.partition("[")[2]).lower()
-    is_insert = names("insert").search(name) and "@id=" not in name
-    if is_block and (is_insert or (names("comments").search(name) and step.is_named)):
+    test = step.xpath.partition("[")[2]
+    is_insert = has_name(("insert",), test) and "@id=" not in test
+    if is_block and (is_insert or (has_name(("comments",), test) and step.is_named)):
         return f".//{step.xpath}"
-    return f".//{step.xpath}[not(.//img)]" if names("caption").search(name) else ""
+    return f".//{step.xpath}[not(.//img)]" if has_name(("caption",), test) else ""
 
 
 def _comments(bodies: Sequence[Body]) -> Proposals:

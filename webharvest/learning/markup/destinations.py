@@ -11,6 +11,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.roles import below_body, is_teaser
 from webharvest.document.text import HEADINGS, Node
 from webharvest.shapes import parameters_in
+from webharvest.urls import host_of, is_front_page
 
 PageKind: TypeAlias = tuple[object, ...]
 
@@ -41,6 +42,17 @@ def is_beside_headline(node: Node, page: Page) -> bool:
     card = next((block for block in blocks if headlines_of(block, page)), None)
     links = set() if card is None or card.tag in ("a", *HEADINGS) else headlines_of(card, page) - {page.base_url}
     return [kind_of(link) for link in links] == [kind_of(page.base_url)] and is_teaser(node)
+
+
+def leads_home(link: Element, page: Page) -> bool:
+    href = link.get("href", "").partition("#")[0]
+    url = page.absolute(href) if href else None
+    return url is not None and is_front_page(url) and host_of(url) == host_of(page.base_url)
+
+
+def leads_nowhere(link: Element) -> bool:
+    """A script makes it a button."""
+    return bool(re.match(r"\s*(?:$|#|javascript:)", link.get("href", ""), re.IGNORECASE))
 
 
 def kind_of(link: str) -> PageKind:
