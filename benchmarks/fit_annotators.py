@@ -156,7 +156,7 @@ def _run_merit(run: lists.SiblingRun, rows: Sequence[Mapping[str, Any]]) -> floa
 def _lists() -> list[Choice]:
     offered = ((each, lists.runs(each.page.outline)) for each in labelled() if each.rows)
     return [
-        Choice(each.site, [Option(evidence, _run_merit(run, each.rows)) for run, evidence in runs.items()])
+        Choice(each.site, [Option(run.evidence, _run_merit(run, each.rows)) for run in runs])
         for each, runs in offered
         if runs
     ]
@@ -191,7 +191,7 @@ def _entries(each: Labelled) -> list[Record]:
 def _purposes() -> list[Choice]:
     found = ((each, lists.main_run(each.page.outline)) for each in labelled())
     return [
-        Choice(each.site, [Option({}, not each.rows), Option(lists.purpose(each.page, *main), bool(each.rows))])
+        Choice(each.site, [Option({}, not each.rows), Option(lists.purpose(each.page, main), bool(each.rows))])
         for each, main in found
         for _ in range(_LIST_WEIGHT if each.rows else 1)
         if main

@@ -84,6 +84,10 @@ def test_a_captcha_may_follow_the_button():
         signed_in(f'<div>{LOGIN}</div><div><input name="captcha"></div>')
 
 
+def test_a_field_whose_name_only_has_a_word_of_time_in_it_takes_the_query():
+    assert searched('<input name="creator"><button>Search</button>') == {"creator": "lamp"}
+
+
 def test_a_query_is_not_typed_into_a_date():
     with pytest.raises(ValueError, match="no search form"):
         searched('<input name="arrival_date"><button>Search</button>')

@@ -84,6 +84,63 @@ def test_a_link_in_the_authors_box_is_not_their_name(link):
     assert read(lambda n: article(n, byline=byline)).get("author") is None
 
 
+def test_an_author_may_be_named_like_a_call_to_act():
+    byline = "<span class=byline>By Search Engine Journal</span> <time>2024-03-10</time>"
+    assert read(lambda n: article(n, byline=byline))["author"] == "Search Engine Journal"
+
+
+def test_the_owner_whom_every_page_declares_may_be_one_of_its_writers():
+    def page(n):
+        byline = f"<div id=post-author>{PEOPLE[n % 3]}</div><time>2024-03-{n + 10}</time>"
+        declared = f"<meta name=author content='{PEOPLE[0]}'>" * 3
+        return article(n, byline=byline).replace("<nav>", f"{declared}<nav>")
+
+    rules = webharvest.learn({URL.format(n): page(n) for n in range(9)})
+    assert [rules.extract(page(n), URL.format(n))[0]["author"] for n in range(9)] == PEOPLE[:3] * 3
+
+
+def test_a_link_to_a_category_is_no_author():
+    byline = "<i>No author</i> <a href=/categories/world/>World News</a> <time>2024-03-10</time>"
+    assert read(lambda n: article(n, byline=byline)).get("author") is None
+
+
+def test_a_page_that_links_to_its_first_tag_has_all_that_it_declares():
+    def page(n):
+        declared = "".join(f"<meta property=article:tag content=topic{n + k}>" for k in range(1 + (n + 1) % 3))
+        return article(n, after=f"<p><a href=/tag/{n}/>topic{n}</a></p>").replace("<nav>", f"{declared}<nav>")
+
+    assert read(page, 9)["tags"] == ["topic0", "topic1"]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "<div>Text size: <a href='javascript:void(0)'>A-</a></div>",
+        "<div>You are here: <a href=/index.html>Home</a> <a href=/world/>World</a></div>",
+        "<div><select><option>Stocks<option>Funds</select><div>Quotes</div></div>",
+        '<script type=application/ld+json>{"@id": "/7", "appid": "1546"}</script>',
+        "<img src=/static/site-logo.png>",
+    ],
+)
+def test_the_frame_of_a_single_page_gives_no_column(more):
+    byline = f"<span class=byline>By Ann Lee</span> <time>2024-03-10</time>{more}"
+    assert set(read(lambda n: article(n, byline=byline))) - {"category"} == set(read(article))
+
+
+def test_a_byline_is_not_the_label_of_what_follows_it():
+    def page(n):
+        line = f"<div><span>By <em>{PEOPLE[n % 2]}</em></span><div>{n + 1} min read</div></div>"
+        return article(n, byline=f"<time>2024-03-{n + 10}</time>{line}")
+
+    assert not [name for name in read(page, 8) if name.startswith("by")]
+
+
+def test_a_chinese_page_that_declares_no_language_writes_the_year_first():
+    byline = "<span class=date>发布时间：18-03-08</span>"
+    row = read(lambda n: article(n, byline=byline).replace(title(n), "春天的新闻").replace(" lang=en-GB", ""))
+    assert row["date"] == date(2018, 3, 8)
+
+
 def test_a_date_may_have_that_of_a_change_beside_it_in_brackets():
     byline = "<div class=date>Published Oct 10, 2023 - [Updated Dec 3, 2025]</div>"
     assert read(lambda n: article(n, byline=byline))["date"] == date(2023, 10, 10)

@@ -19,6 +19,8 @@ MARKUPS = {
     "<a href=#m{id}><img src=/m.gif></a><b>Posted:</b> {date}</div></td></tr></table></td></tr><tr class=row{stripe}>"
     "<td><b>Rank:</b> {id}</td><td><table><tr><td><div class=postbody>{text}</div>{signed}</td></tr></table></td></tr>"
     "</table>",
+    "headed by writers": "<div class=post><h4><a href=/user/{id}>{author}</a></h4><small>{date}</small>"
+    "<div class=said>{text}</div></div>",
     "status": "<div id=edit{id}><section class=box><p><a href=/{id}-post.html>post #{id} of the board</a> <i>{date}</i>"
     "</p><a class=bigusername href=/{author}.html>{author}</a><div class=text>{text}</div>"
     "<span class=user_state>{author} is away{stripe}</span></section></div>",
@@ -60,7 +62,23 @@ def test_each_thread_has_its_title_and_each_message_only_its_own_text(markup, is
     rows = [row for page in pages for row in extract(rules, page)]
     assert [(row["title"], row["messages"]) for row in rows] == [(title(n), said) for n, said in THREADS.items()]
     if not is_taught:
-        assert [row["body"] for row in rows] == [said[0]["text"] for said in THREADS.values()]
+        own = [{name: value for name, value in row.items() if name[0] != "_"} for row in rows]
+        for row, (n, said) in zip(own, THREADS.items(), strict=True):
+            author, date, text = (said[0][name] for name in ("author", "date", "text"))
+            assert row == {"title": title(n), "author": author, "date": date, "body": text, "messages": said}
+
+
+def test_a_tickets_notes_do_not_stand_in_for_its_own_text():
+    def ticket(n):
+        page = thread(n, MARKUPS["stripes"])
+        own = f"<p class=author>By {PEOPLE[n % 3]} Senior</p>"
+        own += f"<div class=description><p>{sentence(f'ticket {n}', 25)}</p></div>"
+        return Page(page.name, page.html.replace("<div id=all>", f"{own}<div id=all>"), page.url)
+
+    pages = list(map(ticket, THREADS))
+    rules = learn([PageGroup("t1", pages, len(pages))], Teaching()).rules
+    rows = [(row["author"], row["body"]) for page in pages for row in extract(rules, page)]
+    assert rows == [(f"{PEOPLE[n % 3]} Senior", sentence(f"ticket {n}", 25)) for n in THREADS]
 
 
 def test_p_may_number_the_pages_of_a_thread_that_another_parameter_names():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 from itertools import chain, islice
@@ -11,7 +12,7 @@ from webharvest.document.roles import any_named, is_revision
 from webharvest.document.text import HEADINGS, is_sentence
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Location
-from webharvest.learning.annotators.cells import Cell, Mention, items_cell
+from webharvest.learning.annotators.cells import Cell, Form, Mention, items_cell, whole_cell
 from webharvest.learning.annotators.facets import topic_by_link
 from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import YEAR, is_profile_link
@@ -35,16 +36,31 @@ def date_of(record: Record, but: str = "") -> Mention | None:
     offers = {mention: evidence for mention, evidence in dates(record).items() if fingerprint(mention.text) != but}
     chosen = _choose(record, "date", offers, lambda mention: min(_days(mention.text, record.region.page)))
     shown = (each for each in chosen if each.cell and each.cell.is_own and each.locations[0].shown)
-    return next(chain((each for each in shown if not offers[each]["otherwise_labelled"]), chosen), None)
+    return next(chain((each for each in shown if not offers.get(each, {}).get("otherwise_labelled")), chosen), None)
 
 
 def _choose(record: Record, field: str, offers: Offers, meaning: Callable[[Mention], Hashable]) -> list[Mention]:
     """A thread's byline shows in its first message or above. What else its page declares is of other threads."""
     outline = record.outline
-    for first in (box for box in outline.thread[:1] if box in outline.opening):
-        shown = {meaning(each) for each in offers if each.cell and each.cell.start < outline.extents[first].end}
-        offers = {mention: evidence for mention, evidence in offers.items() if meaning(mention) in shown}
-    return record.choose(field, offers, meaning)
+    first = next((outline.extents[box] for box in outline.thread.boxes[:1] if box in outline.opening), None)
+    if first is None:
+        return record.choose(field, offers, meaning)
+    shown = {meaning(each) for each in offers if each.cell and each.cell.start < first.end}
+    chosen = record.choose(field, {each: offers[each] for each in offers if meaning(each) in shown}, meaning)
+    is_above = any(each.cell and each.cell.end <= first.start for each in chosen)
+    signed = None if is_above else _of_first_message(record, field)
+    return [record.settle(signed)] if signed else chosen
+
+
+def _of_first_message(record: Record, field: str) -> Mention | None:
+    offer = record.outline.thread.opening.get(field)
+    if offer is None or not record.outline.count(offer.element):
+        return None
+    cell = whole_cell(record.outline, offer.element, Form.VALUE)
+    for location in (Location.of(offer.element, source) for source in ("text", "@datetime", "@title")):
+        if (start := location.text.find(offer.text)) >= 0:
+            return Mention((replace(location, start=start, end=start + len(offer.text)),), cell)
+    return None
 
 
 def group_date(record: Record) -> Mention | None:

@@ -297,5 +297,9 @@ def _items(outline: Outline, element: Element) -> Iterator[Cell]:
         yield cell
 
 
+def whole_cell(outline: Outline, element: Element, form: Form) -> Cell:
+    return Cell(outline, [element], *outline.extents[element][:2], form, element)
+
+
 def items_cell(outline: Outline, items: Sequence[Element], anchor: Element) -> Cell:
     return Cell(outline, items, outline.extents[items[0]].start, outline.extents[items[-1]].end, Form.ITEMS, anchor)

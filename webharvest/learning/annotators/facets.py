@@ -12,7 +12,7 @@ from webharvest.document.roles import any_named, is_named
 from webharvest.document.text import BLOCKS, HEADINGS, outwards
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import WORDED, Location
-from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line, items_cell
+from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line, items_cell, whole_cell
 from webharvest.learning.annotators.names import field_called, may_be
 from webharvest.learning.annotators.outline import PROSE
 from webharvest.learning.annotators.record import Record
@@ -266,8 +266,7 @@ def _lines(record: Record, elements: Sequence[Element]) -> Mention | None:
         if len(items) > 2 and median(map(outline.data_in, items)) < PROSE:
             return items_cell(outline, items, items[0]).whole
     for paragraph in (each for each in filled if len(each.findall("br")) > 1 and is_one_line(each)):
-        start, end, _, _ = outline.extents[paragraph]
-        whole = Cell(outline, [paragraph], start, end, Form.VALUE, paragraph).whole
+        whole = whole_cell(outline, paragraph, Form.VALUE).whole
         lines = (whole.cut(*line.span()).locations[0] for line in re.finditer(".+", whole.text))
         return replace(whole, locations=tuple(lines), many=True)
     return None

@@ -30,9 +30,8 @@ def detail_table(columns: Columns) -> str:
     if kind and not ARTICLE.search(kind):
         return _KINDS.get(kind) or plural(identifier(kind))
     folder, bodies = _folder([record.region.page for record in columns.records]), list(columns["body"].values())
-    if columns.is_story:
-        return "posts"
-    if dates and bodies and (kind or not folder or _speaks_of_posts(dates[0]) or _speaks_of_posts(bodies[0])):
+    is_post = dates and bodies and (kind or not folder or any(map(_speaks_of_posts, (dates[0], bodies[0]))))
+    if is_post or columns.is_story:
         return "posts"
     is_text = bodies and len(set(columns.names) - _OF_ANY_TEXT) <= 1
     return plural(folder) or ("articles" if kind else "pages" if is_text else "records")

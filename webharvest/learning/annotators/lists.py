@@ -110,7 +110,7 @@ class SiblingRun:
         }
 
 
-def runs(outline: Outline) -> dict[SiblingRun, Evidence]:
+def runs(outline: Outline) -> list[SiblingRun]:
     groups = repeated_groups(outline.region.element, outline.extents)
     found = sorted((SiblingRun(outline, group) for group in groups), key=lambda run: -run.size)
     found = [run for run in found if sum(head not in outline.boilerplate for head in run.heads) > 1]
@@ -118,16 +118,16 @@ def runs(outline: Outline) -> dict[SiblingRun, Evidence]:
     found = [run for run in found if not any(is_other(run) for is_other in others)][:_MAX_RUNS]
     wider = {group.heads: group for run in found[: _MAX_RUNS // 2] for group in _scattered(run)}
     found += (SiblingRun(outline, group) for group in wider.values())
-    judged = {run: run.evidence for run in found if run.heads}
-    cards = [run for run, evidence in judged.items() if _are_cards(evidence)]
-    return {run: evidence for run, evidence in judged.items() if not any(_holds(run, inner) for inner in cards)}
+    found = [run for run in found if run.heads]
+    cards = [run for run in found if _are_cards(run.evidence)]
+    return [run for run in found if not any(_holds(run, inner) for inner in cards)]
 
 
-def main_run(outline: Outline) -> tuple[SiblingRun, Evidence] | None:
-    return min(runs(outline).items(), key=lambda pair: cost("list", pair[1]), default=None)
+def main_run(outline: Outline) -> SiblingRun | None:
+    return min(runs(outline), key=lambda run: cost("list", run.evidence), default=None)
 
 
-def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
+def purpose(page: Record, run: SiblingRun) -> Evidence:
     """For the page being there for its list. A category has a title too, but a subject has more outside the list."""
     outline, listed = page.outline, run.places
     prose = running_prose(page)
@@ -152,7 +152,7 @@ def purpose(page: Record, run: SiblingRun, evidence: Evidence) -> Evidence:
 
     return {
         "bias": 1,
-        **{name: evidence[name] for name in _TELLING},
+        **{name: run.evidence[name] for name in _TELLING},
         "query": any(len(query) > 1 and query in head for query in map(letters, _typed_in(page.region.element))),
         "many_h1": sum(element.tag == "h1" for element in outline.elements) > 2,
         "replies": fmean(head in outline.replies for head in run.heads[1:] or run.heads),

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, islice, takewhile
+from types import MappingProxyType
 from typing import NamedTuple
 
 from lxml import etree
@@ -53,6 +54,21 @@ class Extent(NamedTuple):
     last: int
 
 
+class Offer(NamedTuple):
+    """What an element may be to its message."""
+
+    text: str
+    element: Element
+    merit: float = 1
+
+
+class Thread(NamedTuple):
+    """The boxes of a page's messages, and the fields of the first."""
+
+    boxes: Sequence[Element] = ()
+    opening: Mapping[str, Offer] = MappingProxyType({})
+
+
 class Outline:
     """A region is walked once, and all else is looked up. `compared` tells it the texts of its template."""
 
@@ -63,8 +79,8 @@ class Outline:
         """What most of the regions say. It may be data, as "In stock" is, but tells no record from another."""
         self.others: Sequence[str] = ()
         """The `text` of the template's other regions."""
-        self.thread: Sequence[Element] = ()
-        """The boxes of its messages, where the template's pages have shown what those look like."""
+        self.thread = Thread()
+        """Known only from the template's pages together. It has no `opening` if its messages answer another text."""
         self.pieces: list[Piece] = []
         self.elements: list[Element] = []
         self.extents: dict[Element, Extent] = {}
@@ -148,7 +164,21 @@ class Outline:
     def replies(self) -> frozenset[Element]:
         """Comments and reviews, and all but the first message of a thread."""
         answers = (message for thread in self._threads for message in thread[1:])
-        return self._within(answers) | (frozenset() if self._is_all_comments else self._comments)
+        comments = frozenset[Element]() if self._is_all_comments else self._comments
+        first = self._threads[0][:1] if self.thread.opening and self._threads else ()
+        return (comments - self._within(first)) | self._within(answers)
+
+    def says_more_before(self, element: Element) -> bool:
+        """Whether a text of the record's own stands between its heading and the element."""
+        start = 0 if self._heading is None else self.extents[self._heading].end
+        pieces = self.pieces[start : self.extents.get(element, (0,))[0]]
+        lines = (
+            each for each in pieces if each.holder.tag not in ("a", *HEADINGS) and each.holder not in self.boilerplate
+        )
+        return any(
+            length(each.text) >= PROSE / 2 and self.is_data(each.text) and not YEAR.search(each.text[:PROSE])
+            for each in lines
+        )
 
     @cached_property
     def _comments(self) -> frozenset[Element]:
@@ -274,7 +304,7 @@ class Outline:
     @cached_property
     def _threads(self) -> list[list[Element]]:
         """The first message may hold the page's heading, which sets it apart from the others."""
-        if known := [box for box in self.thread if box in self.extents]:
+        if known := [box for box in self.thread.boxes if box in self.extents]:
             return [known]
         if not self._is_all_comments:
             return []

@@ -1,6 +1,6 @@
 """A page's running text: an article's body, or a product's description."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from math import log, log1p
@@ -10,13 +10,14 @@ from webharvest.document.roles import any_named, is_named
 from webharvest.document.text import BLOCKS, HEADINGS, RUNNING_TEXT, text_of
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Location
-from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line
+from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line, whole_cell
 from webharvest.learning.annotators.outline import PROSE, Outline, Piece, length
 from webharvest.learning.annotators.record import Offers, Record
 from webharvest.learning.examples.passages import letters
 from webharvest.urls import is_web
 
 _MAX_OFFERS = 25
+_MAX_PIECES = 60  # of a line
 _INSERTS = ("aside", "button", "figure", "footer", "form", "nav")
 _LEAST_PURITY = 0.4
 _QUOTED = 60  # characters at each end
@@ -24,7 +25,16 @@ _QUOTED = 60  # characters at each end
 
 def body_of(record: Record) -> Mention | None:
     decision = "description" if "price" in record.fields else "body"
-    return next(iter(record.choose(decision, bodies(record))), None)
+    return _first_message(record) or next(iter(record.choose(decision, bodies(record))), None)
+
+
+def _first_message(record: Record) -> Mention | None:
+    """A topic's text, however short, if that has a box to itself."""
+    outline, parts = record.outline, {name: offer.element for name, offer in record.outline.thread.opening.items()}
+    box = parts.pop("text", None)
+    if box is None or not outline.count(box) or box.tag == "p" or not set(parts.values()).isdisjoint(box.iter()):
+        return None
+    return record.settle(_quoted(whole_cell(outline, box, Form.CONTAINER)))
 
 
 def bodies(record: Record) -> Offers:
@@ -173,12 +183,9 @@ def _trimmed(record: Record, cell: Cell) -> Mention | None:
     if first is None or last is None or last < first:
         return None
     first = max(places[0], outline.extents[_block(outline, first)].start)
-    texts = [piece.text for piece in outline.pieces[first : last + 1]]
-    if outline.is_cut and cell.end == len(outline.pieces):
-        texts += map(text_of, list(cell.anchor)[-_QUOTED:])
-    text = _quotation(texts)
-    location = Location(cell.anchor, "text", text, 0, len(text), exact=False)
-    return Mention((location,), replace(cell, start=first, end=last + 1, form=Form.CONTAINER))
+    goes_on = outline.is_cut and cell.end == len(outline.pieces)
+    rest = map(text_of, list(cell.anchor)[-_QUOTED:]) if goes_on else ()
+    return _quoted(replace(cell, start=first, end=last + 1, form=Form.CONTAINER), rest)
 
 
 def _start_of_bio(record: Record, cell: Cell, first: int) -> int:
@@ -203,11 +210,13 @@ def _first_paragraphs(outline: Outline, places: range, container: Element) -> ra
     return range(max(places[0], outline.extents[block].start), min(places.stop, outline.extents[run[-1]].end))
 
 
-def _quotation(texts: Sequence[str]) -> str:
-    """A body as a user would teach it: its start … its end."""
+def _quoted(cell: Cell, rest: Iterable[str] = ()) -> Mention:
+    """A body as a user would teach it: its start … its end. `rest` lies past the end of a long page's outline."""
+    texts = [*(piece.text for piece in cell.outline.pieces[cell.start : cell.end]), *rest]
     opening, closing = " ".join(texts[:_QUOTED]), " ".join(texts[-_QUOTED:]).rstrip()
     size = min(_QUOTED, len(opening) // 3)
-    return f"{opening[:size]} … {closing[-size:]}"
+    text = f"{opening[:size]} … {closing[-size:]}" if size else opening
+    return Mention((Location(cell.anchor, "text", text, 0, len(text), exact=False),), cell)
 
 
 def _block(outline: Outline, place: int) -> Element:
@@ -220,7 +229,7 @@ def _block(outline: Outline, place: int) -> Element:
 def _line_at(outline: Outline, place: int) -> list[Piece]:
     """The data around a piece as far as the next block on either side. A box may have loose words among its blocks."""
     block = _block(outline, place)
-    sides = range(place, len(outline.pieces))[:_QUOTED], range(place - 1, -1, -1)[:_QUOTED]
+    sides = range(place, len(outline.pieces))[:_MAX_PIECES], range(place - 1, -1, -1)[:_MAX_PIECES]
     places = (each for side in sides for each in takewhile(lambda other: _block(outline, other) is block, side))
     return [outline.pieces[each] for each in places if outline.is_data(outline.pieces[each].text)]
 

@@ -73,6 +73,11 @@ class Record:
         self.sureness = 1 - 1 / (1 + sum(map(odds.__getitem__, best)))
         return best if self.sureness > 0.5 else []
 
+    def settle(self, mention: Mention) -> Mention:
+        """For a value that needs no choice."""
+        self.rivals, self.sureness = [mention], 1
+        return mention
+
     def whereabouts(self, cell: Cell) -> dict[str, float]:
         """The evidence in where a value stands, which is the same for every field."""
         is_before = cell.start < self.origin

@@ -15,13 +15,13 @@ from webharvest.learning.annotators.columns import Columns
 from webharvest.learning.annotators.kinds import detail_table, list_table
 from webharvest.learning.annotators.layout import RecordLayout
 from webharvest.learning.annotators.lists import SiblingRun, main_run, purpose
-from webharvest.learning.annotators.messages import thread_boxes
-from webharvest.learning.annotators.outline import MOST, Outline, compared, is_profile_link
+from webharvest.learning.annotators.messages import threads
+from webharvest.learning.annotators.outline import MOST, Outline, Thread, compared, is_profile_link
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.groups import spread
 from webharvest.learning.markup.destinations import links_of
 from webharvest.learning.markup.selection import place_of
-from webharvest.learning.weights import Evidence, cost
+from webharvest.learning.weights import cost
 from webharvest.urls import view_of
 
 _MAX_PAGES = 20
@@ -46,14 +46,17 @@ class Template:
                 break
             outlines.append(Outline(Region.of(page)))
         self._outlines = compared(outlines, elsewhere)
-        self._runs: dict[Record, tuple[SiblingRun, Evidence] | None] = {}
+        self._runs: dict[Record, SiblingRun | None] = {}
 
     @cached_property
     def subjects(self) -> Columns:
         pages = [outline.region.page for outline in self._outlines]
-        threads = thread_boxes(spread(pages, _JUDGED), pages)
-        for outline in self._outlines:
-            outline.thread = threads.get(outline.region.page, ())
+        found = threads(spread(pages, _JUDGED), pages)
+        own = {outline: found[page] for outline, page in zip(self._outlines, pages, strict=True) if page in found}
+        # A ticket has a text of its own, which its messages answer. A forum's topic is its first message.
+        are_answers = 3 * sum(outline.says_more_before(each.boxes[0]) for outline, each in own.items()) > len(own)
+        for outline, thread in own.items():
+            outline.thread = Thread(thread.boxes) if are_answers else thread
         return Columns([Record(outline) for outline in self._outlines])
 
     @cached_property
@@ -82,7 +85,7 @@ class Template:
     def _lists_its_own(self, page: Record) -> bool:
         """An index that shows posts in full has their template, and is longer than any of them."""
         main, here = self._main_run(page), page.region.page
-        links = {link for head in main[0].heads for link in links_of(head, here)[:1]} if main else set()
+        links = {link for head in main.heads for link in links_of(head, here)[:1]} if main else set()
         return any(each.base_url in links for each in self.pages if each is not here) and self._is_there_for_list(page)
 
     def layout(self, wanted: Collection[str] = (), *, may_be_list: bool = True) -> RecordLayout | None:
@@ -90,23 +93,23 @@ class Template:
             return None
         return (self._list(wanted) if may_be_list and self.is_list else None) or self._detail(wanted)
 
-    def _main_run(self, page: Record) -> tuple[SiblingRun, Evidence] | None:
+    def _main_run(self, page: Record) -> SiblingRun | None:
         if page not in self._runs:
             main = main_run(page.outline)
-            self._runs[page] = None if main and _is_its_thread(main[0]) else main
+            self._runs[page] = None if main and _is_its_thread(main) else main
         return self._runs[page]
 
     def _is_there_for_list(self, page: Record) -> bool:
         """A page whose many labelled facts differ from the next page's has a subject, whatever it lists besides."""
         if (main := self._main_run(page)) is None:
             return False
-        evidence = purpose(page, *main)
+        evidence = purpose(page, main)
         is_profile = len(self._outlines) > 2 and evidence["facts"] >= log1p(_MANY_FACTS)
         return not is_profile and cost("purpose", evidence) < 0
 
     def _list(self, wanted: Collection[str]) -> RecordLayout | None:
         """The kind of run that is the best on most of the pages."""
-        runs = [main[0] for main in map(self._main_run, self._judged) if main]
+        runs = list(filter(None, map(self._main_run, self._judged)))
         kinds = {run: (run.heads[0].tag, run.span, place_of(run.heads[0])[:2]) for run in runs}
         best = max(runs, key=lambda run: sum(other.size**0.5 for other in runs if kinds[other] == kinds[run]))
         runs = [best] if best.outline.is_cut else [run for run in runs if kinds[run] == kinds[best]]
@@ -165,7 +168,7 @@ class Template:
         records = records if 2 * len(records) > len(columns.records) else list(columns.records)
         facts = [name for name in columns.names if columns.varies(columns[name])]
         is_form = all(record.region.element.find(".//input[@type='password']") is not None for record in records)
-        is_thread = any(record.outline.thread for record in records)
+        is_thread = any(record.outline.thread.boxes for record in records)
         has_substance = is_thread or not {"price", "body", "ingredients"}.isdisjoint(columns.names)
         if not (has_substance or (len(facts) > 2 and not (is_form and len(records) < 3))):
             return None
@@ -178,9 +181,9 @@ class Template:
     def _is_index(self, page: Record) -> bool:
         """It is mostly links to other pages, and has no price, no date and hardly a fact of its own."""
         main = self._main_run(page) if len(self._outlines) > 1 else None
-        if main is None or not all(main[1][name] > 0.6 for name in ("share", "linked", "alike")):
+        if main is None or not all(main.evidence[name] > 0.6 for name in ("share", "linked", "alike")):
             return False
-        evidence = purpose(page, *main)
+        evidence = purpose(page, main)
         return (
             not (evidence["price"] or evidence["date"] or evidence["facts"] > log1p(2))
             and cost("purpose", evidence) < 0
@@ -196,7 +199,7 @@ def _is_menu(entries: Columns, texts: Sequence[str]) -> bool:
 
 def _is_its_thread(run: SiblingRun) -> bool:
     extents = run.outline.extents
-    places = {place for box in run.outline.thread if box in extents for place in range(*extents[box][:2])}
+    places = {place for box in run.outline.thread.boxes if box in extents for place in range(*extents[box][:2])}
     return bool(places) and 2 * len(places & run.places) > len(run.places)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -113,8 +113,7 @@ def slots_of(records: Sequence[Record]) -> list[Slot]:
 
     One record has nothing to be compared with, so only its labels tell its values.
     """
-    writers = {label for record in records for label in _writers_labels(record)}
-    cells = {record: _candidates(record, writers) for record in records}
+    cells = {record: _candidates(record) for record in records}
     enough = max(min(2, len(records) - 1), _MIN_COVERAGE * len(records))
     counts = Counter(name for some in cells.values() for name in {part.name for cell in some for part in _parts(cell)})
     labels = {name for name, count in counts.items() if count >= enough}
@@ -156,23 +155,16 @@ def _look(cell: Cell) -> tuple[str, str]:
     return cell.anchor.get("itemprop", ""), cell.anchor.get("class", "")
 
 
-def _candidates(record: Record, writers: Collection[str]) -> list[Cell]:
+def _candidates(record: Record) -> list[Cell]:
     own = (cell for cell in record.cells if cell.is_own and (cell.form is not Form.CONTAINER or _is_table_cell(cell)))
-    own = (cell for cell in own if cell.anchor not in record.outline.variants)
-    own = (cell for cell in own if not writers or (cell.own_label or cell.label) not in writers)
+    # What else a thread's first message shows, such as `Posts: 39`, is about its writer.
+    apart = record.outline.variants | record.outline.opening
+    own = (cell for cell in own if cell.anchor not in apart)
     cells = [cell for cell in own if cell.size or (cell.form is Form.VALUE and (cell.own_label or cell.label))]
     cells = [
         cell for cell in cells if not cell.text.endswith((":", "：")) and cell.anchor.tag not in ("button", "label")
     ]
     return sorted(sorted(cells, key=record.distance)[:_MAX_CELLS], key=lambda cell: cell.start)
-
-
-def _writers_labels(record: Record) -> set[str]:
-    """What a thread's replies show under the same label, such as `Posts: 39`, is about the writer of each."""
-    outline = record.outline
-    labels = {cell.own_label or cell.label for cell in record.cells if cell.anchor in outline.opening} - {""}
-    replies = [piece.text for piece in outline.pieces if piece.holder in outline.replies] if labels else []
-    return {label for label in labels if any(text.startswith(label) for text in replies)}
 
 
 def _parts(cell: Cell) -> list[Mention]:
