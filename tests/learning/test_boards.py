@@ -81,6 +81,33 @@ def test_a_tickets_notes_do_not_stand_in_for_its_own_text():
     assert rows == [(f"{PEOPLE[n % 3]} Senior", sentence(f"ticket {n}", 25)) for n in THREADS]
 
 
+def test_a_topic_has_the_date_that_a_script_would_show_and_tags_without_their_counts():
+    def topic(n):
+        page = thread(n, "<div class=post>{writer}<span title={date}></span><div class=text>{text}</div></div>")
+        tags = "".join(f"<a href=/tags/t{k}><span>tag{k}</span><span class=n>{k + 5}</span></a>" for k in (n, n + 1))
+        return Page(page.name, f"{page.html}<div class=tags>{tags}</div>", page.url)
+
+    pages = list(map(topic, THREADS))
+    rules = learn([PageGroup("t1", pages, len(pages))], Teaching()).rules
+    rows = [(row["date"], row["tags"]) for page in pages for row in extract(rules, page)]
+    assert rows == [(said[0]["date"], [f"tag{n}", f"tag{n + 1}"]) for n, said in THREADS.items()]
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+def test_a_members_page_of_their_messages_is_no_topic(is_taught):
+    def member(n):
+        url = f"https://board.example/users/{n}/posts/"
+        html = thread(n, MARKUPS["stripes"]).html.replace(title(n), f"All that {sentence(n, 2)} wrote")
+        return Page(url, html.replace("<div id=all>", "<div id=all><p class=member></p>"), url)
+
+    topics, members = [thread(n, MARKUPS["stripes"]) for n in THREADS], list(map(member, range(5)))
+    first = THREADS[0][0]
+    fields = {"title": title(0), "author": first["author"], "date": first["date"], "body": first["text"]}
+    teaching = Teaching((Example(topics[0].name, "topics", fields),) * is_taught)
+    rules = learn([PageGroup("t1", topics, len(topics)), PageGroup("t2", members, len(members))], teaching).rules
+    assert [row["_page"] for page in (*topics, *members) for row in extract(rules, page)] == [p.name for p in topics]
+
+
 def test_p_may_number_the_pages_of_a_thread_that_another_parameter_names():
     plain, second = (view_of(f"https://board.example/topic.php?id=7{more}") for more in ("", "&p=2"))
     assert (second.home, second.part, second.is_certain) == (plain.home, 2, False)

@@ -52,6 +52,33 @@ def test_an_index_that_opens_with_a_post_in_full_is_not_that_posts_page():
     assert tables([*posts, *map(index, [*NUMBERS, 20, 21])]) == [names(posts)]
 
 
+def test_a_days_archive_is_no_record_though_it_has_a_title_of_its_own_and_one_post():
+    def entry(n):
+        return f'<article><h2 class="entry-title"><a href="/notes/a-note-{n}">{title(n)}</a></h2>{story(n)}</article>'
+
+    def day(n):
+        heading = f"Archives of {words(n, 2)}"
+        main = f"<section><div><h1>{heading}</h1>{entry(n % 12)}</div></section><table><tr><td><i>Calendar</i></table>"
+        return framed(f"{SITE}/archive/2024/{n}/", heading, main)
+
+    posts = [framed(f"{SITE}/notes/a-note-{n}", title(n), entry(n)) for n in NUMBERS]
+    days = list(map(day, range(24)))
+    groups = [PageGroup("t1", days, len(days)), PageGroup("t2", posts, len(posts), urls=lambda: names(posts))]
+    rules = learn(groups, Teaching()).rules
+    assert [row["_page"] for page in (*posts, *days) for row in extract(rules, page)] == names(posts)
+
+
+def test_links_to_other_posts_are_no_column():
+    def page(n):
+        numbers = [k % 12 for k in range(n + 1, n + 3 + n % 2)]
+        others = "".join(f'<li><a href="/notes/a-note-{k}">{words(k, 2)}</a></li>' for k in numbers)
+        main = f"<article><h1>{title(n)}</h1>{story(n)}</article><div><h3>Random</h3><ul>{others}</ul></div>"
+        return framed(f"{SITE}/notes/a-note-{n}", title(n), main)
+
+    [rule] = learn([PageGroup("t1", list(map(page, NUMBERS)), 12)], Teaching()).rules.rules
+    assert [field.name for field in rule.fields] == ["title", "date", "author", "body"]
+
+
 @pytest.mark.parametrize("is_taught", [False, True])
 def test_the_history_of_each_page_is_no_record(is_taught):
     def history(n):

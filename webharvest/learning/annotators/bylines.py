@@ -34,7 +34,7 @@ _AFTER_NAME = re.compile(r"\s*(?:[|·•/()»｜（）]|\s[–—-]\s|\s(?:on|am
 def date_of(record: Record, but: str = "") -> Mention | None:
     """As readers see it where they can, since a machine's date is often in another time zone."""
     offers = {mention: evidence for mention, evidence in dates(record).items() if fingerprint(mention.text) != but}
-    chosen = _choose(record, "date", offers, lambda mention: min(_days(mention.text, record.region.page)))
+    chosen = _choose(record, "date", offers, lambda each: min(_days(each.text, record.region.page), default=None))
     shown = (each for each in chosen if each.cell and each.cell.is_own and each.locations[0].shown)
     return next(chain((each for each in shown if not offers.get(each, {}).get("otherwise_labelled")), chosen), None)
 
@@ -48,15 +48,18 @@ def _choose(record: Record, field: str, offers: Offers, meaning: Callable[[Menti
     shown = {meaning(each) for each in offers if each.cell and each.cell.start < first.end}
     chosen = record.choose(field, {each: offers[each] for each in offers if meaning(each) in shown}, meaning)
     is_above = any(each.cell and each.cell.end <= first.start for each in chosen)
-    signed = None if is_above else _of_first_message(record, field)
-    return [record.settle(signed)] if signed else chosen
+    if is_above or (signed := _of_first_message(record, field)) is None:
+        return chosen
+    # One on offer is cut closer to the value.
+    own = (each for each in (*chosen, *offers) if each.cell and first.start <= each.cell.start < first.end)
+    return [record.settle(next((each for each in own if meaning(each) == meaning(signed)), signed))]
 
 
 def _of_first_message(record: Record, field: str) -> Mention | None:
     offer = record.outline.thread.opening.get(field)
-    if offer is None or not record.outline.count(offer.element):
+    if offer is None:
         return None
-    cell = whole_cell(record.outline, offer.element, Form.VALUE)
+    cell = whole_cell(record.outline, offer.element, Form.VALUE) if record.outline.count(offer.element) else None
     for location in (Location.of(offer.element, source) for source in ("text", "@datetime", "@title")):
         if (start := location.text.find(offer.text)) >= 0:
             return Mention((replace(location, start=start, end=start + len(offer.text)),), cell)

@@ -17,7 +17,7 @@ _NOISE = frozenset(
     "bestRating worstRating commentCount wordCount inLanguage isAccessibleForFree itemCondition mainEntityOfPage"
     " priceCurrency priceType priceValidUntil publisher seller thumbnailUrl url sameAs validFrom validThrough isPartOf"
     " breadcrumb potentialAction review comment hasVariant isVariantOf isRelatedTo isSimilarTo offerCount"
-    " logo itemListElement itemOffered additionalProperty"
+    " discussionUrl logo itemListElement itemOffered additionalProperty"
     " highPrice valueAddedTaxIncluded copyrightHolder copyrightYear primaryImageOfPage video".split()
 )
 _SYNONYMS = {"headline": "name", "lowPrice": "price", "creator": "author", "ingredients": "recipeIngredient"}

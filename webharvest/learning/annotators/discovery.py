@@ -19,7 +19,7 @@ from webharvest.learning.annotators.tables import COUNTERPARTS, copies, in_one_t
 from webharvest.learning.annotators.template import Template
 from webharvest.learning.annotators.wrappers import ENOUGH_FOR_COLUMNS, FEW, Wrapper, host, is_home, texts_read
 from webharvest.learning.examples.passages import letters
-from webharvest.learning.gates.repeats import originals, views
+from webharvest.learning.gates.repeats import are_members, originals, views
 from webharvest.learning.groups import PageGroup, form_of
 from webharvest.learning.markup.naming import affinity
 from webharvest.rules.rule import Concept, Rule, RuleSet
@@ -122,6 +122,8 @@ class _Discovery:
             return _reads(wrapper, group) and self._template(group).is_list
         are_numbered = all(view_of(page.name).aspect is Aspect.PART for page in group.pages)
         if (group.size >= ENOUGH_FOR_COLUMNS and not are_numbered) or is_home(group.pages):
+            return False
+        if are_members(group.pages, wrapper.pages):
             return False
         if not _reads(wrapper, group) or set(group.pages) <= set(views([*wrapper.pages, *group.pages])):
             return False

@@ -131,7 +131,9 @@ def topics(field: str, *, aside: bool = False) -> Annotator:
         for home, pairs in groups.items():
             called = [topic_by_link(link) for link, _ in pairs]
             usual = "" if any(called) else _topic_by_setting(pairs[0][1], home)
-            cells = {link: cell for (link, cell), name in zip(pairs, called, strict=True) if (name or usual) == field}
+            own = [pair for pair, name in zip(pairs, called, strict=True) if (name or usual) == field]
+            worded = {link: cell for link, cell in own if any(map(str.isalpha, cell.text))}
+            cells = dict(own) | worded  # a link may also say how many records it leads to
             in_prose = outline.data_in(home) > PROSE + sum(cell.size for _, cell in pairs)
             if not 0 < len(cells) <= _MAX_TOPICS or in_prose:
                 continue

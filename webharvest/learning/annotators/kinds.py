@@ -83,4 +83,11 @@ def is_writing(table: str, columns: Columns) -> bool:
         return False
     body = next((body.cell for body in columns["body"].values()), None)
     is_essay = not columns.kind and body is not None and body.end - body.start > 5 and body.size > 10 * PROSE
-    return columns.is_list or is_essay or table in ("posts", "pages", "jobs") or bool(ARTICLE.search(columns.kind))
+    is_topic = any(record.outline.thread.opening for record in columns.records)
+    return (
+        columns.is_list
+        or is_essay
+        or is_topic
+        or table in ("posts", "pages", "jobs")
+        or bool(ARTICLE.search(columns.kind))
+    )

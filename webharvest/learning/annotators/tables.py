@@ -7,11 +7,12 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from webharvest.document.page import Page
-from webharvest.document.vocabulary import names
 from webharvest.learning.annotators.columns import FIRST, LAST
 from webharvest.learning.annotators.kinds import UNNAMED
 from webharvest.learning.annotators.wrappers import ENOUGH_FOR_COLUMNS, FEW, Wrapper, is_home, texts_read
+from webharvest.learning.gates.repeats import are_members
 from webharvest.learning.gates.sightings import sightings
+from webharvest.learning.groups import spread
 from webharvest.rules.rule import Rule
 from webharvest.urls import view_of
 
@@ -39,6 +40,11 @@ def worth_keeping(found: Sequence[Wrapper], known: Sequence[Wrapper], pages: int
     kept: list[Wrapper] = []
     if any(wrapper.size >= FEW and wrapper.has_subjects for wrapper in (*known, *found)):
         found = [wrapper for wrapper in found if wrapper.rule.is_list or wrapper.has_subjects]
+    details = [wrapper for wrapper in (*known, *found) if wrapper.size >= FEW and not wrapper.rule.is_list]
+    # A day's archive shows one post in full, under a headline that leads to the post's own page.
+    found = [
+        each for each in found if not any(_leads_to(other.rule, each, other) for other in details if other is not each)
+    ]
     for wrapper in sorted(found, key=lambda each: (each.rule.is_list or each.size < FEW, -_richness(each))):
         others = [*known, *kept]
         tables = {other.rule.table for other in others}
@@ -150,24 +156,21 @@ def copies(wrapper: Wrapper, other: Wrapper) -> bool:
         return False
     if other.rule.is_list:  # entries are known again by their links, so those without one would be doubles
         return wrapper.rule.is_list and other.has_links and not wrapper.has_links and _overlap(wrapper, other)
-    if wrapper.rule.table == other.rule.table and (wrapper.rule.is_list or _of_members(wrapper) > _of_members(other)):
+    is_kin = wrapper.rule.table == other.rule.table
+    shows_writings = is_kin or any(field.name == "author" for field in wrapper.rule.fields)
+    if (is_kin and wrapper.rule.is_list) or (shows_writings and are_members(wrapper.pages, other.pages)):
         return True
-    if wrapper.rule.is_list and _leads_to(wrapper, other):
+    if wrapper.rule.is_list and _leads_to(wrapper.rule, wrapper, other):
         return True
     return (wrapper.rule.is_list or len(wrapper.rule.fields) <= len(other.rule.fields)) and _overlap(wrapper, other)
 
 
-def _leads_to(entries: Wrapper, other: Wrapper) -> bool:
-    """Whether their titles link to the other's pages, however they are worded there: "Bug 7: …", or "Re: …"."""
-    seen = sightings(entries.rule, entries.pages[:ENOUGH_FOR_COLUMNS])
-    targets = [view_of(each.link_away("title")).home for each in seen]
+def _leads_to(rule: Rule, wrapper: Wrapper, other: Wrapper) -> bool:
+    """Whether the titles that the rule reads link to the other's pages, however they are worded: "Bug 7: …"."""
+    pages = spread(wrapper.pages, ENOUGH_FOR_COLUMNS)
+    targets = [view_of(each.link_away("title")).home for each in sightings(rule, pages)]
     homes = {view_of(url).home for group in other.groups for url in group.urls()} if any(targets) else set()
-    return 2 * sum(target in homes for target in targets) > len(targets)
-
-
-def _of_members(wrapper: Wrapper) -> bool:
-    """A member's page repeats what they wrote elsewhere."""
-    return all(names("profile").search(page.name) for page in wrapper.pages)
+    return 2 * sum(target in homes for target in targets) > len(pages)
 
 
 def _overlap(wrapper: Wrapper, other: Wrapper) -> bool:

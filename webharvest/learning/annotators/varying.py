@@ -240,7 +240,8 @@ def _is_signpost(cell: Cell, text: str) -> bool:
 
 
 def _links_around(cell: Cell) -> list[Element]:
-    return [each for each in cell.around[: len(cell.wrappers) + 1] if each.tag == "a"]
+    around = cell.nodes if cell.form is Form.ITEMS else cell.around[: len(cell.wrappers) + 1]
+    return [each for each in around if not isinstance(each, str) and each.tag == "a"]
 
 
 def _is_linked(cell: Cell) -> bool:

@@ -182,6 +182,8 @@ def _chains(start: Path, line: Sequence[Element], many: bool) -> Iterator[Path]:
                 yield _along(start, [*plain[:index], last, *plain[index + 1 :]])
     if not many:
         yield _along(start, placed)
+    elif len(line) > 1 and placed[-1] != plain[-1]:  # the same part of each item, such as a tag without its count
+        yield _along(start, [*plain[:-1], placed[-1]])
 
 
 def _along(start: Path, chain: Sequence[PathStep]) -> Path:

@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 
 from webharvest.document.page import Page
 from webharvest.document.text import line_of
+from webharvest.document.vocabulary import names
 from webharvest.learning.gates.markers import usual
+from webharvest.learning.groups import form_of
 from webharvest.shapes import is_view, shape_of
 
 _MOST_ADDRESSES = 0.7
@@ -16,11 +18,11 @@ _MOST_NAMESAKES = 8  # pages
 
 def originals(pages: Sequence[Page]) -> list[Page]:
     """Those to learn from. A record's text would pass for the template's, were its page there again under a query."""
-    repeats, names = views(pages), {page.name for page in pages}
+    repeats, known = views(pages), {page.name for page in pages}
 
     def is_again(name: str) -> bool:
         plain = re.sub(r"[?&][^?&]*$", "", name)
-        return plain in names and is_view(name, [shape_of(plain)])
+        return plain in known and is_view(name, [shape_of(plain)])
 
     return [page for page in pages if page not in repeats and not is_again(page.name)]
 
@@ -62,6 +64,12 @@ def subpages(values: Mapping[Page, Set[str]], examples: Collection[str] = ()) ->
         and (any(map(repeats, pages)) or are_forms(pages))
         for page in pages
     }
+
+
+def are_members(pages: Sequence[Page], records: Sequence[Page]) -> bool:
+    """Whether the pages are members' and the records' are not. A member's page repeats what they wrote elsewhere."""
+    ours, theirs = (all(names("profile").search(page.name) for page in some) for some in (pages, records))
+    return ours and not theirs and {form_of(page.name) for page in records}.isdisjoint(form_of(p.name) for p in pages)
 
 
 def headline(page: Page) -> str:

@@ -10,7 +10,7 @@ from statistics import median
 
 from webharvest.document.text import HEADINGS
 from webharvest.learning.gates.markers import kinds_declared, usual
-from webharvest.learning.gates.repeats import ending_of, subpages
+from webharvest.learning.gates.repeats import are_members, ending_of, subpages
 from webharvest.learning.gates.sightings import RuleSighting
 from webharvest.learning.groups import form_of
 from webharvest.learning.markup.destinations import PageKind, usual_kind
@@ -114,12 +114,13 @@ class Prototype:
 
     def is_copied_by(self, sightings: Sequence[RuleSighting]) -> bool:
         """Whether a template shows the same records again in other markup, as a quick view or a print view does."""
-        return len(sightings) > 1 and any(
+        if len(sightings) < 2 or sightings[0].rule.is_list:
+            return False
+        return are_members([each.page for each in sightings], [each.page for each in self.models]) or any(
             len(sighting.hits) > 1
             and any(sighting.values.items() <= model.values.items() for model in self.models)
             and self._setting(sighting) < _USUALLY
             for sighting in sightings
-            if not sighting.rule.is_list
         )
 
     def is_elsewhere(self, sighting: RuleSighting) -> bool:
