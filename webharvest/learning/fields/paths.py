@@ -182,8 +182,13 @@ def _chains(start: Path, line: Sequence[Element], many: bool) -> Iterator[Path]:
                 yield _along(start, [*plain[:index], last, *plain[index + 1 :]])
     if not many:
         yield _along(start, placed)
-    elif len(line) > 1 and placed[-1] != plain[-1]:  # the same part of each item, such as a tag without its count
-        yield _along(start, [*plain[:-1], placed[-1]])
+    elif len(line) > 1 and placed[-1] != plain[-1] and _has_twin(line[-2]):
+        yield _along(start, [*plain[:-1], placed[-1]])  # the same part of each item, such as a tag without its count
+
+
+def _has_twin(element: Element) -> bool:
+    neighbours = (each for each in (element.getprevious(), element.getnext()) if each is not None)
+    return any((each.tag, each.get("class")) == (element.tag, element.get("class")) for each in neighbours)
 
 
 def _along(start: Path, chain: Sequence[PathStep]) -> Path:
