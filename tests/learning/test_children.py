@@ -180,6 +180,18 @@ def shop(holder):
     )
 
 
+def test_variants_come_from_the_state_though_the_page_shows_the_first_ones_values_here_and_there():
+    def product(n, name):
+        first = variants(n)[0]
+        shown = f"<header><i>{first['sku']}</i></header><main><h1>{name}</h1><b>{first['price']}</b></main>"
+        return f"<title>{name}</title><body>{shown}<aside>{first['size']}</aside>{HOLDERS['next_data'](variants(n))}"
+
+    example = {"page": "Kettle", "table": "products", "fields": {"name": "Kettle", "variants": variants(0)[:1]}}
+    extractor = webharvest.learn({name: product(n, name) for n, name in enumerate(THINGS)}, [example])
+    [row] = extractor.extract(product(40, "Pan"))
+    assert [{name: child[name] for name in ("sku", "size", "price")} for child in row["variants"]] == variants(40)
+
+
 @pytest.mark.parametrize("holder", HOLDERS.values(), ids=HOLDERS)
 def test_variants_are_typed_rows_wherever_the_page_keeps_them(holder):
     extractor = shop(holder)

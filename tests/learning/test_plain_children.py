@@ -235,6 +235,24 @@ def test_a_comments_writer_is_not_the_one_whom_it_answers():
     assert [each["author"] for each in row["comments"]] == ["Ann", "Ann Lee", "Cy Park", "Bo Sun"]
 
 
+def test_a_form_of_address_is_not_the_writers_name():
+    markup = "<li class=comment><span class=author>Dr <span itemprop=name>{author}</span></span> <time>{date}</time>"
+    page = story(0, comments(markup + "<p>{text}</p></li>", 3))
+    [row] = webharvest.learn({"https://site.example/p/0": page}).extract(page)
+    assert row["comments"] == remarks(3)
+
+
+def test_a_late_review_that_is_built_unlike_the_first_ones_keeps_all_its_text():
+    said = [remark(n, 30) for n in range(8)]
+    texts = [each["text"] if n < 6 else f"Updated.<br>{each['text']}" for n, each in enumerate(said)]
+    boxes = (
+        f"<article><div><b>{each['author']}</b></div>{text}</article>" for each, text in zip(said, texts, strict=True)
+    )
+    page = story(0, f"<section id=reviews>{''.join(boxes)}</section>")
+    [row] = webharvest.learn({"https://site.example/p/0": page}).extract(page)
+    assert [each["text"].split() for each in row["reviews"]] == [text.replace("<br>", " ").split() for text in texts]
+
+
 def test_a_lone_thread_is_one_record_with_its_messages():
     said = [remark(n, 20) for n in range(6)]
     item = (

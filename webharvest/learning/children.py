@@ -6,9 +6,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from itertools import islice
+from typing import TYPE_CHECKING, TypeAlias
 
 from lxml import etree
+from rapidfuzz.fuzz import ratio
+from rapidfuzz.process import extractOne
 
 from webharvest.document.page import Element, Page
 from webharvest.document.text import outwards
@@ -16,13 +19,14 @@ from webharvest.learning.annotation import Region
 from webharvest.learning.columns import type_columns
 from webharvest.learning.examples.annotator import annotate
 from webharvest.learning.examples.diagnosis import ExampleNotFound
+from webharvest.learning.examples.passages import letters
 from webharvest.learning.groups import PageGroup, spread
 from webharvest.learning.inducer import induce
 from webharvest.learning.lists.state import coverage, learn_records
 from webharvest.learning.markup.selection import telling
 from webharvest.learning.markup.steps import literal
 from webharvest.learning.subpages import endings, examples_on, for_subpage, linked_by, named_by, without_subpages
-from webharvest.learning.teaching import Example, Teaching
+from webharvest.learning.teaching import Example, Teaching, Typed
 from webharvest.rows import FieldType, child_table
 from webharvest.rules.apply import admits, read_field, regions
 from webharvest.rules.extraction import records
@@ -34,6 +38,10 @@ if TYPE_CHECKING:
     from webharvest.learning.annotators.messages import FoundChildren
 
 _MAX_PARENTS = 40
+_Shown: TypeAlias = tuple[Page, Mapping[str, Typed]]
+"""A child that an annotator has found, with its page."""
+
+_COMPARED = 200  # children of a page, and characters of each
 _TAUGHT = 3  # pages, and children of each
 _MANY = 8
 _PARENT = "parent"
@@ -157,16 +165,30 @@ class _ChildTrainer:
             yield from next(filter(None, (self._taught_by(rule.table, shown, sample) for shown in sources)), ())
 
     def _taught_by(self, table: str, shown: "FoundChildren", pages: Sequence[Page]) -> list[Rule]:
-        """No rules unless they find about as many children as the annotator, also on the pages that have none."""
+        """No rules unless they find about as many children as the annotator, also on the pages that have none.
+
+        A few children teach. If the rules then misread others, those teach too.
+        """
         fullest = sorted(shown.on, key=lambda page: (len(shown.on[page]) < 2, -max(map(len, shown.on[page]))))
-        examples = [
-            Example(page.name, child_table(table, shown.name), values)
+        first = [
+            (page, values)
             for page in fullest[:_TAUGHT]
             for values in ([each for each in shown.on[page] if each not in shown.replies] or shown.on[page])[:_TAUGHT]
         ]
-        try:
-            rules = [replace(rule, table=shown.name) for rule in self._learn(examples, {p.name: p for p in pages})]
-        except ExampleNotFound:
+
+        def taught(children: Sequence[_Shown]) -> list[Rule]:
+            examples = [Example(page.name, child_table(table, shown.name), values) for page, values in children]
+            with suppress(ExampleNotFound):
+                return [replace(rule, table=shown.name) for rule in self._learn(examples, {p.name: p for p in pages})]
+            return []
+
+        rules = taught(first)
+        missed = _misread(rules, shown)
+        if rules and (more := [each for each in missed if each not in first and each[1] not in shown.replies]):
+            again = taught([*first, *more[:_TAUGHT]])
+            if len(still := _misread(again, shown)) < len(missed):
+                rules, missed = again, still
+        if 2 * len(missed) > sum(map(len, shown.on.values())):
             return []
         counts = [
             (
@@ -283,3 +305,14 @@ def _relative(path: str) -> str:
         path = path.removeprefix(start) if path.startswith(f"{start}/") else path
     path = re.sub(r"^//?body\[[^\]]*\]", "//body", path)  # its classes may differ on the record's later pages
     return f"{opening}.{path}" if path.startswith("/") else opening + path
+
+
+def _misread(rules: Sequence[Rule], shown: "FoundChildren") -> list[_Shown]:
+    """The messages of whose text the rules read little or nothing."""
+    missed = []
+    for page, children in shown.on.items():
+        found = (fields for rule in rules for _, fields in islice(records(rule, page, page.root), _COMPARED))
+        texts = [letters(hit.text[:_COMPARED]) for fields in found for hit in fields.get("text") or ()]
+        said = ((each, letters(str(each["text"])[:_COMPARED])) for each in children if "text" in each)
+        missed += [(page, each) for each, text in said if not extractOne(text, texts, scorer=ratio, score_cutoff=70)]
+    return missed

@@ -143,7 +143,7 @@ def _author(part: Element, page: Page, _: Sequence[Element]) -> Offer | None:
         text = signed
     elif (is_marked or part.tag in BOLD) and sum(bool(str(each).strip()) for each in part.itertext()) < 2:
         text = line_of(part)
-    elif opens_comment(part):
+    elif opens_comment(part) and part.find(".//*[@itemprop='name']") is None:
         text = one_line(part.text or "")
     else:
         return None
@@ -203,7 +203,8 @@ def _texts(
         elif part.getparent() in held or all(inner.tag == "br" for inner in part) or _is_named_text(part):
             after = part.itersiblings() if part.tag in RUNNING_TEXT else ()
             run = takewhile(lambda each: each.tag in RUNNING_TEXT and each not in held, after)
-            text = " ".join(map(line_of, (part, *(e for e in run if e.tag != part.tag or e.attrib == part.attrib))))
+            lines = map(line_of, (part, *(e for e in run if e.tag != part.tag or e.attrib == part.attrib)))
+            text = " ".join(filter(None, lines))
         else:
             continue
         is_linked = text == " ".join(map(line_of, part.iter("a")))
