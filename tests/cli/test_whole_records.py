@@ -19,7 +19,7 @@ def printed(folder, *arguments):
     return list(map(json.loads, run(folder, "webharvest", *arguments).stdout.splitlines()))
 
 
-def crawled(folder, target):
+def crawled(folder, target, *options):
     """The rows of the feed, which must be those of the database."""
     done = run(
         folder,
@@ -29,6 +29,7 @@ def crawled(folder, target):
         "-s",
         'FEEDS={"feed.jl": {"format": "jl", "overwrite": true}}',
         *FULL_SPEED,
+        *options,
     )
     fed = sorted(map(json.loads, (folder / "feed.jl").read_text().splitlines()), key=lambda row: row["_page"])
     assert fed == sorted(printed(folder, "export"), key=lambda row: row["_page"])
@@ -58,6 +59,58 @@ def assert_joined(rows):
 def test_a_body_is_joined_in_a_feed(tmp_path):
     with Server(stories() | {"/": html(links=[f"/{name(n).lower()}/" for n in NUMBERS])}) as server:
         assert_joined(crawled(tmp_path, server.url()))
+
+
+class Forum(Server):
+    """Threads of two pages. `changed` is what the first has after its first page has been fetched."""
+
+    def __init__(self, folder, messages):
+        super().__init__({"/": html(links=[f"/t/{n}-on-it" for n in NUMBERS]), "*": self._page})
+        self.threads = {n: [remark(10 * n + k) for k in range(5)] for n in NUMBERS} | {0: messages}
+        self.changed = None
+        shown = ", ".join('{{author = "{author}", text = "{text}"}}'.format(**each) for each in self.threads[1][:2])
+        example = f'[[examples]]\npage = "/t/1-on-it"\nfields = {{title = "{name(1)}", messages = [{shown}]}}'
+        (folder / "forum.toml").write_text(f'start_urls = ["{self.url()}"]\n{example}')
+
+    def _page(self, visit):
+        if not visit.path.startswith("/t/"):
+            return None
+        n, is_first = int(visit.path[3:].partition("-")[0]), not visit.query
+        said = self.threads[n][:3] if is_first else self.threads[n][3:]
+        if n == 0 and is_first and self.changed:
+            self.threads[0] = self.changed
+        items = "".join("<li class=message><b>{author}</b><p>{text}</p></li>".format(**each) for each in said)
+        return framed(name(n), f"<h1>{name(n)}</h1><ol>{items}</ol><a href=/t/{n}-on-it?page=2>2</a>")
+
+    def is_stored_as(self, rows):
+        stored = {row["title"]: [each["text"] for each in row["messages"]] for row in rows}
+        return stored == {name(n): [each["text"] for each in said] for n, said in self.threads.items()}
+
+
+THANKS = {"author": "Ann Lee", "text": "Thanks!"}
+SLIDING = [remark(1), remark(2), THANKS, remark(3), remark(4)]
+
+
+@pytest.mark.parametrize("options", [(), ("-s", "WEBHARVEST_FOCUS=0")], ids=["focus", "no focus"])
+def test_a_short_message_that_slides_to_the_next_page_in_mid_crawl_is_not_doubled(tmp_path, options):
+    with Forum(tmp_path, SLIDING) as forum:
+        forum.changed = [remark(0), *SLIDING]
+        assert forum.is_stored_as(crawled(tmp_path, "forum.toml", *options))
+    assert len(forum.requested) == len(set(forum.requested)) + 2
+
+
+def test_a_message_that_slides_back_in_mid_crawl_is_not_gone(tmp_path):
+    with Forum(tmp_path, SLIDING) as forum:
+        crawled(tmp_path, "forum.toml")
+        forum.changed = SLIDING[1:]
+        assert forum.is_stored_as(crawled(tmp_path, "forum.toml"))
+    changes = printed(tmp_path, "changes")
+    assert [each["change"] for each in changes] == ["gone"]
+
+
+def test_twins_that_end_one_page_and_open_the_next_are_two(tmp_path):
+    with Forum(tmp_path, [remark(1), remark(2), THANKS, THANKS, remark(3)]) as forum:
+        assert forum.is_stored_as(crawled(tmp_path, "forum.toml"))
 
 
 @pytest.mark.parametrize("traps", [[], ["/in" * 8]], ids=["alone", "beside a trap"])

@@ -5,9 +5,11 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.cli.test_whole_records import SLIDING, Forum
 from tests.crawling.test_focus import Journal, title
 from tests.crawling.test_search import Catalogue
 from tests.support.commands import FULL_SPEED, project, run, start, wait_until
+from tests.support.threads import remark
 
 
 @pytest.fixture
@@ -27,6 +29,13 @@ def crawl_by_two(site, command, env):
         workers += [stack.enter_context(start(*command, env=env)) for _ in range(2)]
         assert [worker.finish().returncode for worker in workers] == [0, 0]
     return list(map(json.loads, run(command[0], "webharvest", "export", env=env).stdout.splitlines()))
+
+
+def test_workers_read_a_thread_again_whose_message_has_slid(tmp_path, env):
+    with Forum(tmp_path, SLIDING) as forum:
+        forum.changed = [remark(0), *SLIDING]
+        command = tmp_path, "webharvest", "crawl", "forum.toml", "-s", "LOG_LEVEL=INFO", *FULL_SPEED
+        assert forum.is_stored_as(crawl_by_two(forum, command, env))
 
 
 def test_workers_keep_to_the_records_and_find_a_section_that_only_one_record_links_to(tmp_path, env):

@@ -79,7 +79,9 @@ class Coordinator(FocusMiddleware):
         crawler = self._spider.crawler
         try:
             await drain_while_idle(crawler)
-            if not (self._explorer and await self._explore(self._explorer)):
+            if self._has_read_again:  # this worker has kept its turn to close
+                await self._perform(NextStep.CLOSE)
+            elif not (self._explorer and await self._explore(self._explorer)):
                 await self._perform(await self._await_step())
         except Exception as error:
             self._harvest.give_up(error)
@@ -120,6 +122,8 @@ class Coordinator(FocusMiddleware):
     async def _perform(self, step: NextStep | None) -> None:
         crawler = self._spider.crawler
         if step is NextStep.CLOSE and not is_stopping(crawler):
+            if not self._has_read_again and await self._read_again():
+                return
             self._scheduler.persist = False
             if self._explorer:
                 await drain_while_idle(crawler, final=True)

@@ -25,7 +25,7 @@ from webharvest.store.ledger import Entry, State
 
 class FocusMiddleware(LedgerMiddleware):
     _task: asyncio.Task[None] | None = None
-    _is_done = False
+    _is_done = _has_read_again = False
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         await self._set_focus()
@@ -74,9 +74,15 @@ class FocusMiddleware(LedgerMiddleware):
             self._spider.focus.forbidden()
 
     def _idle(self) -> None:
-        focus = self._spider.focus
         if self._task or not self._spider.crawler.engine.spider_is_idle():  # the spider has found more to do
             raise DontCloseSpider
+        self._explore_on(self._spider.focus)
+        if not self._has_read_again:
+            self._task = asyncio.create_task(self._guarded(self._read_again()))
+            raise DontCloseSpider
+
+    def _explore_on(self, focus: Focus | None) -> None:
+        """Raises DontCloseSpider while there is more to do."""
         if isinstance(focus, NewOnly) and focus.waiting and not self._is_done:
             self._task = asyncio.create_task(self._guarded(self._read_on(focus)))
             raise DontCloseSpider
@@ -90,7 +96,18 @@ class FocusMiddleware(LedgerMiddleware):
             self._task = asyncio.create_task(self._guarded(self._conclude(focus)))
         raise DontCloseSpider
 
-    async def _guarded(self, step: Awaitable[None]) -> None:
+    async def _read_again(self) -> bool:
+        """Once, at the very end: the pages between which a child may have slid. Returns whether there are any."""
+        spider, self._has_read_again = self._spider, True
+        if not spider.covers_site or outcome.errors(spider.crawler):
+            return False
+        await drain_while_idle(spider.crawler, final=True)
+        pages = [] if is_stopping(spider.crawler) else await self._harvest.work(self._harvest.session.pages_in_doubt)
+        for entry in pages or ():
+            spider.crawler.engine.crawl(spider.request_for(entry.url, entry.depth).replace(dont_filter=True))
+        return bool(pages)
+
+    async def _guarded(self, step: Awaitable[object]) -> None:
         try:
             await step
         except Exception as error:

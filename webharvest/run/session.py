@@ -102,6 +102,10 @@ class Session:
                 if row.listed and row.address and "#" not in row.address:
                     yield row.address
 
+    def pages_in_doubt(self) -> list[Entry]:
+        with self.database.read() as connection:
+            return list(self.ledger.entries(connection, self.rows.pages_in_doubt(connection, self.run.id)).values())
+
     def join_records(self, crawlers: RunStats, is_last: bool = True) -> None:
         """For reading whole records before the run's end, which does so too."""
         self.save_stats(crawlers)

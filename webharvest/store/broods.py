@@ -33,6 +33,9 @@ BROODS = sa.Table(
     sa.Column("page", LONG_TEXT, nullable=False),
     sa.Column("brood", LONG_BYTES, nullable=False),
 )
+PARENTS_AT_ONCE = 50
+"""Those that are in memory with all their children."""
+
 _TYPES: dict[str, Callable[[str], object]] = {
     "Decimal": Decimal,
     "datetime": datetime.fromisoformat,

@@ -12,7 +12,7 @@ from itertools import chain
 import sqlalchemy as sa
 
 from webharvest.rows import child_table
-from webharvest.store.broods import Brood, Staging
+from webharvest.store.broods import PARENTS_AT_ONCE, Brood, Staging
 from webharvest.store.edits import Edits
 from webharvest.store.gathering import UNNUMBERED, part_of
 from webharvest.store.identity import Seen
@@ -25,8 +25,6 @@ from webharvest.store.sources import Tier
 from webharvest.store.statements import batches
 from webharvest.store.weaving import Weave
 from webharvest.urls import FIRST, Aspect, place_of, view_of_record
-
-_PARENTS = 50  # in memory at a time, with all their children
 
 
 @dataclass
@@ -66,7 +64,7 @@ class ChildTables:
         for _, layout in self._children_of(parent):
             staging = Staging(self._connection, layout)
             for run, parents in staging.parents().items():  # one that was killed has left its own
-                for ids in batches(parents, _PARENTS):
+                for ids in batches(parents, PARENTS_AT_ONCE):
                     query = sa.select(parent.sql.c["_id"]).where(self._was_read(parent), parent.sql.c["_id"].in_(ids))
                     read = set(self._connection.scalars(query) if spared is not None and run == self._run else ())
                     merge = self._merge(layout)

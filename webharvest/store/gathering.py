@@ -101,14 +101,14 @@ def _in_order(pages: list[Page], last_pages: Collection[str]) -> list[Page]:
 def _comes_last(plain: Page, rest: Sequence[Page]) -> bool:
     ours, theirs = ([(each.key, each.source.traits) for each in page] for page in (plain, rest[0]))
     top = next((at for at, pair in enumerate(zip(ours, theirs, strict=False)) if len(set(pair)) > 1), None)
-    if top is None or _overlap(ours[top:], theirs[top:], lambda shared: len(set(shared)) > 1):
+    if top is None or overlap(ours[top:], theirs[top:], lambda shared: len(set(shared)) > 1):
         return False
     before, after = _gap(plain[-1], rest[0][top]), _gap(rest[-1][-1], plain[top])
     return after < before if before != after else not len(rest[-1]) < len(plain) == len(rest[0])
 
 
 def _without_repeats(pages: Sequence[Page], twins: Collection[str]) -> Series:
-    labels = _labels(pages)
+    labels = labels_of(pages)
     again, latest, repeats = set(_repeats(pages, labels, twins)), dict[Hashable, Sighting](), {}
     for each, label in labels.items():
         if each in again and label in latest:
@@ -135,7 +135,7 @@ def _repeats(pages: Sequence[Page], labels: _Labels, twins: Collection[str]) -> 
         keys = tuple(
             labels[each] for each in page if each in looks
         )  # many sites give the last page for any number past it
-        shared = Counter(own if keys in met else _overlap(before, own, is_telling))
+        shared = Counter(own if keys in met else overlap(before, own, is_telling))
         for each in page:
             shared.subtract([looks[each]] if each in looks else [])
             if shared[looks[each]] >= 0 if each in looks else labels[each] in met:
@@ -143,7 +143,7 @@ def _repeats(pages: Sequence[Page], labels: _Labels, twins: Collection[str]) -> 
         met.update([keys], map(labels.get, page))
 
 
-def _labels(pages: Sequence[Page]) -> _Labels:
+def labels_of(pages: Sequence[Page]) -> _Labels:
     """A child's key, with its link or its id if it has one. Ids that count a page's entries, or change, are none."""
     shown = list(chain.from_iterable(pages))
     keys, spellings = defaultdict(set), defaultdict(set)
@@ -172,7 +172,7 @@ def _pinned(labels: _Labels) -> set[Hashable]:
     return set(chain(*takewhile(lambda own: [len(positions[label]) for label in own] == [1], tops)))
 
 
-def _overlap(one: Sequence[_T], other: Sequence[_T], is_telling: Callable[[Sequence[_T]], bool]) -> Sequence[_T]:
+def overlap(one: Sequence[_T], other: Sequence[_T], is_telling: Callable[[Sequence[_T]], bool]) -> Sequence[_T]:
     """What two pages share if one starts with all of the other or with its end, as after a new child in mid-crawl."""
     if Counter(one) == Counter(other):
         return one

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from webharvest.jsontext import to_text
 from webharvest.rows import Column, Row, Table
+from webharvest.store import seams
 from webharvest.store.broods import Staging
 from webharvest.store.children import ChildTables, Offspring, home_of
 from webharvest.store.database import ChangeSchemaFirst
@@ -147,6 +148,11 @@ class RowStore:
                 yield from sorted(set(pages) - Staging(connection, layout).pages(run))
             for record in Records(connection, layout).with_notes(columns["_gone"].is_(None)):
                 yield from (page for page, last in record.notes.pages.items() if last < run and record.notes.stretches)
+
+    def pages_in_doubt(self, connection: sa.Connection, run: int) -> set[str]:
+        """Those between which a child may have slid while the run fetched them."""
+        children = (layout for layout in self._built_of(connection, layouts(connection, self.site)) if layout.parent)
+        return {page for layout in children for page in seams.pages_in_doubt(connection, layout, run)}
 
     def mark_gone(self, connection: sa.Connection, run: int, now: datetime, rows: Collection[Unseen]) -> None:
         child_tables = self._child_tables(connection, run, now)
