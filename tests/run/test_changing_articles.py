@@ -214,13 +214,14 @@ def test_a_repair_keeps_a_cut_that_its_examples_do_not_need():
         assert set(nights.rows("shelf")) == {(each,) for each in SECTIONS}
 
 
-def test_a_time_is_found_again_where_a_new_design_gives_its_zone():
+@pytest.mark.parametrize("shown", ["{day} March", "2024-03-{day}"])
+def test_a_time_is_found_again_where_a_new_design_gives_its_zone_and_shows_only_the_day(shown):
     def site(byline):
         return {f"/notes/a{n}": post(n, byline=byline.format(day=10 + n, minute=20 + n)) for n in POSTS}
 
     with Database("sqlite://") as database:
         nights = Nights(database, [{"page": "notes/a1", "fields": {"title": title(1), "date": "2024-03-11 09:21"}}])
         nights.crawl(site("<p class=when>2024-03-{day} 09:{minute}</p>"))
-        summary = nights.crawl(site('<h5><time datetime="2024-03-{day}T09:{minute}:00Z">{day} March</time></h5>'))
+        summary = nights.crawl(site('<h5><time datetime="2024-03-{day}T09:{minute}:00Z">' + shown + "</time></h5>"))
         found = {name: f"{time:%d %H:%M}" for name, time in nights.rows("title", "date")}
     assert (found, summary.failed) == ({title(n): f"{10 + n} 09:{20 + n}" for n in POSTS}, {})

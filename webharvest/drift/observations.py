@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, time
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
@@ -146,10 +146,16 @@ class Observation:
 
 def _is_another_time(location: Location, value: Scalar) -> bool:
     """A moment is located by its day. Zones differ by quarters of an hour."""
-    if not isinstance(value, datetime) or (dated := find_date(location.value, "")) is None:
-        return False
-    clock = find_time(location.value, dated)
-    return clock is not None and (clock.minute - value.minute) % 15 > 0
+    return (
+        isinstance(value, datetime)
+        and (clock := clock_at(location)) is not None
+        and (clock.minute - value.minute) % 15 > 0
+    )
+
+
+def clock_at(location: Location) -> time | None:
+    dated = find_date(location.value, "")
+    return dated and find_time(location.value, dated)
 
 
 def as_taught(value: Scalar, field: FieldRule) -> Taught:
