@@ -1,7 +1,7 @@
 """An article that is found with no example, amid all else that a news page holds."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
@@ -139,6 +139,15 @@ def test_a_chinese_page_that_declares_no_language_writes_the_year_first():
     byline = "<span class=date>发布时间：18-03-08</span>"
     row = read(lambda n: article(n, byline=byline).replace(title(n), "春天的新闻").replace(" lang=en-GB", ""))
     assert row["date"] == date(2018, 3, 8)
+
+
+def test_a_taught_time_is_read_from_the_markup_where_only_its_day_is_shown():
+    pages = {
+        URL.format(n): article(n, byline=f"<time datetime=2024-03-1{n}T09:2{n}>2024-03-1{n}</time>") for n in range(4)
+    }
+    example = {"page": URL.format(1), "fields": {"title": title(1), "date": datetime(2024, 3, 11, 9, 21)}}
+    [row] = webharvest.learn(pages, [example]).extract(pages[URL.format(2)])
+    assert row["date"] == datetime(2024, 3, 12, 9, 22)
 
 
 def test_a_date_may_have_that_of_a_change_beside_it_in_brackets():

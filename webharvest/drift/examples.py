@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from functools import reduce
 
 from webharvest.document.text import text_of
 from webharvest.drift.changes import FieldChange
 from webharvest.drift.comparison import Comparison, Pair
 from webharvest.drift.extraction import Extract, RecordKind
-from webharvest.drift.observations import as_taught, clock_at, is_long
+from webharvest.drift.observations import as_taught, is_long
 from webharvest.drift.places import Place
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.teaching import Example, Placement, Typed
@@ -120,8 +119,6 @@ def _stands(change: FieldChange, placement: Placement) -> bool:
     if is_long(change.expected[0], change.before.field):
         return not placement.whole
     locations = change.now.locations(change.expected[0])
-    if isinstance(change.expected[0], datetime):  # a new theme may show only the day, and keep the time in the markup
-        locations = list(filter(clock_at, locations)) or locations
     return any(
         location.shown >= placement.shown and (location.whole and location.exact) >= placement.whole
         for location in locations

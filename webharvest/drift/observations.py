@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, time
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
@@ -16,12 +15,11 @@ from webharvest.document.text import Node, outwards, text_of, text_of_markup
 from webharvest.drift.extraction import Extract
 from webharvest.drift.places import Place, Role, is_apart, role_at, setting_of, with_setting
 from webharvest.learning.annotation import Location, Region, Taught
-from webharvest.learning.examples.locate import locate
+from webharvest.learning.examples.locate import locate, tells_time
 from webharvest.rows import FieldType, Scalar
 from webharvest.rules import FieldRule
 from webharvest.rules.apply import Hit, Source, hits_in, sources_of
 from webharvest.rules.reader import ValueReader
-from webharvest.values.dates import find_date, find_time
 
 _LONG = 300  # characters, past which a text is known by its two ends
 _END = 60
@@ -92,7 +90,7 @@ class Observation:
         if value not in self._locations:
             found = locate(as_taught(value, self.field), self.region) if self.region else []
             self._locations[value] = [
-                each for each in found if self._is_own(each.node) and not _is_another_time(each, value)
+                each for each in found if self._is_own(each.node) and tells_time(each, value) is not False
             ]
         return self._locations[value]
 
@@ -142,20 +140,6 @@ class Observation:
     def _typed(self, hits: list[Hit]) -> list[Scalar]:
         value = ValueReader(self.region.page).read(self.field, hits).value if self.region else None
         return [v for v in (value if isinstance(value, list) else [value]) if v is not None and not isinstance(v, dict)]
-
-
-def _is_another_time(location: Location, value: Scalar) -> bool:
-    """A moment is located by its day. Zones differ by quarters of an hour."""
-    return (
-        isinstance(value, datetime)
-        and (clock := clock_at(location)) is not None
-        and (clock.minute - value.minute) % 15 > 0
-    )
-
-
-def clock_at(location: Location) -> time | None:
-    dated = find_date(location.value, "")
-    return dated and find_time(location.value, dated)
 
 
 def as_taught(value: Scalar, field: FieldRule) -> Taught:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime, time
 from itertools import islice
 
 from webharvest.document.amounts import shown_amount
@@ -15,6 +16,7 @@ from webharvest.learning.examples.matching import Matcher, Span, matcher_for
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.structured import Leaf
 from webharvest.rules.sources import JSON, plain_text, wording
+from webharvest.values.dates import find_date, find_time
 from webharvest.values.links import image_address
 from webharvest.values.stars import DRAWN, may_be_rating
 
@@ -40,7 +42,18 @@ def locate(value: Taught, region: Region) -> list[Location]:
     """The locations in the text come first, in the order of the page."""
     matcher = matcher_for(value, region.page)
     searches = (_in_text, _in_attributes, _in_stars, _in_json, _in_scripts)
-    return [location for search in searches for location in islice(search(matcher, region), _MAX_SPOTS)]
+    found = [location for search in searches for location in islice(search(matcher, region), _MAX_SPOTS)]
+    # A page may show only the day, and keep the time in its markup.
+    has_time = isinstance(value, datetime) and value.time() != time()
+    return [location for location in found if has_time and tells_time(location, value)] or found
+
+
+def tells_time(location: Location, value: Taught) -> bool | None:
+    """None if either has no time of day: a moment is located by its day. Zones differ by quarters of an hour."""
+    if not isinstance(value, datetime) or (dated := find_date(location.value, "")) is None:
+        return None
+    clock = find_time(location.value, dated)
+    return None if clock is None else (clock.minute - value.minute) % 15 == 0
 
 
 def places_of(annotation: Annotation) -> tuple[Location, ...]:
