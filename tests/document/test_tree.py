@@ -27,6 +27,12 @@ def browsers_outline(element):
     return element.tag, rows
 
 
+@pytest.mark.parametrize(("around", "lines", "is_shown"), [(0, 40, True), (0, 3, False), (80, 40, False)])
+def test_a_fallback_for_readers_without_scripts_is_shown_if_it_is_the_page(around, lines, is_shown):
+    html = f"<body><div id=app>{'<p>Drawn</p>' * around}</div><noscript>{'<p>Kettle</p>' * lines}</noscript>"
+    assert ("Kettle" in text_of(Page("p", html).root)) == is_shown
+
+
 def test_any_tag_soup_gives_the_tree_of_the_html_standard():
     chance = random.Random(7)
     for _ in range(500):

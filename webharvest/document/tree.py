@@ -22,6 +22,7 @@ _IN_ITS_LIKE = {
     tag: etree.XPath(f"//{tag}/{tag}[*][preceding-sibling::*][name(*[1]) = name(../*[1])]")
     for tag in ("div", "article", "section")
 }
+_NOTICE = 25  # elements, in which a page may ask for JavaScript
 _BRACE = "webharvest-brace"
 _REACHES_BROWSERS_LIMIT = etree.XPath(f"boolean({'/*' * 512})")
 
@@ -44,6 +45,7 @@ def browser_tree(html: str) -> Element:
         if root.find(f".//{tag}") is not None:
             _close_records(root, html, tag)
     _refill_forms(root)
+    _show_fallback(root)
     return root
 
 
@@ -76,6 +78,17 @@ def _close_records(root: Element, html: str, tag: str) -> None:
 
 def _parts(record: Element, tag: str) -> list[tuple[str, str | None]]:
     return [(child.tag, child.get("class")) for child in record if child.tag != tag]
+
+
+def _show_fallback(root: Element) -> None:
+    """A page that a script draws may have all its content in `noscript`, for readers such as this one."""
+    for fallback in root.iterfind("body//noscript"):
+        if (size := _count(fallback)) > _NOTICE and 2 * size > _count(root.find("body")):
+            fallback.tag = "div"
+
+
+def _count(element: Element | None) -> int:
+    return 0 if element is None else sum(each.tag not in ("link", "script") for each in element.iter())
 
 
 def _refill_forms(root: Element) -> None:
