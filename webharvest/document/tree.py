@@ -82,9 +82,9 @@ def _parts(record: Element, tag: str) -> list[tuple[str, str | None]]:
 
 def _show_fallback(root: Element) -> None:
     """A page that a script draws may have all its content in `noscript`, for readers such as this one."""
-    for fallback in root.iterfind("body//noscript"):
-        if (size := _count(fallback)) > _NOTICE and 2 * size > _count(root.find("body")):
-            fallback.tag = "div"
+    fallback = max(root.iterfind("body//noscript"), key=_count, default=None)
+    if fallback is not None and (size := _count(fallback)) > _NOTICE and 2 * size > _count(root.find("body")):
+        fallback.tag = "div"
 
 
 def _count(element: Element | None) -> int:

@@ -216,7 +216,8 @@ def _bylines(record: Record) -> Iterator[tuple[Mention, Cell]]:
     for cell in record.lines(_LINE):
         previous = outline.pieces[cell.start - 1].text if cell.start else ""
         is_marked = any_named(cell.around, "author") or _links_to_profile(cell)
-        if not is_marked and any(each.tag == "a" and topic_by_link(each) for each in cell.wrappers):
+        is_topic = any(each.tag == "a" and topic_by_link(each) for each in cell.wrappers)
+        if is_topic and not is_marked and field_called(previous) != "author":
             continue
         if is_marked or words("author", "by").search(f"{previous[-20:]} {cell.text}"):
             for part in map(_without_by, cell.parts()):

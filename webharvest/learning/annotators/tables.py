@@ -40,11 +40,9 @@ def worth_keeping(found: Sequence[Wrapper], known: Sequence[Wrapper], pages: int
     kept: list[Wrapper] = []
     if any(wrapper.size >= FEW and wrapper.has_subjects for wrapper in (*known, *found)):
         found = [wrapper for wrapper in found if wrapper.rule.is_list or wrapper.has_subjects]
-    details = [wrapper for wrapper in (*known, *found) if wrapper.size >= FEW and not wrapper.rule.is_list]
-    # A day's archive shows one post in full, under a headline that leads to the post's own page.
-    found = [
-        each for each in found if not any(_leads_to(other.rule, each, other) for other in details if other is not each)
-    ]
+    details = (wrapper for wrapper in (*known, *found) if wrapper.size >= FEW and not wrapper.rule.is_list)
+    largest = sorted(details, key=lambda wrapper: -wrapper.size)[:MAX_TABLES]
+    found = [wrapper for wrapper in found if not any(_is_archive(wrapper, other) for other in largest)]
     for wrapper in sorted(found, key=lambda each: (each.rule.is_list or each.size < FEW, -_richness(each))):
         others = [*known, *kept]
         tables = {other.rule.table for other in others}
@@ -163,6 +161,12 @@ def copies(wrapper: Wrapper, other: Wrapper) -> bool:
     if wrapper.rule.is_list and _leads_to(wrapper.rule, wrapper, other):
         return True
     return (wrapper.rule.is_list or len(wrapper.rule.fields) <= len(other.rule.fields)) and _overlap(wrapper, other)
+
+
+def _is_archive(wrapper: Wrapper, other: Wrapper) -> bool:
+    """A day's archive has a title of its own, and one post in full under a headline that leads to the post's page."""
+    is_kin = wrapper is not other and wrapper.rule.table == other.rule.table and not wrapper.rule.is_list
+    return is_kin and _leads_to(other.rule, wrapper, other)
 
 
 def _leads_to(rule: Rule, wrapper: Wrapper, other: Wrapper) -> bool:
