@@ -61,7 +61,7 @@ def test_a_body_is_joined_in_a_feed(tmp_path):
         assert_joined(crawled(tmp_path, server.url()))
 
 
-class Forum(Server):
+class SlidingForum(Server):
     """Threads of two pages. `changed` is what the first has after its first page has been fetched."""
 
     def __init__(self, folder, messages):
@@ -93,14 +93,14 @@ SLIDING = [remark(1), remark(2), THANKS, remark(3), remark(4)]
 
 @pytest.mark.parametrize("options", [(), ("-s", "WEBHARVEST_FOCUS=0")], ids=["focus", "no focus"])
 def test_a_short_message_that_slides_to_the_next_page_in_mid_crawl_is_not_doubled(tmp_path, options):
-    with Forum(tmp_path, SLIDING) as forum:
+    with SlidingForum(tmp_path, SLIDING) as forum:
         forum.changed = [remark(0), *SLIDING]
         assert forum.is_stored_as(crawled(tmp_path, "forum.toml", *options))
     assert len(forum.requested) == len(set(forum.requested)) + 2
 
 
 def test_a_message_that_slides_back_in_mid_crawl_is_not_gone(tmp_path):
-    with Forum(tmp_path, SLIDING) as forum:
+    with SlidingForum(tmp_path, SLIDING) as forum:
         crawled(tmp_path, "forum.toml")
         forum.changed = SLIDING[1:]
         assert forum.is_stored_as(crawled(tmp_path, "forum.toml"))
@@ -109,7 +109,7 @@ def test_a_message_that_slides_back_in_mid_crawl_is_not_gone(tmp_path):
 
 
 def test_twins_that_end_one_page_and_open_the_next_are_two(tmp_path):
-    with Forum(tmp_path, [remark(1), remark(2), THANKS, THANKS, remark(3)]) as forum:
+    with SlidingForum(tmp_path, [remark(1), remark(2), THANKS, THANKS, remark(3)]) as forum:
         assert forum.is_stored_as(crawled(tmp_path, "forum.toml"))
 
 

@@ -23,7 +23,7 @@ PAGERS = {
 }
 
 
-class Thread:
+class RandomThread:
     def __init__(self, chance, pager):
         self.chance, self.pager, self.numbers = chance, pager, count()
         self.ids = chance.choice([None, "own", "by position"])
@@ -76,7 +76,7 @@ def cut(messages):
 @pytest.mark.parametrize("seed", [0, 1, 2, 69])
 @pytest.mark.parametrize("pager", PAGERS)
 def test_each_message_is_stored_once_in_order_with_its_own_values(pager, seed):
-    thread = Thread(random.Random(f"{pager}{seed}"), PAGERS[pager])
+    thread = RandomThread(random.Random(f"{pager}{seed}"), PAGERS[pager])
     with Database("sqlite://") as database:
         site = Site(database)
         for night in range(4):
@@ -96,7 +96,7 @@ def test_each_message_is_stored_once_in_order_with_its_own_values(pager, seed):
 @pytest.mark.parametrize("seed", [2, 5, 35, 36, 63, 83, 88, 110, 168, 407, 636, 897, 1348, 1386])
 def test_a_thread_stays_as_it_is_while_some_of_its_pages_fail(seed):
     chance = random.Random(seed)
-    thread = Thread(chance, PAGERS[chance.choice(list(PAGERS))])
+    thread = RandomThread(chance, PAGERS[chance.choice(list(PAGERS))])
     with Database("sqlite://") as database:
         site = Site(database)
         for night in range(4):
@@ -121,7 +121,7 @@ def test_a_thread_that_changes_while_pages_fail_loses_no_message_and_doubles_non
         return Counter((each["author"], each["text"], each["day"]) for each in messages)
 
     chance = random.Random(seed)
-    thread = Thread(chance, PAGERS[chance.choice(list(PAGERS))])
+    thread = RandomThread(chance, PAGERS[chance.choice(list(PAGERS))])
     with Database("sqlite://") as database:
         site = Site(database)
         for _ in range(2):

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.cli.test_whole_records import SLIDING, Forum
+from tests.cli.test_whole_records import SLIDING, SlidingForum
 from tests.crawling.test_focus import Journal, title
 from tests.crawling.test_search import Catalogue
 from tests.support.commands import FULL_SPEED, project, run, start, wait_until
@@ -32,7 +32,7 @@ def crawl_by_two(site, command, env):
 
 
 def test_workers_read_a_thread_again_whose_message_has_slid(tmp_path, env):
-    with Forum(tmp_path, SLIDING) as forum:
+    with SlidingForum(tmp_path, SLIDING) as forum:
         forum.changed = [remark(0), *SLIDING]
         command = tmp_path, "webharvest", "crawl", "forum.toml", "-s", "LOG_LEVEL=INFO", *FULL_SPEED
         assert forum.is_stored_as(crawl_by_two(forum, command, env))

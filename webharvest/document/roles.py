@@ -16,6 +16,7 @@ from webharvest.document.data import KEY
 from webharvest.document.labels import MAX_LABEL, Label, column_header, label_of
 from webharvest.document.page import Element
 from webharvest.document.text import HEADINGS, Node, holder, line_of, outwards
+from webharvest.document.tree import neighbours_of
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, says, words
 
@@ -166,7 +167,7 @@ def is_teaser(node: Node) -> bool:
         if next(block.iterdescendants("h1"), None) is not None:
             return False
         is_linked = reach <= _CARD_REACH and next(block.iter("a"), None) is not None
-        neighbours = (other for other in (block.getprevious(), block.getnext()) if is_linked and other is not None)
+        neighbours = neighbours_of(block) if is_linked else []
         is_card = is_linked and reach <= _REACH and bool(_CARD(block))
         if is_card or is_named(block, "related") or any(_build(other) == _build(block) for other in neighbours):
             return True

@@ -60,6 +60,10 @@ def libxml2_tree(html: str) -> Element:
     return etree.Element("html") if root is None else root
 
 
+def neighbours_of(element: Element) -> list[Element]:
+    return [each for each in (element.getprevious(), element.getnext()) if each is not None]
+
+
 def _close_records(root: Element, html: str, tag: str) -> None:
     """Where a template forgets a record's end tag, each record holds the next. A reader sees them side by side."""
     unclosed = html.count(f"<{tag}") - html.count(f"</{tag}")

@@ -6,7 +6,7 @@ from itertools import islice
 
 from lxml import etree
 
-from webharvest.document.tree import Element
+from webharvest.document.tree import Element, neighbours_of
 from webharvest.document.vocabulary import names, says
 
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
@@ -40,8 +40,7 @@ def is_understudy(element: Element) -> bool:
     if not hides(element) or _is_folded(element):
         return False
     kind = _kind(element)
-    neighbours = (other for other in (element.getprevious(), element.getnext()) if other is not None)
-    return any(o.tag == element.tag and not kind.isdisjoint(_kind(o)) and not hides(o) for o in neighbours)
+    return any(o.tag == element.tag and not kind.isdisjoint(_kind(o)) and not hides(o) for o in neighbours_of(element))
 
 
 def _kind(element: Element) -> set[str]:

@@ -37,11 +37,12 @@ from webharvest.rules.xpath import select
 if TYPE_CHECKING:
     from webharvest.learning.annotators.messages import FoundChildren
 
-_MAX_PARENTS = 40
 _Shown: TypeAlias = tuple[Page, Mapping[str, Typed]]
 """A child that an annotator has found, with its page."""
 
-_COMPARED = 200  # children of a page, and characters of each
+_MAX_PARENTS = 40
+_MAX_READ = 200  # children of a page
+_COMPARED = 200  # characters
 _TAUGHT = 3  # pages, and children of each
 _MANY = 8
 _PARENT = "parent"
@@ -311,8 +312,9 @@ def _misread(rules: Sequence[Rule], shown: "FoundChildren") -> list[_Shown]:
     """The messages of whose text the rules read little or nothing."""
     missed = []
     for page, children in shown.on.items():
-        found = (fields for rule in rules for _, fields in islice(records(rule, page, page.root), _COMPARED))
+        if not (said := [(each, letters(str(each["text"])[:_COMPARED])) for each in children if "text" in each]):
+            continue
+        found = (fields for rule in rules for _, fields in islice(records(rule, page, page.root), _MAX_READ))
         texts = [letters(hit.text[:_COMPARED]) for fields in found for hit in fields.get("text") or ()]
-        said = ((each, letters(str(each["text"])[:_COMPARED])) for each in children if "text" in each)
         missed += [(page, each) for each, text in said if not extractOne(text, texts, scorer=ratio, score_cutoff=70)]
     return missed

@@ -12,6 +12,7 @@ from webharvest.document.labels import label_above, label_of, text_nodes
 from webharvest.document.page import Element
 from webharvest.document.roles import any_named, is_named
 from webharvest.document.text import BLOCKS, Node, holder, one_line, outwards, text_of
+from webharvest.document.tree import neighbours_of
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.outline import PROSE, Outline, Piece, length
 from webharvest.learning.markup.destinations import leads_home
@@ -218,7 +219,7 @@ def is_money(text: str, words: int = 2) -> bool:
 
 def _is_among_labelled(outline: Outline, row: Element) -> bool:
     """Whether a neighbour of its kind opens with the template's words, so that its own are a label that some lack."""
-    neighbours = (each for each in (row.getprevious(), row.getnext()) if each is not None and outline.count(each) == 2)
+    neighbours = (each for each in neighbours_of(row) if outline.count(each) == 2)
     alike = (each for each in neighbours if (each.tag, each.get("class")) == (row.tag, row.get("class")))
     return any([outline.is_data(piece.text) for piece in outline.pieces_in(each)] == [False, True] for each in alike)
 

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, is_named
 from webharvest.document.text import BLOCKS, HEADINGS, outwards
+from webharvest.document.tree import neighbours_of
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import WORDED, Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line, items_cell, whole_cell
@@ -306,9 +307,7 @@ def _home(link: Element, record: Record) -> Element:
 
     def is_its_own(box: Element) -> bool:
         is_alone = sum(any(map(str.isalnum, piece.text)) for piece in record.outline.pieces_in(box)) == 1
-        others = (
-            each for each in (box.getprevious(), box.getnext()) if each is not None and each.find("a") is not None
-        )
+        others = (each for each in neighbours_of(box) if each.find("a") is not None)
         return is_alone and (box.tag == "li" or any((e.tag, e.attrib) == (box.tag, box.attrib) for e in others))
 
     above = (element for element in link.iterancestors() if element in record.outline.extents)

@@ -10,7 +10,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body, is_named
 from webharvest.document.text import HEADINGS, RUNNING_TEXT, UNSHOWN, is_sentence, line_of, one_line, text_of
 from webharvest.document.vocabulary import words
-from webharvest.learning.annotators.outline import YEAR, Offer
+from webharvest.learning.annotators.outline import YEAR, MessageValue
 from webharvest.learning.annotators.writers import (
     BOLD,
     LINE,
@@ -35,17 +35,17 @@ _SCORE = re.compile(r"(?<![\d.,])\d(?:[.,]\d)?(?![\d.,])")
 
 
 Boxes: TypeAlias = Mapping[Element, Page]
-Parts: TypeAlias = Mapping[Element, Sequence[Element]]
-Column: TypeAlias = dict[Element, Offer]
+BoxParts: TypeAlias = Mapping[Element, Sequence[Element]]
+MessageField: TypeAlias = dict[Element, MessageValue]
 
 
-def parts_of(boxes: Boxes) -> Parts:
+def parts_of(boxes: Boxes) -> BoxParts:
     """Without the replies inside them."""
     return {box: list(islice(_own_parts(box, boxes), _MAX_PARTS)) for box in boxes}
 
 
-def columns_of(boxes: Boxes, parts: Parts) -> dict[str, Column]:
-    columns: dict[str, Column] = {}
+def columns_of(boxes: Boxes, parts: BoxParts) -> dict[str, MessageField]:
+    columns: dict[str, MessageField] = {}
     for name, offer in _FIELDS.items():
         taken = {box: [column[box].element for column in columns.values() if box in column] for box in boxes}
         offered = {
@@ -72,9 +72,9 @@ def _own_parts(top: Element, boxes: Collection[Element]) -> Iterator[Element]:
             yield from _own_parts(part, boxes)
 
 
-def _slots(box: Element, offers: Iterable[Offer]) -> dict[Hashable, Offer]:
+def _slots(box: Element, offers: Iterable[MessageValue]) -> dict[Hashable, MessageValue]:
     """Each offer under its place in the box. A name may or may not be a link."""
-    found: dict[Hashable, Offer] = {}
+    found: dict[Hashable, MessageValue] = {}
     counts = Counter[Hashable]()
     for offer in (offer for offer in offers if offer.text):
         way = takewhile(lambda each: each is not box, below_body(offer.element))
@@ -84,9 +84,9 @@ def _slots(box: Element, offers: Iterable[Offer]) -> dict[Hashable, Offer]:
     return found
 
 
-def best_slot(offers: Mapping[Element, Iterable[Offer]], share: float) -> Column:
+def best_slot(offers: Mapping[Element, Iterable[MessageValue]], share: float) -> MessageField:
     """What varies counts most: a post's date varies more than the day on which its writer joined."""
-    slots: dict[Hashable, Column] = defaultdict(dict)
+    slots: dict[Hashable, MessageField] = defaultdict(dict)
     for box, own in offers.items():
         for place, offer in _slots(box, own).items():
             slots[place][box] = offer
@@ -94,7 +94,7 @@ def best_slot(offers: Mapping[Element, Iterable[Offer]], share: float) -> Column
     return max(usual, key=lambda slot: sum({each.text: each.merit for each in slot.values()}.values()), default={})
 
 
-def _writer_first(offers: Sequence[Offer]) -> list[Offer]:
+def _writer_first(offers: Sequence[MessageValue]) -> list[MessageValue]:
     """A later name is the one that it answers, or a line such as `Ann is online`."""
     bare = [each for each in offers if not any(_tells_of(each.text, other.text) for other in offers)]
     first = max(bare, key=lambda each: each.merit, default=None)
@@ -105,20 +105,20 @@ def _tells_of(line: str, name: str) -> bool:
     return line.startswith(f"{name} ") and line[len(name) :].islower()
 
 
-def _is_the_writers(dates: Column, authors: Column) -> bool:
+def _is_the_writers(dates: MessageField, authors: MessageField) -> bool:
     """The day on which a writer joined is the same beside each of their messages."""
     pairs = [(authors[box].text, offer.text) for box, offer in dates.items() if box in authors]
     return 1 < len({day for _, day in pairs}) <= len(set(pairs)) == len(dict(pairs)) < len(pairs) - 2
 
 
-def _controls(parts: Parts) -> set[Element]:
+def _controls(parts: BoxParts) -> set[Element]:
     """What says the same in most boxes, such as `Read more` or `Report`, is in no message's text."""
     said = {part: text for some in parts.values() for part in some if (text := re.sub(r"[\W\d]", "", part.text or ""))}
     counts = Counter(text for some in parts.values() for text in set(map(said.get, some)))
     return {part for part, text in said.items() if counts[text] > max(1, len(parts) / 2)}
 
 
-def _signatures(parts: Parts, authors: Column) -> set[Element]:
+def _signatures(parts: BoxParts, authors: MessageField) -> set[Element]:
     """A sentence that stands in each of a writer's messages."""
     written = Counter(offer.text for offer in authors.values())
     lines = {part: (offer.text, line_of(part)) for box, offer in authors.items() for part in parts[box]}
@@ -126,18 +126,18 @@ def _signatures(parts: Parts, authors: Column) -> set[Element]:
     return {part for part, line in lines.items() if 1 < counts[line] == written[line[0]] and is_sentence(line[1])}
 
 
-def date_offer(part: Element, page: Page, _: Sequence[Element]) -> Offer | None:
+def date_offer(part: Element, page: Page, _: Sequence[Element]) -> MessageValue | None:
     """A tooltip has the whole date also where a recent message shows `5m`."""
     shown = line_of(part)
     for text, merit in ((part.get("datetime", ""), 1.1), (part.get("title", ""), 1.05), (shown, 1)):
         for start, end, _days in dates_in(text, page.language) if len(text) < 2 * LINE else ():
             dated = text[start : end + clock_length(text[end:], Locale.of(page))] if text is shown else text
-            return Offer(dated, part, merit - len(shown) / 10_000)
+            return MessageValue(dated, part, merit - len(shown) / 10_000)
     is_ago = len(shown) < LINE / 3 and find_ago(shown, Locale.of(page))
-    return Offer(shown, part, 0.5) if is_ago and not any(date_offer(inner, page, ()) for inner in part) else None
+    return MessageValue(shown, part, 0.5) if is_ago and not any(date_offer(inner, page, ()) for inner in part) else None
 
 
-def _author(part: Element, page: Page, _: Sequence[Element]) -> Offer | None:
+def _author(part: Element, page: Page, _: Sequence[Element]) -> MessageValue | None:
     is_marked = any(map(is_writer, below_body(part, 2)))
     if signed := signed_name(part):
         text = signed
@@ -152,10 +152,10 @@ def _author(part: Element, page: Page, _: Sequence[Element]) -> Offer | None:
         return None
     if next(dates_in(text, page.language), None) or is_about_writer(part):
         return None
-    return Offer(text, part, 1 + is_marked + is_writer(part))
+    return MessageValue(text, part, 1 + is_marked + is_writer(part))
 
 
-def _without_by(authors: Column) -> Column:
+def _without_by(authors: MessageField) -> MessageField:
     """One name may start with a word that is another language's "by"."""
     found = {box: by for box, offer in authors.items() if (by := words("by").match(offer.text))}
     if len(found) < len(authors):
@@ -163,7 +163,7 @@ def _without_by(authors: Column) -> Column:
     return {box: offer._replace(text=offer.text[found[box].end() :].strip(" :")) for box, offer in authors.items()}
 
 
-def _rating(part: Element, *_: object) -> Offer | None:
+def _rating(part: Element, *_: object) -> MessageValue | None:
     if not is_named(part, "rating") or part.find(".//input") is not None:  # which asks the reader for one
         return None
     said = (part.get("content"), part.get("aria-label"), part.get("title"), *(read(part) for read in DRAWN.values()))
@@ -172,16 +172,16 @@ def _rating(part: Element, *_: object) -> Offer | None:
     is_score = "/" in line or any_named(below_body(part, REACH), "review")
     shown = line[:20] if is_score and not YEAR.search(line) else ""
     score = next(filter(None, (_SCORE.search(text or "") for text in (*said, shown))), None)
-    return score and Offer(score[0], part)
+    return score and MessageValue(score[0], part)
 
 
-def _title(part: Element, _: Page, taken: Sequence[Element]) -> Offer | None:
+def _title(part: Element, _: Page, taken: Sequence[Element]) -> MessageValue | None:
     is_title = part.tag in HEADINGS or is_named_title(part)
     is_free = not any(each in (part, *part.iterdescendants()) and line_of(each) and not _rating(each) for each in taken)
-    return Offer(one_line(text_of(part, taken)), part) if is_title and is_free else None
+    return MessageValue(one_line(text_of(part, taken)), part) if is_title and is_free else None
 
 
-_FIELDS: dict[str, Callable[[Element, Page, Sequence[Element]], Offer | None]] = {
+_FIELDS: dict[str, Callable[[Element, Page, Sequence[Element]], MessageValue | None]] = {
     "author": _author,
     "date": date_offer,
     "rating": _rating,
@@ -190,8 +190,8 @@ _FIELDS: dict[str, Callable[[Element, Page, Sequence[Element]], Offer | None]] =
 
 
 def _texts(
-    box: Element, parts: Sequence[Element], columns: Mapping[str, Column], controls: set[Element]
-) -> Iterator[Offer]:
+    box: Element, parts: Sequence[Element], columns: Mapping[str, MessageField], controls: set[Element]
+) -> Iterator[MessageValue]:
     """The parts that hold no other field and no reply, a run of paragraphs, and the text between the fields."""
     taken = [column[box].element for column in columns.values() if box in column]
     own = {box, *parts}
@@ -209,7 +209,7 @@ def _texts(
             continue
         is_linked = text == " ".join(map(line_of, part.iter("a")))
         if part not in controls and not is_linked and not any(e in taken or e.tag == "a" for e in below_body(part)):
-            yield Offer(text, part, len(text) * (2 if _is_named_text(part) else 1))
+            yield MessageValue(text, part, len(text) * (2 if _is_named_text(part) else 1))
 
 
 def _is_named_text(part: Element) -> bool:

@@ -10,20 +10,10 @@ from typing import NamedTuple
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body
 from webharvest.learning.annotators.entries import are_entries
-from webharvest.learning.annotators.message_fields import (
-    Boxes,
-    Column,
-    columns_of,
-    lasting_classes,
-    parts_of,
-)
-from webharvest.learning.annotators.outline import Thread
+from webharvest.learning.annotators.message_fields import Boxes, MessageField, columns_of, lasting_classes, parts_of
+from webharvest.learning.annotators.outline import Discussion
 from webharvest.learning.annotators.wrappers import is_home
-from webharvest.learning.annotators.writers import (
-    LINE,
-    REACH,
-    writers_on,
-)
+from webharvest.learning.annotators.writers import LINE, REACH, writers_on
 from webharvest.learning.teaching import Typed
 
 _PER_PAGE = 12
@@ -44,7 +34,7 @@ def messages(pages: Sequence[Page]) -> FoundChildren | None:
     return best[1] if (best := _best_kind(pages)) else None
 
 
-def threads(sample: Sequence[Page], pages: Sequence[Page]) -> dict[Page, Thread]:
+def threads(sample: Sequence[Page], pages: Sequence[Page]) -> dict[Page, Discussion]:
     """If the sample's pages are threads: each has its own title, and dated messages."""
     titles = {re.sub(r"\d", "", page.root.findtext(".//title", "")) for page in sample}
     best = _best_kind(sample) if 2 * len(titles) > len(sample) and not is_home(sample) else None
@@ -54,7 +44,7 @@ def threads(sample: Sequence[Page], pages: Sequence[Page]) -> dict[Page, Thread]
     boxes = {box: page for page, own in on.items() for box in own[: _PER_PAGE if page in sample else 1]}
     columns = columns_of(boxes, parts_of(boxes))
     return {
-        page: Thread(own, {name: column[own[0]] for name, column in columns.items() if own[0] in column})
+        page: Discussion(own, {name: column[own[0]] for name, column in columns.items() if own[0] in column})
         for page, own in on.items()
         if own
     }
@@ -106,7 +96,7 @@ def _messages_in(boxes: Boxes) -> FoundChildren | None:
     return FoundChildren(name, on, replies)
 
 
-def _are_prose(texts: Column, are_dated: bool, name: str) -> bool:
+def _are_prose(texts: MessageField, are_dated: bool, name: str) -> bool:
     """Without a date, or a name for what they are, a writer beside a few words may be anything."""
     sizes = [len(offer.text.encode(errors="replace")) for offer in texts.values()]
     labelled = sum(bool(_LABEL.match(offer.text)) for offer in texts.values())
@@ -127,7 +117,7 @@ def _name(boxes: Boxes, are_dated: bool) -> str:
     return "messages" * are_dated
 
 
-def _are_elsewhere_too(column: Column, boxes: Boxes) -> bool:
+def _are_elsewhere_too(column: MessageField, boxes: Boxes) -> bool:
     """As the site's latest comments are, or its testimonials."""
     subjects = defaultdict(set)
     for box, offer in column.items():

@@ -54,7 +54,7 @@ class Extent(NamedTuple):
     last: int
 
 
-class Offer(NamedTuple):
+class MessageValue(NamedTuple):
     """What an element may be to its message."""
 
     text: str
@@ -62,11 +62,11 @@ class Offer(NamedTuple):
     merit: float = 1
 
 
-class Thread(NamedTuple):
+class Discussion(NamedTuple):
     """The boxes of a page's messages, and the fields of the first."""
 
     boxes: Sequence[Element] = ()
-    opening: Mapping[str, Offer] = MappingProxyType({})
+    opening: Mapping[str, MessageValue] = MappingProxyType({})
 
 
 class Outline:
@@ -79,7 +79,7 @@ class Outline:
         """What most of the regions say. It may be data, as "In stock" is, but tells no record from another."""
         self.others: Sequence[str] = ()
         """The `text` of the template's other regions."""
-        self.thread = Thread()
+        self.thread = Discussion()
         """Known only from the template's pages together. It has no `opening` if its messages answer another text."""
         self.pieces: list[Piece] = []
         self.elements: list[Element] = []

@@ -16,7 +16,7 @@ from webharvest.learning.annotators.kinds import detail_table, list_table
 from webharvest.learning.annotators.layout import RecordLayout
 from webharvest.learning.annotators.lists import SiblingRun, main_run, purpose
 from webharvest.learning.annotators.messages import threads
-from webharvest.learning.annotators.outline import MOST, Outline, Thread, compared, is_profile_link
+from webharvest.learning.annotators.outline import MOST, Discussion, Outline, compared, is_profile_link
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.groups import spread
 from webharvest.learning.markup.destinations import links_of
@@ -56,7 +56,7 @@ class Template:
         # A ticket has a text of its own, which its messages answer. A forum's topic is its first message.
         are_answers = 3 * sum(outline.says_more_before(each.boxes[0]) for outline, each in own.items()) > len(own)
         for outline, thread in own.items():
-            outline.thread = Thread(thread.boxes) if are_answers else thread
+            outline.thread = Discussion(thread.boxes) if are_answers else thread
         return Columns([Record(outline) for outline in self._outlines])
 
     @cached_property

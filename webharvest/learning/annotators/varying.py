@@ -14,6 +14,7 @@ from urllib.parse import unquote
 from webharvest.document.labels import label_of
 from webharvest.document.page import Element
 from webharvest.document.text import outwards
+from webharvest.document.tree import neighbours_of
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.cells import Cell, Form, Mention
 from webharvest.learning.annotators.names import given_names, header
@@ -208,7 +209,7 @@ def _caption(value: Mention) -> str:
         return ""
     outline = value.cell.outline
     for box in outwards(value.cell.wrappers[-1], 1):
-        alike = (each for each in (box.getprevious(), box.getnext()) if each is not None and each.tag == box.tag)
+        alike = (each for each in neighbours_of(box) if each.tag == box.tag)
         if outline.count(box) == 2 and any(each.attrib == box.attrib and outline.count(each) == 2 for each in alike):
             return next((piece.text for piece in outline.pieces_in(box) if piece.text != value.text), "")
     return ""

@@ -8,6 +8,7 @@ from itertools import dropwhile, islice, product
 from webharvest.document.labels import MAX_LABEL, Label, label_above, label_of, text_nodes
 from webharvest.document.page import Element
 from webharvest.document.text import BLOCKS, Node, holder, outwards, text_of
+from webharvest.document.tree import neighbours_of
 from webharvest.learning.annotation import LANDMARK, Region
 from webharvest.learning.fields.anchors import anchors_in, heading_block
 from webharvest.learning.markup.regions import route
@@ -187,8 +188,7 @@ def _chains(start: Path, line: Sequence[Element], many: bool) -> Iterator[Path]:
 
 
 def _has_twin(element: Element) -> bool:
-    neighbours = (each for each in (element.getprevious(), element.getnext()) if each is not None)
-    return any((each.tag, each.get("class")) == (element.tag, element.get("class")) for each in neighbours)
+    return any((each.tag, each.get("class")) == (element.tag, element.get("class")) for each in neighbours_of(element))
 
 
 def _along(start: Path, chain: Sequence[PathStep]) -> Path:

@@ -8,6 +8,7 @@ from webharvest.document.data import KEY
 from webharvest.document.page import Element
 from webharvest.document.roles import is_named_aside
 from webharvest.document.text import HEADINGS
+from webharvest.document.tree import neighbours_of
 from webharvest.learning.markup.regions import route
 from webharvest.learning.markup.steps import STATES, classes_of, is_generated, steps
 
@@ -98,8 +99,7 @@ def _is_filed_by_id(element: Element) -> bool:
     """In JSON, a key that leads to an object like its neighbour's is an id and no name."""
     if KEY not in element.attrib or element.tag != "div" or len(element) < 2 or len(classes_of(element)) > 1:
         return False
-    neighbours = (each for each in (element.getprevious(), element.getnext()) if each is not None)
-    ours, *theirs = (frozenset(child.get("class", "") for child in each) for each in (element, *neighbours))
+    ours, *theirs = (frozenset(child.get("class", "") for child in each) for each in (element, *neighbours_of(element)))
     return any(resemblance(ours, keys) > 0.5 for keys in theirs)
 
 
