@@ -88,6 +88,7 @@ def test_a_field_whose_name_only_has_a_word_of_time_in_it_takes_the_query():
     assert searched('<input name="creator"><button>Search</button>') == {"creator": "lamp"}
 
 
-def test_a_query_is_not_typed_into_a_date():
+@pytest.mark.parametrize("name", ["arrival_date", "startdate", "datum", "pickup_time"])
+def test_a_query_is_not_typed_into_a_date(name):
     with pytest.raises(ValueError, match="no search form"):
-        searched('<input name="arrival_date"><button>Search</button>')
+        searched(f'<input name="{name}"><button>Search</button>')

@@ -7,7 +7,6 @@ from webharvest.crawling.navigation.forms import Submission
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_boilerplate, wording
 from webharvest.document.vocabulary import names
-from webharvest.rows import snake_case
 from webharvest.sitefile.site import QUERY
 
 
@@ -43,7 +42,9 @@ class _Box:
             return 0
         name = self.field.get("name", "")
         is_named = self.field.get("type") == "search" or _says_search(name) or bool(names("query").fullmatch(name))
-        if "date" in snake_case(name).split("_") and not is_named:
+        # `creator` and `publisher` only start like the words for a date.
+        is_date = any(not names("published").fullmatch(word) for word in names("date").findall(name))
+        if is_date and not is_named:
             return 0
         signs = 2 * is_named + self._form_says + _says_search(self.field.get("placeholder", ""))
         signs += _says_search(forms.caption(self._button))
