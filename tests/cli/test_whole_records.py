@@ -64,13 +64,14 @@ def test_a_body_is_joined_in_a_feed(tmp_path):
 class SlidingForum(Server):
     """Threads of two pages. `changed` is what the first has after its first page has been fetched."""
 
-    def __init__(self, folder, messages):
-        super().__init__({"/": html(links=[f"/t/{n}-on-it" for n in NUMBERS]), "*": self._page})
+    def __init__(self, folder, messages, search=""):
+        index = html(links=[f"/t/{n}-on-it" for n in NUMBERS])
+        super().__init__({"/": index, "/find?q=it": index, "*": self._page})
         self.threads = {n: [remark(10 * n + k) for k in range(5)] for n in NUMBERS} | {0: messages}
         self.changed = None
         shown = ", ".join('{{author = "{author}", text = "{text}"}}'.format(**each) for each in self.threads[1][:2])
         example = f'[[examples]]\npage = "/t/1-on-it"\nfields = {{title = "{name(1)}", messages = [{shown}]}}'
-        (folder / "forum.toml").write_text(f'start_urls = ["{self.url()}"]\n{example}')
+        (folder / "forum.toml").write_text(f'start_urls = ["{self.url()}"]\n{example}\n{search}')
 
     def _page(self, visit):
         if not visit.path.startswith("/t/"):
@@ -89,6 +90,7 @@ class SlidingForum(Server):
 
 THANKS = {"author": "Ann Lee", "text": "Thanks!"}
 SLIDING = [remark(1), remark(2), THANKS, remark(3), remark(4)]
+SEARCH = '[search]\nurl = "/find?q={query}"\nqueries = ["it"]'
 
 
 @pytest.mark.parametrize("options", [(), ("-s", "WEBHARVEST_FOCUS=0")], ids=["focus", "no focus"])
@@ -106,6 +108,17 @@ def test_a_message_that_slides_back_in_mid_crawl_is_not_gone(tmp_path):
         assert forum.is_stored_as(crawled(tmp_path, "forum.toml"))
     changes = printed(tmp_path, "changes")
     assert [each["change"] for each in changes] == ["gone"]
+
+
+def test_a_search_reads_all_pages_of_the_threads_that_it_finds(tmp_path):
+    with SlidingForum(tmp_path, SLIDING, SEARCH) as forum:
+        forum.changed = [remark(0), *SLIDING]
+        rows = crawled(tmp_path, "forum.toml")
+        assert forum.is_stored_as(rows)
+        assert all(row["queries"] == ["it"] for row in rows)
+        del forum.threads[2][1]
+        assert forum.is_stored_as(crawled(tmp_path, "forum.toml"))
+    assert "/" not in forum.requested
 
 
 def test_twins_that_end_one_page_and_open_the_next_are_two(tmp_path):
@@ -223,13 +236,15 @@ def shop(subpage=SUBPAGES[0], head=HEADS["by name"], numbers=NUMBERS, with_subpa
     return pages
 
 
+REVIEWS = ", ".join('{{ author = "{author}", date = {date}, text = "{text}" }}'.format(**each) for each in reviews(1))
+EXAMPLE = f'[[examples]]\npage = "teapot-1/"\nfields = {{ name = "Teapot", price = 11.5, reviews = [{REVIEWS}] }}'
+
+
 @pytest.mark.parametrize(("is_taught", "head"), [(True, HEADS["by name"]), (False, NAMELESS)])
 def test_the_reviews_on_a_products_subpages_are_gathered_in_order(tmp_path, is_taught, head):
-    first = ", ".join('{{ author = "{author}", date = {date}, text = "{text}" }}'.format(**each) for each in reviews(1))
-    example = f'[[examples]]\npage = "teapot-1/"\nfields = {{ name = "Teapot", price = 11.5, reviews = [{first}] }}'
     wanted = {name(n): (n + 10.5, [each | {"date": str(each["date"])} for each in reviews(n)]) for n in NUMBERS}
     with Server(shop(head=head)) as server:
-        (tmp_path / "shop.toml").write_text(f'start_urls = ["{server.url()}"]\n{example * is_taught}')
+        (tmp_path / "shop.toml").write_text(f'start_urls = ["{server.url()}"]\n{EXAMPLE * is_taught}')
         for _ in range(2):
             rows = crawled(tmp_path, "shop.toml")
             assert ({row["name"]: (row["price"], row["reviews"]) for row in rows}, len(rows)) == (wanted, len(wanted))
@@ -243,6 +258,29 @@ def test_the_reviews_on_a_products_subpages_are_gathered_in_order(tmp_path, is_t
 
 
 TEAPOT = {"page": "teapot-1/", "fields": {"name": "Teapot", "price": 11.5, "reviews": reviews(1)}}
+
+
+@pytest.mark.parametrize("subpage", [*SUBPAGES[:3], SUBPAGES[-1], "/voices/{id}"])
+def test_a_search_gathers_reviews_from_subpages_and_loses_none_that_it_does_not_reach(tmp_path, subpage):
+    pages = shop(subpage)
+    with Server(pages | {"/find?q=it": pages["/"]}) as server:
+        for search in ["", SEARCH] if "voices" in subpage else [SEARCH]:
+            (tmp_path / "shop.toml").write_text(f'start_urls = ["{server.url()}"]\n{EXAMPLE}\n{search}')
+            run(tmp_path, "webharvest", "crawl", "shop.toml", *FULL_SPEED)
+    stored = {row["name"]: [each["text"] for each in row["reviews"]] for row in printed(tmp_path, "export")}
+    assert stored == {name(n): [each["text"] for each in reviews(n)] for n in NUMBERS}
+
+
+def test_a_watched_product_loses_its_last_review(tmp_path):
+    with Server(shop(with_subpage=())) as server:
+        urls = json.dumps([server.url(), *(server.url(f"/{slug(n)}/") for n in NUMBERS)])
+        (tmp_path / "shop.toml").write_text(f"start_urls = {urls}\nfollow = false\n{EXAMPLE}")
+        crawled(tmp_path, "shop.toml")
+        server.routes[f"/{slug(2)}/"] = goods(2)
+        rows = crawled(tmp_path, "shop.toml")
+    assert {row["name"]: len(row["reviews"]) for row in rows} == {
+        name(n): len(reviews(n)[:2]) * (n != 2) for n in NUMBERS
+    }
 
 
 def assert_gathered(nights, numbers=NUMBERS, with_subpage=NUMBERS):

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from webharvest.rows import Child, Column, FieldType, Row, Table, child_table
 from webharvest.store import queries
+from webharvest.store.children import settled_but_for
 from webharvest.store.database import Database
 from webharvest.store.rows import RowStore
 
@@ -97,7 +98,8 @@ class Site:
         """As a complete crawl ends, in which every page that was asked about a missing row has let it go."""
         self._join()
         count = self._mark_gone(lambda row: True)
-        self.database.transact(lambda c: self.store.gather_children(c, self.run, self.now, failed))
+        is_settled = None if failed is None else settled_but_for(failed)
+        self.database.transact(lambda c: self.store.gather_children(c, self.run, self.now, is_settled))
         self.database.transact(lambda c: self.store.follow_lists(c, self.run, self.now))
         return count
 

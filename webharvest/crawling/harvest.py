@@ -121,11 +121,11 @@ class Harvest:
         """What only the crawler can tell of the run."""
         spider, stats = self._crawler.spider, self._crawler.stats.get_stats()
         gaps = set() if reason == "finished" else {reason}
-        if isinstance(spider, BaseSiteSpider) and spider.covers_site:
+        if isinstance(spider, BaseSiteSpider) and spider.site.follow:
             # A request that was put off stays queued, but a browser that was stopped has cut its page short.
             is_cut = spider.site.render and spider.site.render.turns_pages
             gaps |= spider.coverage.gaps - (set() if is_cut else {"stopped"})
-        else:
+        if not (isinstance(spider, BaseSiteSpider) and spider.covers_site):
             gaps.add(CHOSEN_PAGES)
         left_out, unparsed = (
             {name.removeprefix(group): count for name, count in stats.items() if name.startswith(group)}

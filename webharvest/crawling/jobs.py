@@ -66,6 +66,7 @@ def job_of(spider: Spider, site: Site, settings: BaseSettings) -> Job:
             storage=settings.getint("WEBHARVEST_STORED_PAGES_MB", Job.storage // 2**20) * 2**20,
             resume=settings.getbool("WEBHARVEST_RESUME", True) and can_resume and not only_new,
             only_new=only_new,
+            is_search=can_resume and bool(site.search and site.follow),
             relearn=settings.getbool("WEBHARVEST_RELEARN"),
             shared=bool(redis_url(settings)),
             alerter=Alerter(site) if site.alerts else None,

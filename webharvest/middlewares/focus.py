@@ -99,7 +99,7 @@ class FocusMiddleware(LedgerMiddleware):
     async def _read_again(self) -> bool:
         """Once, at the very end: the pages between which a child may have slid. Returns whether there are any."""
         spider, self._has_read_again = self._spider, True
-        if not spider.covers_site or outcome.errors(spider.crawler):
+        if outcome.errors(spider.crawler):
             return False
         await drain_while_idle(spider.crawler, final=True)
         pages = [] if is_stopping(spider.crawler) else await self._harvest.work(self._harvest.session.pages_in_doubt)

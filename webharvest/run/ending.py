@@ -9,7 +9,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from webharvest.run import health
-from webharvest.run.causes import REDIRECTED, SITEMAP
+from webharvest.run.causes import CHOSEN_PAGES, REDIRECTED, SITEMAP
 from webharvest.run.events import Advised, Event, Failed, is_error
 from webharvest.run.gone import PERMANENT, Absences, outage_began
 from webharvest.run.job import Job
@@ -17,6 +17,7 @@ from webharvest.run.omissions import LIST_ENDED, TRAPS
 from webharvest.run.stats import RunStats
 from webharvest.run.summary import Summary, table_summaries
 from webharvest.store import changes, models, runs, workers
+from webharvest.store.children import settled_but_for
 from webharvest.store.copies import Copies
 from webharvest.store.ledger import Entry, Ledger, State
 from webharvest.store.rows import RowStore, Unseen
@@ -100,9 +101,12 @@ class Ending:
 
     def _gather(self, gaps: set[str], unread: Sequence[Entry], is_done: bool, may_go_on: bool) -> None:
         failed = [*self._failures.hiding, *unread]
-        has_asked_all = is_done and gaps <= {*_HIDE_NO_PART, *(entry.cause for entry in failed)}
-        urls = [entry.url for entry in failed] if has_asked_all else None
-        self._rows.gather_children(self._connection, self._run.id, self._now, urls, may_go_on)
+        harmless = {*_HIDE_NO_PART, *(entry.cause for entry in failed), *([CHOSEN_PAGES] * self._job.is_search)}
+        is_settled = None
+        if is_done and gaps <= harmless:
+            read = (entry.url for entry in self._ledger.of_run(self._connection, self._run.id, State.DONE))
+            is_settled = settled_but_for((entry.url for entry in failed), read if self._job.is_search else None)
+        self._rows.gather_children(self._connection, self._run.id, self._now, is_settled, may_go_on)
 
     def _if_empty(self, gone: Sequence[object]) -> Iterator[Event]:
         if not (self._record_pages or gone or self._job.only_new) and (self._job.teaching or self._job.pinned):

@@ -24,6 +24,8 @@ class Job:
     relearn: bool = False
     only_new: bool = False
     """It fetches only what is new, and so may rightly find nothing."""
+    is_search: bool = False
+    """It fetches only the records that queries find, but all pages of each."""
     shared: bool = False
     """Other workers take part in the same run."""
     alerter: Alerter | None = None

@@ -27,7 +27,7 @@ def store_pages(database: Database, site: Site, found: Iterable[Row], page_count
             rows = [row for page in batch for row in page]
             database.transact(partial(store.write, run=run.id, rows=rows, now=now))
             row_count += len(rows)
-        database.transact(lambda connection: store.gather_children(connection, run.id, now, failed=None))
+        database.transact(lambda connection: store.gather_children(connection, run.id, now, is_settled=None))
         with database.read() as connection:
             summary = Summary(page_count, row_count, tables=table_summaries(connection, run))
         database.transact(lambda c: runs.end(c, run, Outcome.PARTIAL, summary.to_json(), datetime.now(UTC)))

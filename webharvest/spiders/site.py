@@ -150,7 +150,10 @@ class SiteSpider(SitemapSpider):
         self._starts.page_arrived()
         if self.searches:
             self.searches.moved(first_url(response.request), response.url)
-            yield from self._search_on(self.searches, response) if RESULTS in response.meta else ()
+            if RESULTS in response.meta:
+                yield from self._search_on(self.searches, response)
+            elif self.site.follow:
+                yield from self._read_on(self.searches, response)
             return
         if not self.site.follow or not self.frontier.scope.owns(origin_of(response.url)):
             return
@@ -186,10 +189,8 @@ class SiteSpider(SitemapSpider):
         yield from self._expand(own, requested, pages, DOUBTED in meta)
         for expansion in earlier:
             yield from self._expand(expansion, expansion.url, (), doubted=False)
-        depth = own.depth
-        name = self._turned(url, pages[0], encoding) if pages and "next" not in header else None
-        if name and self.frontier.turned(name, depth + 1):
-            yield from self.in_focus(url, name, {"depth": depth + 1})
+        if pages and "next" not in header:
+            yield from self._turn(url, pages[0], encoding, own.depth)
         if isinstance(self.focus, NewOnly) and pages and requested in self._starts.urls:
             yield from self._sitemap_requests(links.feeds(pages[0])[:1], origin_of(url), url, guessed=True)
 
@@ -216,6 +217,10 @@ class SiteSpider(SitemapSpider):
         else:
             self.frontier.set_aside(url)
 
+    def _turn(self, url: str, page: Page, encoding: Callable[[], str], depth: int) -> Iterator[Request]:
+        if (name := self._turned(url, page, encoding)) and self.frontier.turned(name, depth + 1):
+            yield from self.in_focus(url, name, {"depth": depth + 1})
+
     def _turned(self, url: str, page: Page, encoding: Callable[[], str]) -> str | None:
         """The name of the list's next page, if it has one that no link leads to."""
         if (self.site.render and self.site.render.turns_pages) or next_control(page) is None:
@@ -231,6 +236,15 @@ class SiteSpider(SitemapSpider):
             yield self.results_request(following, {RESULTS: [query, number + 1]})
         else:
             yield from self._requests_for_new(searches.end(response.meta))
+
+    def _read_on(self, searches: Searches, response: Response) -> Iterator[Request]:
+        """Of a found record's links, only those to the rest of it."""
+        pages, encoding, depth = pages_of(response), partial(encoding_of, response), response.meta.get("depth", 0)
+        if pages[0].is_data or searches.is_results(response.url):
+            return
+        further = searches.further_pages(pages[0], self.frontier.anchors(response.url, pages, encoding))
+        yield from self._expand(Expansion(response.url, depth, further), response.url, pages, DOUBTED in response.meta)
+        yield from self._turn(response.url, pages[0], encoding, depth)
 
     def next_results(self, response: Response, number: int, anchors: Iterable[tuple[Link, Element]]) -> str | None:
         """The name of a search's page of that number, which comes after this one."""

@@ -4,10 +4,11 @@ A page that is its parent's only one is merged at once. Those of a parent with s
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import chain
+from typing import TypeAlias
 
 import sqlalchemy as sa
 
@@ -25,6 +26,9 @@ from webharvest.store.sources import Tier
 from webharvest.store.statements import batches
 from webharvest.store.weaving import Weave
 from webharvest.urls import FIRST, Aspect, place_of, view_of_record
+
+Settled: TypeAlias = Callable[[str], bool]
+"""Whether a run has read all that is left of a page's series, so that a child which it lacks is gone."""
 
 
 @dataclass
@@ -59,29 +63,29 @@ class ChildTables:
             merge.retire_under(offspring.retired)
             self.pass_on(layout, merge.save())
 
-    def gather(self, parent: Layout, spared: Collection[str] | None, may_go_on: bool) -> None:
-        """Merge the pages that wait. `spared` has the homes of those that failed, if the run has asked for all."""
+    def gather(self, parent: Layout, is_settled: Settled | None, may_go_on: bool) -> None:
+        """Merge the pages that wait. Without `is_settled`, no child goes."""
         for _, layout in self._children_of(parent):
             staging = Staging(self._connection, layout)
             for run, parents in staging.parents().items():  # one that was killed has left its own
                 for ids in batches(parents, PARENTS_AT_ONCE):
                     query = sa.select(parent.sql.c["_id"]).where(self._was_read(parent), parent.sql.c["_id"].in_(ids))
-                    read = set(self._connection.scalars(query) if spared is not None and run == self._run else ())
+                    read = set(self._connection.scalars(query) if is_settled and run == self._run else ())
                     merge = self._merge(layout)
-                    merge.gather(staging.under(ids, run), read, spared or ())
+                    merge.gather(staging.under(ids, run), read, is_settled or bool)
                     self.pass_on(layout, merge.save())
                 if run != self._run or not may_go_on:
                     staging.drop_run(run)
-            if spared is not None:
-                self._drop_unseen(parent, layout, spared)
-            self.gather(layout, spared, may_go_on)
+            if is_settled:
+                self._drop_unseen(parent, layout, is_settled)
+            self.gather(layout, is_settled, may_go_on)
 
-    def _drop_unseen(self, parent: Layout, layout: Layout, spared: Collection[str]) -> None:
+    def _drop_unseen(self, parent: Layout, layout: Layout, is_settled: Settled) -> None:
         """Under a parent that was read, and has shown no children at all."""
         own = layout.sql.c
         is_read = sa.exists().where(self._was_read(parent), parent.sql.c["_id"] == own["_parent"])
         unseen = Records(self._connection, layout).in_order(own["_run"] < self._run, own["_gone"].is_(None), is_read)
-        for records in batches(each for each in unseen if home_of(each.page) not in spared):
+        for records in batches(each for each in unseen if is_settled(each.page)):
             merge = self._merge(layout)
             merge.mark_gone(records)
             self.pass_on(layout, merge.save())
@@ -138,12 +142,12 @@ class _ChildMerge:
                 merged.add(parent)
         self._stage([brood for brood, _ in broods if brood.parent not in merged])
 
-    def gather(self, broods: Mapping[int, Sequence[Brood]], read: Collection[int], spared: Collection[str]) -> None:
+    def gather(self, broods: Mapping[int, Sequence[Brood]], read: Collection[int], is_settled: Settled) -> None:
         stored = self._records.under(broods, gone=True)
         for parent, own in broods.items():
             rows = stored.get(parent, [])
             pages = {*(each.page for each in own), *(row.page for row in rows if not row.gone)}
-            self._weave(parent, rows, own, parent in read and not any(home_of(page) in spared for page in pages))
+            self._weave(parent, rows, own, parent in read and all(map(is_settled, pages)))
 
     def mark_gone(self, records: Iterable[StoredRow]) -> None:
         for record in records:
@@ -225,6 +229,12 @@ class _ChildMerge:
         self._offspring.seen += ((row.id, each) for each in (best, *others) if each.children)
 
 
-def home_of(page: str) -> str:
+def settled_but_for(failed: Iterable[str], read: Iterable[str] | None = None) -> Settled:
+    """`read` is None for a run that has followed all of the site's links."""
+    spared, reached = set(map(_home_of, failed)), None if read is None else set(map(_home_of, read))
+    return lambda page: (home := _home_of(page)) not in spared and (reached is None or home in reached)
+
+
+def _home_of(page: str) -> str:
     """The same for all of a record's numbered pages."""
     return view_of_record(page, "").home

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from webharvest.rows import Row
+from webharvest.store.children import settled_but_for
 from webharvest.store.database import Database
 from webharvest.store.partial import NOWHERE, located
 from webharvest.store.rows import RowStore
@@ -22,7 +23,7 @@ def whole_rows(parts: Sequence[Row]) -> list[Row]:
     with Database("sqlite://") as database:
         database.transact(lambda connection: store.write(connection, 1, parts, now))
         database.transact(lambda connection: store.settle(connection, 1, now, {}))
-        database.transact(lambda connection: store.gather_children(connection, 1, now, failed=()))
+        database.transact(lambda connection: store.gather_children(connection, 1, now, settled_but_for(())))
         with database.read() as connection:
             rows = list(store.whole(connection, names, orphans=True))
     for row in rows:

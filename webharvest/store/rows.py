@@ -12,7 +12,7 @@ from webharvest.jsontext import to_text
 from webharvest.rows import Column, Row, Table
 from webharvest.store import seams
 from webharvest.store.broods import Staging
-from webharvest.store.children import ChildTables, Offspring, home_of
+from webharvest.store.children import ChildTables, Offspring, Settled
 from webharvest.store.database import ChangeSchemaFirst
 from webharvest.store.edits import Edits
 from webharvest.store.history import GONE, Journal
@@ -179,17 +179,15 @@ class RowStore:
             _hand_to_lists(connection, layout, run)
 
     def gather_children(
-        self, connection: sa.Connection, run: int, now: datetime, failed: Iterable[str] | None, may_go_on: bool = False
+        self, connection: sa.Connection, run: int, now: datetime, is_settled: Settled | None, may_go_on: bool = False
     ) -> None:
         """Merge the children of the records that have several pages. Call it last whenever a run ends.
 
-        A child goes only if the run has asked for every page, and none of its parent's is among those that `failed`.
-        That is None otherwise. If the run `may_go_on`, the pages are kept for merging again with those to come.
+        If the run `may_go_on`, the pages are kept for merging again with those to come.
         """
         child_tables = self._child_tables(connection, run, now)
-        spared = None if failed is None else set(map(home_of, failed))
         for layout in child_tables.heads:
-            child_tables.gather(layout, spared, may_go_on)
+            child_tables.gather(layout, is_settled, may_go_on)
 
     def _by_shape(self, rows: Iterable[Row]) -> dict[Shape, list[Row]]:
         alike = defaultdict(list)

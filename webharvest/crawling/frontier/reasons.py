@@ -109,7 +109,7 @@ class Reasons:
         """Those of a page's links that have a reason, and those of earlier pages that now have one."""
         reasoned, held = [], defaultdict[tuple[int, str], dict[str, Element]](dict)
         for url, anchor in links:
-            if _is_marked_as_command(anchor):
+            if is_marked_as_command(anchor):
                 continue
             slot = self._slot(key := (_place(anchor), shape_of(url)), anchor)
             held[key][url] = anchor
@@ -171,14 +171,14 @@ class Reasons:
         slot.is_open = slot.is_open or self._is_list(slot)
         if not slot.is_open:
             return []
-        released = [url for url in slot.waiting if not _is_command(url)]
+        released = [url for url in slot.waiting if not is_command(url)]
         slot.waiting.clear()
         return released
 
     def _has_own_reason(self, page: str, url: str, anchor: Element, slot: _LinkSlot) -> bool:
         if anchor.tag in ("frame", "iframe") or url in self._records:  # a browser loads a frame unasked
             return True
-        if _is_command(url):
+        if is_command(url):
             return False
         if is_pager_link(anchor) or (PAGE_NUMBER.search(url) and unpaged(url) == unpaged(page)):
             return True
@@ -239,11 +239,11 @@ class Reasons:
             self._parents.add(origin + path)
 
 
-def _is_marked_as_command(anchor: Element) -> bool:
+def is_marked_as_command(anchor: Element) -> bool:
     return any(name in anchor.attrib for name in _SCRIPTED) or "confirm(" in anchor.get("onclick", "")
 
 
-def _is_command(url: str) -> bool:
+def is_command(url: str) -> bool:
     """A last guard, for a command that is dressed as a list's entry. A link gains no reason by passing it."""
     return any(map(names("url_command").fullmatch, re.split("[/?&=.]", url[len(origin_of(url)) :])))
 

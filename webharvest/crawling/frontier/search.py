@@ -8,14 +8,19 @@ from urllib.parse import quote, quote_plus, unquote
 from w3lib.url import url_query_parameter
 
 from webharvest.crawling.fetching.urls import STEPS, Link, key_of, named
+from webharvest.crawling.frontier.reasons import is_command, is_marked_as_command
 from webharvest.crawling.navigation.listing import PagedList
+from webharvest.crawling.navigation.pagers import is_pager_link
+from webharvest.document.obstacles import titles_of
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_boilerplate, is_related
 from webharvest.document.text import text_of
+from webharvest.document.vocabulary import names
+from webharvest.rules.subpages import ending_beyond, own_subpages, subpage_at
 from webharvest.shapes import shape_of
 from webharvest.sitefile import Site
 from webharvest.sitefile.site import QUERY
-from webharvest.urls import place_of
+from webharvest.urls import Aspect, place_of, unpaged, view_of, view_of_record
 
 RESULTS = "webharvest_results"
 """The meta key of a request for a page of results: its query, and its number from 1."""
@@ -98,6 +103,24 @@ class Searches:
     def moved(self, url: str, target: str) -> None:
         for query, rank in self._hits(url).items() if key_of(url) != key_of(target) else ():
             self._add_hit(target, query, rank)
+
+    def is_results(self, url: str) -> bool:
+        return shape_of(url.partition("#")[0]) in self._result_shapes
+
+    def further_pages(self, page: Page, links: Iterable[tuple[Link, Element]]) -> list[Link]:
+        """Those on which a record goes on: its numbered pages, and those of its reviews or comments."""
+        home = view_of_record(page.name, " ".join(titles_of(page))).home
+
+        def goes_on(url: str, anchor: Element) -> bool:
+            view = view_of(url, any_word=True)
+            if view.aspect is Aspect.PART and (view.home == home or unpaged(url) == unpaged(page.name)):
+                return view.is_certain or is_pager_link(anchor)
+            ending = ending_beyond(url, page.name)
+            is_of_children = names("comments", "replies").search(ending) and view.aspect is not Aspect.COPY
+            return bool(is_of_children) and subpage_at(url, ending) in own_subpages(page, ending)
+
+        further = ((link, anchor) for link, anchor in links if goes_on(link.url, anchor))
+        return [link for link, anchor in further if not is_command(link.url) and not is_marked_as_command(anchor)]
 
     def only_leads_to_records(self, page: str) -> bool:
         """Whether it is a page of results, while the examples teach the records' own pages."""
