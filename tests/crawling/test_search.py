@@ -103,3 +103,21 @@ def test_a_search_that_cannot_be_made_says_why(tmp_path, keys, cause):
         fetched = fetch(tmp_path, server.url(), f'[search]\nurl = "/"\n{keys}')
     assert (fetched.status, cause in fetched.log, "Traceback" in fetched.log) == (1, True, False)
     assert not any(visit.body for visit in server.visits)
+
+
+@pytest.mark.parametrize("paging", ["next", "number", "header"])
+def test_an_api_is_searched_through_its_pages(tmp_path, paging):
+    catalogue = Catalogue()
+
+    def answer(visit):
+        query, number = visit.query["q"], int(visit.query.get("page", 1))
+        found = [{"name": name, "price": 10.5 + NAMES.index(name)} for name in catalogue.found(query)]
+        following = f"/api?q={query}&page={number + 1}" if 2 * number < len(found) else None
+        said = {"next": {"next": following}, "number": {"page": number, "total": len(found)}, "header": {}}[paging]
+        told = {"Link": f'<{following}>; rel="next"'} if following and paging == "header" else {}
+        body = json.dumps({"results": found[2 * number - 2 : 2 * number], **said})
+        return Reply(body, headers={"Content-Type": "application/json", **told})
+
+    catalogue.routes["/api"] = answer
+    with catalogue:
+        assert harvest(tmp_path, catalogue, "/api?q={query}", "/api?q=lamp") == catalogue.truth("lamp", "amber")

@@ -11,8 +11,9 @@ import pytest
 import webharvest
 from tests.support.threads import PEOPLE, THINGS, framed, goods, remark, story
 from webharvest.document.page import Page
+from webharvest.learning.learner import learn_saved
 from webharvest.rules import file
-from webharvest.sitefile import drafts
+from webharvest.sitefile import drafts, site_from
 
 COMMENTS = {
     "named": "<li class=comment><span class=comment-author>{author}</span> <time>{date}</time><p>{text}</p></li>",
@@ -283,3 +284,18 @@ def test_signed_entries_with_a_heading_each_are_a_list_though_they_link_nowhere(
     )
     page = framed("Offers", "".join(card.format(name=thing, **remark(n, 20)) for n, thing in enumerate(THINGS)))
     assert len(webharvest.learn({"https://site.example/": page}).extract(page)) == len(THINGS)
+
+
+@pytest.mark.parametrize("fields", [["name", "variants"], ["name", "price", "reviews"], ["name", "price"]])
+def test_a_table_of_named_fields_has_the_children_that_it_names(fields):
+    def page(n):
+        rows = "".join(f"<tr><td>{size}<td>K-{n}{size}<td>£{20 + n + k}.00" for k, size in enumerate("SML"))
+        reviews = comments(COMMENTS["bold"], n).replace("comments", "reviews")
+        return goods(n, f"<table class=variants><tr><th>Size<th>SKU<th>Price</tr>{rows}</table>{reviews}")
+
+    pages = {f"https://site.example/p/{n}": page(n) for n in range(len(THINGS))}
+    teaching = site_from("site", {"tables": {"offers": {"fields": fields}}}).teaching()
+    learned = learn_saved(pages, lambda url: Page(url, pages[url], url), teaching)
+    [rule] = learned.rules.rules
+    assert [*(field.name for field in rule.fields), *(child.table for child in rule.children)] == fields
+    assert not learned.warnings

@@ -63,13 +63,17 @@ def with_children(
 
 def with_plain_children(rules: Sequence[Rule], groups: Sequence[PageGroup], teaching: Teaching) -> tuple[Rule, ...]:
     """The rules, with the messages and the variants that their pages plainly show. A table's rules share them."""
+    details = [
+        rule for rule in rules if not rule.is_list and not rule.subpage and teaching.children_to_find(rule.table)
+    ]
     found: dict[str, tuple[Rule, ...]] = {}
-    for table in dict.fromkeys(rule.table for rule in rules if not rule.is_list):
-        own = [rule for rule in rules if rule.table == table and not rule.is_list and not rule.subpage]
+    for table in dict.fromkeys(rule.table for rule in details):
+        own = [rule for rule in details if rule.table == table]
         read = [page for rule in own for page in _pages_of(rule, groups) if not page.is_data]
         pages = {page.name: page for page in without_subpages(read)}
         found[table] = own[0].children or tuple(_ChildTrainer(teaching, True).discover(own[0], pages))
-    return tuple(rule if rule.is_list or rule.subpage else _with(rule, found[rule.table], groups) for rule in rules)
+    keeps_counts = not teaching.wanted
+    return tuple(_with(rule, found[rule.table], groups, keeps_counts) if rule in details else rule for rule in rules)
 
 
 def with_subpages(
@@ -112,14 +116,14 @@ def _pages_of(rule: Rule, groups: Sequence[PageGroup]) -> list[Page]:
     return sorted((page for page in pages if admits(rule, page)), key=lambda page: page.name)
 
 
-def _with(rule: Rule, children: tuple[Rule, ...], groups: Sequence[PageGroup]) -> Rule:
+def _with(rule: Rule, children: tuple[Rule, ...], groups: Sequence[PageGroup], keeps_counts: bool) -> Rule:
     """A column of the children's name is their count, or a poorer copy of them."""
     names = {child.table for child in children}
     rule = rule if rule.children else _without_variants_fields(replace(rule, children=children), groups)
     fields = (
         replace(field, concept=replace(field.concept, name=f"{field.name}_count")) if field.name in names else field
         for field in rule.fields
-        if field.name not in names or field.concept.type is FieldType.INTEGER
+        if field.name not in names or (keeps_counts and field.concept.type is FieldType.INTEGER)
     )
     return replace(rule, fields=tuple(fields), children=children)
 
@@ -161,9 +165,10 @@ class _ChildTrainer:
         from webharvest.learning.annotators.variants import variants
 
         sample = spread(list(pages.values()), _MAX_PARENTS)
-        is_product = any(field.name == "price" for field in rule.fields)
+        is_product = bool(self._teaching.wanted) or any(field.name == "price" for field in rule.fields)
         for sources in (variants(sample) if is_product else (), filter(None, [messages(sample)])):
-            yield from next(filter(None, (self._taught_by(rule.table, shown, sample) for shown in sources)), ())
+            asked = (shown for shown in sources if shown.name in self._teaching.children_to_find(rule.table))
+            yield from next(filter(None, (self._taught_by(rule.table, shown, sample) for shown in asked)), ())
 
     def _taught_by(self, table: str, shown: "FoundChildren", pages: Sequence[Page]) -> list[Rule]:
         """No rules unless they find about as many children as the annotator, also on the pages that have none.

@@ -31,9 +31,9 @@ def learn(groups: Sequence[PageGroup], teaching: Teaching, *, tolerant: bool = F
     admissions = [admit(rule, groups, templates, rules, teaching) for rule in rules]
     rules = [admission.rule for admission in admissions] + from_features(teaching.features, groups)
     rules += _discovered(groups, RuleSet(), templates - RuleSet(tuple(rules)).templates, teaching)
-    warnings += _unfound(rules, teaching)
     nested, more = with_children(_finished(rules, groups, teaching), groups, teaching, tolerant=tolerant)
-    nested = nested if teaching or teaching.wanted else with_plain_children(nested, groups, teaching)
+    nested = with_plain_children(nested, groups, teaching)
+    warnings += _unfound(nested, teaching)
     return _reported(RuleSet(with_subpages(nested, groups, templates, teaching)), admissions, [*warnings, *more])
 
 
@@ -57,7 +57,7 @@ def extend(rules: RuleSet, groups: Sequence[PageGroup], new: Collection[str], te
     # A new rule may fill a column that has its type.
     types = {name: {each.name: each.type for each in table.columns} for name, table in tables(rules).items()}
     whole = known + _finished(added, groups, replace(teaching, types={**teaching.types, **types}))
-    if added and not (teaching or teaching.wanted):
+    if added:
         whole = with_plain_children(whole, groups, teaching)
     return _reported(RuleSet(with_subpages(whole, groups, new, teaching)), admissions)
 
@@ -120,6 +120,7 @@ def _discovered(groups: Sequence[PageGroup], known: RuleSet, new: Collection[str
 
 def _unfound(rules: Sequence[Rule], teaching: Teaching) -> list[str]:
     found = {(rule.table, field.name) for rule in rules for field in rule.fields}
+    found |= {(rule.table, child.table) for rule in rules for child in rule.children}
     unfound = {table: [n for n in names if (table, n) not in found] for table, names in teaching.wanted.items()}
     return [
         f"No page plainly shows {', '.join(names)} for {table}. Teach the table by an example instead."

@@ -11,6 +11,9 @@ from webharvest.rows import FieldType
 Typed: TypeAlias = str | int | float | Decimal | date | datetime
 """A value as the user typed it. An empty string says that the record has none."""
 
+PLAIN_CHILDREN = frozenset({"variants", "reviews", "comments", "messages"})
+"""The names of the children that are found with no example."""
+
 
 @dataclass(frozen=True)
 class Placement:
@@ -56,6 +59,9 @@ class Teaching:
     def tables(self) -> set[str]:
         """Those that examples or features teach."""
         return {example.table for example in self.examples} | {entry.table for entry in self.features}
+
+    def children_to_find(self, table: str) -> frozenset[str]:
+        return PLAIN_CHILDREN.intersection(self.wanted.get(table, ())) if self or self.wanted else PLAIN_CHILDREN
 
     def __bool__(self) -> bool:
         return bool(self.examples or self.features)

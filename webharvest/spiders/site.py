@@ -160,20 +160,27 @@ class SiteSpider(SitemapSpider):
         encoding, header = partial(encoding_of, response), header_of(response, "Link")
         if (pages := pages_of(response))[0].is_data:
             if response.meta.get("depth") != UNLINKED:  # an earlier run's cursor would lead through all records again
-                yield from self._next_batch(response, pages[0], header)
+                yield from self._follow_batch(response, pages[0], header)
             return
         yield from self._follow(response.url, pages, encoding, header, response.meta)
         if response.meta.get(NAMED):
             yield from self._robots_requests()
 
-    def _next_batch(self, response: Response, page: Page, header: str) -> Iterator[Request]:
-        """The URLs in an API's records are values. Only its paging is followed, and a `Link` header has the say."""
-        data, before, depth = parse_json(page.html), response.meta.get(_BATCH), response.meta.get("depth", 0) + 1
-        following = next_page(response.url, data, before and Batch(*before))
-        for reference in links.in_header(header, response.url) or filter(None, [following]):
-            url = self.frontier.paged(self.site.tokens.hide_in(reference), origin_of(response.url), depth)
-            if url:
-                yield self.page_request(url, {"depth": depth, MAY_BE_JSON: True, _BATCH: list(batch_of(data))})
+    def _follow_batch(self, response: Response, page: Page, header: str) -> Iterator[Request]:
+        """The URLs in an API's records are values. Only its paging is followed."""
+        depth = response.meta.get("depth", 0) + 1
+        for url, meta in self._next_batches(response, page, links.in_header(header, response.url)):
+            if self.frontier.turned(url, depth):
+                yield self.page_request(url, meta | {"depth": depth, MAY_BE_JSON: True})
+
+    def _next_batches(
+        self, response: Response, page: Page, told: Sequence[str]
+    ) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each with its request's meta. What a `Link` header has `told` has the say."""
+        data, before = parse_json(page.html), response.meta.get(_BATCH)
+        for reference in told or filter(None, [next_page(response.url, data, before and Batch(*before))]):
+            if url := self.frontier.paged(self.site.tokens.hide_in(reference), origin_of(response.url)):
+                yield url, {_BATCH: list(batch_of(data))}
 
     def _follow(
         self, url: str, pages: Sequence[Page], encoding: Callable[[], str], header: str, meta: Mapping[str, Any]
@@ -230,10 +237,15 @@ class SiteSpider(SitemapSpider):
 
     def _search_on(self, searches: Searches, response: Response) -> Iterator[Request]:
         (query, number), pages = response.meta[RESULTS], pages_of(response)
-        anchors = self.frontier.anchors(response.url, pages, partial(encoding_of, response))
-        goes_on = searches.read(response.meta, pages, anchors) and len(pages) == 1 and number != searches.most_pages
-        if goes_on and (following := self.next_results(response, number + 1, anchors)):
-            yield self.results_request(following, {RESULTS: [query, number + 1]})
+        anchors = [] if pages[0].is_data else self.frontier.anchors(response.url, pages, partial(encoding_of, response))
+        following, meta = None, dict[str, Any]()
+        if searches.read(response.meta, pages, anchors) and len(pages) == 1 and number != searches.most_pages:
+            if pages[0].is_data:
+                following, meta = next(self._next_batches(response, pages[0], _told_next(response)), (None, {}))
+            else:
+                following = self.next_results(response, number + 1, anchors)
+        if following:
+            yield self.results_request(following, meta | {RESULTS: [query, number + 1]})
         else:
             yield from self._requests_for_new(searches.end(response.meta))
 
@@ -248,8 +260,8 @@ class SiteSpider(SitemapSpider):
 
     def next_results(self, response: Response, number: int, anchors: Iterable[tuple[Link, Element]]) -> str | None:
         """The name of a search's page of that number, which comes after this one."""
-        url, header = response.url, links.in_header(header_of(response, "Link"), response.url, {"next"})
-        told = (self.frontier.link_to(href, origin_of(url)) for href in header)
+        url = response.url
+        told = (self.frontier.link_to(href, origin_of(url)) for href in _told_next(response))
         shown = (link for link, anchor in anchors if leads_to_page(anchor, number))
         following = next((link.url for link in chain(told, shown) if link and link.url != url), None)
         return following or self._turned(url, pages_of(response)[0], partial(encoding_of, response))
@@ -257,7 +269,7 @@ class SiteSpider(SitemapSpider):
     def results_request(self, url: str, meta: dict[str, Any]) -> Request:
         """A resumed run walks each query again, to know the ranks."""
         self.frontier.add(url)
-        return self.page_request(url, meta | {NAMED: True}).replace(dont_filter=True)
+        return self.page_request(url, meta | {NAMED: True, MAY_BE_JSON: True}).replace(dont_filter=True)
 
     def _requests_for_new(self, urls: Iterable[str]) -> Iterator[Request]:
         return (self.request_for(url) for url in urls if url not in self.frontier)
@@ -306,6 +318,10 @@ class SiteSpider(SitemapSpider):
         self.frontier.count_unreasoned()
         if error := self._starts.error():
             outcome.fail(self.crawler, error)
+
+
+def _told_next(response: Response) -> list[str]:
+    return links.in_header(header_of(response, "Link"), response.url, {"next"})
 
 
 def _as_searched(site: Site, arguments: Mapping[str, Any]) -> Site:

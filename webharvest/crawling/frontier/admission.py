@@ -130,10 +130,10 @@ class Frontier:
         """Whether a page that no link leads to is to be fetched."""
         return name not in self and self._admits(Link(name, key_of(name)), depth)
 
-    def paged(self, reference: str, origin: str, depth: int) -> str | None:
-        """The URL of an API's next page, if it is to be fetched. A cursor looks like a trap, and is none."""
+    def paged(self, reference: str, origin: str) -> str | None:
+        """The URL of an API's next page, if it may be fetched. A cursor looks like a trap, and is none."""
         url = self._on_site(reference, origin)
-        return url if url and not self.scope.denies(url) and self.turned(url, depth) else None
+        return url if url and not self.scope.denies(url) else None
 
     def count_unreasoned(self) -> None:
         for url in self.reasons.waiting if self.reasons else ():

@@ -22,6 +22,7 @@ from webharvest.learning.examples.passages import letters
 from webharvest.learning.gates.repeats import are_members, originals, views
 from webharvest.learning.groups import PageGroup, form_of
 from webharvest.learning.markup.naming import affinity
+from webharvest.learning.teaching import PLAIN_CHILDREN
 from webharvest.rules.rule import Concept, Rule, RuleSet
 from webharvest.rules.xpath import select
 from webharvest.shapes import is_view, shape_of
@@ -104,7 +105,8 @@ class _Discovery:
             fields = {identifier(field.name): field for field in reversed(rule.fields)}
             found = {name: fields[identifier(name)] for name in asked if identifier(name) in fields}
             named = tuple(replace(field, concept=Concept(name)) for name, field in found.items())
-            rule = replace(rule, table=table, fields=named, children=())
+            children = tuple(child for child in rule.children if child.table in asked)
+            rule = replace(rule, table=table, fields=named, children=children)
         wrapper = Wrapper(rule, (group,))
         return (
             replace(wrapper, groups=(group, *(other for other in others if _reads(wrapper, other))))
@@ -182,9 +184,10 @@ def _asked_for(layout: RecordLayout, wanted: Wanted) -> tuple[str, dict[str, str
         )
 
     found = {table: {f: column for f in fields if (column := column_for(f))} for table, fields in wanted.items()}
-    table = max(wanted, key=lambda table: len(found[table]) / len(wanted[table]))
+    shares = {table: len(found[table]) / max(len(set(fields) - PLAIN_CHILDREN), 1) for table, fields in wanted.items()}
+    table = max(shares, key=shares.__getitem__)
     # Many records have a title, but only a product has a price.
-    is_met = 2 * len(found[table]) > len(wanted[table]) or {"title", "price"} <= set(found[table].values())
+    is_met = shares[table] > 0.5 or {"title", "price"} <= set(found[table].values())
     return table, found[table] if is_met else {}
 
 
