@@ -90,6 +90,20 @@ def test_filters_and_sort_orders_end_and_every_product_is_found(tmp_path):
     assert not any("sort" in page for page in fetched.pages)
 
 
+def test_filters_end_though_one_is_a_date_and_each_view_links_to_more_of_itself(tmp_path):
+    choices = FACETS | {"day": [f"2024-03-{day}" for day in range(10, 20)]}
+
+    def table(visit):
+        query = visit.query
+        links = [f"?{urlencode(query | {name: value})}" for name, values in choices.items() for value in values]
+        links += [f"/rows.data?{urlencode(query | {'shape': 'wide', 'labels': 'on'})}"]
+        return html("<h1>Rows</h1>", [*links, *(f"/row/{n}" for n in range(20))])
+
+    fetched = crawl(tmp_path, {"/": html(links=["/rows"]), "/rows": table, "*": html()})
+    assert_ended(fetched, "filters", within=500)
+    assert {f"/row/{n}" for n in range(20)} <= set(fetched.pages)
+
+
 def test_a_long_list_addressed_by_query_is_whole_though_its_pager_never_ends(tmp_path):
     def index(visit):
         if "id" in visit.query:

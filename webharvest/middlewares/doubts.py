@@ -2,8 +2,7 @@
 
 from scrapy import Request
 
-from webharvest.crawling.frontier import DOUBTED
-from webharvest.crawling.frontier.families import UrlFamily
+from webharvest.crawling.frontier.admission import doubt_in
 from webharvest.middlewares.base import SiteMiddleware
 
 
@@ -11,4 +10,4 @@ class DoubtedLinks(SiteMiddleware):
     def process_request(self, request: Request) -> None:
         meta = request.meta
         if self._spider.is_link(request) and "retry_times" not in meta and "redirect_urls" not in meta:
-            self._spider.frontier.reconsider(request.url, UrlFamily(*meta[DOUBTED]) if DOUBTED in meta else None)
+            self._spider.frontier.reconsider(request.url, doubt_in(meta))

@@ -27,8 +27,10 @@ from webharvest.crawling.fetching.tokens import LinkTokens
 from webharvest.crawling.fetching.urls import Link, named, next_name, normalised, origin_of
 from webharvest.crawling.focus.choice import Focus, NewOnly
 from webharvest.crawling.frontier import DOUBTED, Frontier
+from webharvest.crawling.frontier.admission import doubt_in
 from webharvest.crawling.frontier.coverage import Coverage
 from webharvest.crawling.frontier.depths import Expansion
+from webharvest.crawling.frontier.families import UrlFamily
 from webharvest.crawling.frontier.reasons import Reasons
 from webharvest.crawling.frontier.search import RESULTS, Searches
 from webharvest.crawling.frontier.starts import Starts
@@ -193,15 +195,17 @@ class SiteSpider(SitemapSpider):
                 link.url for link, a in self.frontier.anchors(url, pages, encoding) if is_pager_link(a)
             )
         own, *earlier = self.frontier.expansions(url, requested, meta.get("depth", 0), found)
-        yield from self._expand(own, requested, pages, DOUBTED in meta)
+        yield from self._expand(own, requested, pages, doubt_in(meta))
         for expansion in earlier:
-            yield from self._expand(expansion, expansion.url, (), doubted=False)
+            yield from self._expand(expansion, expansion.url, (), doubted=None)
         if pages and "next" not in header:
             yield from self._turn(url, pages[0], encoding, own.depth)
         if isinstance(self.focus, NewOnly) and pages and requested in self._starts.urls:
             yield from self._sitemap_requests(links.feeds(pages[0])[:1], origin_of(url), url, guessed=True)
 
-    def _expand(self, page: Expansion, requested: str, views: Sequence[Page], doubted: bool) -> Iterator[Request]:
+    def _expand(
+        self, page: Expansion, requested: str, views: Sequence[Page], doubted: UrlFamily | None
+    ) -> Iterator[Request]:
         new = dict(self.frontier.linked(page.url, views, page.links, page.depth, doubted))
         if self.focus and (views or page.links):
             is_last = 0 < self.frontier.max_depth <= page.depth
@@ -255,7 +259,7 @@ class SiteSpider(SitemapSpider):
         if pages[0].is_data or searches.is_results(response.url):
             return
         further = searches.further_pages(pages[0], self.frontier.anchors(response.url, pages, encoding))
-        yield from self._expand(Expansion(response.url, depth, further), response.url, pages, DOUBTED in response.meta)
+        yield from self._expand(Expansion(response.url, depth, further), response.url, pages, doubt_in(response.meta))
         yield from self._turn(response.url, pages[0], encoding, depth)
 
     def next_results(self, response: Response, number: int, anchors: Iterable[tuple[Link, Element]]) -> str | None:

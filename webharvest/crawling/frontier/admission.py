@@ -1,7 +1,8 @@
 """Decides which links become requests. Scrapy's scheduler decides when they are fetched."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 from scrapy.settings import BaseSettings
 
@@ -10,7 +11,7 @@ from webharvest.crawling.fetching.scope import Scope
 from webharvest.crawling.fetching.urls import Link, key_of, origin_of
 from webharvest.crawling.frontier.coverage import Coverage
 from webharvest.crawling.frontier.depths import Depths, Expansion
-from webharvest.crawling.frontier.families import Novelty, UrlFamily, family_of, is_out_of_time
+from webharvest.crawling.frontier.families import Novelty, UrlFamily, family_of, is_out_of_time, keeps_filters
 from webharvest.crawling.frontier.reasons import Reasons
 from webharvest.crawling.frontier.sessions import SessionFinder
 from webharvest.crawling.frontier.traps import Traps
@@ -24,6 +25,10 @@ DOUBTED = "webharvest_doubted"
 
 _CACHED_LINKS = 8192
 _CACHED_LENGTH = 512
+
+
+def doubt_in(meta: Mapping[str, Any]) -> UrlFamily | None:
+    return UrlFamily(*meta[DOUBTED]) if DOUBTED in meta else None
 
 
 class Frontier:
@@ -148,13 +153,15 @@ class Frontier:
         return not self._has_met(url) and self._admits(Link(url, key_of(url)), depth)
 
     def linked(
-        self, url: str, pages: Sequence[Page], found: Iterable[Link], depth: int, doubted: bool
+        self, url: str, pages: Sequence[Page], found: Iterable[Link], depth: int, doubted: UrlFamily | None
     ) -> Iterator[tuple[str, UrlFamily | None]]:
         """The new URLs that a page links to, each with its family if the link is doubted."""
         new = {link: family_of(link.url, self._has_met) for link in found if link.key not in self._seen}
         if not new and not doubted:
             return
-        family = family_of(url, self._has_met)
+        family = doubted if doubted and doubted.kind == "filters" else family_of(url, self._has_met)
+        if family.kind == "filters":
+            new |= {link: family for link in new if keeps_filters(url, link.url)}
         kin = {link for link, other in new.items() if other == family or other.kind == family.kind == "calendar"}
         is_new = not (pages and (kin or doubted)) or self._novelty.judge(family, url, pages, new.values())
         for link, other in new.items():

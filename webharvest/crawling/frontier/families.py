@@ -48,12 +48,11 @@ class UrlFamily(NamedTuple):
 def family_of(url: str, is_known: Callable[[str], bool]) -> UrlFamily:
     """`is_known` says whether the crawl has met a URL."""
     lower = url.lower()
-    if _DATE.search(lower):
-        return UrlFamily("calendar", _DATE.sub(lambda found: _NUMBER.sub("0", found[0]), lower))
-    address, _, query = url.partition("?")
-    parameters = [p for p in query.split("&") if p and not PAGE_NUMBER.search(f"?{p.lower()}")]
+    address, parameters = _conditions(url)
     if _refines(address, parameters, is_known):
         return UrlFamily("filters", address)
+    if _DATE.search(lower):
+        return UrlFamily("calendar", _DATE.sub(lambda found: _NUMBER.sub("0", found[0]), lower))
     if PAGE_NUMBER.search(lower):
         return UrlFamily("pager", PAGE_NUMBER.sub("", lower))
     origin = origin_of(address)
@@ -68,9 +67,26 @@ def is_out_of_time(url: str) -> bool:
     return any(not FIRST_YEAR <= year <= date.today().year + YEARS_AHEAD for year in years)
 
 
+def keeps_filters(url: str, link: str) -> bool:
+    """Whether a link shows the same list under most of the same conditions, as in another order or format."""
+    (address, ours), (other, theirs) = _conditions(url), _conditions(link)
+    is_same_list = other.startswith(f"{address}.") or other == address
+    return is_same_list and not _names_record(theirs) and 2 * len(set(ours).intersection(theirs)) > len(ours)
+
+
+def _conditions(url: str) -> tuple[str, list[str]]:
+    """Its address, and its parameters but for the page's number."""
+    address, _, query = url.partition("?")
+    return address, [p for p in query.split("&") if p and not PAGE_NUMBER.search(f"?{p.lower()}")]
+
+
+def _names_record(parameters: Iterable[str]) -> bool:
+    return any(_RECORD_ID.match(parameter.lower()) for parameter in parameters)
+
+
 def _refines(address: str, parameters: list[str], is_known: Callable[[str], bool]) -> bool:
     """Whether the query adds one more condition to a query that is already known."""
-    if any(_RECORD_ID.match(parameter.lower()) for parameter in parameters):
+    if _names_record(parameters):
         return False
     for index, parameter in enumerate(parameters):
         other_values = _ALL_BUT_LAST_VALUE.match(parameter)

@@ -25,7 +25,8 @@ _ACTION = re.compile(
 
 # Matched as name=value. Names that may mean something else (`order`, `dir`) count only with a telling value.
 _SORT_ORDER = re.compile(
-    r"(?:sort|sort[-_]?(?:by|order|dir|direction|field)|sorting|order[-_]?(?:by|way)|product_list_(?:order|dir|mode))="
+    r"_?(?:sort(?:[-_]?(?:by|order|dir|direction|field|asc|desc)|ing)?|order[-_]?(?:by|way))="
+    r"|product_list_(?:order|dir|mode)="
     r"|(?:order|ordering|dir|direction)=(?:.*(?:asc|desc)|-?(?:name|title|price|date|newest|position|rating))$"
     r"|(?:view|mode|display|layout)=grid$",
     re.IGNORECASE,
