@@ -121,6 +121,13 @@ def test_a_search_reads_all_pages_of_the_threads_that_it_finds(tmp_path):
     assert "/" not in forum.requested
 
 
+def test_a_search_joins_the_bodies_that_it_finds(tmp_path):
+    hits = (f"<li><h2><a href=/{name(n).lower()}/>On the {name(n)}</a></h2><p>{sentence(500 + n)}" for n in NUMBERS)
+    with Server(stories() | {"/find?q=it": html(f"<ul>{''.join(hits)}</ul>")}) as server:
+        (tmp_path / "blog.toml").write_text(f'start_urls = ["{server.url()}"]\n{SEARCH}')
+        assert_joined(crawled(tmp_path, "blog.toml"))
+
+
 def test_twins_that_end_one_page_and_open_the_next_are_two(tmp_path):
     with SlidingForum(tmp_path, [remark(1), remark(2), THANKS, THANKS, remark(3)]) as forum:
         assert forum.is_stored_as(crawled(tmp_path, "forum.toml"))

@@ -14,7 +14,7 @@ from webharvest.crawling.navigation.pagers import is_pager_link
 from webharvest.document.obstacles import titles_of
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_boilerplate, is_related
-from webharvest.document.text import text_of
+from webharvest.document.text import line_of, text_of
 from webharvest.document.vocabulary import names
 from webharvest.rules.subpages import ending_beyond, own_subpages, subpage_at
 from webharvest.shapes import shape_of
@@ -114,10 +114,10 @@ class Searches:
         def goes_on(url: str, anchor: Element) -> bool:
             view = view_of(url, any_word=True)
             if view.aspect is Aspect.PART and (view.home == home or unpaged(url) == unpaged(page.name)):
-                return view.is_certain or is_pager_link(anchor)
+                return view.is_certain or is_pager_link(anchor) or str(view.part) in line_of(anchor).split()
             ending = ending_beyond(url, page.name)
             is_of_children = names("comments", "replies").search(ending) and view.aspect is not Aspect.COPY
-            return bool(is_of_children) and subpage_at(url, ending) in own_subpages(page, ending)
+            return bool(is_of_children) and own_subpages(page, ending) == {subpage_at(url, ending)}
 
         further = ((link, anchor) for link, anchor in links if goes_on(link.url, anchor))
         return [link for link, anchor in further if not is_command(link.url) and not is_marked_as_command(anchor)]
