@@ -148,7 +148,8 @@ def test_a_cursor_of_an_earlier_run_is_asked_but_not_followed(tmp_path, shown):
 
 
 def test_rows_that_are_arrays_get_the_names_of_their_columns():
-    answer = json.dumps({"rows": [[book["title"], book["price"]] for book in BOOKS], "columns": ["title", "listPrice"]})
+    grid = {"rows": [[book["title"], book["price"]] for book in BOOKS], "columns": ["title", "listPrice"]}
+    answer = json.dumps(grid | {"facets": [{"name": "year", "url": "?by=year"}, {"name": "shelf", "url": "?by=shelf"}]})
     rows = webharvest.learn({"https://a.example/books.json": answer}).extract(answer)
     assert [(row["title"], row["list_price"]) for row in rows] == [(book["title"], book["price"]) for book in BOOKS]
     assert rows[0]["_table"] == "books"

@@ -47,7 +47,8 @@ def keyed_rule(pages: Sequence[Page]) -> Rule | None:
         for key in (key for key in _keys(body, _ENVELOPE_DEPTH) if key.kind == "records"):
             sizes[key] += len(elements(key.path, body))
     is_one_thing = all(any(key.get("class") in ("name", "title") for key in body) for body in bodies)
-    if not (is_one_thing or sizes) and (grid := _grid_rule(pages[0])):
+    grid = None if is_one_thing else _grid_rule(pages[0])
+    if grid and sum(len(elements(grid.region, page.root)) for page in pages) > max(sizes.values(), default=0):
         return grid
     if is_one_thing or not sizes:
         return _rule(_table((), pages[0]), WHOLE_PAGE, bodies, "body/")
