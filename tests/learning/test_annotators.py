@@ -362,3 +362,34 @@ def test_the_entries_under_a_days_heading_have_its_date():
 
     pages = [page(f"days/{p}", "Programme", "".join(day(3 * p + n) for n in (1, 2, 3))) for p in range(4)]
     assert found(pages, "title", "date") == [(name_of(k), date(2027, 3, n)) for n in range(1, 13) for k in talks_on(n)]
+
+
+def test_a_labelled_title_beats_a_heading_that_only_numbers_and_a_table_of_facts_is_no_body():
+    def sheet(n):
+        facts = {"Title": name_of(n), "Maker": PEOPLE[n % 4], "Price": f"£{10 + n}.50", "Note": phrase(n, 9)}
+        head, row = (
+            "".join(f"<{tag}>{each}</{tag}>" for each in some) for tag, some in (("th", facts), ("td", facts.values()))
+        )
+        return page(f"items/{n}", f"Item {n}", f"<h1>Item {n}</h1><table><tr>{head}</tr><tr>{row}</tr></table>")
+
+    pages = list(map(sheet, range(12)))
+    rows = rows_of(discovered(pages), pages)
+    assert [(row["name"], row["note"]) for row in rows] == [(name_of(n), phrase(n, 9)) for n in range(12)]
+    assert "description" not in rows[0]
+
+
+@pytest.mark.parametrize(
+    "heading", ["<span class=hot>Storm</span> floods the lower town", "Storm floods <i class=x>the</i> lower town"]
+)
+def test_a_title_is_not_cut_at_a_styled_word(heading):
+    story = page("news/1", "Storm floods the lower town", f"<h1>{heading}</h1><time>2024-03-04</time>{paragraphs(1)}")
+    assert rows_of(discovered([story]), [story])[0]["title"] == "Storm floods the lower town"
+
+
+def test_a_product_may_have_a_logo_in_its_name_and_its_picture():
+    def shirt(n):
+        main = f"<h1>{name_of(n)} with Logo</h1><img src=/img/{n}-with-logo.jpg><p class=price>£{10 + n}.50</p>"
+        return page(f"shirt/{n}", f"{name_of(n)} with Logo", main + paragraphs(n, 1))
+
+    pages = list(map(shirt, range(8)))
+    assert all(row["image"].endswith("-with-logo.jpg") for row in rows_of(discovered(pages), pages))

@@ -10,14 +10,14 @@ from typing import TypeAlias
 from webharvest.document.roles import is_masked
 from webharvest.learning.annotators import facets
 from webharvest.learning.annotators.bylines import author_of, date_of, group_date
-from webharvest.learning.annotators.cells import Form, Mention
+from webharvest.learning.annotators.cells import Cell, Form, Mention
 from webharvest.learning.annotators.facets import Annotator, declared, labelled, named, topics
 from webharvest.learning.annotators.names import header, identifier, is_free, may_be, plain_names
 from webharvest.learning.annotators.outline import MOST, PROSE, length
 from webharvest.learning.annotators.prices import old_price_of, price_of, without_side_amounts
 from webharvest.learning.annotators.prose import body_of, summary_of
 from webharvest.learning.annotators.record import Record, fingerprint
-from webharvest.learning.annotators.titles import full_title, title_of
+from webharvest.learning.annotators.titles import full_title, labelled_title, title_of
 from webharvest.learning.annotators.varying import ENOUGH_PAGES, Slot, slots_of
 from webharvest.learning.markup.selection import place_of
 from webharvest.learning.markup.structured import ARTICLE
@@ -91,6 +91,11 @@ class Columns:
     def _take_essentials(self) -> None:
         """Enough to tell what the layout shows."""
         self._take("title", [title_of], 0.5)
+        if not self.is_list and len(self.records) > 1 and _only_number(self["title"]):
+            stated = {record: title for record in self.records if (title := labelled_title(record))}
+            if len(stated) >= MOST * len(self.records) and not _only_number(stated):
+                self._drop("title")
+                self._add("title", stated)
         if self._take("price", [price_of], 0.5 if self.is_list or len(self.records) < 3 else 0.4):
             self._take("old_price", [old_price_of], 0)
         # A product has many dates, and none of them is its own.
@@ -146,6 +151,7 @@ class Columns:
         for slot in (slot for slot in slots if slot.is_labelled):
             self._make_room(slot)
             self._take_slot(slot, is_wanted=any(name in wanted for name in slot.names))
+        self._drop_box_of_facts()
         self._take_declared()
         for slot in (slot for slot in slots if not slot.is_labelled):
             self._take_slot(slot)
@@ -249,6 +255,23 @@ class Columns:
         for record, value in values.items():
             record.fields[name] = replace(value, many=many)
 
+    def _drop(self, name: str) -> None:
+        self.names = [each for each in self.names if each != name]
+        for record in self.records:
+            record.fields.pop(name, None)
+
+    def _drop_box_of_facts(self) -> None:
+        """A body that has nothing but labelled columns' values is none."""
+
+        def is_used_up(record: Record, body: Cell) -> bool:
+            cells = {each.cell for name, each in record.fields.items() if name != "body" and each.cell and each.label}
+            inside = [cell.size for cell in cells if body.start <= cell.start and cell.end <= body.end]
+            return sum(inside) >= MOST * body.size
+
+        bodies = [(record, body.cell) for record, body in self["body"].items() if body.cell]
+        if 2 * sum(is_used_up(*pair) for pair in bodies) > len(bodies):
+            self._drop("body")
+
     def _is_free(self, values: Values, in_body: bool = True) -> bool:
         def is_taken(record: Record, value: Mention) -> bool:
             others = (other for name, other in record.fields.items() if name != "body")
@@ -289,6 +312,11 @@ class Columns:
             median(record.distance(value.cell) if value.cell else 10**6 for record, value in self[name].items()),
             name,
         )
+
+
+def _only_number(titles: Values) -> bool:
+    """Whether most differ in nothing else, as `Item 6` and `Item 7`."""
+    return 0 < len({re.sub(r"\d", "", title.text) for title in titles.values()}) <= max(1, len(titles) / 3)
 
 
 def _is_the_date(record: Record, value: Mention) -> bool:

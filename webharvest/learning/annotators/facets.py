@@ -292,7 +292,8 @@ def picture(record: Record) -> Mention | None:
         return abs(outline.extents[image].start - record.origin)
 
     images = (each for each in outline.elements if each.tag == "img" and each not in outline.foreign)
-    locations = (Location.of(image, "image") for image in sorted(images, key=distance)[:5] if not _is_icon(image))
+    near = (image for image in sorted(images, key=distance)[:5] if not _is_icon(image) and not _is_logo(image, record))
+    locations = (Location.of(image, "image") for image in near)
     return next(
         (Mention((location,)) for location in locations if location.text and distance(location.node) < _NEAR), None
     )
@@ -333,5 +334,11 @@ def _topics_in(*wordings: str) -> Iterator[str]:
 def _is_icon(image: Element) -> bool:
     width = image.get("width", "")
     is_small = width.isdecimal() and len(width) < 3 and int(width) < _ICON
-    is_logo = any_named(outwards(image, 2), "logo") or names("logo").search(image.get("src", "").rpartition("/")[2])
-    return is_small or is_named(image, "author", "rating") or bool(is_logo)
+    return is_small or is_named(image, "author", "rating")
+
+
+def _is_logo(image: Element, record: Record) -> bool:
+    """The site's. A list's entries may each have one, and a shirt may be sold with one."""
+    if not record.region.is_page or ("title" in record.fields and names("logo").search(record.fields["title"].text)):
+        return False
+    return any_named(outwards(image, 2), "logo") or bool(names("logo").search(image.get("src", "").rpartition("/")[2]))

@@ -29,15 +29,22 @@ def title_of(record: Record) -> Mention | None:
         return next(map(_unabridged, record.choose("entry_title", entry_titles(record))), None)
     offers = titles(record)
     # Where a heading only numbers the record, a table of its facts may have the title.
-    labelled = {
-        m: e for m, e in offers.items() if e.get("within_head") and words("title").fullmatch(m.label.strip(" :："))
-    }
+    labelled = {m: e for m, e in offers.items() if e.get("within_head") and _is_labelled(m)}
     if any(each.get("h1") and not each["constant"] and not _is_slug(m, record) for m, each in offers.items()):
         offers = {m: each for m, each in offers.items() if each.get("h1") or not _is_slug(m, record)}
     chosen = record.choose("title", labelled or offers, lambda mention: letters(mention.text))
     # A thread's heading is the same on all its pages, and the subject of their first message is not.
     opening = record.outline.opening
     return min(chosen, key=lambda each: (not each.cell, each.cell and each.cell.anchor in opening), default=None)
+
+
+def labelled_title(record: Record) -> Mention | None:
+    cells = (cell.whole for cell in record.lines(_LONGEST) if cell.is_own and cell.size)
+    return next(filter(_is_labelled, cells), None)
+
+
+def _is_labelled(title: Mention) -> bool:
+    return bool(words("title").fullmatch(title.label.strip(" :：")))
 
 
 def _is_slug(title: Mention, record: Record) -> bool:
@@ -57,8 +64,11 @@ def titles(record: Record) -> Offers:
     full = "".join(letters(mention.text) for mention in (*head, *declared.metas("name")))
     site = {letters(mention.text) for mention in declared.metas("siteName")}
     offers: dict[Mention, dict[str, float]] = {}
+    said = [mention.text for mention in (*head, *declared.metas("name"))]
     for cell in _short_cells(record):
         marks = _marks(cell)
+        if marks["part_of_heading"] and _breaks_off(cell, said):
+            continue
         if marks["heading"] or marks["named"] or (len(text := letters(cell.text)) > 3 and text in full):
             offers[cell.whole] = marks | record.surroundings(cell)
             offers[cell.whole] |= {
@@ -83,6 +93,19 @@ def titles(record: Record) -> Offers:
             offers[mention] |= {f"like_{source}": _likeness(text, some) for source, some in wordings.items()}
             offers[mention]["within_head"] = text in full
     return dict(offers)
+
+
+def _breaks_off(part: Cell, titles: Sequence[str]) -> bool:
+    """Whether a heading's words run on past this part of it, as the page's title shows. A kicker is set off there."""
+    outline = part.outline
+    start, end, _, _ = outline.extents[next(above for above in part.around if above.tag in HEADINGS)]
+    before = [piece.text for piece in outline.pieces[start : part.start][-1:] if piece.text[-1].isalpha()]
+    after = [piece.text for piece in outline.pieces[part.end : end][:1] if piece.text[0].isalpha()]
+    longer = [
+        *(f"{text} {part.text}" for text in before),
+        *(f"{part.text} {text}" for text in after if part.text[-1].isalpha()),
+    ]
+    return any(text in title for text in longer for title in titles)
 
 
 def entry_titles(record: Record) -> Offers:
