@@ -127,3 +127,13 @@ def test_nothing_is_sent_where_signing_in_cannot_be_right(tmp_path, form, keys, 
     assert (fetched.status, site.posts, other.visits) == (1, [], [])
     assert cause in fetched.log
     assert "Traceback" not in fetched.log
+
+
+def test_an_api_is_read_behind_a_login(tmp_path):
+    def answer(visit):
+        is_in = "id=s" in (visit.headers["Cookie"] or "")
+        return Reply('[{"name": "Kettle"}]', headers={"Content-Type": "application/json"}) if is_in else WALLS["status"]
+
+    with Members() as site:
+        site.routes["/"] = answer
+        assert fetch(tmp_path, site.url(), KEYS, env={"PASSWORD": PASSWORD}).pages == ["/"]

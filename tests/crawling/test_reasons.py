@@ -174,3 +174,10 @@ def test_a_records_other_pages_of_comments_are_followed():
     older = '<a href="/x/1/comment-page-2/#comments">Earlier remarks</a><a href="/x/1/frob-page-2/">Frob</a>'
     found = followed({"/": "", "/x/1": older}, "/x/1")
     assert {url.partition("#")[0] for url in found} == {"/x/1/comment-page-2/"}
+
+
+def test_a_records_reviews_are_read_and_nothing_is_done_to_them():
+    reading = ["/item/1/reviews/", "/item/1?tab=reviews", "/all-reviews/1"]
+    doing = ["/item/1/reviews/7/report", "/item/1/reviews/add", "/review/frob/7", "/comments/archive/1"]
+    page = "".join(f'<p class=p{n}><a href="{href}">Here</a></p>' for n, href in enumerate([*reading, *doing]))
+    assert followed({"/item/1": page}, "/item/1") == set(reading)

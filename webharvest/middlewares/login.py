@@ -83,6 +83,7 @@ class SignIn:
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not _is_watched(request) or first_url(request) in self._pages:
             return response
+        response.request = response.request or request  # its meta says how to parse, and Scrapy sets it only later
         if sign := self._sign_of_being_out(response):
             return await self._again(request, sign) or response
         if pages_of(response):

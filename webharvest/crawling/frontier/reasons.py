@@ -24,6 +24,7 @@ from webharvest.document.text import HEADINGS, one_line, text_of
 from webharvest.document.vocabulary import names
 from webharvest.learning.markup.regions import common_ancestor
 from webharvest.redaction import without_stand_ins
+from webharvest.rules.subpages import ending_beyond
 from webharvest.shapes import NAME, NUMBER, PAGE_NUMBER, is_variable, shape_of, unpaged
 
 _SAMPLE = 20  # links of a slot, by which it is judged
@@ -182,6 +183,8 @@ class Reasons:
             return False
         if is_pager_link(anchor) or (PAGE_NUMBER.search(url) and unpaged(url) == unpaged(page)):
             return True
+        if shape_of(page) in self._record_shapes and children_ending(page, url):
+            return True
         if slot.shape in self._record_shapes:
             return NAME not in slot.shape or (not slot.is_in_frame and _is_named_after(url, _text(anchor)))
         is_breadcrumb = any("crumb" in wording(element) for element in islice(anchor.iterancestors(), 4))
@@ -237,6 +240,15 @@ class Reasons:
         while path:
             path = path.rpartition("/")[0]
             self._parents.add(origin + path)
+
+
+def children_ending(record: str, url: str) -> str:
+    """The ending of a subpage that says no more than that it has the record's reviews or comments; else empty."""
+    ending = ending_beyond(url, record)
+    said = set(_LETTERS.findall(ending.lower()))
+    theirs = set(filter(names("comments", "replies").fullmatch, said))
+    is_plain = all(map(names("url_listing", "url_naming").fullmatch, said - theirs))
+    return ending if theirs and is_plain and not is_command(url) else ""
 
 
 def is_marked_as_command(anchor: Element) -> bool:

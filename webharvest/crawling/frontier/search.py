@@ -8,15 +8,14 @@ from urllib.parse import quote, quote_plus, unquote
 from w3lib.url import url_query_parameter
 
 from webharvest.crawling.fetching.urls import STEPS, Link, key_of, named
-from webharvest.crawling.frontier.reasons import is_command, is_marked_as_command
+from webharvest.crawling.frontier.reasons import children_ending, is_marked_as_command
 from webharvest.crawling.navigation.listing import PagedList
 from webharvest.crawling.navigation.pagers import is_pager_link
 from webharvest.document.obstacles import titles_of
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_boilerplate, is_related
 from webharvest.document.text import line_of, text_of
-from webharvest.document.vocabulary import names
-from webharvest.rules.subpages import ending_beyond, own_subpages, subpage_at
+from webharvest.rules.subpages import own_subpages, subpage_at
 from webharvest.shapes import shape_of
 from webharvest.sitefile import Site
 from webharvest.sitefile.site import QUERY
@@ -115,12 +114,10 @@ class Searches:
             view = view_of(url, any_word=True)
             if view.aspect is Aspect.PART and (view.home == home or unpaged(url) == unpaged(page.name)):
                 return view.is_certain or is_pager_link(anchor) or str(view.part) in line_of(anchor).split()
-            ending = ending_beyond(url, page.name)
-            is_of_children = names("comments", "replies").search(ending) and view.aspect is not Aspect.COPY
-            return bool(is_of_children) and own_subpages(page, ending) == {subpage_at(url, ending)}
+            ending = "" if view.aspect is Aspect.COPY else children_ending(page.name, url)
+            return bool(ending) and own_subpages(page, ending) == {subpage_at(url, ending)}
 
-        further = ((link, anchor) for link, anchor in links if goes_on(link.url, anchor))
-        return [link for link, anchor in further if not is_command(link.url) and not is_marked_as_command(anchor)]
+        return [link for link, anchor in links if goes_on(link.url, anchor) and not is_marked_as_command(anchor)]
 
     def only_leads_to_records(self, page: str) -> bool:
         """Whether it is a page of results, while the examples teach the records' own pages."""
