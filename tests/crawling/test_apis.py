@@ -173,3 +173,52 @@ def test_with_no_example_each_key_is_a_column_and_each_array_of_objects_a_child(
     )
     assert row["editions"] == [{"year": 1992, "is_bound": "true"}]
     assert not any("self" in name for name in row)
+
+
+@pytest.mark.parametrize(
+    ("kind", "spelled"),
+    [
+        ("text/plain", json.dumps),
+        ("application/json", lambda books: ")]}',\n" + json.dumps(books)),
+        ("application/javascript", lambda books: f"/**/ page.show({json.dumps(books)});\n"),
+        ("application/x-ndjson", lambda books: "".join(f"{json.dumps(book)}\n" for book in books)),
+    ],
+    ids=["plain", "guarded", "jsonp", "lines"],
+)
+def test_an_api_is_read_however_it_spells_its_json(tmp_path, kind, spelled):
+    with Server({"/api": Reply(spelled(BOOKS), headers={"Content-Type": kind})}) as server:
+        run(tmp_path, "webharvest", "crawl", server.url("/api"), *FULL_SPEED)
+    assert exported_titles(tmp_path) == sorted(book["title"] for book in BOOKS)
+
+
+def exported_titles(folder):
+    return sorted(json.loads(line)["title"] for line in run(folder, "webharvest", "export").stdout.splitlines())
+
+
+def test_a_start_url_that_is_only_text_is_called_that(tmp_path):
+    with Server({"/api": Reply("Hello", headers={"Content-Type": "text/plain"})}) as server:
+        done = run(tmp_path, "webharvest", "crawl", server.url("/api"), *FULL_SPEED, check=False)
+    assert done.returncode == 1
+    assert "/api: It is no HTML page." in done.stderr
+
+
+def test_an_error_that_comes_with_status_200_costs_no_row(tmp_path):
+    with Server({"/api": as_json(BOOKS[:15], "/api?page=2"), "/api?page=2": as_json(BOOKS[15:], None)}) as server:
+        run(tmp_path, "webharvest", "crawl", server.url("/api"), *FULL_SPEED)
+        server.routes["/api?page=2"] = Reply(
+            '{"error": "Slow down", "books": []}', headers={"Content-Type": "text/json"}
+        )
+        for _ in range(2):
+            done = run(tmp_path, "webharvest", "crawl", server.url("/api"), *FULL_SPEED, check=False)
+            assert "error page" in done.stderr
+    assert exported_titles(tmp_path) == sorted(book["title"] for book in BOOKS)
+
+
+@pytest.mark.parametrize("key", ["{id}", "{title}"])
+@pytest.mark.parametrize("is_taught", [True, False])
+@pytest.mark.parametrize("wrap", [dict, lambda books: {"ok": True, "books": books}], ids=["bare", "wrapped"])
+def test_records_may_be_filed_under_their_ids(key, is_taught, wrap):
+    url, answer = "https://a.example/api", json.dumps(wrap({key.format(**book): book for book in BOOKS}))
+    examples = [{"page": url, "fields": {name: BOOKS[1][name] for name in ("title", "price")}}] * is_taught
+    rows = webharvest.learn({url: answer}, examples).extract(answer)
+    assert [(row["title"], row["price"]) for row in rows] == [(book["title"], book["price"]) for book in BOOKS]

@@ -49,8 +49,10 @@ def obstacle(page: Page) -> Obstacle | None:
 def stand_in(page: Page) -> Obstacle | None:
     """What the site seems to have sent in place of the page."""
     text = _own_text(page.root)
-    if len(text) >= _SHORT or page.is_data:
+    if len(text) >= _SHORT:
         return None
+    if page.is_data:
+        return _api_error(page)
     if any(sign.search(page.html) for sign in literals("challenge")):
         return Obstacle.BLOCKED
     heading = page.root.find(".//h1")
@@ -99,6 +101,14 @@ def is_start_of(page: Page, whole: Page) -> bool:
     own, theirs = (list(each.root.iter()) for each in (page, whole))
     is_start = len(own) < len(theirs) and all(a.tag == b.tag for a, b in zip(own, theirs, strict=False))
     return is_start and any_named(theirs[len(own) :], "footer")
+
+
+def _api_error(page: Page) -> Obstacle | None:
+    """Many APIs answer 200, and say under a key that they have failed."""
+    said = " ".join(text_of(key) for key in page.root[0] if key.get("class") in ("error", "errors"))
+    if said.strip().lower() in ("", "0", "false"):
+        return None
+    return Obstacle.NOT_FOUND if words("not_found").search(said) else Obstacle.MAINTENANCE
 
 
 def _is_titled(kind: Obstacle, titles: list[str]) -> bool:

@@ -1,18 +1,17 @@
 """A page, decoded and parsed once for every stage that reads it."""
 
 import re
-from contextlib import suppress
 from copy import copy
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 from urllib.parse import urljoin
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from webharvest.document.data import data_tree
-from webharvest.document.state import parse_json
+from webharvest.document.state import data_in
 from webharvest.document.tree import Element, browser_tree, libxml2_tree
 from webharvest.errors import PageRefused
 
@@ -20,7 +19,6 @@ __all__ = ["MAX_BYTES", "Element", "Page"]
 
 MAX_BYTES = 32 * 2**20
 
-_JSON_START = re.compile(r"\ufeff?\s*[{\[]")
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(https?://\S+) -->")
 
 
@@ -39,7 +37,7 @@ class Page:
             raise PageRefused("not HTML")
         if not html or html.isspace():
             raise PageRefused("empty")
-        data = _json(html)
+        data = data_in(html)
         self.root = browser_tree(html) if data is None else data_tree(data)
         self.is_data = data is not None
         """Whether the tree was made from JSON."""
@@ -104,13 +102,6 @@ class Page:
     def _head_link(self, tag: str, rel: str | None = None) -> str:
         hrefs = (link.get("href") for link in self.root.iter(tag) if rel in (None, link.get("rel")))
         return next((href for href in hrefs if href is not None), "")
-
-
-def _json(text: str) -> Any:
-    if _JSON_START.match(text):
-        with suppress(ValueError):
-            return parse_json(text)
-    return None
 
 
 def _join(base: str, href: str) -> str | None:

@@ -20,6 +20,7 @@ FLIGHT = "__next_f"
 """The array that Next.js pushes its payload onto, a piece in each script."""
 
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
+_OPENING = re.compile(r"\ufeff?\s*+(?:\)\]\}',?|(?:/\*\*/\s*+)?(?P<call>[\w$.]{1,99}\())?\s*+(?=[{\[])")
 _JSON_START = re.compile(r'\{|(?<!CDATA)\[\s*+[{"\d]')
 _NAMED = re.compile(
     r"(?<![\w$])([\w$]++)(?:['\"\]]*+\s*+=\s*+(?:JSON\.parse\(\s*+(?=[\"'])|(?=\{|\[\s*+\{))|\(\s*+(?=\{|\[[^\]]{0,9}\{))"
@@ -40,6 +41,18 @@ def parse_json(text: str) -> Any:
         raise PageRefused("nested too deeply") from None
     except ArithmeticError as error:
         raise ValueError(error) from None
+
+
+def data_in(text: str) -> Any:
+    """What an API's answer says: JSON, also as JSONP, behind a guard or as JSON Lines. None for any other text."""
+    if not (opening := _OPENING.match(text)):
+        return None
+    body = text[opening.end() :]
+    with suppress(ValueError):
+        return parse_json(body.rstrip("); \r\n") if opening["call"] else body)
+    with suppress(ValueError):
+        return [parse_json(line) for line in body.split("\n") if line.strip()]
+    return None
 
 
 def code_of(node: Node) -> str:

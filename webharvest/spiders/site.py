@@ -40,7 +40,7 @@ from webharvest.crawling.navigation.listing import ListPage, OpenLists
 from webharvest.crawling.navigation.pagers import is_pager_link, leads_to_page, next_control
 from webharvest.crawling.signals import page_moved
 from webharvest.document.page import Element, Page
-from webharvest.document.state import parse_json
+from webharvest.document.state import data_in
 from webharvest.errors import HarvestError
 from webharvest.shapes import is_cursor_from
 from webharvest.sitefile import Site, load_site, site_from
@@ -179,7 +179,7 @@ class SiteSpider(SitemapSpider):
         self, response: Response, page: Page, told: Sequence[str]
     ) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each with its request's meta. What a `Link` header has `told` has the say."""
-        data, before = parse_json(page.html), response.meta.get(_BATCH)
+        data, before = data_in(page.html), response.meta.get(_BATCH)
         for reference in told or filter(None, [next_page(response.url, data, before and Batch(*before))]):
             if url := self.frontier.paged(self.site.tokens.hide_in(reference), origin_of(response.url)):
                 yield url, {_BATCH: list(batch_of(data))}

@@ -26,7 +26,7 @@ ORIGINAL_ENCODING = "webharvest_original_encoding"
 ORIGINALLY_FETCHED = "webharvest_originally_fetched"
 """The meta key that says when, in ISO 8601."""
 
-_JSON_TYPE = re.compile(r"\s*(?:application|text)/(?:[\w.-]+\+)?json\b")
+_JSON_TYPE = re.compile(r"\s*(?:application|text)/(?:[\w.+-]*json|(?:x-)?javascript|plain)")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 
 # Holds the cause of a refusal, not the exception, whose traceback would keep the response alive.

@@ -3,6 +3,7 @@
 from webharvest.crawling.fetching.failures import NoPage
 from webharvest.crawling.fetching.urls import normalised
 from webharvest.errors import HarvestError
+from webharvest.run.causes import meaning_of
 from webharvest.sitefile import Site
 
 _UNREACHABLE = "Check the address, the network and any proxy."
@@ -41,5 +42,9 @@ class Starts:
         if len(self._failures) < len(self.urls) or (self._is_watch_list and self._any_page):
             return None
         url, reason = next(iter(self._failures.items()))
-        what = f"it answers {reason.status}" if reason.cause.startswith("http_") else reason.detail or reason.cause
+        what = (
+            f"it answers {reason.status}"
+            if reason.cause.startswith("http_")
+            else reason.detail or meaning_of(reason.cause)
+        )
         return HarvestError(f"Cannot crawl {url}: {what.rstrip('.')}. {_ADVICE.get(reason.cause, '')}".strip())

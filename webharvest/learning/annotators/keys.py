@@ -13,6 +13,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.text import text_of
 from webharvest.learning.annotators.names import plural
 from webharvest.learning.groups import spread
+from webharvest.learning.markup.kinship import is_array
 from webharvest.learning.markup.naming import affinity
 from webharvest.learning.markup.selection import elements, has_class
 from webharvest.learning.markup.state import holders_of, state_at
@@ -44,7 +45,8 @@ def keyed_rule(pages: Sequence[Page]) -> Rule | None:
     bodies = [page.root[0] for page in pages]
     sizes: Counter[_Key] = Counter()
     for body in bodies:
-        for key in (key for key in _keys(body, _ENVELOPE_DEPTH) if key.kind == "records"):
+        keys = [_Key((), "div", "records")] if is_array(body) else _keys(body, _ENVELOPE_DEPTH)
+        for key in (key for key in keys if key.kind == "records"):
             sizes[key] += len(elements(key.path, body))
     is_one_thing = all(any(key.get("class") in ("name", "title") for key in body) for body in bodies)
     grid = None if is_one_thing else _grid_rule(pages[0])
@@ -102,6 +104,8 @@ def _rule(table: str, region: str, records: Sequence[Element], start: str = "", 
         for name, key in named.items()
         if key.kind != "records"
     )
+    if region.endswith("/div") and "key" not in named:  # the id under which each is filed
+        fields = (FieldRule(Concept("key"), ".", source="@class"), *fields)
     children = (
         _rule(name, start + key.path, [each for record in records for each in elements(key.path, record)], nested=True)
         for name, key in named.items()
@@ -117,8 +121,8 @@ def _keys(holder: Element, depth: int) -> Iterator[_Key]:
         step = f"{element.tag}[{has_class(name)}]" if name else element.tag
         if name in _LINKS or not (len(element) or element.text):
             continue
-        if element.tag == "ul":
-            yield _Key((name,), f"{step}/li", "records" if any(map(_is_object, element)) else "values")
+        if is_array(element):
+            yield _Key((name,), f"{step}/{element[0].tag}", "records" if any(map(_is_object, element)) else "values")
         elif not _is_object(element):
             yield _Key((name,), step, "value")
         elif depth > 1:

@@ -1,8 +1,8 @@
 """Whether examples teach a list, or the one record that their page is about; and which of its lists they teach."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from itertools import combinations, islice
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations, islice, pairwise
 from statistics import fmean, median
 
 from webharvest.document.page import Element, Page
@@ -12,7 +12,7 @@ from webharvest.learning.annotation import Location
 from webharvest.learning.examples.locate import DISTINCT
 from webharvest.learning.lists.levels import listings
 from webharvest.learning.lists.listings import ExamplePage, Listing, holder_of
-from webharvest.learning.markup.kinship import resemblance, shape
+from webharvest.learning.markup.kinship import is_array, resemblance, shape
 from webharvest.learning.markup.naming import affinity
 from webharvest.learning.markup.regions import route, within
 from webharvest.learning.teaching import Example
@@ -54,10 +54,14 @@ def _is_in_array(example: Example, page: Page) -> bool:
     """JSON leaves no doubt: the record is an item of an array if one item has all its values."""
     source = ExamplePage(page)
     items = [
-        {item for location in source.locations(value) for item in location.node.iterancestors("li")}
+        {item for location in source.locations(value) for item in _items_around(location.node)}
         for _, value in source.values(example)
     ]
     return any(items) and bool(set.intersection(*filter(None, items)))
+
+
+def _items_around(node: Element) -> Iterator[Element]:
+    return (item for item, holder in pairwise(node.iterancestors()) if is_array(holder))
 
 
 def _is_picked_out(listing: Listing) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 
 from webharvest.document.data import KEY
 from webharvest.document.page import Element
@@ -14,6 +15,7 @@ from webharvest.learning.markup.steps import STATES, classes_of, is_generated, s
 
 _SECTIONS = frozenset({"dl", "ol", "section", "table", "tbody", "ul"})
 _SHAPE_DEPTH = 3
+_MANY_IDS = 6  # fewer words may be names, such as those of a picture's sizes
 
 
 class Kinship:
@@ -93,6 +95,15 @@ def shape(element: Element) -> frozenset[str]:
 
 def resemblance(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / len(one | other)
+
+
+def is_array(element: Element) -> bool:
+    """In JSON, also an object that files like objects under their ids."""
+    if element.tag == "ul":
+        return True
+    some = list(islice(element, _MANY_IDS))
+    are_ids = len(some) == _MANY_IDS or all(any(map(str.isdigit, each.get("class", ""))) for each in some)
+    return len(some) > 1 and are_ids and all(map(_is_filed_by_id, some))
 
 
 def _is_filed_by_id(element: Element) -> bool:
