@@ -70,7 +70,7 @@ def test_rules_of_format_1_read_the_tree_and_the_text_that_they_were_written_for
         ("Manual<i class=visually-hidden> (opens a new tab)</i>", "Manual"),
         ("A <i class='hidden sm:inline'>big</i> pot", "A big pot"),
         ("Boils <i id=more hidden>fast</i>", "Boils fast"),
-        ("Boils <i hidden>fast</i> <a>Read more</a>", "Boils fast Read more"),
+        ("Boils <i hidden>fast</i> <a>Read more</a>", "Boils fast"),
         ("<i role=tabpanel hidden>Steel</i>", "Steel"),
         ("<a>[email\u00a0protected]</a>", None),
     ],

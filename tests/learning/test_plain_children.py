@@ -9,7 +9,7 @@ from html import escape
 import pytest
 
 import webharvest
-from tests.support.threads import PEOPLE, THINGS, framed, goods, remark, story
+from tests.support.threads import PEOPLE, THINGS, framed, goods, remark, sentence, story
 from webharvest.document.page import Page
 from webharvest.learning.learner import learn_saved
 from webharvest.rules import file
@@ -299,3 +299,79 @@ def test_a_table_of_named_fields_has_the_children_that_it_names(fields):
     [rule] = learned.rules.rules
     assert [*(field.name for field in rule.fields), *(child.table for child in rule.children)] == fields
     assert not learned.warnings
+
+
+def review(each, text="<p class=text>{text}</p>", more=""):
+    said = text.format(text=each["text"], start=each["text"][:40], rest=each["text"][40:])
+    return f"<div class=review><b class=author>{each['author']}</b> <time>{each['date']}</time>{said}{more}</div>"
+
+
+def reviews_of(n):
+    return [remark(10 * n + k, 12 + 5 * k) for k in range(2 + n % 4)]
+
+
+def listed(n, *arguments):
+    """Only the long ones are folded."""
+    return "".join(review(each, *arguments * (k > 1)) for k, each in enumerate(reviews_of(n)))
+
+
+REVIEWS = {
+    "for each screen": lambda n: (
+        f"<div class=d-md-none>{listed(n)}</div><div class='d-none d-md-block'>{listed(n)}</div>"
+    ),
+    "one featured": lambda n: f"<section class=best>{review(reviews_of(n)[1])}</section><section>{listed(n)}</section>",
+    "the rest folded": lambda n: listed(
+        n, "<p class=text>{start}<span>...</span><span style=display:none>{rest}</span> <a href=#>Read more</a></p>"
+    ),
+    "short and in full": lambda n: listed(
+        n, "<p class=text>{start}… <a href=#>Read more</a></p><p class=text hidden>{text}</p>"
+    ),
+    "a blank for a script": lambda n: (
+        listed(n) + review({name: f"{{{{{name}}}}}" for name in ("author", "date", "text")}).replace(">", " hidden>", 1)
+    ),
+}
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+@pytest.mark.parametrize("shown", REVIEWS.values(), ids=REVIEWS)
+def test_each_review_is_read_once_and_whole(shown, is_taught):
+    pages = {f"https://site.example/p/{n}": goods(n, f"<div id=reviews>{shown(n)}</div>") for n in range(len(THINGS))}
+    example = {"page": "https://site.example/p/4", "fields": {"name": THINGS[4], "reviews": reviews_of(4)}}
+    extractor = webharvest.learn(pages, [example] * is_taught)
+    assert [extractor.extract(page)[0]["reviews"] for page in pages.values()] == list(
+        map(reviews_of, range(len(pages)))
+    )
+
+
+def test_equal_reviews_in_one_list_are_two_though_each_has_a_wrapper():
+    def shown(n):
+        said = [*reviews_of(n), reviews_of(n)[0]]
+        return "".join(
+            f"<div id=r{k} class={('odd', 'even')[k % 2]}>{review(each)}</div>" for k, each in enumerate(said)
+        )
+
+    [row] = learned(goods, shown).extract(goods(1, shown(1)))
+    assert row["reviews"] == [*reviews_of(1), reviews_of(1)[0]]
+
+
+def test_reviews_are_found_though_the_shop_answers_some():
+    answer = "<div class=response><b>From the shop</b> <time>2024-12-01</time><p>{}</p></div>"
+
+    def shown(n):
+        said = (
+            review(each, "<p>{text}</p>", answer.format(sentence(n)) * (k == 1)) for k, each in enumerate(reviews_of(n))
+        )
+        return f"<div id=reviews>{''.join(said)}</div>"
+
+    [row] = learned(goods, shown).extract(goods(1, shown(1)))
+    assert [each for each in row["reviews"] if each.reply_to is None] == reviews_of(1)
+
+
+def test_comments_that_only_a_heading_names_give_a_post_no_columns():
+    def shown(n):
+        return "<h3>Comments</h3>" + "".join(
+            "<h4>{author} on {date}</h4><p>{text}</p>".format(**e) for e in reviews_of(n)
+        )
+
+    [row] = learned(story, shown).extract(story(1, shown(1)))
+    assert list(row)[2:] == ["title", "date", "body"]

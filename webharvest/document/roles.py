@@ -15,7 +15,7 @@ from webharvest.document.amounts import ShownAmount, shown_amount, words_after, 
 from webharvest.document.data import KEY
 from webharvest.document.labels import MAX_LABEL, Label, column_header, label_of
 from webharvest.document.page import Element
-from webharvest.document.text import HEADINGS, Node, holder, line_of, outwards
+from webharvest.document.text import HEADINGS, Node, holder, line_of, outwards, text_of
 from webharvest.document.tree import neighbours_of
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, says, words
@@ -204,6 +204,12 @@ def is_named(element: Element, *keys: str) -> bool:
     if not has_name(keys, element.tag, *[value for name, value in element.items() if name in _NAMING]):
         return False
     return not _has_slug(element) or has_name(keys, element.tag, element.get("class"))
+
+
+def heading_of_comments(heading: Element) -> str:
+    """Its one word, if it says no more than `3 Comments`; else empty."""
+    said = re.fullmatch(r"[\d\W]*(\w+)[\d\W]*", text_of(heading))
+    return said[1] if said and names("comments").fullmatch(said[1]) else ""
 
 
 def any_named(elements: Iterable[Element], *keys: str) -> bool:

@@ -27,6 +27,8 @@ def is_unseen(element: Element) -> bool:
     """Whether it is no part of the text around it: hidden for good, meant for screen readers, or a gloss on it."""
     if element.tag == "rt" or (element.tag == "sup" and element.find("a[@href]") is not None and _is_footnote(element)):
         return True
+    if stands_for_folded(element):
+        return True
     if not element.keys():
         return False
     classes = element.get("class")
@@ -89,6 +91,17 @@ def _is_permalink(link: Element) -> bool:
     return link.tag == "a" and link.get("href", "").startswith("#") and _start_of(link) in _PERMALINKS
 
 
+def stands_for_folded(element: Element) -> bool:
+    """A click on "Read more" replaces these with the folded text: the control, the dots, or a shortened copy."""
+    text = (element.text or "").rstrip()
+    if element.tag in ("a", "button"):
+        return any(map(hides, neighbours_of(element))) and says(text, "more")
+    if not text.endswith(("…", "...")):
+        return False
+    folded = next(filter(hides, islice(element.itersiblings(), 2)), None)
+    return folded is not None and _start_of(folded).startswith(" ".join(text.rstrip(".…").split())[:_PROSE])
+
+
 def _is_folded(element: Element) -> bool:
     """A click shows it, as it does a closed tab or the rest of a text behind "Read more"."""
     if names("folded").search(" ".join(element.get(name, "") for name in ("class", "id", "role", "hidden"))):
@@ -96,6 +109,8 @@ def _is_folded(element: Element) -> bool:
     if len(_start_of(element)) >= _PROSE:
         return True
     before = element.getprevious()
+    if before is not None and stands_for_folded(before):
+        return True
     if element.tag in _PANELS and before is not None and _OPENERS(before):
         return True
     after = islice(element.itersiblings(), _CONTROL_REACH)

@@ -29,6 +29,7 @@ from webharvest.learning.subpages import endings, examples_on, for_subpage, link
 from webharvest.learning.teaching import Example, Teaching, Typed
 from webharvest.rows import FieldType, child_table
 from webharvest.rules.apply import admits, read_field, regions
+from webharvest.rules.copies import shown_again
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.rules.subpages import has_ending
@@ -196,14 +197,7 @@ class _ChildTrainer:
                 rules, missed = again, still
         if 2 * len(missed) > sum(map(len, shown.on.values())):
             return []
-        counts = [
-            (
-                len({region for rule in rules for region, _ in records(rule, page, page.root)}),
-                len(shown.on.get(page, ())),
-            )
-            for page in pages
-        ]
-        agreeing = [min(ours, _MANY) == min(theirs, _MANY) for ours, theirs in counts if ours or theirs]
+        agreeing = [found for page in pages if (found := _agrees(rules, page, len(shown.on.get(page, ())))) is not None]
         return rules if sum(agreeing) >= 0.7 * len(agreeing) else []
 
     def _with_typed_children(self, rule: Rule, pages: Mapping[str, Page]) -> Rule:
@@ -311,6 +305,16 @@ def _relative(path: str) -> str:
         path = path.removeprefix(start) if path.startswith(f"{start}/") else path
     path = re.sub(r"^//?body\[[^\]]*\]", "//body", path)  # its classes may differ on the record's later pages
     return f"{opening}.{path}" if path.startswith("/") else opening + path
+
+
+def _agrees(rules: Sequence[Rule], page: Page, shown: int) -> bool | None:
+    """Whether they find as many children; None if neither finds any. The annotator misses those that are unsigned."""
+    read = (record for rule in rules for record in records(rule, page, page.root))
+    said = {region: {name: hits[0].text for name, hits in fields.items() if hits} for region, fields in read}
+    found = said.keys() - shown_again(said)
+    signed = sum("author" in said[region] for region in found)
+    counts = (len(found), signed) if 2 * signed >= len(found) else (len(found),)
+    return any(min(count, _MANY) == min(shown, _MANY) for count in counts) if found or shown else None
 
 
 def _misread(rules: Sequence[Rule], shown: "FoundChildren") -> list[_Shown]:

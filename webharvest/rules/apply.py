@@ -10,7 +10,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_hidden, is_masked
 from webharvest.document.state import code_of, state_tree
 from webharvest.document.text import BLOCKS, Node, holder, joined_text, outwards, text_of
-from webharvest.document.visibility import hides, is_understudy
+from webharvest.document.visibility import hides, is_understudy, stands_for_folded
 from webharvest.rows import FieldType
 from webharvest.rules.expression import spans
 from webharvest.rules.rule import BROWSER, FieldRule, Rule
@@ -167,6 +167,8 @@ def _in_sight(field: FieldRule, nodes: Sequence[Node]) -> Iterator[Node]:
         nodes = [node for node in nodes if not any(map(is_understudy, outwards(node, _PRICE_DEPTH)[1:]))]
     hidden = []
     for node in nodes:
+        if len(nodes) > 1 and not isinstance(node, str) and stands_for_folded(node):
+            continue
         if not (is_hidden(node) if len(nodes) > 1 else not isinstance(node, str) and hides(node)):
             yield node
         elif (element := holder(node)) is not None and not is_understudy(element):

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 from webharvest.document.page import Element, Page
 from webharvest.rows import Child, Column, FieldType, Row, Table, child_table, currency_column, high_column
 from webharvest.rules.apply import Hit, admits, hits, read_address, read_field, regions, root_of, worded
+from webharvest.rules.copies import shown_again
 from webharvest.rules.reader import ValueReader
 from webharvest.rules.rule import FieldRule, Rule, RuleSet
 from webharvest.rules.subpages import link_back, name_field
@@ -187,6 +188,8 @@ def _add_children(
         row["_unparsed"] = (unparsed if isinstance(unparsed, dict) else {}) | {child.name: TOO_MANY}
     elif rules:
         found = _matches(rules, {child.name: child.table}, page, reader, peers, region)
+        copies = shown_again({match.region: match.row for match in found})
+        found = [match for match in found if match.region not in copies]
         for match, answers in zip(found, answered([match.region for match in found]), strict=True):
             match.row.reply_to = answers
         row[child.name] = [match.row for match in found]

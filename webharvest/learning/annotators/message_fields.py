@@ -9,6 +9,7 @@ from typing import TypeAlias
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body, is_named
 from webharvest.document.text import HEADINGS, RUNNING_TEXT, UNSHOWN, is_sentence, line_of, one_line, text_of
+from webharvest.document.visibility import stands_for_folded
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.outline import YEAR, MessageValue
 from webharvest.learning.annotators.writers import (
@@ -67,7 +68,7 @@ def lasting_classes(element: Element) -> list[str]:
 
 def _own_parts(top: Element, boxes: Collection[Element]) -> Iterator[Element]:
     for part in top:
-        if part not in boxes and part.tag not in _NO_TEXT:
+        if part not in boxes and part.tag not in _NO_TEXT and not stands_for_folded(part):
             yield part
             yield from _own_parts(part, boxes)
 
@@ -196,6 +197,7 @@ def _texts(
     taken = [column[box].element for column in columns.values() if box in column]
     own = {box, *parts}
     others = (inner for part in own for inner in part if inner not in own and inner.tag not in _NO_TEXT - {"form"})
+    others = (inner for inner in others if not stands_for_folded(inner))
     held = {above for each in (*taken, *others, *own & controls) for above in (each, *each.iterancestors())}
     for part in (box, *parts):
         if part in held:

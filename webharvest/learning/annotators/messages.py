@@ -8,13 +8,14 @@ from statistics import median
 from typing import NamedTuple
 
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import any_named, below_body
+from webharvest.document.roles import any_named, below_body, is_masked
 from webharvest.learning.annotators.entries import are_entries
 from webharvest.learning.annotators.message_fields import Boxes, MessageField, columns_of, lasting_classes, parts_of
 from webharvest.learning.annotators.outline import Discussion
 from webharvest.learning.annotators.wrappers import is_home
 from webharvest.learning.annotators.writers import LINE, REACH, writers_on
 from webharvest.learning.teaching import Typed
+from webharvest.rules.copies import shown_again
 
 _PER_PAGE = 12
 _SHORTEST = 10  # bytes, of most texts
@@ -77,7 +78,7 @@ def _kinds(box: Element) -> list[Hashable]:
 def _messages_in(boxes: Boxes) -> FoundChildren | None:
     parts = parts_of(boxes)
     columns = columns_of(boxes, parts)
-    texts = columns["text"]
+    texts = {box: text for box, text in columns["text"].items() if not is_masked(text.text)}
     name = _name(boxes, bool(columns["date"]))
     writers = {offer.text for offer in columns["author"].values()}
     may_be_one = len(boxes) <= 2 or (name == "comments" and bool(columns["date"]))  # all may be `Anonymous`
@@ -89,8 +90,12 @@ def _messages_in(boxes: Boxes) -> FoundChildren | None:
         del columns["title"]
     on, replies = defaultdict(list), []
     depths = {box: len(below_body(box)) for box in texts}
-    for box in texts:
-        on[boxes[box]].append({field: column[box].text for field, column in columns.items() if box in column})
+    said = {box: {field: column[box].text for field, column in columns.items() if box in column} for box in texts}
+    copies = {
+        box for page in set(boxes.values()) for box in shown_again({b: said[b] for b in said if boxes[b] is page})
+    }
+    for box in (box for box in texts if box not in copies):
+        on[boxes[box]].append(said[box])
         if any(depth < depths[box] and boxes[other] is boxes[box] for other, depth in depths.items()):
             replies.append(on[boxes[box]][-1])
     return FoundChildren(name, on, replies)

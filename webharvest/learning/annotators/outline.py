@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from webharvest.document.page import Element
-from webharvest.document.roles import is_named, is_postscript
+from webharvest.document.roles import heading_of_comments, is_named, is_postscript
 from webharvest.document.text import HEADINGS, UNSHOWN, one_line, outwards
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
@@ -183,7 +183,17 @@ class Outline:
     @cached_property
     def _comments(self) -> frozenset[Element]:
         named = self._named("comments", "replies")
-        return self._within(each for each in named if not self._is_headed_as_body(each) and not self._is_essay(each))
+        named = (each for each in named if not self._is_headed_as_body(each) and not self._is_essay(each))
+        return self._within([*named, *self._headed_comments()])
+
+    def _headed_comments(self) -> Iterable[Element]:
+        """All that follows their heading, up to the next of its rank."""
+        headings = (each for each in self.elements if each.tag in HEADINGS[1:] and 0 < self.count(each) < 3)
+        for heading in filter(heading_of_comments, headings if self.region.is_page else ()):
+            for after in heading.itersiblings():
+                if after not in self.extents or _is_main(after) or (after.tag in HEADINGS and after.tag <= heading.tag):
+                    break
+                yield after
 
     def _is_essay(self, block: Element) -> bool:
         """A critic's review is its page's subject: one run of paragraphs is most of what the page says."""

@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from itertools import chain, islice
 
 from webharvest.document.page import Element
-from webharvest.document.roles import any_named, below_body, has_name
+from webharvest.document.roles import any_named, below_body, has_name, heading_of_comments
 from webharvest.document.text import BLOCKS, HEADINGS, text_of
-from webharvest.document.vocabulary import names, words
+from webharvest.document.vocabulary import words
 from webharvest.learning.examples.passages import Letters, Passage
 from webharvest.learning.markup.steps import PathStep, literal, steps, tag_test
 from webharvest.rules.xpath import select
@@ -157,8 +157,8 @@ def _exclusion(step: PathStep, is_block: bool) -> str:
 def _comments(bodies: Sequence[Body]) -> Proposals:
     """It is the heading of the comments, or follows it."""
     for heading in (part for body in bodies for part in body.parts if part.tag in HEADINGS):
-        if (said := re.fullmatch(r"[\d\W]*(\w+)[\d\W]*", text_of(heading))) and names("comments").fullmatch(said[1]):
-            path = f".//{heading.tag}[contains(., {literal(said[1])})]"
+        if word := heading_of_comments(heading):
+            path = f".//{heading.tag}[contains(., {literal(word)})]"
             yield heading, [f"{path} | {path}/following-sibling::*"]
 
 
