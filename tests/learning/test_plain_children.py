@@ -375,3 +375,57 @@ def test_comments_that_only_a_heading_names_give_a_post_no_columns():
 
     [row] = learned(story, shown).extract(story(1, shown(1)))
     assert list(row)[2:] == ["title", "date", "body"]
+
+
+def sizes_of(n):
+    return [{"size": size, "price": Decimal(f"{20 + n + 3 * k}.50")} for k, size in enumerate("SMLX"[: 2 + n % 3])]
+
+
+def sizes_read(shown, is_taught):
+    pages = {f"https://site.example/p/{n}": goods(n, shown(n)) for n in range(len(THINGS))}
+    variants = [{"size": each["size"], "price": float(each["price"])} for each in sizes_of(4)[:2]]
+    example = {"page": "https://site.example/p/4", "fields": {"name": THINGS[4], "variants": variants}}
+    extractor = webharvest.learn(pages, [example] * is_taught)
+    rows = (extractor.extract(page)[0] for page in pages.values())
+    return [[{"size": v.get("size") or v.get("name"), "price": v["price"]} for v in row["variants"]] for row in rows]
+
+
+def each_size(markup, n):
+    return "".join(markup.format(**each) for each in sizes_of(n))
+
+
+@pytest.mark.parametrize("labels", [("<th>Size", "<th>Price"), ("", "")], ids=["labelled", "bare"])
+def test_a_table_may_have_a_variant_in_each_column(labels):
+    def shown(n):
+        sizes, prices = each_size("<th>{size}", n), each_size("<td>£{price}", n)
+        return f"<table class=sizes><tr>{labels[0]}{sizes}<tr>{labels[1]}{prices}</table>"
+
+    assert sizes_read(shown, True) == list(map(sizes_of, range(len(THINGS))))
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+def test_another_priced_list_does_not_stand_in_for_variants(is_taught):
+    def shown(n):
+        sizes = each_size("<li><span class=size>{size}</span> <span class=price>£{price}</span>", n)
+        delivery = (
+            "<li><span>Post</span> <span class=price>£3.00</span><li><span>Van</span> <span class=price>£7.00</span>"
+        )
+        return f"<ul class=delivery>{delivery}</ul>" if n % 2 else f"<ul class=variants>{sizes}</ul>"
+
+    assert sizes_read(shown, is_taught) == [[] if n % 2 else sizes_of(n) for n in range(len(THINGS))]
+
+
+def with_unit_prices(n):
+    unit = "<span class='price unit'>£1.10 / kg</span> " * (n % 2)
+    sizes = each_size(f"<li><span class=size>{{size}}</span> {unit}<span class=price>£{{price}}</span>", n)
+    return f"<ul class=variants>{sizes}</ul>"
+
+
+def in_attributes(n):
+    options = each_size("<option value={size} data-price={price}>{size}", n)
+    return f"<select name=size><option value=''>Choose{options}</select>"
+
+
+@pytest.mark.parametrize("shown", [with_unit_prices, in_attributes])
+def test_each_variants_own_price_is_found(shown):
+    assert sizes_read(shown, False) == list(map(sizes_of, range(len(THINGS))))

@@ -22,6 +22,15 @@ def covering(row: Element) -> list[Element]:
     return [cell for _, cell in sorted(columns_of(row).items()) for _ in range(_span(cell, "colspan"))]
 
 
+def column_of(cell: Element) -> list[Element]:
+    """The cells of its table's column, from the top down."""
+    row, table = cell.getparent(), next(cell.iterancestors("table"), None)
+    if row is None or table is None or cell not in (ours := covering(row)):
+        return []
+    at, rows = ours.index(cell), (each for part in table for each in (part, *part) if each.tag == "tr")
+    return list(dict.fromkeys(other for each in rows for other in covering(each)[at : at + 1]))
+
+
 def has_spans(row: Element) -> bool:
     """Whether a cell's place among its siblings may differ from its column."""
     return any(cell.getparent() is not row or row.index(cell) != at - 1 for at, cell in columns_of(row).items())

@@ -318,12 +318,21 @@ def _agrees(rules: Sequence[Rule], page: Page, shown: int) -> bool | None:
 
 
 def _misread(rules: Sequence[Rule], shown: "FoundChildren") -> list[_Shown]:
-    """The messages of whose text the rules read little or nothing."""
+    """The messages of whose text the rules read little or nothing, and the variants whose price they do not read."""
+    name, least = ("price", 100) if shown.name == "variants" else ("text", 70)
     missed = []
     for page, children in shown.on.items():
-        if not (said := [(each, letters(str(each["text"])[:_COMPARED])) for each in children if "text" in each]):
+        if not (said := [(each, text) for each in children if isinstance(text := each.get(name), str)]):
             continue
         found = (fields for rule in rules for _, fields in islice(records(rule, page, page.root), _MAX_READ))
-        texts = [letters(hit.text[:_COMPARED]) for fields in found for hit in fields.get("text") or ()]
-        missed += [(page, each) for each, text in said if not extractOne(text, texts, scorer=ratio, score_cutoff=70)]
+        read = [_compared(hit.text, name) for fields in found for hit in fields.get(name) or ()]
+        missed += [
+            (page, each)
+            for each, text in said
+            if not extractOne(_compared(text, name), read, scorer=ratio, score_cutoff=least)
+        ]
     return missed
+
+
+def _compared(text: str, name: str) -> str:
+    return re.sub(r"\D", "", text).strip("0") if name == "price" else letters(text[:_COMPARED])

@@ -13,7 +13,7 @@ from webharvest.learning.examples.locate import places_of
 from webharvest.learning.fields.learn import learn_fields
 from webharvest.learning.groups import spread
 from webharvest.learning.lists.listings import is_bare
-from webharvest.learning.lists.parts import hop_to, hop_to_text, hop_up, run_from
+from webharvest.learning.lists.parts import hop_in_column, hop_to, hop_to_text, hop_up, run_from
 from webharvest.learning.markup.regions import within
 from webharvest.learning.markup.selection import Selection, elements, selection_of
 from webharvest.learning.markup.strays import advert_marks
@@ -107,6 +107,8 @@ def _hop(annotations: Sequence[Annotation], heads: Sequence[Element]) -> str:
     is_grid = any(has_spans(head) for head in heads if head.tag == "tr")
     for annotation in annotations[:_MAX_RECORDS]:
         record = annotation.record
+        if annotation.places and (hop := hop_in_column(annotation.places[0], record.element, heads)):
+            return hop
         locations = places_of(annotation)[:1] if record.span > 1 or is_grid else annotation.places[:1]
         for location in locations:
             cells = columns_of(record.element).items() if is_grid else ()

@@ -7,7 +7,7 @@ from typing import Any
 from lxml import etree
 
 from webharvest.document import roles
-from webharvest.document.grid import cell_at
+from webharvest.document.grid import cell_at, column_of
 from webharvest.document.page import Element
 from webharvest.document.text import Node
 from webharvest.errors import HarvestError
@@ -45,8 +45,9 @@ _CALLABLE = frozenset(
 
 @lru_cache(maxsize=8192)
 def xpath(path: str) -> etree.XPath:
+    functions = {(None, "has-role"): _has_role, (None, "cell"): _cell, (None, "column"): _column}
     # EXSLT's expressions would run without a time limit.
-    return etree.XPath(_expanded(path), regexp=False, extensions={(None, "has-role"): _has_role, (None, "cell"): _cell})
+    return etree.XPath(_expanded(path), regexp=False, extensions=functions)
 
 
 def evaluate(path: str, context: Element) -> Any:
@@ -104,6 +105,10 @@ def _has_role(_context: object, test: str, nodes: list[Node]) -> bool:
 def _cell(context: Any, column: object) -> list[Element]:
     cell = cell_at(context.context_node, int(column)) if isinstance(column, float) and column.is_integer() else None
     return [] if cell is None else [cell]
+
+
+def _column(context: Any) -> list[Element]:
+    return column_of(context.context_node) if etree.iselement(context.context_node) else []
 
 
 def _expanded(path: str) -> str:

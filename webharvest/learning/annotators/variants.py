@@ -8,7 +8,15 @@ from decimal import Decimal
 from webharvest.document.amounts import shown_amount
 from webharvest.document.labels import column_header, text_nodes
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import below_body, is_boilerplate, is_former, is_named, is_related, wording
+from webharvest.document.roles import (
+    below_body,
+    is_boilerplate,
+    is_former,
+    is_named,
+    is_related,
+    is_side_amount,
+    wording,
+)
 from webharvest.document.text import line_of, one_line, text_of
 from webharvest.document.vocabulary import names
 from webharvest.learning.annotation import Region
@@ -30,7 +38,7 @@ _KEYS = {
 }
 _ATTRIBUTE = re.compile(r"attributes\.(?:attribute_(?:pa_)?)?(.+)|(size|colou?r)", re.IGNORECASE)
 _ROWS = ("article", "div", "label", "li")
-_PRICED_OPTION = re.compile(r"(.+?)\s*(?:\(([^()]+)\)|\s[-–—]\s([^-–—]+))")
+_PRICED_OPTION = re.compile(r"(.+?)\s*(?:\(([^()]+)\)|\s[-–—]\s([^-–—()]+)(?:\([^()\d]+\))?)")
 
 
 def variants(pages: Sequence[Page]) -> Iterator[FoundChildren]:
@@ -97,8 +105,9 @@ def _in_rows(page: Page) -> Iterator[tuple[object, list[_Variant]]]:
         are_choices = names("variants", "choice").search(said) or _are_ordered(rows)
         if are_choices and _is_own(holder) and holder.find(".//h1") is None:
             found = list(map(_cells, rows))
-            if all("price" in each and len(each) > 1 for each in found) and holder.find(".//a/img") is None:
-                yield (holder.tag, *found[0]), found
+            priced = [each for each in found if "price" in each and len(each) > 1]  # one may be sold out
+            if 2 * len(priced) > len(found) and all(found) and holder.find(".//a/img") is None:
+                yield (holder.tag, *(name for name in priced[0] if name != "old_price")), found
 
 
 def _are_ordered(rows: Sequence[Element]) -> bool:
@@ -112,6 +121,8 @@ def _cells(row: Element) -> _Variant:
     cells = row.findall("td") or [each for each in row.iterdescendants() if (each.text or "").strip()]
     for cell in (cell for cell in cells if cell.tag != "button" and cell.find(".//button") is None):
         text, amount = line_of(cell), shown_amount(cell)
+        if amount and is_side_amount(cell):
+            continue
         if amount and amount.is_bare and (money := find_amount(text)) and money.currencies:
             name = "old_price" if is_former(cell) else "price"
         else:
@@ -129,12 +140,18 @@ def _in_menu(page: Page) -> Iterator[tuple[object, list[_Variant]]]:
     """Only prices tell variants from a filter. Of two menus, such as size and colour, neither lists them."""
     menus = [menu for menu in page.root.iter("select") if _is_own(menu) and _is_for_variants(menu)]
     options = [option for option in menus[0].iter("option") if option.get("value") != ""] if len(menus) == 1 else []
-    found = [_option(one_line(option.text or "")) for option in options]
+    found = [_declared_price(option) | _option(one_line(option.text or "")) for option in options]
     # A first option with neither a price nor a number may only ask for a choice.
     if any(len(each) > 1 for each in found) and (
         len(found[0]) > 1 or options[0].get("value", "").lstrip("0").isdigit()
     ):
         yield "menu", found
+
+
+def _declared_price(option: Element) -> _Variant:
+    """With no decimals it may count cents."""
+    price = option.get("data-price", "")
+    return {"price": price} if re.fullmatch(r"[1-9]\d*\.\d\d?", price) else {}
 
 
 def _is_for_variants(menu: Element) -> bool:

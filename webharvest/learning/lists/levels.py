@@ -20,7 +20,7 @@ from webharvest.learning.lists.listings import (
     is_bare,
     is_figure,
 )
-from webharvest.learning.lists.parts import heading_step
+from webharvest.learning.lists.parts import heading_step, own_column
 from webharvest.learning.lists.peers import completed, heads_among
 from webharvest.learning.markup.kinship import resemblance, shape
 from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route, same_cells
@@ -93,12 +93,12 @@ def _listings(
 
 
 def _with_shared(listing: Listing) -> Listing:
-    """With the values that the record lacks, if they stand in a heading above it or in a cell that reaches down."""
+    """With the values that the record lacks, if they stand in a heading above it or in a cell of its row or column."""
     source, head = listing.source, listing.head
     # A word in a class, as in `category-food`, gives way to the heading that a reader sees.
     own = {name for name, location in listing.found if _is_meant(location)} or set(dict(listing.found))
     records = set(listing.records) - {head} - headings(listing.records)
-    cells, way = set(columns_of(head).values()), route(None, head)
+    cells, way = {*columns_of(head).values(), *own_column(head, listing.records)}, route(None, head)
     shared = []
     for name, value in source.values(listing.example) if records else ():
         above = [

@@ -1,13 +1,16 @@
-"""Paths from a record's first element to its later siblings, and to the headings that it shares with others."""
+"""Paths from a record's first element to its later siblings, its column, and the headings that it shares."""
 
 from collections.abc import Sequence
 from itertools import islice
 
+from webharvest.document.grid import column_of
 from webharvest.document.page import Element
 from webharvest.learning.annotation import Location
 from webharvest.learning.lists.listings import element_before, is_figure
-from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route
-from webharvest.learning.markup.selection import holds, predicates, record_step, telling
+from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route, within
+from webharvest.learning.markup.selection import elements, holds, predicates, record_step, telling
+from webharvest.learning.markup.steps import literal
+from webharvest.rules.xpath import select
 
 _NEXT = "following-sibling::*[1]"
 _TEXT = "node()[1]/self::text()"
@@ -79,3 +82,20 @@ def _tail(head: Element, heads: set[Element]) -> list[Element]:
 def _test(wanted: Sequence[Element], others: Sequence[Element], step: str = "") -> str:
     step = step or record_step(wanted, [])
     return step + predicates(telling(wanted, [other for other in others if holds(f"self::{step}", other)]))
+
+
+def own_column(head: Element, heads: Sequence[Element]) -> list[Element]:
+    """The other cells of a record's column, if its table has a record in each column and no further rows of them."""
+    cells = [cell for cell in column_of(head) if cell is not head] if head.tag in ("td", "th") else []
+    return cells if cells and set(cells).isdisjoint(heads) else []
+
+
+def hop_in_column(location: Location, head: Element, heads: Sequence[Element]) -> str:
+    """An XPath from a head to the cell of its column that holds a location, by its row's label if it has one."""
+    cell = next((cell for cell in own_column(head, heads) if within(location.node, cell)), None)
+    if cell is None:
+        return ""
+    [label] = select("normalize-space(../*[1])", cell)
+    is_labelled = label and elements("../*", head)[0] not in heads
+    test = f"normalize-space(../*[1])={literal(str(label))}" if is_labelled else column_of(head).index(cell) + 1
+    return f"column()[{test}]"

@@ -1,16 +1,19 @@
 """One general XPath for a list's records: a named container, the way down from it, and what tells a record."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from webharvest.document.page import Element, Page
+from webharvest.document.roles import has_name
 from webharvest.learning.markup.regions import MAX_SPAN, homes_of, route, shared_classes
 from webharvest.learning.markup.steps import classes_of, is_generated, is_xml_name, literal, position_of
 from webharvest.rules.xpath import select
 
 _LANDMARKS = frozenset({"article", "aside", "body", "main"})
+_QUOTED = re.compile("'([^']*)'")
 _ANCHORS = 12  # how many of the nearest names are tried
 _CONDITIONS = 4  # more than these would describe one page, not its template
 _WITNESSES = 40  # the unwanted elements that are searched for a condition
@@ -22,7 +25,10 @@ class _Fit(NamedTuple):
     strangers: int
     """Its matches outside the records' container, such as a sidebar that reuses their classes."""
     local: bool
-    """It finds nothing on most of the pages where another path does, as `#category-shoes` would."""
+    """It finds nothing on most of the pages where another path does, as `#category-shoes` would.
+
+    Variants and comments are no sign of that, since many records have none.
+    """
 
 
 class Selection(NamedTuple):
@@ -51,7 +57,8 @@ def selection_of(records: Sequence[Element], pages: Sequence[Page] = (), step: s
 
     def fit(path: str) -> _Fit:
         strangers = (match for home in homes for match in elements(path, home) if home not in match.iterancestors())
-        return _Fit(sum(1 for _ in strangers), 2 * reach[path] <= max(reach.values()))
+        is_optional = reach[path] > 1 and has_name(("variants", "comments", "replies"), *_QUOTED.findall(path))
+        return _Fit(sum(1 for _ in strangers), 2 * reach[path] <= max(reach.values()) and not is_optional)
 
     best = min(paths, key=fit)
     wanted = set(records)
