@@ -54,7 +54,7 @@ class Aspect(Enum):
     PART = auto()
     """One of its numbered pages."""
     COPY = auto()
-    """A print view, or the page on which one of its messages stands."""
+    """A print view, all its pages in one, or the page on which one of its messages stands."""
     REVISION = auto()
 
 
@@ -85,7 +85,8 @@ _MARKS = [
         (r"(?:-page-|^(?P<kept>\d[^=]*)/page)(?P<page>\d{1,9})(?=(?:\.html?)?$)", Aspect.PART, True),
         (r"(?P<kept>/thread-\d+)-(?P<page>\d{1,9})-\d+(?=\.html$)", Aspect.PART, True),
         (r"^(?P<kept>topic=\d+)\.(?P<offset>\d{1,9})$", Aspect.PART, True),
-        (r"^(?:start|offset)=(?P<offset>\d{1,9})$", Aspect.PART, True),
+        (r"^(?:start=|offset=|page=0(?:,|%2C))(?P<offset>\d{1,9})$", Aspect.PART, True),
+        (rf"^(?:{PAGE}|pagewanted)=all$|^(?:showall|single_?page)=.*", Aspect.COPY, True),
         (
             r"^(?:print\w*|amp)(?:=.*)?$|^\w+=print(?:able)?$|/(?:print|amp)$|/print(?:\w*\.\w+$|(?=/))",
             Aspect.COPY,
@@ -93,6 +94,7 @@ _MARKS = [
         ),
         (r"^(?:post|comment|msg|replytocom|version)=\d+$|^cur(?:r|rency)?(?:_?code)?=[a-z]{3}$", Aspect.COPY, True),
         (r"(?:^p=|/p(?=\d\d?$))(?P<page>\d{1,9})$", Aspect.PART, False),
+        (r"(?<=\d{3})(?<!\D(?:19|20)\d\d)-(?P<page>[1-9]\d?)(?=\.s?html?$)", Aspect.PART, False),
         (rf"(?:{_NO_DATE}/|_(?=\d+\.))(?P<page>[1-9]\d?)(?=(?:\.s?html?)?$)", Aspect.PART, False),
     )
 ]

@@ -561,3 +561,56 @@ def test_a_records_further_page_is_asked_before_its_part_goes_and_is_read_when_i
         assert crawl(server, is_linked=False, is_there=True) == {(6, 4)}
         assert crawl(server, is_linked=False, is_there=False) == {(3, 2)}
         assert crawl(server, is_linked=True, is_there=True) == {(6, 4)}
+
+
+def by_query(n, part):
+    return f"/news/{100 + n}-on-it" + f"?page={part}" * (part > 1)
+
+
+def paged_story(n, part, url=by_query, title="", lead="", end=""):
+    page = story(n, "".join(f"<a href='{url(n, each)}'>{each}</a> " for each in range(1, 2 + n % 3)), part)
+    return (
+        page.replace("</h1>", f"{title}</h1>").replace("content>", f"content>{lead}").replace("</div>", f"{end}</div>")
+    )
+
+
+def bodies(pages):
+    return sorted(row["body"].split("\n\n") for row in webharvest.learn(pages).extract_all(pages))
+
+
+def paragraphs(n):
+    return [sentence((n * 9 + part) * 9 + k, 40) for part in range(1, 2 + n % 3) for k in range(3)]
+
+
+def parts():
+    return [(n, part) for n in NUMBERS for part in range(1, 2 + n % 3)]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        lambda n, part: f"/news/on-it-{5100 + n}" + f"-{part}" * (part > 1) + ".html",
+        lambda n, part: f"/node/{100 + n}" + f"?page=0%2C{part - 1}" * (part > 1),
+    ],
+    ids=["dash", "from zero"],
+)
+def test_a_body_is_joined_however_its_pages_are_numbered(url):
+    pages = {f"https://site.example{url(n, part)}": paged_story(n, part, url) for n, part in parts()}
+    assert bodies(pages) == sorted(map(paragraphs, NUMBERS))
+
+
+def test_a_joined_body_has_its_lead_once_and_no_link_to_its_next_page():
+    def page(n, part):
+        onward = f"<p><a href='{by_query(n, part + 1)}'>Continued on page {part + 1} »</a></p>" * (part <= n % 3)
+        return paged_story(n, part, title=f" ({part}/{1 + n % 3})", lead=f"<p>{sentence(-n - 1, 30)}</p>", end=onward)
+
+    pages = {f"https://site.example{by_query(n, part)}": page(n, part) for n, part in parts()}
+    assert bodies(pages) == sorted([sentence(-n - 1, 30), *paragraphs(n)] for n in NUMBERS)
+
+
+def test_all_of_an_articles_pages_in_one_are_no_second_record():
+    pages = {f"https://site.example{by_query(n, part)}": paged_story(n, part) for n, part in parts()}
+    for n in (n for n in NUMBERS if n % 3):
+        rest = "".join(f"<p>{each}</p>" for each in paragraphs(n)[3:])
+        pages[f"https://site.example{by_query(n, 1)}?page=all"] = paged_story(n, 1, end=rest)
+    assert bodies(pages) == sorted(map(paragraphs, NUMBERS))

@@ -19,6 +19,7 @@ from webharvest.document.text import HEADINGS, Node, holder, line_of, outwards, 
 from webharvest.document.tree import neighbours_of
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, says, words
+from webharvest.urls import PAGE
 
 _WORD = re.compile("[a-z]{3}")
 _HUMP = re.compile("(?<=[a-z]{3})(?=[A-Z][a-z]{2})")  # of camel case
@@ -181,11 +182,21 @@ def is_pager(node: Node) -> bool:
     text = " ".join(map(str, islice(node.itertext(), _MAX_IN_BOX)))
     numbers = re.findall(r"\d+", text)
     is_counted = len(numbers) > 1 and numbers == [str(number + 1) for number in range(len(numbers))]
+    if _names_later_page(node):
+        return True
     if len(set(_LETTERS.findall(text))) > _PAGER_WORDS:
         return False
     turns = [line_of(link) for link in node.iter("a") if says(line_of(link), "next_page", "previous")]
     said = set(_LETTERS.findall(re.sub(r"\d \w+ \d", "", text)))  # as in "1 of 2"
     return is_counted or (bool(turns) and said <= set(_LETTERS.findall(" ".join(turns))))
+
+
+def _names_later_page(node: Element) -> bool:
+    """Whether it is one link that says where it leads, as "Continued on page 2" does."""
+    link, *others = islice(node.iter("a"), 2)
+    label = "" if others else line_of(link)
+    said = re.search(rf"(?i)\b{PAGE} (\d\d?)\b", label)
+    return said is not None and said[1] in re.findall(r"\d+", link.get("href", ""))[-1:] and line_of(node) == label
 
 
 def is_named_aside(element: Element) -> bool:

@@ -34,6 +34,8 @@ Seen: TypeAlias = Sighting | StoredRow
 _TEASER = 80
 """A text of this length that another one starts with is its excerpt, even without an ellipsis."""
 
+_PAGE_COUNT = re.compile(r"(?<=\w)\W{1,3}\d\d?/\d\d?\W?$")  # as in "Kettles (1/3)"
+
 
 def are_one(one: Seen, other: Seen, roles: Roles) -> bool:
     """For two sightings of one time. What a record may become between runs is for matching.py to say."""
@@ -107,7 +109,7 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
         is_nested |= aspects != {Aspect.WHOLE} or not tell_apart(one.source.traits, other.source.traits)
     if aspects != {Aspect.WHOLE} and (is_nested or shares_address):
         # Each page of a thread has another first author, and may add "Re:" or its number to the title.
-        short, full = _texts(one, other, roles.name[0])
+        short, full = (_PAGE_COUNT.sub("", title) for title in _texts(one, other, roles.name[0]))
         is_named_alike = short in full if all(view.is_certain for view in views) else _is_numbered(short, full, views)
         if Aspect.REVISION in aspects:
             return is_named_alike or ours == theirs or shares_address

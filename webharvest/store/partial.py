@@ -14,7 +14,7 @@ from webharvest.urls import Aspect, host_of, is_web, is_within, place_of, view_o
 NOWHERE = "http://saved.invalid/"
 """Where saved pages are taken to lie, so that their paths are read as addresses are."""
 
-_NUMBERED = re.compile(r"(?:[=/_-]|page)\d{1,2}(?:/|\.\w+)?(?:[&#]|$)|(?:start|offset)=|^\d{1,2}/", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:[=/_,-]|%2C|page)\d{1,2}(?:/|\.\w+)?(?:[&#]|$)|(?:start|offset)=|^\d{1,2}/", re.IGNORECASE)
 
 
 def for_store(match: Match, page: Page, rules: RuleSet) -> Row:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from webharvest.document.text import is_sentence
 from webharvest.rows import Value
 from webharvest.store.keys import comparable
 from webharvest.store.schema import digest
@@ -56,8 +57,15 @@ def with_piece(pieces: Sequence[Piece], new: Piece) -> list[Piece]:
             and fuzz.ratio(text[:_COMPARED], opening[:_COMPARED]) < _ALIKE
             and (_agrees(stretch.head, first.head) or is_undecided)
         ):
-            kept.append((stretch, text))
+            own = _without_lead(text, opening)
+            kept.append((stretch._replace(length=len(own)), own))
     return kept
+
+
+def _without_lead(text: str, opening: str) -> str:
+    """Each page may repeat the paragraph that opens the first."""
+    lead = opening.partition(_GAP)[0]
+    return text.removeprefix(lead + _GAP) if is_sentence(lead) else text
 
 
 def _agrees(later: str, first: str) -> bool:
