@@ -75,6 +75,20 @@ LISTS = {
         "__EVENTARGUMENT",
         posted=True,
     ),
+    "menu of addresses": paged(
+        "<select><option value='/?page=NEXT'>Page NEXT</select><select><option value='/?size=50&page=1'>50</select>"
+    ),
+    "menu of numbers": {
+        "/": lambda visit: page(
+            number := int(visit.query.get("page", 1)),
+            "<select name=page>" + "".join(f"<option {'selected' * (n == number)}>{n}" for n in range(1, LAST + 1)),
+        )
+    },
+    "lazy frame": paged("<turbo-frame src='/?page=NEXT' loading=lazy></turbo-frame>"),
+    "written by a script": {
+        f"/index_{n}.html" if n else "/": page(n + 1, f"<script>writePager({LAST}, {n}, 'index', 'html')</script>")
+        for n in range(LAST)
+    },
     "load more": more('<button data-url="/more?page=2">Load more</button>'),
     "load more as JSON": more('<button data-url="/more" data-page="1">Show more</button>', as_json),
 }

@@ -14,11 +14,15 @@ from w3lib.url import safe_url_string
 
 from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.document.page import Element, Page
+from webharvest.shapes import PAGE_NUMBER
 
 _ANCHORS = etree.XPath("//a/@href", smart_strings=False)
 _REFRESH_TARGET = re.compile(r"""[\d.\s]*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _HEADER_LINK = re.compile(r'<([^<>]*)>((?:[^,"]|"[^"]*")*)')
 _RELATION = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]+))', re.IGNORECASE)
+_WRITES_PAGER = re.compile(r"""[Pp]age\w*\((\d{1,6}), ?(\d{1,6}), ?["']([\w-]+)["'], ?["'](s?html?)["']""")
+"""A static site's pager: how many pages there are, which from 0 this one is, and their files' name and ending."""
+_SHORT_SCRIPT = 200
 _SEQUELS = {"next", "prev"}
 _FROM_ROOT = re.compile(r"/\w")
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
@@ -81,8 +85,16 @@ def _referrer(page: Page, encoding: Callable[[], str]) -> Callable[[str], str]:
 
 
 def _other_links(page: Page) -> Iterator[tuple[str, Element]]:
-    for element in page.root.iter("area", "frame", "iframe", "link", "meta"):
-        if element.tag == "meta":
+    for element in page.root.iter("area", "frame", "iframe", "link", "meta", "option", "script", "turbo-frame"):
+        if element.tag == "script":
+            if (call := _WRITES_PAGER.search(element.text or "", 0, _SHORT_SCRIPT)) and int(call[2]) + 1 < int(call[1]):
+                yield f"{call[3]}_{int(call[2]) + 1}.{call[4]}", element
+        elif element.tag in ("option", "turbo-frame"):
+            number = PAGE_NUMBER.search(href := element.get("value") or element.get("src") or "")
+            # A menu of sizes or orders names a page too, but not in its text.
+            if number and (element.tag != "option" or number[1] in re.findall(r"\d+", element.text or "")):
+                yield href, element
+        elif element.tag == "meta":
             if element.get("http-equiv", "").lower() == "refresh":
                 yield from ((href, element) for href in _REFRESH_TARGET.findall(element.get("content", "")[:4096])[:1])
         elif element.tag != "link" or element.get("rel", "").lower() in _SEQUELS:

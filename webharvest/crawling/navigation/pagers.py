@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from webharvest.crawling.navigation import forms
 from webharvest.document.page import Element, Page
@@ -43,7 +43,7 @@ def next_control(page: Page) -> Element | None:
     labels = {control: _label(control) for control in _controls(page)}
     by_word = (control for control, label in labels.items() if _leads_on(control, label))
     by_number = (control for control, label in labels.items() if label.isdecimal() and _follows_current(control, label))
-    found = next((control for kind in (by_word, by_number) for control in kind if _is_usable(control)), None)
+    found = next(filter(_is_usable, chain(by_word, by_number, _next_options(page))), None)
     return None if found is None or _has_real_link(page, found) else found
 
 
@@ -66,6 +66,15 @@ def _controls(page: Page) -> Iterator[Element]:
     for box in page.root.iter("span", "li", "div"):
         if not _SCRIPTED.isdisjoint(box.keys()):
             yield box
+
+
+def _next_options(page: Page) -> Iterator[Element]:
+    """In each menu of page numbers, the one after the chosen one."""
+    for menu in (menu for menu in page.root.iter("select") if names("page_number").fullmatch(menu.get("name", ""))):
+        options = menu.findall("option")
+        if all(_label(option) == str(number) for number, option in enumerate(options, 1)):
+            chosen = next((at for at, option in enumerate(options) if "selected" in option.attrib), 0)
+            yield from options[chosen + 1 : chosen + 2]
 
 
 def _leads_on(control: Element, label: str) -> bool:
