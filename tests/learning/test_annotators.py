@@ -393,3 +393,22 @@ def test_a_product_may_have_a_logo_in_its_name_and_its_picture():
 
     pages = list(map(shirt, range(8)))
     assert all(row["image"].endswith("-with-logo.jpg") for row in rows_of(discovered(pages), pages))
+
+
+@pytest.mark.parametrize(
+    "offer",
+    [
+        "<ul><li>Buy 10 for <span class=price>£4.10</span> each</ul>",
+        "<a href=/used>Used from <span class=price>£4.10</span></a>",
+        "<label><input type=checkbox> Add a warranty <span class=price>£4.10</span></label>",
+        "<p><span class=price>£4.10 with code SPRING</span></p>",
+    ],
+)
+def test_an_amount_on_terms_is_not_the_price_that_stands_alone_beside_it(offer):
+    def ware(n):
+        main = f"<h1>{name_of(n)}</h1>{offer * (n % 4 == 3)}<div><span class=price>£{10 + n}.50</span></div>"
+        return page(f"item/{n}", name_of(n), main + paragraphs(n, 1))
+
+    pages = list(map(ware, range(12)))
+    rows = rows_of(discovered([each for n, each in enumerate(pages) if n % 4 < 3]), pages)
+    assert [row["price"] for row in rows] == [Decimal(f"{10 + n}.50") for n in range(12)]

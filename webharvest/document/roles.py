@@ -108,13 +108,15 @@ def former_inside(element: Element) -> list[Element]:
 
 @_remembered
 def is_side_amount(node: Node, lead: str = "") -> bool:
-    """Whether an amount is an instalment, a saving, a price by the unit or before tax, or the cost of shipping."""
+    """Whether an amount is an instalment, a saving, shipping, or a price by the unit, on terms or before tax."""
     label, after = words_before(node, lead), words_after(node)
     if _is_called("side_amount", node, label) or words("side_suffix").match(after) or _is_threshold(label):
         return True
     element, amount = holder(node), shown_amount(node)
     if element is None or amount is None or element.tag == "td":
         return False
+    if _is_on_terms(element):
+        return True
     # In any language, what qualifies an amount says how the full price beside it compares.
     before = "" if label is None or _is_name(label) else label.text
     ratios = [(0.95 * int(count), 1.4 * int(count)) for count in _COUNT.findall(f"{before} {after}")]
@@ -272,6 +274,25 @@ def _is_called(key: str, node: Node, before: Label | None) -> bool:
     said = before.text.strip(" .*(-–+")
     bare = words("price").sub("", said).strip()
     return bool(words(key).fullmatch(said) or words(key).fullmatch(bare))
+
+
+def _is_on_terms(element: Element) -> bool:
+    """Whether it is set in a phrase, as in "Buy 10 for £4 each", while its like near by stands alone."""
+
+    def phrase(price: Element) -> str:
+        line = outwards(price, 1)[-1]
+        return " ".join(filter(None, (line.text, *(child.tail for child in line))))
+
+    said, line = phrase(element), outwards(element, 1)[-1]
+    if len(_LETTERS.findall(said)) < (2 if line.tag in ("a", "label") else 3) or words("price").search(said):
+        return False
+    alike = (each for each in _box(element) if each.get("class", "") == element.get("class") and each not in line)
+    alone = (each for each in alike if (own := shown_amount(each)) and own.is_bare and not phrase(each).strip())
+    return any(not (is_struck(each) or is_hidden(each) or is_teaser(each) or _is_marked_down(each)) for each in alone)
+
+
+def _is_marked_down(element: Element) -> bool:
+    return any(_is_called(key, element, words_before(element)) for key in ("former", "reference"))
 
 
 def _is_threshold(before: Label | None) -> bool:
