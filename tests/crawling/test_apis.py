@@ -222,3 +222,30 @@ def test_records_may_be_filed_under_their_ids(key, is_taught, wrap):
     examples = [{"page": url, "fields": {name: BOOKS[1][name] for name in ("title", "price")}}] * is_taught
     rows = webharvest.learn({url: answer}, examples).extract(answer)
     assert [(row["title"], row["price"]) for row in rows] == [(book["title"], book["price"]) for book in BOOKS]
+
+
+def ticking(visit):
+    return [{"kind": "book", **book, "asked_at": visit.time} for book in BOOKS]
+
+
+SILENT = {
+    "paged": lambda visit: by_page(visit.query)[1],
+    "whole": lambda visit: BOOKS,
+    "whole and ever changing": ticking,
+    "strict": lambda visit: None if visit.query else BOOKS,
+}
+
+
+@pytest.mark.parametrize("books", SILENT.values(), ids=SILENT)
+def test_an_api_that_says_nothing_of_paging_is_asked_for_a_second_page(tmp_path, books):
+    def answer(visit):
+        found = books(visit)
+        return Reply(json.dumps({"books": found}), 400 if found is None else 200, {"Content-Type": "application/json"})
+
+    with Server({"/api": answer}) as server:
+        for _ in range(2):
+            done = run(tmp_path, "webharvest", "crawl", server.url("/api"), *FULL_SPEED)
+            assert "not read" not in done.stderr
+            assert "missed" not in done.stderr
+    assert exported_titles(tmp_path) == sorted(book["title"] for book in BOOKS)
+    assert len(server.requested) <= 6

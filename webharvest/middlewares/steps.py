@@ -18,12 +18,14 @@ from webharvest.crawling.fetching.failures import Moved, NoPage, Postponed
 from webharvest.crawling.fetching.responses import ORIGINAL_ENCODING, encoding_of, page_in
 from webharvest.crawling.fetching.urls import STEPS, key_of, next_name, normalised, origin_of
 from webharvest.crawling.frontier.search import RESULTS
+from webharvest.crawling.navigation.apis import GUESSED_AFTER, marks_of
 from webharvest.crawling.navigation.forms import Submission
 from webharvest.crawling.navigation.listing import ListPage, PagedList, is_whole_page
 from webharvest.crawling.navigation.pagers import next_control
 from webharvest.crawling.navigation.searchbox import search_by_form
 from webharvest.crawling.navigation.turning import Turn, attempts
 from webharvest.document.page import Page
+from webharvest.document.state import data_in
 from webharvest.errors import HarvestError
 from webharvest.middlewares.base import SiteMiddleware
 from webharvest.run.omissions import LIST_ENDED
@@ -54,6 +56,16 @@ class StepsMiddleware(SiteMiddleware):
         headers = {"Content-Type": "text/html; charset=utf-8"}
         html = turned.html if turned.url == name.partition("#")[0] else _based(turned.html, turned.url)
         return HtmlResponse(name, headers=headers, body=html.encode(errors="replace"), request=request)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        """A guessed page of an API is none unless most of its records are new."""
+        if (before := request.meta.get(GUESSED_AFTER)) is None or response.status >= 500 or response.status == 429:
+            return response
+        page = page_in(response) if response.status == 200 else None
+        marks = set(marks_of(data_in(page.html))) if page and page.is_data else set()
+        if 2 * len(marks.difference(before)) <= len(marks):
+            raise NoPage(LIST_ENDED, status=404)
+        return response
 
     async def _reach(self, name: str, address: str, query: str | None, number: int) -> ListPage:
         if number > 1 and (turned := self._spider.open_lists.take(next_name(name, -1))):

@@ -35,7 +35,7 @@ from webharvest.crawling.frontier.reasons import Reasons
 from webharvest.crawling.frontier.search import RESULTS, Searches
 from webharvest.crawling.frontier.starts import Starts
 from webharvest.crawling.navigation import links, sitemaps
-from webharvest.crawling.navigation.apis import Batch, batch_of, next_page
+from webharvest.crawling.navigation.apis import GUESSED_AFTER, Batch, batch_of, guessed_page, marks_of, next_page
 from webharvest.crawling.navigation.listing import ListPage, OpenLists
 from webharvest.crawling.navigation.pagers import is_pager_link, leads_to_page, next_control
 from webharvest.crawling.signals import page_moved
@@ -180,9 +180,13 @@ class SiteSpider(SitemapSpider):
     ) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each with its request's meta. What a `Link` header has `told` has the say."""
         data, before = data_in(page.html), response.meta.get(_BATCH)
-        for reference in told or filter(None, [next_page(response.url, data, before and Batch(*before))]):
+        meta: dict[str, Any] = {_BATCH: list(batch_of(data))}
+        references = told or list(filter(None, [next_page(response.url, data, before and Batch(*before))]))
+        if not (references or before or header_of(response, "Link")) and (guess := guessed_page(response.url, data)):
+            references, meta[GUESSED_AFTER] = [guess], marks_of(data)
+        for reference in references:
             if url := self.frontier.paged(self.site.tokens.hide_in(reference), origin_of(response.url)):
-                yield url, {_BATCH: list(batch_of(data))}
+                yield url, meta
 
     def _follow(
         self, url: str, pages: Sequence[Page], encoding: Callable[[], str], header: str, meta: Mapping[str, Any]

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
+from w3lib.url import add_or_replace_parameter
+
 _ENVELOPE_DEPTH = 4
 _LINK = re.compile(r"(?:odata)?next(?:page)?(?:url|uri|link|href)?")
 _CURSOR = re.compile(
@@ -18,6 +20,11 @@ _PAGES = re.compile(r"(?:total|num|nb)?pages|(?:total)?pagecount|lastpage")
 _OFFSET = re.compile(r"(?:page)?offset|skip|start(?:index|at)?")
 _TOTAL = re.compile(r"total(?:count|results|items|elements|records|hits)?|numfound")
 _SIZE = re.compile(r"(?:page)?(?:limit|size)|perpage")
+_SIGNS = (_LINK, _CURSOR, _CURSOR_PARAMETER, _MORE, _PAGE, _PAGES, _OFFSET, _TOTAL)
+_PAGE_SIZES = range(8, 251)
+
+GUESSED_AFTER = "webharvest_guessed_after"
+"""The meta key of a request for a guessed page, which holds the marks of the records before it."""
 
 
 class Batch(NamedTuple):
@@ -28,9 +35,34 @@ class Batch(NamedTuple):
 
 
 def batch_of(data: Any) -> Batch:
+    records = _records(data)
+    return Batch(len(records), _digest(records))
+
+
+def guessed_page(url: str, data: Any) -> str | None:
+    """Page 2, if neither the answer nor its address says anything of paging. Only other records can confirm it."""
+    names = map(_plain, [*dict(_envelope(data)), *dict(parse_qsl(urlsplit(url).query))])
+    is_silent = not any(sign.fullmatch(name) for name in names for sign in _SIGNS)
+    return add_or_replace_parameter(url, "page", "2") if is_silent and len(_records(data)) in _PAGE_SIZES else None
+
+
+def marks_of(data: Any) -> list[int]:
+    """For each record, a digest of what tells it from the others. Its other values may change with every answer."""
+    records = _records(data)
+    rows = [
+        list(each.values()) if isinstance(each, dict) else each for each in records if isinstance(each, dict | list)
+    ]
+    columns = (list(map(_digest, column)) for column in zip(*rows, strict=False))
+    return next((marks for marks in columns if len(set(marks)) == len(marks)), list(map(_digest, records)))
+
+
+def _digest(value: object) -> int:
+    return zlib.crc32(repr(value).encode(errors="replace"))
+
+
+def _records(data: Any) -> list[Any]:
     lists = [data] if isinstance(data, list) else [value for _, value in _envelope(data) if isinstance(value, list)]
-    records = max((each for each in lists if any(isinstance(item, dict | list) for item in each)), key=len, default=[])
-    return Batch(len(records), zlib.crc32(repr(records).encode(errors="replace")))
+    return max((each for each in lists if any(isinstance(item, dict | list) for item in each)), key=len, default=[])
 
 
 def next_page(url: str, data: Any, before: Batch | None = None) -> str | None:
