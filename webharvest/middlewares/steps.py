@@ -18,14 +18,13 @@ from webharvest.crawling.fetching.failures import Moved, NoPage, Postponed
 from webharvest.crawling.fetching.responses import ORIGINAL_ENCODING, encoding_of, page_in
 from webharvest.crawling.fetching.urls import STEPS, key_of, next_name, normalised, origin_of
 from webharvest.crawling.frontier.search import RESULTS
-from webharvest.crawling.navigation.apis import GUESSED_AFTER, marks_of
+from webharvest.crawling.navigation.apis import is_wrong_guess
 from webharvest.crawling.navigation.forms import Submission
 from webharvest.crawling.navigation.listing import ListPage, PagedList, is_whole_page
 from webharvest.crawling.navigation.pagers import next_control
 from webharvest.crawling.navigation.searchbox import search_by_form
 from webharvest.crawling.navigation.turning import Turn, attempts
 from webharvest.document.page import Page
-from webharvest.document.state import data_in
 from webharvest.errors import HarvestError
 from webharvest.middlewares.base import SiteMiddleware
 from webharvest.run.omissions import LIST_ENDED
@@ -58,12 +57,8 @@ class StepsMiddleware(SiteMiddleware):
         return HtmlResponse(name, headers=headers, body=html.encode(errors="replace"), request=request)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        """A guessed page of an API is none unless most of its records are new."""
-        if (before := request.meta.get(GUESSED_AFTER)) is None or response.status >= 500 or response.status == 429:
-            return response
-        page = page_in(response) if response.status == 200 else None
-        marks = set(marks_of(data_in(page.html))) if page and page.is_data else set()
-        if 2 * len(marks.difference(before)) <= len(marks):
+        may_pass = response.status >= 500 or response.status == 429
+        if not may_pass and is_wrong_guess(request.meta, lambda: page_in(response) if response.status == 200 else None):
             raise NoPage(LIST_ENDED, status=404)
         return response
 

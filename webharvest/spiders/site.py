@@ -34,8 +34,7 @@ from webharvest.crawling.frontier.families import UrlFamily
 from webharvest.crawling.frontier.reasons import Reasons
 from webharvest.crawling.frontier.search import RESULTS, Searches
 from webharvest.crawling.frontier.starts import Starts
-from webharvest.crawling.navigation import links, sitemaps
-from webharvest.crawling.navigation.apis import GUESSED_AFTER, Batch, batch_of, guessed_page, marks_of, next_page
+from webharvest.crawling.navigation import apis, links, sitemaps
 from webharvest.crawling.navigation.listing import ListPage, OpenLists
 from webharvest.crawling.navigation.pagers import is_pager_link, leads_to_page, next_control
 from webharvest.crawling.signals import page_moved
@@ -51,7 +50,6 @@ from webharvest.store.ledger import UNLINKED
 NAMED = "webharvest_named"
 """The meta key of requests for example pages and start URLs, which no bound of the crawl applies to."""
 
-_BATCH = "webharvest_batch"
 _EXAMPLE_PRIORITY = 100
 _SITE_ARGUMENTS = ("start_urls", "allow", "deny", "follow", "urls_file")
 
@@ -178,12 +176,7 @@ class SiteSpider(SitemapSpider):
     def _next_batches(
         self, response: Response, page: Page, told: Sequence[str]
     ) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Each with its request's meta. What a `Link` header has `told` has the say."""
-        data, before = data_in(page.html), response.meta.get(_BATCH)
-        meta: dict[str, Any] = {_BATCH: list(batch_of(data))}
-        references = told or list(filter(None, [next_page(response.url, data, before and Batch(*before))]))
-        if not (references or before or header_of(response, "Link")) and (guess := guessed_page(response.url, data)):
-            references, meta[GUESSED_AFTER] = [guess], marks_of(data)
+        references, meta = apis.onward(response, data_in(page.html), told)
         for reference in references:
             if url := self.frontier.paged(self.site.tokens.hide_in(reference), origin_of(response.url)):
                 yield url, meta

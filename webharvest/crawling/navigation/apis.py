@@ -2,11 +2,15 @@
 
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
+from scrapy.http import Response
 from w3lib.url import add_or_replace_parameter
+
+from webharvest.document.page import Page
+from webharvest.document.state import data_in
 
 _ENVELOPE_DEPTH = 4
 _LINK = re.compile(r"(?:odata)?next(?:page)?(?:url|uri|link|href)?")
@@ -23,7 +27,8 @@ _SIZE = re.compile(r"(?:page)?(?:limit|size)|perpage")
 _SIGNS = (_LINK, _CURSOR, _CURSOR_PARAMETER, _MORE, _PAGE, _PAGES, _OFFSET, _TOTAL)
 _PAGE_SIZES = range(8, 251)
 
-GUESSED_AFTER = "webharvest_guessed_after"
+_BATCH = "webharvest_batch"
+_GUESSED_AFTER = "webharvest_guessed_after"
 """The meta key of a request for a guessed page, which holds the marks of the records before it."""
 
 
@@ -34,19 +39,36 @@ class Batch(NamedTuple):
     digest: int
 
 
+def onward(response: Response, data: Any, told: Sequence[str]) -> tuple[Sequence[str], dict[str, Any]]:
+    """Where an answer leads, and the meta of the requests for that. What a `Link` header has `told` has the say."""
+    before, meta = response.meta.get(_BATCH), {_BATCH: list(batch_of(data))}
+    if references := told or list(filter(None, [next_page(response.url, data, before and Batch(*before))])):
+        return references, meta
+    guess = None if before or "Link" in response.headers else _guessed_page(response.url, data)
+    return ([guess], meta | {_GUESSED_AFTER: _marks(data)}) if guess else ([], meta)
+
+
+def is_wrong_guess(meta: Mapping[str, Any], page: Callable[[], Page | None]) -> bool:
+    """A guessed page is none unless most of its records are new."""
+    if _GUESSED_AFTER not in meta:
+        return False
+    marks = set(_marks(data_in(found.html))) if (found := page()) and found.is_data else set()
+    return 2 * len(marks.difference(meta[_GUESSED_AFTER])) <= len(marks)
+
+
 def batch_of(data: Any) -> Batch:
     records = _records(data)
     return Batch(len(records), _digest(records))
 
 
-def guessed_page(url: str, data: Any) -> str | None:
+def _guessed_page(url: str, data: Any) -> str | None:
     """Page 2, if neither the answer nor its address says anything of paging. Only other records can confirm it."""
     names = map(_plain, [*dict(_envelope(data)), *dict(parse_qsl(urlsplit(url).query))])
     is_silent = not any(sign.fullmatch(name) for name in names for sign in _SIGNS)
     return add_or_replace_parameter(url, "page", "2") if is_silent and len(_records(data)) in _PAGE_SIZES else None
 
 
-def marks_of(data: Any) -> list[int]:
+def _marks(data: Any) -> list[int]:
     """For each record, a digest of what tells it from the others. Its other values may change with every answer."""
     records = _records(data)
     rows = [
