@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from rapidfuzz.distance import Indel
 
 from webharvest.document.roles import any_named
-from webharvest.document.text import HEADINGS
+from webharvest.document.text import HEADINGS, outwards
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_money, is_one_line
@@ -99,12 +99,11 @@ def _breaks_off(part: Cell, titles: Sequence[str]) -> bool:
     """Whether a heading's words run on past this part of it, as the page's title shows. A kicker is set off there."""
     outline = part.outline
     start, end, _, _ = outline.extents[next(above for above in part.around if above.tag in HEADINGS)]
-    before = [piece.text for piece in outline.pieces[start : part.start][-1:] if piece.text[-1].isalpha()]
-    after = [piece.text for piece in outline.pieces[part.end : end][:1] if piece.text[0].isalpha()]
-    longer = [
-        *(f"{text} {part.text}" for text in before),
-        *(f"{part.text} {text}" for text in after if part.text[-1].isalpha()),
-    ]
+    before, after = outline.pieces[start : part.start][-1:], outline.pieces[part.end : end][:1]
+    # A link beside a name leads to its brand or its section.
+    pairs = [(each.text, part.text) for each in before if each.holder.tag != "a"]
+    pairs += [(part.text, each.text) for each in after if each.holder.tag != "a"]
+    longer = (f"{first} {second}" for first, second in pairs if first[-1:].isalpha() and second[:1].isalpha())
     return any(text in title for text in longer for title in titles)
 
 
@@ -148,7 +147,8 @@ def _short_cells(record: Record) -> Iterator[Cell]:
     found = {
         (cell.start, cell.end): cell
         for cell in takewhile(lambda cell: cell.start < _LATEST, record.cells)
-        if cell.form is Form.VALUE or (cell.form is Form.CONTAINER and cell.anchor.tag in HEADINGS)
+        if cell.form is Form.VALUE
+        or (cell.form is Form.CONTAINER and any(each.tag in HEADINGS for each in outwards(cell.anchor, 1)))
     }
     for cell in found.values():
         is_short = cell.size <= _LONGEST and cell.end - cell.start <= 20
