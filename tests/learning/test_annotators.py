@@ -24,7 +24,7 @@ from tests.learning.test_discovery import (
 from webharvest.document.page import Page
 from webharvest.errors import HarvestError
 from webharvest.learning.learner import learn, learn_saved
-from webharvest.learning.teaching import Teaching
+from webharvest.learning.teaching import Example, Teaching
 from webharvest.rules import extract
 from webharvest.sitefile import site_from
 
@@ -412,3 +412,17 @@ def test_an_amount_on_terms_is_not_the_price_that_stands_alone_beside_it(offer):
     pages = list(map(ware, range(12)))
     rows = rows_of(discovered([each for n, each in enumerate(pages) if n % 4 < 3]), pages)
     assert [row["price"] for row in rows] == [Decimal(f"{10 + n}.50") for n in range(12)]
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+def test_a_tables_total_is_no_record(is_taught):
+    def bill(start):
+        numbers = range(start, start + 9)
+        lines = "".join(f"<tr><td>{name_of(n)}<td>£{10 + n}.50" for n in numbers)
+        total = f"<tr><td>Sum<td>£{sum(10.5 + n for n in numbers):.2f}"
+        return page(f"bill?page={start}", "Bill", f"<h1>Bill</h1><table><tr><th>Name<th>Price{lines}{total}</table>")
+
+    pages = [bill(0), bill(9)]
+    examples = (Example(pages[0].name, "lines", {"name": name_of(2), "price": 12.5}),) * is_taught
+    rules = learn(grouped(pages), Teaching(examples)).rules
+    assert [row["name"] for row in rows_of(rules, [*pages, bill(18)])] == list(map(name_of, range(27)))

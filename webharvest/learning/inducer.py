@@ -16,7 +16,7 @@ from webharvest.learning.lists.listings import is_bare
 from webharvest.learning.lists.parts import hop_in_column, hop_to, hop_to_text, hop_up, run_from
 from webharvest.learning.markup.regions import within
 from webharvest.learning.markup.selection import Selection, elements, selection_of
-from webharvest.learning.markup.strays import advert_marks
+from webharvest.learning.markup.strays import advert_marks, total_marks
 from webharvest.rules.apply import read_field
 from webharvest.rules.rule import TELLING_FIELDS, FieldRule, Rule
 from webharvest.rules.xpath import select
@@ -70,7 +70,8 @@ def _page_fields(by_field: dict[str, list[Annotation]], pages: Sequence[Page]) -
 def _selection(records: Sequence[Element], certain: Sequence[Element], pages: Sequence[Page]) -> Selection:
     selection = selection_of(records, pages)
     # The path may reach templates whose containers differ, and adverts that only they show.
-    marks = advert_marks([match for page in pages for match in elements(selection.path, page.root)], certain)
+    matches = [match for page in pages for match in elements(selection.path, page.root)]
+    marks = [*advert_marks(matches, certain), *total_marks(matches, certain)]
     return selection._replace(conditions=(*selection.conditions, *(f"not({mark})" for mark in marks)))
 
 

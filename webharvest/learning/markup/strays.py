@@ -1,20 +1,24 @@
-"""What stands among a list's records and looks like one, but is not: adverts and header rows."""
+"""What stands among a list's records and looks like one, but is not: adverts, header rows and totals."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from math import isclose
 
+from webharvest.document.amounts import shown_amount
 from webharvest.document.page import Element
 from webharvest.document.text import line_of
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.markup.naming import split_words
 from webharvest.learning.markup.selection import elements, has_class, holds
 from webharvest.learning.markup.steps import classes_of, is_xml_name, literal
+from webharvest.rules.xpath import select
 
 _HOST = re.compile("(?:https?:)?//([^/]*)")
 _TOKEN = re.compile("[a-z][A-Za-z_-]{1,30}")
 _LABEL_TAGS = frozenset({"b", "div", "em", "font", "i", "p", "small", "span", "strong"})
 _COMPARED = 20
+_SMALL = 20
 
 
 def advert_marks(records: Sequence[Element], taught: Sequence[Element] = ()) -> list[str]:
@@ -42,6 +46,27 @@ def advert_marks(records: Sequence[Element], taught: Sequence[Element] = ()) -> 
         if not any(mark in found for mark in chosen):
             chosen += [mark for mark in found if mark in usable][:1]
     return chosen
+
+
+def total_marks(records: Sequence[Element], taught: Sequence[Element] = ()) -> list[str]:
+    """XPath conditions that are true of a table's last row, if that sums up a column of the others."""
+    tables = defaultdict(list)
+    for row in (record for record in records if record.tag == "tr"):
+        tables[row.getparent()].append(row)
+    totals = (last for *rows, last in tables.values() if last not in taught and _sums_up(last, rows))
+    labels = (str(label) for row in totals for label in select("normalize-space(*[1])", row))
+    return [f"normalize-space(*[1])={literal(label)}" for label in dict.fromkeys(labels) if label[:1].isalpha()]
+
+
+def _sums_up(total: Element, rows: Sequence[Element]) -> bool:
+    def figure(row: Element, back: int) -> float:
+        amount = shown_amount(row[-back]) if len(row) >= back else None
+        return amount.size if amount else 0
+
+    columns = ((figure(total, back), back) for back in range(1, len(total)))
+    parts = ((whole, [figure(row, back) for row in rows]) for whole, back in columns if whole)
+    # Small counts add up by chance.
+    return any(sum(map(bool, some)) > 2 and whole > _SMALL and isclose(sum(some), whole) for whole, some in parts)
 
 
 def is_advert(element: Element) -> bool:
