@@ -429,3 +429,12 @@ def in_attributes(n):
 @pytest.mark.parametrize("shown", [with_unit_prices, in_attributes])
 def test_each_variants_own_price_is_found(shown):
     assert sizes_read(shown, False) == list(map(sizes_of, range(len(THINGS))))
+
+
+def test_variants_whose_values_lie_in_two_lists_are_refused_and_not_made_one():
+    variants = [{"size": "Small", "price": 24.5}, {"size": "Medium", "price": 27.5}]
+    options = [{"label": each["size"], "products": [f"{100 + k}"]} for k, each in enumerate(variants)]
+    prices = {f"{100 + k}": {"final": {"amount": each["price"]}} for k, each in enumerate(variants)}
+    page = goods(1, f"<script type=application/json>{json.dumps({'options': options, 'prices': prices})}</script>")
+    with pytest.raises(webharvest.HarvestError, match="not each in an element or an object of its own"):
+        webharvest.learn({"a": page}, [{"page": "a", "fields": {"name": THINGS[1], "variants": variants}}])

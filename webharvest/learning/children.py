@@ -195,7 +195,7 @@ class _ChildTrainer:
             again = taught([*first, *more[:_TAUGHT]])
             if len(still := _misread(again, shown)) < len(missed):
                 rules, missed = again, still
-        if 2 * len(missed) > sum(map(len, shown.on.values())):
+        if 10 * len(missed) > sum(map(len, shown.on.values())):
             return []
         agreeing = [found for page in pages if (found := _agrees(rules, page, len(shown.on.get(page, ())))) is not None]
         return rules if sum(agreeing) >= 0.7 * len(agreeing) else []
@@ -220,6 +220,8 @@ class _ChildTrainer:
         rules, warnings = learn_records(
             examples[0].table, examples, parents, others, tolerant=self._tolerant, replies=True
         )
+        if not self._tolerant:
+            _check_apart(rules, examples, parents)
         self.warnings += warnings
         teaching = replace(self._teaching, examples=tuple(examples))
         rules = [_without_opening(_of_taught_menus(rule, examples, parents), examples, parents) for rule in rules]
@@ -251,6 +253,19 @@ def _parents(
         name: page.showing(_alone(region), name, is_data=bool(rule.json)) for (page, region), name in names.items()
     }
     return parents, [(examples[index], names[each]) for index, each in own.items()]
+
+
+def _check_apart(rules: Sequence[Rule], examples: Sequence[Example], pages: Mapping[str, Page]) -> None:
+    """A rule that makes one child of several would store one's values and lose the rest."""
+    taught = Counter(page for page, _ in {(example.page, repr(example.fields)) for example in examples})
+    for name, count in sorted(taught.items()):
+        if len({region for rule in rules for region, _ in records(rule, pages[name])}) < count:
+            raise ExampleNotFound(
+                f"The examples of {examples[0].table} are on {name}, but not each in an element or an object of its"
+                " own. Leave out the fields that stand apart from the others.",
+                name,
+                examples[0].table,
+            )
 
 
 def _of_taught_menus(rule: Rule, examples: Sequence[Example], pages: Mapping[str, Page]) -> Rule:
