@@ -431,10 +431,23 @@ def test_each_variants_own_price_is_found(shown):
     assert sizes_read(shown, False) == list(map(sizes_of, range(len(THINGS))))
 
 
-def test_variants_whose_values_lie_in_two_lists_are_refused_and_not_made_one():
-    variants = [{"size": "Small", "price": 24.5}, {"size": "Medium", "price": 27.5}]
+@pytest.mark.parametrize(("first", "cause"), [(11.5, "not each in an element"), (24.5, "no rule can read it there")])
+def test_variants_whose_values_lie_in_two_lists_are_refused_and_not_made_one(first, cause):
+    variants = [{"size": "Small", "price": first}, {"size": "Medium", "price": 27.5}]
     options = [{"label": each["size"], "products": [f"{100 + k}"]} for k, each in enumerate(variants)]
     prices = {f"{100 + k}": {"final": {"amount": each["price"]}} for k, each in enumerate(variants)}
-    page = goods(1, f"<script type=application/json>{json.dumps({'options': options, 'prices': prices})}</script>")
-    with pytest.raises(webharvest.HarvestError, match="not each in an element or an object of its own"):
+    data = json.dumps({"options": options, "prices": prices})
+    page = goods(1, f"<script type=application/json>{data}</script>")
+    with pytest.raises(webharvest.HarvestError, match=cause):
         webharvest.learn({"a": page}, [{"page": "a", "fields": {"name": THINGS[1], "variants": variants}}])
+
+
+def test_a_variant_with_a_long_name_keeps_its_price():
+    def page(sizes):
+        lines = "".join(f"<li>{size} <span class=price>£{21 + k}.50</span>" for k, size in enumerate(sizes))
+        return framed("Mug", f"<h1>Mug</h1><p><span class=price>£20.50</span></p><ul class=variants>{lines}</ul>")
+
+    variants = [{"size": "Small", "price": 21.5}, {"size": "Large", "price": 22.5}]
+    example = {"page": "a", "fields": {"name": "Mug", "variants": variants}}
+    [row] = webharvest.learn({"a": page(["Small", "Large"])}, [example]).extract(page(["Small", "Tall and very wide"]))
+    assert [each["price"] for each in row["variants"]] == [Decimal("21.50"), Decimal("22.50")]

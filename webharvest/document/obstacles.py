@@ -19,6 +19,7 @@ _OTHER_WORDS = 4  # in a heading, as in "Sorry, that product was not found"
 _NOT_ITS_OWN = UNSHOWN | {"a", "aside", "footer", "nav", "select"}
 _TITLE_PARTS = re.compile(r" [-–—|·•»«‹›] |[|｜_]")
 _NEEDS_SCRIPTS = re.compile(r"(?:enable|requires?|turn on|activate|启用|开启)\W*javascript", re.IGNORECASE)
+_ALL_WELL = frozenset({"0", "false", "none", "ok", "success"})
 _PASSWORD = ".//input[@type='password']"
 _MOUNT_POINTS = ("app", "root", "__next", "__nuxt")
 _CLOSING = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
@@ -106,7 +107,7 @@ def is_start_of(page: Page, whole: Page) -> bool:
 def _api_error(page: Page) -> Obstacle | None:
     """Many APIs answer 200, and say under a key that they have failed."""
     said = " ".join(text_of(key) for key in page.root[0] if key.get("class") in ("error", "errors"))
-    if said.strip().lower() in ("", "0", "false"):
+    if {*said.lower().split()} <= _ALL_WELL:
         return None
     return Obstacle.NOT_FOUND if words("not_found").search(said) else Obstacle.MAINTENANCE
 

@@ -277,22 +277,32 @@ def _is_called(key: str, node: Node, before: Label | None) -> bool:
 
 
 def _is_on_terms(element: Element) -> bool:
-    """Whether it is set in a phrase, as in "Buy 10 for £4 each", while its like near by stands alone."""
+    """Whether it is set in a phrase, as in "Buy 10 for £4 each", while its like near by stands alone.
 
-    def phrase(price: Element) -> str:
-        line = outwards(price, 1)[-1]
-        return " ".join(filter(None, (line.text, *(child.tail for child in line))))
-
-    said, line = phrase(element), outwards(element, 1)[-1]
-    if len(_LETTERS.findall(said)) < (2 if line.tag in ("a", "label") else 3) or words("price").search(said):
+    Several that are set so, or that stand in like lines, are a list's own prices.
+    """
+    line = outwards(element, 1)[-1]
+    said = _phrase(line)
+    is_worded = len(_LETTERS.findall(said)) >= (2 if line.tag in ("a", "label") else 3)
+    if not is_worded or not _phrase(line, element).strip() or words("price").search(said):
         return False
     alike = (each for each in _box(element) if each.get("class", "") == element.get("class") and each not in line)
-    alone = (each for each in alike if (own := shown_amount(each)) and own.is_bare and not phrase(each).strip())
-    return any(not (is_struck(each) or is_hidden(each) or is_teaser(each) or _is_marked_down(each)) for each in alone)
+    lines = {each: outwards(each, 1)[-1] for each in alike if shown_amount(each)}
+    if any(_phrase(other).strip() or (other.tag, other.attrib) == (line.tag, line.attrib) for other in lines.values()):
+        return False
+    return any(shown_amount(each) != shown_amount(element) and _is_plain_price(each) for each in lines)
 
 
-def _is_marked_down(element: Element) -> bool:
-    return any(_is_called(key, element, words_before(element)) for key in ("former", "reference"))
+def _phrase(line: Element, before: Element | None = None) -> str:
+    """The words that stand between its children."""
+    tails = (child.tail for child in takewhile(lambda child: child is not before, line))
+    return " ".join(filter(None, (line.text, *tails)))
+
+
+def _is_plain_price(element: Element) -> bool:
+    label = words_before(element)
+    is_called = any(_is_called(key, element, label) for key in ("former", "reference", "side_amount"))
+    return not (is_called or is_struck(element) or is_hidden(element) or is_teaser(element) or is_boilerplate(element))
 
 
 def _is_threshold(before: Label | None) -> bool:

@@ -172,14 +172,14 @@ class Reasons:
         slot.is_open = slot.is_open or self._is_list(slot)
         if not slot.is_open:
             return []
-        released = [url for url in slot.waiting if not is_command(url)]
+        released = [url for url in slot.waiting if not _is_command(url)]
         slot.waiting.clear()
         return released
 
     def _has_own_reason(self, page: str, url: str, anchor: Element, slot: _LinkSlot) -> bool:
         if anchor.tag in ("frame", "iframe") or url in self._records:  # a browser loads a frame unasked
             return True
-        if is_command(url):
+        if _is_command(url):
             return False
         if is_pager_link(anchor) or (PAGE_NUMBER.search(url) and unpaged(url) == unpaged(page)):
             return True
@@ -248,14 +248,14 @@ def children_ending(record: str, url: str) -> str:
     said = set(_LETTERS.findall(ending.lower()))
     theirs = set(filter(names("comments", "replies").fullmatch, said))
     is_plain = all(map(names("url_listing", "url_naming").fullmatch, said - theirs))
-    return ending if theirs and is_plain and not is_command(url) else ""
+    return ending if theirs and is_plain and not _is_command(url) else ""
 
 
 def is_marked_as_command(anchor: Element) -> bool:
     return any(name in anchor.attrib for name in _SCRIPTED) or "confirm(" in anchor.get("onclick", "")
 
 
-def is_command(url: str) -> bool:
+def _is_command(url: str) -> bool:
     """A last guard, for a command that is dressed as a list's entry. A link gains no reason by passing it."""
     return any(map(names("url_command").fullmatch, re.split("[/?&=.]", url[len(origin_of(url)) :])))
 

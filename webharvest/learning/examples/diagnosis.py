@@ -11,6 +11,7 @@ from webharvest.learning.examples.matching import amounts_of, matcher_for
 from webharvest.learning.examples.passages import ELLIPSIS, Letters, find_passage
 
 _MAX_SHOWN = 100
+_JSON_MARKS = "\"',:{}[] "
 _ADVICE = {
     Obstacle.BLOCKED: "The page looks blocked: the site sent a refusal or a CAPTCHA in its place."
     " Save the page from your own browser and learn from that, or ask the site for access.",
@@ -31,7 +32,8 @@ def not_found(field: str, value: Taught, region: Region) -> ExampleNotFound:
     page = region.page
     nearest = _nearest(value, region)
     is_quoted = bool(ELLIPSIS.search(str(value)) and find_passage(str(value), Letters(region.elements)))
-    if is_quoted or (nearest and (nearest == str(value).strip() or matcher_for(value, page).matches(nearest))):
+    is_said = str(value).strip() in (nearest, nearest.strip(_JSON_MARKS))
+    if is_quoted or (nearest and (is_said or matcher_for(value, page).matches(nearest))):
         message = (
             f"The example's {field}, {quoted(str(value))}, is on {page.name}, but no rule can read it there."
             " Give all the text of its element, or take another record as the example."
