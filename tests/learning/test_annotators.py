@@ -426,3 +426,11 @@ def test_a_tables_total_is_no_record(is_taught):
     examples = (Example(pages[0].name, "lines", {"name": name_of(2), "price": 12.5}),) * is_taught
     rules = learn(grouped(pages), Teaching(examples)).rules
     assert [row["name"] for row in rows_of(rules, [*pages, bill(18)])] == list(map(name_of, range(27)))
+
+
+def test_a_set_that_costs_as_much_as_its_parts_is_no_total():
+    prices = {"Cup": 10, "Saucer": 20, "Teapot": 30, "Tea set": 60}
+    lines = "".join(f"<tr><td>{name}<td>£{price}.00" for name, price in prices.items())
+    wares = page("wares", "Wares", f"<h1>Wares</h1><table><tr><th>Name<th>Price{lines}</table>")
+    examples = tuple(Example("wares", "wares", {"name": name, "price": prices[name]}) for name in ("Cup", "Saucer"))
+    assert [row["name"] for row in rows_of(learn(grouped([wares]), Teaching(examples)).rules, [wares])] == list(prices)

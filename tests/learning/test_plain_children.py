@@ -423,7 +423,7 @@ def with_unit_prices(n):
 
 def in_attributes(n):
     options = each_size("<option value={size} data-price={price}>{size}", n)
-    return f"<select name=size><option value=''>Choose{options}</select>"
+    return f"<select name=size><option value=''>Choose{options}</select><p>From £{20 + n}.50</p>"
 
 
 @pytest.mark.parametrize("shown", [with_unit_prices, in_attributes])
@@ -451,3 +451,9 @@ def test_a_variant_with_a_long_name_keeps_its_price():
     example = {"page": "a", "fields": {"name": "Mug", "variants": variants}}
     [row] = webharvest.learn({"a": page(["Small", "Large"])}, [example]).extract(page(["Small", "Tall and very wide"]))
     assert [each["price"] for each in row["variants"]] == [Decimal("21.50"), Decimal("22.50")]
+
+
+def test_what_an_option_adds_is_not_its_price():
+    menu = "<select name=size><option value=1 data-price=2.00>Large<option value=2 data-price=4.00>Huge</select>"
+    [row] = learned(goods, lambda n: menu).extract(goods(1, menu))
+    assert "variants" not in row

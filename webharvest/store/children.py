@@ -72,7 +72,7 @@ class ChildTables:
                     query = sa.select(parent.sql.c["_id"]).where(self._was_read(parent), parent.sql.c["_id"].in_(ids))
                     read = set(self._connection.scalars(query) if is_settled and run == self._run else ())
                     merge = self._merge(layout)
-                    merge.gather(staging.under(ids, run), read, is_settled or bool)
+                    merge.gather(staging.under(ids, run), read, is_settled)
                     self.pass_on(layout, merge.save())
                 if run != self._run or not may_go_on:
                     staging.drop_run(run)
@@ -142,12 +142,12 @@ class _ChildMerge:
                 merged.add(parent)
         self._stage([brood for brood, _ in broods if brood.parent not in merged])
 
-    def gather(self, broods: Mapping[int, Sequence[Brood]], read: Collection[int], is_settled: Settled) -> None:
+    def gather(self, broods: Mapping[int, Sequence[Brood]], read: Collection[int], is_settled: Settled | None) -> None:
         stored = self._records.under(broods, gone=True)
         for parent, own in broods.items():
             rows = stored.get(parent, [])
             pages = {*(each.page for each in own), *(row.page for row in rows if not row.gone)}
-            self._weave(parent, rows, own, parent in read and all(map(is_settled, pages)))
+            self._weave(parent, rows, own, is_settled is not None and parent in read and all(map(is_settled, pages)))
 
     def mark_gone(self, records: Iterable[StoredRow]) -> None:
         for record in records:

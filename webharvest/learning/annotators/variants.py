@@ -90,7 +90,7 @@ def _as_shown(found: list[_Variant], shown: str) -> list[_Variant]:
     """Data may count cents, which only the price on the page can tell."""
     if not all(str(each["price"]).isdecimal() for each in found):
         return found
-    numbers = {number for *_, readings in numbers_in(shown) for number in readings}
+    numbers = _numbers_of(shown)
     in_cents = [each | {"price": Decimal(str(each["price"])) / 100} for each in found]
     return max(found, in_cents, key=lambda some: sum(Decimal(str(each["price"])) in numbers for each in some))
 
@@ -140,7 +140,9 @@ def _in_menu(page: Page) -> Iterator[tuple[object, list[_Variant]]]:
     """Only prices tell variants from a filter. Of two menus, such as size and colour, neither lists them."""
     menus = [menu for menu in page.root.iter("select") if _is_own(menu) and _is_for_variants(menu)]
     options = [option for option in menus[0].iter("option") if option.get("value") != ""] if len(menus) == 1 else []
-    found = [_declared_price(option) | _option(one_line(option.text or "")) for option in options]
+    found = [_option(one_line(option.text or "")) for option in options]
+    if all(len(each) == 1 for each in found) and (prices := _declared_prices(options, page)):
+        found = [each | {"price": price} for each, price in zip(found, prices, strict=True)]
     # A first option with neither a price nor a number may only ask for a choice.
     if any(len(each) > 1 for each in found) and (
         len(found[0]) > 1 or options[0].get("value", "").lstrip("0").isdigit()
@@ -148,10 +150,16 @@ def _in_menu(page: Page) -> Iterator[tuple[object, list[_Variant]]]:
         yield "menu", found
 
 
-def _declared_price(option: Element) -> _Variant:
-    """With no decimals it may count cents."""
-    price = option.get("data-price", "")
-    return {"price": price} if re.fullmatch(r"[1-9]\d*\.\d\d?", price) else {}
+def _declared_prices(options: Sequence[Element], page: Page) -> list[str]:
+    """Unless the page shows one of them, they may be surcharges, or count cents."""
+    prices = [option.get("data-price", "") for option in options]
+    if not prices or not all(re.fullmatch(r"[1-9]\d*\.\d\d?", price) for price in prices):
+        return []
+    return [] if _numbers_of(text_of(page.root)).isdisjoint(map(Decimal, prices)) else prices
+
+
+def _numbers_of(text: str) -> set[Decimal]:
+    return {number for *_, readings in numbers_in(text) for number in readings}
 
 
 def _is_for_variants(menu: Element) -> bool:

@@ -50,12 +50,22 @@ def advert_marks(records: Sequence[Element], taught: Sequence[Element] = ()) -> 
 
 def total_marks(records: Sequence[Element], taught: Sequence[Element] = ()) -> list[str]:
     """XPath conditions that are true of a table's last row, if that sums up a column of the others."""
-    tables = defaultdict(list)
+    sections = defaultdict(list)
     for row in (record for record in records if record.tag == "tr"):
-        tables[row.getparent()].append(row)
-    totals = (last for *rows, last in tables.values() if last not in taught and _sums_up(last, rows))
-    labels = (str(label) for row in totals for label in select("normalize-space(*[1])", row))
-    return [f"normalize-space(*[1])={literal(label)}" for label in dict.fromkeys(labels) if label[:1].isalpha()]
+        sections[row.getparent()].append(row)
+    tables = {tuple(map(line_of, rows[-2:])): rows for rows in sections.values()}  # a page may have copies
+    labels = Counter[str]()
+    for *rows, last in tables.values():
+        if last not in taught and _sums_up(last, rows):
+            # A set of three may cost as much as its parts, but no other table ends in it, and it is built as they are.
+            is_set_apart = all(_build(row) != _build(last) for row in rows)
+            labels[str(select("normalize-space(*[1])", last)[0])] += 1 + is_set_apart
+    sure = (label for label, signs in labels.items() if signs > 1 and label[:1].isalpha())
+    return [f"normalize-space(*[1])={literal(label)}" for label in sure]
+
+
+def _build(row: Element) -> list[object]:
+    return [(each.tag, each.get("colspan")) for each in row.iter("td", "th", "b", "strong")]
 
 
 def _sums_up(total: Element, rows: Sequence[Element]) -> bool:
