@@ -249,3 +249,17 @@ def test_an_api_that_says_nothing_of_paging_is_asked_for_a_second_page(tmp_path,
             assert "missed" not in done.stderr
     assert exported_titles(tmp_path) == sorted(book["title"] for book in BOOKS)
     assert len(server.requested) <= 6
+
+
+@pytest.mark.parametrize("takes_pages", [True, False])
+def test_a_list_in_a_pages_state_is_paged_or_said_to_go_on(tmp_path, takes_pages):
+    def shell(visit):
+        page, books = by_page(visit.query if takes_pages else {})
+        state = {"page": "/", "props": {"pageProps": {"books": books, "pagination": {"page": page, "totalPages": 3}}}}
+        return html(f"<div id=__next></div><script id=__NEXT_DATA__ type=application/json>{json.dumps(state)}</script>")
+
+    with Server({"/": shell}) as server:
+        for _ in range(2):
+            done = run(tmp_path, "webharvest", "crawl", server.url(), *FULL_SPEED)
+            assert ("goes on" in done.stderr) != takes_pages
+    assert exported_titles(tmp_path) == sorted(book["title"] for book in BOOKS[: None if takes_pages else 10])

@@ -44,7 +44,7 @@ class Obstacle(Enum):
 
 def obstacle(page: Page) -> Obstacle | None:
     """A judgement by looks, for explaining why a page gave nothing. Do not ask it of a page that gave its record."""
-    return stand_in(page) or (Obstacle.SCRIPTED if _needs_scripts(page) else None)
+    return stand_in(page) or (Obstacle.SCRIPTED if needs_scripts(page) else None)
 
 
 def stand_in(page: Page) -> Obstacle | None:
@@ -131,7 +131,7 @@ def _own_text(root: Element) -> str:
     return text
 
 
-def _needs_scripts(page: Page) -> bool:
+def needs_scripts(page: Page) -> bool:
     if page.root.find(".//script") is None:
         return False
     body = page.root.find("body")

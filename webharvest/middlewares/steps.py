@@ -18,7 +18,7 @@ from webharvest.crawling.fetching.failures import Moved, NoPage, Postponed
 from webharvest.crawling.fetching.responses import ORIGINAL_ENCODING, encoding_of, page_in
 from webharvest.crawling.fetching.urls import STEPS, key_of, next_name, normalised, origin_of
 from webharvest.crawling.frontier.search import RESULTS
-from webharvest.crawling.navigation.apis import is_wrong_guess
+from webharvest.crawling.navigation.apis import confirm
 from webharvest.crawling.navigation.forms import Submission
 from webharvest.crawling.navigation.listing import ListPage, PagedList, is_whole_page
 from webharvest.crawling.navigation.pagers import next_control
@@ -57,9 +57,8 @@ class StepsMiddleware(SiteMiddleware):
         return HtmlResponse(name, headers=headers, body=html.encode(errors="replace"), request=request)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        may_pass = response.status >= 500 or response.status == 429
-        if not may_pass and is_wrong_guess(request.meta, lambda: page_in(response) if response.status == 200 else None):
-            raise NoPage(LIST_ENDED, status=404)
+        if response.status < 500 and response.status != 429:  # such a failure may pass
+            confirm(request.meta, lambda: page_in(response) if response.status == 200 else None)
         return response
 
     async def _reach(self, name: str, address: str, query: str | None, number: int) -> ListPage:

@@ -51,6 +51,7 @@ NAMED = "webharvest_named"
 """The meta key of requests for example pages and start URLs, which no bound of the crawl applies to."""
 
 _EXAMPLE_PRIORITY = 100
+_FEW_LINKS = 50  # a page with more shows its list, and is not searched for one in its scripts
 _SITE_ARGUMENTS = ("start_urls", "allow", "deny", "follow", "urls_file")
 
 
@@ -197,6 +198,10 @@ class SiteSpider(SitemapSpider):
             yield from self._expand(expansion, expansion.url, (), doubted=None)
         if pages and "next" not in header:
             yield from self._turn(url, pages[0], encoding, own.depth)
+        if pages and len(found) < _FEW_LINKS and (onward := apis.onward_in_state(pages[0])):
+            following = self.frontier.paged(self.site.tokens.hide_in(onward[0]), origin_of(url))
+            if following and self.frontier.turned(following, own.depth + 1):
+                yield from self.in_focus(url, following, onward[1] | {"depth": own.depth + 1})
         if isinstance(self.focus, NewOnly) and pages and requested in self._starts.urls:
             yield from self._sitemap_requests(links.feeds(pages[0])[:1], origin_of(url), url, guessed=True)
 

@@ -9,8 +9,11 @@ from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 from scrapy.http import Response
 from w3lib.url import add_or_replace_parameter
 
+from webharvest.crawling.fetching.failures import NoPage
+from webharvest.document.obstacles import needs_scripts
 from webharvest.document.page import Page
-from webharvest.document.state import data_in
+from webharvest.document.state import code_of, data_in, state_in
+from webharvest.run.omissions import LIST_ENDED
 
 _ENVELOPE_DEPTH = 4
 _LINK = re.compile(r"(?:odata)?next(?:page)?(?:url|uri|link|href)?")
@@ -48,12 +51,29 @@ def onward(response: Response, data: Any, told: Sequence[str]) -> tuple[Sequence
     return ([guess], meta | {_GUESSED_AFTER: _marks(data)}) if guess else ([], meta)
 
 
-def is_wrong_guess(meta: Mapping[str, Any], page: Callable[[], Page | None]) -> bool:
-    """A guessed page is none unless most of its records are new."""
+def onward_in_state(page: Page) -> tuple[str, dict[str, Any]] | None:
+    """The same for a page that keeps its list for a script. Only the script knows whether the address takes a page."""
+    data = _listing_state(page) if needs_scripts(page) else None
+    following = next_page(page.name, data) if len(_records(data)) in _PAGE_SIZES else None
+    return (following, {_GUESSED_AFTER: _marks(data)}) if following else None
+
+
+def _listing_state(page: Page) -> Any:
+    """The object in its scripts that holds the most records."""
+    states = [state_in(code_of(script)) for script in page.root.iter("script")]
+    objects = (each for state in states for each in (state, *(inner for _, inner in _envelope(state))))
+    holders = (each for each in objects if isinstance(each, dict) and any(isinstance(v, list) for v in each.values()))
+    return max(holders, key=lambda each: len(_records(each)), default=None)
+
+
+def confirm(meta: Mapping[str, Any], page: Callable[[], Page | None]) -> None:
+    """Raises NoPage for a guessed page, unless most of its records are new."""
     if _GUESSED_AFTER not in meta:
-        return False
-    marks = set(_marks(data_in(found.html))) if (found := page()) and found.is_data else set()
-    return 2 * len(marks.difference(meta[_GUESSED_AFTER])) <= len(marks)
+        return
+    found = page()
+    marks = set(_marks(found and (data_in(found.html) if found.is_data else _listing_state(found))))
+    if 2 * len(marks.difference(meta[_GUESSED_AFTER])) <= len(marks):
+        raise NoPage(LIST_ENDED, status=404) if _BATCH in meta else NoPage("list_goes_on")
 
 
 def batch_of(data: Any) -> Batch:
