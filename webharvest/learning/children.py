@@ -6,30 +6,26 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
-from itertools import islice
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from lxml import etree
-from rapidfuzz.fuzz import ratio
-from rapidfuzz.process import extractOne
 
 from webharvest.document.page import Element, Page
 from webharvest.document.text import outwards
 from webharvest.learning.annotation import Region
+from webharvest.learning.child_checks import ShownChild, agrees, check_apart, misread
 from webharvest.learning.columns import type_columns
 from webharvest.learning.examples.annotator import annotate
 from webharvest.learning.examples.diagnosis import ExampleNotFound
-from webharvest.learning.examples.passages import letters
 from webharvest.learning.groups import PageGroup, spread
 from webharvest.learning.inducer import induce
 from webharvest.learning.lists.state import coverage, learn_records
 from webharvest.learning.markup.selection import telling
 from webharvest.learning.markup.steps import literal
 from webharvest.learning.subpages import endings, examples_on, for_subpage, linked_by, named_by, without_subpages
-from webharvest.learning.teaching import Example, Teaching, Typed
+from webharvest.learning.teaching import Example, Teaching
 from webharvest.rows import FieldType, child_table
 from webharvest.rules.apply import admits, read_field, regions
-from webharvest.rules.copies import shown_again
 from webharvest.rules.extraction import records
 from webharvest.rules.rule import Rule, RuleSet
 from webharvest.rules.subpages import has_ending
@@ -38,14 +34,8 @@ from webharvest.rules.xpath import select
 if TYPE_CHECKING:
     from webharvest.learning.annotators.messages import FoundChildren
 
-_Shown: TypeAlias = tuple[Page, Mapping[str, Typed]]
-"""A child that an annotator has found, with its page."""
-
 _MAX_PARENTS = 40
-_MAX_READ = 200  # children of a page
-_COMPARED = 200  # characters
 _TAUGHT = 3  # pages, and children of each
-_MANY = 8
 _PARENT = "parent"
 
 
@@ -183,21 +173,21 @@ class _ChildTrainer:
             for values in ([each for each in shown.on[page] if each not in shown.replies] or shown.on[page])[:_TAUGHT]
         ]
 
-        def taught(children: Sequence[_Shown]) -> list[Rule]:
+        def taught(children: Sequence[ShownChild]) -> list[Rule]:
             examples = [Example(page.name, child_table(table, shown.name), values) for page, values in children]
             with suppress(ExampleNotFound):
                 return [replace(rule, table=shown.name) for rule in self._learn(examples, {p.name: p for p in pages})]
             return []
 
         rules = taught(first)
-        missed = _misread(rules, shown)
+        missed = misread(rules, shown)
         if rules and (more := [each for each in missed if each not in first and each[1] not in shown.replies]):
             again = taught([*first, *more[:_TAUGHT]])
-            if len(still := _misread(again, shown)) < len(missed):
+            if len(still := misread(again, shown)) < len(missed):
                 rules, missed = again, still
         if 10 * len(missed) > sum(map(len, shown.on.values())):
             return []
-        agreeing = [found for page in pages if (found := _agrees(rules, page, len(shown.on.get(page, ())))) is not None]
+        agreeing = [found for page in pages if (found := agrees(rules, page, len(shown.on.get(page, ())))) is not None]
         return rules if sum(agreeing) >= 0.7 * len(agreeing) else []
 
     def _with_typed_children(self, rule: Rule, pages: Mapping[str, Page]) -> Rule:
@@ -221,7 +211,7 @@ class _ChildTrainer:
             examples[0].table, examples, parents, others, tolerant=self._tolerant, replies=True
         )
         if not self._tolerant:
-            _check_apart(rules, examples, parents)
+            check_apart(rules, examples, parents)
         self.warnings += warnings
         teaching = replace(self._teaching, examples=tuple(examples))
         rules = [_without_opening(_of_taught_menus(rule, examples, parents), examples, parents) for rule in rules]
@@ -253,19 +243,6 @@ def _parents(
         name: page.showing(_alone(region), name, is_data=bool(rule.json)) for (page, region), name in names.items()
     }
     return parents, [(examples[index], names[each]) for index, each in own.items()]
-
-
-def _check_apart(rules: Sequence[Rule], examples: Sequence[Example], pages: Mapping[str, Page]) -> None:
-    """A rule that makes one child of several would store one's values and lose the rest."""
-    taught = Counter(page for page, _ in {(example.page, repr(example.fields)) for example in examples})
-    for name, count in sorted(taught.items()):
-        if len({region for rule in rules for region, _ in records(rule, pages[name])}) < count:
-            raise ExampleNotFound(
-                f"The examples of {examples[0].table} are on {name}, but not each in an element or an object of its"
-                " own. Leave out the fields that stand apart from the others.",
-                name,
-                examples[0].table,
-            )
 
 
 def _of_taught_menus(rule: Rule, examples: Sequence[Example], pages: Mapping[str, Page]) -> Rule:
@@ -320,34 +297,3 @@ def _relative(path: str) -> str:
         path = path.removeprefix(start) if path.startswith(f"{start}/") else path
     path = re.sub(r"^//?body\[[^\]]*\]", "//body", path)  # its classes may differ on the record's later pages
     return f"{opening}.{path}" if path.startswith("/") else opening + path
-
-
-def _agrees(rules: Sequence[Rule], page: Page, shown: int) -> bool | None:
-    """Whether they find as many children; None if neither finds any. The annotator misses those that are unsigned."""
-    read = (record for rule in rules for record in records(rule, page, page.root))
-    said = {region: {name: hits[0].text for name, hits in fields.items() if hits} for region, fields in read}
-    found = said.keys() - shown_again(said)
-    signed = sum("author" in said[region] for region in found)
-    counts = (len(found), signed) if 2 * signed >= len(found) else (len(found),)
-    return any(min(count, _MANY) == min(shown, _MANY) for count in counts) if found or shown else None
-
-
-def _misread(rules: Sequence[Rule], shown: "FoundChildren") -> list[_Shown]:
-    """The messages of whose text the rules read little or nothing, and the variants whose price they do not read."""
-    name, least = ("price", 100) if shown.name == "variants" else ("text", 70)
-    missed = []
-    for page, children in shown.on.items():
-        if not (said := [(each, text) for each in children if isinstance(text := each.get(name), str)]):
-            continue
-        found = (fields for rule in rules for _, fields in islice(records(rule, page, page.root), _MAX_READ))
-        read = [_compared(hit.text, name) for fields in found for hit in fields.get(name) or ()]
-        missed += [
-            (page, each)
-            for each, text in said
-            if not extractOne(_compared(text, name), read, scorer=ratio, score_cutoff=least)
-        ]
-    return missed
-
-
-def _compared(text: str, name: str) -> str:
-    return re.sub(r"\D", "", text).strip("0") if name == "price" else letters(text[:_COMPARED])
