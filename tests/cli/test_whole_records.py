@@ -608,6 +608,17 @@ def test_a_joined_body_has_its_lead_once_and_no_link_to_its_next_page():
     assert bodies(pages) == sorted([sentence(-n - 1, 30), *paragraphs(n)] for n in NUMBERS)
 
 
+def test_a_later_page_may_have_a_heading_of_its_own():
+    def page(n, part):
+        return paged_story(n, part).replace("On the", ["On the", "Looks of the", "Verdict on the"][part - 1])
+
+    pages = {f"https://site.example{by_query(n, part)}": page(n, part) for n, part in parts()}
+    for order in (pages, dict(reversed(pages.items()))):
+        rows = webharvest.learn(order).extract_all(order)
+        found = {row["title"]: row["body"].split("\n\n") for row in rows}
+        assert found == {f"On the {name(n)}": paragraphs(n) for n in NUMBERS}
+
+
 def test_all_of_an_articles_pages_in_one_are_no_second_record():
     pages = {f"https://site.example{by_query(n, part)}": paged_story(n, part) for n, part in parts()}
     for n in (n for n in NUMBERS if n % 3):

@@ -4,7 +4,8 @@ In doubt they are two: a double is a lesser harm than a loss.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import date
 from typing import TypeAlias
 
 from webharvest.rules.traits import share_code, subpages_in, tell_apart
@@ -113,6 +114,7 @@ def _are_pages_of_one(one: Seen, other: Seen, roles: Roles) -> bool:
         is_named_alike = short in full if all(view.is_certain for view in views) else _is_numbered(short, full, views)
         if Aspect.REVISION in aspects:
             return is_named_alike or ours == theirs or shares_address
+        is_named_alike |= aspects == {Aspect.WHOLE, Aspect.PART} and _are_chapters(one, other, views, roles)
         return is_named_alike and not conflict(one, other, roles.defining)
     is_related = shares_address or is_nested or is_refiled(ours, theirs, name) or is_refiled(theirs, ours, name)
     return is_related and not conflict(one, other, roles.telling) and not are_namesakes(one, other)
@@ -146,6 +148,15 @@ def _is_numbered(short: str, full: str, views: Iterable[RecordView]) -> bool:
     """Whether a title is the other, at most with its page's number added: "Kettles (2)"."""
     added = re.findall(r"\d+", full.removeprefix(short))[:1]
     return short == full or (full.startswith(short) and any(added == [str(v.part)] for v in views if v.part > 1))
+
+
+def _are_chapters(one: Seen, other: Seen, views: Sequence[RecordView], roles: Roles) -> bool:
+    """An article's later pages may have headings of their own, but they keep its address and its date."""
+    dates = [name for name in roles.stable if all(isinstance(seen.values.get(name), date) for seen in (one, other))]
+    first = next(seen for seen, view in zip((one, other), views, strict=True) if view.aspect is Aspect.WHOLE)
+    is_own = all(view.is_certain and view.home == views[0].home for view in views)
+    is_named = names_record(views[0].home, title_of(first.values, roles))
+    return is_own and is_named and bool(dates) and _are_equal(one, other, dates)
 
 
 def _are_equal(one: Seen, other: Seen, fields: Iterable[str]) -> bool:
