@@ -21,7 +21,7 @@ from webharvest.crawling.fetching.failures import NoPage, Postponed
 from webharvest.crawling.fetching.timers import Timers
 from webharvest.crawling.fetching.urls import normalised, origin_of
 from webharvest.middlewares.base import SiteMiddleware
-from webharvest.spiders.site import NAMED
+from webharvest.spiders.following import NAMED
 
 logger = logging.getLogger(__name__)
 
