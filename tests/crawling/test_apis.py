@@ -230,16 +230,20 @@ def ticking(visit):
 
 SILENT = {
     "paged": lambda visit: by_page(visit.query)[1],
+    "by offset": lambda visit: BOOKS[int(visit.query.get("offset", 0)) :][:10],
+    "by skip, and strict": lambda visit: (
+        None if visit.query.keys() - {"skip"} else BOOKS[int(visit.query.get("skip", 0)) :][:10]
+    ),
     "whole": lambda visit: BOOKS,
     "whole and ever changing": ticking,
     "strict": lambda visit: None if visit.query else BOOKS,
 }
 
 
-@pytest.mark.parametrize("books", SILENT.values(), ids=SILENT)
-def test_an_api_that_says_nothing_of_paging_is_asked_for_a_second_page(tmp_path, books):
+@pytest.mark.parametrize("kind", SILENT)
+def test_an_api_that_says_nothing_of_paging_is_asked_for_a_second_page(tmp_path, kind):
     def answer(visit):
-        found = books(visit)
+        found = SILENT[kind](visit)
         return Reply(json.dumps({"books": found}), 400 if found is None else 200, {"Content-Type": "application/json"})
 
     with Server({"/api": answer}) as server:
@@ -248,7 +252,8 @@ def test_an_api_that_says_nothing_of_paging_is_asked_for_a_second_page(tmp_path,
             assert "not read" not in done.stderr
             assert "missed" not in done.stderr
     assert exported_titles(tmp_path) == sorted(book["title"] for book in BOOKS)
-    assert len(server.requested) <= 6
+    pages, wrong_guesses = {"paged": (3, 0), "by offset": (3, 1), "by skip, and strict": (3, 2)}.get(kind, (1, 3))
+    assert len(server.requested) <= 2 * (pages + wrong_guesses)
 
 
 @pytest.mark.parametrize("takes_pages", [True, False])

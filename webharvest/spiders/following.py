@@ -9,6 +9,7 @@ from scrapy import Request
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from webharvest.crawling.fetching.failures import first_url
 from webharvest.crawling.fetching.responses import (
     MAY_BE_JSON,
     encoding_of,
@@ -27,7 +28,6 @@ from webharvest.crawling.navigation import apis, links, sitemaps
 from webharvest.crawling.navigation.listing import ListPage, OpenLists
 from webharvest.crawling.navigation.pagers import is_pager_link, next_control
 from webharvest.document.page import Page
-from webharvest.document.state import data_in
 from webharvest.shapes import is_cursor_from
 from webharvest.spiders.sitemaps import SitemapSpider
 from webharvest.store.copies import Copy
@@ -79,26 +79,31 @@ class FollowingSpider(SitemapSpider):
         encoding, header = partial(encoding_of, response), header_of(response, "Link")
         if (pages := pages_of(response))[0].is_data:
             if response.meta.get("depth") != UNLINKED:  # an earlier run's cursor would lead through all records again
-                yield from self._follow_batch(response, pages[0], header)
+                onward = apis.onward(response, pages[0], links.in_header(header, response.url))
+                yield from self._follow_batch(response.url, onward, response.meta.get("depth", 0) + 1)
             return
         yield from self._follow(response.url, pages, encoding, header, response.meta)
         if response.meta.get(NAMED):
             yield from self._robots_requests()
 
-    def _follow_batch(self, response: Response, page: Page, header: str) -> Iterator[Request]:
-        """The URLs in an API's records are values. Only its paging is followed."""
-        depth = response.meta.get("depth", 0) + 1
-        for url, meta in self._next_batches(response, page, links.in_header(header, response.url)):
-            if self.frontier.turned(url, depth):
-                yield self.page_request(url, meta | {"depth": depth, MAY_BE_JSON: True})
+    def _follow_without(self, failed: Request) -> Iterator[Request]:
+        """Some links wait for an example page."""
+        yield from self._follow_batch(failed.url, apis.next_guess(failed.meta), failed.meta.get("depth", 0))
+        if failed.meta.get(NAMED):
+            yield from self._robots_requests()
+            if self.frontier.reasons and self.site.follow:
+                yield from self._follow(first_url(failed), (), lambda: "utf-8", "", {})
 
-    def _next_batches(
-        self, response: Response, page: Page, told: Sequence[str]
-    ) -> Iterator[tuple[str, dict[str, Any]]]:
-        references, meta = apis.onward(response, data_in(page.html), told)
-        for reference in references:
-            if url := self.frontier.paged(self.site.tokens.hide_in(reference), origin_of(response.url)):
-                yield url, meta
+    def _follow_batch(self, url: str, onward: apis.Onward, depth: int) -> Iterator[Request]:
+        """The URLs in an API's records are values. Only its paging is followed."""
+        for following in self._batches(url, onward):
+            if self.frontier.turned(following, depth):
+                yield self.page_request(following, onward.meta | {"depth": depth, MAY_BE_JSON: True})
+
+    def _batches(self, url: str, onward: apis.Onward) -> Iterator[str]:
+        """Those that may be fetched, of the pages that the one at `url` leads to."""
+        found = (self.frontier.paged(self.site.tokens.hide_in(each), origin_of(url)) for each in onward.references)
+        return filter(None, found)
 
     def _follow(
         self, url: str, pages: Sequence[Page], encoding: Callable[[], str], header: str, meta: Mapping[str, Any]
@@ -116,10 +121,11 @@ class FollowingSpider(SitemapSpider):
             yield from self._expand(expansion, expansion.url, (), doubted=None)
         if pages and "next" not in header:
             yield from self._turn(url, pages[0], encoding, own.depth)
-        if pages and len(found) < _FEW_LINKS and (onward := apis.onward_in_state(pages[0])):
-            following = self.frontier.paged(self.site.tokens.hide_in(onward[0]), origin_of(url))
-            if following and self.frontier.turned(following, own.depth + 1):
-                yield from self.in_focus(url, following, onward[1] | {"depth": own.depth + 1})
+        if pages and len(found) < _FEW_LINKS:
+            onward = apis.onward_in_state(pages[0])
+            for following in self._batches(url, onward):
+                if self.frontier.turned(following, own.depth + 1):
+                    yield from self.in_focus(url, following, onward.meta | {"depth": own.depth + 1})
         if isinstance(self.focus, NewOnly) and pages and requested in self._starts.urls:
             yield from self._sitemap_requests(links.feeds(pages[0])[:1], origin_of(url), url, guessed=True)
 

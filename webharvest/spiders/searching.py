@@ -19,7 +19,7 @@ from webharvest.crawling.fetching.urls import Link, origin_of
 from webharvest.crawling.frontier.admission import doubt_in
 from webharvest.crawling.frontier.depths import Expansion
 from webharvest.crawling.frontier.search import RESULTS, Searches
-from webharvest.crawling.navigation import links
+from webharvest.crawling.navigation import apis, links
 from webharvest.crawling.navigation.pagers import leads_to_page
 from webharvest.document.page import Element
 from webharvest.errors import HarvestError
@@ -44,13 +44,24 @@ class SearchingSpider(FollowingSpider):
         following, meta = None, dict[str, Any]()
         if searches.read(response.meta, pages, anchors) and len(pages) == 1 and number != searches.most_pages:
             if pages[0].is_data:
-                following, meta = next(self._next_batches(response, pages[0], _told_next(response)), (None, {}))
+                onward = apis.onward(response, pages[0], _told_next(response))
+                following, meta = next(self._batches(response.url, onward), None), onward.meta
             else:
                 following = self.next_results(response, number + 1, anchors)
         if following:
             yield self.results_request(following, meta | {RESULTS: [query, number + 1]})
         else:
             yield from self._requests_for_new(searches.end(response.meta))
+
+    def _search_without(self, searches: Searches, failed: Request) -> Iterator[Request]:
+        """Some links wait for the end of every query."""
+        if RESULTS not in failed.meta:
+            return
+        guess = apis.next_guess(failed.meta)
+        if following := next(self._batches(failed.url, guess), None):
+            yield self.results_request(following, guess.meta | {RESULTS: failed.meta[RESULTS]})
+        else:
+            yield from self._requests_for_new(searches.end(failed.meta))
 
     def _read_on(self, searches: Searches, response: Response) -> Iterator[Request]:
         """Of a found record's links, only those to the rest of it."""

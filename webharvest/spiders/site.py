@@ -23,13 +23,12 @@ from webharvest.crawling.fetching.urls import named, normalised, origin_of
 from webharvest.crawling.frontier import Frontier
 from webharvest.crawling.frontier.coverage import Coverage
 from webharvest.crawling.frontier.reasons import Reasons
-from webharvest.crawling.frontier.search import RESULTS, Searches
+from webharvest.crawling.frontier.search import Searches
 from webharvest.crawling.frontier.starts import Starts
 from webharvest.crawling.navigation.listing import OpenLists
 from webharvest.crawling.signals import page_moved
 from webharvest.errors import HarvestError
 from webharvest.sitefile import Site, load_site, site_from
-from webharvest.spiders.following import NAMED
 from webharvest.spiders.searching import SearchingSpider, as_searched
 
 _EXAMPLE_PRIORITY = 100
@@ -122,14 +121,7 @@ class SiteSpider(SearchingSpider):
         return [] if isinstance(failure.value, Postponed) else list(self._going_on_without(request))
 
     def _going_on_without(self, failed: Request) -> Iterator[Request]:
-        """Some links wait for the end of every query, and some for an example page."""
-        if self.searches:
-            yield from self._requests_for_new(self.searches.end(failed.meta) if RESULTS in failed.meta else ())
-            return
-        if failed.meta.get(NAMED):
-            yield from self._robots_requests()
-        if self.frontier.reasons and self.site.follow and failed.meta.get(NAMED):
-            yield from self._follow(first_url(failed), (), lambda: "utf-8", "", {})
+        return self._search_without(self.searches, failed) if self.searches else self._follow_without(failed)
 
     def _end(self, request: Request, reason: NoPage) -> None:
         url = first_url(request)

@@ -33,6 +33,7 @@ _PAGE_SIZES = range(8, 251)
 _BATCH = "webharvest_batch"
 _GUESSED_AFTER = "webharvest_guessed_after"
 """The meta key of a request for a guessed page, which holds the marks of the records before it."""
+_OTHER_GUESSES = "webharvest_other_guesses"
 
 
 class Batch(NamedTuple):
@@ -42,20 +43,36 @@ class Batch(NamedTuple):
     digest: int
 
 
-def onward(response: Response, data: Any, told: Sequence[str]) -> tuple[Sequence[str], dict[str, Any]]:
-    """Where an answer leads, and the meta of the requests for that. What a `Link` header has `told` has the say."""
+class Onward(NamedTuple):
+    """Where an answer leads, and the meta of the requests for that."""
+
+    references: Sequence[str]
+    meta: dict[str, Any]
+
+
+def onward(response: Response, page: Page, told: Sequence[str]) -> Onward:
+    """What a `Link` header has `told` has the say."""
+    data = data_in(page.html)
     before, meta = response.meta.get(_BATCH), {_BATCH: list(batch_of(data))}
     if references := told or list(filter(None, [next_page(response.url, data, before and Batch(*before))])):
-        return references, meta
-    guess = None if before or "Link" in response.headers else _guessed_page(response.url, data)
-    return ([guess], meta | {_GUESSED_AFTER: _marks(data)}) if guess else ([], meta)
+        return Onward(references, meta)
+    guesses = [] if before or "Link" in response.headers else _guesses(response.url, data)
+    return Onward(guesses[:1], meta | ({_GUESSED_AFTER: _marks(data), _OTHER_GUESSES: guesses[1:]} if guesses else {}))
 
 
-def onward_in_state(page: Page) -> tuple[str, dict[str, Any]] | None:
-    """The same for a page that keeps its list for a script. Only the script knows whether the address takes a page."""
+def next_guess(failed: Mapping[str, Any]) -> Onward:
+    """After the request with that meta, if it was a guess."""
+    guesses = failed.get(_OTHER_GUESSES, [])
+    return Onward(
+        guesses[:1], {key: failed.get(key) for key in (_BATCH, _GUESSED_AFTER)} | {_OTHER_GUESSES: guesses[1:]}
+    )
+
+
+def onward_in_state(page: Page) -> Onward:
+    """For a page that keeps its list for a script. Only the script knows whether the address takes a page."""
     data = _listing_state(page) if needs_scripts(page) else None
     following = next_page(page.name, data) if len(_records(data)) in _PAGE_SIZES else None
-    return (following, {_GUESSED_AFTER: _marks(data)}) if following else None
+    return Onward([following], {_GUESSED_AFTER: _marks(data)}) if following else Onward([], {})
 
 
 def _listing_state(page: Page) -> Any:
@@ -81,11 +98,13 @@ def batch_of(data: Any) -> Batch:
     return Batch(len(records), _digest(records))
 
 
-def _guessed_page(url: str, data: Any) -> str | None:
-    """Page 2, if neither the answer nor its address says anything of paging. Only other records can confirm it."""
+def _guesses(url: str, data: Any) -> list[str]:
+    """Second pages, if neither the answer nor its address says anything of paging. Only other records confirm one."""
     names = map(_plain, [*dict(_envelope(data)), *dict(parse_qsl(urlsplit(url).query))])
-    is_silent = not any(sign.fullmatch(name) for name in names for sign in _SIGNS)
-    return add_or_replace_parameter(url, "page", "2") if is_silent and len(_records(data)) in _PAGE_SIZES else None
+    size = len(_records(data))
+    if size not in _PAGE_SIZES or any(sign.fullmatch(name) for name in names for sign in _SIGNS):
+        return []
+    return [add_or_replace_parameter(url, name, str(n)) for name, n in (("page", 2), ("offset", size), ("skip", size))]
 
 
 def _marks(data: Any) -> list[int]:
