@@ -46,6 +46,17 @@ def more(button, wrap=lambda number: cards(number)):
     return {"/": lambda _: page(1, button), "/more": lambda visit: wrap(int(visit.query["page"]))}
 
 
+def scrolled(box="", before=""):
+    """A list with no control. `box` has the attributes of the list itself."""
+
+    def answer(visit):
+        number = int(visit.query.get("page", 1))
+        shown = page(number, "").replace("<ul>", f"{before}<ul {box}>")
+        return shown.format(first=4 * number - 3, last=4 * number, following=number + 1 if number < LAST else "")
+
+    return {"/": answer, "/more": lambda visit: cards(int(visit.query["page"]))}
+
+
 def as_json(number):
     return Reply(
         json.dumps({"html": cards(number), "has_more": number < LAST}), headers={"Content-Type": "application/json"}
@@ -57,6 +68,7 @@ SUBMITS = "<script>function go(n) { document.f.at.value = n; document.f.submit()
 LISTS = {
     "data attribute": paged('<div class="pager"><button data-href="/?s=NEXT">Next</button></div>', "s"),
     "button that stays": paged('<button data-page="NEXT">Next</button>', always=True),
+    "button with counts": paged('<button data-per-page="4" data-max-pages="4" data-page="NEXT">Next</button>'),
     "script with a URL": paged(
         '<script>function go(n) { location.href = "/?listpage=" + n }</script>'
         '<p class="pagination"><b>THIS</b><a href="javascript:go(NEXT)">NEXT</a></p>',
@@ -89,6 +101,11 @@ LISTS = {
         f"/index_{n}.html" if n else "/": page(n + 1, f"<script>writePager({LAST}, {n}, 'index', 'html')</script>")
         for n in range(LAST)
     },
+    "span": scrolled(before="<p>Showing <b>{first}</b>–<b>{last}</b> of 16 wares</p>"),
+    "count of pages": scrolled(f'data-total-pages="{LAST}"'),
+    "next number on the list": scrolled('data-next-page="{following}"'),
+    "next piece on the list": scrolled('data-next-page-url="/more?page=2"'),
+    "next piece in a script": scrolled(before=r'<script>var nextUrl = "\/more?page=2";</script>'),
     "load more": more('<button data-url="/more?page=2">Load more</button>'),
     "load more as JSON": more('<button data-url="/more" data-page="1">Show more</button>', as_json),
 }
@@ -108,7 +125,7 @@ def harvested(folder):
     )
 
 
-@pytest.mark.parametrize("kind", ["data attribute", "load more"])
+@pytest.mark.parametrize("kind", ["data attribute", "load more", "span", "next piece on the list"])
 def test_its_records_are_stored_and_stay(tmp_path, kind):
     with Server(LISTS[kind]) as server:
         project(tmp_path, site=f'start_urls = ["{server.url()}"]\n{EXAMPLE}')
@@ -145,6 +162,7 @@ def test_a_link_header_leads_on(tmp_path):
             )
         },
         more('<button data-url="/more?page=2">Load more</button>', lambda _: json.dumps([{"name": "Elm desk"}])),
+        {"/": lambda _: page(1, "<p>1 to 4 of 16</p>")},
     ],
 )
 def test_a_list_that_cannot_be_turned_is_said_to_go_on(tmp_path, routes):
@@ -164,6 +182,12 @@ def test_a_list_that_cannot_be_turned_is_said_to_go_on(tmp_path, routes):
         '<div class="pager"><button disabled>Next</button></div>',
         '<div class="pager"><a href="/?page=2">2</a><button>Next</button></div>',
         '<ul class="pagination"><li><a href="#">1</a></li><li class="active"><a href="#">2</a></li></ul>',
+        "<p>13–16 of 16</p>",
+        "<p>Buy 1-4 for 12 pounds</p>",
+        '<p>1–4 of 16</p><a href="/more-wares">2</a>',
+        '<div class="carousel" data-total-pages="3"></div>',
+        '<div data-total-pages="1" data-next-page="false"></div>',
+        '<script>var next = "/checkout"</script>',
     ],
 )
 def test_other_controls_are_left_alone(markup):

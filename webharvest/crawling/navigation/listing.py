@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from lxml import etree
 
+from webharvest.crawling.navigation.endless import address_in, unescaped
 from webharvest.crawling.navigation.fingerprints import fingerprint
 from webharvest.crawling.navigation.pagers import next_control
 from webharvest.crawling.navigation.turning import with_next_number
@@ -119,7 +120,10 @@ class PagedList:
         if sent is not None:
             control.addprevious(deepcopy(sent))
         if sent is not None or not _advance(control, said, len(entries)):
-            old.append(control)
+            if control in old[0].iterancestors():
+                control.attrib.update({name: "" for name, _ in control.items() if str(name).startswith("data-")})
+            else:
+                old.append(control)
         for element in old:
             if (parent := element.getparent()) is not None:
                 parent.remove(element)
@@ -141,6 +145,8 @@ def _advance(control: Element, said: dict[str, Any], entries: int) -> bool:
     if any(_HAS_MORE.fullmatch(key) and not value for key, value in said.items()) or (following and not any(following)):
         return False
     told = next((value for value in following if isinstance(value, str) and value), None)
+    if address := address_in(control):
+        control.text = (control.text or "").replace(address, told or with_next_number(unescaped(address), entries))
     for name, value in ((str(name), str(value)) for name, value in control.items()):
         key = name.removeprefix("data-")
         if told and (key in ("cursor", "after") or (re.match("[/?]|http", told) and re.match("[/?]|http", value))):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from webharvest.crawling.navigation import forms
+from webharvest.crawling.navigation import endless, forms
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_hidden, wording
 from webharvest.document.text import one_line
@@ -39,15 +39,20 @@ def leads_to_page(anchor: Element, number: int) -> bool:
 
 
 def next_control(page: Page) -> Element | None:
-    """The button or scripted link for a list's next page, unless the list has a real link to it."""
+    """The button or scripted link for a list's next page, or else a sign of that page. None if a link leads there."""
     labels = {control: _label(control) for control in _controls(page)}
     by_word = (control for control, label in labels.items() if _leads_on(control, label))
     by_number = (control for control, label in labels.items() if label.isdecimal() and _follows_current(control, label))
     found = next(filter(_is_usable, chain(by_word, by_number, _next_options(page))), None)
-    return None if found is None or _has_real_link(page, found) else found
+    if found is not None:
+        return None if _has_real_link(page, found) else found
+    sign = endless.sign_of_more(page)
+    return sign if sign is not None and not _is_slide(sign) and not _links_to_pages(page) else None
 
 
 def script_of(control: Element) -> str:
+    if address := endless.address_in(control):
+        return f"'{endless.unescaped(address)}'"
     return f"{control.get('onclick', '')} {control.get('href', '')}"
 
 
@@ -136,11 +141,20 @@ def _up_to(element: Element, ancestor: Element) -> Iterator[Element]:
 
 
 def _is_usable(control: Element) -> bool:
-    around = [control, *islice(control.iterancestors(), _REACH)]
-    if any("disabled" in e.attrib or e.get("aria-disabled") == "true" or _has_class(e, "disabled") for e in around[:2]):
+    around = [control, *islice(control.iterancestors(), 1)]
+    if any("disabled" in e.attrib or e.get("aria-disabled") == "true" or _has_class(e, "disabled") for e in around):
         return False
-    is_slide = any(names("slides").search(wording(element)) for element in around if element.tag != "body")
-    return not is_slide and not is_hidden(control) and (control.tag != "a" or bool(control.keys()))
+    return not _is_slide(control) and not is_hidden(control) and (control.tag != "a" or bool(control.keys()))
+
+
+def _is_slide(control: Element) -> bool:
+    around = [control, *islice(control.iterancestors(), _REACH)]
+    return any(names("slides").search(wording(element)) for element in around if element.tag != "body")
+
+
+def _links_to_pages(page: Page) -> bool:
+    links = (link for link in page.root.iter("a", "link") if not link.get("href", "#").startswith(("#", "javascript")))
+    return any(is_pager_link(link) or leads_to_page(link, 2) or _label(link) == "2" for link in links)
 
 
 def _has_real_link(page: Page, control: Element) -> bool:

@@ -1,0 +1,60 @@
+"""Lists that grow as the reader scrolls. They have no control, but their page may tell that there is more."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from lxml import etree
+
+from webharvest.document.page import Element, Page
+from webharvest.document.text import UNSHOWN, line_of
+from webharvest.document.vocabulary import words
+from webharvest.shapes import PAGE_NUMBER
+
+_PAGING_ATTRIBUTE = re.compile(
+    r"(data-(?:(?:total|max|num|last)[a-z_-]{0,5}pages?|page-?count|(next-?page(?:-?url)?)))=", re.ASCII
+)
+_NEXT_IN_SCRIPT = re.compile(r"""ext(?<=[nN]ext)\w{0,12}["']?\s?[:=]\s?["']((?:https?:|\\?/|\?)[^"'\s]{1,500})["']""")
+_SPAN = re.compile(r"(?<![\d.,])(\d{1,7})\s*(?:[-–—]|\sto\s)\s*(\d{1,7})\s+(\w+)\s+(\d[\d,.]{0,9})")
+_END_OF_SPAN = re.compile(r"[0-9]\s+(\w{1,3})\s+(?=[0-9])")  # much quicker to rule out
+_LINE = 15  # words
+
+
+def sign_of_more(page: Page) -> Element | None:
+    """A box that counts the list's pages or names the next, a script that names it, or a line like "1–20 of 75"."""
+    scripts = filter(address_in, page.root.iter("script"))
+    return next(chain(_boxes(page), scripts, _lines(page.root)), None)
+
+
+def address_in(script: Element) -> str | None:
+    """The numbered page that a script calls the next, as it is written there."""
+    named = _NEXT_IN_SCRIPT.findall(script.text or "") if script.tag == "script" else ()
+    return next((address for address in named if PAGE_NUMBER.search(unescaped(address))), None)
+
+
+def unescaped(address: str) -> str:
+    return address.replace("\\/", "/").replace("\\u0026", "&")
+
+
+def _boxes(page: Page) -> Iterator[Element]:
+    number = int(found[1]) if (found := PAGE_NUMBER.search(page.name)) else 1
+    for name, is_next in dict(_PAGING_ATTRIBUTE.findall(page.html)).items():
+        for box in page.root.iterfind(f".//*[@{name}]"):
+            value = box.get(name, "").strip()
+            if int(value[:9]) > number if value.isdecimal() else is_next and re.search("[/?]", value):
+                yield box
+
+
+def _lines(box: Element) -> Iterator[Element]:
+    """The innermost elements with a span that ends before the total."""
+    text = "" if box.tag in UNSHOWN else etree.tostring(box, method="text", encoding="unicode", with_tail=False)
+    if any(map(words("out_of").fullmatch, _END_OF_SPAN.findall(text))):
+        inner = [line for child in box.iterchildren("*") for line in _lines(child)]
+        yield from inner or ([box] if len(text.split()) <= _LINE and _has_more(line_of(box)) else [])
+
+
+def _has_more(line: str) -> bool:
+    return any(
+        words("out_of").fullmatch(word) and 0 < int(first) < int(last) < int(re.sub(r"\D", "", total))
+        for first, last, word, total in _SPAN.findall(line)
+    )
