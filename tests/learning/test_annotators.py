@@ -414,6 +414,35 @@ def test_an_amount_on_terms_is_not_the_price_that_stands_alone_beside_it(offer):
     assert [row["price"] for row in rows] == [Decimal(f"{10 + n}.50") for n in range(12)]
 
 
+OTHER = f"<a href=/item/0>{name_of(0)}</a>"
+OWN = "<span class=price>£21.50</span>"
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+@pytest.mark.parametrize(
+    "odd",
+    [
+        f"<p>Discontinued</p><div>{OTHER} <span class=price>£10.50</span></div>",
+        f"<p>Replaced by {OTHER} (<span class=price>£10.50</span>)</p>",
+        f"<p>Discontinued</p><a href=/item/0>{name_of(0)} <span class=price>£10.50</span></a>",
+        f"<div class=set>With {OTHER}: <span class=price>£49.00</span></div>{OWN}",
+        f"<div class=set><h3>Buy together</h3>Total: <span class=price>£49.00</span></div>{OWN}",
+        f"<div class=plan><b>Subscribe &amp; save</b> <span class=price>£19.35</span></div>{OWN}",
+        f"<div class=sale>{OWN} <a href=/item/0>Also in blue</a></div>",
+    ],
+)
+def test_an_odd_page_does_not_widen_the_rule_to_another_price(odd, is_taught):
+    def ware(n):
+        offer = odd if n == 11 else f"<span class=price>£{10 + n}.50</span><button>Add to cart</button>"
+        return page(f"item/{n}", name_of(n), f"<h1>{name_of(n)}</h1><div class=offer>{offer}</div>{paragraphs(n, 1)}")
+
+    pages = list(map(ware, range(12)))
+    examples = (Example(pages[1].name, "wares", {"name": name_of(1), "price": 11.5}),) * is_taught
+    *usual, last = (row["price"] for row in rows_of(learn(grouped(pages), Teaching(examples)).rules, pages))
+    assert usual == [Decimal(f"{10 + n}.50") for n in range(11)]
+    assert last == (Decimal("21.50") if OWN in odd else None)
+
+
 @pytest.mark.parametrize("is_taught", [True, False])
 def test_a_tables_total_is_no_record(is_taught):
     def bill(start):

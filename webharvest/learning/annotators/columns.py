@@ -14,7 +14,7 @@ from webharvest.learning.annotators.cells import Cell, Form, Mention
 from webharvest.learning.annotators.facets import Annotator, declared, labelled, named, topics
 from webharvest.learning.annotators.names import header, identifier, is_free, may_be, plain_names
 from webharvest.learning.annotators.outline import MOST, PROSE, length
-from webharvest.learning.annotators.prices import old_price_of, price_of, without_side_amounts
+from webharvest.learning.annotators.prices import old_price_of, own_prices, price_of
 from webharvest.learning.annotators.prose import body_of, summary_of
 from webharvest.learning.annotators.record import Record, fingerprint
 from webharvest.learning.annotators.titles import full_title, labelled_title, title_of
@@ -174,7 +174,7 @@ class Columns:
         found: list[dict[Record, Mention]] = []
         for annotator in annotators:
             values = {record: value for record in self.records if (value := annotator(record))}
-            values = without_side_amounts(_with_doubtful(values, self.records)) if name == "price" else values
+            values = own_prices(_with_doubtful(values, self.records)) if name == "price" else values
             values = _only_own(_in_one_place(values) if name in ("title", "body") else values)
             # One tag or one rating says something of the few records that have it. One crumb is the template's.
             is_fixed = varying and not self.varies(values) and (name == "category" or values.keys() >= self._whole)

@@ -1,7 +1,8 @@
 """A product's current price, and its former one."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
 from decimal import Decimal
 from itertools import islice
 
@@ -11,6 +12,8 @@ from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.cells import Cell, Mention, is_money
 from webharvest.learning.annotators.outline import YEAR
 from webharvest.learning.annotators.record import Offers, Record, agreement
+from webharvest.learning.markup.destinations import follows_link_to_peer
+from webharvest.learning.markup.selection import place_of
 from webharvest.learning.markup.structured import ARTICLE
 from webharvest.values.dates import dates_in
 from webharvest.values.money import find_amount
@@ -24,10 +27,30 @@ def price_of(record: Record) -> Mention | None:
     return min(chosen, key=lambda mention: not (mention.cell and mention.cell.is_own), default=None)
 
 
-def without_side_amounts(prices: Mapping[Record, Mention]) -> dict[Record, Mention]:
-    """A rent may be by the month on every page. Among plain prices, such an amount is a sold-out record's last."""
-    plain = {record: each for record, each in prices.items() if not (each.cell and is_side_amount(each.cell.nodes[0]))}
-    return plain if len(plain) > len(prices) / 2 else dict(prices)
+def own_prices(prices: Mapping[Record, Mention]) -> dict[Record, Mention]:
+    """A rent may be by the month on every page. Among plain prices, such an amount is a sold-out record's last.
+
+    So it is with another product's, and with a set's total that stands before a lower price in the usual place.
+    """
+    places = Counter(map(_place, prices.values()))
+    usual = next((place for place, count in places.items() if place and count > len(prices) / 2), None)
+
+    def is_own(record: Record, price: Mention) -> bool:
+        if price.cell is None:
+            return True
+        if is_side_amount(node := price.cell.nodes[0]):
+            return False
+        if usual in (None, _place(price)) or not record.region.is_page:
+            return True
+        is_total = any(_place(each) == usual and amount_of(each) < amount_of(price) for each in record.rivals)
+        return not is_total and not follows_link_to_peer(node, record.region.page)
+
+    own = {record: price for record, price in prices.items() if is_own(record, price)}
+    return own if len(own) > len(prices) / 2 else dict(prices)
+
+
+def _place(price: Mention) -> Hashable:
+    return price.cell and place_of(price.cell.wrappers[0])
 
 
 def old_price_of(record: Record) -> Mention | None:

@@ -16,6 +16,7 @@ from webharvest.learning.examples.matching import amounts_of
 from webharvest.learning.fields.candidates import Candidate
 from webharvest.learning.fields.cuts import SEPARATORS
 from webharvest.learning.fields.trials import Bench, Readout, Trial
+from webharvest.learning.markup.destinations import follows_link_to_peer
 from webharvest.learning.markup.naming import affinity, is_price, words_of
 from webharvest.learning.markup.steps import classes_of, is_generated, is_styling
 from webharvest.rules.sources import strings_of
@@ -116,6 +117,9 @@ class Likeness:
     def _same_place(self, node: Node, region: Region) -> bool:
         path = self._candidate.path
         if is_struck(node) not in self._struck:
+            return False
+        is_odd_price = self._is_money and region.is_page and _lineage(node, region) not in self._lineages
+        if is_odd_price and follows_link_to_peer(node, region.page):
             return False
         if path.label:  # related items have the same labels
             return is_aside(node) in self._aside

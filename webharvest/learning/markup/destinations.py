@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import below_body, is_teaser
-from webharvest.document.text import HEADINGS, Node
+from webharvest.document.text import HEADINGS, Node, holder
 from webharvest.shapes import parameters_in
 from webharvest.urls import host_of, is_front_page
 
@@ -42,6 +42,18 @@ def is_beside_headline(node: Node, page: Page) -> bool:
     card = next((block for block in blocks if headlines_of(block, page)), None)
     links = set() if card is None or card.tag in ("a", *HEADINGS) else headlines_of(card, page) - {page.base_url}
     return [kind_of(link) for link in links] == [kind_of(page.base_url)] and is_teaser(node)
+
+
+def follows_link_to_peer(node: Node, page: Page) -> bool:
+    """Whether it shares a box with no button, after a link to one other page like this one: "Try X (£12) instead"."""
+    blocks = takewhile(lambda block: block.find(".//h1") is None, below_body(node, _CARD_REACH))
+    box = next((block for block in blocks if links_of(block, page)), None)
+    if box is None or next(box.iter("button", "input"), None) is not None:
+        return False
+    own = holder(node)
+    before = _addresses((each for each in takewhile(lambda each: each is not own, box.iter()) if each.tag == "a"), page)
+    is_one = len(set(links_of(box, page))) == 1
+    return is_one and any(link != page.base_url and kind_of(link) == kind_of(page.base_url) for link in before)
 
 
 def leads_home(link: Element, page: Page) -> bool:
