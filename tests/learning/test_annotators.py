@@ -463,3 +463,11 @@ def test_a_set_that_costs_as_much_as_its_parts_is_no_total():
     wares = page("wares", "Wares", f"<h1>Wares</h1><table><tr><th>Name<th>Price{lines}</table>")
     examples = tuple(Example("wares", "wares", {"name": name, "price": prices[name]}) for name in ("Cup", "Saucer"))
     assert [row["name"] for row in rows_of(learn(grouped([wares]), Teaching(examples)).rules, [wares])] == list(prices)
+
+
+def test_a_line_that_is_a_short_link_and_a_price_is_a_record():
+    names = [f"{wood} {ware}" for wood in ("Ash", "Elm", "Oak", "Yew") for ware in ("jug", "box", "tray", "bowl")]
+    lines = [f"<a href=/item/{n}>{name}</a> <b>£{10 + n}.50</b><br>" for n, name in enumerate(names)]
+    pages = [page(f"all?page={n + 1}", "Wares", f"<h1>Wares</h1><div>{''.join(lines[n::2])}</div>") for n in range(2)]
+    found = {row["name"]: row["price"] for row in rows_of(discovered(pages), pages)}
+    assert found == {name: Decimal(f"{10 + n}.50") for n, name in enumerate(names)}

@@ -43,7 +43,7 @@ class SiblingRun:
         heads = [head for head in group.heads if outline.data_in(head)]
         heads = [head for head in heads if head not in (heads[0], heads[-1]) or not is_pager(head)]  # it may be a row
         if group.span > 1:  # a heading such as a year does not open a record
-            heads = [head for head in heads if outline.data_in(head) > 16 or head.find(".//a") is not None]
+            heads = [head for head in heads if outline.data_in(head) > 16 or list(head.iter("a"))]
         texts = {head: tuple(piece.text for piece in outline.pieces_in(head)[:30]) for head in heads}
         counts = Counter(texts.values())
         self.heads = heads = [head for head in heads if counts[texts[head]] <= 3 or group.span > 1]  # no placeholders
