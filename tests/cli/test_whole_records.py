@@ -619,9 +619,10 @@ def test_a_later_page_may_have_a_heading_of_its_own():
         assert found == {f"On the {name(n)}": paragraphs(n) for n in NUMBERS}
 
 
-def test_all_of_an_articles_pages_in_one_are_no_second_record():
+@pytest.mark.parametrize("ending", ["?page=all", "/all", "/full.html", "?view=all"])
+def test_all_of_an_articles_pages_in_one_are_no_second_record(ending):
     pages = {f"https://site.example{by_query(n, part)}": paged_story(n, part) for n, part in parts()}
     for n in (n for n in NUMBERS if n % 3):
         rest = "".join(f"<p>{each}</p>" for each in paragraphs(n)[3:])
-        pages[f"https://site.example{by_query(n, 1)}?page=all"] = paged_story(n, 1, end=rest)
+        pages[f"https://site.example{by_query(n, 1)}{ending}"] = paged_story(n, 1, end=rest)
     assert bodies(pages) == sorted(map(paragraphs, NUMBERS))
