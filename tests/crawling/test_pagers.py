@@ -194,6 +194,16 @@ def test_other_controls_are_left_alone(markup):
     assert next_control(Page("list", page(1, markup))) is None
 
 
+@pytest.mark.parametrize("sign", ["<p>1–4 of 16</p>", '<div data-total-pages="4" data-empty-url="/empty"></div>'])
+def test_a_sign_of_more_sets_off_nothing_around_it(tmp_path, sign):
+    form = (
+        f'<form method="post" action="/empty"><input type="hidden" name="page" value="1">{sign}<button>Empty</button>'
+    )
+    with Server({"/": lambda _: page(1, form)}) as server:
+        assert fetch(tmp_path, server.url()).counts("left_out") == {"list_goes_on": 1}
+    assert "/empty" not in str(server.requested)
+
+
 def test_a_start_url_may_hold_ranges(tmp_path):
     assert urls_in_range("/{08..10}?o={0..20..20}") == [f"/{a}?o={b}" for a in ("08", "09", "10") for b in (0, 20)]
     with Server(paged("")) as server:

@@ -15,6 +15,7 @@ _PAGING_ATTRIBUTE = re.compile(
     r"(data-(?:(?:total|max|num|last)[a-z_-]{0,5}pages?|page-?count|(next-?page(?:-?url)?)))=", re.ASCII
 )
 _NEXT_IN_SCRIPT = re.compile(r"""ext(?<=[nN]ext)\w{0,12}["']?\s?[:=]\s?["']((?:https?:|\\?/|\?)[^"'\s]{1,500})["']""")
+_ADDRESS = re.compile("[/?]")
 _SPAN = re.compile(r"(?<![\d.,])(\d{1,7})\s*(?:[-–—]|\sto\s)\s*(\d{1,7})\s+(\w+)\s+(\d[\d,.]{0,9})")
 _END_OF_SPAN = re.compile(r"[0-9]\s+(\w{1,3})\s+(?=[0-9])")  # much quicker to rule out
 _LINE = 15  # words
@@ -24,6 +25,12 @@ def sign_of_more(page: Page) -> Element | None:
     """A box that counts the list's pages or names the next, a script that names it, or a line like "1–20 of 75"."""
     scripts = filter(address_in, page.root.iter("script"))
     return next(chain(_boxes(page), scripts, _lines(page.root)), None)
+
+
+def named_next(sign: Element) -> list[str]:
+    """The next page's address, if the sign has it."""
+    held = (str(value).strip() for name, value in sign.items() if re.match("data-next", str(name)))
+    return [unescaped(each) for each in (address_in(sign) or "", *held) if _ADDRESS.search(each)]
 
 
 def address_in(script: Element) -> str | None:
@@ -41,7 +48,7 @@ def _boxes(page: Page) -> Iterator[Element]:
     for name, is_next in dict(_PAGING_ATTRIBUTE.findall(page.html)).items():
         for box in page.root.iterfind(f".//*[@{name}]"):
             value = box.get(name, "").strip()
-            if int(value[:9]) > number if value.isdecimal() else is_next and re.search("[/?]", value):
+            if int(value[:9]) > number if value.isdecimal() else is_next and _ADDRESS.search(value):
                 yield box
 
 

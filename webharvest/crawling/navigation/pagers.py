@@ -39,20 +39,22 @@ def leads_to_page(anchor: Element, number: int) -> bool:
 
 
 def next_control(page: Page) -> Element | None:
-    """The button or scripted link for a list's next page, or else a sign of that page. None if a link leads there."""
-    labels = {control: _label(control) for control in _controls(page)}
-    by_word = (control for control, label in labels.items() if _leads_on(control, label))
-    by_number = (control for control, label in labels.items() if label.isdecimal() and _follows_current(control, label))
-    found = next(filter(_is_usable, chain(by_word, by_number, _next_options(page))), None)
-    if found is not None:
-        return None if _has_real_link(page, found) else found
+    """What is pressed for a list's next page, or else a sign of that page. None if a link leads there."""
+    if (button := next_button(page)) is not None:
+        return None if _has_real_link(page, button) else button
     sign = endless.sign_of_more(page)
     return sign if sign is not None and not _is_slide(sign) and not _links_to_pages(page) else None
 
 
+def next_button(page: Page) -> Element | None:
+    """It may also be a scripted link, or an entry of a menu."""
+    labels = {control: _label(control) for control in _controls(page)}
+    by_word = (control for control, label in labels.items() if _leads_on(control, label))
+    by_number = (control for control, label in labels.items() if label.isdecimal() and _follows_current(control, label))
+    return next(filter(_is_usable, chain(by_word, by_number, _next_options(page))), None)
+
+
 def script_of(control: Element) -> str:
-    if address := endless.address_in(control):
-        return f"'{endless.unescaped(address)}'"
     return f"{control.get('onclick', '')} {control.get('href', '')}"
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from w3lib.url import add_or_replace_parameter, safe_url_string
 
 from webharvest.crawling.fetching.urls import normalised
-from webharvest.crawling.navigation import forms
+from webharvest.crawling.navigation import endless, forms
 from webharvest.crawling.navigation.forms import Submission
-from webharvest.crawling.navigation.pagers import POSTBACK, page_field, script_of
+from webharvest.crawling.navigation.pagers import POSTBACK, next_button, page_field, script_of
 from webharvest.document.page import Element, Page
 from webharvest.document.text import text_of
 from webharvest.document.vocabulary import names
@@ -39,7 +39,9 @@ def attempts(page: Page, control: Element, position: int, encoding: str) -> Iter
     """The likeliest first. `position` counts the pages that the crawl has turned to get here, from 1."""
     seen = {Submission((page.url or "").partition("#")[0])}
     turner = _Turner(page, control, position, encoding)
-    for way in (turner.by_form, turner.by_address, turner.by_script, turner.by_usual_name):
+    # A mere sign of more pages says nothing of the form around it, nor of the other addresses that it holds.
+    ways = [turner.by_form, turner.by_address] if control is next_button(page) else [turner.by_sign]
+    for way in (*ways, turner.by_script, turner.by_usual_name):
         with suppress(ValueError):  # it leads to no web address
             for attempt in way():
                 if attempt.submission not in seen:
@@ -98,6 +100,9 @@ class _Turner:
                 yield from (self._got(add_or_replace_parameter(address, *pair)) for pair in carried)
             else:
                 yield self._got(address, is_certain=True)
+
+    def by_sign(self) -> Iterator[Turn]:
+        yield from (self._got(address, is_certain=True) for address in endless.named_next(self._control))
 
     def by_script(self) -> Iterator[Turn]:
         for start, *endings in _WITH_NUMBER.findall(self._source()):
