@@ -183,6 +183,7 @@ def test_a_list_that_cannot_be_turned_is_said_to_go_on(tmp_path, routes):
         '<div class="pager"><a href="/?page=2">2</a><button>Next</button></div>',
         '<ul class="pagination"><li><a href="#">1</a></li><li class="active"><a href="#">2</a></li></ul>',
         "<p>13–16 of 16</p>",
+        "<template><p>1–4 of 16</p></template>",
         "<p>Buy 1-4 for 12 pounds</p>",
         '<p>1–4 of 16</p><a href="/more-wares">2</a>',
         '<div class="carousel" data-total-pages="3"></div>',
@@ -202,6 +203,11 @@ def test_a_sign_of_more_sets_off_nothing_around_it(tmp_path, sign):
     with Server({"/": lambda _: page(1, form)}) as server:
         assert fetch(tmp_path, server.url()).counts("left_out") == {"list_goes_on": 1}
     assert "/empty" not in str(server.requested)
+
+
+@pytest.mark.parametrize("span", ["1–4 of 16", "<b>1</b>–<b>4</b> <i>of</i> <b>16</b>"])
+def test_a_span_is_found_however_deep_it_stands(span):
+    assert next_control(Page("list", page(1, f"{'<div>' * 1500}<p>{span}</p>"))).tag == "p"
 
 
 def test_a_start_url_may_hold_ranges(tmp_path):

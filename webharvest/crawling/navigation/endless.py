@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice, takewhile
 
 from lxml import etree
 
+from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element, Page
-from webharvest.document.text import UNSHOWN, line_of
+from webharvest.document.text import UNSHOWN, line_of, outwards
 from webharvest.document.vocabulary import words
 from webharvest.shapes import PAGE_NUMBER
 
@@ -19,6 +20,7 @@ _ADDRESS = re.compile("[/?]")
 _SPAN = re.compile(r"(?<![\d.,])(\d{1,7})\s*(?:[-–—]|\sto\s)\s*(\d{1,7})\s+(\w+)\s+(\d[\d,.]{0,9})")
 _END_OF_SPAN = re.compile(r"[0-9]\s+(\w{1,3})\s+(?=[0-9])")  # much quicker to rule out
 _LINE = 15  # words
+_REACH = 2  # ancestors
 
 
 def sign_of_more(page: Page) -> Element | None:
@@ -52,12 +54,20 @@ def _boxes(page: Page) -> Iterator[Element]:
                 yield box
 
 
-def _lines(box: Element) -> Iterator[Element]:
-    """The innermost elements with a span that ends before the total."""
-    text = "" if box.tag in UNSHOWN else etree.tostring(box, method="text", encoding="unicode", with_tail=False)
-    if any(map(words("out_of").fullmatch, _END_OF_SPAN.findall(text))):
-        inner = [line for child in box.iterchildren("*") for line in _lines(child)]
-        yield from inner or ([box] if len(text.split()) <= _LINE and _has_more(line_of(box)) else [])
+def _lines(root: Element) -> Iterator[Element]:
+    """The short lines with a span that ends before the total, found from the word between the two."""
+    if not any(map(words("out_of").fullmatch, _END_OF_SPAN.findall(etree.tostring(root, method="text", encoding=str)))):
+        return
+    for box in root.iter("*"):
+        if any(map(words("out_of").search, text_nodes(box))):
+            near = takewhile(_is_short, outwards(box, _REACH))
+            lines = (line for line in near if _has_more(line_of(line)))
+            yield from (line for line in islice(lines, 1) if UNSHOWN.isdisjoint(each.tag for each in outwards(box)))
+
+
+def _is_short(box: Element) -> bool:
+    said = (word for text in box.itertext() for word in str(text).split(maxsplit=_LINE))
+    return next(islice(said, _LINE, None), None) is None
 
 
 def _has_more(line: str) -> bool:
