@@ -10,6 +10,7 @@ from webharvest.document.labels import text_nodes
 from webharvest.document.page import Element, Page
 from webharvest.document.text import UNSHOWN, line_of, outwards
 from webharvest.document.vocabulary import words
+from webharvest.rules.sources import without_escapes
 from webharvest.shapes import PAGE_NUMBER
 
 _PAGING_ATTRIBUTE = re.compile(
@@ -32,17 +33,13 @@ def sign_of_more(page: Page) -> Element | None:
 def named_next(sign: Element) -> list[str]:
     """The next page's address, if the sign has it."""
     held = (str(value).strip() for name, value in sign.items() if re.match("data-next", str(name)))
-    return [unescaped(each) for each in (address_in(sign) or "", *held) if _ADDRESS.search(each)]
+    return [without_escapes(each) for each in (address_in(sign) or "", *held) if _ADDRESS.search(each)]
 
 
 def address_in(script: Element) -> str | None:
     """The numbered page that a script calls the next, as it is written there."""
     named = _NEXT_IN_SCRIPT.findall(script.text or "") if script.tag == "script" else ()
-    return next((address for address in named if PAGE_NUMBER.search(unescaped(address))), None)
-
-
-def unescaped(address: str) -> str:
-    return address.replace("\\/", "/").replace("\\u0026", "&")
+    return next((address for address in named if PAGE_NUMBER.search(without_escapes(address))), None)
 
 
 def _boxes(page: Page) -> Iterator[Element]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from lxml import etree
 
-from webharvest.crawling.navigation.endless import address_in, unescaped
+from webharvest.crawling.navigation.endless import address_in
 from webharvest.crawling.navigation.fingerprints import fingerprint
 from webharvest.crawling.navigation.pagers import next_control
 from webharvest.crawling.navigation.turning import with_next_number
@@ -18,6 +18,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_boilerplate
 from webharvest.document.text import UNSHOWN, parse_fragment
 from webharvest.document.vocabulary import names
+from webharvest.rules.sources import without_escapes
 
 _WHOLE_PAGE = re.compile(r"<(?:!doctype|html|head|body)\b", re.IGNORECASE)
 _HAS_MORE = re.compile(r"has_?(?:more|next)\w*|more", re.IGNORECASE)
@@ -146,7 +147,8 @@ def _advance(control: Element, said: dict[str, Any], entries: int) -> bool:
         return False
     told = next((value for value in following if isinstance(value, str) and value), None)
     if address := address_in(control):
-        control.text = (control.text or "").replace(address, told or with_next_number(unescaped(address), entries))
+        onward = told or with_next_number(without_escapes(address), entries)
+        control.text = (control.text or "").replace(address, onward)
     for name, value in ((str(name), str(value)) for name, value in control.items()):
         key = name.removeprefix("data-")
         if told and (key in ("cursor", "after") or (re.match("[/?]|http", told) and re.match("[/?]|http", value))):

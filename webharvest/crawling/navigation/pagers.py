@@ -66,7 +66,7 @@ def page_field(form: Element) -> Element | None:
 def _controls(page: Page) -> Iterator[Element]:
     for element in page.root.iter("a", "button", "input"):
         if element.tag == "a":
-            if element.get("href", "")[:1] in "#" or element.get("href", "").startswith("javascript"):
+            if not _is_real(element):
                 yield element
         elif element.tag == "button" or element.get("type") in ("submit", "button", "image"):
             yield element
@@ -155,7 +155,7 @@ def _is_slide(control: Element) -> bool:
 
 
 def _links_to_pages(page: Page) -> bool:
-    links = (link for link in page.root.iter("a", "link") if not link.get("href", "#").startswith(("#", "javascript")))
+    links = filter(_is_real, page.root.iter("a", "link"))
     return any(is_pager_link(link) or leads_to_page(link, 2) or _label(link) == "2" for link in links)
 
 
@@ -164,8 +164,12 @@ def _has_real_link(page: Page, control: Element) -> bool:
         return True
     pager = _pager_of(control)
     near = [*control.iterancestors("a"), *control.iter("a")] if pager is None else pager.iter("a")
-    links = (link for link in near if not link.get("href", "#").startswith(("#", "javascript")) and link.get("href"))
+    links = filter(_is_real, near)
     return any(pager is None or says(_label(link), "next_page") or _label(link).isdecimal() for link in links)
+
+
+def _is_real(link: Element) -> bool:
+    return not (link.get("href") or "#").startswith(("#", "javascript"))
 
 
 def _pager_of(control: Element) -> Element | None:

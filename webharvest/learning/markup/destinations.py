@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import TypeAlias
 from urllib.parse import unquote, urlsplit
@@ -38,16 +38,14 @@ def headlines_of(element: Element, page: Page) -> set[str]:
 
 def is_beside_headline(node: Node, page: Page) -> bool:
     """Whether it stands in a teaser, beside the one headline that leads to another page like this one."""
-    blocks = takewhile(lambda block: block.find(".//h1") is None, below_body(node, _CARD_REACH))
-    card = next((block for block in blocks if headlines_of(block, page)), None)
+    card = next((block for block in _blocks_around(node) if headlines_of(block, page)), None)
     links = set() if card is None or card.tag in ("a", *HEADINGS) else headlines_of(card, page) - {page.base_url}
     return [kind_of(link) for link in links] == [kind_of(page.base_url)] and is_teaser(node)
 
 
 def follows_link_to_peer(node: Node, page: Page) -> bool:
     """Whether it shares a box with no button, after a link to one other page like this one: "Try X (£12) instead"."""
-    blocks = takewhile(lambda block: block.find(".//h1") is None, below_body(node, _CARD_REACH))
-    box = next((block for block in blocks if links_of(block, page)), None)
+    box = next((block for block in _blocks_around(node) if links_of(block, page)), None)
     if box is None or next(box.iter("button", "input"), None) is not None:
         return False
     own = holder(node)
@@ -75,6 +73,11 @@ def kind_of(link: str) -> PageKind:
     if any("//" in unquote(value) for value in query.values()):
         return ()
     return url.netloc, re.sub(r"\d+", "0", folders[0]) if len(folders) > 1 else "", len(folders), *sorted(query)
+
+
+def _blocks_around(node: Node) -> Iterator[Element]:
+    """Outwards, as far as they may be a card."""
+    return takewhile(lambda block: block.find(".//h1") is None, below_body(node, _CARD_REACH))
 
 
 def _addresses(anchors: Iterable[Element], page: Page) -> list[str]:
