@@ -1,6 +1,7 @@
 """A table's cells by column, as a reader sees them where some cover several rows or columns."""
 
 from functools import lru_cache
+from itertools import chain
 
 from webharvest.document.tree import Element
 
@@ -29,6 +30,16 @@ def column_of(cell: Element) -> list[Element]:
         return []
     at, rows = ours.index(cell), (each for part in table for each in (part, *part) if each.tag == "tr")
     return list(dict.fromkeys(other for each in rows for other in covering(each)[at : at + 1]))
+
+
+def cell_below(cell: Element, rows: int) -> Element | None:
+    """The cell that starts in the same column, so many rows further down."""
+    row = cell.getparent()
+    if row is None:
+        return None
+    column = next((at for at, each in columns_of(row).items() if each is cell), None)
+    lower = next((each for down, each in enumerate(chain([row], row.itersiblings("tr"))) if down == rows), None)
+    return None if column is None or lower is None else cell_at(lower, column)
 
 
 def has_spans(row: Element) -> bool:

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Self, TypeAlias
 from weakref import WeakValueDictionary
 
+from webharvest.document.grid import cell_below
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import is_masked
 from webharvest.document.text import HEADINGS, UNSHOWN, Node
@@ -37,6 +38,8 @@ class Region:
     page: Page
     element: Element
     span: int = 1
+    downward: bool = False
+    """It goes on in the cells below `element` instead."""
 
     @staticmethod
     def of(page: Page) -> "Region":
@@ -49,6 +52,8 @@ class Region:
 
     @cached_property
     def elements(self) -> tuple[Element, ...]:
+        if self.downward:
+            return tuple(cell for rows in range(self.span) if (cell := cell_below(self.element, rows)) is not None)
         return (self.element, *islice(self.element.itersiblings(), self.span - 1))
 
     @cached_property

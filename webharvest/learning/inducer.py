@@ -13,10 +13,10 @@ from webharvest.learning.examples.locate import places_of
 from webharvest.learning.fields.learn import learn_fields
 from webharvest.learning.groups import spread
 from webharvest.learning.lists.listings import is_bare
-from webharvest.learning.lists.parts import hop_in_column, hop_to, hop_to_text, hop_up, run_from
+from webharvest.learning.lists.parts import hop_down, hop_in_column, hop_to, hop_to_text, hop_up, run_from
 from webharvest.learning.markup.regions import within
 from webharvest.learning.markup.selection import Selection, elements, selection_of
-from webharvest.learning.markup.strays import advert_marks, total_marks
+from webharvest.learning.markup.strays import advert_marks, promotion_marks, total_marks
 from webharvest.rules.apply import read_field
 from webharvest.rules.rule import TELLING_FIELDS, FieldRule, Rule
 from webharvest.rules.xpath import select
@@ -72,7 +72,10 @@ def _selection(records: Sequence[Element], certain: Sequence[Element], pages: Se
     # The path may reach templates whose containers differ, and adverts that only they show.
     matches = [match for page in pages for match in elements(selection.path, page.root)]
     marks = [*advert_marks(matches, certain), *total_marks(matches, certain)]
-    return selection._replace(conditions=(*selection.conditions, *(f"not({mark})" for mark in marks)))
+    # These come first, so that they replace a condition on a card's build, which a later record might have too.
+    exact = promotion_marks([match for page in pages for match in elements(selection.place, page.root)], certain)
+    conditions = (*(f"not({mark})" for mark in exact), *selection.conditions, *(f"not({mark})" for mark in marks))
+    return selection._replace(conditions=conditions)
 
 
 def _widest(selection: Selection, records: Sequence[Region], fields: Sequence[FieldRule]) -> str:
@@ -92,7 +95,7 @@ def _list_fields(by_field: dict[str, list[Annotation]], records: Sequence[Region
     heads, sample = [record.element for record in records], spread(records, _MAX_RECORDS)
     by_hop: dict[str, dict[str, list[Annotation]]] = defaultdict(dict)
     for name, annotations in by_field.items():
-        hop = _hop(annotations, heads)
+        hop = hop_down(annotations) if annotations[0].record.downward else _hop(annotations, heads)
         by_hop[hop][name] = [part for annotation in annotations for part in _in_parts(hop, annotation)]
     learned = {
         field.name: _from_head(hop, field)

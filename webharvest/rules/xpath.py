@@ -1,13 +1,14 @@
-"""XPath 1.0 with `has-class`, `cell` and a test for each role, such as `is-struck`, compiled once."""
+"""XPath 1.0 with `has-class`, steps in a table and a test for each role, such as `is-struck`, compiled once."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from lxml import etree
 
 from webharvest.document import roles
-from webharvest.document.grid import cell_at, column_of
+from webharvest.document.grid import cell_at, cell_below, column_of
 from webharvest.document.page import Element
 from webharvest.document.text import Node
 from webharvest.errors import HarvestError
@@ -36,16 +37,16 @@ _NO_NUMBER = re.compile(
     re.DOTALL,
 )
 _CALL = re.compile(rf"{_LITERAL}|(?P<name>[A-Za-z_][\w:.-]*)\s*\(|(?P<variable>\$)")
-_CALLABLE = frozenset(
-    "and boolean ceiling cell comment concat contains count div false floor has-role id lang last local-name mod name"
-    " namespace-uri node normalize-space not number or position processing-instruction round starts-with string"
-    " string-length substring substring-after substring-before sum text translate true".split()
+_XPATH_CALLS = frozenset(
+    "and boolean ceiling comment concat contains count div false floor id lang last local-name mod name namespace-uri"
+    " node normalize-space not number or position processing-instruction round starts-with string string-length"
+    " substring substring-after substring-before sum text translate true".split()
 )
 
 
 @lru_cache(maxsize=8192)
 def xpath(path: str) -> etree.XPath:
-    functions = {(None, "has-role"): _has_role, (None, "cell"): _cell, (None, "column"): _column}
+    functions = {(None, name): function for name, function in _FUNCTIONS.items()}
     # EXSLT's expressions would run without a time limit.
     return etree.XPath(_expanded(path), regexp=False, extensions=functions)
 
@@ -74,7 +75,7 @@ def mistake_in(path: str) -> str | None:
     for call in _CALL.finditer(_expanded(path)):
         if call["variable"]:
             return "variables are not supported"
-        if call["name"] and call["name"].rpartition("::")[2] not in _CALLABLE:
+        if call["name"] and call["name"].rpartition("::")[2] not in {*_XPATH_CALLS, *_FUNCTIONS}:
             return f"{call['name']}() is not a function of XPath 1.0, or has the wrong arguments"
     try:
         xpath(path)(etree.Element("html"))
@@ -107,8 +108,23 @@ def _cell(context: Any, column: object) -> list[Element]:
     return [] if cell is None else [cell]
 
 
+def _below(context: Any, rows: object) -> list[Element]:
+    if not (isinstance(rows, float) and rows.is_integer() and etree.iselement(context.context_node)):
+        return []
+    cell = cell_below(context.context_node, int(rows))
+    return [] if cell is None else [cell]
+
+
 def _column(context: Any) -> list[Element]:
     return column_of(context.context_node) if etree.iselement(context.context_node) else []
+
+
+_FUNCTIONS: dict[str, Callable[..., object]] = {
+    "has-role": _has_role,
+    "cell": _cell,
+    "below": _below,
+    "column": _column,
+}
 
 
 def _expanded(path: str) -> str:

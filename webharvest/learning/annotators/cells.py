@@ -17,6 +17,7 @@ from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.outline import PROSE, Outline, Piece, length
 from webharvest.learning.markup.destinations import leads_home
 from webharvest.learning.markup.steps import classes_of
+from webharvest.rules.xpath import select
 from webharvest.values.money import find_amount
 
 EMPHASIS = frozenset("b bdi br em font i mark nobr rb rp rt ruby strong sub sup u wbr".split())
@@ -49,7 +50,7 @@ class Cell:
     end: int
     form: Form
     anchor: Element
-    """The element itself, or the one around the text node or the items."""
+    """The element itself, the one around the text node or the items, or the `br` after a bare text."""
 
     @cached_property
     def text(self) -> str:
@@ -117,8 +118,9 @@ class Cell:
     def whole(self) -> "Mention":
         """A bare text may open with the colon of the label before it, and end in the bracket of the link after it."""
         if isinstance(node := self.nodes[0], str):
-            start, end = len(self.text) - len(self.text.lstrip(":： ")), len(self.text.rstrip(" <(["))
-            return Mention((Location(self.anchor, "text", self.text, start, end, True, node),), self)
+            line, home = one_line(node), self.outline.pieces[self.start].holder
+            start, end = len(line) - len(self.text.lstrip(":： ")), len(line.rstrip(" <(["))
+            return Mention((Location(home, "text", line, start, end, True, node),), self)
         locations = (Location.of(node) for node in self.nodes if not isinstance(node, str))
         return Mention(tuple(locations), self, many=self.form is Form.ITEMS)
 
@@ -195,6 +197,8 @@ def cells_of(outline: Outline) -> Iterator[Cell]:
     skipped_to = 0
     for index, element in enumerate(outline.elements):
         start, end, _, last = outline.extents[element]
+        if (place := outline.bare.get(element)) is not None and outline.is_data(outline.pieces[place].text):
+            yield Cell(outline, select("preceding-sibling::text()[1]", element), place, place + 1, Form.VALUE, element)
         if index < skipped_to or start == end:
             continue
         own = _own_pieces(outline, element)

@@ -19,7 +19,8 @@ from webharvest.learning.annotators.prose import running_prose
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.examples.passages import letters
 from webharvest.learning.markup.destinations import headlines_of
-from webharvest.learning.markup.regions import Group, common_ancestor, repeated_groups, same_cells
+from webharvest.learning.markup.grids import Group
+from webharvest.learning.markup.regions import common_ancestor, repeated_groups, same_cells
 from webharvest.learning.markup.steps import classes_of
 from webharvest.learning.markup.strays import headings
 from webharvest.learning.weights import Evidence, cost
@@ -39,21 +40,21 @@ class SiblingRun:
     """Look-alikes that have text of their own."""
 
     def __init__(self, outline: Outline, group: Group) -> None:
-        self.outline, self.span = outline, group.span
-        heads = [head for head in group.heads if outline.data_in(head)]
+        self.outline, self.span, self._downward = outline, group.span, group.downward
+        heads = [head for head in group.heads if outline.data_in(head) or (group.downward and head in outline.extents)]
         heads = [head for head in heads if head not in (heads[0], heads[-1]) or not is_pager(head)]  # it may be a row
         if group.span > 1:  # a heading such as a year does not open a record
             heads = [head for head in heads if outline.data_in(head) > 16 or list(head.iter("a"))]
         texts = {head: tuple(piece.text for piece in outline.pieces_in(head)[:30]) for head in heads}
         counts = Counter(texts.values())
         self.heads = heads = [head for head in heads if counts[texts[head]] <= 3 or group.span > 1]  # no placeholders
-        self.size = sum(outline.data_in(part) for head in heads for part in self.parts(head))
+        self.size = sum(outline.data_between(*stretch) for head in heads for stretch in self.stretches(head))
 
     @property
     def regions(self) -> list[Region]:
         headers = headings(self.heads)
         records = [head for head in self.heads if head not in headers] or self.heads
-        return [Region(self.outline.region.page, head, self.span) for head in records]
+        return list(map(self._region, records))
 
     @property
     def peers(self) -> list[Element]:
@@ -65,19 +66,27 @@ class SiblingRun:
 
     @cached_property
     def places(self) -> set[int]:
-        extents = self.outline.extents
-        return {place for head in self.heads for part in self.parts(head) for place in range(*extents[part][:2])}
+        return {place for head in self.heads for stretch in self.stretches(head) for place in range(*stretch)}
+
+    def stretches(self, head: Element) -> list[tuple[int, int]]:
+        """The ranges of a record's pieces, with the bare text between its siblings."""
+        ranges = [self.outline.extents[part][:2] for part in self.parts(head)]
+        return ranges if self._downward else [(ranges[0][0], ranges[-1][1])]
 
     def parts(self, head: Element) -> list[Element]:
-        parts = [head] if self.span == 1 else Region(self.outline.region.page, head, self.span).elements
+        parts = [head] if self.span == 1 else self._region(head).elements
         return [part for part in parts if part in self.outline.extents]
+
+    def _region(self, head: Element) -> Region:
+        return Region(self.outline.region.page, head, self.span, self._downward)
 
     @cached_property
     def evidence(self) -> Evidence:
         """Records are many, have text and a link of their own, have several parts, and are built alike."""
         outline, heads = self.outline, self.heads[:_MAX_RECORDS]
         insides = [[inner for part in self.parts(head) for inner in outline.inside(part)] for head in heads]
-        texts = _own([{piece.text for part in self.parts(head) for piece in outline.pieces_in(part)} for head in heads])
+        pieces = ([outline.pieces[start:end] for start, end in self.stretches(head)] for head in heads)
+        texts = _own([{piece.text for some in stretches for piece in some} for stretches in pieces])
         data = [[length(text) for text in own if outline.is_data(text)] for own in texts]
         links = _own([{inner.get("href") for inner in inside if inner.tag == "a"} for inside in insides])
         titles = [sum(inner.tag in HEADINGS for inner in inside) for inside in insides]

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate, islice, takewhile, zip_longest
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\d[./-]\d\d?[./-]\d\d| ['’]\d\d\b")
 _MAX_ELEMENTS = 12_000  # of a region; what a larger page is about shows before that
 _TEMPLATE_SHARE = 0.95
 _NO_DATA = UNSHOWN | {"rt", "select", "svg", "textarea"}
+_SEPARATOR = re.compile(r"^[-–—|·•,] ")
 _CONTENT = re.compile(r"[^\W_]")
 
 
@@ -84,8 +85,13 @@ class Outline:
         self.pieces: list[Piece] = []
         self.elements: list[Element] = []
         self.extents: dict[Element, Extent] = {}
-        for top in region.elements:
+        self.bare: dict[Element, int] = {}
+        """Where a record is a line, the `br` that ends it, and the place of the text before that."""
+        for top, after in zip_longest(region.elements, region.elements[1:]):
             self._walk(top)
+            if after is not None and after.tag == "br" and (text := _SEPARATOR.sub("", one_line(top.tail or ""))):
+                self.bare[after] = len(self.pieces)
+                self.pieces.append(Piece(text, top, True))
         metas = region.element.iterfind("head/meta[@content]")
         self.texts = frozenset([*(piece.text for piece in self.pieces), *(meta.get("content", "") for meta in metas)])
 

@@ -9,8 +9,8 @@ from math import sqrt
 from webharvest.document.grid import columns_of
 from webharvest.document.page import Element, Page
 from webharvest.document.text import HEADINGS, is_sentence, outwards
-from webharvest.learning.annotation import Location
-from webharvest.learning.examples.locate import DISTINCT
+from webharvest.learning.annotation import Location, Region
+from webharvest.learning.examples.locate import DISTINCT, locate
 from webharvest.learning.lists.listings import (
     NAMING,
     ExamplePage,
@@ -22,8 +22,9 @@ from webharvest.learning.lists.listings import (
 )
 from webharvest.learning.lists.parts import heading_step, own_column
 from webharvest.learning.lists.peers import completed, heads_among
+from webharvest.learning.markup.grids import MAX_SPAN, cell_records
 from webharvest.learning.markup.kinship import resemblance, shape
-from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route, same_cells
+from webharvest.learning.markup.regions import common_ancestor, route, same_cells
 from webharvest.learning.markup.selection import elements
 from webharvest.learning.markup.strays import headings
 from webharvest.learning.teaching import Example
@@ -166,6 +167,8 @@ def _telling(locations: Sequence[Location]) -> float:
 
 def _listing(example: Example, source: ExamplePage, anchor: Location, others: Sequence[Page]) -> Listing:
     """The innermost repeated element that holds the most of the example's values; else the example on its own."""
+    if in_grid := _in_grid(example, source, anchor, others):
+        return _with_shared(in_grid)
     levels = list(_levels(example, source, anchor, others))
     wholes = [inner for inner, outer in zip(levels, [*levels[1:], None], strict=False) if not _is_cell(inner, outer)]
     if wholes:
@@ -180,6 +183,22 @@ def _listing(example: Example, source: ExamplePage, anchor: Location, others: Se
     named = (above for above in route(None, inner)[:1:-1][:3] if above.tag in _CARDS and source.kinship.names(above))
     head = next(named, inner)
     return Listing(example, source, anchor, (head,), tuple(nearest), (head,))
+
+
+def _in_grid(example: Example, source: ExamplePage, anchor: Location, others: Sequence[Page]) -> Listing | None:
+    """Where a table only lays its records out, they are neither its rows nor its cells."""
+    cell = next((each for each in outwards(anchor.node) if each.tag == "td"), None)
+    way = [] if cell is None else route(None, cell)[1:-2]
+    group = cell_records(way[-1]) if way else None
+    if group is None:
+        return None
+    regions = (Region(source.page, head, group.span, group.downward) for head in group.heads)
+    if (region := next((each for each in regions if cell in each.elements), None)) is None:
+        return None
+    found = tuple((name, location) for name, value in source.values(example) for location in locate(value, region)[:1])
+    groups = filter(None, map(cell_records, source.kinship.follow(way, (page.root for page in (source.page, *others)))))
+    records = tuple(head for each in groups if replace(each, heads=group.heads) == group for head in each.heads)
+    return Listing(example, source, anchor, region.elements, found, records, downward=group.downward)
 
 
 def _levels(example: Example, source: ExamplePage, anchor: Location, others: Sequence[Page]) -> Iterator[Listing]:

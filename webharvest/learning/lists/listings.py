@@ -60,13 +60,15 @@ class Listing:
     anchor: Location
     """The value by which the record was found, and whose like the other records have."""
     parts: tuple[Element, ...]
-    """The siblings that the record covers; most often one."""
+    """The elements that the record covers; most often one."""
     found: tuple[tuple[str, Location], ...]
     """Each value that stands in the record, with its field."""
     records: tuple[Element, ...]
     """The first part of every record like it, here and on the template's other pages."""
     shared: frozenset[str] = frozenset()
     """The fields whose value stands above the record and holds for others too, as a heading does."""
+    downward: bool = False
+    """As in a Region."""
 
     @property
     def head(self) -> Element:
@@ -74,7 +76,10 @@ class Listing:
 
     @property
     def region(self) -> Region:
-        return Region(self.source.page, self.head, len(self.parts))
+        return self.region_of(self.head)
+
+    def region_of(self, record: Element) -> Region:
+        return Region(self.source.page, record, len(self.parts), self.downward)
 
     @property
     def title(self) -> str:

@@ -5,9 +5,11 @@ from itertools import islice
 
 from webharvest.document.grid import column_of
 from webharvest.document.page import Element
-from webharvest.learning.annotation import Location
+from webharvest.learning.annotation import Annotation, Location
+from webharvest.learning.examples.locate import places_of
 from webharvest.learning.lists.listings import element_before, is_figure
-from webharvest.learning.markup.regions import MAX_SPAN, common_ancestor, route, within
+from webharvest.learning.markup.grids import MAX_SPAN
+from webharvest.learning.markup.regions import common_ancestor, route, within
 from webharvest.learning.markup.selection import elements, holds, predicates, record_step, telling
 from webharvest.learning.markup.steps import literal
 from webharvest.rules.xpath import select
@@ -99,3 +101,10 @@ def hop_in_column(location: Location, head: Element, heads: Sequence[Element]) -
     is_labelled = label and elements("../*", head)[0] not in heads
     test = f"normalize-space(../*[1])={literal(str(label))}" if is_labelled else column_of(head).index(cell) + 1
     return f"column()[{test}]"
+
+
+def hop_down(annotations: Sequence[Annotation]) -> str:
+    """An XPath from the first of a record's cells, which stand under one another, to the one that holds a field."""
+    places = ((place, each.record.elements) for each in annotations for place in places_of(each)[:1])
+    rows = next((rows for place, cells in places for rows, cell in enumerate(cells) if within(place.node, cell)), 0)
+    return f"below({rows})" if rows else ""

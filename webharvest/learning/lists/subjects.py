@@ -105,9 +105,7 @@ def evidence_for(listing: Listing) -> Evidence:
     source, head = listing.source, listing.head
     own = [(name, location) for name, location in listing.found if name not in listing.shared]
     others = [record for record in listing.records if record is not head][:_COMPARED]
-    listed = {
-        part for record in listing.records for part in (record, *islice(record.itersiblings(), len(listing.parts) - 1))
-    }
+    listed = {part for record in listing.records for part in listing.region_of(record).elements}
     here = (part for part in listed if part.getroottree().getroot() is source.page.root)
     values = [source.locations(value) for name, value in source.values(listing.example) if name not in listing.shared]
     # If the record's name is the page's, its first message only adds an author and a date.

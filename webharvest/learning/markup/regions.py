@@ -2,32 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
 from itertools import islice, pairwise, starmap
 from typing import TypeAlias
 
 from webharvest.document.page import Element
 from webharvest.document.text import UNSHOWN
+from webharvest.learning.markup.grids import MAX_SPAN, Group, cell_records
 from webharvest.learning.markup.steps import STATES, classes_of, is_generated
-
-MAX_SPAN = 4
-"""The most siblings that one record is taken to cover when no example says otherwise."""
 
 Look: TypeAlias = tuple[str, str]
 """A tag, and the class that an element has in common with most of its siblings."""
 
 _COMPARED = 8  # pairs of siblings
 _NO_RECORDS = UNSHOWN | {"br", "code", "hr", "img", "input", "link", "meta", "pre", "select", "svg"}
-
-
-@dataclass(frozen=True)
-class Group:
-    """Records of one kind in one place. The cards of all the rows of a grid are one group."""
-
-    heads: tuple[Element, ...]
-    """Each record's first element, in document order."""
-    span: int = 1
-    """How many siblings a record covers, as a `dt` and its `dd` cover two."""
 
 
 def repeated_groups(root: Element, among: Container[Element] | None = None) -> list[Group]:
@@ -39,17 +26,19 @@ def repeated_groups(root: Element, among: Container[Element] | None = None) -> l
     places = [[root]]
     for parents in places:
         kinds: dict[Look, list[Element]] = defaultdict(list)
-        wide: dict[tuple[str, int], list[Element]] = defaultdict(list)
+        wide: dict[tuple[str, int, bool], list[Element]] = defaultdict(list)
         repeated = set()
         for parent in parents:
+            if group := (in_cells := cell_records(parent)) or taking_turns(parent):
+                wide[group.heads[0].tag, group.span, group.downward] += group.heads
+            if in_cells:
+                continue  # its rows only lay them out
             children = [child for child in parent if child.tag not in _NO_RECORDS and (not among or child in among)]
             kind_of = _without_stripes(children, _kinds(children))
             for child, kind in zip(children, kind_of, strict=True):
                 kinds[kind].append(child)
             repeated |= {kind for kind, count in Counter(kind_of).items() if count > 1}
-            if group := taking_turns(parent):
-                wide[group.heads[0].tag, group.span] += group.heads
-        groups += [Group(tuple(heads), span) for (_, span), heads in wide.items()]
+        groups += [Group(tuple(heads), span, downward) for (_, span, downward), heads in wide.items()]
         groups += [Group(tuple(members)) for kind, members in kinds.items() if kind in repeated]
         places += kinds.values()
     return groups

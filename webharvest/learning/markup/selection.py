@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import has_name
-from webharvest.learning.markup.regions import MAX_SPAN, homes_of, route, shared_classes
+from webharvest.learning.markup.grids import MAX_SPAN
+from webharvest.learning.markup.regions import homes_of, route, shared_classes
 from webharvest.learning.markup.steps import classes_of, is_generated, is_xml_name, literal, position_of
 from webharvest.rules.xpath import select
 

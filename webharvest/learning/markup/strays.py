@@ -1,14 +1,17 @@
-"""What stands among a list's records and looks like one, but is not: adverts, header rows and totals."""
+"""What stands among a list's records and looks like one, but is not: adverts, promotions, header rows and totals."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from math import isclose
 
 from webharvest.document.amounts import shown_amount
 from webharvest.document.page import Element
 from webharvest.document.text import line_of
 from webharvest.document.vocabulary import names, words
+from webharvest.learning.markup.destinations import kind_of
+from webharvest.learning.markup.kinship import shape
 from webharvest.learning.markup.naming import split_words
 from webharvest.learning.markup.selection import elements, has_class, holds
 from webharvest.learning.markup.steps import classes_of, is_xml_name, literal
@@ -19,6 +22,7 @@ _TOKEN = re.compile("[a-z][A-Za-z_-]{1,30}")
 _LABEL_TAGS = frozenset({"b", "div", "em", "font", "i", "p", "small", "span", "strong"})
 _COMPARED = 20
 _SMALL = 20
+_FEW_STRAYS = 0.2  # of the records
 
 
 def advert_marks(records: Sequence[Element], taught: Sequence[Element] = ()) -> list[str]:
@@ -46,6 +50,27 @@ def advert_marks(records: Sequence[Element], taught: Sequence[Element] = ()) -> 
         if not any(mark in found for mark in chosen):
             chosen += [mark for mark in found if mark in usable][:1]
     return chosen
+
+
+def promotion_marks(records: Sequence[Element], taught: Sequence[Element] = ()) -> list[str]:
+    """XPath conditions that are true of the cards among products that invite to something else, such as a club.
+
+    A product may have no price, an odd address or a part of its own, but not all three. The mark is the card's link.
+    """
+    links = {record: link.get("href", "") for record in records for link in islice(record.iterfind(".//a[@href]"), 1)}
+    kinds = Counter(map(kind_of, links.values()))
+    usual = {kind for kind, count in kinds.items() if count > _FEW_STRAYS * len(records)}
+    odd = [record for record, link in links.items() if kind_of(link) not in usual and record not in taught]
+    others = [record for record in records if record not in odd][:_COMPARED]
+    if not odd or len(odd) > _FEW_STRAYS * len(records) or not all(map(_has_price, others)):
+        return []
+    parts = frozenset().union(*map(shape, others))
+    strays = (record for record in odd if not _has_price(record) and not shape(record) <= parts)
+    return list(dict.fromkeys(f".//a/@href={literal(links[record])}" for record in strays))
+
+
+def _has_price(record: Element) -> bool:
+    return any((amount := shown_amount(each)) and amount.is_bare for each in record.iter())
 
 
 def total_marks(records: Sequence[Element], taught: Sequence[Element] = ()) -> list[str]:
