@@ -457,3 +457,48 @@ def test_what_an_option_adds_is_not_its_price():
     menu = "<select name=size><option value=1 data-price=2.00>Large<option value=2 data-price=4.00>Huge</select>"
     [row] = learned(goods, lambda n: menu).extract(goods(1, menu))
     assert "variants" not in row
+
+
+@pytest.mark.parametrize(
+    "button",
+    [
+        "<label><input type=radio name=size value={size}> {size} <span class=price>£{price}</span></label>",
+        "<input type=radio name=size id=is-{size}><label for=is-{size}>{size} – £{price}</label>",
+        "<div><label><input type=radio name='option[3]'> {size} (£{price})</label></div>",
+        "<p><input type=radio name=size id={size}><label for={size}><b>{size}</b> <span>£{price}</span></label>",
+    ],
+)
+def test_radio_buttons_are_variants_and_no_columns_of_the_product(button):
+    def shown(n):
+        post = "<label><input type=radio name=delivery> Post (£3.00)</label><label><input type=radio name=delivery> Van"
+        return f"<form><fieldset>{each_size(button, n)}</fieldset><div>{post} (£7.00)</label></div></form>"
+
+    assert sizes_read(shown, False) == list(map(sizes_of, range(len(THINGS))))
+    [row] = learned(goods, shown).extract(goods(5, shown(5)))
+    assert [name for name, value in row.items() if isinstance(value, Decimal)] == ["price"]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<dt><b>{author}</b> <time>{date}</time><dd><p>{text}</p>",
+        "<dt class=comment-author><a href='/profile/{author}'>{author}</a> said...<dd class=comment-body><p>{text}</p>"
+        "<dd class=comment-footer><a href=#top>{date}</a>",
+    ],
+)
+def test_comments_may_be_terms_and_their_definitions(markup):
+    def shown(n):
+        return comments(markup, n).replace("ol>", "dl>")
+
+    extractor = learned(story, shown)
+    assert [extractor.extract(story(n, shown(n)))[0]["comments"] for n in range(40, 44)] == list(
+        map(remarks, range(40, 44))
+    )
+
+
+def test_a_short_value_in_another_array_of_the_pages_data_is_not_said_to_be_missing():
+    state = {key: [{key: str(each[key])} for each in sizes_of(5)] for key in ("size", "price")}
+    page = goods(5, f"<script type=application/json>{json.dumps(state)}</script>")
+    fields = {"name": THINGS[5], "variants": [{"size": "S", "price": 25.5}, {"size": "M", "price": 28.5}]}
+    with pytest.raises(webharvest.HarvestError, match=r"(?:is|are) on sieve\.html"):
+        webharvest.learn({"sieve.html": page}, [{"page": "sieve.html", "fields": fields}])

@@ -263,3 +263,16 @@ def test_a_like_message_of_the_same_day_takes_a_deleted_ones_place():
         nights.crawl(pages | {"/t/2-on-it": page(2, message(5, 40, "Thanks!", is_edited=True))})
         last = dict(nights.rows("title", "messages"))[title(2)][-1]
     assert (last["author"], last["date"].minute) == (PEOPLE[5], 40)
+
+
+def test_pages_with_headings_of_their_own_are_one_article_in_a_table_with_no_date():
+    def page(n, k):
+        heading = title(n) if k == 1 else sentence(f"part {n} {k}", 3)
+        return f"<title>{heading}</title><h1>{heading}</h1><article><p>{'<p>'.join(paragraphs(n, k))}</article>"
+
+    pages = {f"/on-it-{n}" + f"?page={k}" * (k > 1): page(n, k) for n in LENGTHS for k in range(1, LENGTHS[n] + 1)}
+    fields = {"title": title(1), "body": "\n\n".join(paragraphs(1, 1))}
+    with Database("sqlite://") as database:
+        nights = Nights(database, [{"page": "/on-it-1", "fields": fields}])
+        nights.crawl(pages)
+        assert nights.rows("title", "body") == sorted((title(n), "\n\n".join(whole(paragraphs, n))) for n in LENGTHS)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from lxml import etree
 
 from webharvest.document.page import Element, Page
+from webharvest.document.roles import names_list_price
 from webharvest.document.text import outwards
 from webharvest.learning.annotation import Region
 from webharvest.learning.child_checks import ShownChild, agrees, check_apart, misread
@@ -127,9 +128,9 @@ def _without_variants_fields(rule: Rule, groups: Sequence[PageGroup]) -> Rule:
         for _, found in records(rule, page):
             for name, hit in ((name, hits[0]) for name, hits in found.items() if hits):
                 balance[name] += -1 if own.isdisjoint(outwards(hit.source.nodes[0])) else 1
-    return replace(
-        rule, fields=tuple(f for f in rule.fields if balance[f.name] <= 0 or f.concept.type is FieldType.MONEY)
-    )
+    prices = [field.name for field in rule.fields if field.concept.type is FieldType.MONEY]
+    kept = {*prices[:1], *filter(names_list_price, prices)}
+    return replace(rule, fields=tuple(field for field in rule.fields if balance[field.name] <= 0 or field.name in kept))
 
 
 class _ChildTrainer:

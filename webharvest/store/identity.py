@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import TypeAlias
 
+from webharvest.rows import Column
 from webharvest.rules.traits import share_code, subpages_in, tell_apart
 from webharvest.store.keys import comparable
 from webharvest.store.records import StoredRow
@@ -151,12 +152,14 @@ def _is_numbered(short: str, full: str, views: Iterable[RecordView]) -> bool:
 
 
 def _are_chapters(one: Seen, other: Seen, views: Sequence[RecordView], roles: Roles) -> bool:
-    """An article's later pages may have headings of their own, but they keep its address and its date."""
+    """An article's later pages may have headings of their own. They keep its address, and its date or else the rest."""
     dates = [name for name in roles.stable if all(isinstance(seen.values.get(name), date) for seen in (one, other))]
+    rest = [name for name in roles.stable[1:] if not Column(name).is_body]
+    is_text = len(rest) < len(roles.stable[1:])
     first = next(seen for seen, view in zip((one, other), views, strict=True) if view.aspect is Aspect.WHOLE)
     is_own = all(view.is_certain and view.home == views[0].home for view in views)
     is_named = names_record(views[0].home, title_of(first.values, roles))
-    return is_own and is_named and bool(dates) and _are_equal(one, other, dates)
+    return is_own and is_named and (bool(dates) or is_text) and not conflict(one, other, dates or rest)
 
 
 def _are_equal(one: Seen, other: Seen, fields: Iterable[str]) -> bool:

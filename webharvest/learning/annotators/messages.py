@@ -3,14 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from itertools import islice, takewhile
 from statistics import median
 from typing import NamedTuple
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body, is_masked
+from webharvest.document.text import line_of
 from webharvest.learning.annotators.entries import are_entries
 from webharvest.learning.annotators.message_fields import Boxes, MessageField, columns_of, lasting_classes, parts_of
+from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import Discussion
 from webharvest.learning.annotators.wrappers import is_home
 from webharvest.learning.annotators.writers import LINE, REACH, writers_on
@@ -32,7 +35,32 @@ class FoundChildren(NamedTuple):
 
 
 def messages(pages: Sequence[Page]) -> FoundChildren | None:
-    return best[1] if (best := _best_kind(pages)) else None
+    originals = {_with_boxes(page): page for page in pages}
+    if (best := _best_kind(list(originals))) is None:
+        return None
+    return best[1]._replace(on={originals[page]: found for page, found in best[1].on.items()})
+
+
+def _with_boxes(page: Page) -> Page:
+    """Where comments are the terms and definitions of a list, a copy of the page in which each has a box."""
+
+    def terms(root: Element) -> list[Element]:
+        lists = (each for each in root.iter("dl") if any_named(below_body(each, 2), "comment", "review"))
+        return [term for each in lists if not _has_labels(each) for term in each.iterchildren("dt")]
+
+    if not terms(page.root):
+        return page
+    boxed = page.showing(deepcopy(page.root), page.name)
+    for term in terms(boxed.root):
+        definitions = list(takewhile(lambda each: each.tag != "dt", term.itersiblings()))
+        term.addprevious(box := term.makeelement("div"))
+        box.extend([term, *definitions])
+    return boxed
+
+
+def _has_labels(definitions: Element) -> bool:
+    """As the facts within one comment have, or those of its writer."""
+    return any(_LABEL.fullmatch(line) or field_called(line) for line in map(line_of, definitions.iterchildren("dt")))
 
 
 def threads(sample: Sequence[Page], pages: Sequence[Page]) -> dict[Page, Discussion]:

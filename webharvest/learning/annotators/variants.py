@@ -1,4 +1,4 @@
-"""A product's variants: an array in its page's data, a table of them, or the options of a menu."""
+"""A product's variants: an array in its page's data, a table of them, the options of a menu, or radio buttons."""
 
 import re
 from collections import defaultdict
@@ -43,7 +43,7 @@ _PRICED_OPTION = re.compile(r"(.+?)\s*(?:\(([^()]+)\)|\s[-–—]\s([^-–—()]
 
 def variants(pages: Sequence[Page]) -> Iterator[FoundChildren]:
     """From each source, the fullest first."""
-    for source in (_in_data, _in_rows, _in_menu):
+    for source in (_in_data, _in_rows, _in_menu, _in_buttons):
         by_place: dict[object, dict[Page, list[_Variant]]] = defaultdict(dict)
         for page in pages:
             for place, found in source(page):
@@ -148,6 +148,20 @@ def _in_menu(page: Page) -> Iterator[tuple[object, list[_Variant]]]:
         len(found[0]) > 1 or options[0].get("value", "").lstrip("0").isdigit()
     ):
         yield "menu", found
+
+
+def _in_buttons(page: Page) -> Iterator[tuple[object, list[_Variant]]]:
+    """Radio buttons are a menu that is spread out."""
+    labels = {label.get("for"): label for label in page.root.iterfind(".//label[@for]")}
+    groups = defaultdict(list)
+    for button in page.root.iterfind(".//input[@type='radio']"):
+        label = next(button.iterancestors("label"), labels.get(button.get("id")))
+        if label is not None and _is_own(button) and _is_for_variants(button):
+            groups[button.get("name")].append(label)
+    for group in groups.values() if len(groups) == 1 else ():
+        found = [max(_option(line_of(label)), _cells(label), key=len) for label in group]
+        if any(len(each) > 1 for each in found):
+            yield "buttons", found
 
 
 def _declared_prices(options: Sequence[Element], page: Page) -> list[str]:

@@ -7,6 +7,7 @@ from webharvest.document.obstacles import Obstacle, obstacle
 from webharvest.document.text import text_of
 from webharvest.errors import HarvestError
 from webharvest.learning.annotation import Region, Taught
+from webharvest.learning.examples.locate import locate
 from webharvest.learning.examples.matching import amounts_of, matcher_for
 from webharvest.learning.examples.passages import ELLIPSIS, Letters, find_passage
 
@@ -33,7 +34,8 @@ def not_found(field: str, value: Taught, region: Region) -> ExampleNotFound:
     nearest = _nearest(value, region)
     is_quoted = bool(ELLIPSIS.search(str(value)) and find_passage(str(value), Letters(region.elements)))
     is_said = str(value).strip() in (nearest, nearest.strip(_JSON_MARKS))
-    if is_quoted or (nearest and (is_said or matcher_for(value, page).matches(nearest))):
+    is_whole = any(location.whole for location in locate(value, region))
+    if is_quoted or is_whole or (nearest and (is_said or matcher_for(value, page).matches(nearest))):
         message = (
             f"The example's {field}, {quoted(str(value))}, is on {page.name}, but no rule can read it there."
             " Give all the text of its element, or take another record as the example."
