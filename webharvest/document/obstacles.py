@@ -134,9 +134,12 @@ def _own_text(root: Element) -> str:
 def needs_scripts(page: Page) -> bool:
     if page.root.find(".//script") is None:
         return False
-    body = page.root.find("body")
-    text = "" if body is None else text_of(body)
     mounts = (element for element in page.root.iter("div", "main") if element.get("id") in _MOUNT_POINTS)
+    if any(not _own_text(mount) and not text_of(mount) for mount in mounts):
+        return True
+    body = page.root.find("body")
+    if body is not None and len(_own_text(body)) >= _SHORT:  # which is known long before all of it is read
+        return False
+    text = "" if body is None else text_of(body)
     asks = len(text) < _SHORT and _NEEDS_SCRIPTS.search(page.html)
-    is_bare = len(text) < _EMPTY and page.root.find(".//h1") is None
-    return bool(asks) or is_bare or any(not text_of(mount) for mount in mounts)
+    return bool(asks) or (len(text) < _EMPTY and page.root.find(".//h1") is None)
