@@ -104,6 +104,24 @@ def test_filters_end_though_one_is_a_date_and_each_view_links_to_more_of_itself(
     assert {f"/row/{n}" for n in range(20)} <= set(fetched.pages)
 
 
+def test_a_records_tools_end_and_an_unlisted_index_is_walked_to_its_end(tmp_path):
+    tools = {"tab": ["files", "search", "upload"], "folder": ["art", "maps", "misc"], "look": ["rows", "tiles"]}
+
+    def wiki(visit):
+        query, unlisted = visit.query, "<meta name=robots content=noindex>"
+        if query["id"] == "index":
+            at = int(query.get("at", "a0")[1:])
+            onward = [f"?id=index&do=list&at=a{at + 1}"] * (at < 39)
+            return unlisted + html(links=[f"?id=note-{at}", *onward])
+        if "do" not in query:
+            return html(f"<h1>{query['id']}</h1>", [f"?id={query['id']}&do=media"])
+        return unlisted + html(links=[f"?{urlencode(query | {k: v})}" for k, values in tools.items() for v in values])
+
+    fetched = crawl(tmp_path, {"/": html(links=["/wiki?id=index&do=list"]), "/wiki": wiki})
+    assert_ended(fetched, "filters", within=300)
+    assert {f"/wiki?id=note-{n}" for n in range(40)} <= set(fetched.pages)
+
+
 def test_a_long_list_addressed_by_query_is_whole_though_its_pager_never_ends(tmp_path):
     def index(visit):
         if "id" in visit.query:

@@ -292,3 +292,33 @@ def test_a_byline_is_found_among_the_boxes_of_a_sidebar():
     rules = learn([PageGroup("t1", pages, len(pages))], Teaching()).rules
     found = [(row["date"].day, row["author"]) for each in pages for row in extract(rules, each)]
     assert found == [(n + 10, words(n % 3, 2).title()) for n in NUMBERS]
+
+
+def wiki_page(name, heading, inside):
+    slug = heading.replace(" ", "_")
+    return framed(
+        f"{SITE}/wiki.php?id={name}", heading, f'<div class="page"><h1 id="{slug}">{heading}</h1>{inside}</div>'
+    )
+
+
+def wiki_rules(*templates):
+    example = Example(templates[0][0].name, "notes", {"title": title(0), "date": "2024-03-01"})
+    groups = [PageGroup(f"t{n}", pages, len(pages)) for n, pages in enumerate(templates)]
+    return learn(groups, Teaching((example,))).rules
+
+
+@pytest.mark.parametrize("heading", ["more similar things", "related"])
+def test_a_headings_id_that_spells_the_title_does_not_say_what_it_is(heading):
+    teaser = '<div><div class="related"><h2>Elsewhere</h2></div></div>'
+    notes = [wiki_page(f"garden:{'abcdefghijkl'[n]}", title(n), story(n) + teaser) for n in NUMBERS]
+    rules = file.loads(file.dumps(wiki_rules(notes)).replace('h1"', 'h1[not(is-teaser())]"'))
+    assert "is-teaser" in file.dumps(rules)
+    assert [row["title"] for row in extract(rules, wiki_page("garden:z", heading, story(1)))] == [heading]
+
+
+def test_a_record_of_another_section_that_was_clustered_with_the_sites_tools_is_read():
+    notes = [wiki_page(f"garden:{'abcdefghijkl'[n]}", title(n), story(n)) for n in NUMBERS]
+    tools = [wiki_page(f"garden:{letter}&do=links", "Links here", "<ul><li>None</li></ul>") for letter in "abcdef"]
+    other = wiki_page("work:desk", title(20), story(20))
+    rules = wiki_rules(notes, [*tools, other])
+    assert [row["title"] for page in (*tools, other) for row in extract(rules, page)] == [title(20)]

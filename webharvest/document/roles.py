@@ -22,6 +22,7 @@ from webharvest.document.vocabulary import names, says, words
 from webharvest.urls import PAGE
 
 _WORD = re.compile("[a-z]{3}")
+_SLUG_WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile("(?<=[a-z]{3})(?=[A-Z][a-z]{2})")  # of camel case
 _LETTERS = re.compile(r"[^\W\d_]{1,12}")
 _CLAUSE_END = re.compile(r"[^\w\s]")
@@ -240,10 +241,12 @@ def below_body(node: Node, reach: int = _MAX_DEPTH) -> list[Element]:
 
 
 def _has_slug(element: Element) -> bool:
-    """A post's id may be made from its title, as `post-related-work` is."""
-    slug = element.get("id", "").split("-")[1:]
-    title = element.getroottree().findtext("head/title") if slug[1:] else None
-    return title is not None and re.findall(r"\w+", title.lower())[: len(slug)] == slug
+    """A post's id may be made from its title, as `post-related-work` is, and a heading's as `related_work`."""
+    own, fewest = _SLUG_WORD.findall(element.get("id", "").lower()), 1 if element.tag == "h1" else 2
+    if len(own) < fewest:
+        return False
+    title = " ".join(["", *_SLUG_WORD.findall((element.getroottree().findtext("head/title") or "").lower()), ""])
+    return any(len(slug) >= fewest and f" {' '.join(slug)} " in title for slug in (own, own[1:]))
 
 
 @lru_cache(maxsize=2**15)

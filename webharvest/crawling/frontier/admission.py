@@ -11,7 +11,14 @@ from webharvest.crawling.fetching.scope import Scope
 from webharvest.crawling.fetching.urls import Link, key_of, origin_of
 from webharvest.crawling.frontier.coverage import Coverage
 from webharvest.crawling.frontier.depths import Depths, Expansion
-from webharvest.crawling.frontier.families import Novelty, UrlFamily, family_of, is_out_of_time, keeps_filters
+from webharvest.crawling.frontier.families import (
+    Novelty,
+    UrlFamily,
+    family_of,
+    is_out_of_time,
+    keeps_filters,
+    keeps_subject,
+)
 from webharvest.crawling.frontier.reasons import Reasons
 from webharvest.crawling.frontier.sessions import SessionFinder
 from webharvest.crawling.frontier.traps import Traps
@@ -162,6 +169,9 @@ class Frontier:
         family = doubted if doubted and doubted.kind == "filters" else family_of(url, self._has_met)
         if family.kind == "filters":
             new |= {link: family for link in new if keeps_filters(url, link.url)}
+        if pages and pages[0].is_unlisted and new and all(keeps_subject(url, link.url) for link in new):
+            family = UrlFamily("filters", url.partition("?")[0])  # a record's tools combine as freely as filters do
+            new = dict.fromkeys(new, family)
         kin = {link for link, other in new.items() if other == family or other.kind == family.kind == "calendar"}
         is_new = not (pages and (kin or doubted)) or self._novelty.judge(family, url, pages, new.values())
         for link, other in new.items():

@@ -15,7 +15,7 @@ from urllib.parse import unquote_plus
 from webharvest.crawling.fetching.urls import origin_of
 from webharvest.crawling.navigation.fingerprints import WORD, fingerprint, texts_of
 from webharvest.document.page import Page
-from webharvest.shapes import PAGE_NUMBER
+from webharvest.shapes import PAGE_NUMBER, shape_of, unpaged
 
 TrapKind: TypeAlias = Literal["calendar", "filters", "pager", "repetition"]
 
@@ -72,6 +72,17 @@ def keeps_filters(url: str, link: str) -> bool:
     (address, ours), (other, theirs) = _conditions(url), _conditions(link)
     is_same_list = other.startswith(f"{address}.") or other == address
     return is_same_list and not _names_record(theirs) and 2 * len(set(ours).intersection(theirs)) > len(ours)
+
+
+def keeps_subject(url: str, link: str) -> bool:
+    """Whether both are views of what their first parameter names, as `?id=7&do=history` and `?id=7&do=files` are.
+
+    A further page of the same view is not.
+    """
+    if shape_of(url) == shape_of(link) or unpaged(url) == unpaged(link):
+        return False
+    (address, ours), (other, theirs) = _conditions(url), _conditions(link)
+    return address == other and min(len(ours), len(theirs)) > 1 and ours[0] == theirs[0]
 
 
 def _conditions(url: str) -> tuple[str, list[str]]:

@@ -104,8 +104,12 @@ class Survey:
 
     def misfiled(self, group: PageGroup) -> list[RuleSighting]:
         """Records that lack a block, and so were clustered with pages of another kind. Their addresses tell them."""
-        seen = [each for each in self.on(group) if shape_of(each.page.name) in self.prototype.shapes]
-        return seen if not self._rule.is_list and self.are_records(seen, group) else []
+        if self._rule.is_list:
+            return []
+        # The shape of a record's address may name its section, of which the samples have only some.
+        known = [each for each in self.on(group) if shape_of(each.page.name) in self.prototype.shapes]
+        akin = [each for each in self.on(group) if each not in known and not self.prototype.is_elsewhere(each)]
+        return [each for seen in (known, akin) if self.are_records(seen, group) for each in seen]
 
     def are_records(self, seen: Sequence[RuleSighting], group: PageGroup) -> bool:
         """Most of these pages of another template must hold such records."""
