@@ -76,7 +76,7 @@ def relayed(query):
         *((api, "") for api in (linked, hal, numbered, skipping, cursored, tokened, relayed)),
         (lambda query: by_page(query)[1], "?page=1"),
         (lambda query: by_offset(query, "offset")[1], "?offset=0&limit=50"),
-        (lambda query: {"books": by_page(query)[1], "total": 25}, ""),
+        (lambda query: {"books": by_page(query)[1], "total": 25}, "?page=1"),
     ],
 )
 def test_each_kind_of_paging_asks_for_every_page_and_no_more(api, start):
@@ -268,3 +268,50 @@ def test_a_list_in_a_pages_state_is_paged_or_said_to_go_on(tmp_path, takes_pages
             done = run(tmp_path, "webharvest", "crawl", server.url(), *FULL_SPEED)
             assert ("goes on" in done.stderr) != takes_pages
     assert exported_titles(tmp_path) == sorted(book["title"] for book in BOOKS[: None if takes_pages else 10])
+
+
+@pytest.mark.parametrize("parameter", ["page", "offset", "beginning"])
+@pytest.mark.parametrize("told", [{"meta": {"total_count": 25}}, {"has_more": True}], ids=["total", "has_more"])
+def test_an_api_that_tells_of_more_is_paged_or_said_to_go_on(tmp_path, parameter, told):
+    def answer(visit):
+        asked = {name: value for name, value in visit.query.items() if name == parameter}
+        books = (by_page(asked) if parameter == "page" else by_offset(asked, parameter))[1]
+        return Reply(json.dumps(told | {"items": books}), headers={"Content-Type": "application/json"})
+
+    is_guessed = parameter != "beginning"
+    with Server({"/api": answer}) as server:
+        for _ in range(2):
+            done = run(tmp_path, "webharvest", "crawl", server.url("/api"), *FULL_SPEED)
+            assert ("goes on" in done.stderr) != is_guessed
+    assert exported_titles(tmp_path) == sorted(book["title"] for book in BOOKS[: None if is_guessed else 10])
+
+
+def browsable(data):
+    shown = f"<h1>Books</h1><pre><b>HTTP 200 OK</b>\n<b>Content-Type:</b> application/json\n\n{json.dumps(data)}</pre>"
+    return Reply(html(shown), headers={"Content-Type": "text/html", "Allow": "GET, HEAD"})
+
+
+def as_xml(data):
+    return Reply(f"<Books count='{len(data['results'])}'/>", headers={"Content-Type": "application/xml"})
+
+
+@pytest.mark.parametrize("for_browsers", [browsable, as_xml])
+def test_an_api_that_sends_json_only_when_asked_is_asked(tmp_path, for_browsers):
+    def answer(visit):
+        if "json" in visit.headers["Accept"]:
+            return Reply(json.dumps(linked(visit.query)), headers={"Content-Type": "application/json"})
+        return for_browsers(linked(visit.query))
+
+    with Server({"/api": answer}) as server:
+        run(tmp_path, "webharvest", "crawl", server.url("/api"), *FULL_SPEED)
+        assert server.requested == ["/api", "/api", "/api?page=2", "/api?page=3"]
+        assert (
+            "0 new, 0 changed, 0 gone" in run(tmp_path, "webharvest", "crawl", server.url("/api"), *FULL_SPEED).stderr
+        )
+    assert exported_titles(tmp_path) == sorted(book["title"] for book in BOOKS)
+
+
+def test_a_page_that_quotes_an_apis_answer_is_not_asked_for_json(tmp_path):
+    with Server({"/": browsable(BOOKS[0]).body}) as server:
+        run(tmp_path, "webharvest", "crawl", server.url(), *FULL_SPEED, check=False)
+        assert server.requested == ["/"]

@@ -37,6 +37,7 @@ _MIDDLEWARES = {
     "webharvest.middlewares.doubts.DoubtedLinks": 60,
     "webharvest.middlewares.steps.StepsMiddleware": 70,
     "webharvest.middlewares.robots.Robots": 100,
+    "webharvest.middlewares.negotiation.Negotiation": 450,
     "webharvest.middlewares.redirects.MetaRefresh": 580,
     "webharvest.middlewares.tokens.TokensInPages": 585,
     "webharvest.middlewares.compression.StrictCompression": 590,

@@ -27,13 +27,16 @@ _PAGES = re.compile(r"(?:total|num|nb)?pages|(?:total)?pagecount|lastpage")
 _OFFSET = re.compile(r"(?:page)?offset|skip|start(?:index|at)?")
 _TOTAL = re.compile(r"total(?:count|results|items|elements|records|hits)?|numfound")
 _SIZE = re.compile(r"(?:page)?(?:limit|size)|perpage")
-_SIGNS = (_LINK, _CURSOR, _CURSOR_PARAMETER, _MORE, _PAGE, _PAGES, _OFFSET, _TOTAL)
+_PLACES = (_CURSOR_PARAMETER, _PAGE, _OFFSET)
+_SIGNS = (*_PLACES, _LINK, _CURSOR, _MORE, _PAGES, _TOTAL)
 _PAGE_SIZES = range(8, 251)
 
 _BATCH = "webharvest_batch"
 _GUESSED_AFTER = "webharvest_guessed_after"
 """The meta key of a request for a guessed page, which holds the marks of the records before it."""
 _OTHER_GUESSES = "webharvest_other_guesses"
+_IS_PROMISED = "webharvest_is_promised"
+"""The meta key that says whether the answer before told of more records."""
 
 
 class Batch(NamedTuple):
@@ -56,23 +59,27 @@ def onward(response: Response, page: Page, told: Sequence[str]) -> Onward:
     before, meta = response.meta.get(_BATCH), {_BATCH: list(batch_of(data))}
     if references := told or list(filter(None, [next_page(response.url, data, before and Batch(*before))])):
         return Onward(references, meta)
-    guesses = [] if before or "Link" in response.headers else _guesses(response.url, data)
-    return Onward(guesses[:1], meta | ({_GUESSED_AFTER: _marks(data), _OTHER_GUESSES: guesses[1:]} if guesses else {}))
+    is_promised = _promises_more(response.url, data)
+    if before or "Link" in response.headers or not (is_promised or _is_silent(response.url, data)):
+        return Onward([], meta)
+    guessed = {_GUESSED_AFTER: _marks(data), _OTHER_GUESSES: _guesses(response.url, data), _IS_PROMISED: is_promised}
+    return next_guess(meta | guessed)
 
 
 def next_guess(failed: Mapping[str, Any]) -> Onward:
     """After the request with that meta, if it was a guess."""
     guesses = failed.get(_OTHER_GUESSES, [])
-    return Onward(
-        guesses[:1], {key: failed.get(key) for key in (_BATCH, _GUESSED_AFTER)} | {_OTHER_GUESSES: guesses[1:]}
-    )
+    kept = {key: failed.get(key) for key in (_BATCH, _GUESSED_AFTER, _IS_PROMISED)}
+    return Onward(guesses[:1], kept | {_OTHER_GUESSES: guesses[1:]})
 
 
 def onward_in_state(page: Page) -> Onward:
     """For a page that keeps its list for a script. Only the script knows whether the address takes a page."""
     data = _listing_state(page) if needs_scripts(page) else None
-    following = next_page(page.name, data) if len(_records(data)) in _PAGE_SIZES else None
-    return Onward([following], {_GUESSED_AFTER: _marks(data)}) if following else Onward([], {})
+    if len(_records(data)) not in _PAGE_SIZES:
+        return Onward([], {})
+    following = next_page(page.name, data) or (_promises_more(page.name, data) and _guesses(page.name, data)[0])
+    return Onward([following] if following else [], {_GUESSED_AFTER: _marks(data), _IS_PROMISED: True})
 
 
 def _listing_state(page: Page) -> Any:
@@ -90,7 +97,8 @@ def confirm(meta: Mapping[str, Any], page: Callable[[], Page | None]) -> None:
     found = page()
     marks = set(_marks(found and (data_in(found.html) if found.is_data else _listing_state(found))))
     if 2 * len(marks.difference(meta[_GUESSED_AFTER])) <= len(marks):
-        raise NoPage(LIST_ENDED, status=404) if _BATCH in meta else NoPage("list_goes_on")
+        is_given_up = meta.get(_IS_PROMISED) and not meta.get(_OTHER_GUESSES)
+        raise NoPage("list_goes_on") if is_given_up else NoPage(LIST_ENDED, status=404)
 
 
 def batch_of(data: Any) -> Batch:
@@ -99,12 +107,27 @@ def batch_of(data: Any) -> Batch:
 
 
 def _guesses(url: str, data: Any) -> list[str]:
-    """Second pages, if neither the answer nor its address says anything of paging. Only other records confirm one."""
-    names = map(_plain, [*dict(_envelope(data)), *dict(parse_qsl(urlsplit(url).query))])
+    """The usual addresses of a second page. Only other records confirm one."""
     size = len(_records(data))
-    if size not in _PAGE_SIZES or any(sign.fullmatch(name) for name in names for sign in _SIGNS):
-        return []
     return [add_or_replace_parameter(url, name, str(n)) for name, n in (("page", 2), ("offset", size), ("skip", size))]
+
+
+def _is_silent(url: str, data: Any) -> bool:
+    """Whether it may be a page, though neither the answer nor its address says anything of paging."""
+    return len(_records(data)) in _PAGE_SIZES and not _mentions(url, data, _SIGNS)
+
+
+def _promises_more(url: str, data: Any) -> bool:
+    """Whether the answer tells of more records, and not how to ask for them."""
+    said, size = _said(data), len(_records(data))
+    is_last = _has_no_next(said) or size < (_number(said, _SIZE)[1] or 1) or _named(said, _MORE)[1] is False
+    goes_on = (_number(said, _TOTAL)[1] or 0) > size or _named(said, _MORE)[1] is True or _number(said, _LINK)[1] == 2
+    return goes_on and not is_last and not _mentions(url, data, _PLACES)
+
+
+def _mentions(url: str, data: Any, signs: Sequence[re.Pattern[str]]) -> bool:
+    names = map(_plain, [*_said(data), *dict(parse_qsl(urlsplit(url).query))])
+    return any(sign.fullmatch(name) for name in names for sign in signs)
 
 
 def _marks(data: Any) -> list[int]:
@@ -128,7 +151,7 @@ def _records(data: Any) -> list[Any]:
 
 def next_page(url: str, data: Any, before: Batch | None = None) -> str | None:
     """None after the last page. `before` is the batch of the page that led here."""
-    said, batch = dict(reversed(list(_envelope(data)))), batch_of(data)
+    said, batch = _said(data), batch_of(data)
     asked = dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
     if _named(said, _MORE)[1] is False or (batch.size and batch == before):
         return None
@@ -163,9 +186,8 @@ def _by_count(
     said: Mapping[str, Any], asked: Mapping[str, str], batch: Batch, before: Batch | None
 ) -> tuple[str, str] | None:
     """A page that is shorter than the one before it is the last. The size that was asked for may not be granted."""
-    ends = any(_LINK.fullmatch(_plain(key)) and not value for key, value in said.items())
     total, size = _number(said, _TOTAL)[1], _number(said, _SIZE)[1] or (before.size if before else 0)
-    if ends or batch.size < size:
+    if _has_no_next(said) or batch.size < size:
         return None
     for source in (asked, said):
         name, offset = _number(source, _OFFSET)
@@ -177,8 +199,16 @@ def _by_count(
             # Where pages count from 0, the last has a number less, and one empty page is asked for.
             is_last = bool(pages) and page >= (pages or 0) and _named(said, _MORE)[1] is not True
             return None if is_last else (name if source is asked else "page", str(page + 1))
-    goes_on = (total or 0) > batch.size or _named(said, _MORE)[1] is True or _number(said, _LINK)[1] == 2
-    return ("page", "2") if goes_on else None
+    return None
+
+
+def _has_no_next(said: Mapping[str, Any]) -> bool:
+    return any(_LINK.fullmatch(_plain(key)) and not value for key, value in said.items())
+
+
+def _said(data: Any) -> dict[str, Any]:
+    """Of two entries of one name, the outer."""
+    return dict(reversed(list(_envelope(data))))
 
 
 def _envelope(data: Any) -> Iterator[tuple[str, Any]]:
