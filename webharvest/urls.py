@@ -71,7 +71,11 @@ class RecordView(NamedTuple):
         """Sorts the pages of one record: `/t/7` comes before `/t/7?page=2`, whatever its 7 is. None for a copy."""
         if self.aspect not in (Aspect.WHOLE, Aspect.PART):
             return None
-        return max(self.part, 1) * FIRST if self.is_certain else FIRST + min(self.part, FIRST) - 1
+        if self.is_certain:
+            return max(self.part, 1) * FIRST
+        # `/t/kettles/7/2` comes after `/t/kettles/7`, which may seem to be a seventh page.
+        above = view_of(f"http://{self.home}")
+        return FIRST + min(self.part + (0 if above.is_certain else above.part - 1), FIRST) - 1
 
 
 # The marks of a view, in a path's end or as a parameter. A group named `page` counts from 1, and `offset` from 0.

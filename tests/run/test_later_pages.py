@@ -276,3 +276,26 @@ def test_pages_with_headings_of_their_own_are_one_article_in_a_table_with_no_dat
         nights = Nights(database, [{"page": "/on-it-1", "fields": fields}])
         nights.crawl(pages)
         assert nights.rows("title", "body") == sorted((title(n), "\n\n".join(whole(paragraphs, n))) for n in LENGTHS)
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+@pytest.mark.parametrize("has_text", [False, True])
+def test_a_records_small_number_is_not_taken_for_a_pages(order, has_text):
+    addresses = ["/t/on-it-{n}x/{n}/", "/t/on-it-{n}x/{n}/{k}/"]
+    pages = site(HEADS["all"], addresses, has_text, True)
+    with Database("sqlite://") as database:
+        nights = Nights(database, [example(addresses, has_comments=True)])
+        for _ in range(2):
+            summary = nights.crawl(dict(order(pages.items())))
+            rows = [
+                (*rest, [each["text"] for each in said]) for *rest, said in nights.rows("title", "body", "comments")
+            ]
+            assert sorted(rows) == sorted(
+                (
+                    title(n),
+                    "\n\n".join(whole(paragraphs, n) if has_text else paragraphs(n, 1)),
+                    [each["text"] for each in whole(comments, n)],
+                )
+                for n in LENGTHS
+            )
+    assert summary.change_count == 0

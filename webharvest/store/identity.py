@@ -141,7 +141,8 @@ def _is_same_article(one: Seen, other: Seen, roles: Roles) -> bool:
 def _view(page: str, beside: str, name: str) -> RecordView:
     """`/blog?page=2` may well be a record of its own, unless `/blog` is the very page that it is held against."""
     view = view_of_record(page, name)
-    is_trusted = view.home == address_of(beside) and view_of_record(beside, name).aspect is Aspect.WHOLE
+    other = view_of_record(beside, name)
+    is_trusted = view.home == address_of(beside) and (other.aspect is Aspect.WHOLE or not other.is_certain)
     return view if is_trusted or (view.is_certain and names_record(view.home, name)) else RecordView(address_of(page))
 
 

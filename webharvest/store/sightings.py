@@ -80,7 +80,9 @@ def sightings_of(rows: Sequence[Row], read: Sequence[Column], layout: Layout, ru
             source = page_source(page, run, address, told, title_of(values, roles))
         source = source._replace(traits=row.traits)
         keys = keys_of(layout, values, page, address, row.listed)
-        keys = [address_key(layout, f"http://{source.view.home}"), *keys] if row.is_sequel else keys
+        if row.is_sequel:
+            home = f"http://{source.view.home}"
+            keys = [address_key(layout, home), *keys_of(layout, {}, home, home, listed=False), *keys]
         mark, name = mark_of(values, roles.telling), name_of(layout, values, address, roles.codes * row.listed)
         identity = (keys, mark, name, roles, row.allows)
         origin = (source, row.listed, address, row.rules_version, values, unparsed)
