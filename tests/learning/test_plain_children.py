@@ -25,6 +25,9 @@ COMMENTS = {
         "<li class=comment><b>{author}</b> <time>{date}</time><p>{text}</p>"
         "<div class=rating><form><label><input type=radio> 1</label><label><input type=radio> 2</label></form></div>"
     ),
+    "date, then name": "<div class=comment><h6><span>{date:%b %d, %Y} - {author}</span></h6><div>{text}</div></div>",
+    "name, then date": "<li class=comment><small>{author} on {date:%d %B %Y}</small><p>{text}</p></li>",
+    "name and date": "<li class=comment><div>{author}, {date}</div><p>{text}</p></li>",
     "byline last": "<article><p>{text}</p><footer>By <a href='/users/{author}'>{author}</a>, {date}</footer></article>",
 }
 TEASER = "<div class=card><h3><a href=/p/{k}>{title}</a></h3>" + COMMENTS["byline last"] + "</div>"
@@ -502,3 +505,31 @@ def test_a_short_value_in_another_array_of_the_pages_data_is_not_said_to_be_miss
     fields = {"name": THINGS[5], "variants": [{"size": "S", "price": 25.5}, {"size": "M", "price": 28.5}]}
     with pytest.raises(webharvest.HarvestError, match=r"(?:is|are) on sieve\.html"):
         webharvest.learn({"sieve.html": page}, [{"page": "sieve.html", "fields": fields}])
+
+
+@pytest.mark.parametrize("opening", ["Submitted on", "{date:%A},", "Reviewed in {author} Town on", "{date:%a} -"])
+def test_the_words_before_a_comments_date_are_not_always_its_writer(opening):
+    markup = f"<li class=comment><div>{opening} {{date:%d %B %Y}}</div><p>{{text}}</p></li>"
+    [row] = learned(story, lambda n: comments(markup, n)).extract(story(43, comments(markup, 43)))
+    assert not any(each.get("author") for each in row.get("comments", ()))
+
+
+def test_a_question_is_not_among_its_answers():
+    byline = "<a href='/users/{author}'>{author}</a> <i>{date}</i>"
+    box = "<div class='post {kind}'>{head}<div class=text><p>{text}</p></div>" + byline + "</div>"
+
+    def question(n, _=None):
+        asked = box.format(kind="question", head=f"<h1>Which {THINGS[n % 12]}?</h1>", **remark(500 + n, 60))
+        answers = "".join(box.format(kind="answer", head="", **each) for each in remarks(n))
+        return framed(f"Which {THINGS[n % 12]}?", asked + answers)
+
+    [row] = learned(question, str).extract(question(43))
+    assert row["messages"] == remarks(43)
+
+
+def test_a_heading_that_counts_the_comments_is_their_count():
+    def more(n):
+        return f"<div><h4>{len(remarks(n))} comments</h4>{comments(COMMENTS['named'], n)}</div>"
+
+    [row] = learned(story, more).extract(story(43, more(43)))
+    assert "subtitle" not in row

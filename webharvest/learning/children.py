@@ -264,7 +264,7 @@ def _of_taught_menus(rule: Rule, examples: Sequence[Example], pages: Mapping[str
 def _without_opening(rule: Rule, examples: Sequence[Example], pages: Mapping[str, Page]) -> Rule:
     """Children that are taught from the second on leave out a first that the markup sets apart, if it is none of them.
 
-    That holds of replies, and of a first that never has one of their fields.
+    That holds of replies, and of a first that has the page's heading or never has one of their fields.
     """
     home = pages[examples[0].page]
     threads = {page: found for page in pages.values() if not rule.json and (found := regions(rule, page))}
@@ -275,7 +275,8 @@ def _without_opening(rule: Rule, examples: Sequence[Example], pages: Mapping[str
     taught = [coverage(examples[:1], Region(home, message)) for message in threads.get(home, ())[:2]]
     is_passed_over = len(taught) == 2 and taught[0] < taught[1] >= len(examples[0].fields)
     are_replies = examples[0].table.endswith(("replies", "answers"))
-    if len(taught) < 2 or not (lacks_a_field or (are_replies and is_passed_over)):
+    is_subject = is_passed_over and (are_replies or threads[home][0].find(".//h1") is not None)
+    if len(taught) < 2 or not (lacks_a_field or is_subject):
         return rule
     conditions = telling([each for found in threads.values() for each in found[1:]], threads[home][:1])
     is_by_markup = conditions and "normalize-space" not in conditions[0]

@@ -25,6 +25,12 @@ def month_number(word: str, language: str) -> int | None:
     return _months(language.partition("-")[0]).get(word) or _widespread_months().get(word)
 
 
+def is_weekday(word: str, language: str) -> bool:
+    locales = filter(None, (_locale(language), _locale("en")))
+    widths = (locale.days["format"][width] for locale in locales for width in ("wide", "abbreviated"))
+    return any(folded(word) == folded(name) for names in widths for name in names.values())
+
+
 def folded(word: str) -> str:
     return re.sub(r"[\s.]", "", word.lower())
 

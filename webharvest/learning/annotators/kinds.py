@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from webharvest.document.page import Page
 from webharvest.document.roles import any_named
+from webharvest.document.vocabulary import names
 from webharvest.learning.annotators.cells import Mention
 from webharvest.learning.annotators.columns import Columns
 from webharvest.learning.annotators.names import class_names, identifier, plural
@@ -20,7 +21,7 @@ UNNAMED = ("articles", "pages", "records")
 """The tables of records that give no sign of what they are."""
 
 _OF_ANY_TEXT = frozenset({"title", "body", "category", "tags"})
-_KINDS = {"JobPosting": "jobs", "ProductGroup": "products", "Person": "people"}
+_KINDS = {"JobPosting": "jobs", "ProductGroup": "products", "Person": "people", "DiscussionForumPosting": "threads"}
 
 
 def detail_table(columns: Columns) -> str:
@@ -30,7 +31,8 @@ def detail_table(columns: Columns) -> str:
     if kind and not ARTICLE.search(kind):
         return _KINDS.get(kind) or plural(identifier(kind))
     folder, bodies = _folder([record.region.page for record in columns.records]), list(columns["body"].values())
-    is_post = dates and bodies and (kind or not folder or any(map(_speaks_of_posts, (dates[0], bodies[0]))))
+    is_unfiled = not folder or names("post").fullmatch(folder)
+    is_post = dates and bodies and (kind or is_unfiled or any(map(_speaks_of_posts, (dates[0], bodies[0]))))
     if is_post or columns.is_story:
         return "posts"
     is_text = bodies and len(set(columns.names) - _OF_ANY_TEXT) <= 1

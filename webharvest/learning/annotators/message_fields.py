@@ -56,6 +56,8 @@ def columns_of(boxes: Boxes, parts: BoxParts) -> dict[str, MessageField]:
         columns[name] = best_slot(offers, 0.5 if name in ("rating", "title") else 0.7)
     if _is_the_writers(columns["date"], columns["author"]):
         columns["date"] = {}
+    if _is_dates_caption(columns["author"], columns["date"]):
+        columns["author"] = {}
     controls = _controls(parts) | _signatures(parts, columns["author"])
     texts = best_slot({box: _texts(box, parts[box], columns, controls) for box in boxes}, 0.7)
     return columns | {"author": _without_by(columns["author"]), "text": texts}
@@ -110,6 +112,13 @@ def _is_the_writers(dates: MessageField, authors: MessageField) -> bool:
     """The day on which a writer joined is the same beside each of their messages."""
     pairs = [(authors[box].text, offer.text) for box, offer in dates.items() if box in authors]
     return 1 < len({day for _, day in pairs}) <= len(set(pairs)) == len(dict(pairs)) < len(pairs) - 2
+
+
+def _is_dates_caption(authors: MessageField, dates: MessageField) -> bool:
+    """As `Submitted` is, which stands before each date as a name might."""
+    is_inline = all(box in dates and dates[box].element is offer.element for box, offer in authors.items())
+    is_bare = not any(words("by").match(line_of(each.element)) or is_writer(each.element) for each in authors.values())
+    return is_inline and is_bare and len({offer.text for offer in authors.values()}) == 1
 
 
 def _controls(parts: BoxParts) -> set[Element]:

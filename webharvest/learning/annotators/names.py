@@ -120,7 +120,7 @@ def plain_names(values: Sequence[Mention]) -> Iterator[str]:
         ("year", all(re.fullmatch(r"\W*(?:19|20)\d\d\W*", text) for text in texts)),
         ("phone", all(re.fullmatch(r"(?![\d.]*$)\+?[\d ()/.-]{7,}\d{4}", text) for text in texts)),
         ("author", all(words("by").match(text) for text in texts)),
-        (_unit(texts), not is_heading),
+        (_unit(texts), not is_heading or all(text[:1].isdigit() for text in texts)),
         ("description", is_prose and not values[0].many),
     )
     yield from (name for name, fits in shapes if name and fits)

@@ -6,16 +6,20 @@ from itertools import takewhile
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body, is_boilerplate, is_named, is_related, wording
-from webharvest.document.text import HEADINGS, is_sentence, line_of
+from webharvest.document.text import HEADINGS, is_sentence, line_of, one_line
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotators.names import field_called
-from webharvest.learning.annotators.outline import is_profile_link
+from webharvest.learning.annotators.outline import YEAR, is_profile_link
 from webharvest.learning.examples.locate import SEPARATOR
 from webharvest.learning.markup.steps import classes_of
+from webharvest.values import cldr
+from webharvest.values.dates import dates_in
 
 REACH = 6  # from a writer's name up to the box
 LINE = 80
 BOLD = ("b", "strong", "cite")
+
+_NAME_FIRST = re.compile(r"(.+?)(?:,| [|·•–—-]|(?: [a-zé]+){1,2})")
 
 
 def writers_on(page: Page) -> Iterator[Element]:
@@ -74,9 +78,23 @@ def _first_text(box: Element) -> str:
 
 
 def signed_name(line: Element) -> str:
-    """The name in a comment's line that reads `Posted by: Ann | 4 May`."""
-    by = words("by").match(line.text.strip()) if line.text and len(line.text) < LINE else None
-    if by is None or not any_named(below_body(line, REACH), "review", "comment"):
+    """The name, with its "by", in a comment's `By Ann | 4 May`, `4 May 2024 - Ann` or `Ann on 4.5.2024`."""
+    text = one_line(line.text) if line.text and len(line.text) < 2 * LINE else ""
+    by = words("by").match(text)
+    if not (by or YEAR.search(text)) or len(text) > LINE or not any_named(below_body(line, REACH), "review", "comment"):
         return ""
-    name, *rest = SEPARATOR.split(line_of(line)[by.end() :].lstrip(" :："))
-    return name if rest else ""
+    signature, *rest = SEPARATOR.split(line_of(line))
+    if by and rest:
+        return signature
+    name = _beside_date(text[by.end() :] if by else text, line.getroottree().getroot().get("lang", "")[:2])
+    return f"{by[0]} {name}" if by and name else name
+
+
+def _beside_date(line: str, language: str) -> str:
+    """The word, or the capitalised words, at one end of a line that has little else but a date."""
+    start, end, _ = next(dates_in(line, language), (0, 0, None))
+    before, after = line[:start].strip(" :："), SEPARATOR.split(line[end:])[1:]
+    found = _NAME_FIRST.fullmatch(before) if before else None
+    name = found[1] if found else after[0] if end and not before and len(after) == 1 else ""
+    is_phrase = " " in name and not all(word[0].isupper() for word in name.split())
+    return "" if is_phrase or field_called(name) or cldr.is_weekday(name, language) else name
