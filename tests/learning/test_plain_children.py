@@ -533,3 +533,10 @@ def test_a_heading_that_counts_the_comments_is_their_count():
 
     [row] = learned(story, more).extract(story(43, more(43)))
     assert "subtitle" not in row
+
+
+def test_a_writer_after_a_date_is_read_however_the_date_ends():
+    markup = "<div class=comment><span>{date:%B %d, %Y}, 6:38 p.m. - {author}</span><p>{text}</p></div>"
+    extractor = learned(story, lambda n: comments(markup, n))
+    [row] = extractor.extract(story(43, comments(markup.replace("6:38 p.m.", "noon"), 43)))
+    assert [each["author"] for each in row["comments"]] == [each["author"] for each in remarks(43)]

@@ -125,8 +125,9 @@ def _leads(before: str) -> Iterator[tuple[str, Traits]]:
         yield "", ()
         return
     mark = before.rstrip(" ")[-1]
-    # What stands before a comma or a bar is more often another value than a label.
-    by_word, by_mark = (_LOOSE, _WORD) if mark in SEPARATORS else ((), _LOOSE)
+    # What stands before a comma or a bar is more often another value than a label. So is a figure before a dash.
+    is_after_value = mark in SEPARATORS or re.search(r"\d.* [–—-] $", before[-_CONTEXT:])
+    by_word, by_mark = (_LOOSE, _WORD) if is_after_value else ((), _LOOSE)
     if len(before) <= _MAX_LABEL:
         yield f"^{_pattern(before)}", by_word
         if len(before.split()) == 1:  # such as "from", which other pages may not say
