@@ -1,5 +1,7 @@
 """What varies between untaught pages and is still no column, no table and no row."""
 
+import random
+
 import pytest
 
 import webharvest
@@ -147,3 +149,27 @@ def test_a_pages_many_unlike_blocks_are_no_list_beside_the_one_that_they_hold():
     block = "<div><{0} class=a{0}><a class=b{0} href=/{0}>{1}</a> <span class=c{0}>{2}</span></{0}></div>".format
     others = (block(tag, words(tag, 9), words((tag, 1), 9)) for tag in "b h3 em i u q s h4 small cite code".split())
     assert len(alone(f"{''.join(others)}<div><ul>{''.join(cards)}</ul></div>")) == 20
+
+
+@pytest.mark.parametrize("seed", [3, 8, 17, 35])
+def test_a_box_that_some_records_lack_does_not_lend_its_place_to_the_next(seed):
+    chance = random.Random(seed)
+    shelves = [[words((n, k), 1) for k in range(chance.choice([0, 0, 0, 1, 2]))] for n in range(40)]
+    houses = [words(("house", n), 1) if chance.random() < 0.8 else None for n in range(40)]
+
+    def book(n):
+        lookup = f"<a class='btn btn-success' href='https://books.example/isbn/{n}'>ISBN</a>"
+        boxes = {
+            "rating": "<span class='star good'></span>" * chance.choice([0, 0, 2, 5]),
+            "languages": "<span class=label>Language: English</span>",
+            "identifiers": lookup * (chance.random() < 0.85),
+            "tags": " ".join(f"<a class='btn btn-info' href='/category/{each}'>{each}</a>" for each in shelves[n]),
+            "publishers": houses[n] and f"<span>Publisher: <a href='/house/{n}'>{houses[n]}</a></span>",
+        }
+        shown = "".join(f"<div class={name}><p>{inner}</p></div>" for name, inner in boxes.items() if inner)
+        return framed(f"{SITE}/book/{n}", title(n), f"<div class=meta><h1>{title(n)}</h1>{shown}{prose(n + 1)}</div>")
+
+    found = rows([book(n) for n in range(40)])
+    assert "ISBN" not in str(found)
+    assert [row["publisher"] for row in found] == houses
+    assert [row["category"] or [] for row in found] == shelves

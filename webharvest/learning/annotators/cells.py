@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import chain, islice, takewhile
 from statistics import median
+from typing import TypeAlias
 
 from webharvest.document.labels import label_above, label_of, text_nodes
 from webharvest.document.page import Element
@@ -30,6 +31,8 @@ _SEPARATORS = " :：|·•,;>»›/–—(\n"
 _MAX_PARTS = 12
 _MAX_ITEMS = 30
 _MAX_ITEM = 60
+
+Dress: TypeAlias = tuple[tuple[str, ...], ...]
 
 
 class Form(Enum):
@@ -167,13 +170,7 @@ class Mention:
     def look(self) -> tuple[object, ...]:
         """Equal for the values that one rule is likely to read."""
         location = self.locations[0]
-        around = (location.node, *islice(location.node.iterancestors(), 2))
-        return (
-            location.source,
-            self.name,
-            location.text_node is None,
-            *((each.tag, *classes_of(each)[:1]) for each in around),
-        )
+        return location.source, self.name, location.text_node is None, *dress_of(location.node)
 
     def overlaps(self, other: "Mention") -> bool:
         ours, theirs = self.cell, other.cell
@@ -190,6 +187,11 @@ class Mention:
         start += location.start + len(part) - len(part.lstrip(_SEPARATORS.replace("(", "").replace("/", "")))
         end = max(start, location.start + end - len(part) + len(part.rstrip(_SEPARATORS.replace("/", ""))))
         return replace(self, locations=(replace(location, start=start, end=end),))
+
+
+def dress_of(element: Element) -> Dress:
+    """Its tag and first class, and those of the two boxes around it."""
+    return tuple((each.tag, *classes_of(each)[:1]) for each in (element, *islice(element.iterancestors(), 2)))
 
 
 def cells_of(outline: Outline) -> Iterator[Cell]:

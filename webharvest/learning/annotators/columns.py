@@ -35,7 +35,7 @@ _FEW = 10  # records, which may well be of one category
 _DOUBTFUL = 0.4  # a probability
 _LEAST_WORTH = 0.25
 _EASILY_READ = 12  # columns
-_ESSENTIALS = ("title", "price", "old_price", "date")
+ESSENTIALS = ("title", "price", "old_price", "date")
 _WHOLES = ("price", "author", "tags", "category")
 """A page may show their parts again: the cents, an initial, one of the items."""
 _DATES = ("date", "updated")
@@ -225,8 +225,11 @@ class Columns:
         is_specification = slot.is_labelled and slot.size < PROSE and is_usual
         if not (is_worthy or is_wanted) or not self._is_free(slot.values, in_body=is_specification):
             return
+        own = {record: value for record, value in slot.values.items() if not _is_in_column(record, value)}
+        if not is_wanted and not self.varies(own):  # it varied only where it slid onto a neighbour
+            return
         twins = self._twins(slot.values)
-        if twins and (not slot.is_labelled or not {*_ESSENTIALS, *_DATES, *slot.names[:1]}.isdisjoint(twins)):
+        if twins and (not slot.is_labelled or not {*ESSENTIALS, *_DATES, *slot.names[:1]}.isdisjoint(twins)):
             return  # an author who is the publisher too is two facts, so what the page labels otherwise is kept
         taken = {*self.names, *(() if self.has_header else _RESERVED)}
         # A class may name the box of a count of reviews, and a label may stand before a price that a script fills in.
@@ -244,7 +247,7 @@ class Columns:
             name = identifier(key.removeprefix("recipe"))
             values = {record: found[0] for record in self.records if (found := record.declared.subject.get(key))}
             is_column = 2 * len(values) > len(self.records) and self.varies(values) and len(self.names) < MAX_COLUMNS
-            is_new = name and is_free(name, {*self.names, *_RESERVED, *_ESSENTIALS, "author", "tags", "ingredient"})
+            is_new = name and is_free(name, {*self.names, *_RESERVED, *ESSENTIALS, "author", "tags", "ingredient"})
             if is_column and is_new and not self._twins(values):
                 self._add(name, values)
 
@@ -274,8 +277,7 @@ class Columns:
 
     def _is_free(self, values: Values, in_body: bool = True) -> bool:
         def is_taken(record: Record, value: Mention) -> bool:
-            others = (other for name, other in record.fields.items() if name != "body")
-            return any(map(value.overlaps, others)) or (not in_body and self._is_in_body(record, value))
+            return _is_in_column(record, value) or (not in_body and self._is_in_body(record, value))
 
         return sum(is_taken(*pair) for pair in values.items()) <= 0.3 * len(values)
 
@@ -312,6 +314,10 @@ class Columns:
             median(record.distance(value.cell) if value.cell else 10**6 for record, value in self[name].items()),
             name,
         )
+
+
+def _is_in_column(record: Record, value: Mention) -> bool:
+    return any(value.overlaps(other) for name, other in record.fields.items() if name != "body")
 
 
 def _only_number(titles: Values) -> bool:

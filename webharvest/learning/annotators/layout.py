@@ -1,14 +1,15 @@
 """The columns that were found, as annotations for the inducer."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from webharvest.document.page import Element, Page
 from webharvest.document.text import holder
 from webharvest.learning.annotation import Annotation
-from webharvest.learning.annotators.cells import Mention
-from webharvest.learning.annotators.columns import FIRST, LAST, Columns
+from webharvest.learning.annotators.cells import Dress, Mention, dress_of
+from webharvest.learning.annotators.columns import ESSENTIALS, FIRST, LAST, Columns, Values
 from webharvest.learning.annotators.kinds import is_writing
 from webharvest.learning.annotators.outline import MOST, PROSE
 from webharvest.learning.annotators.record import Record, fingerprint
@@ -124,8 +125,11 @@ class RecordLayout:
         values = self.columns[column]
         looks = Counter(value.look for value in values.values())
         are_own = all(value.is_own for value in values.values())
+        slid = set() if column in (*ESSENTIALS, "body") else self._slid(field, values)
 
         def is_misread(record: Record) -> bool:
+            if record in slid:
+                return True
             if (value := values.get(record)) is None:
                 nodes = select(field.path, record.region.element)[:1] if are_own and not field.join else []
                 is_elsewhere = any(holder(node) in record.outline.other_records for node in nodes)
@@ -138,6 +142,18 @@ class RecordLayout:
             return (not found or is_other) and (looks[value.look] > 1 or not self.peers)
 
         return list(filter(is_misread, self.records))
+
+    def _slid(self, field: FieldRule, values: Values) -> set[Record]:
+        """Those where the rule reads something that is dressed like none of the values that it reads rightly."""
+        bench, right = Bench((), ()), set[Dress]()
+        read = defaultdict[Record, set[Dress]](set)
+        for record in self.records:
+            reading = bench.read(field, record.region)
+            known = fingerprint(values[record].text) if record in values else ""
+            for node, text in islice(zip(reading.nodes, reading.texts, strict=True), None if field.many else 1):
+                if (element := holder(node)) is not None:
+                    (right if fingerprint(text) in known else read[record]).add(dress_of(element))
+        return {record for record, dresses in read.items() if dresses - right}
 
 
 def _runs_past(text: str, body: Mention) -> bool:

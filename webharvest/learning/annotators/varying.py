@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import sqrt
 from statistics import fmean, median
 from typing import TypeAlias
@@ -28,6 +28,7 @@ from webharvest.learning.markup.steps import BARE, steps
 from webharvest.urls import host_of
 
 _Key: TypeAlias = tuple[Hashable, ...]
+_Look: TypeAlias = frozenset[str]
 
 _MIN_COVERAGE = 0.2
 _MAX_CELLS = 1200  # of a record
@@ -132,9 +133,14 @@ def slots_of(records: Sequence[Record]) -> list[Slot]:
             for value, key, cost in keys:
                 is_first = found[key].setdefault(record, value) is value
                 looseness[key] += cost if is_first else 0.1  # only coming first tells it from another
-    looks = Counter(look for some in cells.values() for look in set(map(_look, some)))
-    usual = {look for look, count in looks.items() if any(look) and 2 * count > len(records)}
-    found = {key: values if key[0] == "label" else _without_slides(values, usual) for key, values in found.items()}
+    looks = {cell: _look(cell) for some in cells.values() for cell in some}
+    beside = defaultdict[_Look, set[str]](set)
+    for some in cells.values():
+        shown = {looks[cell] for cell in some}
+        names = set[str]().union(*shown)
+        for look in shown:
+            beside[look] |= names
+    found = {key: each if key[0] == "label" else _without_slides(each, looks, beside) for key, each in found.items()}
     slots = [
         Slot(values, len(records), min(2, looseness[key] / len(values)), key[0] == "label")
         for key, values in found.items()
@@ -145,15 +151,20 @@ def slots_of(records: Sequence[Record]) -> list[Slot]:
     return list(filter(_is_one_field, distinct.values()))
 
 
-def _without_slides(values: dict[Record, Mention], usual: set[tuple[str, str]]) -> dict[Record, Mention]:
-    """Where a record lacks a field, its position holds the next one, which most records have under another name."""
-    looks = {record: _look(value.cell) for record, value in values.items() if value.cell}
-    [(own, _)] = Counter(looks.values()).most_common(1)
-    return {record: values[record] for record, look in looks.items() if look == own or look not in usual}
+def _without_slides(
+    values: dict[Record, Mention], looks: Mapping[Cell, _Look], beside: Mapping[_Look, set[str]]
+) -> dict[Record, Mention]:
+    """Where a record lacks a field, its position holds the next one, which others show beside it under another name."""
+    held = {record: looks[value.cell] for record, value in values.items() if value.cell}
+    [(own, _)] = Counter(held.values()).most_common(1)
+    return {record: values[record] for record, look in held.items() if beside[own].isdisjoint(look - own)}
 
 
-def _look(cell: Cell) -> tuple[str, str]:
-    return cell.anchor.get("itemprop", ""), cell.anchor.get("class", "")
+def _look(cell: Cell) -> _Look:
+    """The names of the elements that hold its text alone, and of the nearest box around them that has one."""
+    boxes = (each for each in cell.wrappers[-1].iterancestors() if each.get("class"))
+    around = (cell.anchor, *cell.wrappers, *islice(boxes, 1))
+    return frozenset(filter(None, (each.get(name) for each in around for name in ("itemprop", "class"))))
 
 
 def _candidates(record: Record) -> list[Cell]:
