@@ -1,8 +1,10 @@
 """A crawl with no bounds ends, says what it left out, and loses no real page."""
 
 import itertools
+import random
+import re
 from datetime import date
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 import pytest
 
@@ -88,6 +90,43 @@ def test_filters_and_sort_orders_end_and_every_product_is_found(tmp_path):
     assert_ended(fetched, "filters", within=500)
     assert {f"/product?id={n}" for n in range(100)} <= set(fetched.pages)
     assert not any("sort" in page for page in fetched.pages)
+
+
+@pytest.mark.parametrize("form", ["/shop/all/{tags}?page={page}", "/shop/show:{view}/tags:{tags}/page:{page}/"])
+@pytest.mark.parametrize("joint", ["+", ","])
+def test_filters_in_the_path_end_and_every_product_is_found(tmp_path, form, joint):
+    labels = [value for values in FACETS.values() for value in values][:14]
+    worn = [set(random.Random(n).sample(labels, 6)) for n in range(100)]
+
+    def shelf(tags, view, page):
+        def link(tags=tags, view=view, page=1):
+            return form.format(tags=joint.join(sorted(tags)) or "any", view=view, page=page)
+
+        found = [n for n in range(100) if tags <= worn[n]]
+        shown = found[page * 10 - 10 : page * 10]
+        links = [*(f"/product/{n}" for n in shown), *(link(tags | {more}) for n in shown for more in worn[n])]
+        links += [link(view=other) for other in ("all", "sale")] + [link(page=page + 1)] * (len(found) > page * 10)
+        return html(f"<h1>{len(found)} shirts</h1>" + "".join(f"<li>Shirt {n}</li>" for n in shown), links)
+
+    def shop(visit):
+        if not (tags := re.search(r"(?:/all/|tags:)([^/?]+)", visit.target)):
+            return html(links=[form.format(tags="any", view="all", page=1)])
+        view, page = "sale" if "sale" in visit.target else "all", int(re.findall(r"\d+", visit.target)[-1])
+        return shelf(set(tags[1].split(joint)) - {"any"}, view, page)
+
+    fetched = crawl(tmp_path, {"*": shop})
+    assert_ended(fetched, "filters", within=500)
+    assert {f"/product/{n}" for n in range(100)} <= set(fetched.pages)
+
+
+def test_a_filter_that_is_chosen_again_leads_to_the_same_page(tmp_path):
+    def shop(visit):
+        query = visit.target.partition("?")[2]
+        return html(links=[f"?{query}&with=stars:5".replace("?&", "?"), "/map?at=1&at=1"])
+
+    fetched = crawl(tmp_path, {"/": shop, "/map": html()})
+    assert set(map(unquote, fetched.pages)) == {"/", "/?with=stars:5", "/map?at=1&at=1"}
+    assert fetched.complete
 
 
 def test_filters_end_though_one_is_a_date_and_each_view_links_to_more_of_itself(tmp_path):

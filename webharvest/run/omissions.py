@@ -12,6 +12,7 @@ TRAPS = {
     "no_reason": "links that may act for the signed-in user, as they look like neither a record nor a list",
     "pager": "further pages of a list that shows nothing new",
     "repetition": "links among pages that show nothing new",
+    "same_filter": "filters that a URL names twice",
     "session_id": "session ids in URLs",
     "sort_order": "other sort orders of a list",
     "tracking": "tracking parameters in URLs",

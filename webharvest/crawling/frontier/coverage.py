@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 # After any other cause, there may be records that the crawl would have listed and did not.
 _HIDES_NOTHING = {
     *("action", "denied", "file", "focus", "no_reason", "other_host", "session_id", "sort_order", "tracking"),
-    "way_back",
+    *("same_filter", "way_back"),
     *("empty", "http_404", "http_410", "malformed_link", "not_html", "redirect_denied", "redirect_off_site", "robots"),
 }
 _REMEMBERED_LINKS = 50_000

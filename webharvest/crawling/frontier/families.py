@@ -37,6 +37,8 @@ _DATE = re.compile(
 _YEAR_IN_DATE = re.compile(rf"(?:^|^(?:y|yr|year|date)=|[-_./]){_YEAR}")
 _RECORD_ID = re.compile(r"(?:id|sku|pid|(?:id_)?(?:prod|product|item|article|post)s?(?:[-_]?id)?)=")
 _ALL_BUT_LAST_VALUE = re.compile(r"(.*)(?:,|%2C|\||%7C)")
+_SETTINGS_IN_PATH = re.compile(r"(?:/[a-z_-]+:[^/]+){2,}/?$")
+_ONE_OF_SEVERAL = re.compile(r"(?:[,+]|%2[BC])[\w.-]+|(?<=[/:])[\w.-]+(?:[,+]|%2[BC])")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -51,6 +53,8 @@ def family_of(url: str, is_known: Callable[[str], bool]) -> UrlFamily:
     address, parameters = _conditions(url)
     if _refines(address, parameters, is_known):
         return UrlFamily("filters", address)
+    if shelf := _refined_in_path(url, is_known):
+        return UrlFamily("filters", shelf)
     if _DATE.search(lower):
         return UrlFamily("calendar", _DATE.sub(lambda found: _NUMBER.sub("0", found[0]), lower))
     if PAGE_NUMBER.search(lower):
@@ -86,8 +90,10 @@ def keeps_subject(url: str, link: str) -> bool:
 
 
 def _conditions(url: str) -> tuple[str, list[str]]:
-    """Its address, and its parameters but for the page's number."""
+    """Its address, and its parameters but for the page's number. A path may end in some, as `/in:all/tag:red/` does."""
     address, _, query = url.partition("?")
+    if ":" in address[6:] and (settings := _SETTINGS_IN_PATH.search(address)):
+        address, query = address[: settings.start()], f"{settings[0].replace('/', '&').replace(':', '=')}&{query}"
     return address, [p for p in query.split("&") if p and not PAGE_NUMBER.search(f"?{p.lower()}")]
 
 
@@ -105,6 +111,16 @@ def _refines(address: str, parameters: list[str], is_known: Callable[[str], bool
         if any(rest) and is_known(f"{address}?{'&'.join(filter(None, rest))}"):
             return True
     return False
+
+
+def _refined_in_path(url: str, is_known: Callable[[str], bool]) -> str | None:
+    """The list that it narrows, if its path adds one more value to a known one, as `/hats/red+wool` to `/hats/red`."""
+    path, mark, query = url.partition("?")
+    for value in _ONE_OF_SEVERAL.finditer(path):
+        if is_known(f"{path[: value.start()]}{path[value.end() :]}{mark}{query}"):
+            address = _conditions(url)[0]
+            return address if address != path else path[: value.start() + 1].rpartition("/")[0]
+    return None
 
 
 class Novelty:

@@ -53,9 +53,11 @@ class Traps:
         cause = None
         if "session_id" not in self._ignored and (bare := SESSION_IN_PATH.sub("", address)) != address:
             address, cause = bare, "session_id"
-        kept = []
+        kept: list[str] = []
         for parameter in filter(None, query.split("&")):
             found = "session_id" if parameter.partition("=")[0] in self.session_names else _needless(parameter)
+            if kept[-1:] == [parameter] and not parameter.partition("=")[2].isdigit():  # numbers may be a pair
+                found = "same_filter"
             if found and found not in self._ignored and parameter not in self._chosen:
                 cause = found
             else:
