@@ -173,3 +173,10 @@ def test_a_box_that_some_records_lack_does_not_lend_its_place_to_the_next(seed):
     assert "ISBN" not in str(found)
     assert [row["publisher"] for row in found] == houses
     assert [row["category"] or [] for row in found] == shelves
+
+
+def test_a_lone_item_stands_in_the_place_of_its_list():
+    marks = [[words((n, k), 1) + "s" * k for k in range((2, 1, 3, 1, 2)[n % 5])] for n in range(20)]
+    chips = ["".join(f"<span class='round grey'>{each}</span>" for each in some) for some in marks]
+    found = rows([product(n, f"<div class='flex wrap'>{chips[n]}</div>") for n in range(20)])
+    assert marks in [[row[name] for row in found] for name in found[0]]

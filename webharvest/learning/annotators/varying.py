@@ -155,15 +155,18 @@ def _without_slides(
     values: dict[Record, Mention], looks: Mapping[Cell, _Look], beside: Mapping[_Look, set[str]]
 ) -> dict[Record, Mention]:
     """Where a record lacks a field, its position holds the next one, which others show beside it under another name."""
-    held = {record: looks[value.cell] for record, value in values.items() if value.cell}
-    [(own, _)] = Counter(held.values()).most_common(1)
-    return {record: values[record] for record, look in held.items() if beside[own].isdisjoint(look - own)}
+    cells = {record: value.cell for record, value in values.items() if value.cell}
+    [(own, _)] = Counter(looks[cell] for cell in cells.values()).most_common(1)
+    usual = next(cell for cell in cells.values() if looks[cell] == own)
+    others = beside[own] - own - {box.get("class") for box in usual.anchor.iterancestors()}
+    return {record: values[record] for record, cell in cells.items() if others.isdisjoint(looks[cell])}
 
 
 def _look(cell: Cell) -> _Look:
-    """The names of the elements that hold its text alone, and of the nearest box around them that has one."""
+    """The names of the elements that hold its text or first item, and of the nearest box around them that has one."""
     boxes = (each for each in cell.wrappers[-1].iterancestors() if each.get("class"))
-    around = (cell.anchor, *cell.wrappers, *islice(boxes, 1))
+    items = [each for each in cell.nodes[:1] if not isinstance(each, str)]
+    around = (*items, cell.anchor, *cell.wrappers, *islice(boxes, 1))
     return frozenset(filter(None, (each.get(name) for each in around for name in ("itemprop", "class"))))
 
 
