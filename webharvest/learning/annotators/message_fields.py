@@ -7,21 +7,21 @@ from itertools import islice, takewhile
 from typing import TypeAlias
 
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import any_named, below_body, is_named
+from webharvest.document.roles import below_body, is_named
 from webharvest.document.text import HEADINGS, RUNNING_TEXT, UNSHOWN, is_sentence, line_of, one_line, text_of
 from webharvest.document.visibility import stands_for_folded
 from webharvest.document.vocabulary import words
+from webharvest.learning.annotators.discussions import LINE, discussion_of
 from webharvest.learning.annotators.outline import YEAR, MessageValue
 from webharvest.learning.annotators.writers import (
     BOLD,
-    LINE,
-    REACH,
     is_about_writer,
     is_named_title,
     is_writer,
     may_be_name,
     opens_comment,
     signed_name,
+    stands_by_date,
 )
 from webharvest.learning.markup.steps import classes_of, unstriped
 from webharvest.values.dates import dates_in
@@ -149,12 +149,14 @@ def date_offer(part: Element, page: Page, _: Sequence[Element]) -> MessageValue 
 
 def _author(part: Element, page: Page, _: Sequence[Element]) -> MessageValue | None:
     is_marked = any(map(is_writer, below_body(part, 2)))
-    if signed := signed_name(part):
+    if signed := signed_name(part, page):
         text = signed
     elif (is_marked or part.tag in BOLD) and sum(bool(str(each).strip()) for each in part.itertext()) < 2:
         text = line_of(part)
     elif opens_comment(part) and part.find(".//*[@itemprop='name']") is None:
         text = one_line(part.text or "")
+    elif stands_by_date(part, page):
+        text = line_of(part)
     else:
         return None
     text = text.lstrip("–—- ")
@@ -173,21 +175,22 @@ def _without_by(authors: MessageField) -> MessageField:
     return {box: offer._replace(text=offer.text[found[box].end() :].strip(" :")) for box, offer in authors.items()}
 
 
-def _rating(part: Element, *_: object) -> MessageValue | None:
+def _rating(part: Element, page: Page, *_: object) -> MessageValue | None:
     if not is_named(part, "rating") or part.find(".//input") is not None:  # which asks the reader for one
         return None
     said = (part.get("content"), part.get("aria-label"), part.get("title"), *(read(part) for read in DRAWN.values()))
     # A number beside a comment counts its votes, and the box of a review's stars may hold the date too.
     line = line_of(part)[:LINE]
-    is_score = "/" in line or any_named(below_body(part, REACH), "review")
+    is_score = "/" in line or discussion_of(part, page) == "review"
     shown = line[:20] if is_score and not YEAR.search(line) else ""
     score = next(filter(None, (_SCORE.search(text or "") for text in (*said, shown))), None)
     return score and MessageValue(score[0], part)
 
 
-def _title(part: Element, _: Page, taken: Sequence[Element]) -> MessageValue | None:
+def _title(part: Element, page: Page, taken: Sequence[Element]) -> MessageValue | None:
     is_title = part.tag in HEADINGS or is_named_title(part)
-    is_free = not any(each in (part, *part.iterdescendants()) and line_of(each) and not _rating(each) for each in taken)
+    inside = (each for each in taken if each in (part, *part.iterdescendants()))
+    is_free = not any(line_of(each) and not _rating(each, page) for each in inside)
     return MessageValue(one_line(text_of(part, taken)), part) if is_title and is_free else None
 
 

@@ -11,12 +11,13 @@ from typing import NamedTuple
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body, is_masked
 from webharvest.document.text import line_of
+from webharvest.learning.annotators.discussions import LINE, REACH, discussion_of
 from webharvest.learning.annotators.entries import are_entries
 from webharvest.learning.annotators.message_fields import Boxes, MessageField, columns_of, lasting_classes, parts_of
 from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import Discussion
 from webharvest.learning.annotators.wrappers import is_home
-from webharvest.learning.annotators.writers import LINE, REACH, writers_on
+from webharvest.learning.annotators.writers import writers_on
 from webharvest.learning.teaching import Typed
 from webharvest.rules.copies import shown_again
 
@@ -143,11 +144,8 @@ def _worth(shown: FoundChildren) -> int:
 
 def _name(boxes: Boxes, are_dated: bool) -> str:
     """By most of the boxes: a post's own byline may be built like them."""
-    around = [[each for each in below_body(box, REACH) if each.find(".//h1") is None] for box in boxes]
-    for name, key in (("reviews", "review"), ("comments", "comment")):
-        if 2 * sum(any_named(outer, key) for outer in around) > len(around):
-            return name
-    return "messages" * are_dated
+    [(kind, count)] = Counter(discussion_of(box, page) for box, page in boxes.items()).most_common(1)
+    return f"{kind}s" if kind and 2 * count > len(boxes) else "messages" * are_dated
 
 
 def _are_elsewhere_too(column: MessageField, boxes: Boxes) -> bool:

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from lxml import etree
 
 from webharvest.document.page import Element
-from webharvest.document.roles import heading_of_comments, is_named, is_postscript
+from webharvest.document.roles import is_named, is_postscript
 from webharvest.document.text import HEADINGS, UNSHOWN, one_line, outwards
 from webharvest.document.visibility import hides
 from webharvest.document.vocabulary import names, words
 from webharvest.learning.annotation import Region
+from webharvest.learning.annotators.discussions import headed_blocks
 from webharvest.learning.markup.destinations import kind_of, links_of
 from webharvest.learning.markup.steps import classes_of, unstriped
 
@@ -190,16 +191,8 @@ class Outline:
     def _comments(self) -> frozenset[Element]:
         named = self._named("comments", "replies")
         named = (each for each in named if not self._is_headed_as_body(each) and not self._is_essay(each))
-        return self._within([*named, *self._headed_comments()])
-
-    def _headed_comments(self) -> Iterable[Element]:
-        """All that follows their heading, up to the next of its rank."""
-        headings = (each for each in self.elements if each.tag in HEADINGS[1:] and 0 < self.count(each) < 3)
-        for heading in filter(heading_of_comments, headings if self.region.is_page else ()):
-            for after in heading.itersiblings():
-                if after not in self.extents or _is_main(after) or (after.tag in HEADINGS and after.tag <= heading.tag):
-                    break
-                yield after
+        headed = headed_blocks(self.region.page) if self.region.is_page else ()
+        return self._within([*named, *(each for each in headed if each in self.extents)])
 
     def _is_essay(self, block: Element) -> bool:
         """A critic's review is its page's subject: one run of paragraphs is most of what the page says."""

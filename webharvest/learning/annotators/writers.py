@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import any_named, below_body, is_boilerplate, is_named, is_related, wording
 from webharvest.document.text import HEADINGS, is_sentence, line_of, one_line
 from webharvest.document.vocabulary import names, words
+from webharvest.learning.annotators.discussions import LINE, REACH, discussion_of, is_dated
 from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import YEAR, is_profile_link
 from webharvest.learning.examples.locate import SEPARATOR
@@ -15,16 +16,17 @@ from webharvest.learning.markup.steps import classes_of
 from webharvest.values import cldr
 from webharvest.values.dates import dates_in
 
-REACH = 6  # from a writer's name up to the box
-LINE = 80
 BOLD = ("b", "strong", "cite")
 
+_BESIDE = 3  # elements, with a dot or a badge between a name and its date
 _NAME_FIRST = re.compile(r"(.+?)(?:,| [|·•–—-]|(?: [a-zé]+){1,2})")
 
 
 def writers_on(page: Page) -> Iterator[Element]:
-    signs = (is_writer, _stands_out_in_comment, opens_comment, signed_name)
-    named = (each for each in page.root.iter() if any(sign(each) for sign in signs))
+    signs = (_stands_out_in_comment, stands_by_date, signed_name)
+    named = (
+        each for each in page.root.iter() if is_writer(each) or opens_comment(each) or any(s(each, page) for s in signs)
+    )
     # A comment's own byline is often a `footer`.
     return (each for each in named if not is_related(each) and not is_boilerplate(below_body(each, REACH - 2)[-1]))
 
@@ -54,10 +56,20 @@ def is_about_writer(element: Element) -> bool:
     return any(is_captioned or names("datum").fullmatch(last) for last in others)
 
 
-def _stands_out_in_comment(element: Element) -> bool:
+def _stands_out_in_comment(element: Element, page: Page) -> bool:
     """A review's heading is its title, but a comment has none."""
     kinds = ("review", "comment") if element.tag in BOLD else ("comment",) if element.tag in HEADINGS[2:] else ()
-    return bool(kinds) and any_named(below_body(element, REACH), *kinds)
+    return bool(kinds) and discussion_of(element, page) in kinds
+
+
+def stands_by_date(element: Element, page: Page) -> bool:
+    """Whether it is a name in an element of its own, next to the date of a comment or a review."""
+    pieces = [text for each in islice(element.itertext(), REACH) if (text := str(each).strip())]
+    if len(pieces) != 1 or len(pieces[0]) > LINE / 2 or _is_phrase(pieces[0]) or not discussion_of(element, page):
+        return False
+    *_, own = takewhile(lambda box: line_of(box) == line_of(element), below_body(element))
+    near = (*islice(own.itersiblings(preceding=True), _BESIDE), *islice(own.itersiblings(), _BESIDE))
+    return any(is_dated(part, page) for each in near for part in islice(each.iter(), _BESIDE))
 
 
 def opens_comment(element: Element) -> bool:
@@ -77,16 +89,16 @@ def _first_text(box: Element) -> str:
     return next(filter(None, (str(text).strip() for text in box.itertext())), "")
 
 
-def signed_name(line: Element) -> str:
+def signed_name(line: Element, page: Page) -> str:
     """The name, with its "by", in a comment's `By Ann | 4 May`, `4 May 2024 - Ann` or `Ann on 4.5.2024`."""
     text = one_line(line.text) if line.text and len(line.text) < 2 * LINE else ""
     by = words("by").match(text)
-    if not (by or YEAR.search(text)) or len(text) > LINE or not any_named(below_body(line, REACH), "review", "comment"):
+    if not (by or YEAR.search(text)) or len(text) > LINE or not discussion_of(line, page):
         return ""
     signature, *rest = SEPARATOR.split(line_of(line))
     if by and rest:
         return signature
-    name = _beside_date(text[by.end() :] if by else text, line.getroottree().getroot().get("lang", "")[:2])
+    name = _beside_date(text[by.end() :] if by else text, page.language[:2])
     return f"{by[0]} {name}" if by and name else name
 
 
@@ -96,5 +108,8 @@ def _beside_date(line: str, language: str) -> str:
     before, after = line[:start].strip(" :："), SEPARATOR.split(line[end:])[1:]
     found = _NAME_FIRST.fullmatch(before) if before else None
     name = found[1] if found else after[0] if end and not before and len(after) == 1 else ""
-    is_phrase = " " in name and not all(word[0].isupper() for word in name.split())
-    return "" if is_phrase or field_called(name) or cldr.is_weekday(name, language) else name
+    return "" if _is_phrase(name) or field_called(name) or cldr.is_weekday(name, language) else name
+
+
+def _is_phrase(text: str) -> bool:
+    return " " in text and not all(word[0].isupper() for word in text.split())
