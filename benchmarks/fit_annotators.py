@@ -3,6 +3,7 @@
     python -m benchmarks.fit_annotators [DECISION ...]
 
 Later decisions go by what earlier ones found, so they are fitted in order. The `strangers` suite is never read.
+Each page counts twice, once with hashes for its classes and ids, so that no decision rests on telling names alone.
 """
 
 import sys
@@ -15,6 +16,7 @@ from typing import Any
 
 from benchmarks import corpus
 from benchmarks.fitting import Choice, Option, cross_validate, fit, save
+from benchmarks.redesigns import rename
 from webharvest.document.page import Page
 from webharvest.document.text import joined_text
 from webharvest.learning import weights
@@ -34,6 +36,8 @@ _LIST_WEIGHT = 2  # the corpus has four subjects to each list, and the web far f
 _STIFFNESS = 0.3
 _SAME_FIELD = {"name": "title", "model": "title", "time": "date", "date_posted": "date", "authors": "author"}
 
+Reader = Callable[[Sequence[Page]], list[Record]]
+
 
 @dataclass
 class Labelled:
@@ -48,16 +52,19 @@ class Labelled:
 @cache
 def labelled() -> list[Labelled]:
     saved = ("training", "oneshot", "shops", "details", "articles", "lists", "tables")
-    found = [each for suite in saved for case in corpus.cases(suite) for each in _saved(case)]
-    return found + [each for case in corpus.cases("apps") for each in _recorded(case)]
+    found: list[Labelled] = []
+    for read in (_records, _nameless_records):
+        found += (each for suite in saved for case in corpus.cases(suite) for each in _saved(case, read))
+        found += (each for case in corpus.cases("apps") for each in _recorded(case, read))
+    return found
 
 
-def _saved(case: Path) -> Iterator[Labelled]:
+def _saved(case: Path, read: Reader) -> Iterator[Labelled]:
     rows = defaultdict(list)
     for name, fields in corpus.scorer().truth_of(case):
         rows[name].append(_plain(fields))
     names = [*list(rows)[:_PAGES_COMPARED], *corpus.page_names(case)]
-    pages = _records([corpus.page(case, name) for name in list(dict.fromkeys(names))[:_PAGES_COMPARED]])
+    pages = read([corpus.page(case, name) for name in list(dict.fromkeys(names))[:_PAGES_COMPARED]])
     site = case.name.split("-")[1] if case.name.startswith("search-") else case.name
     for page in [page for page in pages if page.region.page.name in rows][:_PAGES_A_SITE]:
         [first, *_] = truth = rows[page.region.page.name]
@@ -70,7 +77,7 @@ def _saved(case: Path) -> Iterator[Labelled]:
             yield Labelled(site, page, first)
 
 
-def _recorded(case: Path) -> Iterator[Labelled]:
+def _recorded(case: Path, read: Reader) -> Iterator[Labelled]:
     """An application's records, and the pages that list several of them."""
     score = corpus.scorer()
     answers, site = score.Replay(case).answers, case.name.split("-")[0]
@@ -81,7 +88,7 @@ def _recorded(case: Path) -> Iterator[Labelled]:
         return Page(address, answers[key]["body"].replace("__ORIGIN__", "http://app.example"), address)
 
     keys = {page(key).name: key for key in spread([key for key in truth if key in answers], _PAGES_COMPARED)}
-    for record in _records([page(key) for key in keys.values()])[:_PAGES_A_SITE]:
+    for record in read([page(key) for key in keys.values()])[:_PAGES_A_SITE]:
         yield Labelled(site, record, {"price": None} | truth[keys[record.region.page.name]])
     others = [key for key, answer in answers.items() if key not in truth and "<html" in answer["body"][:500]]
     listing = []
@@ -90,7 +97,7 @@ def _recorded(case: Path) -> Iterator[Labelled]:
         rows = [{"title": fields["title"]} for fields in truth.values() if fields["title"] in linked]
         heading = letters(" ".join(map(str, each.root.xpath("//title/text() | //h1/text()"))))  # type: ignore[arg-type]
         if len(rows) > 5 and not any(letters(fields["title"]) in heading for fields in truth.values()):
-            listing.append(Labelled(site, _records([each])[0], rows=rows))
+            listing.append(Labelled(site, read([each])[0], rows=rows))
     yield from spread(listing, _PAGES_A_SITE)
 
 
@@ -100,6 +107,12 @@ def _plain(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 def _records(pages: Sequence[Page]) -> list[Record]:
     return [Record(outline) for outline in compared(Outline(Region.of(page)) for page in pages)]
+
+
+def _nameless_records(pages: Sequence[Page]) -> list[Record]:
+    for page in pages:
+        rename(page.root)
+    return _records(pages)
 
 
 def merit(name: str, mention: Mention, truth: Any) -> float:
