@@ -1,9 +1,13 @@
 """Pages whose classes say how a part looks, and not what it is."""
 
+import json
+import re
+from datetime import date
+
 import pytest
 
 import webharvest
-from tests.support.threads import THINGS, framed, goods, remark, sentence, story
+from tests.support.threads import PEOPLE, THINGS, framed, goods, name, remark, sentence, story
 
 MESSAGES = {
     "name and date in a line": (
@@ -38,7 +42,7 @@ def remarks(n):
 def row_of(page, n=43):
     extractor = webharvest.learn({f"https://site.example/p/{k}": page(k) for k in range(len(THINGS))})
     [row] = extractor.extract(page(n))
-    return {name: value for name, value in row.items() if not name.startswith("_")}
+    return {key: value for key, value in row.items() if not key.startswith("_")}
 
 
 @pytest.mark.parametrize("message", MESSAGES.values(), ids=MESSAGES)
@@ -68,3 +72,41 @@ def test_a_count_of_reviews_hides_none_of_the_products_own_values():
         return goods(n, f"<div>Released {n % 28 + 1} May 2020</div>").replace("</h1>", f"</h1><h4>{n + 2} reviews</h4>")
 
     assert row_of(goods).items() <= row_of(counted).items()
+
+
+def results(titles, head=""):
+    rows = (
+        f"<tr><td><a href=/r/{n}>{title}</a><td><a href=/d/{n}>{PEOPLE[n % 7]}</a><td>{5 * n + 10} min"
+        for n, title in enumerate(titles)
+    )
+    return f"<html lang=en><title>Search</title><table>{head}{''.join(rows)}</table>"
+
+
+def titles_in(page):
+    return [row.get("title") for row in webharvest.learn({"results.html": page}).extract(page)]
+
+
+def test_a_search_term_in_any_style_is_a_part_of_its_title():
+    titles = [
+        f"{thing} with {THINGS[n - 1].lower()} and {sentence(n, 2).lower()[:-1]}" for n, thing in enumerate(THINGS)
+    ]
+    marked = (title.replace("with", "<span class=text-red-600>with</span>") for title in titles)
+    assert titles_in(results(marked)) == titles
+
+
+def test_a_row_of_bold_links_that_sort_a_table_is_no_record():
+    link = "<b><a href='?sort={0}'>{0}</a></b>".format
+    head = f"<tr><td>{link('Dish')}<td>{link('Cook')}<td>{link('Time')} / {link('Effort')}"
+    titles = [f"{thing} {sentence(n, 3)[:-1]}" for n, thing in enumerate(THINGS)]
+    assert titles_in(results(titles, head)) == titles
+
+
+def test_a_date_in_figures_is_not_kept_beside_the_declared_one():
+    def post(n):
+        day = date(2024, 1 + n % 12, 1 + n * 5 % 12)
+        data = json.dumps({"@type": "BlogPosting", "headline": f"On the {name(n)}", "datePublished": str(day)})
+        shown = f"<div class=mt-2><span>Admin</span><span>{day.month}/{day.day}/{day.year}</span></div>"
+        page = re.sub("<time>.*</time>", shown, story(n)).replace("en-GB", "en")
+        return page.replace("<nav>", f"<script type=application/ld+json>{data}</script><nav>")
+
+    assert list(row_of(post)) == ["title", "date", "body"]

@@ -254,7 +254,9 @@ def _is_one_value(outline: Outline, element: Element, own: dict[int, Piece]) -> 
         return False
     filled = [child for child in element if outline.pieces_in(child)]
     is_broken = element.find("br") is not None and not any_named(outwards(element, 2), "address")
-    if all(map(_is_emphasis, filled)) and not is_broken and (own or len(filled) > 1):
+    amid = {child.get("class") for child in filled if _is_amid_words(outline, child, own)}
+    is_styled = all(_is_emphasis(child) or (child.tag == "span" and child.get("class") in amid) for child in filled)
+    if is_styled and not is_broken and (own or len(filled) > 1):
         return not any(piece.text.endswith((":", "：")) for piece in own.values())
     if len(filled) > 1 and {(child.tag, child.get("class")) for child in filled} in ({("li", None)}, {("p", None)}):
         sizes = list(map(outline.data_in, filled))
@@ -266,6 +268,15 @@ def _is_one_value(outline: Outline, element: Element, own: dict[int, Piece]) -> 
         return _is_one_value(outline, inner, _own_pieces(outline, inner))
     parts = [piece.text for piece in outline.pieces[start:end]]
     return len(parts) <= 4 and min(map(len, parts)) <= 3 and sum(map(len, parts)) < 16 and is_money("".join(parts), 0)
+
+
+def _is_amid_words(outline: Outline, element: Element, own: dict[int, Piece]) -> bool:
+    """Whether a value's words run on around it, as they do around a search term in any style."""
+    start, end, _, _ = outline.extents[element]
+    before, after = own.get(start - 1), own.get(end)
+    if before is None or after is None or not (before.text[-1].isalpha() and after.text[0].isalpha()):
+        return False
+    return outline.is_data(before.text) and outline.is_data(after.text) and not is_named(element, "author")
 
 
 def _is_emphasis(element: Element) -> bool:

@@ -331,9 +331,9 @@ def _is_the_date(record: Record, value: Mention) -> bool:
 
 
 def _is_part_of_date(value: Mention, whole: Mention) -> bool:
-    """Such as `07/15` or `06:26`."""
-    ours, theirs = (re.findall(r"\d+", each.text) for each in (value, whole))
-    return len(ours) > 1 and set(ours) < set(theirs) and not any(map(str.isalpha, value.text))
+    """Such as `07/15` or `06:26`, or all its figures in an order that is in doubt."""
+    ours, theirs = ([figure.lstrip("0") for figure in re.findall(r"\d+", each.text)] for each in (value, whole))
+    return len(ours) > 1 and set(ours) <= set(theirs) and not any(map(str.isalpha, value.text))
 
 
 def _wording(value: Mention) -> str:

@@ -161,7 +161,8 @@ def _leads_to(hosts: set[str], record: Element) -> bool:
 
 
 def _is_bold(row: Element) -> bool:
-    return all(len(cell) == 1 and cell[0].tag in ("b", "strong") for cell in row)
+    """A cell may name two things, as `Name / Date` does."""
+    return all(len(cell) and all(part.tag in ("b", "strong") for part in cell) for cell in row)
 
 
 def _has_details(row: Element) -> bool:
