@@ -33,7 +33,7 @@ _PAGES_COMPARED = 6
 _PAGES_A_SITE = 3
 _ENTRIES_A_LIST = 8
 _LIST_WEIGHT = 2  # the corpus has four subjects to each list, and the web far fewer
-_STIFFNESS = 0.3
+_STIFFNESS = 0.6
 _SAME_FIELD = {"name": "title", "model": "title", "time": "date", "date_posted": "date", "authors": "author"}
 
 Reader = Callable[[Sequence[Page]], list[Record]]
@@ -49,14 +49,15 @@ class Labelled:
     rows: Sequence[Mapping[str, Any]] = ()
 
 
-@cache
 def labelled() -> list[Labelled]:
+    return [*_read_by(_records), *_read_by(_nameless_records)]
+
+
+@cache
+def _read_by(read: Reader) -> list[Labelled]:
     saved = ("training", "oneshot", "shops", "details", "articles", "lists", "tables")
-    found: list[Labelled] = []
-    for read in (_records, _nameless_records):
-        found += (each for suite in saved for case in corpus.cases(suite) for each in _saved(case, read))
-        found += (each for case in corpus.cases("apps") for each in _recorded(case, read))
-    return found
+    found = [each for suite in saved for case in corpus.cases(suite) for each in _saved(case, read)]
+    return found + [each for case in corpus.cases("apps") for each in _recorded(case, read)]
 
 
 def _saved(case: Path, read: Reader) -> Iterator[Labelled]:
@@ -149,9 +150,12 @@ def _of_pages(name: str, offers: Callable[[Record], Offers]) -> Callable[[], lis
 
 
 def _descriptions() -> list[Choice]:
-    """A product's description has no label, but many a page declares the one that it shows."""
+    """A product's description has no label, but many a page declares the one that it shows.
+
+    No page tells that it has none, so pages without their classes would teach that any paragraph will do.
+    """
     choices = []
-    for each in (each for each in labelled() if "price" in each.page.fields and not each.rows):
+    for each in (each for each in _read_by(_records) if "price" in each.page.fields and not each.rows):
         for declared in each.page.declared.subject.get("description", [])[:1]:
             choice = _choice(each.site, "body", prose.bodies(each.page), declared.text)
             choices += [choice] * any(option.merit > 0.8 for option in choice.options)
@@ -230,10 +234,8 @@ def main(wanted: Sequence[str]) -> None:
         if decision in wanted or not wanted:
             choices = choices_of()
             prior = weights.weights("body") if decision == "description" else None  # it has few labels of its own
-            sites, left_out = (
-                len({choice.site for choice in choices}),
-                cross_validate(choices, prior, stiffness=_STIFFNESS),
-            )
+            sites = len({choice.site for choice in choices})
+            left_out = cross_validate(choices, prior, stiffness=_STIFFNESS)
             fitted_on = f"Fitted by benchmarks/fit_annotators.py on {len(choices)} choices of {sites} sites"
             remark = f"{fitted_on}; {left_out:.3f} on sites left out"
             save(decision, fit(choices, prior, stiffness=_STIFFNESS), remark)

@@ -180,7 +180,6 @@ def authors(record: Record) -> Offers:
             "named_around": any_named(cell.around, "author"),
             "introduced": _is_introduced(mention),
             "profile_link": _links_to_profile(cell),
-            "opens_thread": _links_to_profile(cell) and cell.anchor in record.outline.opening,
             "beside_date": (day := record.cell_of("date")) is not None and abs(day.start - cell.start) <= _BESIDE,
         }
     own = declared.subject.get("author", ())

@@ -123,7 +123,7 @@ def runs(outline: Outline) -> list[SiblingRun]:
     groups = repeated_groups(outline.region.element, outline.extents)
     found = sorted((SiblingRun(outline, group) for group in groups), key=lambda run: -run.size)
     found = [run for run in found if sum(head not in outline.boilerplate for head in run.heads) > 1]
-    others = (_are_facts, _are_groups, _is_one_text, _is_frame)
+    others = (_are_facts, _are_cells, _are_groups, _is_one_text, _is_frame)
     found = [run for run in found if not any(is_other(run) for is_other in others)][:_MAX_RUNS]
     wider = {group.heads: group for run in found[: _MAX_RUNS // 2] for group in _scattered(run)}
     found += (SiblingRun(outline, group) for group in wider.values())
@@ -181,6 +181,11 @@ def _are_facts(run: SiblingRun) -> bool:
     """A table with a row that is headed `Author` or `Price` is about one thing."""
     headed = (row for row in run.heads[:_MAX_RECORDS] if [cell.tag for cell in islice(row, 2)] == ["th", "td"])
     return any(field_called(text_of(row[0])) for row in headed)
+
+
+def _are_cells(run: SiblingRun) -> bool:
+    """A cell with one value is a part of its row, though a table has more cells than rows."""
+    return run.span == 1 and all(head.tag == "td" and run.outline.count(head) < 2 for head in run.heads)
 
 
 def _are_groups(run: SiblingRun) -> bool:
