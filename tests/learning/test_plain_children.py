@@ -482,16 +482,24 @@ def test_radio_buttons_are_variants_and_no_columns_of_the_product(button):
 
 
 @pytest.mark.parametrize(
-    "markup",
+    ("around", "markup"),
     [
-        "<dt><b>{author}</b> <time>{date}</time><dd><p>{text}</p>",
-        "<dt class=comment-author><a href='/profile/{author}'>{author}</a> said...<dd class=comment-body><p>{text}</p>"
-        "<dd class=comment-footer><a href=#top>{date}</a>",
+        ("dl", "<dt><b>{author}</b> <time>{date}</time><dd><p>{text}</p>"),
+        (
+            "dl",
+            "<dt class=comment-author><a href='/profile/{author}'>{author}</a> said..."
+            "<dd class=comment-body><p>{text}</p><dd class=comment-footer><a href=#top>{date}</a>",
+        ),
+        ("div", "<h4>{author} <small>{date}</small></h4><p>{text}</p>"),
+        ("div", "<div class=head><span class=author>{author}</span> <time>{date}</time></div><div>{text}</div>"),
+        ("div", "<p><b>{author}</b> on {date}</p><p>{text}</p><hr>"),
+        ("div", "<blockquote>{text}</blockquote><p class=by>by <b>{author}</b>, {date}</p>"),
+        ("table", "<tr class=head><td><b>{author}</b><td>{date}<tr><td colspan=2>{text}"),
     ],
 )
-def test_comments_may_be_terms_and_their_definitions(markup):
+def test_comments_may_have_no_box_of_their_own(around, markup):
     def shown(n):
-        return comments(markup, n).replace("ol>", "dl>")
+        return comments(markup, n).replace("ol>", f"{around}>")
 
     extractor = learned(story, shown)
     assert [extractor.extract(story(n, shown(n)))[0]["comments"] for n in range(40, 44)] == list(

@@ -15,6 +15,7 @@ from webharvest.learning.annotators.discussions import LINE, discussion_of
 from webharvest.learning.annotators.outline import YEAR, MessageValue
 from webharvest.learning.annotators.writers import (
     BOLD,
+    heads_comment,
     is_about_writer,
     is_named_title,
     is_writer,
@@ -153,7 +154,7 @@ def _author(part: Element, page: Page, _: Sequence[Element]) -> MessageValue | N
         text = signed
     elif (is_marked or part.tag in BOLD) and sum(bool(str(each).strip()) for each in part.itertext()) < 2:
         text = line_of(part)
-    elif opens_comment(part) and part.find(".//*[@itemprop='name']") is None:
+    elif (opens_comment(part) or heads_comment(part, page)) and part.find(".//*[@itemprop='name']") is None:
         text = one_line(part.text or "")
     elif stands_by_date(part, page):
         text = line_of(part)

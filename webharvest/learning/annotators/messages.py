@@ -3,27 +3,24 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from copy import deepcopy
 from itertools import islice, takewhile
 from statistics import median
 from typing import NamedTuple
 
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import any_named, below_body, is_masked
-from webharvest.document.text import line_of
+from webharvest.document.roles import below_body, is_masked
 from webharvest.learning.annotators.discussions import LINE, REACH, discussion_of
 from webharvest.learning.annotators.entries import are_entries
+from webharvest.learning.annotators.flat_messages import with_boxes
 from webharvest.learning.annotators.message_fields import Boxes, MessageField, columns_of, lasting_classes, parts_of
-from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.outline import Discussion
 from webharvest.learning.annotators.wrappers import is_home
-from webharvest.learning.annotators.writers import writers_on
+from webharvest.learning.annotators.writers import LABEL, MOST_WRITERS, writers_on
 from webharvest.learning.teaching import Typed
 from webharvest.rules.copies import shown_again
 
 _PER_PAGE = 12
 _SHORTEST = 10  # bytes, of most texts
-_LABEL = re.compile(r"\w{1,12} ?[:：]")
 
 
 class FoundChildren(NamedTuple):
@@ -36,32 +33,10 @@ class FoundChildren(NamedTuple):
 
 
 def messages(pages: Sequence[Page]) -> FoundChildren | None:
-    originals = {_with_boxes(page): page for page in pages}
+    originals = dict(zip(with_boxes(pages), pages, strict=True))
     if (best := _best_kind(list(originals))) is None:
         return None
     return best[1]._replace(on={originals[page]: found for page, found in best[1].on.items()})
-
-
-def _with_boxes(page: Page) -> Page:
-    """Where comments are the terms and definitions of a list, a copy of the page in which each has a box."""
-
-    def terms(root: Element) -> list[Element]:
-        lists = (each for each in root.iter("dl") if any_named(below_body(each, 2), "comment", "review"))
-        return [term for each in lists if not _has_labels(each) for term in each.iterchildren("dt")]
-
-    if not terms(page.root):
-        return page
-    boxed = page.showing(deepcopy(page.root), page.name)
-    for term in terms(boxed.root):
-        definitions = list(takewhile(lambda each: each.tag != "dt", term.itersiblings()))
-        term.addprevious(box := term.makeelement("div"))
-        box.extend([term, *definitions])
-    return boxed
-
-
-def _has_labels(definitions: Element) -> bool:
-    """As the facts within one comment have, or those of its writer."""
-    return any(_LABEL.fullmatch(line) or field_called(line) for line in map(line_of, definitions.iterchildren("dt")))
 
 
 def threads(sample: Sequence[Page], pages: Sequence[Page]) -> dict[Page, Discussion]:
@@ -85,7 +60,7 @@ def _best_kind(pages: Sequence[Page]) -> tuple[Hashable, FoundChildren] | None:
     kinds: dict[Hashable, dict[Element, Page]] = defaultdict(dict)
     for page in pages:
         counts = Counter[Hashable]()
-        for kind, box in _signed_boxes(page, 12 * _PER_PAGE):
+        for kind, box in _signed_boxes(page, MOST_WRITERS):
             if box not in kinds[kind] and counts[kind] < _PER_PAGE:
                 kinds[kind][box] = page
                 counts[kind] += 1
@@ -133,7 +108,7 @@ def _messages_in(boxes: Boxes) -> FoundChildren | None:
 def _are_prose(texts: MessageField, are_dated: bool, name: str) -> bool:
     """Without a date, or a name for what they are, a writer beside a few words may be anything."""
     sizes = [len(offer.text.encode(errors="replace")) for offer in texts.values()]
-    labelled = sum(bool(_LABEL.match(offer.text)) for offer in texts.values())
+    labelled = sum(bool(LABEL.match(offer.text)) for offer in texts.values())
     shortest = _SHORTEST * (3 if not are_dated else 2 if name == "messages" else 1)
     return len({offer.text for offer in texts.values()}) > 1 and median(sizes) >= shortest and 2 * labelled < len(texts)
 

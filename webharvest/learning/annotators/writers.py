@@ -17,6 +17,8 @@ from webharvest.values import cldr
 from webharvest.values.dates import dates_in
 
 BOLD = ("b", "strong", "cite")
+LABEL = re.compile(r"\w{1,12} ?[:：]")
+MOST_WRITERS = 144  # on a page, of those that a sample looks at
 
 _BESIDE = 3  # elements, with a dot or a badge between a name and its date
 _NAME_FIRST = re.compile(r"(.+?)(?:,| [|·•–—-]|(?: [a-zé]+){1,2})")
@@ -79,6 +81,12 @@ def opens_comment(element: Element) -> bool:
         return False
     opened = takewhile(lambda box: _first_text(box) == text, below_body(element, REACH)[1:])
     return any_named(opened, "comment") and not is_named_title(element)
+
+
+def heads_comment(element: Element, page: Page) -> bool:
+    """Whether it is a comment's heading, with a name for its own text and then the date."""
+    is_heading = element.tag in HEADINGS and _stands_out_in_comment(element, page)
+    return is_heading and not _is_phrase(one_line(element.text or "")) and any(is_dated(each, page) for each in element)
 
 
 def is_named_title(element: Element) -> bool:

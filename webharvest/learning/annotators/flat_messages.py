@@ -1,0 +1,72 @@
+"""Comments with no box of their own: bylines and texts take turns as siblings, as in a `<dl>` or in a table's rows."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from itertools import islice, pairwise
+
+from webharvest.document.page import Element, Page
+from webharvest.document.roles import below_body
+from webharvest.document.text import HEADINGS, line_of
+from webharvest.learning.annotators.discussions import LINE, REACH, discussion_of
+from webharvest.learning.annotators.names import field_called
+from webharvest.learning.annotators.writers import LABEL, MOST_WRITERS, writers_on
+
+_Run = list[Element]
+
+
+def with_boxes(pages: Sequence[Page]) -> list[Page]:
+    """Each page, or a copy that has a box around each such comment. A lone one is known by its like on other pages."""
+    holders = {page: _holders_of_writers(page) for page in pages}
+    several = ((page, *each) for page in pages for each in holders[page].items() if len(set(each[1])) > 1)
+    flat = {_kind(parent) for page, parent, signed in several if len(_runs(parent, signed, page)) > 1}
+
+    def runs_on(page: Page) -> Iterator[_Run]:
+        for parent, signed in holders[page].items():
+            yield from _runs(parent, signed, page) if _kind(parent) in flat else ()
+
+    return [_boxed(page, runs) if (runs := list(runs_on(page))) else page for page in pages]
+
+
+def _holders_of_writers(page: Page) -> dict[Element, list[Element]]:
+    """By their parents."""
+    found = defaultdict(list)
+    for writer in islice(writers_on(page), MOST_WRITERS):
+        for holder, parent in pairwise(below_body(writer, REACH)):
+            found[parent].append(holder)
+    return found
+
+
+def _runs(parent: Element, signed: Sequence[Element], page: Page) -> list[_Run]:
+    """Each byline with the texts below it, or else above it. None unless every byline has some."""
+    bylines = {each for each in signed if _kind(each) == _kind(signed[0])}
+    if not all(_is_byline(each, page) for each in bylines):
+        return []
+    parts = [part for part in parent.iterchildren("*") if part in bylines or _may_be_text(part)]
+    way = -1 if parts[-1] in bylines else 1
+    starts = [place for place, part in enumerate(parts[::way]) if part in bylines]
+    runs = [parts[::way][start:end][::way] for start, end in pairwise([*starts, len(parts)])]
+    return runs if all(len(run) > 1 for run in runs) else []
+
+
+def _kind(element: Element) -> tuple[object, ...]:
+    return element.tag, *element.get("class", "").split()[:1]
+
+
+def _is_byline(part: Element, page: Page) -> bool:
+    """Not a label, as the facts within one comment have, or those of its writer."""
+    line = line_of(part)
+    return len(line) < LINE and not (LABEL.fullmatch(line) or field_called(line)) and bool(discussion_of(part, page))
+
+
+def _may_be_text(part: Element) -> bool:
+    return part.tag not in (*HEADINGS, "form") and bool(line_of(part))
+
+
+def _boxed(page: Page, runs: Sequence[_Run]) -> Page:
+    boxed = page.showing(deepcopy(page.root), page.name)
+    copies = dict(zip(page.root.iter(), boxed.root.iter(), strict=True))
+    for run in runs:
+        copies[run[0]].addprevious(box := boxed.root.makeelement("div"))
+        box.extend(copies[part] for part in run)
+    return boxed
