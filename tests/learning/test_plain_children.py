@@ -370,14 +370,15 @@ def test_reviews_are_found_though_the_shop_answers_some():
     assert [each for each in row["reviews"] if each.reply_to is None] == reviews_of(1)
 
 
-def test_comments_that_only_a_heading_names_give_a_post_no_columns():
+def test_comments_that_only_a_heading_names_are_children_and_no_columns():
     def shown(n):
         return "<h3>Comments</h3>" + "".join(
             "<h4>{author} on {date}</h4><p>{text}</p>".format(**e) for e in reviews_of(n)
         )
 
     [row] = learned(story, shown).extract(story(1, shown(1)))
-    assert list(row)[2:] == ["title", "date", "body"]
+    assert list(row)[2:] == ["title", "date", "body", "comments"]
+    assert row["comments"] == [{name: each[name] for name in ("author", "date", "text")} for each in reviews_of(1)]
 
 
 def sizes_of(n):
@@ -548,3 +549,20 @@ def test_a_writer_after_a_date_is_read_however_the_date_ends():
     extractor = learned(story, lambda n: comments(markup, n))
     [row] = extractor.extract(story(43, comments(markup.replace("6:38 p.m.", "noon"), 43)))
     assert [each["author"] for each in row["comments"]] == [each["author"] for each in remarks(43)]
+
+
+@pytest.mark.parametrize("is_taught", [False, True])
+@pytest.mark.parametrize("byline", ["<h4>{author} <small>{date}</small></h4>", "<p><b>{author}</b> on {date}</p>"])
+def test_a_comment_with_no_box_has_all_its_paragraphs(byline, is_taught):
+    def said(n):
+        texts = ([sentence(f"{n} {k} {p}") for p in range([2, 3, 1, 12][(n + k) % 4])] for k in range(4))
+        return [each | {"text": "\n\n".join(text)} for each, text in zip(remarks(n), texts, strict=False)]
+
+    def page(n):
+        shown = "".join(byline.format(**each) + "<p>" + each["text"].replace("\n\n", "<p>") for each in said(n))
+        form = "<h3>Leave a reply</h3><p>Your address will not be published.</p><form><textarea></textarea></form>"
+        return story(n, f"<section id=comments><h2>Comments</h2>{shown}{form}</section>")
+
+    example = {"page": "https://site.example/p/3", "fields": {"title": "On the Whisk", "comments": said(3)[:2]}}
+    extractor = webharvest.learn({f"https://site.example/p/{n}": page(n) for n in range(12)}, [example] * is_taught)
+    assert [extractor.extract(page(n))[0]["comments"] for n in range(40, 48)] == list(map(said, range(40, 48)))

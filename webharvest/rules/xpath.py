@@ -1,4 +1,4 @@
-"""XPath 1.0 with `has-class`, steps in a table and a test for each role, such as `is-struck`, compiled once."""
+"""XPath 1.0 with `has-class`, steps in a table or a run, and a test for each role, such as `is-struck`."""
 
 import re
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from lxml import etree
 from webharvest.document import roles
 from webharvest.document.grid import cell_at, cell_below, column_of
 from webharvest.document.page import Element
+from webharvest.document.runs import run_from
 from webharvest.document.text import Node
 from webharvest.errors import HarvestError
 
@@ -119,11 +120,18 @@ def _column(context: Any) -> list[Element]:
     return column_of(context.context_node) if etree.iselement(context.context_node) else []
 
 
+def _run(context: Any, start: object) -> list[Element]:
+    if not (isinstance(start, list) and start and all(map(etree.iselement, (start[0], context.context_node)))):
+        return []
+    return run_from(start[0], context.context_node)
+
+
 _FUNCTIONS: dict[str, Callable[..., object]] = {
     "has-role": _has_role,
     "cell": _cell,
     "below": _below,
     "column": _column,
+    "run": _run,
 }
 
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from itertools import islice, pairwise
+from itertools import filterfalse, islice, pairwise, takewhile
 
 from webharvest.document.page import Element, Page
-from webharvest.document.roles import below_body
+from webharvest.document.roles import below_body, heading_of_comments
 from webharvest.document.text import HEADINGS, line_of
-from webharvest.learning.annotators.discussions import LINE, REACH, discussion_of
+from webharvest.learning.annotators.discussions import LINE, REACH, discussion_of, is_dated
 from webharvest.learning.annotators.names import field_called
 from webharvest.learning.annotators.writers import LABEL, MOST_WRITERS, writers_on
 
@@ -19,11 +19,11 @@ def with_boxes(pages: Sequence[Page]) -> list[Page]:
     """Each page, or a copy that has a box around each such comment. A lone one is known by its like on other pages."""
     holders = {page: _holders_of_writers(page) for page in pages}
     several = ((page, *each) for page in pages for each in holders[page].items() if len(set(each[1])) > 1)
-    flat = {_kind(parent) for page, parent, signed in several if len(_runs(parent, signed, page)) > 1}
+    flat = {_kind(parent) for page, parent, signed in several if len(_runs(signed, page)) > 1}
 
     def runs_on(page: Page) -> Iterator[_Run]:
         for parent, signed in holders[page].items():
-            yield from _runs(parent, signed, page) if _kind(parent) in flat else ()
+            yield from _runs(signed, page) if _kind(parent) in flat else ()
 
     return [_boxed(page, runs) if (runs := list(runs_on(page))) else page for page in pages]
 
@@ -31,19 +31,21 @@ def with_boxes(pages: Sequence[Page]) -> list[Page]:
 def _holders_of_writers(page: Page) -> dict[Element, list[Element]]:
     """By their parents."""
     found = defaultdict(list)
-    for writer in islice(writers_on(page), MOST_WRITERS):
+    for writer in filterfalse(heading_of_comments, islice(writers_on(page), MOST_WRITERS)):
         for holder, parent in pairwise(below_body(writer, REACH)):
             found[parent].append(holder)
     return found
 
 
-def _runs(parent: Element, signed: Sequence[Element], page: Page) -> list[_Run]:
+def _runs(signed: Sequence[Element], page: Page) -> list[_Run]:
     """Each byline with the texts below it, or else above it. None unless every byline has some."""
     bylines = {each for each in signed if _kind(each) == _kind(signed[0])}
     if not all(_is_byline(each, page) for each in bylines):
         return []
-    parts = [part for part in parent.iterchildren("*") if part in bylines or _may_be_text(part)]
-    way = -1 if parts[-1] in bylines else 1
+    before = takewhile(_is_in_section, signed[0].itersiblings("*", preceding=True))
+    after = takewhile(lambda part: part in bylines or _is_in_section(part), signed[0].itersiblings("*"))
+    parts = list(filter(line_of, [*reversed(list(before)), signed[0], *after]))
+    way = 1 if bylines.isdisjoint(parts[-1:]) else -1
     starts = [place for place, part in enumerate(parts[::way]) if part in bylines]
     runs = [parts[::way][start:end][::way] for start, end in pairwise([*starts, len(parts)])]
     return runs if all(len(run) > 1 for run in runs) else []
@@ -54,13 +56,15 @@ def _kind(element: Element) -> tuple[object, ...]:
 
 
 def _is_byline(part: Element, page: Page) -> bool:
-    """Not a label, as the facts within one comment have, or those of its writer."""
+    """Not a label, as the facts within one comment have, nor the heading of the form for the next."""
+    if part.tag in HEADINGS and not any(is_dated(each, page) for each in part.iter()):
+        return False
     line = line_of(part)
     return len(line) < LINE and not (LABEL.fullmatch(line) or field_called(line)) and bool(discussion_of(part, page))
 
 
-def _may_be_text(part: Element) -> bool:
-    return part.tag not in (*HEADINGS, "form") and bool(line_of(part))
+def _is_in_section(part: Element) -> bool:
+    return part.tag not in (*HEADINGS, "form")
 
 
 def _boxed(page: Page, runs: Sequence[_Run]) -> Page:

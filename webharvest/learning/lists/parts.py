@@ -16,7 +16,6 @@ from webharvest.rules.xpath import select
 
 _NEXT = "following-sibling::*[1]"
 _TEXT = "node()[1]/self::text()"
-_LONGEST_RUN = 8
 
 
 def hop_to(parts: Sequence[Element], offset: int, heads: Sequence[Element]) -> str:
@@ -63,13 +62,13 @@ def heading_step(block: Element, heads: Sequence[Element]) -> str:
     return _test([block], [sibling for sibling in block.itersiblings() if sibling in holding])
 
 
-def run_from(hop: str) -> str:
-    """The part and those like it that follow at once, such as all the `dd`s of a `dt`.
-
-    XPath 1.0 cannot say "up to the next head", so each length of run is spelled out.
-    """
-    step = f"/{_NEXT}/self::{hop.rpartition('/self::')[2]}"
-    return f"({' | '.join(hop + step * length for length in range(_LONGEST_RUN))})"
+def may_run_on(hop: str, heads: Sequence[Element]) -> bool:
+    """Whether the paragraphs after a record's own are the record's too. After a list's last, they may be the page's."""
+    known = set(heads)
+    runs = [run for head in heads if (run := elements(f"run({hop})", head)) and run[0].tag == "p"]
+    longer = [run for run in runs if len(run) > 1]
+    are_own = not longer or any(not known.isdisjoint(islice(run[-1].itersiblings(), MAX_SPAN)) for run in longer)
+    return bool(runs) and are_own and all(map(known.isdisjoint, runs))
 
 
 def _tail(head: Element, heads: set[Element]) -> list[Element]:
