@@ -13,7 +13,8 @@ from webharvest.learning.examples.locate import places_of
 from webharvest.learning.fields.learn import learn_fields
 from webharvest.learning.groups import spread
 from webharvest.learning.lists.listings import is_bare
-from webharvest.learning.lists.parts import hop_down, hop_in_column, hop_to, hop_to_text, hop_up, may_run_on
+from webharvest.learning.lists.paragraphs import read_on
+from webharvest.learning.lists.parts import hop_down, hop_in_column, hop_to, hop_to_text, hop_up
 from webharvest.learning.markup.regions import within
 from webharvest.learning.markup.selection import Selection, elements, selection_of
 from webharvest.learning.markup.strays import advert_marks, promotion_marks, total_marks
@@ -98,11 +99,14 @@ def _list_fields(by_field: dict[str, list[Annotation]], records: Sequence[Region
         hop = hop_down(annotations) if annotations[0].record.downward else _hop(annotations, heads)
         by_hop[hop][name] = [part for annotation in annotations for part in _in_parts(hop, annotation)]
     learned = {
-        field.name: _from_head(f"run({hop})" if _runs_on(field, hop, heads) else hop, field)
+        field.name: _from_head(hop, field)
         for hop, fields in by_hop.items()
         for field in learn_fields(fields, list(dict.fromkeys(part for each in sample for part in _parts(hop, each))))
     }
-    return [learned[name] for name in by_field if name in learned]
+    fields = [learned[name] for name in by_field if name in learned]
+    return [
+        read_on(field, [each for each in fields if each is not field], by_field[field.name], heads) for field in fields
+    ]
 
 
 def _hop(annotations: Sequence[Annotation], heads: Sequence[Element]) -> str:
@@ -152,11 +156,6 @@ def _parts(hop: str, record: Region) -> list[Region]:
         return [record if record.span == 1 else Region(record.page, record.element)]
     parts = select(hop, record.element)
     return [Region(record.page, parse_fragment(escape(part)) if isinstance(part, str) else part) for part in parts]
-
-
-def _runs_on(field: FieldRule, hop: str, heads: Sequence[Element]) -> bool:
-    """A message that is a paragraph after its byline may have more of them."""
-    return field.join and field.path == "." and hop.startswith("following") and may_run_on(hop, heads)
 
 
 def _from_head(hop: str, field: FieldRule) -> FieldRule:

@@ -29,7 +29,6 @@ def learn_list(
     if tolerant:
         examples = examples[:: 1 + (len(examples) - 1) // _MAX_STORED_EXAMPLES]
     sources = {example.page: ExamplePage(pages[example.page]) for example in examples}
-    examples = [sources[example.page].with_first_paragraphs(example) for example in examples]
     layouts, lost = layouts_of(examples, sources, unlabelled, tolerant=tolerant)
     if lost and not (tolerant and layouts):
         source = sources[lost[0].page]

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 from webharvest.document.page import Element, Page
-from webharvest.document.runs import is_built_like
 from webharvest.document.text import HEADINGS, outwards, text_of
 from webharvest.learning.annotation import Annotation, Location, Region, Taught
 from webharvest.learning.examples.locate import locate
@@ -16,7 +14,6 @@ from webharvest.learning.examples.passages import ELLIPSIS, letters
 from webharvest.learning.markup.kinship import Kinship
 from webharvest.learning.markup.regions import route
 from webharvest.learning.teaching import Example
-from webharvest.rows import Column
 
 _COMMON = 40
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
@@ -52,24 +49,6 @@ class ExamplePage:
     def values(self, example: Example) -> list[tuple[str, Taught]]:
         given = (Annotation.of(self.region, *field) for field in example.fields.items())
         return [(annotation.field, value) for annotation in given for value in annotation.values]
-
-    def with_first_paragraphs(self, example: Example) -> Example:
-        """Where the paragraphs of all messages are siblings, no element holds one message. Its first stands for it."""
-        texts = {name: text for name, text in example.fields.items() if isinstance(text, str) and Column(name).is_body}
-        firsts = {name: first for name, text in texts.items() if (first := self._first_paragraph(text))}
-        return replace(example, fields={**example.fields, **firsts})
-
-    def _first_paragraph(self, text: str) -> str:
-        whole = letters(text)
-        for box in (location.node for location in self.locations(text) if location.shown and not location.whole):
-            for paragraph in box.iterchildren("p"):
-                own, byline = letters(text_of(paragraph)), paragraph.getprevious()
-                if own and own != whole and whole.startswith(own) and byline is not None:
-                    bylines = [
-                        each for each, after in pairwise(box) if after.tag == "p" and is_built_like(each, byline)
-                    ]
-                    return text_of(paragraph) if bylines[1:] else ""
-        return ""
 
 
 @dataclass(frozen=True)

@@ -62,15 +62,6 @@ def heading_step(block: Element, heads: Sequence[Element]) -> str:
     return _test([block], [sibling for sibling in block.itersiblings() if sibling in holding])
 
 
-def may_run_on(hop: str, heads: Sequence[Element]) -> bool:
-    """Whether the paragraphs after a record's own are the record's too. After a list's last, they may be the page's."""
-    known = set(heads)
-    runs = [run for head in heads if (run := elements(f"run({hop})", head)) and run[0].tag == "p"]
-    longer = [run for run in runs if len(run) > 1]
-    are_own = not longer or any(not known.isdisjoint(islice(run[-1].itersiblings(), MAX_SPAN)) for run in longer)
-    return bool(runs) and are_own and all(map(known.isdisjoint, runs))
-
-
 def _tail(head: Element, heads: set[Element]) -> list[Element]:
     tail: list[Element] = []
     for sibling in islice(head.itersiblings(), 2 * MAX_SPAN):
