@@ -4,7 +4,7 @@ import pytest
 
 import webharvest
 from tests.support.nights import Nights
-from tests.support.threads import framed, sentence
+from tests.support.threads import PEOPLE, THINGS, framed, sentence
 from webharvest.store.database import Database
 
 FLAT = {
@@ -86,3 +86,53 @@ def test_they_are_all_read_again_after_a_redesign():
             summary = nights.crawl({f"/notes?page={k}": page(markup, k) for k in range(3)})
             assert dict(nights.rows("title", "answer")) == {title(n): "\n\n".join(paragraphs(n)) for n in range(30)}
     assert summary.change_count == 0
+
+
+def rows_of(entry, examples):
+    def listing(number):
+        return framed("Notes", f"<h1>Notes</h1><div>{''.join(map(entry, range(10 * number, 10 * number + 10)))}</div>")
+
+    taught = [{"page": URL.format(0), "fields": fields} for fields in examples]
+    return webharvest.learn({URL.format(k): listing(k) for k in range(2)}, taught).extract(listing(4))
+
+
+@pytest.mark.parametrize("example", [0, 2, 3])
+@pytest.mark.parametrize(
+    ("markup", "paragraph"),
+    [
+        ("<h3>{title}</h3>{text}<p><b>Writer:</b> {who}</p>", "<p>{}</p>"),
+        ("<h3>{title}</h3>{picture}{text}<p>Writer: {who}</p>", "<p>{}</p>"),
+        ("<div class=item><h3>{title}</h3>{text}<p>Posted by <b>{who}</b></p></div>", "<p>{}</p>"),
+        ("<div class=item><h3>{title}</h3>{text}<span>{who}</span></div>", "<div>{}</div>"),
+        ("<p><b>{title}</b> <i>{who}</i>{text}</p>", "<br>{}"),
+    ],
+)
+def test_another_field_may_stand_beside_a_text_of_any_length(markup, paragraph, example):
+    def entry(n):
+        text, picture = "".join(map(paragraph.format, paragraphs(n)[:4])), "<p><img src=/a.png></p>" * (n % 3 == 2)
+        return markup.format(title=title(n), text=text, picture=picture, who=PEOPLE[n % 7])
+
+    def fields(n):
+        return {"title": title(n), "notes": " ".join(paragraphs(n)[:4]), "who": PEOPLE[n % 7]}
+
+    found = [{name: " ".join(row[name].split()) for name in fields(0)} for row in rows_of(entry, [fields(example)])]
+    assert found == list(map(fields, range(40, 50)))
+
+
+def test_a_bare_text_may_be_an_examples_most_telling_value():
+    def fields(n):
+        return {"title": THINGS[n % 12], "text": sentence(n)}
+
+    rows = rows_of(lambda n: "<b>{title}</b><br>{text}<br><br>".format(**fields(n)), [fields(1)])
+    assert [{name: row[name] for name in fields(0)} for row in rows] == list(map(fields, range(40, 50)))
+
+
+def test_a_term_may_have_any_number_of_definitions():
+    def names(n):
+        return [f"{thing} {n}" for thing in THINGS[: [2, 1, 12][n % 3]]]
+
+    def entry(n):
+        return f"<dt>{title(n)}</dt>" + "".join(f"<dd>{each}</dd>" for each in names(n))
+
+    rows = rows_of(entry, [{"title": title(0), "things": names(0)}])
+    assert [row["things"] for row in rows] == list(map(names, range(40, 50)))

@@ -127,7 +127,8 @@ def _hop(annotations: Sequence[Annotation], heads: Sequence[Element]) -> str:
             if not any(within(location.node, part) or within(part, location.node) for part in record.elements):
                 return hop_up(location, record.element, heads)
         if locations and record.span > 1:
-            locations += places_of(replace(annotation, values=annotation.values[1:2], places=()))[:1]
+            second = places_of(replace(annotation, values=annotation.values[1:2], places=()))
+            locations += tuple(sorted(second, key=lambda location: not location.whole)[:1])
             if parts := [
                 part for part in record.elements if any(within(location.node, part) for location in locations)
             ]:

@@ -55,6 +55,8 @@ def listings(example: Example, source: ExamplePage, others: Sequence[Page]) -> l
     if len(telling) > 1 and len(example.fields) > 1:
         most = max((len(listing.found) for listing in placed), default=0)
         second = _listings(example, source, located, telling[1][0], others)
+        if any(location.text_node for location in telling[0]) and all(len(each.records) < 2 for each in placed):
+            most -= 1  # a bare text leads to no record, though it may be a part of one
         placed += [other for other in second if other.shared or len(other.found) > most]
     # A group is no record, though it holds all the values, if several of them repeat together inside it.
     grouped = list(filter(_is_grouped, placed))
@@ -142,7 +144,11 @@ def _is_grouped(listing: Listing) -> bool:
     names = dict(listing.found).keys() - listing.shared
     # A card may say its details twice, once for small screens.
     sizes = set(Counter(record.getparent() for record in listing.records).values())
-    return listing.is_complete and min(len(own), len(names)) > len(listing.shared) > 0 and not sizes <= {2}
+    # The paragraphs of one text follow each other, with none of a record's later parts between them.
+    paragraphs = (each for each in listing.records if each.tag == "p" or (each.tag == "div" and not len(each)))
+    adjacent = {each.getnext() for each in paragraphs if listing.parts[1:]}
+    is_repeated = not sizes <= {2} and adjacent.isdisjoint(listing.records)
+    return listing.is_complete and min(len(own), len(names)) > len(listing.shared) > 0 and is_repeated
 
 
 def _is_above(way: Sequence[Element], way_to_head: Sequence[Element], records: set[Element]) -> bool:

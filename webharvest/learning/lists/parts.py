@@ -1,10 +1,13 @@
 """Paths from a record's first element to its later siblings, its column, and the headings that it shares."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
 from webharvest.document.grid import column_of
+from webharvest.document.labels import MAX_LABEL
 from webharvest.document.page import Element
+from webharvest.document.text import text_of
 from webharvest.learning.annotation import Annotation, Location
 from webharvest.learning.examples.locate import places_of
 from webharvest.learning.lists.listings import element_before, is_figure
@@ -16,6 +19,7 @@ from webharvest.rules.xpath import select
 
 _NEXT = "following-sibling::*[1]"
 _TEXT = "node()[1]/self::text()"
+_LABEL = re.compile(rf"[^\W\d_][^\d:：\n]{{0,{MAX_LABEL // 2}}}[:：]")
 
 
 def hop_to(parts: Sequence[Element], offset: int, heads: Sequence[Element]) -> str:
@@ -28,13 +32,29 @@ def hop_to(parts: Sequence[Element], offset: int, heads: Sequence[Element]) -> s
     later = [part for tail in tails for part in tail]
     is_head = _test(heads, later)
     is_part = _test(parts, [], record_step(parts, []))
+    alike = [part for part in later if holds(f"self::{is_part}", part)]
+    if label := _common_label(parts, alike):
+        is_part += f"[{label}]"
+    elif all(map(text_of, parts)) and any(not text_of(part) and part.tag == "p" for part in alike):  # a picture's
+        is_part += "[normalize-space()]"
     guard = f"[not(self::{is_head})]" if any(holds(f"self::{is_part}", head) for head in heads) else ""
     after = (part for head in heads for part in islice(head.itersiblings(), MAX_SPAN) if part not in known)
     guard += "[not(is-pager())]" * any(holds(f"self::{is_part}[is-pager()]", part) for part in after)
     places = [[place for place, part in enumerate(tail, 1) if holds(f"self::{is_part}", part)] for tail in tails]
-    if all(len(found) <= 1 for found in places) and {place for found in places for place in found} != {1}:
+    before = islice(parts[0].itersiblings(preceding=True), offset - 1)
+    is_first = parts[0].tag == "p" and not any(holds(f"self::{is_part}", part) for part in before)
+    if (is_first or all(len(found) <= 1 for found in places)) and {found[0] for found in places if found} != {1}:
         return f"following-sibling::*[self::{is_head} or self::{is_part}][1]/self::{is_part}{guard}"
     return f"{_NEXT}[not(self::{is_head})]/" * (offset - 1) + f"{_NEXT}/self::{is_part}{guard}"
+
+
+def _common_label(parts: Sequence[Element], others: Sequence[Element]) -> str:
+    """A test for the label that opens all these paragraphs, such as "Price:", if some of the others have it too."""
+    labels = {found[0] if (found := _LABEL.match(text_of(part))) and part.tag == "p" else "" for part in parts}
+    if len(labels) > 1 or not (label := labels.pop()):
+        return ""
+    test = f"starts-with(normalize-space(), {literal(label)})"
+    return test if 1 < sum(holds(test, other) for other in others) < len(others) else ""
 
 
 def hop_to_text(text: str, parts: Sequence[Element], heads: Sequence[Element]) -> str:
