@@ -105,6 +105,8 @@ def rows_of(entry, examples):
         ("<div class=item><h3>{title}</h3>{text}<p>Posted by <b>{who}</b></p></div>", "<p>{}</p>"),
         ("<div class=item><h3>{title}</h3>{text}<span>{who}</span></div>", "<div>{}</div>"),
         ("<p><b>{title}</b> <i>{who}</i>{text}</p>", "<br>{}"),
+        ("<h3>{title}</h3>{text}<p>Written by <b>{who}</b></p><p><a href=#top>Top</a></p>", "<p>{}</p>"),
+        ("<h3>{title}</h3><i>{who}</i>{text}", "<p>{}</p><figure><img src=/a.png><figcaption>A cup</figure>"),
     ],
 )
 def test_another_field_may_stand_beside_a_text_of_any_length(markup, paragraph, example):
@@ -136,3 +138,27 @@ def test_a_term_may_have_any_number_of_definitions():
 
     rows = rows_of(entry, [{"title": title(0), "things": names(0)}])
     assert [row["things"] for row in rows] == list(map(names, range(40, 50)))
+
+
+def test_a_bold_word_in_a_text_heads_no_entry():
+    def marked(n):
+        return [text.replace(" leaf ", " <b>leaf</b> ") for text in paragraphs(n)]
+
+    fields = {"title": title(0), "answer": paragraphs(0)[0]}
+    assert read(FLAT["bold line"], fields, said=marked) == list(map(paragraphs, range(40, 50)))
+
+
+def test_what_closes_every_page_is_no_part_of_its_last_text():
+    fields, after = (
+        {"title": title(0), "answer": paragraphs(0)[0]},
+        "<p>Write to us if you have any other question.</p>",
+    )
+    assert read(FLAT["heading"], fields, after=after) == list(map(paragraphs, range(40, 50)))
+
+
+def test_a_labelled_paragraph_that_the_example_has_is_kept():
+    def said(n):
+        return [*paragraphs(n), f"Note: {sentence(n)}"]
+
+    fields = {"title": title(0), "answer": "\n\n".join(said(0))}
+    assert read(FLAT["heading"], fields, said=said) == list(map(said, range(40, 50)))

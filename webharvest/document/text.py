@@ -17,6 +17,7 @@ Node: TypeAlias = Element | str
 
 UNSHOWN = frozenset("datalist desc head iframe noembed noframes noscript rp script style template title".split())
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+STOPS = (".", "!", "?", "。")
 RUNNING_TEXT = ("p", "ul", "ol", "blockquote", "pre")
 """What follows on in a text that has no box of its own."""
 PARAGRAPHS = frozenset("blockquote dl figure hr ol p pre table ul".split()).union(HEADINGS)

@@ -7,7 +7,7 @@ from math import log, log1p
 
 from webharvest.document.page import Element
 from webharvest.document.roles import any_named, is_named
-from webharvest.document.text import BLOCKS, HEADINGS, RUNNING_TEXT, text_of
+from webharvest.document.text import BLOCKS, HEADINGS, RUNNING_TEXT, STOPS, text_of
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotation import Location
 from webharvest.learning.annotators.cells import Cell, Form, Mention, is_one_line, whole_cell
@@ -246,7 +246,7 @@ def _is_unlike_the_rest(paragraph: Element) -> bool:
 def _is_byline(line: Sequence[Piece]) -> bool:
     """A sentence may open with the same word, as in `By noon it was over.`"""
     is_introduced = any(words("by", "date", "updated").match(piece.text) for piece in line)
-    return is_introduced and not line[-1].text.endswith((".", "!", "?", "。"))
+    return is_introduced and not line[-1].text.endswith(STOPS)
 
 
 def _is_listing(element: Element) -> bool:

@@ -1,6 +1,5 @@
 """A record's text of several paragraphs with no box of its own. It is learned by its first, and then read on."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -8,23 +7,20 @@ from itertools import accumulate, islice, pairwise
 
 from webharvest.document.page import Element
 from webharvest.document.runs import is_built_like, run_from
-from webharvest.document.text import Node, is_sentence, outwards, text_of
+from webharvest.document.text import STOPS, Node, is_sentence, outwards, text_of
 from webharvest.learning.annotation import Annotation
 from webharvest.learning.examples.passages import ELLIPSIS, letters
 from webharvest.learning.lists.listings import ExamplePage, element_before
+from webharvest.learning.lists.parts import template_tests, text_test
 from webharvest.learning.markup.grids import MAX_SPAN
-from webharvest.learning.markup.selection import elements, predicates
-from webharvest.learning.markup.steps import literal
+from webharvest.learning.markup.selection import elements, holds, predicates
 from webharvest.learning.teaching import Example
 from webharvest.rows import Column
 from webharvest.rules.rule import FieldRule
 from webharvest.rules.xpath import select
 
 _PARAGRAPHS = ("p", "dd", "div")
-_STOPS = (".", "!", "?", "。")
-_OPENING = re.compile(r"\w+ ?[:：]|\w+ \w+[ :：]")  # many texts open with "The"
-_USUAL = 0.8
-_FEW = 3
+_OPENING = 6  # words
 
 _Runs = Mapping[Element, Sequence[Node]]
 
@@ -37,7 +33,8 @@ def with_first_paragraphs(example: Example, source: ExamplePage) -> Example:
         for first in (islice(_openings(text, source), 1) if isinstance(text, str) and is_sentence(text) else ())
         if not Column(name).is_body or _is_flat(first)
     }
-    return replace(example, fields={**example.fields, **firsts}, opened=frozenset(firsts)) if firsts else example
+    given = {name: str(example.fields[name]) for name in firsts}
+    return replace(example, fields={**example.fields, **firsts}, opened=given) if firsts else example
 
 
 def read_on(
@@ -46,12 +43,15 @@ def read_on(
     """With the paragraphs that follow the one that it reads, where the examples or the records show them to belong."""
     if field.many or field.source != "text" or not field.concept.takes_all:
         return field
-    whole = replace(field, path=_longer(field.path, heads), join=True, runners_up=())
+    if not _is_text(next(filter(None, (select(field.path, head)[:1] for head in heads)), ())):
+        return field
+    taught = letters("".join(each.opens for each in given))
+    whole = replace(field, path=_longer(field.path, heads, taught), join=True, runners_up=())
     runs = {head: run for head in heads if (run := list(filter(_text, select(whole.path, head))))}
     rest = {head: run[1:] for head, run in runs.items() if run[1:]}
     if not runs or not all(map(_is_text, runs.values())) or _is_taken(rest, others, set(heads)):
         return field
-    if any(each.opens_text for each in given):
+    if taught:
         return whole
     if field.join and any(len(select(field.path, head)) > 1 for head in runs):
         return field
@@ -63,14 +63,19 @@ def read_on(
     return whole if (field.join or (is_prose and len(rest) < len(runs))) and _are_enclosed(rest, heads) else field
 
 
-def _longer(path: str, heads: Sequence[Element]) -> str:
-    """A path to bare text has all its lines. A run goes without the template's lines, such as "Posted by Ann"."""
+def _longer(path: str, heads: Sequence[Element], taught: str) -> str:
+    """A path to bare text has all its lines. A run goes without the template's, unless they were taught."""
     if path.endswith("text()"):
         return path
-    runs = [run for head in heads if (run := elements(f"run({path})", head))]
-    counts = Counter(found[0] for run in runs for part in run[1:] if (found := _OPENING.match(text_of(part))))
-    usual = (opening for opening, count in counts.items() if count >= max(_FEW, _USUAL * len(runs)))
-    return f"run({path})" + predicates(f"not(starts-with(normalize-space(), {literal(each)}))" for each in usual)
+    runs = {head: run for head in heads if (run := elements(f"run({path})", head))}
+    later = [part for run in runs.values() for part in run[1:]]
+    # What follows different records at the end of several pages closes the list.
+    lasts = {head.getroottree().getroot(): run for head, run in runs.items()}.values()
+    closing = Counter(text for _, text in sorted({(text_of(run[0]), text_of(p)) for run in lasts for p in run[1:]}))
+    tests = [*template_tests(later, len(runs)), *(text_test(text) for text, count in closing.items() if count > 1)]
+    kept = [part for part in later if taught and is_sentence(text := text_of(part)) and letters(text) in taught]
+    tests = [test for test in dict.fromkeys(tests) if not any(holds(test, part) for part in kept)]
+    return f"run({path})" + predicates(f"not({test})" for test in tests)
 
 
 def _text(node: Node) -> str:
@@ -78,15 +83,19 @@ def _text(node: Node) -> str:
 
 
 def _is_text(run: Sequence[Node]) -> bool:
-    if not isinstance(run[0], str):
+    """Paragraphs, or bare lines with a break between each two."""
+    if run and not isinstance(run[0], str):
         return run[0].tag in _PARAGRAPHS
-    return all(isinstance(line, str) and getattr(element_before(line), "tag", "") == "br" for line in run[1:])
+    breaks = (element_before(line) if isinstance(line, str) else None for line in run[1:])
+    return bool(run) and all(each is not None and each.tag == "br" for each in breaks)
 
 
 def _openings(text: str, source: ExamplePage) -> Iterator[Element]:
     """The first of the paragraphs that say this text, or start and end as an abridged one does."""
     start, *later = map(letters, ELLIPSIS.split(text))
-    for location in (location for location in source.locations(text) if location.shown):
+    # A caption may stand between them.
+    locations = source.locations(text) or source.locations(" ".join(text.split()[:_OPENING]))
+    for location in (location for location in locations if location.shown):
         for first in (*outwards(location.node, 1), *location.node):
             if first.tag in _PARAGRAPHS and (before := first.getprevious()) is not None:
                 own = letters(text_of(first))
@@ -121,7 +130,7 @@ def _is_taken(rest: _Runs, others: Sequence[FieldRule], heads: Collection[Elemen
 
 def _is_prose(paragraphs: Sequence[Node]) -> bool:
     """Unlike titles, and a remark that several records have."""
-    sentences = {text for text in map(_text, paragraphs) if is_sentence(text) and text.endswith(_STOPS)}
+    sentences = {text for text in map(_text, paragraphs) if is_sentence(text) and text.endswith(STOPS)}
     return 2 * len(sentences) > len(paragraphs)
 
 

@@ -1,13 +1,13 @@
 """Paths from a record's first element to its later siblings, its column, and the headings that it shares."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from webharvest.document.grid import column_of
-from webharvest.document.labels import MAX_LABEL
 from webharvest.document.page import Element
-from webharvest.document.text import text_of
+from webharvest.document.text import STOPS, text_of
 from webharvest.learning.annotation import Annotation, Location
 from webharvest.learning.examples.locate import places_of
 from webharvest.learning.lists.listings import element_before, is_figure
@@ -19,7 +19,9 @@ from webharvest.rules.xpath import select
 
 _NEXT = "following-sibling::*[1]"
 _TEXT = "node()[1]/self::text()"
-_LABEL = re.compile(rf"[^\W\d_][^\d:：\n]{{0,{MAX_LABEL // 2}}}[:：]")
+_LABEL = re.compile(r"\w+(?: \w+)? ?[:：]")
+_TWO_WORDS = re.compile(r"\w+ \w+ ")
+_FEW = 3
 
 
 def hop_to(parts: Sequence[Element], offset: int, heads: Sequence[Element]) -> str:
@@ -33,8 +35,10 @@ def hop_to(parts: Sequence[Element], offset: int, heads: Sequence[Element]) -> s
     is_head = _test(heads, later)
     is_part = _test(parts, [], record_step(parts, []))
     alike = [part for part in later if holds(f"self::{is_part}", part)]
-    if label := _common_label(parts, alike):
-        is_part += f"[{label}]"
+    tests = template_tests(alike, len(heads)) if parts[0].tag == "p" else []
+    labels = [test for test in tests if all(holds(test, part) for part in parts)]
+    if labels and not all(holds(labels[0], part) for part in alike):
+        is_part += f"[{labels[0]}]"
     elif all(map(text_of, parts)) and any(not text_of(part) and part.tag == "p" for part in alike):  # a picture's
         is_part += "[normalize-space()]"
     guard = f"[not(self::{is_head})]" if any(holds(f"self::{is_part}", head) for head in heads) else ""
@@ -48,13 +52,19 @@ def hop_to(parts: Sequence[Element], offset: int, heads: Sequence[Element]) -> s
     return f"{_NEXT}[not(self::{is_head})]/" * (offset - 1) + f"{_NEXT}/self::{is_part}{guard}"
 
 
-def _common_label(parts: Sequence[Element], others: Sequence[Element]) -> str:
-    """A test for the label that opens all these paragraphs, such as "Price:", if some of the others have it too."""
-    labels = {found[0] if (found := _LABEL.match(text_of(part))) and part.tag == "p" else "" for part in parts}
-    if len(labels) > 1 or not (label := labels.pop()):
-        return ""
-    test = f"starts-with(normalize-space(), {literal(label)})"
-    return test if 1 < sum(holds(test, other) for other in others) < len(others) else ""
+def template_tests(paragraphs: Iterable[Element], records: int) -> list[str]:
+    """For the lines that many records have, whole or by their opening: "Read more", "Price: £3", "Posted by Ann"."""
+
+    def test_for(text: str) -> str:
+        opening = _LABEL.match(text) or (not text.endswith(STOPS) and _TWO_WORDS.match(text))
+        return f"starts-with(normalize-space(), {literal(opening[0])})" if opening else text_test(text)
+
+    counts = Counter(map(test_for, filter(None, map(text_of, paragraphs))))
+    return [test for test, count in counts.items() if count >= max(_FEW, records / 2)]
+
+
+def text_test(text: str) -> str:
+    return f"normalize-space()={literal(text)}"
 
 
 def hop_to_text(text: str, parts: Sequence[Element], heads: Sequence[Element]) -> str:

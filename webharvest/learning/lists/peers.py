@@ -7,6 +7,7 @@ from itertools import islice
 
 from webharvest.document.page import Element
 from webharvest.document.roles import asides, is_named_aside
+from webharvest.document.runs import opens_bare
 from webharvest.document.text import HEADINGS, text_of
 from webharvest.learning.lists.listings import Listing, holder_of
 from webharvest.learning.markup.kinship import resemblance, same_place, shape, surroundings
@@ -37,7 +38,14 @@ def heads_among(listing: Listing, kin: Sequence[Element]) -> list[Element]:
 
 def completed(listing: Listing) -> Listing:
     """With the records that the way down to the anchor does not find."""
-    return _without_other_tables(_with_incomplete(_with_deeper(_unwrapped(listing))))
+    return _without_paragraphs(_without_other_tables(_with_incomplete(_with_deeper(_unwrapped(listing)))))
+
+
+def _without_paragraphs(listing: Listing) -> Listing:
+    """Where a line in bold heads each text, a paragraph with a bold word in it heads none."""
+    if [part.tag for part in listing.parts[:2]] != ["p", "p"] or opens_bare(listing.head):
+        return listing
+    return replace(listing, records=tuple(each for each in listing.records if not opens_bare(each)))
 
 
 def _unwrapped(listing: Listing) -> Listing:

@@ -169,6 +169,8 @@ def _conditions(records: Sequence[Element], others: Sequence[Element]) -> Iterat
     for traits in (_own_traits, _outer_traits, _inner_traits):
         yield from (f"not({trait})" for other in others for trait in traits(other))
         yield from traits(record)
+    if record.tag == "p" and len(record) and is_xml_name(record[0].tag):  # a line in bold, among its text's paragraphs
+        yield f"node()[normalize-space()][1]/self::{record[0].tag}"
     # What only one of several pages says is no part of their template, but a record that was overlooked.
     least = min(2, len({each.getroottree().getroot() for each in records}))
     texts = Counter(str(select("normalize-space()", other)[0]) for other in others)
