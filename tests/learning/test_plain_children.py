@@ -566,3 +566,21 @@ def test_a_comment_with_no_box_has_all_its_paragraphs(byline, is_taught):
     example = {"page": "https://site.example/p/3", "fields": {"title": "On the Whisk", "comments": said(3)[:2]}}
     extractor = webharvest.learn({f"https://site.example/p/{n}": page(n) for n in range(12)}, [example] * is_taught)
     assert [extractor.extract(page(n))[0]["comments"] for n in range(40, 48)] == list(map(said, range(40, 48)))
+
+
+@pytest.mark.parametrize("is_taught", [False, True])
+@pytest.mark.parametrize(
+    "signature", ["<div class=by>by <b>{author}</b>, {date}</div>", "<p><b>{author}</b>, {date}</p>"]
+)
+def test_a_comment_may_be_signed_under_its_paragraphs(signature, is_taught):
+    def said(n):
+        texts = ([sentence(f"{n} {k} {p}") for p in range([2, 3, 1][(n + k) % 3])] for k in range(4))
+        return [each | {"text": "\n\n".join(text)} for each, text in zip(remarks(n), texts, strict=False)]
+
+    def page(n):
+        shown = "".join("<p>" + each["text"].replace("\n\n", "<p>") + signature.format(**each) for each in said(n))
+        return story(n, f"<section id=comments><h2>Comments</h2><p>Please be kind to one another.</p>{shown}</section>")
+
+    example = {"page": "https://site.example/p/3", "fields": {"title": "On the Whisk", "comments": said(3)[1:]}}
+    extractor = webharvest.learn({f"https://site.example/p/{n}": page(n) for n in range(12)}, [example] * is_taught)
+    assert [extractor.extract(page(n))[0]["comments"] for n in range(40, 48)] == list(map(said, range(40, 48)))

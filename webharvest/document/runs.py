@@ -6,8 +6,8 @@ from webharvest.document.page import Element
 from webharvest.document.text import RUNNING_TEXT, text_of
 
 
-def run_from(first: Element, head: Element) -> list[Element]:
-    """With its like that follow at once, up to the next that is built like `head`, which opens their record."""
+def run_from(first: Element, byline: Element, *, upward: bool = False) -> list[Element]:
+    """With its like that follow at once, or that come just before it, as far as the like of their own byline."""
     tags, classes = RUNNING_TEXT if first.tag == "p" else (first.tag,), first.get("class", "").split()
 
     def is_insert(part: Element) -> bool:
@@ -15,9 +15,9 @@ def run_from(first: Element, head: Element) -> list[Element]:
 
     def goes_on(part: Element) -> bool:
         is_alike = not part.get("class") or not set(part.get("class", "").split()).isdisjoint(classes)
-        return ((part.tag in tags and is_alike) or is_insert(part)) and not is_built_like(part, head)
+        return ((part.tag in tags and is_alike) or is_insert(part)) and not is_built_like(part, byline)
 
-    return [first, *filterfalse(is_insert, takewhile(goes_on, first.itersiblings("*")))]
+    return [first, *filterfalse(is_insert, takewhile(goes_on, first.itersiblings("*", preceding=upward)))]
 
 
 def is_built_like(one: Element, other: Element) -> bool:

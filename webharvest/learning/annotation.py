@@ -151,8 +151,8 @@ class Annotation:
     """1 for what a user has typed. A field with no such annotation is dropped unless a rule fits most of them."""
     is_known: bool = False
     """It was typed or stored, so the value ends where it does."""
-    opens: str = ""
-    """The text that was given, if the value is only its first paragraph."""
+    whole_text: str = ""
+    """The text that was given, if the value is only one of its paragraphs."""
 
     @classmethod
     def of(cls, record: Region, field: str, given: Taught | Sequence[Taught] | None, confidence: float = 1) -> Self:

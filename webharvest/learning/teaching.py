@@ -35,8 +35,8 @@ class Example:
     placements: Mapping[str, Placement] = field(default_factory=dict)
     children: Mapping[str, tuple["Example", ...]] = field(default_factory=dict)
     """By the name of their field. Some of the record's children are enough."""
-    opened: Mapping[str, str] = field(default_factory=dict)
-    """The texts that were given for the fields that have only their first paragraphs."""
+    whole_texts: Mapping[str, str] = field(default_factory=dict)
+    """The texts that were given for the fields that have only one of their paragraphs."""
 
 
 @dataclass(frozen=True)

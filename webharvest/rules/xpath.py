@@ -126,12 +126,20 @@ def _run(context: Any, start: object) -> list[Element]:
     return run_from(start[0], context.context_node)
 
 
+def _run_above(context: Any) -> list[Element]:
+    last = context.context_node
+    if not etree.iselement(last) or (signature := last.getnext()) is None:
+        return []
+    return run_from(last, signature, upward=True)[::-1]
+
+
 _FUNCTIONS: dict[str, Callable[..., object]] = {
     "has-role": _has_role,
     "cell": _cell,
     "below": _below,
     "column": _column,
     "run": _run,
+    "run-above": _run_above,
 }
 
 

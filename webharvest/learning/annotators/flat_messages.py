@@ -1,9 +1,9 @@
 """Comments with no box of their own: bylines and texts take turns as siblings, as in a `<dl>` or in a table's rows."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from copy import deepcopy
-from itertools import filterfalse, islice, pairwise, takewhile
+from itertools import chain, filterfalse, islice, pairwise, takewhile
 
 from webharvest.document.page import Element, Page
 from webharvest.document.roles import below_body, heading_of_comments
@@ -25,7 +25,11 @@ def with_boxes(pages: Sequence[Page]) -> list[Page]:
         for parent, signed in holders[page].items():
             yield from _runs(signed, page) if _kind(parent) in flat else ()
 
-    return [_boxed(page, runs) if (runs := list(runs_on(page))) else page for page in pages]
+    found = {page: runs for page in pages if (runs := list(runs_on(page)))}
+    # A note above or below them all, which most of the pages have, is no part of the one beside it.
+    ends = ({line_of(each) for run in runs for each in (run[0], run[-1]) if run[2:]} for runs in found.values())
+    notes = {line for line, count in Counter(chain(*ends)).items() if count > max(1, len(found) / 2)}
+    return [_boxed(page, found[page], notes) if page in found else page for page in pages]
 
 
 def _holders_of_writers(page: Page) -> dict[Element, list[Element]]:
@@ -67,10 +71,10 @@ def _is_in_section(part: Element) -> bool:
     return part.tag not in (*HEADINGS, "form")
 
 
-def _boxed(page: Page, runs: Sequence[_Run]) -> Page:
+def _boxed(page: Page, runs: Sequence[_Run], notes: Collection[str]) -> Page:
     boxed = page.showing(deepcopy(page.root), page.name)
     copies = dict(zip(page.root.iter(), boxed.root.iter(), strict=True))
     for run in runs:
         copies[run[0]].addprevious(box := boxed.root.makeelement("div"))
-        box.extend(copies[part] for part in run)
+        box.extend(copies[part] for part in run if line_of(part) not in notes)
     return boxed

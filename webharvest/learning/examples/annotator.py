@@ -41,7 +41,7 @@ def annotate(
         else:
             locations.sort(key=lambda location: (not location.whole, location not in first) if first else ())
         locations = [s for s in locations if s.shown >= placement.shown and (s.whole and s.exact) >= placement.whole]
-        yield replace(annotation, places=tuple(locations), is_known=True, opens=example.opened.get(name, ""))
+        yield replace(annotation, places=tuple(locations), is_known=True, whole_text=example.whole_texts.get(name, ""))
 
 
 def _locations(annotation: Annotation) -> list[Location]:

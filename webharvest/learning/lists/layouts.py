@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from webharvest.document.page import Element, Page
 from webharvest.learning.lists.levels import listings
 from webharvest.learning.lists.listings import ExamplePage, Listing
+from webharvest.learning.lists.paragraphs import earlier_paragraphs
 from webharvest.learning.lists.subjects import cost_of
 from webharvest.learning.markup.regions import within
 from webharvest.learning.markup.strays import headings
@@ -89,5 +90,6 @@ def _rehoused(listing: Listing, records: set[Element]) -> Listing | None:
 def _layout(together: Sequence[Listing], rivals: set[Element]) -> ListLayout:
     taught = [listing.head for listing in together]
     known = list(dict.fromkeys(record for listing in together for record in listing.records))
-    left_out = (rivals | headings(known, together[0].example.fields)).difference(taught)
+    earlier = (earlier_paragraphs(listing, known) for listing in together)
+    left_out = rivals.union(headings(known, together[0].example.fields), *earlier).difference(taught)
     return ListLayout(tuple(together), tuple(record for record in known if record not in left_out))

@@ -20,7 +20,7 @@ from webharvest.learning.lists.listings import (
     is_bare,
     is_figure,
 )
-from webharvest.learning.lists.paragraphs import with_first_paragraphs
+from webharvest.learning.lists.paragraphs import with_one_paragraph
 from webharvest.learning.lists.parts import heading_step, own_column
 from webharvest.learning.lists.peers import completed, heads_among
 from webharvest.learning.markup.grids import MAX_SPAN, cell_records
@@ -44,7 +44,7 @@ _CELLS = frozenset({"b", "div", "font", "p", "span", "td", "th"})
 
 def listings(example: Example, source: ExamplePage, others: Sequence[Page]) -> list[Listing]:
     """A reading for each place where the example's most telling value stands."""
-    example = with_first_paragraphs(example, source)
+    example = with_one_paragraph(example, source)
     located = [locations for _, value in source.values(example) if (locations := _in_body(source.locations(value)))]
     if not located:
         return []

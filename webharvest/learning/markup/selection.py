@@ -10,7 +10,7 @@ from webharvest.document.page import Element, Page
 from webharvest.document.roles import has_name
 from webharvest.learning.markup.grids import MAX_SPAN
 from webharvest.learning.markup.regions import homes_of, route, shared_classes
-from webharvest.learning.markup.steps import classes_of, is_generated, is_xml_name, literal, position_of
+from webharvest.learning.markup.steps import classes_of, is_generated, is_xml_name, literal, position_of, tag_test
 from webharvest.rules.xpath import select
 
 _LANDMARKS = frozenset({"article", "aside", "body", "main"})
@@ -171,6 +171,9 @@ def _conditions(records: Sequence[Element], others: Sequence[Element]) -> Iterat
         yield from traits(record)
     if record.tag == "p" and len(record) and is_xml_name(record[0].tag):  # a line in bold, among its text's paragraphs
         yield f"node()[normalize-space()][1]/self::{record[0].tag}"
+    if record.tag == "p" and (after := record.getnext()) is not None:  # a text's last, above its signature
+        yield (signed := f"following-sibling::*[1]/self::{record_step([after], [])}")
+        yield from (f"{signed}[{tag_test(first)}]" for first in islice(after, 1))
     # What only one of several pages says is no part of their template, but a record that was overlooked.
     least = min(2, len({each.getroottree().getroot() for each in records}))
     texts = Counter(str(select("normalize-space()", other)[0]) for other in others)
