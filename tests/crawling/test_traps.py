@@ -114,7 +114,7 @@ def test_filters_in_the_path_end_and_every_product_is_found(tmp_path, form, join
         view, page = "sale" if "sale" in visit.target else "all", int(re.findall(r"\d+", visit.target)[-1])
         return shelf(set(tags[1].split(joint)) - {"any"}, view, page)
 
-    fetched = crawl(tmp_path, {"*": shop})
+    fetched = crawl(tmp_path, {"*": shop}, CONCURRENT_REQUESTS=1)  # the count swings with the order of arrival
     assert_ended(fetched, "filters", within=500)
     assert {f"/product/{n}" for n in range(100)} <= set(fetched.pages)
 
