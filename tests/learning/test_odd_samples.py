@@ -325,3 +325,26 @@ def test_an_advert_between_the_chunks_of_a_body_is_no_part_of_it():
     texts = [[f"{phrase(10 * n + k, 40)}." for k in range(2 - n % 2)] for n in range(9)]
     rows = taught_from(list(map(story, range(9))), title=name_of(0), body=f"{texts[0][0][:50]} … {texts[0][1][-50:]}")
     assert [[line for line in row["body"].splitlines() if len(line) > 9] for row in rows] == texts
+
+
+@pytest.mark.parametrize("reduced", range(0, 30, 4))
+def test_one_sale_among_many_products_gets_its_column(reduced):
+    def offer(n):
+        former = f"<s>${n + 40}.00</s>" * (n == reduced)
+        own = f"<h1>{name_of(n)}</h1><div>{former}<b>${n + 10}.50</b><button>Add to basket</button></div>"
+        return page(f"item/{n}", name_of(n), f"<section>{own}</section>")
+
+    pages = [offer(n) for n in range(30)]
+    found = [row["old_price"] for row in rows_of(discovered(pages), pages)]
+    assert found == [n + 40 if n == reduced else None for n in range(30)]
+
+
+@pytest.mark.parametrize(("cents", "columns"), [(50, []), (25, ["amount"])])
+def test_the_price_again_with_a_unit_is_no_further_column(cents, columns):
+    def offer(n):
+        each = f"<span class='small text-muted'>${n + 10}.{cents}/box</span>"
+        own = f"<h1>{name_of(n)}</h1><p class=price>${n + 10}.50</p><button>Add to basket</button><div>{each}</div>"
+        return page(f"item/{n}", name_of(n), f"<section>{own}</section>")
+
+    [rule] = discovered([offer(n) for n in range(12)]).rules
+    assert [field.name for field in rule.fields] == ["name", "price", *columns]

@@ -10,11 +10,11 @@ from typing import TypeAlias
 from webharvest.document.roles import is_masked
 from webharvest.learning.annotators import facets
 from webharvest.learning.annotators.bylines import author_of, date_of, group_date
-from webharvest.learning.annotators.cells import Cell, Form, Mention
+from webharvest.learning.annotators.cells import Cell, Form, Mention, is_money
 from webharvest.learning.annotators.facets import Annotator, declared, labelled, named, topics
 from webharvest.learning.annotators.names import header, identifier, is_free, may_be, plain_names
 from webharvest.learning.annotators.outline import MOST, PROSE, length
-from webharvest.learning.annotators.prices import old_price_of, own_prices, price_of
+from webharvest.learning.annotators.prices import amount_of, old_price_of, own_prices, price_of
 from webharvest.learning.annotators.prose import body_of, summary_of
 from webharvest.learning.annotators.record import Record, fingerprint
 from webharvest.learning.annotators.titles import full_title, labelled_title, title_of
@@ -299,6 +299,8 @@ class Columns:
             same = sum(one in other if name in _WHOLES else _repeats(one, other) for one, other in pairs)
             if name in _DATES and not self.is_list:
                 same += sum(_is_part_of_date(values[record], record.fields[name]) for record in theirs)
+            if name == "price":  # it may stand again with a unit or a word: `€4.50/kg`
+                same = max(same, sum(_is_same_amount(values[record], record.fields[name]) for record in theirs))
             frames = [
                 one.replace(other, "") for one, other in pairs if name.endswith("title") and other and other in one
             ]
@@ -334,6 +336,10 @@ def _is_part_of_date(value: Mention, whole: Mention) -> bool:
     """Such as `07/15` or `06:26`, or all its figures in an order that is in doubt."""
     ours, theirs = ([figure.lstrip("0") for figure in re.findall(r"\d+", each.text)] for each in (value, whole))
     return len(ours) > 1 and set(ours) <= set(theirs) and not any(map(str.isalpha, value.text))
+
+
+def _is_same_amount(value: Mention, price: Mention) -> bool:
+    return is_money(value.text) and amount_of(value) == amount_of(price)
 
 
 def _wording(value: Mention) -> str:

@@ -6,7 +6,9 @@ from collections.abc import Hashable, Iterator, Mapping
 from decimal import Decimal
 from itertools import islice
 
-from webharvest.document.roles import any_named, is_former, is_named, is_side_amount
+from webharvest.document.amounts import shown_amount
+from webharvest.document.page import Page
+from webharvest.document.roles import any_named, is_former, is_named, is_side_amount, is_teaser, strikes
 from webharvest.document.text import HEADINGS
 from webharvest.document.vocabulary import words
 from webharvest.learning.annotators.cells import Cell, Mention, is_money
@@ -65,6 +67,11 @@ def old_price_of(record: Record) -> Mention | None:
     )
     formers = (*shown, *record.declared.subject.get("oldPrice", ()))
     return next((former for former in formers if amount_of(former) > amount_of(price)), None)
+
+
+def is_on_sale(page: Page) -> bool:
+    """At a glance: it strikes out an amount that is no other product's."""
+    return any(strikes(each) and shown_amount(each) and not is_teaser(each) for each in page.root.iter("*"))
 
 
 def prices(record: Record) -> Offers:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import islice
 from math import log1p
 from statistics import fmean
 from urllib.parse import urlsplit
@@ -17,6 +18,7 @@ from webharvest.learning.annotators.layout import RecordLayout
 from webharvest.learning.annotators.lists import SiblingRun, main_run, purpose
 from webharvest.learning.annotators.messages import threads
 from webharvest.learning.annotators.outline import MOST, Discussion, Outline, compared, is_profile_link
+from webharvest.learning.annotators.prices import is_on_sale
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.groups import spread
 from webharvest.learning.markup.destinations import links_of
@@ -45,6 +47,10 @@ class Template:
             if is_full or len(outlines) == _MAX_PAGES:
                 break
             outlines.append(Outline(Region.of(page)))
+        # Few products are on sale, and it takes one to give former prices their column.
+        sampled = [outline.region.page for outline in outlines]
+        if (rest := [page for page in self.pages if page not in sampled]) and not any(map(is_on_sale, sampled)):
+            outlines += (Outline(Region.of(page)) for page in islice(filter(is_on_sale, rest), 1))
         self._outlines = compared(outlines, elsewhere)
         self._runs: dict[Record, SiblingRun | None] = {}
 
