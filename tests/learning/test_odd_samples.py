@@ -348,3 +348,15 @@ def test_the_price_again_with_a_unit_is_no_further_column(cents, columns):
 
     [rule] = discovered([offer(n) for n in range(12)]).rules
     assert [field.name for field in rule.fields] == ["name", "price", *columns]
+
+
+def test_an_accounts_forms_are_no_records_where_the_site_shows_none():
+    def form(title, advice, kind):
+        fields = f"<label>Name</label><input name=who><input type={kind}><button>Send</button>"
+        return page(kind, title, f"<main><h1>{title}</h1><p>{advice}</p><form method=post>{fields}</form></main>")
+
+    pages = [
+        form("Recover your password", "You can recover your password with either your name or address.", "email"),
+        form("Registration", "Choose a name of 150 characters or fewer, with letters and digits only.", "password"),
+    ]
+    assert discovered(pages).rules == ()

@@ -10,6 +10,7 @@ from statistics import fmean
 from urllib.parse import urlsplit
 
 from webharvest.document.page import Element, Page
+from webharvest.document.roles import is_boilerplate
 from webharvest.document.text import HEADINGS
 from webharvest.learning.annotation import Region
 from webharvest.learning.annotators.columns import Columns
@@ -17,7 +18,7 @@ from webharvest.learning.annotators.kinds import detail_table, list_table
 from webharvest.learning.annotators.layout import RecordLayout
 from webharvest.learning.annotators.lists import SiblingRun, main_run, purpose
 from webharvest.learning.annotators.messages import threads
-from webharvest.learning.annotators.outline import MOST, Discussion, Outline, compared, is_profile_link
+from webharvest.learning.annotators.outline import MOST, PROSE, Discussion, Outline, compared, is_profile_link
 from webharvest.learning.annotators.prices import is_on_sale
 from webharvest.learning.annotators.record import Record
 from webharvest.learning.groups import spread
@@ -173,10 +174,10 @@ class Template:
         records = [record for record in columns.records if not _is_stray(record, columns, byline)]
         records = records if 2 * len(records) > len(columns.records) else list(columns.records)
         facts = [name for name in columns.names if columns.varies(columns[name])]
-        is_form = all(record.region.element.find(".//input[@type='password']") is not None for record in records)
         is_thread = any(record.outline.thread.boxes for record in records)
-        has_substance = is_thread or not {"price", "body", "ingredients"}.isdisjoint(columns.names)
-        if not (has_substance or (len(facts) > 2 and not (is_form and len(records) < 3))):
+        has_substance = is_thread or not {"price", "ingredients"}.isdisjoint(columns.names)
+        are_forms = len(records) < 3 and all(map(_is_form, records))
+        if not has_substance and (are_forms or ("body" not in columns and len(facts) < 3)):
             return None
         pages = [record.region.page for record in records]
         strays = [page.region.page for page in sample if page.region.page not in pages]
@@ -207,6 +208,13 @@ def _is_its_thread(run: SiblingRun) -> bool:
     extents = run.outline.extents
     places = {place for box in run.outline.thread.boxes if box in extents for place in range(*extents[box][:2])}
     return bool(places) and 2 * len(places & run.places) > len(run.places)
+
+
+def _is_form(page: Record) -> bool:
+    """For signing in or up, with at most a few words of help."""
+    fields = (each for each in page.region.element.iter("input") if each.get("type") in ("password", "email"))
+    body = page.cell_of("body")
+    return not (body and body.size > 2 * PROSE) and not all(map(is_boilerplate, fields))
 
 
 def _says_little(page: Record) -> bool:
