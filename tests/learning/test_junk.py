@@ -180,3 +180,31 @@ def test_a_lone_item_stands_in_the_place_of_its_list():
     chips = ["".join(f"<span class='round grey'>{each}</span>" for each in some) for some in marks]
     found = rows([product(n, f"<div class='flex wrap'>{chips[n]}</div>") for n in range(20)])
     assert marks in [[row[name] for row in found] for name in found[0]]
+
+
+def test_a_link_to_the_comments_is_no_column_though_some_posts_have_none():
+    def tools(n):
+        link = f"<a href='#comments'>{n + 2} comments</a>" if n % 2 else "<a href='/write?to=note'>Comment</a>"
+        return f"<div class=actions><ul><li><a href='/edit'>Edit</a></li><li>{link}</li></ul></div>"
+
+    assert all("omment" not in str(row) for row in rows([post(n, tools(n)) for n in NUMBERS]))
+
+
+def test_a_letter_keeps_its_senders_whole_address_and_has_no_column_of_its_neighbours():
+    def subject(n):
+        return "Re: " * bool(n % 3) + words(("subject", n // 3), 2).capitalize()
+
+    def sender(n):
+        return f"{words(('name', n), 2).title()} <w{n}@post.example>"
+
+    def letter(n):
+        facts = {"Subject": subject(n), "From": sender(n).replace("<", "&lt;"), "Date": f"{n + 1} March 2024"}
+        head = "".join(f"<li><em>{label}</em>: {value}</li>" for label, value in facts.items())
+        kin = f"<ul><li><strong>{'Answers' if n % 3 else 'Answered by'}</strong>: <ul><li>a letter</li></ul></li></ul>"
+        way = f"<ul><li>Next by date: <strong><a href='msg{n + 1:03}.html'>{subject(n + 1)}</a></strong></li></ul>"
+        main = f"<h1>{subject(n)}</h1><ul>{head}</ul><pre>{words(n, 80)}.</pre>{kin}{way}"
+        return framed(f"{SITE}/list/msg{n:03}.html", subject(n), main)
+
+    found = rows([letter(n) for n in range(24)])
+    assert [(row["name"], row["source"]) for row in found] == [(subject(n), sender(n)) for n in range(24)]
+    assert {name for name in found[0] if name[0] != "_"} == {"name", "date", "source", "description"}

@@ -54,6 +54,12 @@ def test_a_posts_comments_are_found(markup):
         assert row["comments"] == remarks(n)
 
 
+def test_a_comments_date_may_have_its_year_after_its_time():
+    markup = "<li class=comment><b>{author}</b> <span class=date>{date:%a %b %d} 17:49:00 {date:%Y}</span><p>{text}</p>"
+    [row] = learned(story, lambda n: comments(markup, n)).extract(story(41, comments(markup, 41)))
+    assert [each["date"] for each in row["comments"]] == [datetime.combine(remarks(41)[0]["date"], time(17, 49))]
+
+
 def test_a_comment_keeps_its_time_of_day_whoever_wrote_it():
     markup = "<li class=comment><small>By <b>{author}</b> on {date:%B %d, %Y}, 5:49 p.m.</small><p>{text}</p></li>"
     extractor = learned(story, lambda n: comments(markup, n))

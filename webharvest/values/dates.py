@@ -31,7 +31,8 @@ _SHAPES = tuple(
         rf"(?<![^\W\d_]){_NAME}[ -]?{_DAY}(?:,? |[,-]){_ELIDED_YEAR}",
         rf"{_DAY}[ /-]?(?:of |de |d['’])?{_NAME},?[ /-]?(?:del? |(?:พ|ค)\.ศ\. )?{_ELIDED_YEAR}",
         rf"(?P<day>\d\d?)(?P<mark>[-/]){_NAME}(?P=mark)(?P<year>\d\d)",
-        rf"(?<=[a-z] ){_NAME} (?P<day>\d\d?)(?= \d\d:\d\d:\d\d (?:[A-Z+\d-]{{3,5}} )?{_YEAR}\b)",  # as Unix prints it
+        # As Unix prints it.
+        rf"(?<![^\W\d_]){_NAME} (?P<day>\d\d?) (?P<clock>\d\d:\d\d:\d\d) (?:[A-Z+\d-]{{3,5}} )?{_YEAR}\b",
         rf"{_YEAR}{_YEAR_WORD}[ /-]{_NAME},?[ /-](?P<day>\d\d?)",
         rf"{_YEAR}{_YEAR_WORD} {_DAY}[ -]{_NAME}",
         # A calendar's leaf, which sets the day apart in an element of its own.
@@ -57,6 +58,8 @@ class Dated(NamedTuple):
     """The day under each order that it can be read in; under "" if it needs none."""
     usual_order: str = ""
     """What its own form suggests."""
+    clock: int = 0
+    """Where its time of day starts, if that stands between its day and its year."""
 
     @property
     def is_ambiguous(self) -> bool:
@@ -136,7 +139,9 @@ def _dates(text: str, language: str) -> list[Dated]:
         for match in shape.finditer(text):
             if readings := _readings(match, language):
                 # Nobody who puts the month first writes 03.04.2024.
-                found.append(Dated(*match.span(), readings, "DMY" if match.groupdict().get("mark") == "." else ""))
+                order = "DMY" if match.groupdict().get("mark") == "." else ""
+                clock = match.start("clock") if "clock" in shape.groupindex else 0
+                found.append(Dated(*match.span(), readings, order, clock))
         if found and found[0].end - found[0].start == len(text):
             break
         text = _blanked(text, found)
@@ -190,7 +195,7 @@ def _timestamp(text: str) -> datetime | None:
 
 def _clock(text: str, dated: Dated) -> re.Match[str] | None:
     text = plain(text)
-    return find_clock(_NOON.sub("12:00", text[dated.end :])) or find_clock(text[: dated.start])
+    return find_clock(_NOON.sub("12:00", text[dated.clock or dated.end :])) or find_clock(text[: dated.start])
 
 
 def _without_clock(text: str) -> str:

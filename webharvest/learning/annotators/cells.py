@@ -109,7 +109,8 @@ class Cell:
         start, end = outline.extents.get(pair, (0, 0))[:2]  # type: ignore[arg-type]
         is_pair = self.start - start <= 3 and 0 <= end - self.end <= 2 and outline.pieces[start].text in label.text
         is_heading = pair is not None and len(pair) == 2 and (pair.tag == "tr" or _is_among_labelled(outline, pair))
-        return label.text if is_pair and (is_heading or not outline.data_between(start, self.start)) else ""
+        is_caption = not outline.data_between(start, self.start) and outline.pieces[start].holder.tag not in CONTROLS
+        return label.text if is_pair and (is_heading or is_caption) else ""
 
     @cached_property
     def own_label(self) -> str:
@@ -185,7 +186,8 @@ class Mention:
         """A part of its text, without the separators at its ends."""
         location, part = self.locations[0], self.text[start:end]
         start += location.start + len(part) - len(part.lstrip(_SEPARATORS.replace("(", "").replace("/", "")))
-        end = max(start, location.start + end - len(part) + len(part.rstrip(_SEPARATORS.replace("/", ""))))
+        closing = _SEPARATORS.replace("/", "").replace(">", "" if "<" in part else ">")
+        end = max(start, location.start + end - len(part) + len(part.rstrip(closing)))
         return replace(self, locations=(replace(location, start=start, end=end),))
 
 

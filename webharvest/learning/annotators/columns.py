@@ -296,11 +296,11 @@ class Columns:
         def repeats(name: str) -> bool:
             theirs = {record: _wording(value) for record, value in self[name].items() if record in ours}
             pairs = [(ours[record], text) for record, text in theirs.items()]
-            same = sum(one in other if name in _WHOLES else _repeats(one, other) for one, other in pairs)
-            if name in _DATES and not self.is_list:
-                same += sum(_is_part_of_date(values[record], record.fields[name]) for record in theirs)
-            if name == "price":  # it may stand again with a unit or a word: `€4.50/kg`
-                same = max(same, sum(_is_same_amount(values[record], record.fields[name]) for record in theirs))
+            same = sum(
+                (ours[record] in text if name in _WHOLES else _repeats(ours[record], text))
+                or _restates(values[record], name, record)
+                for record, text in theirs.items()
+            )
             frames = [
                 one.replace(other, "") for one, other in pairs if name.endswith("title") and other and other in one
             ]
@@ -332,14 +332,20 @@ def _is_the_date(record: Record, value: Mention) -> bool:
     return "date" in record.fields and record.fields["date"].overlaps(value) and length(value.text) < PROSE / 2
 
 
+def _restates(value: Mention, name: str, record: Record) -> bool:
+    """A part of the date, the price with a unit, or the title after a word that passes for a label, as `Re:` does."""
+    known = record.fields[name]
+    if name in _DATES:
+        return record.region.is_page and _is_part_of_date(value, known)
+    if name == "price":
+        return is_money(value.text) and amount_of(value) == amount_of(known)
+    return name == "title" and fingerprint(value.name + value.text) == fingerprint(known.text)
+
+
 def _is_part_of_date(value: Mention, whole: Mention) -> bool:
     """Such as `07/15` or `06:26`, or all its figures in an order that is in doubt."""
     ours, theirs = ([figure.lstrip("0") for figure in re.findall(r"\d+", each.text)] for each in (value, whole))
     return len(ours) > 1 and set(ours) <= set(theirs) and not any(map(str.isalpha, value.text))
-
-
-def _is_same_amount(value: Mention, price: Mention) -> bool:
-    return is_money(value.text) and amount_of(value) == amount_of(price)
 
 
 def _wording(value: Mention) -> str:

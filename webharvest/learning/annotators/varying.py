@@ -126,7 +126,8 @@ def slots_of(records: Sequence[Record]) -> list[Slot]:
         for cell in cells[record]:
             parts = cell.parts(labels) if _parts(cell) else [cell.whole]
             keys: list[tuple[Mention, _Key, float]] = []
-            keys += [(part, ("label", _stem(part.label), part.many), 0.0) for part in parts if part.label]
+            labelled = (part for part in parts if part.label and not _is_signpost(cell, part.text))
+            keys += [(part, ("label", _stem(part.label), part.many), 0.0) for part in labelled]
             keys += [(cell.whole, ("label", header(cell), False), 0.0)] * _is_table_cell(cell)
             if len(records) > 1 and parts and cell.form is not Form.CONTAINER:
                 keys += [(parts[0], key, cost) for key, cost in routes.keys(cell)]
@@ -176,10 +177,15 @@ def _candidates(record: Record) -> list[Cell]:
     apart = record.outline.variants | record.outline.opening
     own = (cell for cell in own if cell.anchor not in apart)
     cells = [cell for cell in own if cell.size or (cell.form is Form.VALUE and (cell.own_label or cell.label))]
-    cells = [
-        cell for cell in cells if not cell.text.endswith((":", "：")) and cell.anchor.tag not in ("button", "label")
-    ]
+    cells = [cell for cell in cells if not _is_label(cell)]
     return sorted(sorted(cells, key=record.distance)[:_MAX_CELLS], key=lambda cell: cell.start)
+
+
+def _is_label(cell: Cell) -> bool:
+    """In a list, a name may stand before a colon, as a speaker's does."""
+    after = cell.outline.pieces[cell.end : cell.end + 1] if cell.outline.region.is_page else ()
+    has_colon = cell.text.endswith((":", "：")) or any(each.text in (":", "：") for each in after)
+    return has_colon or cell.anchor.tag in ("button", "label")
 
 
 def _parts(cell: Cell) -> list[Mention]:
@@ -200,7 +206,7 @@ def _is_table_cell(cell: Cell) -> bool:
 
 def _is_one_field(slot: Slot) -> bool:
     values = list(slot.values.values())
-    if 2 * sum(_is_signpost(value.cell, value.text) for value in slot.sample if value.cell) > len(slot.sample):
+    if 4 * sum(_is_signpost(value.cell, value.text) for value in slot.sample if value.cell) > len(slot.sample):
         return False
     if values[0].many:
         counts, are_links = {len(value.locations) for value in values}, values[0].locations[0].node.tag == "a"
