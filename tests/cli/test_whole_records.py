@@ -418,6 +418,30 @@ def test_like_comments_that_open_two_pages_are_two_if_their_ids_are(ids, count):
     assert [len(row["comments"]) for row in rows] == [count] * len(NUMBERS)
 
 
+@pytest.mark.parametrize("is_taught", [True, False])
+@pytest.mark.parametrize("ending", ["", "…"])
+def test_a_reviews_title_may_be_the_first_words_of_its_text(ending, is_taught):
+    def titled(n):
+        return [{"title": " ".join(each["text"].split()[:6]) + ending, **each} for each in reviews(n)]
+
+    def listed(found):
+        item = "<article class=review><h3>{title}</h3><p>{text}</p><b>{author}</b> <time>{date}</time></article>"
+        return f"<section>{''.join(item.format(**each) for each in found)}</section>"
+
+    pages = {}
+    for n in NUMBERS:
+        path = f"/{slug(n)}/"
+        pages[path] = goods(n, f"{listed(titled(n)[:3])}<a href={path}reviews/>All reviews</a>")
+        pages[f"{path}reviews/"] = framed(
+            "Reviews", HEADS["by name"].format(path=path, name=name(n)) + listed(titled(n))
+        )
+    with Database("sqlite://") as database:
+        nights = Nights(database, [TEAPOT | {"fields": TEAPOT["fields"] | {"reviews": titled(1)}}] * is_taught)
+        nights.crawl(pages)
+        rows = {name: [(each["title"], each["text"]) for each in said] for name, said in nights.rows("name", "reviews")}
+    assert rows == {name(n): [(each["title"], each["text"]) for each in titled(n)] for n in NUMBERS}
+
+
 def test_the_questions_on_a_subpage_are_no_reviews():
     pages = shop(with_subpage=())
     for n in NUMBERS:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, starmap
+from itertools import islice, product, starmap
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from webharvest.document.page import Page
@@ -220,17 +220,15 @@ def _path(url: str) -> str:
 
 
 def _counterparts(child: Rule, annotated: Mapping[Page, Sequence[Mapping[str, Typed]]]) -> dict[str, str]:
-    """For each of the rule's fields, the annotator's name for it."""
+    """For each of the rule's fields, the annotator's name for it. A title may be its text's first words."""
     dates = {field.name for field in child.fields if field.concept.type in DATES}
-    votes, total = Counter[tuple[str, str]](), 0
+    votes, equal, total = Counter[tuple[str, str]](), Counter[tuple[str, str]](), 0
     for page, found in annotated.items():
         for (_, hits), values in zip(records(child, page, page.root), found, strict=False):
             total += 1
-            read = {name: _opening(each[0].text) for name, each in hits.items() if each}
-            votes.update(
-                (ours, theirs)
-                for ours, text in read.items()
-                for theirs, value in values.items()
-                if (theirs == "date" if ours in dates else text == _opening(value))
-            )
-    return {ours: theirs for (ours, theirs), count in reversed(votes.most_common()) if 2 * count > total}
+            read = {name: each[0].text for name, each in hits.items() if each}
+            for (ours, text), (theirs, value) in product(read.items(), values.items()):
+                votes[ours, theirs] += theirs == "date" if ours in dates else _opening(text) == _opening(value)
+                equal[ours, theirs] += letters(text) == letters(str(value))
+    usual = (pair for pair, count in votes.items() if 2 * count > total)
+    return dict(sorted(usual, key=lambda pair: (equal[pair], votes[pair])))
