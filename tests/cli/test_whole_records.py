@@ -418,11 +418,20 @@ def test_like_comments_that_open_two_pages_are_two_if_their_ids_are(ids, count):
     assert [len(row["comments"]) for row in rows] == [count] * len(NUMBERS)
 
 
+COINCIDENCES = {
+    "titled by its first words": lambda review: {"title": " ".join(review["text"].split()[:6])},
+    "titled by an excerpt": lambda review: {"title": " ".join(review["text"].split()[:6]) + "…"},
+    "all titled alike": lambda _: {"title": "Five stars"},
+    "all anonymous": lambda _: {"author": "Anonymous"},
+    "long": lambda review: {"text": sentence(review["text"], 120)},
+}
+
+
 @pytest.mark.parametrize("is_taught", [True, False])
-@pytest.mark.parametrize("ending", ["", "…"])
-def test_a_reviews_title_may_be_the_first_words_of_its_text(ending, is_taught):
+@pytest.mark.parametrize("change", COINCIDENCES.values(), ids=COINCIDENCES)
+def test_reviews_are_gathered_whole_however_alike_their_values_are(change, is_taught):
     def titled(n):
-        return [{"title": " ".join(each["text"].split()[:6]) + ending, **each} for each in reviews(n)]
+        return [{"title": sentence(str(each["date"]), 3), **each} | change(each) for each in reviews(n)]
 
     def listed(found):
         item = "<article class=review><h3>{title}</h3><p>{text}</p><b>{author}</b> <time>{date}</time></article>"
@@ -440,6 +449,28 @@ def test_a_reviews_title_may_be_the_first_words_of_its_text(ending, is_taught):
         nights.crawl(pages)
         rows = {name: [(each["title"], each["text"]) for each in said] for name, said in nights.rows("name", "reviews")}
     assert rows == {name(n): [(each["title"], each["text"]) for each in titled(n)] for n in NUMBERS}
+
+
+def test_reviews_are_gathered_with_a_taught_field_that_no_plain_message_has():
+    def placed(n):
+        return [each | {"town": sentence(f"town {n} {k}", 2)[:-1]} for k, each in enumerate(reviews(n))]
+
+    def listed(found):
+        item = "<li class=review><b>{author}</b> <i class=town>{town}</i> <time>{date}</time><p>{text}</p>"
+        return f"<ul>{''.join(item.format(**each) for each in found)}</ul>"
+
+    pages = {}
+    for n in NUMBERS:
+        path = f"/{slug(n)}/"
+        pages[path] = goods(n, f"{listed(placed(n)[:3])}<a href={path}reviews/>All reviews</a>")
+        pages[f"{path}reviews/"] = framed(
+            "Reviews", HEADS["by name"].format(path=path, name=name(n)) + listed(placed(n))
+        )
+    with Database("sqlite://") as database:
+        nights = Nights(database, [TEAPOT | {"fields": TEAPOT["fields"] | {"reviews": placed(1)}}])
+        nights.crawl(pages)
+        rows = {name: [(each["town"], each["text"]) for each in said] for name, said in nights.rows("name", "reviews")}
+    assert rows == {name(n): [(each["town"], each["text"]) for each in placed(n)] for n in NUMBERS}
 
 
 def test_the_questions_on_a_subpage_are_no_reviews():

@@ -60,6 +60,15 @@ def test_a_comments_date_may_have_its_year_after_its_time():
     assert [each["date"] for each in row["comments"]] == [datetime.combine(remarks(41)[0]["date"], time(17, 49))]
 
 
+def test_a_review_that_is_headed_by_its_product_keeps_its_writer():
+    def page(n):
+        item = "<article class=review><h3>{0}</h3><p>{text}</p><b>{author}</b> <time>{date}</time></article>"
+        return goods(n, f"<section>{''.join(item.format(THINGS[n], **each) for each in remarks(n))}</section>")
+
+    [row] = webharvest.learn({f"https://site.example/p/{n}": page(n) for n in range(12)}).extract(page(7))
+    assert [each["author"] for each in row["reviews"]] == [each["author"] for each in remarks(7)]
+
+
 def test_a_comment_keeps_its_time_of_day_whoever_wrote_it():
     markup = "<li class=comment><small>By <b>{author}</b> on {date:%B %d, %Y}, 5:49 p.m.</small><p>{text}</p></li>"
     extractor = learned(story, lambda n: comments(markup, n))

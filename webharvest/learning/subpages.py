@@ -40,6 +40,8 @@ _PROBES = 12  # pages
 _EXAMPLES = 3  # pages, and children of each
 _OPENING = 20  # letters
 
+_Children = Mapping[Page, Sequence[Mapping[str, Typed]]]
+
 
 class _Lead(NamedTuple):
     url: str
@@ -118,27 +120,52 @@ def for_subpage(rule: Rule, end: str) -> Rule:
 
 
 def examples_on(subpages: Mapping[Page, str], rule: Rule, pages: Sequence[Page]) -> list[Example]:
-    """The messages of the subpages, under the names that the rule has for those of the records' own pages."""
-    from webharvest.learning.annotators.messages import messages  # most sites have no such pages
-
-    further, field = messages(list(subpages)), name_field(rule)
-    for child in rule.children if further else ():
-        known = messages([page for page in pages if next(records(child, page, page.root), None)][:_PROBES])
-        renaming = _counterparts(child, known.on) if further and known and _are_alike(further, known) else {}
-        # Without all of its texts and dates, a child could not be told to be the one that the record's page shows.
-        if further and renaming and all(each.name in renaming or each.concept.type in NUMBERS for each in child.fields):
+    """The children on the subpages, under the names that the rule has for those of the records' own pages."""
+    for find, child in product((_annotated, _read_alike), rule.children):
+        own = [page for page in pages if next(records(child, page, page.root), None)]
+        if found := find(child, list(subpages), own):
             table = child_table(rule.table, child.table)
             return [
                 Example(
                     page.name,
                     rule.table,
-                    {field: subpages[page]} if subpages[page] else {},
-                    children={child.table: children},
+                    {name_field(rule): subpages[page]} if subpages[page] else {},
+                    children={child.table: tuple(Example(page.name, table, each) for each in found[page][:_EXAMPLES])},
                 )
-                for page in sorted(further.on, key=lambda page: len(further.on[page]) < 2)[:_EXAMPLES]
-                if (children := tuple(_renamed(page, table, each, renaming) for each in further.on[page][:_EXAMPLES]))
+                for page in sorted(found, key=lambda page: len(found[page]) < 2)[:_EXAMPLES]
             ]
     return []
+
+
+def _annotated(child: Rule, subpages: Sequence[Page], pages: Sequence[Page]) -> _Children:
+    """In whatever markup, if they are plain messages."""
+    from webharvest.learning.annotators.messages import messages  # most sites have no such pages
+
+    if not (further := messages(subpages)) or not (known := messages(pages[:_PROBES])):
+        return {}
+    renaming = _counterparts(child, known.on) if _are_alike(further, known) else {}
+    # Without all of its texts and dates, a child could not be told to be the one that the record's page shows.
+    if not renaming or not all(each.name in renaming or each.concept.type in NUMBERS for each in child.fields):
+        return {}
+    return {
+        page: [{ours: each[theirs] for ours, theirs in renaming.items() if theirs in each} for each in found]
+        for page, found in further.on.items()
+    }
+
+
+def _read_alike(child: Rule, subpages: Sequence[Page], pages: Sequence[Page]) -> _Children:
+    """With whatever fields, if their own rule finds some of the records' children there, and more."""
+
+    def read(page: Page) -> list[dict[str, Typed]]:
+        found = (hits.items() for _, hits in records(child, page, page.root))
+        return [{name: hits[0].text for name, hits in each if hits} for each in found]
+
+    further = {page: found for page in subpages if (found := read(page))}
+    ours, theirs = (
+        {tuple(map(_opening, each.values())) for found in shown for each in found}
+        for shown in (map(read, pages if further else ()), further.values())
+    )
+    return further if ours & theirs and theirs - ours else {}
 
 
 def _are_alike(one: "FoundChildren", other: "FoundChildren") -> bool:
@@ -149,10 +176,6 @@ def _are_alike(one: "FoundChildren", other: "FoundChildren") -> bool:
 
 def _opening(value: object) -> str:
     return letters(str(value))[:_OPENING]
-
-
-def _renamed(page: Page, table: str, values: Mapping[str, Typed], renaming: Mapping[str, str]) -> Example:
-    return Example(page.name, table, {ours: values[theirs] for ours, theirs in renaming.items() if theirs in values})
 
 
 def _is_about(page: Page, name: str, rule: Rule) -> bool:
@@ -219,7 +242,7 @@ def _path(url: str) -> str:
     return bare(url).partition("?")[0]
 
 
-def _counterparts(child: Rule, annotated: Mapping[Page, Sequence[Mapping[str, Typed]]]) -> dict[str, str]:
+def _counterparts(child: Rule, annotated: _Children) -> dict[str, str]:
     """For each of the rule's fields, the annotator's name for it. A title may be its text's first words."""
     dates = {field.name for field in child.fields if field.concept.type in DATES}
     votes, equal, total = Counter[tuple[str, str]](), Counter[tuple[str, str]](), 0

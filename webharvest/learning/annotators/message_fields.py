@@ -24,6 +24,7 @@ from webharvest.learning.annotators.writers import (
     signed_name,
     stands_by_date,
 )
+from webharvest.learning.gates.repeats import headline
 from webharvest.learning.markup.steps import classes_of, unstriped
 from webharvest.values.dates import dates_in
 from webharvest.values.locale import Locale
@@ -163,7 +164,7 @@ def _author(part: Element, page: Page, _: Sequence[Element]) -> MessageValue | N
     text = text.lstrip("–—- ")
     if not 1 < len(text) < LINE / 2 or text.endswith(":") or not may_be_name(text):
         return None
-    if next(dates_in(text, page.language), None) or is_about_writer(part):
+    if next(dates_in(text, page.language), None) or is_about_writer(part) or (not is_marked and text == headline(page)):
         return None
     return MessageValue(text, part, 1 + is_marked + is_writer(part))
 

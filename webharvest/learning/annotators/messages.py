@@ -85,7 +85,7 @@ def _messages_in(boxes: Boxes) -> FoundChildren | None:
     texts = {box: text for box, text in columns["text"].items() if not is_masked(text.text)}
     name = _name(boxes, bool(columns["date"]))
     writers = {offer.text for offer in columns["author"].values()}
-    may_be_one = len(boxes) <= 2 or (name == "comments" and bool(columns["date"]))  # all may be `Anonymous`
+    may_be_one = len(boxes) <= 2 or (name != "messages" and bool(columns["date"]))  # all may be `Anonymous`
     if not (name and len(writers) > (not may_be_one) and _are_prose(texts, bool(columns["date"]), name)):
         return None
     if _are_elsewhere_too(texts, boxes) or are_entries(boxes, parts, columns, are_named=name != "messages"):
