@@ -599,3 +599,22 @@ def test_a_comment_may_be_signed_under_its_paragraphs(signature, is_taught):
     example = {"page": "https://site.example/p/3", "fields": {"title": "On the Whisk", "comments": said(3)[1:]}}
     extractor = webharvest.learn({f"https://site.example/p/{n}": page(n) for n in range(12)}, [example] * is_taught)
     assert [extractor.extract(page(n))[0]["comments"] for n in range(40, 48)] == list(map(said, range(40, 48)))
+
+
+@pytest.mark.parametrize("is_taught", [False, True])
+@pytest.mark.parametrize("length", [10, 90])
+@pytest.mark.parametrize(
+    "byline", ["<span>{author}</span> <span>{date}</span>", "<cite>{author}</cite>, <em>{date}</em>"]
+)
+def test_a_byline_with_no_name_is_no_part_of_the_paragraphs_before_it(byline, length, is_taught):
+    def said(n):
+        texts = ([sentence(f"{n} {k} {p}", length) for p in range(1 + (n + k) % 3)] for k in range(4))
+        return [each | {"text": "\n\n".join(text)} for each, text in zip(remarks(n), texts, strict=False)]
+
+    def page(n):
+        boxes = ("<p>" + each["text"].replace("\n\n", "<p>") + "</p>" + byline.format(**each) for each in said(n))
+        return story(n, f"<section id=comments>{''.join(f'<div class=comment>{box}</div>' for box in boxes)}</section>")
+
+    example = {"page": "https://site.example/p/3", "fields": {"title": "On the Whisk", "comments": said(3)[:2]}}
+    extractor = webharvest.learn({f"https://site.example/p/{n}": page(n) for n in range(12)}, [example] * is_taught)
+    assert [extractor.extract(page(n))[0]["comments"] for n in range(40, 48)] == list(map(said, range(40, 48)))

@@ -40,6 +40,8 @@ _WRITTEN = (
     f"self::*[{' or '.join(f'self::{tag}' for tag in HEADINGS[1:])}"
     " or (self::ul or self::ol or self::dl or descendant-or-self::table) and not(.//a) or descendant-or-self::pre]"
 )
+_SEPARATOR_LINE = re.compile(r"\A[,|·•–—:() -]+\n|\n[,|·•–—:() -]+\Z")
+"""What is left of a byline when its name and date are taken out."""
 _MAX_PASSAGES = 4
 _MAX_UNLABELLED = 16
 _LEVELS = 4  # of containers tried, from the closest outward
@@ -299,10 +301,11 @@ def _fit(rule: FieldRule, taught: Sequence[_Sample], empty: Sequence[Region]) ->
     """How closely the finished rule gives the examples back."""
     scores = [float(not _read(rule, region)) for region in empty]
     for region, _, passage, _ in taught:
-        found = letters(_read(rule, region))
+        found = letters(text := _read(rule, region))
         interval = passage.quotation.within(found) if passage else None
         wanted = min(len(passage.quotation.whole) or interval.size, interval.size) if passage and interval else 0
-        scores.append(wanted / max(len(found), len(passage.quotation.whole)) if passage and wanted else 0)
+        share = wanted / max(len(found), len(passage.quotation.whole)) if passage and wanted else 0
+        scores.append(share * (0.9 if _SEPARATOR_LINE.search(text) else 1))
     return fmean(scores) - 0.0005 * (len(rule.exclude) + (not rule.concept.takes_all))
 
 

@@ -230,15 +230,20 @@ def _by_start(part: Element, length: int = _NOTICE_START) -> list[str]:
     return [f".//{tag_test(part)}[starts-with(normalize-space(), {literal(start)})]"]
 
 
+def _by_place(part: Element, bodies: Sequence[Body]) -> Iterator[str]:
+    """Where all have its like beside their paragraphs, and most have as many: a title, a bold name, a date."""
+    alike = [body.matching(f"./{tag_test(part)}") for body in bodies]
+    for own in (own for own in alike if part in own and all(alike)):
+        if sum(len(each) == len(own) for each in alike) > max(1, len(bodies) / 2):
+            yield f"./{tag_test(part)}[{own.index(part) + 1}]"
+
+
 def _by_kind(part: Element, bodies: Sequence[Body]) -> Iterator[str]:
     """For an element with no name: its tag if prose has no use for it, its place, or its text if another repeats it."""
     if part.tag in ("h1", "header", "footer", "time") or part.tag in _BOILERPLATE_TAGS:
         yield f".//{part.tag}"
-    if (part.tag in HEADINGS or part.tag not in BLOCKS) and any(part.getparent() in each.elements for each in bodies):
-        # Each message has one bold name, or one title.
-        counts = [len(body.matching(f"./{tag_test(part)}")) for body in bodies]
-        if all(counts) and counts.count(1) > max(1, len(bodies) / 2):
-            yield f"./{tag_test(part)}[1]"
+    if part.tag in HEADINGS or part.tag not in BLOCKS:
+        yield from _by_place(part, bodies)
     text = next(filter(None, (body.shown.of(part) for body in bodies)))[: _NOTICE_START // 2]
     if sum(text in body.shown.text for body in bodies) >= min(2, len(bodies)):
         # Further on, a notice may name its own page.

@@ -54,7 +54,16 @@ def learn_fields(by_field: Mapping[str, Sequence[Annotation]], regions: Sequence
             rules[name] = in_full(rule, annotations, unlabelled) if is_vouched else rule
             twins.append(best.candidate.location)
             claims += (*best.trial.taught, *best.alike) if is_vouched and name in evident else ()
+    for name in by_field.keys() - rules.keys():
+        rules |= {name: body} if (body := _message_as_body(_sample(by_field[name]), regions)) else {}
     return [rules[name] for name in by_field if name in rules]
+
+
+def _message_as_body(annotations: Sequence[Annotation], regions: Sequence[Region]) -> FieldRule | None:
+    """No cut ends several paragraphs where a writer's name follows them."""
+    bench = Bench(annotations, [each for each in regions if all(each != given.record for given in annotations)])
+    body = learn_body(annotations, bench.unlabelled) if annotations and bench.teaches_messages else None
+    return body if body and bench.on_annotations(body, 0) else None
 
 
 def _whole_message(rule: FieldRule, best: Finding, bench: Bench) -> FieldRule:
@@ -63,8 +72,11 @@ def _whole_message(rule: FieldRule, best: Finding, bench: Bench) -> FieldRule:
     is_boxed = location.whole and location.node.tag != "p"
     if not (bench.teaches_messages and location.shown) or is_boxed or location.text_node is not None:
         return rule
+    # Most messages have a text. A rule that says otherwise is no witness of which have none.
+    with_text = [each for each in best.trial.untaught if each.texts]
+    witnesses = with_text if 2 * len(with_text) < len(best.trial.untaught) else best.trial.untaught
     for whole in filter(None, (learn_body(bench.annotations, bench.unlabelled), replace(rule, join=location.whole))):
-        in_step = (bool(bench.read(whole, each.region).texts) == bool(each.texts) for each in best.trial.untaught)
+        in_step = (bool(bench.read(whole, each.region).texts) == bool(each.texts) for each in witnesses)
         if bench.on_annotations(whole, best.trial.error) and all(in_step):
             return whole
     return rule
