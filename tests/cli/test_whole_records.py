@@ -2,6 +2,7 @@
 
 import json
 from itertools import cycle
+from operator import itemgetter
 
 import pytest
 
@@ -419,19 +420,22 @@ def test_like_comments_that_open_two_pages_are_two_if_their_ids_are(ids, count):
 
 
 COINCIDENCES = {
-    "titled by its first words": lambda review: {"title": " ".join(review["text"].split()[:6])},
-    "titled by an excerpt": lambda review: {"title": " ".join(review["text"].split()[:6]) + "…"},
-    "all titled alike": lambda _: {"title": "Five stars"},
-    "all anonymous": lambda _: {"author": "Anonymous"},
-    "long": lambda review: {"text": sentence(review["text"], 120)},
+    "titled by its first words": lambda review, _: {"title": " ".join(review["text"].split()[:6])},
+    "titled by an excerpt": lambda review, _: {"title": " ".join(review["text"].split()[:6]) + "…"},
+    "all titled alike": lambda *_: {"title": "Five stars"},
+    "titled by the product": lambda _, product: {"title": product},
+    "all anonymous": lambda *_: {"author": "Anonymous"},
+    "long": lambda review, _: {"text": sentence(review["text"], 120)},
 }
 
 
 @pytest.mark.parametrize("is_taught", [True, False])
 @pytest.mark.parametrize("change", COINCIDENCES.values(), ids=COINCIDENCES)
 def test_reviews_are_gathered_whole_however_alike_their_values_are(change, is_taught):
+    said = itemgetter("title", "text", "author")
+
     def titled(n):
-        return [{"title": sentence(str(each["date"]), 3), **each} | change(each) for each in reviews(n)]
+        return [{"title": sentence(str(each["date"]), 3), **each} | change(each, name(n)) for each in reviews(n)]
 
     def listed(found):
         item = "<article class=review><h3>{title}</h3><p>{text}</p><b>{author}</b> <time>{date}</time></article>"
@@ -447,8 +451,8 @@ def test_reviews_are_gathered_whole_however_alike_their_values_are(change, is_ta
     with Database("sqlite://") as database:
         nights = Nights(database, [TEAPOT | {"fields": TEAPOT["fields"] | {"reviews": titled(1)}}] * is_taught)
         nights.crawl(pages)
-        rows = {name: [(each["title"], each["text"]) for each in said] for name, said in nights.rows("name", "reviews")}
-    assert rows == {name(n): [(each["title"], each["text"]) for each in titled(n)] for n in NUMBERS}
+        rows = {name: [*map(said, found)] for name, found in nights.rows("name", "reviews")}
+    assert rows == {name(n): [*map(said, titled(n))] for n in NUMBERS}
 
 
 def test_reviews_are_gathered_with_a_taught_field_that_no_plain_message_has():

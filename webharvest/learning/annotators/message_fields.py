@@ -54,7 +54,7 @@ def columns_of(boxes: Boxes, parts: BoxParts) -> dict[str, MessageField]:
         offered = {
             box: list(filter(None, (offer(part, boxes[box], taken[box]) for part in parts[box]))) for box in boxes
         }
-        offers = {box: _writer_first(own) if name == "author" else own for box, own in offered.items()}
+        offers = _writers(offered, boxes) if name == "author" else offered
         columns[name] = best_slot(offers, 0.5 if name in ("rating", "title") else 0.7)
     if _is_the_writers(columns["date"], columns["author"]):
         columns["date"] = {}
@@ -97,6 +97,21 @@ def best_slot(offers: Mapping[Element, Iterable[MessageValue]], share: float) ->
             slots[place][box] = offer
     usual = (slot for slot in slots.values() if len(slot) >= share * len(offers))
     return max(usual, key=lambda slot: sum({each.text: each.merit for each in slot.values()}.values()), default={})
+
+
+def _writers(offers: Mapping[Element, list[MessageValue]], boxes: Boxes) -> dict[Element, list[MessageValue]]:
+    """Reviews may be headed by what they are about: their page's headline, or one heading for all of a page's."""
+    headings: dict[Page, list[set[str]]] = defaultdict(list)
+    for box, own in offers.items():
+        headings[boxes[box]].append({each.text for each in own if each.element.tag in HEADINGS})
+    shared = {page: set.intersection(*own) for page, own in headings.items()}
+    several = [shared[page] for page, own in headings.items() if len(own) > 1]
+    are_subjects = len(several) > 1 and all(several) and not set.intersection(*several)
+    subjects = {page: {headline(page), *(own if are_subjects else ())} for page, own in shared.items()}
+    return {
+        box: _writer_first([each for each in own if each.text not in subjects[boxes[box]] or _is_marked(each.element)])
+        for box, own in offers.items()
+    }
 
 
 def _writer_first(offers: Sequence[MessageValue]) -> list[MessageValue]:
@@ -150,7 +165,7 @@ def date_offer(part: Element, page: Page, _: Sequence[Element]) -> MessageValue 
 
 
 def _author(part: Element, page: Page, _: Sequence[Element]) -> MessageValue | None:
-    is_marked = any(map(is_writer, below_body(part, 2)))
+    is_marked = _is_marked(part)
     if signed := signed_name(part, page):
         text = signed
     elif (is_marked or part.tag in BOLD) and sum(bool(str(each).strip()) for each in part.itertext()) < 2:
@@ -164,9 +179,13 @@ def _author(part: Element, page: Page, _: Sequence[Element]) -> MessageValue | N
     text = text.lstrip("–—- ")
     if not 1 < len(text) < LINE / 2 or text.endswith(":") or not may_be_name(text):
         return None
-    if next(dates_in(text, page.language), None) or is_about_writer(part) or (not is_marked and text == headline(page)):
+    if next(dates_in(text, page.language), None) or is_about_writer(part):
         return None
     return MessageValue(text, part, 1 + is_marked + is_writer(part))
+
+
+def _is_marked(part: Element) -> bool:
+    return any(map(is_writer, below_body(part, 2)))
 
 
 def _without_by(authors: MessageField) -> MessageField:
