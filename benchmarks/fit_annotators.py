@@ -34,6 +34,7 @@ _PAGES_A_SITE = 3
 _ENTRIES_A_LIST = 8
 _LIST_WEIGHT = 2  # the corpus has four subjects to each list, and the web far fewer
 _STIFFNESS = 0.6
+_BODY_STIFFNESS = 0.3  # any stiffer, and a long text outweighs a short one that is named for the body
 _SAME_FIELD = {"name": "title", "model": "title", "time": "date", "date_posted": "date", "authors": "author"}
 
 Reader = Callable[[Sequence[Page]], list[Record]]
@@ -235,10 +236,11 @@ def main(wanted: Sequence[str]) -> None:
             choices = choices_of()
             prior = weights.weights("body") if decision == "description" else None  # it has few labels of its own
             sites = len({choice.site for choice in choices})
-            left_out = cross_validate(choices, prior, stiffness=_STIFFNESS)
+            stiffness = _BODY_STIFFNESS if decision == "body" else _STIFFNESS
+            left_out = cross_validate(choices, prior, stiffness=stiffness)
             fitted_on = f"Fitted by benchmarks/fit_annotators.py on {len(choices)} choices of {sites} sites"
             remark = f"{fitted_on}; {left_out:.3f} on sites left out"
-            save(decision, fit(choices, prior, stiffness=_STIFFNESS), remark)
+            save(decision, fit(choices, prior, stiffness=stiffness), remark)
             weights.weights.cache_clear()
             print(decision, remark, flush=True)
         for each in labelled() if annotator else ():

@@ -318,6 +318,14 @@ def test_a_body_is_not_the_longer_text_after_its_article(after):
     check(pages, "body", [f"{text(n)}\n\n{text(n, 1)}" for n in PAGES])
 
 
+def test_a_short_text_that_is_named_for_the_body_beats_a_longer_one_after_it():
+    def brief(n):
+        boxes = f'<div class="story-text"><p>{text(n)}</p></div><div class="talk"><p>{text(n, 5)}<p>{text(n, 6)}</div>'
+        return page(name_of(n), f"<h1>{name_of(n)}</h1><time>{day(n)}</time>{boxes}")
+
+    check([brief(n) for n in PAGES], "body", [text(n) for n in PAGES])
+
+
 @both_ways
 @pytest.mark.parametrize("address", ["/review/new?product={}", "/p/{}/bewertung-schreiben"])
 def test_a_review_form_at_any_address_is_no_record(address, taught):

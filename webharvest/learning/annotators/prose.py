@@ -52,6 +52,9 @@ def bodies(record: Record) -> Offers:
     heading = record.cell_of("title")
     around = (outline.extents.get(each) for each in heading.anchor.iterancestors("article")) if heading else ()
     articles = [extent for extent in around if extent and prose[extent.end] - prose[extent.start] > PROSE]
+    # An article's box may be known by its name, as well as by its tag.
+    named = (cell for cell in held if cell.start <= opening < cell.end and any_named(cell.wrappers, "body"))
+    article_ends = [each.end for each in articles] + [cell.end for cell in named]
     is_written = not record.fields.keys().isdisjoint(("date", "author", "price"))
     offers: Offers = {}
     for cell in sorted(held, key=lambda cell: -held[cell])[:_MAX_OFFERS]:
@@ -80,7 +83,7 @@ def bodies(record: Record) -> Offers:
             "named": any_named(cell.wrappers, "body"),
             "named_content": any_named(cell.wrappers, "content"),
             "article": any(element.tag == "article" for element in cell.wrappers),
-            "past_article": any(extent.end <= cell.start for extent in articles),
+            "past_article": any(end <= cell.start for end in article_ends),
             "holds_named": any(held[inner] > held[cell] / 5 and _is_named_within(inner, cell) for inner in held),
             "holds_title": cell.start <= record.origin < cell.end,
             "holds_opening": cell.start <= opening < cell.end,
