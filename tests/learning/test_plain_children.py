@@ -618,3 +618,27 @@ def test_a_byline_with_no_name_is_no_part_of_the_paragraphs_before_it(byline, le
     example = {"page": "https://site.example/p/3", "fields": {"title": "On the Whisk", "comments": said(3)[:2]}}
     extractor = webharvest.learn({f"https://site.example/p/{n}": page(n) for n in range(12)}, [example] * is_taught)
     assert [extractor.extract(page(n))[0]["comments"] for n in range(40, 48)] == list(map(said, range(40, 48)))
+
+
+def test_a_writer_who_has_all_of_a_pages_comments_is_not_their_subject():
+    def said(n):
+        return [remark(10 * n + k) | {"author": PEOPLE[n % len(PEOPLE)]} for k in range(2 if n < 2 else 1)]
+
+    def page(n):
+        item = "<div class=comment><h4>{author}</h4><time>{date}</time><p>{text}</p></div>"
+        return story(n, f"<section id=comments>{''.join(item.format(**each) for each in said(n))}</section>")
+
+    extractor = webharvest.learn({f"https://site.example/p/{n}": page(n) for n in range(12)})
+    assert [extractor.extract(page(n))[0]["comments"] for n in range(12)] == list(map(said, range(12)))
+
+
+def test_the_byline_of_one_who_answers_on_every_page_is_no_note():
+    def said(n):
+        return [remark(10 * n), remark(10 * n + 1) | {"author": "Mira Holt"}, remark(10 * n + 2)]
+
+    def page(n):
+        item = "<p class=author>{author}</p><p class=date>{date}</p><p>{text}</p>"
+        return story(n, f"<section id=comments>{''.join(item.format(**each) for each in said(n))}</section>")
+
+    extractor = webharvest.learn({f"https://site.example/p/{n}": page(n) for n in range(12)})
+    assert extractor.extract(page(40))[0]["comments"] == said(40)

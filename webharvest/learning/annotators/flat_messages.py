@@ -27,7 +27,10 @@ def with_boxes(pages: Sequence[Page]) -> list[Page]:
 
     found = {page: runs for page in pages if (runs := list(runs_on(page)))}
     # A note above or below them all, which most of the pages have, is no part of the one beside it.
-    ends = ({line_of(each) for run in runs for each in (run[0], run[-1]) if run[2:]} for runs in found.values())
+    bylines = {each for page in found for signed in holders[page].values() for each in signed}
+    ends = (
+        {line_of(each) for run in runs if run[2:] for each in {run[0], run[-1]} - bylines} for runs in found.values()
+    )
     notes = {line for line, count in Counter(chain(*ends)).items() if count > max(1, len(found) / 2)}
     return [_boxed(page, found[page], notes) if page in found else page for page in pages]
 

@@ -103,7 +103,8 @@ def _writers(offers: Mapping[Element, list[MessageValue]], boxes: Boxes) -> dict
     """Reviews may be headed by what they are about: their page's headline, or one heading for all of a page's."""
     headings: dict[Page, list[set[str]]] = defaultdict(list)
     for box, own in offers.items():
-        headings[boxes[box]].append({each.text for each in own if each.element.tag in HEADINGS})
+        has_other_name = len({each.text for each in own}) > 1  # or else one writer may have written them all
+        headings[boxes[box]].append({each.text for each in own if each.element.tag in HEADINGS and has_other_name})
     shared = {page: set.intersection(*own) for page, own in headings.items()}
     several = [shared[page] for page, own in headings.items() if len(own) > 1]
     are_subjects = len(several) > 1 and all(several) and not set.intersection(*several)
