@@ -429,29 +429,34 @@ COINCIDENCES = {
 }
 
 
-@pytest.mark.parametrize("is_taught", [True, False])
-@pytest.mark.parametrize("change", COINCIDENCES.values(), ids=COINCIDENCES)
-def test_reviews_are_gathered_whole_however_alike_their_values_are(change, is_taught):
-    said = itemgetter("title", "text", "author")
-
-    def titled(n):
-        return [{"title": sentence(str(each["date"]), 3), **each} | change(each, name(n)) for each in reviews(n)]
+def gathered(reviews_of, item, box, is_taught=True):
+    """The stored reviews by product, where its page shows three of them and its subpage all."""
 
     def listed(found):
-        item = "<article class=review><h3>{title}</h3><p>{text}</p><b>{author}</b> <time>{date}</time></article>"
-        return f"<section>{''.join(item.format(**each) for each in found)}</section>"
+        return f"<{box}>{''.join(item.format(**each) for each in found)}</{box}>"
 
     pages = {}
     for n in NUMBERS:
         path = f"/{slug(n)}/"
-        pages[path] = goods(n, f"{listed(titled(n)[:3])}<a href={path}reviews/>All reviews</a>")
+        pages[path] = goods(n, f"{listed(reviews_of(n)[:3])}<a href={path}reviews/>All reviews</a>")
         pages[f"{path}reviews/"] = framed(
-            "Reviews", HEADS["by name"].format(path=path, name=name(n)) + listed(titled(n))
+            "Reviews", HEADS["by name"].format(path=path, name=name(n)) + listed(reviews_of(n))
         )
     with Database("sqlite://") as database:
-        nights = Nights(database, [TEAPOT | {"fields": TEAPOT["fields"] | {"reviews": titled(1)}}] * is_taught)
+        nights = Nights(database, [TEAPOT | {"fields": TEAPOT["fields"] | {"reviews": reviews_of(1)}}] * is_taught)
         nights.crawl(pages)
-        rows = {name: [*map(said, found)] for name, found in nights.rows("name", "reviews")}
+        return dict(nights.rows("name", "reviews"))
+
+
+@pytest.mark.parametrize("is_taught", [True, False])
+@pytest.mark.parametrize("change", COINCIDENCES.values(), ids=COINCIDENCES)
+def test_reviews_are_gathered_whole_however_alike_their_values_are(change, is_taught):
+    def titled(n):
+        return [{"title": sentence(str(each["date"]), 3), **each} | change(each, name(n)) for each in reviews(n)]
+
+    item = "<article class=review><h3>{title}</h3><p>{text}</p><b>{author}</b> <time>{date}</time></article>"
+    said = itemgetter("title", "text", "author")
+    rows = {name: [*map(said, found)] for name, found in gathered(titled, item, "section", is_taught).items()}
     assert rows == {name(n): [*map(said, titled(n))] for n in NUMBERS}
 
 
@@ -459,22 +464,10 @@ def test_reviews_are_gathered_with_a_taught_field_that_no_plain_message_has():
     def placed(n):
         return [each | {"town": sentence(f"town {n} {k}", 2)[:-1]} for k, each in enumerate(reviews(n))]
 
-    def listed(found):
-        item = "<li class=review><b>{author}</b> <i class=town>{town}</i> <time>{date}</time><p>{text}</p>"
-        return f"<ul>{''.join(item.format(**each) for each in found)}</ul>"
-
-    pages = {}
-    for n in NUMBERS:
-        path = f"/{slug(n)}/"
-        pages[path] = goods(n, f"{listed(placed(n)[:3])}<a href={path}reviews/>All reviews</a>")
-        pages[f"{path}reviews/"] = framed(
-            "Reviews", HEADS["by name"].format(path=path, name=name(n)) + listed(placed(n))
-        )
-    with Database("sqlite://") as database:
-        nights = Nights(database, [TEAPOT | {"fields": TEAPOT["fields"] | {"reviews": placed(1)}}])
-        nights.crawl(pages)
-        rows = {name: [(each["town"], each["text"]) for each in said] for name, said in nights.rows("name", "reviews")}
-    assert rows == {name(n): [(each["town"], each["text"]) for each in placed(n)] for n in NUMBERS}
+    item = "<li class=review><b>{author}</b> <i class=town>{town}</i> <time>{date}</time><p>{text}</p>"
+    said = itemgetter("town", "text")
+    rows = {name: [*map(said, found)] for name, found in gathered(placed, item, "ul").items()}
+    assert rows == {name(n): [*map(said, placed(n))] for n in NUMBERS}
 
 
 def test_the_questions_on_a_subpage_are_no_reviews():

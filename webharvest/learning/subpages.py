@@ -121,9 +121,8 @@ def for_subpage(rule: Rule, end: str) -> Rule:
 
 def examples_on(subpages: Mapping[Page, str], rule: Rule, pages: Sequence[Page]) -> list[Example]:
     """The children on the subpages, under the names that the rule has for those of the records' own pages."""
-    for find, child in product((_annotated, _read_alike), rule.children):
-        own = [page for page in pages if next(records(child, page, page.root), None)]
-        if found := find(child, list(subpages), own):
+    for child, found in _readings(rule, list(subpages), pages):
+        if found:
             table = child_table(rule.table, child.table)
             return [
                 Example(
@@ -137,12 +136,21 @@ def examples_on(subpages: Mapping[Page, str], rule: Rule, pages: Sequence[Page])
     return []
 
 
-def _annotated(child: Rule, subpages: Sequence[Page], pages: Sequence[Page]) -> _Children:
-    """In whatever markup, if they are plain messages."""
+def _readings(rule: Rule, subpages: Sequence[Page], pages: Sequence[Page]) -> Iterator[tuple[Rule, _Children]]:
+    """Each child rule with what the subpages have of its kind: first as plain messages, then by the rule itself."""
     from webharvest.learning.annotators.messages import messages  # most sites have no such pages
 
-    if not (further := messages(subpages)) or not (known := messages(pages[:_PROBES])):
-        return {}
+    shown = [(child, [p for p in pages if next(records(child, p, p.root), None)]) for child in rule.children]
+    if further := messages(subpages):
+        for child, own in shown:
+            if known := messages(own[:_PROBES]):
+                yield child, _renamed(child, further, known)
+    for child, own in shown:
+        yield child, _read_alike(child, subpages, own)
+
+
+def _renamed(child: Rule, further: "FoundChildren", known: "FoundChildren") -> _Children:
+    """The further messages, in whatever markup, if they are like the known ones."""
     renaming = _counterparts(child, known.on) if _are_alike(further, known) else {}
     # Without all of its texts and dates, a child could not be told to be the one that the record's page shows.
     if not renaming or not all(each.name in renaming or each.concept.type in NUMBERS for each in child.fields):
